@@ -1,0 +1,32 @@
+PYTHON ?= python3
+VENV ?= .venv
+BIN := $(VENV)/bin
+
+.PHONY: demo test test-slow test-clients lint docs
+
+$(VENV)/installed: pyproject.toml
+	$(PYTHON) -m venv $(VENV)
+	$(BIN)/pip install --quiet --editable '.[dev]'
+	touch $@
+
+demo: $(VENV)/installed
+	$(BIN)/forge substrate "Change decode in src/foreknow/textfile.py to accept UTF-32; update tests"
+	$(BIN)/forgot check --warn-only src/foreknow/graph/extract.py
+
+test: $(VENV)/installed
+	$(BIN)/pytest -n auto
+
+test-slow: $(VENV)/installed
+	$(BIN)/pytest -n auto -m slow
+
+test-clients: $(VENV)/installed
+	$(BIN)/pytest -m clients
+
+lint: $(VENV)/installed
+	$(BIN)/ruff check .
+	$(BIN)/ruff format --check .
+	$(BIN)/mypy
+	$(BIN)/lint-imports
+
+docs: $(VENV)/installed
+	$(BIN)/python -m foreknow.cli.reference > docs/commands.md

@@ -1,0 +1,3 @@
+from foreknow.cli.forge import main
+
+raise SystemExit(main())

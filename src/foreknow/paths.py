@@ -1,0 +1,102 @@
+"""Repository paths: relative to the root, with `/`, and what their names say about the file."""
+
+import os
+
+LEDGER = ".forge/ledger/"  # it speaks of the code, and is no part of it
+
+_TEST_FOLDERS = frozenset(
+    {"test", "tests", "__tests__", "spec", "specs", "testing", "e2e", "testdata", "__tests_dts__"}
+)
+_DOC_SUFFIXES = frozenset({"md", "mdx", "markdown", "rst", "txt", "adoc"})
+_CONFIG_SUFFIXES = frozenset(
+    {"json", "jsonc", "json5", "yaml", "yml", "toml", "ini", "cfg", "conf", "xml", "properties", "gradle", "csproj"}
+)
+
+
+def relative(root: str, given: str, start: str) -> str | None:
+    """A path as the user typed it in the folder `start`, or None if it is outside `root`.
+
+    Folders that are links are followed. The last part is not, since git tracks the link itself.
+    """
+    head, tail = os.path.split(os.path.join(start, given))
+    full = os.path.normpath(os.path.join(os.path.realpath(head), tail))
+    if os.path.isdir(full):
+        full = os.path.realpath(full)
+    if full == root:
+        return ""
+    prefix = os.path.join(root, "")
+    return full[len(prefix) :].replace(os.sep, "/") if full.startswith(prefix) else None
+
+
+def folder(path: str) -> str:
+    return path.rpartition("/")[0]
+
+
+def basename(path: str) -> str:
+    return path.rpartition("/")[2]
+
+
+def suffix(path: str) -> str:
+    """The extension without its dot."""
+    _, dot, extension = basename(path).rpartition(".")
+    return extension if dot else ""
+
+
+def stem(path: str) -> str:
+    name = basename(path)
+    return name.rpartition(".")[0] or name
+
+
+def ancestors(path: str) -> list[str]:
+    """The folders above a path, nearest first. The last is the root, as ""."""
+    found = []
+    while path:
+        path = path.rpartition("/")[0]
+        found.append(path)
+    return found
+
+
+def join(start: str, *rest: str) -> str:
+    """Joins and resolves `.` and `..`. A path that leaves the root keeps its leading `..`, so no file has it."""
+    parts: list[str] = []
+    for part in "/".join((start, *rest)).split("/"):
+        if part == ".." and parts and parts[-1] != "..":
+            parts.pop()
+        elif part not in ("", "."):
+            parts.append(part)
+    return "/".join(parts)
+
+
+def shared_depth(one: str, other: str) -> int:
+    """How many leading folders two paths have in common."""
+    depth = 0
+    for mine, theirs in zip(one.split("/")[:-1], other.split("/")[:-1], strict=False):
+        if mine != theirs:
+            break
+        depth += 1
+    return depth
+
+
+def has_test_name(path: str) -> bool:
+    name = stem(path)
+    return (
+        name.startswith(("test_", "test-", "spec_"))
+        or name.endswith(("_test", "_tests", "-test", ".test", ".spec", "_spec", ".test-d", ".cy", ".tst", "_unittest"))
+        or name in ("test", "tests")
+        or (name.endswith(("Test", "Tests", "Spec", "IT")) and not name.isupper() and in_test_folder(path))
+    )
+
+
+def in_test_folder(path: str) -> bool:
+    return any(
+        part.lower() in _TEST_FOLDERS or part.endswith(("Tests", ".Test", "Test", "-tests", "_tests"))
+        for part in path.split("/")[:-1]
+    )
+
+
+def is_doc(path: str) -> bool:
+    return suffix(path).lower() in _DOC_SUFFIXES and not basename(path).startswith(("CMakeLists", "requirements"))
+
+
+def is_config(path: str) -> bool:
+    return suffix(path).lower() in _CONFIG_SUFFIXES or basename(path) in ("Makefile", "Dockerfile", "CMakeLists.txt")

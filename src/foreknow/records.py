@@ -1,0 +1,30 @@
+"""Records that several layers share."""
+
+from typing import NamedTuple
+
+LARGEST_MESSAGE = 32 << 20  # bytes, of a hook's input or an MCP request
+
+
+class Degraded(NamedTuple):
+    """Something that was skipped or cut short, so that a partial answer never passes for a whole one."""
+
+    code: str
+    detail: str
+
+
+class Hunk(NamedTuple):
+    """Adjacent changed lines. A side with no lines starts at the line before the gap."""
+
+    old_start: int
+    new_start: int
+    removed: list[str]
+    added: list[str]
+
+
+class FileChange(NamedTuple):
+    status: str  # git's letter: A, D, M, R, T or U
+    path: str
+    old_path: str  # differs from path only in a rename
+    old_blob: str  # empty for an added file
+    new_blob: str  # empty for a deleted file, and where the new text is only in the work tree
+    hunks: list[Hunk]
