@@ -1,0 +1,153 @@
+"""The exact state of the code: what the work tree holds now, whether it is committed, staged or neither."""
+
+import os
+import stat
+from collections.abc import Iterator, Mapping
+from typing import NamedTuple
+
+from foreknow.errors import GitError
+from foreknow.git.diff import without_filters
+from foreknow.git.repo import Repo, collect, open_repo, split_paths
+
+_SUBMODULE = "160000"
+_LARGEST_READ = 64 << 20
+# What tools leave behind. It is no part of the code unless it is tracked, even where nobody has told git to ignore it.
+_LEFT_BEHIND = frozenset(
+    {".git", ".gradle", ".hypothesis", ".mypy_cache", ".nox", ".pytest_cache", ".ruff_cache", ".tox"}
+    | {"__pycache__", "node_modules", ".coverage", ".DS_Store"}
+)
+_MARKS_OF_OUTPUT = ("pyvenv.cfg", "CACHEDIR.TAG", "maven-status", "project.assets.json")
+
+
+class CodeState(NamedTuple):
+    head: str  # empty without git, and before the first commit
+    digest: str  # of paths, modes and contents alone: staging and committing keep it, and every edit changes it
+    changed: dict[str, str]  # the content id of each file that differs from HEAD; empty text for a deleted one
+    git: bool
+    untracked: tuple[str, ...] = ()
+    entries: Mapping[str, str] = {}  # the mode and content id of every file that counts, in path order
+
+    @property
+    def files(self) -> list[str]:
+        return list(self.entries)
+
+
+def code_state(root: str, repo: Repo | None) -> CodeState:
+    import hashlib
+
+    if repo:
+        entries, differing, untracked = _of_repository(repo)
+    else:
+        entries, differing, untracked = {path: _on_disk(root, path) for path in walk(root)}, [], []
+    files = sorted(path for path, entry in entries.items() if entry and _counts(path))
+    listing = "".join(f"{entries[path]} {path}\0" for path in files)
+    digest = hashlib.sha256(listing.encode("utf-8", "surrogateescape")).hexdigest()
+    changed = {path: entries.get(path, "").partition(" ")[2] for path in sorted(differing) if _counts(path)}
+    new = tuple(filter(_counts, untracked))
+    return CodeState(
+        repo.head if repo else "", digest, changed, repo is not None, new, {path: entries[path] for path in files}
+    )
+
+
+def content_id(full_path: str, algorithm: str = "sha1") -> str:
+    """The id that git gives these bytes as a blob, or empty text where there is no file."""
+    import hashlib
+
+    try:
+        about = os.lstat(full_path)
+        if stat.S_ISLNK(about.st_mode):
+            data = os.fsencode(os.readlink(full_path))
+        elif not stat.S_ISREG(about.st_mode):
+            return ""
+        elif about.st_size > _LARGEST_READ or not os.access(full_path, os.R_OK):
+            data = b"%d %d" % (about.st_size, about.st_mtime_ns)
+        else:
+            with open(full_path, "rb") as file:
+                data = file.read()
+    except OSError:
+        return ""
+    return hashlib.new(algorithm, b"blob %d\0" % len(data) + data, usedforsecurity=False).hexdigest()
+
+
+def _counts(path: str) -> bool:
+    """Team memory is written after a run, and must not void that run."""
+    return not path.startswith(".forge/") or path == ".forge/forge.config.json"
+
+
+def _of_repository(repo: Repo) -> tuple[dict[str, str], list[str], list[str]]:
+    """Each path's mode and content id, the paths that differ from HEAD, and the untracked ones."""
+    indexed = repo.start("ls-files", "-z", "--stage", "-v")
+    others = repo.start("ls-files", "-z", "--others", "--exclude-standard")
+    against = repo.head or repo.empty_tree()
+    listing = ("diff-index", "--raw", "-z", "--no-abbrev", "--no-renames", "--ignore-submodules=dirty", against)
+    fields = split_paths(repo.run(*without_filters(repo), *listing))
+    algorithm = "sha256" if len(against) == 64 else "sha1"
+    at_head = {}
+    for about, path in zip(fields[::2], fields[1::2], strict=True):
+        mode, _, blob, _, _ = about[1:].split(" ")
+        at_head[path] = f"{mode} {blob}" if blob.strip("0") else ""
+    entries = {}
+    for line in split_paths(collect(indexed)):
+        about, _, path = line.partition("\t")
+        tag, mode, blob, _ = about.split(" ")
+        entries[path] = f"{mode} {blob}"
+        # Git does not look at a file that is marked assume-unchanged or skip-worktree, and tests do.
+        if mode == _SUBMODULE or (tag != "H" and os.path.lexists(os.path.join(repo.root, path))):
+            at_head.setdefault(path, entries[path])
+    untracked = _without_output(repo.root, [path for path in split_paths(collect(others)) if not path.endswith("/")])
+    for path in {*at_head, *untracked}:
+        known = entries.get(path, "")
+        if known.startswith(_SUBMODULE):
+            entries[path] = _of_submodule(repo, path) or known
+        elif known or path in untracked:
+            entries[path] = _on_disk(repo.root, path, algorithm, known)
+    differing = [path for path in {*at_head, *untracked} if entries.get(path, "") != at_head.get(path, "")]
+    return entries, differing, list(untracked)
+
+
+def _of_submodule(repo: Repo, path: str) -> str:
+    folder = os.path.join(repo.root, path)
+    if not os.path.exists(os.path.join(folder, ".git")):
+        return ""
+    try:
+        inner = open_repo(folder, repo.deadline)
+        state = code_state(inner.root, inner) if inner.root != repo.root else None
+    except GitError:
+        return ""
+    return f"{_SUBMODULE} {state.digest if state.changed else state.head}" if state else ""
+
+
+def _on_disk(root: str, path: str, algorithm: str = "sha1", indexed: str = "") -> str:
+    full = os.path.join(root, path)
+    if not (content := content_id(full, algorithm)):
+        return ""
+    if os.name == "nt":  # which has no executable bit
+        return f"{indexed[:6] or '100644'} {content}"
+    mode = os.lstat(full).st_mode
+    return f"{'120000' if stat.S_ISLNK(mode) else '100755' if mode & stat.S_IXUSR else '100644'} {content}"
+
+
+def _without_output(root: str, paths: list[str]) -> dict[str, None]:
+    verdicts = {"": False}
+
+    def is_output(folder: str) -> bool:
+        if folder not in verdicts:
+            verdicts[folder] = is_output(folder.rpartition("/")[0]) or holds_output(os.path.join(root, folder))
+        return verdicts[folder]
+
+    parts = ((path, *path.rpartition("/")[::2]) for path in paths)
+    return {path: None for path, folder, name in parts if name not in _LEFT_BEHIND and not is_output(folder)}
+
+
+def holds_output(folder: str) -> bool:
+    name = os.path.basename(folder)
+    if name in _LEFT_BEHIND or name.endswith(".egg-info"):
+        return True
+    return any(os.path.exists(os.path.join(folder, mark)) for mark in _MARKS_OF_OUTPUT)
+
+
+def walk(root: str) -> Iterator[str]:
+    for folder, folders, names in os.walk(root):
+        folders[:] = [name for name in folders if not holds_output(os.path.join(folder, name))]
+        start = os.path.relpath(folder, root).replace(os.sep, "/") + "/"
+        yield from ((start + name).removeprefix("./") for name in names if name not in _LEFT_BEHIND)

@@ -1,0 +1,168 @@
+"""The one owner of SQLite: disposable caches that mend themselves."""
+
+import contextlib
+import marshal
+import os
+import sqlite3
+import zlib
+from collections.abc import Callable, Iterable, Sequence
+from typing import Any, NamedTuple, TypeVar
+
+from foreknow.deadline import NEVER, Deadline
+from foreknow.errors import CacheDamaged, DeadlinePassed, StoreError
+
+Result = TypeVar("Result")
+
+_LONGEST_WAIT = 600.0
+_DAMAGE = (sqlite3.SQLITE_CORRUPT, sqlite3.SQLITE_NOTADB, sqlite3.SQLITE_ERROR, sqlite3.SQLITE_CONSTRAINT)
+_BUSY = (sqlite3.SQLITE_BUSY, sqlite3.SQLITE_LOCKED)
+
+
+class Schema(NamedTuple):
+    name: str
+    version: int  # a cache of any other version is rebuilt
+    statements: tuple[str, ...]
+
+
+class Database:
+    """A connection inside a transaction, so that all of one answer comes from one state."""
+
+    def __init__(self, connection: sqlite3.Connection) -> None:
+        self._connection = connection
+        self._writing = False
+
+    def rows(self, sql: str, *values: object) -> list[Any]:
+        return self._connection.execute(sql, values).fetchall()
+
+    def column(self, sql: str, *values: object) -> list[Any]:
+        return [row[0] for row in self._connection.execute(sql, values)]
+
+    def value(self, sql: str, *values: object) -> Any:
+        row = self._connection.execute(sql, values).fetchone()
+        return None if row is None else row[0]
+
+    def write(self, sql: str, *values: object) -> int:
+        """Returns the id of an inserted row."""
+        self.lock()
+        return self._connection.execute(sql, values).lastrowid or 0
+
+    def write_many(self, sql: str, rows: Iterable[Sequence[object]]) -> None:
+        self.lock()
+        self._connection.executemany(sql, rows)
+
+    def lock(self) -> None:
+        """Waits for the write lock. Another run may have written meanwhile: read again what the write relies on."""
+        if not self._writing:
+            self._connection.execute("COMMIT")
+            self._connection.execute("BEGIN IMMEDIATE")
+            self._writing = True
+
+    def commit(self) -> None:
+        """Keeps what was written so far, whatever happens next."""
+        self._connection.execute("COMMIT")
+        self._connection.execute("BEGIN")
+        self._writing = False
+
+    def get(self, key: str) -> Any:
+        """A value stored by `put`, or None."""
+        blob = self.value("SELECT value FROM meta WHERE key = ?", key)
+        return None if blob is None else unpack(blob)
+
+    def put(self, key: str, value: Any) -> None:
+        self.write("REPLACE INTO meta VALUES (?, ?)", key, pack(value))
+
+
+def pack(value: Any) -> bytes:
+    """Plain tuples, lists, dicts and scalars as a checksummed blob. marshal needs no import and loads fastest."""
+    body = marshal.dumps(value, 4)
+    return zlib.crc32(body).to_bytes(4) + body
+
+
+def unpack(blob: object) -> Any:
+    if not isinstance(blob, bytes) or zlib.crc32(body := memoryview(blob)[4:]).to_bytes(4) != blob[:4]:
+        raise CacheDamaged("a stored value fails its checksum")
+    try:
+        return marshal.loads(body)
+    except (ValueError, EOFError, TypeError) as error:
+        raise CacheDamaged(f"a stored value cannot be read: {error}") from error
+
+
+def with_cache(
+    folders: Sequence[str], schema: Schema, work: Callable[[Database], Result], deadline: Deadline = NEVER
+) -> Result:
+    """Runs `work` on the cache in the first folder that can hold it, and else in memory.
+
+    A damaged cache is deleted and `work` runs again, so it must have no other effect. What it wrote is committed
+    when it returns, and rolled back when it raises.
+    """
+    for folder in folders:
+        path = location(folder, schema)
+        for _ in range(2):
+            try:
+                os.makedirs(folder, exist_ok=True)
+            except OSError:
+                break
+            try:
+                return _attempt(path, schema, work, deadline)
+            except CacheDamaged:
+                _delete(path)
+            except sqlite3.Error as error:
+                code = getattr(error, "sqlite_errorcode", sqlite3.SQLITE_ERROR) & 0xFF
+                if code in _BUSY:
+                    raise DeadlinePassed(f"out of time while another run holds the {schema.name} cache") from error
+                if code not in _DAMAGE:  # read-only, full, or on a share without locks
+                    break
+                _delete(path)
+    try:
+        return _attempt(":memory:", schema, work, deadline)
+    except sqlite3.Error as error:
+        raise StoreError(f"SQLite failed on the {schema.name} cache: {error}") from error
+
+
+def location(folder: str, schema: Schema) -> str:
+    return os.path.join(folder, f"{schema.name}.sqlite")
+
+
+def clear(folders: Sequence[str], schema: Schema) -> None:
+    for folder in folders:
+        path = location(folder, schema)
+        _delete(path)
+        if os.path.exists(path):
+            raise StoreError(f"cannot delete {path}")
+
+
+def _attempt(path: str, schema: Schema, work: Callable[[Database], Result], deadline: Deadline) -> Result:
+    wait = deadline.remaining()
+    connection = sqlite3.connect(path, timeout=_LONGEST_WAIT if wait is None else wait, isolation_level=None)
+    try:
+        # The journal alone survives a killed process. Syncing would only guard a cache against a power cut.
+        connection.execute("PRAGMA synchronous = OFF")
+        connection.execute("PRAGMA cache_size = -32000")
+        connection.execute("BEGIN")
+        database = Database(connection)
+        _prepare(database, schema)
+        result = work(database)
+        connection.execute("COMMIT")
+        return result
+    finally:
+        connection.close()
+
+
+def _prepare(database: Database, schema: Schema) -> None:
+    if database.value("PRAGMA user_version") == schema.version:
+        return
+    database.lock()
+    if database.value("PRAGMA user_version") == schema.version:
+        return
+    if database.value("SELECT count(*) FROM sqlite_master"):
+        raise CacheDamaged("the cache is of another version")
+    for statement in ("CREATE TABLE meta (key TEXT PRIMARY KEY, value BLOB NOT NULL)", *schema.statements):
+        database.write(statement)
+    database.write(f"PRAGMA user_version = {schema.version:d}")
+    database.commit()
+
+
+def _delete(path: str) -> None:
+    for name in (f"{path}-journal", path):
+        with contextlib.suppress(OSError):
+            os.remove(name)
