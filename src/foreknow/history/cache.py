@@ -1,0 +1,164 @@
+"""The stored history: one row for each commit that was ever read, and a ready timeline for each recent HEAD."""
+
+from collections.abc import Callable, Sequence
+from typing import NamedTuple, TypeVar
+
+from foreknow.errors import CacheDamaged, DeadlinePassed
+from foreknow.git import log
+from foreknow.git.log import Commit
+from foreknow.git.repo import Repo
+from foreknow.history.timeline import Limits, Timeline
+from foreknow.records import Degraded
+from foreknow.store import database
+from foreknow.store.database import Database, Schema, pack, unpack
+from foreknow.store.places import cache_folders
+
+Result = TypeVar("Result")
+
+SCHEMA = Schema(
+    "history",
+    1,
+    (
+        # data: a packed Commit, since paths and names need not be text that SQLite can hold.
+        "CREATE TABLE commits (sha TEXT PRIMARY KEY, data BLOB NOT NULL)",
+        # build: the limits and the shallow boundary. data: whether the boundary was reached, and Timeline.state().
+        "CREATE TABLE timelines (build TEXT NOT NULL, head TEXT NOT NULL, data BLOB NOT NULL, UNIQUE (build, head))",
+    ),
+)
+_TIMELINES_KEPT = 6
+_LOOK_BACK = 32
+_SHARE_FOR_READING = 0.7
+_BATCH = 500
+_SHALLOW = Degraded("thin-history", "this clone is shallow: `git fetch --unshallow` brings the rest of its history")
+
+
+class History(NamedTuple):
+    timeline: Timeline
+    degraded: list[Degraded]
+
+
+class Log(NamedTuple):
+    commits: list[Commit]  # oldest first, without merges
+    degraded: list[Degraded]
+
+
+def load(repo: Repo, limits: Limits, use_cache: bool = True) -> History:
+    """The timeline of HEAD. Past the repository's deadline it holds the newest commits only, and says so."""
+    if not repo.head:
+        return History(Timeline(limits), [])
+    return _with_store(repo, use_cache, lambda store: _caught_up(store, repo, limits))
+
+
+def read_log(repo: Repo, max_commits: int, use_cache: bool = True) -> Log:
+    """The commits themselves, for replaying a history."""
+    if not repo.head:
+        return Log([], [])
+    return _with_store(repo, use_cache, lambda store: _log(store, repo, max_commits, log.shallow_boundary(repo)))
+
+
+def look_up(repo: Repo, shas: Sequence[str], use_cache: bool = True) -> list[Commit]:
+    """The given commits, in the given order."""
+    return _with_store(repo, use_cache, lambda store: _commits(store, repo, shas))
+
+
+def folders(repo: Repo) -> list[str]:
+    """Linked work trees share one cache, since nothing in it depends on a work tree."""
+    return cache_folders("forgot", repo.root, repo.common_dir)
+
+
+def _with_store(repo: Repo, use_cache: bool, work: Callable[[Database], Result]) -> Result:
+    return database.with_cache(folders(repo) if use_cache else [], SCHEMA, work, repo.deadline)
+
+
+def _caught_up(store: Database, repo: Repo, limits: Limits) -> History:
+    boundary = log.shallow_boundary(repo)
+    build = " ".join([*map(str, limits), *boundary])
+    if stored := _stored(store, build, repo.head):
+        return stored
+    # The commit that leaves the window may be a shallow clone's boundary, which a timeline does not count.
+    history = (None if boundary else _extended(store, repo, build)) or _rebuilt(store, repo, limits, boundary)
+    if history.degraded in ([], [_SHALLOW]):
+        data = pack((bool(history.degraded), history.timeline.state()))
+        newest = store.write("REPLACE INTO timelines VALUES (?, ?, ?)", build, repo.head, data)
+        store.write("DELETE FROM timelines WHERE rowid <= ?", newest - _TIMELINES_KEPT)
+    return history
+
+
+def _stored(store: Database, build: str, head: str) -> History | None:
+    data = store.value("SELECT data FROM timelines WHERE build = ? AND head = ?", build, head)
+    if data is None:
+        return None
+    try:
+        shallow, state = unpack(data)
+        return History(Timeline.restore(state), [_SHALLOW] if shallow else [])
+    except (LookupError, TypeError, ValueError) as error:
+        raise CacheDamaged("a stored timeline has the wrong shape") from error
+
+
+def _extended(store: Database, repo: Repo, build: str) -> History | None:
+    """An ancestor's timeline with the commits since, if those are few and none is a merge."""
+    heads = set(store.column("SELECT head FROM timelines WHERE build = ?", build))
+    line = log.straight_line(repo, _LOOK_BACK) if heads else []
+    distance = next((distance for distance, sha in enumerate(line) if sha in heads), None)
+    if distance is None or not (history := _stored(store, build, line[distance])):
+        return None
+    commits = _commits(store, repo, line[:distance])
+    for commit in reversed(commits):
+        history.timeline.append(commit)
+    return history if len(commits) == distance and not history.timeline.needs_rebuild() else None
+
+
+def _rebuilt(store: Database, repo: Repo, limits: Limits, boundary: list[str]) -> History:
+    commits, degraded = _log(store, repo, limits.max_commits, boundary)
+    timeline = Timeline(limits)
+    for commit in commits:
+        timeline.append(commit)
+    return History(timeline, degraded)
+
+
+def _log(store: Database, repo: Repo, max_commits: int, boundary: list[str]) -> Log:
+    listed = log.newest(repo, max_commits)
+    cut = set(boundary)
+    shas = [sha for sha in listed if sha not in cut]
+    commits = _commits(store, repo, shas)
+    degraded = [_SHALLOW] if len(shas) < len(listed) else []
+    if len(commits) < len(shas):
+        detail = f"out of time after the newest {len(commits)} of {len(shas)} commits; the next run goes on from there"
+        degraded.append(Degraded(DeadlinePassed.code, detail))
+    return Log(commits[::-1], degraded)
+
+
+def _commits(store: Database, repo: Repo, shas: Sequence[str]) -> list[Commit]:
+    """Asks git for the unseen ones only. When time runs out, the list ends before the first that is still unread."""
+    known = _known(store, shas)
+    if unseen := [sha for sha in shas if sha not in known]:
+        store.commit()  # other runs may write while git works
+        fresh = _read_in_time(repo, unseen)
+        store.write_many("REPLACE INTO commits VALUES (?, ?)", [(one.sha, pack(tuple(one))) for one in fresh])
+        store.commit()
+        known.update((commit.sha, commit) for commit in fresh)
+    end = next((at for at, sha in enumerate(shas) if sha not in known), len(shas))
+    return [known[sha] for sha in shas[:end]]
+
+
+def _known(store: Database, shas: Sequence[str]) -> dict[str, Commit]:
+    known = {}
+    for at in range(0, len(shas), _BATCH):
+        batch = shas[at : at + _BATCH]
+        for data in store.column(f"SELECT data FROM commits WHERE sha IN ({','.join('?' * len(batch))})", *batch):
+            try:
+                commit = Commit(*unpack(data))
+            except TypeError as error:
+                raise CacheDamaged("a stored commit has the wrong shape") from error
+            known[commit.sha] = commit
+    return known
+
+
+def _read_in_time(repo: Repo, shas: Sequence[str]) -> list[Commit]:
+    commits = []
+    try:
+        for commit in log.read(repo, shas, repo.deadline.share(_SHARE_FOR_READING)):
+            commits.append(commit)
+    except DeadlinePassed:
+        return commits
+    return commits

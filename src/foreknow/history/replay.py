@@ -1,0 +1,43 @@
+"""Walks a history forwards, giving each chosen commit a timeline of its ancestors and nothing else."""
+
+from collections.abc import Iterator, Mapping, Sequence
+from itertools import accumulate
+
+from foreknow.git.log import Commit
+from foreknow.history.timeline import Limits, Timeline
+from foreknow.store.database import pack, unpack
+
+
+def pasts(
+    commits: Sequence[Commit], parents: Mapping[str, Sequence[str]], chosen: Sequence[int], limits: Limits
+) -> Iterator[tuple[Commit, Timeline]]:
+    """`commits` are oldest first and `chosen` are rising indexes of them. A timeline is good until the next is given.
+
+    An earlier commit of another branch is left out: it may be this very change, picked from there.
+    """
+    ancestors = _ancestors(commits, parents, {commits[index].sha for index in chosen})
+    masks = [ancestors[commits[index].sha] for index in chosen]
+    # How many of the oldest commits are ancestors of this one and of all later ones.
+    unbroken = [(~mask & (mask + 1)).bit_length() - 1 for mask in masks]
+    shared = list(accumulate(reversed(unbroken), min))[::-1]
+    base, size = Timeline(limits), 0
+    for index, mask, common in zip(chosen, masks, shared, strict=True):
+        for commit in commits[size:common]:
+            base.append(commit)
+        size = common
+        rest = [commits[at] for at in range(size, mask.bit_length()) if mask >> at & 1]
+        timeline = Timeline.restore(unpack(pack(base.state()))) if rest else base
+        for commit in rest:
+            timeline.append(commit)
+        yield commits[index], timeline
+
+
+def _ancestors(commits: Sequence[Commit], parents: Mapping[str, Sequence[str]], wanted: set[str]) -> dict[str, int]:
+    """Each as a mask with one bit for each index of `commits`."""
+    bits = {commit.sha: 1 << index for index, commit in enumerate(commits)}
+    masks: dict[str, int] = {}
+    for sha, above in parents.items():
+        masks[sha] = 0
+        for parent in above:
+            masks[sha] |= masks.get(parent, 0) | bits.get(parent, 0)
+    return {sha: masks[sha] for sha in wanted}

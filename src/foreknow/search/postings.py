@@ -1,0 +1,85 @@
+"""An inverted index that only grows: which numbered items hold a term, and how often.
+
+An item is indexed once under its key. Which items count today is for the caller to say, so a revert or a branch
+switch indexes nothing.
+"""
+
+from array import array
+from collections.abc import Callable, Collection, Iterable, Iterator, Mapping, Sequence
+from typing import NamedTuple
+
+from foreknow.errors import CacheDamaged
+from foreknow.store.database import Database
+
+# The terms of each of these keys in order, or None for one that cannot be read now.
+Reader = Callable[[Sequence[str]], Iterable[Mapping[str, int] | None]]
+
+_AT_ONCE = 500  # below the limit that SQLite sets on parameters
+_ITEMS_IN_MEMORY = 4000
+_MOST_COUNT = 255
+_SPARE_ITEMS = 2000
+
+
+class Posting(NamedTuple):
+    items: Sequence[int]  # rising
+    counts: bytes
+
+
+def statement(table: str) -> str:
+    return f"CREATE TABLE {table} (term TEXT NOT NULL UNIQUE, items BLOB NOT NULL, counts BLOB NOT NULL)"
+
+
+class Postings:
+    def __init__(self, db: Database, table: str) -> None:
+        self._db = db
+        self._table = table
+        self.count = 0  # of all items, as of the last call of `number`
+
+    def number(self, keys: Sequence[str], read: Reader) -> dict[str, int]:
+        """The item of each key that could be read. Numbers from an earlier call no longer hold."""
+        self._db.lock()
+        known: dict[str, int] = self._db.get(self._table) or {}
+        if len(known) > 2 * len(keys) + _SPARE_ITEMS:  # mostly the past
+            self._db.write(f"DELETE FROM {self._table}")
+            self._db.put(self._table, known := {})
+        if new := [key for key in keys if key not in known]:
+            self._add(known, zip(new, read(new), strict=True))
+            self._db.put(self._table, known)
+        self.count = len(known)
+        return {key: known[key] for key in keys if key in known}
+
+    def find(self, terms: Collection[str]) -> dict[str, Posting]:
+        wanted = list(terms)
+        found = {}
+        for start in range(0, len(wanted), _AT_ONCE):
+            some = wanted[start : start + _AT_ONCE]
+            sql = f"SELECT term, items, counts FROM {self._table} WHERE term IN ({','.join('?' * len(some))})"
+            for term, items, counts in self._db.rows(sql, *some):
+                if not isinstance(items, bytes) or not isinstance(counts, bytes) or len(items) != 4 * len(counts):
+                    raise CacheDamaged("a term's items do not match its counts")
+                found[term] = Posting(array("I", items), counts)
+        return found
+
+    def _add(self, known: dict[str, int], items: Iterator[tuple[str, Mapping[str, int] | None]]) -> None:
+        waiting: dict[str, list[int]] = {}  # item, count, item, count, ...
+        for key, terms in items:
+            if terms is None:
+                continue
+            known[key] = item = len(known)
+            for term, count in terms.items():
+                entry = item, count if count < _MOST_COUNT else _MOST_COUNT
+                if term in waiting:
+                    waiting[term] += entry
+                else:
+                    waiting[term] = [*entry]
+            if len(known) % _ITEMS_IN_MEMORY == 0:
+                self._write(waiting)
+                waiting = {}
+        self._write(waiting)
+
+    def _write(self, waiting: dict[str, list[int]]) -> None:
+        self._db.write_many(
+            f"""INSERT INTO {self._table} VALUES (?, ?, ?) ON CONFLICT (term) DO UPDATE
+            SET items = CAST(items || excluded.items AS BLOB), counts = CAST(counts || excluded.counts AS BLOB)""",
+            ((term, array("I", waiting[term][::2]).tobytes(), bytes(waiting[term][1::2])) for term in sorted(waiting)),
+        )
