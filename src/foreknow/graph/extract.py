@@ -1,0 +1,236 @@
+"""Turns the matches of a language's query into the facts of one file."""
+
+from bisect import bisect_right
+from functools import partial
+from itertools import accumulate, pairwise
+from operator import itemgetter
+
+from foreknow.graph.chains import Chains, Placed
+from foreknow.graph.facts import (
+    CALL,
+    CALLABLES,
+    CONTAINERS,
+    HERE,
+    INJECTED,
+    QUOTED,
+    UNKNOWN,
+    Chain,
+    Definition,
+    Facts,
+    Reference,
+)
+from foreknow.graph.matches import Declared, Matches
+from foreknow.graph.scopes import Scope, Scopes
+from foreknow.graph.syntax import Syntax, text_of
+
+_LONGEST_SIGNATURE = 200
+_AS_REFERENCE = partial(tuple.__new__, Reference)  # without a Python call for each
+
+
+def extract(syntax: Syntax, text: str) -> Facts:
+    facts = _extract(syntax, text)
+    if not facts.broken or syntax.statements is None:
+        return facts
+    # An unclosed bracket hides all that follows it, so each top-level statement is also read alone.
+    starts = [match.start() for match in syntax.statements.finditer(text) if match.start()]
+    parts = _in_parts(syntax, text, starts) if starts else facts
+    return parts if len(parts.definitions + parts.imports) > len(facts.definitions + facts.imports) else facts
+
+
+def _in_parts(syntax: Syntax, text: str, starts: list[int]) -> Facts:
+    whole = Facts("", [], [], [], True)
+    lines = 0
+    for start, end in pairwise([0, *starts, len(text)]):
+        part = _extract(syntax, text[start:end])
+        whole.definitions.extend(d._replace(line=d.line + lines, end=d.end + lines) for d in part.definitions)
+        whole.imports.extend(entry._replace(line=entry.line + lines) for entry in part.imports)
+        whole.references.extend(entry._replace(line=entry.line + lines) for entry in part.references)
+        whole = whole._replace(package=whole.package or part.package)
+        lines += text.count("\n", start, end)
+    return whole
+
+
+def _extract(syntax: Syntax, text: str) -> Facts:
+    source = syntax.prepare(text).encode("utf-8", "replace")
+    tree, query = syntax.parse(source)
+    root = tree.root_node
+    matches = Matches(syntax, query, root, source)
+    chains = Chains(source, root, syntax.accessors)
+    chains.read(matches.identifiers(), matches.objects)
+    reader = _Reader(syntax, matches, chains)
+    definitions = reader.definitions()
+    facts = Facts(
+        matches.package, definitions, list(dict.fromkeys(matches.imports)), reader.references(), root.has_error
+    )
+    return syntax.refine(facts, root, text)
+
+
+class _Reader:
+    def __init__(self, syntax: Syntax, matches: Matches, chains: Chains) -> None:
+        self._syntax = syntax
+        self._matches = matches
+        self._chains = chains
+        self._scopes = Scopes(syntax, len(chains.text), matches.unshadowed)
+        self._line_starts = [0, *accumulate([len(line) + 1 for line in chains.text.split("\n")])]
+        self._defined: list[tuple[str, str, Declared]] = []
+
+    def definitions(self) -> list[Definition]:
+        self._lay_out_scopes()
+        returned: dict[int, Placed] = {}
+        for node in self._matches.returns:
+            scope = self._scopes.at(node.start_byte)
+            while scope.function < 0 and scope.parent and not self._syntax.hoists:
+                scope = scope.parent
+            if scope.function not in returned and (value := self._chains.of_value(node)):
+                returned[scope.function] = value
+        found = [self._definition(*entry, returned.get(number)) for number, entry in enumerate(self._defined)]
+        return found + self._fields(found)
+
+    def references(self) -> list[Reference]:
+        found: dict[tuple[str, Chain], tuple[int, set[str]]] = {}
+        implicit, settle, movable = self._syntax.implicit_members, self._scopes.settle, self._scopes.movable
+        placements = [*self._chains.whole.items(), *self._unwritten()]
+        placements.sort(key=itemgetter(0))
+        stretches = self._scopes.stretches()
+        until = -1
+        # Most names are plain variables of their own function, which are told without working out what they hold.
+        is_told = self._syntax.hoists and not (self._matches.injected or self._matches.unshadowed)
+        for end, placed in placements:
+            while end > until:
+                until, scope = next(stretches)
+                context, owner = scope.container if implicit or not scope.inner else "", scope.owner
+                variables = scope.names if is_told else ()
+            chain = placed[1]
+            if chain[0] in movable:
+                if len(chain) == 1 and chain[0] in variables:
+                    continue
+                settled = settle(placed)
+                if settled is not chain and len(chain) == 1 and settled[0][0] != INJECTED:
+                    continue  # a local variable, and nothing of it
+                chain = settled
+            if chain[0] == UNKNOWN and chain[1:] in ((), (CALL,)):
+                continue
+            if known := found.get((context, chain)):
+                known[1].add(owner)
+            else:
+                found[context, chain] = end - 1, {owner}
+        starts = self._line_starts
+        return [
+            _AS_REFERENCE(
+                (context, chain, bisect_right(starts, at), tuple(sorted(owners) if len(owners) > 1 else owners))
+            )
+            for (context, chain), (at, owners) in found.items()
+        ]
+
+    def _unwritten(self) -> list[tuple[int, Placed]]:
+        """References that are no identifier: injected parameters, destructured members, and dotted names in strings."""
+        found: list[tuple[int, Placed]] = [
+            (node.end_byte, (node.start_byte, (INJECTED + text_of(node),))) for node in self._matches.injected.values()
+        ]
+        for declared in self._matches.declared.values():
+            if declared.key and (held := self._held(declared)):
+                found.append((declared.name.end_byte, held))
+        for match in self._syntax.quoted.finditer(self._chains.text) if self._syntax.quoted else ():
+            found.append((match.end(1), (match.start(1), (QUOTED, *match[1].replace(":", ".").split(".")))))
+        return found
+
+    def _lay_out_scopes(self) -> None:
+        matches, scopes = self._matches, self._scopes
+        # In order of their start, outermost first, and a declaration before a block of the same extent.
+        listed = list(matches.declared.values())
+        events = [(start, -end, len(listed)) for start, end in matches.scopes]
+        for number, declared in enumerate(listed):
+            start, end = matches.span(declared)
+            events.append((start, -end, number))
+        for start, negated_end, number in sorted(events):
+            end = -negated_end
+            around = scopes.advance(start)
+            if number == len(listed):
+                if around.function < 0 or around.end != end:  # else it is that function's own body
+                    scopes.enter(start, end).inner = True
+                continue
+            declared = listed[number]
+            # In `a, b = ...` one declaration holds several names.
+            if not around.inner and around.start == start and around.end == end and around.parent:
+                around = around.parent
+            if declared.kind or (declared.node is not None and not around.inner):
+                self._define(declared, around, start, end)
+            else:
+                self._bind(declared, around)
+        scopes.advance(len(self._chains.text))
+
+    def _define(self, declared: Declared, around: Scope, start: int, end: int) -> None:
+        name = self._chains.name(declared.start, declared.end)
+        receiver = self._chains.of_type(declared.receiver) if declared.receiver else None
+        home = ".".join(filter(None, (around.qualname, *receiver[1]))) if receiver else around.qualname
+        qualname = f"{home}.{name}" if home else name
+        member = receiver is not None or (home != "" and home == around.container)
+        kind = declared.kind or ("field" if member else "constant" if name.isupper() else "variable")
+        if kind == "function" and member:
+            kind = "method"
+        if around.inner and not member:
+            since = around.start if self._syntax.hoists and declared.kind else start
+            self._scopes.bind(around, name, since, (0, (HERE + qualname,)))
+        scope = self._scopes.enter(start, end)
+        # What is defined inside a function has no users elsewhere, so the function answers for it.
+        nested = around.owner and (around.inner or around.owner != around.qualname)
+        scope.owner = around.owner if nested else qualname
+        if kind in CONTAINERS:
+            scope.qualname = scope.container = qualname
+            scope.inner = False
+        elif kind in CALLABLES:
+            scope.qualname, scope.inner, scope.function = qualname, True, len(self._defined)
+            scope.container = home if receiver else scope.container
+        self._defined.append((qualname, kind, declared))
+
+    def _bind(self, declared: Declared, scope: Scope) -> None:
+        name = self._chains.name(declared.start, declared.end)
+        value = self._held(declared)
+        if value is None and declared.start in self._matches.injected:
+            value = 0, (INJECTED + name,)
+        # In `x = x.next`, the value still sees the earlier x.
+        since = max(declared.end, declared.value.end_byte) if declared.value else declared.end
+        self._scopes.bind(scope, name, since, value)
+
+    def _held(self, declared: Declared) -> Placed | None:
+        typed = self._chains.of_type(declared.type, self._syntax.wrappers) if declared.type else None
+        held = typed or (self._chains.of_value(declared.value) if declared.value else None)
+        return (held[0], (*held[1], text_of(declared.key))) if held and declared.key else held
+
+    def _definition(self, qualname: str, kind: str, declared: Declared, returned: Placed | None) -> Definition:
+        start, end = self._matches.span(declared)
+        bases = filter(None, map(self._chains.of_type, declared.bases))
+        return Definition(
+            qualname,
+            kind,
+            self._line(start),
+            self._line(max(start, len(self._chains.text[start:end].rstrip()) + start - 1)),
+            self._type(self._held(declared) or returned),
+            tuple(dict.fromkeys(map(self._scopes.settle, bases))) if declared.bases else (),
+            " ".join(text_of(declared.signature).split())[:_LONGEST_SIGNATURE] if declared.signature else "",
+        )
+
+    def _fields(self, defined: list[Definition]) -> list[Definition]:
+        """One definition for each member that is assigned through `self`, unless the class says enough of it."""
+        declared_in_class = {entry.qualname: entry for entry in defined}
+        fields: dict[str, Definition] = {}
+        for declared in self._matches.fields:
+            container = self._scopes.at(declared.name.start_byte).container
+            if not container or text_of(declared.receiver) not in self._syntax.selves:
+                continue
+            qualname = f"{container}.{text_of(declared.name)}"
+            held = self._type(self._held(declared))
+            if held[:2] == (HERE + container, text_of(declared.name)):  # `self.x = self.x.copy()` says nothing new
+                held = ()
+            known = fields.get(qualname) or declared_in_class.get(qualname)
+            if known is None or (held and not known.type and known.kind == "field"):
+                line = self._line(declared.name.start_byte)
+                fields[qualname] = Definition(qualname, "field", line, line, held, (), "")
+        return list(fields.values())
+
+    def _type(self, placed: Placed | None) -> Chain:
+        chain = self._scopes.settle(placed) if placed else ()
+        return () if chain and chain[0] == UNKNOWN else chain
+
+    def _line(self, position: int) -> int:
+        return bisect_right(self._line_starts, position)

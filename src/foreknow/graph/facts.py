@@ -1,0 +1,57 @@
+"""What one source file says, read without looking at any other file."""
+
+from typing import NamedTuple
+
+# Names that follow one another, as in `a.b().c`: ("a", "b", CALL, "c"). The first may carry one of the marks below.
+Chain = tuple[str, ...]
+CALL = "()"
+UNKNOWN = "?"  # alone: a value of unknown type
+HERE = "@"  # before a qualified name: that definition of this file, as `self` means its class
+SUPER = "^"  # before a qualified name: the bases of that class
+INJECTED = "$"  # before a name that a framework supplies, as pytest does a fixture
+QUOTED = '"'  # alone: the rest was a dotted name in a string
+
+# Kinds of definition that hold members. An extension adds members to a type that is defined elsewhere.
+CONTAINERS = frozenset({"class", "interface", "struct", "enum", "trait", "object", "namespace", "extension"})
+CALLABLES = frozenset({"function", "method", "constructor", "fixture", "macro"})
+
+
+class Definition(NamedTuple):
+    qualname: str  # with `.` between a container and its member, in every language
+    kind: str
+    line: int
+    end: int
+    type: Chain  # what it holds or returns, where that can be told
+    bases: tuple[Chain, ...]
+    signature: str
+
+
+class Import(NamedTuple):
+    spec: str  # the module as written; empty for a second name of something in this file
+    name: str  # what is taken from it: empty for the module itself, "*" for everything
+    alias: str  # the name that this binds in the file; empty for none
+    line: int
+    kind: str = ""  # for the language's own use
+
+
+class Reference(NamedTuple):
+    context: str  # the container whose members are in scope, if any
+    chain: Chain
+    line: int  # the first
+    owners: tuple[str, ...]  # the definitions that hold it; "" is the file's top level
+
+
+class Facts(NamedTuple):
+    package: str
+    definitions: list[Definition]
+    imports: list[Import]
+    references: list[Reference]
+    broken: bool  # it has a syntax error, so something may be missing
+
+
+def simple_name(qualname: str) -> str:
+    return qualname.rpartition(".")[2]
+
+
+def container_of(qualname: str) -> str:
+    return qualname.rpartition(".")[0]

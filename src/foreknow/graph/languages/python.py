@@ -1,0 +1,204 @@
+"""Python: source roots, packages with and without `__init__.py`, and pytest's fixtures."""
+
+import re
+import sys
+from collections.abc import Iterable, Iterator
+from typing import TYPE_CHECKING
+
+from foreknow import paths
+from foreknow.graph.facts import CALL, INJECTED, QUOTED, Chain, Facts, Import
+from foreknow.graph.languages import fixtures
+from foreknow.graph.resolver import Resolver, Step, unique
+from foreknow.graph.syntax import Captures, Syntax, binding, line_of, text_of
+from foreknow.graph.workspace import Target, Targets
+
+if TYPE_CHECKING:
+    from tree_sitter import Node
+
+_ROOT = "root"  # `import a.b` binds a, and its edge goes to a.b
+_SOURCE_FOLDERS = ("src", "lib", "python")
+_PACKAGE_FILES = ("/__init__.py", "/__init__.pyi")
+_PROJECT_FILES = ("pyproject.toml", "setup.py", "setup.cfg")
+
+
+class PythonSyntax(Syntax):
+    queries = ("python.scm",)
+    selves = frozenset({"self", "cls"})
+    wrappers = frozenset(
+        {"Optional", "Union", "Annotated", "Final", "ClassVar", "Type", "type", "Any", "object", "Awaitable"}
+        | {"Iterator", "Generator", "AsyncIterator", "AsyncGenerator", "ContextManager", "Self", "TypeAlias"}
+    )
+    hoists = True
+    quoted = re.compile(r"""["']([A-Za-z_]\w*(?:[.:][A-Za-z_]\w*)+)["']""", re.ASCII)
+    # A definition starts at its first decorator.
+    statements = re.compile(r"^(?:@.*\n)*(?:def|async def|class|import|from) ", re.MULTILINE)
+
+    def grammar(self) -> object:
+        return binding("tree_sitter_python").language()
+
+    def read_imports(self, node: "Node", captures: Captures) -> Iterator[Import]:
+        module = "".join(text_of(node.child_by_field_name("module_name")).replace("\\", "").split())
+        if node.type == "future_import_statement":
+            return
+        if any(child.type == "wildcard_import" for child in node.children):
+            yield Import(module, "*", "", line_of(node))
+        for item in node.children_by_field_name("name"):
+            alias = text_of(item.child_by_field_name("alias"))
+            name = text_of(item.child_by_field_name("name") or item)
+            if module:
+                yield Import(module, name, alias or name, line_of(item))
+            elif alias or "." not in name:
+                yield Import(name, "", alias or name, line_of(item))
+            else:
+                yield Import(name, "", name.partition(".")[0], line_of(item), _ROOT)
+
+    def expand(self, node: "Node") -> Iterator[Captures]:
+        field = node.child_by_field_name
+        if left := field("left"):
+            names = left.named_children if left.type in ("pattern_list", "tuple_pattern") else [left]
+            yield from ({"local": [name]} for name in names if name.type == "identifier")
+            return
+        alias = field("alias")
+        name, value = (
+            (alias.children[0], node.children[0]) if alias and alias.children else (field("name"), field("value"))
+        )
+        if name and value and name.type == "identifier":
+            yield {"local": [name], "value": [value]}
+
+    def more_matches(self, root: "Node", source: bytes) -> Iterable[Captures]:
+        return fixtures.parameters(root, source)
+
+    def refine(self, facts: Facts, root: "Node", text: str) -> Facts:
+        return fixtures.marked(facts, text) if "fixture" in text else facts
+
+
+class PythonResolver(Resolver):
+    def locate(self, path: str, entry: Import) -> Targets:
+        dotted = entry.spec.lstrip(".")
+        if dots := len(entry.spec) - len(dotted):
+            return self._at(paths.join(paths.folder(path), *[".."] * (dots - 1), *dotted.split(".")))
+        return self._absolute(paths.folder(path), dotted)
+
+    def bound(self, path: str, entry: Import) -> Targets:
+        if entry.kind == _ROOT:
+            # The top package of the very module that was imported, where several have its name.
+            found = self.located(path, entry)
+            if not found:  # compiled, or made by the build
+                return self._absolute(paths.folder(path), entry.alias)
+            folders = (paths.ancestors(_place(module))[entry.spec.count(".") - 1] for module in found)
+            return unique(package for folder in folders for package in self._at(folder))
+        if entry.name and (path, "") in self.located(path, entry):  # `from . import x` in __init__.py
+            return self._submodule((path, ""), entry.name)
+        return super().bound(path, entry)
+
+    def imported_files(self, path: str, entry: Import) -> Iterable[str]:
+        modules = self.located(path, entry)
+        inner = [found for module in modules for found in self._submodule(module, entry.name)] if entry.name else []
+        return (file for file, _ in inner or modules if file)
+
+    def in_module(self, path: str, name: str) -> Targets:
+        return unique((*super().in_module(path, name), *self._submodule((path, ""), name)))
+
+    def in_namespace(self, namespace: str, name: str) -> Targets:
+        return self._submodule(("", namespace), name)
+
+    def members(self, owners: Targets, name: str) -> Targets:
+        if len(owners) > 1:  # most are the re-exports that were passed on the way, and those have no members
+            owners = self.ws.remember(("holders", owners), lambda: tuple(filter(self._has_members, owners)), owners)
+        return super().members(owners, name)
+
+    def first(self, path: str, context: str, name: str) -> Targets:
+        if name[0] == INJECTED:
+            return fixtures.find(self, path, name[1:])
+        if context and self.ws.definition(path, f"{context}.{name}"):  # a class body sees only its own names
+            return unique(((path, f"{context}.{name}"), *super().first(path, "", name)))
+        return super().first(path, "", name)
+
+    def steps(self, path: str, context: str, chain: Chain) -> list[Step]:
+        if chain[0] != QUOTED:
+            return super().steps(path, context, chain)
+        found = self._absolute(paths.folder(path), chain[1])
+        for name in chain[2:]:
+            found = self.members(found, name)
+        return [Step(chain[-1], False, found)] if found else []
+
+    def type_of(self, target: Target) -> Targets | None:
+        definition = self.ws.definition(*target)
+        return None if definition and definition.type[-2:] == ("TypeVar", CALL) else super().type_of(target)
+
+    def implied(self, path: str) -> Targets:
+        return fixtures.automatic(self, path)
+
+    def _has_members(self, target: Target) -> bool:
+        return not all(target) or self.ws.definition(*target) is not None
+
+    def _absolute(self, folder: str, dotted: str) -> Targets:
+        top = dotted.partition(".")[0]
+
+        def look() -> Targets:
+            namespaces: list[Target] = []
+            roots: tuple[str, ...] = self.ws.remember(("roots", folder, top), lambda: self._roots(folder, top), ())
+            for root in roots:
+                found = self._at(paths.join(root, *dotted.split(".")))
+                if found and found[0][0]:
+                    return found
+                namespaces += found
+            return tuple(namespaces)
+
+        return self.ws.remember(("python", folder, dotted), look, ())
+
+    def _roots(self, folder: str, top: str) -> tuple[str, ...]:
+        """The folders from which a file in `folder` may import `top`, likeliest first."""
+        homes = {paths.folder(path) for name in (top, f"{top}.py", f"{top}.pyi") for path in self.ws.called(name)}
+        if not homes:
+            return ()
+        above = [folder, *paths.ancestors(folder)]
+        ranked = []
+        for root in homes:
+            if root and self._is_package(root) and paths.basename(root) not in _SOURCE_FOLDERS:
+                continue
+            project = paths.folder(root) if paths.basename(root) in _SOURCE_FOLDERS else root
+            is_near = root in above or project in above
+            if top in sys.stdlib_module_names:
+                # Only a script's own folder comes before the standard library.
+                if root != folder or any(map(self._is_package, above)):
+                    continue
+            elif not is_near and not self._is_package(paths.join(root, top)) and not self._is_project(project):
+                continue
+            ranked.append((not is_near, -paths.shared_depth(f"{project}/", f"{folder}/"), root.count("/"), root))
+        return tuple(entry[-1] for entry in sorted(ranked))
+
+    def _is_package(self, folder: str) -> bool:
+        return self.ws.exists(paths.join(folder, "__init__.py"))
+
+    def _is_project(self, folder: str) -> bool:
+        return any(self.ws.exists(paths.join(folder, name)) for name in _PROJECT_FILES)
+
+    def _at(self, place: str) -> Targets:
+        return self.ws.remember(("module", place), lambda: self._module_at(place), ())
+
+    def _module_at(self, place: str) -> Targets:
+        for file in (paths.join(place, "__init__.py"), f"{place}.py", f"{place}/__init__.pyi", f"{place}.pyi"):
+            if self.ws.exists(file):
+                return ((file, ""),)
+        return (("", place or "."),) if self.ws.is_folder(place) else ()
+
+    def _submodule(self, module: Target, name: str) -> Targets:
+        if module[0] and not f"/{module[0]}".endswith(_PACKAGE_FILES):
+            return ()
+        return self._at(paths.join(_place(module), name))
+
+
+def _place(module: Target) -> str:
+    """A module's path without its extension, or a package's folder."""
+    file, folder = module
+    if not file:
+        return folder
+    return paths.folder(file) if paths.stem(file) == "__init__" else file.rpartition(".")[0]
+
+
+def syntax(suffix: str) -> Syntax:
+    return PythonSyntax()
+
+
+RESOLVER = PythonResolver

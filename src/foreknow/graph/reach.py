@@ -1,0 +1,63 @@
+"""What a walk over the graph starts from, and what it finds."""
+
+from typing import NamedTuple
+
+# A file that is related in several ways takes the first of these.
+RELATIONS = REVERSE, SIBLING, FORWARD = "reverse", "sibling", "forward"
+TOP_LEVEL = "(top level)"  # as a target: the statements of a file that are outside every definition
+
+
+class Target(NamedTuple):
+    path: str
+    qualname: str = ""  # empty for the whole file, or `TOP_LEVEL`
+
+
+class Hop(NamedTuple):
+    """One link of a chain: a definition, and how it is tied to the link before."""
+
+    path: str
+    name: str  # empty for the file itself
+    kind: str  # "target" for the first link, else a key of `WEIGHTS`
+    line: int  # where `path` first uses the link before; 0 if it does not name it
+
+
+class Reached(NamedTuple):
+    path: str
+    relation: str
+    confidence: float
+    hops: int  # how often the chain crosses into another file
+    chain: tuple[Hop, ...]  # from a target to this file
+    guessed: bool  # the chain rests on a member's name alone
+    symbols: tuple[str, ...]  # the file's definitions that were reached, best first
+
+
+class Mention(NamedTuple):
+    """A document or a configuration file that names a target. It may need an edit, but it does not break."""
+
+    path: str
+    kind: str  # "doc" or "config"
+    name: str
+    line: int
+
+
+CUT_OFF = 0.1
+MOST_HOPS = 6
+DECAY = 0.85
+WEIGHTS = {
+    "call": 0.95,
+    "inherit": 0.92,
+    "override": 0.92,  # it overrides the link before
+    "dispatch": 0.92,  # the link before overrides it, so its callers may run that
+    "construct": 0.95,  # the class of a constructor
+    "import": 0.85,
+    "special": 0.7,  # the class of a member that the language calls, such as an operator
+    "reference": 0.7,
+    "guess": 0.5,
+    "contains": 0.45,  # the class of a member that nothing names, or a file whose top level is run
+    SIBLING: 0.7,
+    FORWARD: 0.5,
+}
+
+
+def best_first(reached: Reached) -> tuple[int, float, str]:
+    return RELATIONS.index(reached.relation), -reached.confidence, reached.path

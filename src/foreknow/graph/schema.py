@@ -1,0 +1,66 @@
+"""The atlas's tables."""
+
+from foreknow.graph import edition
+from foreknow.search import words
+from foreknow.store.database import Schema
+
+PREFIX = "atlas-"
+_EDITION = edition.checksum()
+
+# Where a file uses one definition in several ways, the edge takes the last of these kinds.
+KINDS = ("import", "reference", "call", "inherit", "override")
+
+SCHEMA = Schema(
+    # A hook and a command may come from two releases. With one file, each would keep deleting the other's.
+    f"{PREFIX}{_EDITION:08x}",
+    _EDITION >> 1 or 1,
+    (
+        # What was read, by blob id and extension, so that a revert or a branch switch parses nothing.
+        # Ids are never reused, since the text index cannot forget one.
+        """CREATE TABLE contents (
+            id INTEGER PRIMARY KEY AUTOINCREMENT, key TEXT NOT NULL UNIQUE,
+            problem TEXT NOT NULL, size INTEGER NOT NULL, outline BLOB, refs BLOB)""",
+        # The files of the current snapshot. A path is bytes, since it need not be UTF-8.
+        """CREATE TABLE files (
+            id INTEGER PRIMARY KEY AUTOINCREMENT, path BLOB NOT NULL UNIQUE, folder BLOB NOT NULL, name BLOB NOT NULL,
+            key TEXT NOT NULL, content INTEGER NOT NULL, problem TEXT NOT NULL, size INTEGER NOT NULL,
+            package TEXT NOT NULL)""",
+        "CREATE INDEX files_by_folder ON files (folder)",
+        "CREATE INDEX files_by_name ON files (name)",
+        "CREATE INDEX files_by_content ON files (content)",
+        "CREATE INDEX files_by_package ON files (package)",
+        "CREATE INDEX files_with_problem ON files (problem) WHERE problem != ''",
+        "CREATE TABLE folders (path BLOB PRIMARY KEY, name BLOB NOT NULL) WITHOUT ROWID",
+        "CREATE INDEX folders_by_name ON folders (name)",
+        # The contents that a resolver asked for as text; NULL where the file changed before it could be read.
+        "CREATE TABLE manifests (content INTEGER PRIMARY KEY, text TEXT)",
+        """CREATE TABLE symbols (
+            file INTEGER NOT NULL, line INTEGER NOT NULL, qualname TEXT NOT NULL, name TEXT NOT NULL,
+            kind TEXT NOT NULL, last INTEGER NOT NULL, signature TEXT NOT NULL,
+            PRIMARY KEY (file, line, qualname)) WITHOUT ROWID""",
+        "CREATE INDEX symbols_by_name ON symbols (name)",
+        # `source` uses the definition `name` of `target`. An empty name is the file; target 0 marks a guess.
+        """CREATE TABLE uses (
+            source INTEGER NOT NULL, target INTEGER NOT NULL, name TEXT NOT NULL,
+            kind INTEGER NOT NULL, line INTEGER NOT NULL, owners TEXT NOT NULL,
+            PRIMARY KEY (source, target, name)) WITHOUT ROWID""",
+        "CREATE INDEX uses_by_target ON uses (target, name)",
+        # The same between whole files, without guesses.
+        """CREATE TABLE links (
+            source INTEGER NOT NULL, target INTEGER NOT NULL, imported INTEGER NOT NULL, names INTEGER NOT NULL,
+            PRIMARY KEY (source, target)) WITHOUT ROWID""",
+        "CREATE INDEX links_by_target ON links (target)",
+        # What linking a file asked of the workspace, and the files that wait to be linked.
+        "CREATE TABLE probes (file INTEGER PRIMARY KEY, asked BLOB NOT NULL)",
+        "CREATE TABLE pending (file INTEGER PRIMARY KEY)",
+        *words.STATEMENTS,
+    ),
+)
+
+
+def stored_path(path: str) -> bytes:
+    return path.encode("utf-8", "surrogateescape")
+
+
+def loaded_path(stored: bytes) -> str:
+    return stored.decode("utf-8", "surrogateescape")

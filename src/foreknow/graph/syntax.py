@@ -1,0 +1,128 @@
+"""How a language is read. Each language subclasses `Syntax` and brings a query file.
+
+Captures that a query file may use:
+
+    @identifier         a name that may refer to something; also `self`, `this` and `super`
+    @skip               names inside this node refer to nothing (a keyword argument, a label)
+    @unshadowed         this name is never a local variable (a Java method's name)
+    @member @object     this name is a member of that expression, though no accessor joins them
+    @definition.KIND    a definition, with @name and any of @type, @value, @base, @signature, and @receiver for a
+                        member written outside its type. Matches with the same @name merge; later patterns win.
+    @extent @extended   the definition or declaration @extended begins where @extent does (decorators)
+    @scope              a block or closure with its own local variables
+    @local              a variable, with any of @type and @value. Outside functions and scopes, one that comes with
+                        @declaration is a definition instead.
+    @key                with @local: the variable holds this member of its @type or @value (destructuring)
+    @field @receiver    an assignment to a member of `self`, with any of @type and @value
+    @injected           a parameter that a framework supplies by name
+    @returns            an expression that the function around it returns
+    @expand             passed to `expand`, for shapes that a query cannot say cheaply
+    @package            the file's package or namespace
+    @import             passed, with the other captures of its match, to `read_imports`; names inside it are skipped
+"""
+
+import os
+import re
+import time
+from collections.abc import Callable, Iterable, Mapping
+from typing import TYPE_CHECKING, Any
+
+from foreknow.graph.facts import Facts, Import
+from foreknow.graph.problems import TooSlow
+
+if TYPE_CHECKING:
+    from tree_sitter import Node, Parser, Query, Tree
+
+Captures = Mapping[str, list["Node"]]
+
+_ALWAYS_QUICK = 30_000  # bytes
+_CHUNK = 4096
+_SECONDS = 2.0
+_SECONDS_PER_BYTE = 3e-6
+
+
+class Syntax:
+    queries: tuple[str, ...] = ()  # files in languages/, joined into one query
+    accessors: tuple[str, ...] = (".",)  # longest first
+    selves: frozenset[str] = frozenset({"this"})
+    supers: frozenset[str] = frozenset({"super"})
+    wrappers: frozenset[str] = frozenset()  # type names to look through, like Optional, or past, like Any
+    implicit_members = False  # whether a method can name its class's members without `self`
+    hoists = False  # whether a variable is local in all of its scope, even before its declaration
+    quoted: re.Pattern[str] | None = None  # group 1 is a dotted name in a string
+    statements: re.Pattern[str] | None = None  # where a top-level statement starts, to get past a syntax error
+
+    _tools: "tuple[Parser, Query] | None" = None
+
+    def grammar(self) -> object:
+        """`binding(WHEEL).language()`."""
+        raise NotImplementedError
+
+    def prepare(self, text: str) -> str:
+        """The text to parse. Lines must keep their numbers."""
+        return text
+
+    def more_matches(self, root: "Node", source: bytes) -> Iterable[Captures]:
+        """Matches that are cheaper to find by a walk than by a pattern. They win over the query's."""
+        return ()
+
+    def expand(self, node: "Node") -> Iterable[Captures]:
+        """The matches that an @expand node stands for."""
+        return ()
+
+    def read_imports(self, node: "Node", captures: Captures) -> Iterable[Import]:
+        raise NotImplementedError
+
+    def refine(self, facts: Facts, root: "Node", text: str) -> Facts:
+        """A last word on the facts, for what a query cannot say."""
+        return facts
+
+    def parse(self, source: bytes) -> "tuple[Tree, Query]":
+        if self._tools is None:
+            from tree_sitter import Language, Parser, Query
+
+            language = Language(self.grammar())
+            self._tools = Parser(language), Query(language, "\n".join(map(_query_text, self.queries)))
+        parser, query = self._tools
+        if len(source) < _ALWAYS_QUICK:
+            return parser.parse(source), query
+        # Recovery from errors can take quadratic time, and ending the input early is the way to stop it.
+        is_late = patience(source)
+        tree = parser.parse(lambda at, _: b"" if is_late() else source[at : at + _CHUNK])
+        if is_late():
+            raise TooSlow
+        return parser.parse(source, tree), query  # the same nodes, with their text at hand
+
+
+def patience(source: bytes) -> Callable[..., bool]:
+    """Says whether this thread has since spent many times what one step on such a source should take."""
+    allowed = _SECONDS + len(source) * _SECONDS_PER_BYTE
+    earliest, end = time.monotonic() + allowed, time.thread_time() + allowed
+    # Asked very often, and only the wall clock can be read without a system call.
+    return lambda *_: time.monotonic() > earliest and time.thread_time() > end
+
+
+def binding(package: str) -> Any:
+    """The compiled half of a grammar's wheel. The other half imports more than all of `forgot` does."""
+    from importlib.machinery import PathFinder
+
+    outer = PathFinder.find_spec(package)
+    spec = outer and PathFinder.find_spec(f"{package}._binding", outer.submodule_search_locations or [])
+    module = spec.loader.create_module(spec) if spec and spec.loader else None
+    if spec is None or spec.loader is None or module is None:
+        return __import__(package)
+    spec.loader.exec_module(module)
+    return module
+
+
+def text_of(node: "Node | None") -> str:
+    return "" if node is None else (node.text or b"").decode("utf-8", "replace")
+
+
+def line_of(node: "Node") -> int:
+    return node.start_point[0] + 1
+
+
+def _query_text(name: str) -> str:
+    with open(os.path.join(os.path.dirname(__file__), "languages", name), encoding="utf-8") as file:
+        return file.read()

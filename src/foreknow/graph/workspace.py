@@ -1,0 +1,215 @@
+"""All that a resolver may know of other files.
+
+Each question leaves a probe. A file is linked again when the answer to one of its probes may have changed, so a
+resolver must learn nothing by any other route, and must keep results only through `remember`.
+"""
+
+from collections.abc import Callable, Hashable
+from typing import TYPE_CHECKING, Any, TypeVar
+from zlib import crc32
+
+from foreknow.graph import languages
+from foreknow.graph.facts import Definition, Import
+from foreknow.graph.listing import Listing
+from foreknow.graph.outline import IMPORTS, NAMES, PACKAGE, Outline, load_outline
+from foreknow.graph.probes import SHIFT, begun, of_name, probe
+from foreknow.graph.schema import loaded_path
+from foreknow.store.database import Database
+
+if TYPE_CHECKING:
+    from foreknow.graph.resolver import Resolver
+
+Value = TypeVar("Value")
+# A definition is (path, qualified name), a whole file (path, ""), and a namespace of several files ("", its name).
+Target = tuple[str, str]
+Targets = tuple[Target, ...]
+
+_DEEPEST = 50  # questions within questions, well inside Python's own limit
+_MOST_CUTS = 500
+_LOOSE_PROBES = 8
+
+
+class Workspace:
+    def __init__(self, db: Database, listing: Listing, read: Callable[[str, int], str]) -> None:
+        """`read` takes a path and the id of its content."""
+        self.probes: set[int] = set()
+        self._db = db
+        self._listing = listing
+        self._read = read
+        self._outlines: dict[str, Outline] = {}
+        self._holders: dict[Target, tuple[str, int, dict[str, Definition]]] = {}
+        self._resolvers: dict[str, Resolver] = {}  # by language
+        self._resolver_of: dict[str, Resolver | None] = {}  # by path
+        self._memory: dict[Hashable, tuple[Any, tuple[int, ...], int]] = {}  # the answer, its probes and its depth
+        self._tangled: dict[Hashable, tuple[Any, tuple[int, ...]]] = {}
+        self._bundles: list[set[int]] = []
+        self._open: set[Hashable] = set()
+        self._linking = ""
+        self._cuts = 0
+        self._reached = 0  # how many questions were open at once, at most, under the current one
+
+    def begin(self, path: str) -> "Resolver":
+        """Starts the linking of a source file."""
+        self.probes, self._tangled, self._cuts = set(), {}, 0
+        self._linking = path
+        resolver = self.resolver(path)
+        assert resolver is not None
+        return resolver
+
+    def close(self) -> None:
+        """Resolvers and the workspace hold each other, which would leave all of its memory to the collector."""
+        self.__dict__.clear()
+
+    def asked(self) -> tuple[int, ...]:
+        """The probes that were left since `begin`."""
+        found = set(self.probes)
+        waiting = [number for number in found if number < 0]
+        while waiting:
+            new = self._bundles[-waiting.pop() - 1] - found
+            found |= new
+            waiting += [number for number in new if number < 0]
+        return tuple([number for number in found if number >= 0])
+
+    def exists(self, path: str) -> bool:
+        self.probes.add(probe("exists", path))
+        return self._listing.file(path) is not None
+
+    def is_folder(self, folder: str) -> bool:
+        self.probes.add(probe("folder", folder))
+        return self._listing.is_folder(folder)
+
+    def files_in(self, folder: str) -> list[str]:
+        """The paths of the files directly in a folder."""
+        self.probes.add(probe("children", folder))
+        return self._listing.files_in(folder)
+
+    def children(self, folder: str) -> list[str]:
+        """The paths of the files and folders directly in a folder."""
+        self.probes.add(probe("folders in", folder))
+        return sorted(self.files_in(folder) + self._listing.folders_in(folder))
+
+    def called(self, basename: str) -> list[str]:
+        """The files and folders of that name, anywhere. `*.ext` gives the files with that extension."""
+        self.probes.add(of_name(basename))
+        return self._listing.called(basename)
+
+    def text(self, path: str) -> str:
+        """A manifest's text, with each version number as 0.0.0; empty if it is missing or unreadable."""
+        self.probes.add(probe("text", path))
+        found = self._listing.file(path)
+        return self._read(path, found[1]) if found else ""
+
+    def package(self, path: str) -> str:
+        return self._ask(path, PACKAGE).package
+
+    def imports(self, path: str) -> list[Import]:
+        return self._ask(path, IMPORTS).imports
+
+    def qualnames(self, path: str) -> list[str]:
+        return list(self._ask(path, NAMES).definitions)
+
+    def definition(self, path: str, qualname: str) -> Definition | None:
+        # The most frequent question by far, so `_ask` is written out.
+        outline = self._outlines.get(path) or self.outline(path)
+        if self._open or path != self._linking:
+            self.probes.add(probe(path, qualname))
+        return outline.definitions.get(qualname)
+
+    def first_member(self, holders: Targets, name: str) -> Targets:
+        """The member of that name of the first holder that has one: `definition` for each, at less cost."""
+        spelled = name.encode("utf-8", "surrogatepass")
+        for holder in holders:
+            if holder not in self._holders:
+                path, prefix = holder[0], f"{holder[1]}."
+                self._holders[holder] = prefix, begun(path, prefix), self.outline(path).definitions
+            prefix, start, definitions = self._holders[holder]
+            self.probes.add(crc32(spelled, start) >> SHIFT)
+            if prefix + name in definitions:
+                return ((holder[0], prefix + name),)
+        return ()
+
+    def bindings(self, path: str, alias: str) -> list[Import]:
+        """The imports that bind a name in a file, or with "*" its wildcard imports."""
+        return self._ask(path, alias).bindings.get(alias, [])
+
+    def named(self, name: str) -> Targets:
+        """Every definition whose last name this is, in any language."""
+
+        def look() -> Targets:
+            self.probes.add(probe("named", name))
+            rows = self._db.rows(
+                "SELECT DISTINCT path, qualname FROM symbols CROSS JOIN files ON id = file WHERE symbols.name = ?", name
+            )
+            return tuple(sorted((loaded_path(path), qualname) for path, qualname in rows))
+
+        return self.remember(("named", name), look, ())
+
+    def in_package(self, package: str) -> tuple[str, ...]:
+        """The files that declare a package, in any language."""
+
+        def look() -> tuple[str, ...]:
+            self.probes.add(probe("package", package))
+            return tuple(sorted(map(loaded_path, self._db.column("SELECT path FROM files WHERE package = ?", package))))
+
+        return self.remember(("package", package), look, ())
+
+    def resolver(self, path: str) -> "Resolver | None":
+        if path not in self._resolver_of:
+            language = languages.language_of(path)
+            if language is not None and language not in self._resolvers:
+                self._resolvers[language] = languages.resolver(language)(self)
+            self._resolver_of[path] = None if language is None else self._resolvers[language]
+        return self._resolver_of[path]
+
+    def remember(self, key: Hashable, compute: Callable[[], Value], in_cycle: Value) -> Value:
+        """`compute()`, once for each key. A question that leads back to itself gets `in_cycle`."""
+        depth = len(self._open)
+        kept = self._memory.get(key)
+        if kept and depth + kept[2] <= _DEEPEST:
+            self.probes.update(kept[1])
+            if depth + kept[2] > self._reached:
+                self._reached = depth + kept[2]
+            return kept[0]  # type: ignore[no-any-return]
+        if key in self._open or depth >= _DEEPEST:
+            self._cuts += 1
+            return in_cycle
+        if self._cuts > _MOST_CUTS and (rough := self._tangled.get((key, depth))):
+            self._cuts += 1
+            self.probes.update(rough[1])
+            return rough[0]  # type: ignore[no-any-return]
+        outer, cuts, reached = self.probes, self._cuts, self._reached
+        self.probes, self._reached = set(), depth + 1
+        self._open.add(key)
+        try:
+            value = compute()
+            # An answer that was cut short depends on who asked, and a refresh asks in another order than a build.
+            # So it serves this file at most, and only where cycles are so many that asking again would never end.
+            if cuts == self._cuts:
+                self._memory[key] = value, self._bundled(), self._reached - depth
+            else:
+                self._tangled[key, depth] = value, self._bundled()
+            return value
+        finally:
+            self._open.remove(key)
+            outer.update(self.probes)
+            self.probes, self._reached = outer, max(reached, self._reached)
+
+    def outline(self, path: str) -> Outline:
+        """Leaves no probe: only for the file that is being linked."""
+        if path not in self._outlines:
+            found = self._listing.file(path)
+            self._outlines[path] = load_outline(self._db, found[1]) if found else Outline()
+        return self._outlines[path]
+
+    def _bundled(self) -> tuple[int, ...]:
+        """The current probes. Many are replaced by one negative number, since every later asker copies them."""
+        if len(self.probes) > _LOOSE_PROBES:
+            self._bundles.append(self.probes)
+            self.probes = {-len(self._bundles)}
+        return tuple(self.probes)
+
+    def _ask(self, path: str, name: str) -> Outline:
+        outline = self._outlines.get(path) or self.outline(path)
+        if path != self._linking or self._open:  # a file that changes is linked again in any case
+            self.probes.add(probe(path, name))
+        return outline
