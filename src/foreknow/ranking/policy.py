@@ -1,0 +1,35 @@
+"""Which of the ranked model's chances are worth saying."""
+
+from collections.abc import Sequence
+from typing import NamedTuple
+
+COMMIT, PATHS = "commit", "paths"  # the two questions, and the names of their model files
+
+
+class Policy(NamedTuple):
+    min_confidence: float  # no file is named below this
+    worth_saying: float  # nor any at all, unless the named ones add up to this
+    share_of_best: float  # nor one that is much less likely than the best
+
+
+# From the sweep that `python -m bench.train` prints.
+POLICIES = {COMMIT: Policy(0.05, 0.28, 0.0), PATHS: Policy(0.35, 0.0, 0.85)}
+FAIL_UNDER = 0.68
+
+# The least confidence that each of four rules gives.
+BROKEN_REFERENCE = 0.8
+STEADY_PAIR = {COMMIT: 0.35, PATHS: 0.5}
+INSEPARABLE_PAIR = 0.7
+OLD_VERSION = 0.4
+
+
+def worth_showing(confidences: Sequence[float], policy: Policy, top_k: int) -> int:
+    """How many of some confidences, best first, to show."""
+    floor = max(policy.min_confidence, policy.share_of_best * max(confidences, default=0))
+    shown = [confidence for confidence in confidences[: max(top_k, 5)] if confidence >= floor]
+    return min(len(shown), top_k) if sum(shown) >= policy.worth_saying else 0
+
+
+def policy_for(kind: str, min_confidence: float | None) -> Policy:
+    """A floor that the user chose is the only rule."""
+    return POLICIES[kind] if min_confidence is None else Policy(min_confidence, 0.0, 0.0)
