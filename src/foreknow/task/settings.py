@@ -1,0 +1,115 @@
+"""The settings of the check before an edit, with their defaults."""
+
+from collections.abc import Mapping
+from typing import NamedTuple
+
+MODES = CONSERVATIVE, UNATTENDED = "conservative", "unattended"
+TOP_TIER_RULES = EXPLICIT, NEVER, AUTO = "explicit", "never", "auto"
+
+
+class Tier(NamedTuple):
+    name: str
+    below: float  # it takes the scores under this
+    key: str  # the alias of its model
+    model: str
+    in_cost: float  # dollars for a million tokens
+    out_cost: float
+
+
+class Topic(NamedTuple):
+    score: float  # the least that a task on it gets
+    words: tuple[str, ...]
+
+
+def _phrases(text: str) -> tuple[str, ...]:
+    return tuple(text.split(", "))
+
+
+_TIERS = (
+    Tier("simple", 0.25, "haiku", "Haiku 4.5", 1, 5),
+    Tier("medium", 0.55, "sonnet", "Sonnet 5", 3, 15),
+    Tier("complex", 0.8, "opus", "Opus 4.8", 5, 25),
+    Tier("extreme", float("inf"), "fable", "Fable 5", 10, 50),
+)
+_TOPICS = {
+    "concurrency": (
+        0.55,
+        "race condition, data race, deadlock, livelock, lock free, thread safe, thread safety, concurrency, "
+        "memory ordering",
+    ),
+    "distributed systems": (
+        0.55,
+        "distributed, consensus, replication, sharding, leader election, exactly once, eventual consistency, crdt",
+    ),
+    "architecture": (
+        0.55,
+        "rearchitect, re architect, architecture, redesign, microservice, plugin system, schema migration, "
+        "zero downtime",
+    ),
+    "algorithms": (
+        0.4,
+        "algorithm, dynamic programming, backtracking, topological, shortest path, quadratic, time complexity, "
+        "type inference, query planner, garbage collector, garbage collection, memory leak, rate limiter, "
+        "rate limiting, state machine",
+    ),
+    "cryptography": (
+        0.4,
+        "cryptography, cryptographic, encrypt, encryption, constant time, timing attack, key rotation",
+    ),
+    "a sweeping change": (
+        0.3,
+        "across the, throughout the, whole codebase, entire codebase, whole project, entire project, everywhere",
+    ),
+}
+_RISKS = {
+    "money": "payment, billing, invoice, refund, payout, pricing, tax, currency, credit card, subscription",
+    "auth": "auth, authentication, authorization, authorisation, login, password, oauth, jwt, permission, sso",
+    "secrets": "secret, credential, api key, private key, access token, signing key",
+    "migrations": "migration, backfill, drop table, alter table, schema change",
+    "security": "security, vulnerability, cve, xss, csrf, ssrf, sql injection, encryption, sandbox",
+}
+_SIGNALS = {name: Topic(score, _phrases(text)) for name, (score, text) in _TOPICS.items()}
+_RISK_CATEGORIES = {name: _phrases(text) for name, text in _RISKS.items()}
+# A question may use the {fields} that its default has.
+_QUESTIONS = {
+    "absent": "{fact}: does it have another name, or should it be created?",
+    "misspelt": "{fact}: did you mean {near}?",
+    "tie": "{fact}: which?",
+    "unfound": "{fact}: where is it, or should it be created?",
+    "reshape": "What should be different about {subject} afterwards, and what must stay as it is?",
+    "vague": 'What does "{word}" mean here: which behaviour should change, and what would show that it has?',
+    "addition": "What should the addition do: for which input, with what result?",
+    "outcome": "What does {subject} do now, and what should it do instead?",
+    "place": "Is this about {files} or another file?",
+    "anywhere": "Which file or function should change?",
+}
+_WORDING = {
+    "proceed": "proceed: yes",
+    "ask": "proceed: ASK FIRST",
+    "escalate": "Start there, and go up a tier only after a check fails.",
+}
+
+
+class Routing(NamedTuple):
+    mode: str = CONSERVATIVE
+    tiers: tuple[Tier, ...] = _TIERS
+    prices_as_of: str = "2026-08"
+    signals: Mapping[str, Topic] = _SIGNALS
+    weights: Mapping[str, float] = {"files": 0.12, "folders": 0.05, "fanout": 0.08, "words": 0.1}  # for each doubling
+    writes_code_floor: bool | str = True  # or the name of a tier
+    risk_floor: bool | str = True
+    risk_categories: Mapping[str, tuple[str, ...]] = _RISK_CATEGORIES
+    top_tier: str = EXPLICIT
+    raise_confidence: float = 0.9  # how sure a model's vote must be to raise an unattended task to the premium band
+    mid_confidence: float = 0.5  # and to the middle one
+
+
+class Advice(NamedTuple):
+    questions: Mapping[str, str] = _QUESTIONS
+    checklist: tuple[str, ...] | None = None  # None: steps that follow from the answer
+    wording: Mapping[str, str] = _WORDING
+
+
+class Settings(NamedTuple):
+    route: Routing = Routing()
+    advice: Advice = Advice()
