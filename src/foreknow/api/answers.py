@@ -1,0 +1,105 @@
+"""The Python API. Each function is also an MCP tool, and returns what its command prints with `--json`."""
+
+import os
+from collections.abc import Sequence
+from typing import cast
+
+from foreknow import config
+from foreknow.api import shapes
+from foreknow.deadline import Deadline
+from foreknow.errors import UsageError
+from foreknow.history.timeline import Limits
+from foreknow.render import check as check_report
+from foreknow.render import context as context_report
+from foreknow.render import preflight as preflight_report
+from foreknow.render import route as route_report
+from foreknow.render import substrate as substrate_report
+from foreknow.render.impact import report_json
+from foreknow.render.scope import scope_json
+from foreknow.task.packing import DEFAULT_BUDGET
+from foreknow.task.policy import Request
+from foreknow.task.settings import MODES
+from foreknow.usecases import check, context, impact_report, preflight, question, route, scope, substrate
+from foreknow.usecases.project import Project, open_project
+from foreknow.usecases.setup import Setup
+
+Folder = str | os.PathLike[str]
+
+
+def substrate_check(task: str, *, limit: int | None = None, repo: Folder = ".") -> shapes.Substrate:
+    """Every check before an edit, as `forge substrate`."""
+    _must_count(limit=limit or 0)
+    return cast(shapes.Substrate, substrate_report.as_json(substrate.substrate(_project(repo), task), limit))
+
+
+def assumption_gate(task: str, *, repo: Folder = ".") -> shapes.Assumption:
+    """Whether a task is clear enough to start: the `assumption` of `forge preflight`."""
+    checked = preflight.reviewed(_project(repo), task)
+    answer = preflight_report.as_json(checked, preflight_report.MOST_NAMES)
+    return cast(shapes.Assumption, answer["assumption"] | {key: answer[key] for key in ("llm", "degraded")})
+
+
+def predict_impact(
+    target: str, *, threshold: float = 0.1, all_relations: bool = False, limit: int = 15, repo: Folder = "."
+) -> shapes.Impact:
+    """What a change to a symbol, a file or a folder may break, as `forge impact`."""
+    _must_count(limit=limit)
+    if not target.strip():
+        raise UsageError("name a symbol or a file")
+    if not 0 <= threshold <= 1:
+        raise UsageError(f"threshold must be a number from 0 to 1, not {threshold!r}")
+    report = impact_report.of_names(_project(repo), [target], impact_report.Options(all_relations, threshold))
+    return cast(shapes.Impact, report_json(report, limit))
+
+
+def route_task(
+    task: str, *, mode: str | None = None, read_only: bool = False, failed_checks: int = 0, repo: Folder = "."
+) -> shapes.Route:
+    """The tier of model to start a task on, as `forge route`."""
+    _must_count(failed_checks=failed_checks)
+    if mode not in (None, *MODES):
+        raise UsageError(f"mode must be {' or '.join(MODES)}, not {mode!r}")
+    request = Request(mode or "", read_only, failed_checks=failed_checks)
+    return cast(shapes.Route, route_report.as_json(route.route(_project(repo), task, request)))
+
+
+def scope_files(files: Sequence[Folder], *, limit: int = 10, repo: Folder = ".") -> shapes.Scope:
+    """Groups of files that can be worked on apart, as `forge scope`."""
+    _must_count(limit=limit)
+    if not (given := _paths(files)):
+        raise UsageError("name at least one file")
+    return cast(shapes.Scope, scope_json(scope.scope(_project(repo), given), limit))
+
+
+def check_commit(
+    files: Sequence[Folder] = (), *, base: str | None = None, worktree: bool = False, repo: Folder = "."
+) -> shapes.CommitCheck:
+    """The files that may be missing from what is staged, or that go with the given ones, as `forgot check`."""
+    if files and (worktree or base is not None):
+        raise UsageError("give files, or base and worktree, but not both")
+    setup = Setup(os.fspath(repo), "ranked", Limits(), tuning={}, top_k=5, fail_under=None, use_cache=True)
+    asked = question.Scope(_paths(files), base, worktree)
+    report = check.check(setup, asked, warn_only=False, deadline=Deadline(config.deadline_seconds()))
+    return cast(shapes.CommitCheck, check_report.as_json(report))
+
+
+def task_context(task: str, *, budget: int = DEFAULT_BUDGET, repo: Folder = ".") -> shapes.Context:
+    """The definitions that a task edits, with their callers and tests, as `forge context`."""
+    _must_count(budget=budget)
+    return cast(shapes.Context, context_report.as_json(context.context(_project(repo), task, budget)))
+
+
+def _project(repo: Folder) -> Project:
+    return open_project(os.fspath(repo))
+
+
+def _paths(files: Sequence[Folder]) -> list[str]:
+    if isinstance(files, str):
+        raise UsageError("files must be a list of paths, not one string")
+    return [os.fspath(file) for file in files]
+
+
+def _must_count(**numbers: int) -> None:
+    for name, number in numbers.items():
+        if number < 0:
+            raise UsageError(f"{name} must be 0 or more, not {number}")

@@ -1,0 +1,28 @@
+"""The commands of `forge`, in the order of its help, and the module of each."""
+
+MODULES = {
+    "substrate": "foreknow.cli.substrate",
+    "preflight": "foreknow.cli.preflight",
+    "route": "foreknow.cli.route",
+    "context": "foreknow.cli.context",
+    "impact": "foreknow.cli.impact",
+    "scope": "foreknow.cli.scope",
+    "imagine": "foreknow.cli.imagine",
+    "anchor": "foreknow.cli.anchor",
+    "lean": "foreknow.cli.lean",
+    "verify": "foreknow.cli.verify",
+    "diagnose": "foreknow.cli.diagnose",
+    "uicheck": "foreknow.cli.uicheck",
+    "ledger": "foreknow.cli.ledger",
+    "recall": "foreknow.cli.recall",
+    "cortex": "foreknow.cli.cortex",
+    "reuse": "foreknow.cli.reuse",
+    "init": "foreknow.cli.init",
+    "sync": "foreknow.cli.sync",
+    "doctor": "foreknow.cli.doctor",
+    "hook": "foreknow.cli.hook",
+    "cortex-mcp": "foreknow.cli.cortex_mcp",
+    "atlas": "foreknow.cli.atlas",
+    "eval": "foreknow.cli.likely_backtest",
+    "completion": "foreknow.cli.completion",
+}

@@ -1,0 +1,89 @@
+"""`forgot check`."""
+
+import os
+import sys
+from types import SimpleNamespace
+
+from foreknow import config
+from foreknow.cli import model_options, shell
+from foreknow.cli.command import Command, Option, Reply, one_of, switch
+from foreknow.deadline import Deadline
+from foreknow.errors import UsageError
+from foreknow.records import Degraded
+from foreknow.render import check as render
+from foreknow.render.text import degraded_lines
+from foreknow.usecases.check import Report, check, unanswered
+from foreknow.usecases.question import Scope
+
+
+def run(args: SimpleNamespace) -> Reply:
+    if args.json and args.format not in (None, "json"):
+        raise UsageError(f"--json cannot go with --format {args.format}")
+    if args.files and (args.worktree or args.base is not None):
+        raise UsageError("give paths, or --base and --worktree, but not both")
+    setup, scope = model_options.setup(args), Scope(args.files, args.base, args.worktree)
+    if variable := _skipped_by():
+        return _reply(unanswered(setup.model, scope, Degraded("skipped", f"{variable} turns the check off")), args)
+    try:
+        return _reply(check(setup, scope, args.warn_only, Deadline(config.deadline_seconds())), args)
+    except UsageError:
+        raise
+    except Exception as error:  # no fault of ours may stop a commit
+        return _reply(unanswered(setup.model, scope, Degraded(*shell.explain(error))), args)
+
+
+def _skipped_by() -> str | None:
+    """SKIP is pre-commit's list of hooks to leave out. It works in a plain git hook too."""
+    if os.environ.get("FORGOT_SKIP", "").strip().lower() not in ("", "0", "false", "no", "off"):
+        return "FORGOT_SKIP"
+    return "SKIP" if "forgot" in map(str.strip, os.environ.get("SKIP", "").split(",")) else None
+
+
+def _reply(report: Report, args: SimpleNamespace) -> Reply:
+    if config.debugging():
+        for line in degraded_lines(report.degraded):
+            print(f"forgot: {line}", file=sys.stderr)
+    reply = Reply(render.as_json(report), status=int(report.blocked))
+    if args.format == "github":
+        from foreknow.render.github import as_commands
+
+        return reply._replace(text=as_commands(report))
+    if args.format == "sarif":
+        from foreknow.render.sarif import as_sarif
+
+        return reply._replace(text=as_sarif(report))
+    return reply._replace(note=render.as_text(report, _shell_folder(), _wants_colour(args), _commits_named_paths()))
+
+
+def _shell_folder() -> str:
+    """Git runs a hook at the top of the work tree, and tells it where the user was."""
+    return os.path.realpath(os.environ.get("GIT_PREFIX") or ".")
+
+
+def _commits_named_paths() -> bool:
+    """`git commit PATH` gives its hooks an index of this name."""
+    return os.path.basename(os.environ.get("GIT_INDEX_FILE", "")).startswith("next-index-")
+
+
+def _wants_colour(args: SimpleNamespace) -> bool:
+    refused = args.no_color or os.environ.get("NO_COLOR") or os.environ.get("TERM") == "dumb"
+    return not refused and os.isatty(2)
+
+
+_FORMATS = ("text", "json", "github", "sarif")
+COMMAND = Command(
+    "check",
+    "Name the files that may be missing from what is staged, or that go with the given ones",
+    "forgot check src/auth.py",
+    (
+        Option("files", "files or folders to ask about, in place of what is staged", value="PATH", nargs="*"),
+        Option("--base", "check the commits since HEAD branched from this one, as one change", value="REF"),
+        switch("--worktree", "check all uncommitted work, untracked files included"),
+        Option("--format", "text (the default), json, github or sarif", one_of(*_FORMATS), value="NAME"),
+        model_options.FAIL_UNDER,
+        switch("--warn-only", "never block"),
+        switch("--no-color", "print no colour"),
+        *model_options.SHARED,
+    ),
+    run,
+)

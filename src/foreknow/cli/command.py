@@ -1,0 +1,80 @@
+"""Commands as data. One table feeds the parser, `--help` and the reference page."""
+
+from collections.abc import Callable, Mapping, Sequence
+from types import SimpleNamespace
+from typing import Any, NamedTuple
+
+
+class Option(NamedTuple):
+    name: str  # "--flag", or a bare word for a positional argument
+    help: str
+    convert: Callable[[str], Any] | None = str  # None for a switch
+    default: Any = None
+    value: str = ""  # what `--help` calls the value
+    nargs: str = ""  # "?", "*" or "+" for a value that is optional or repeats
+    bare: Any = None  # the value of a "?" flag that is given alone
+    repeats: bool = False  # a flag whose values gather in a list
+    offers: Sequence[str] = ()  # for a shell to complete, where `convert` is not `one_of`
+
+    @property
+    def key(self) -> str:
+        return self.name.lstrip("-").replace("-", "_")
+
+
+class Reply(NamedTuple):
+    data: Mapping[str, Any]  # printed with --json
+    text: str = ""  # standard output without --json
+    status: int = 0
+    note: str = ""  # standard error without --json
+
+
+class Command(NamedTuple):
+    name: str
+    summary: str
+    example: str
+    options: Sequence[Option]
+    run: Callable[[SimpleNamespace], Reply]
+
+
+def switch(name: str, description: str) -> Option:
+    return Option(name, description, None, False)
+
+
+JSON = switch("--json", "print one JSON object, errors included")
+REPO = Option("--repo", "a folder of the repository", default=".", value="DIR")
+
+
+def whole_number(text: str) -> int:
+    if not text.isdecimal():
+        raise ValueError(f"{text!r} is not a whole number of 0 or more")
+    return int(text)
+
+
+def amount(text: str) -> float:
+    try:
+        number = float(text)
+    except ValueError:
+        number = -1
+    if not 0 <= number < float("inf"):
+        raise ValueError(f"{text!r} is not a number of 0 or more")
+    return number
+
+
+def fraction(text: str) -> float:
+    if (number := amount(text)) > 1:
+        raise ValueError(f"{text!r} is not a number from 0 to 1")
+    return number
+
+
+class Choice:
+    def __init__(self, choices: Sequence[str]) -> None:
+        self.choices = choices
+
+    def __call__(self, text: str) -> str:
+        if text not in self.choices:
+            raise ValueError(f"{text!r} is not one of {', '.join(self.choices)}")
+        return text
+
+
+def one_of(*choices: str) -> Choice:
+    return Choice(choices)

@@ -1,0 +1,41 @@
+"""The `forgot` program."""
+
+import gc
+import os
+import sys
+
+from foreknow.cli import parsing, shell, utf8
+
+ABOUT = "Names the files that may be missing from what you staged. With no command, it runs `check`."
+COMMANDS = {
+    "check": "foreknow.cli.check",
+    "why": "foreknow.cli.why",
+    "eval": "foreknow.cli.backtest",
+    "cache": "foreknow.cli.cache",
+}
+_OWN_WORDS = (*COMMANDS, "help", "--help", "-h", "--version", "-v")
+
+
+def main() -> int:
+    utf8.ensure()
+    # A run is short and makes no cycles worth collecting. Looking for them, meanwhile and at exit, costs milliseconds.
+    gc.disable()
+    argv = sys.argv[1:]
+    if not argv or (argv[0] not in _OWN_WORDS and not _is_mistyped_command(argv[0])):
+        argv = ["check", *argv]
+    if argv[0] == "check" and _has_json_format(argv):
+        argv.insert(1, "--json")  # which also covers the errors that come before the command runs
+    status = shell.serve("forgot", argv, lambda: shell.dispatch("forgot", ABOUT, COMMANDS, argv), argv[0] == "check")
+    gc.freeze()
+    return status
+
+
+def _has_json_format(argv: list[str]) -> bool:
+    """Also as --format=json, and with the flag abbreviated."""
+    flags = argv[: argv.index("--")] if "--" in argv else argv
+    words = [part for word in flags for part in word.split("=", 1)]
+    return any(word.startswith("--fo") and words[at + 1 : at + 2] == ["json"] for at, word in enumerate(words))
+
+
+def _is_mistyped_command(word: str) -> bool:
+    return word.isalpha() and not os.path.lexists(word) and parsing.suggestion(word, COMMANDS) is not None

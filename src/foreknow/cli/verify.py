@@ -1,0 +1,46 @@
+"""`forge verify`."""
+
+import sys
+from contextlib import suppress
+from types import SimpleNamespace
+
+from foreknow.cli.command import JSON, REPO, Command, Option, Reply, switch, whole_number
+from foreknow.records import Degraded
+from foreknow.render.text import visible_lines
+
+
+def run(args: SimpleNamespace) -> Reply:
+    from foreknow.render import verify as render
+    from foreknow.usecases.project import open_project
+    from foreknow.usecases.verify import Options, verify
+
+    verdict = verify(open_project(args.repo), Options(args.affected, args.baseline, args.deep, args.base), tell)
+    if args.llm:
+        verdict.degraded.append(Degraded("no-reviewer", "--llm adds nothing: no model's opinion is part of a verdict"))
+    data = render.as_json(verdict, args.limit)
+    return Reply(data, render.as_text(verdict, args.limit), 0 if data["ok"] else 1)
+
+
+def tell(line: str) -> None:
+    """Progress, for a person who is watching."""
+    with suppress(OSError, ValueError):
+        if sys.stderr and sys.stderr.isatty():
+            print(visible_lines(line), file=sys.stderr, flush=True)
+
+
+COMMAND = Command(
+    "verify",
+    "Run the project's own tests and build, name what fails, and stamp the result with the state of the code.",
+    "forge verify --affected",
+    (
+        switch("--affected", "run only the tests that the change reaches; the result is partial"),
+        switch("--baseline", "run the failing tests on HEAD too, to tell the new failures from the old"),
+        switch("--deep", "also look for forgotten files, stale docs, deleted or skipped tests, and secrets"),
+        Option("--base", "measure the change from where HEAD branched from this commit, not from HEAD", value="REF"),
+        switch("--llm", "accepted for scripts that were written for Forge; it changes no verdict"),
+        Option("--limit", "cut each list to this length; 0 for all", whole_number, 10, "N"),
+        JSON,
+        REPO,
+    ),
+    run,
+)

@@ -1,0 +1,141 @@
+"""`forge anchor`: which changed files the goal does not explain."""
+
+from collections.abc import Mapping, Sequence
+from functools import cache
+from typing import TYPE_CHECKING, NamedTuple
+
+from foreknow.drift import goal as stored_goal
+from foreknow.errors import GitError, UsageError
+from foreknow.git.repo import Repo
+from foreknow.graph.atlas import Atlas
+from foreknow.history.cache import History, load
+from foreknow.history.timeline import Limits, Timeline
+from foreknow.records import Degraded
+from foreknow.sessions import baseline, identity
+from foreknow.sessions.work import Work
+from foreknow.usecases import own_work
+from foreknow.usecases.audit import Audit, unasked
+from foreknow.usecases.project import Project
+from foreknow.usecases.texts import Texts
+
+if TYPE_CHECKING:
+    from foreknow.drift.aim import Aim
+    from foreknow.drift.edited import Edited
+
+_EXPECTED = 0.2  # the ranked model's confidence, as for the companions of a task
+_MOST_LEADS = 12
+
+
+class Anchor(NamedTuple):
+    goal: str
+    is_stored: bool
+    keywords: list[str]
+    on_goal: list[str]
+    off_goal: list[str]
+    reasons: dict[str, str]  # for each changed file
+    work: Work
+    degraded: list[Degraded]
+    llm: Audit = Audit()
+
+    @property
+    def drift(self) -> bool:
+        return bool(self.off_goal)
+
+    @property
+    def drift_score(self) -> float:
+        return len(self.off_goal) / (len(self.on_goal) + len(self.off_goal) or 1)
+
+
+def anchor(project: Project, goal: str | None = None, session: str | None = None) -> Anchor:
+    """Without a goal, the stored one."""
+    text = stored_goal.read(project.root) if goal is None else _stated(goal)
+    if not text:
+        raise UsageError('no goal is stored: give one, or store it with `forge anchor set "GOAL"`')
+    own_work.repository(project)
+
+    def judge(atlas: Atlas) -> Anchor:
+        from foreknow.drift import aim, edited
+
+        work = own_work.of(project, atlas, session)
+        files = edited.look_up(atlas, work.changes, Texts(project.root, atlas).lines)
+        found = anchor_on(project, atlas, aim.read(text), files, work)
+        return found._replace(goal=text, is_stored=goal is None, degraded=[*work.degraded, *found.degraded])
+
+    found = project.with_atlas(judge)
+    if not (project.settings.uses_model and found.off_goal):
+        return found._replace(llm=unasked(project.settings))
+    from foreknow.usecases.llm_review import Case, review
+
+    case, audit = review(project, Case(anchor=found))
+    return (case.anchor or found)._replace(llm=audit)
+
+
+def anchor_on(
+    project: Project, atlas: Atlas, aim: "Aim", files: Sequence["Edited"], work: Work, past: Timeline | None = None
+) -> Anchor:
+    """The caller fills in the goal's text. Pass the timeline if it is loaded."""
+    from foreknow.drift import signs, verdict
+
+    timeline, degraded = (past, []) if past else _history(own_work.repository(project), len(files))
+
+    def expecting(on_goal: Sequence[str], others: Sequence[str]) -> Mapping[str, str]:
+        return _expected(project, atlas, timeline, on_goal, others)
+
+    holders = cache(lambda word: atlas.holders(word, signs.MOST_HOLDERS))
+    around = signs.Around(holders, timeline.touches_of, atlas.count("files"))
+    verdicts = verdict.judge(aim, files, around, verdict.shipped(), expecting)
+    on_goal, off_goal = ([one.path for one in verdicts if one.is_on_goal == wanted] for wanted in (True, False))
+    reasons = {one.path: one.reason for one in verdicts}
+    return Anchor("", False, list(aim.keywords.values()), on_goal, off_goal, reasons, work, degraded)
+
+
+def store(project: Project, goal: str) -> str:
+    text = _stated(goal)
+    if len(text) > stored_goal.LONGEST:
+        raise UsageError(f"the goal is longer than {stored_goal.LONGEST:,} characters; say it in short")
+    from foreknow.redact import redact
+
+    stored_goal.write(project.root, text := redact(text))
+    begin_session(project)
+    return text
+
+
+def begin_session(project: Project) -> None:
+    """A tool without hooks has no start event, so a session that the user names begins with its first check."""
+    if project.repo and (session := identity.chosen_by_user()):
+        baseline.start(project.repo, session)
+
+
+def _stated(goal: str) -> str:
+    if not goal.strip():
+        raise UsageError("the goal is empty")
+    return goal.strip()
+
+
+def _history(repo: Repo, files: int) -> History:
+    """It only ties one changed file to another."""
+    if files < 2 or not repo.head:
+        return History(Timeline(Limits()), [])
+    try:
+        return load(repo, Limits())
+    except GitError as error:
+        return History(Timeline(Limits()), [Degraded("no-history", f"no file is on goal for its history: {error}")])
+
+
+def _expected(
+    project: Project, atlas: Atlas, timeline: Timeline, on_goal: Sequence[str], others: Sequence[str]
+) -> dict[str, str]:
+    """Those of the others that the ranked model would suggest, each with the file that leads to it."""
+    from foreknow.git import ancestry
+    from foreknow.ranking import policy, ranked
+    from foreknow.ranking.clues import Clues
+    from foreknow.ranking.past import Past
+    from foreknow.records import FileChange
+    from foreknow.usecases.lookups import Lookups
+    from foreknow.usecases.sightings import sight
+
+    repo = own_work.repository(project)
+    named = [FileChange("M", path, path, "", "", []) for path in on_goal[:_MOST_LEADS]]
+    changed = list(map(Clues, sight(Lookups(repo, atlas), named)))
+    chances = ranked.chances(policy.PATHS, Past(timeline, ancestry.author_email(repo)), changed, atlas.has_file)
+    return {one.path: one.cause.path for one in chances if one.path in others and one.confidence >= _EXPECTED}

@@ -1,0 +1,89 @@
+"""Whether a call fits a list of parameters, both read from their text. Whatever is in doubt is None."""
+
+import re
+from typing import NamedTuple
+
+_LONGEST_SIGNATURE = 200  # the graph cuts one that is longer
+_STRING = r""""(?:\\.|[^"\\\n])*"|'(?:\\.|[^'\\\n])*'|`[^`]*`"""
+_TOKEN = re.compile(rf"(?s:\"\"\".*?\"\"\"|'''.*?''')|{_STRING}|[-=]>|//|/\*|\w+|\S")
+_RECEIVER = re.compile(r"(?:self|cls|this)\b|&.* self$|mut self$")
+_GATHERING = re.compile(r"\*|vararg |params \w+ (?!=)\S|[^=]*\. \. \.")
+_MOST_TOKENS = 2000
+
+
+class Call(NamedTuple):
+    positional: int
+    keywords: frozenset[str]
+
+
+class Parameters(NamedTuple):
+    positional: list[str]
+    required: frozenset[str]
+    keywords: frozenset[str]  # all that may be given by name
+    gathers: bool  # further positional arguments
+    gathers_keywords: bool
+
+    def accept(self, call: Call) -> bool:
+        given = {*self.positional[: call.positional], *call.keywords}
+        return (
+            self.required <= given
+            and (self.gathers or call.positional <= len(self.positional))
+            and (self.gathers_keywords or call.keywords <= self.keywords)
+        )
+
+
+def parameters(signature: str, language: str) -> Parameters | None:
+    is_python = language == "python"
+    if not signature.startswith("(") or len(signature) >= _LONGEST_SIGNATURE:
+        return None
+    unquoted = re.sub(r"'(?=\w+\b(?!'))", "", signature) if language == "rust" else signature  # lifetimes
+    if (items := _items(unquoted, 0, angles=language not in ("python", "ruby", "php"))) is None:
+        return None
+    positional: list[str] = []
+    required, keywords = set(), set()
+    gathers = gathers_keywords = is_named_only = False
+    for at, item in enumerate(items):
+        text = " ".join(item)
+        name = item[0] if is_python else str(at)
+        if text in ("/", "void") or (not at and _RECEIVER.match(text)):
+            continue
+        if text.startswith("* *"):
+            gathers_keywords = True
+        elif _GATHERING.match(text):
+            gathers, is_named_only = text != "*", is_python
+        else:
+            positional += [] if is_named_only else [name]
+            keywords.add(name)
+            if "=" not in item and item[1:2] != ["?"] and not (language == "ruby" and (":" in item or "&" in item)):
+                required.add(name)
+    return Parameters(positional, frozenset(required), frozenset(keywords), gathers, gathers_keywords)
+
+
+def call_at(text: str, bracket: int, language: str) -> Call | None:
+    """The call whose arguments open at this position."""
+    items = _items(text, bracket, angles=False)
+    if items is None or any(item[0] == "*" or ". . ." in " ".join(item) for item in items):
+        return None
+    named = [item[0] for item in items if language == "python" and item[1:2] == ["="] and item[2:3] != ["="]]
+    return Call(len(items) - len(named), frozenset(named))
+
+
+def _items(text: str, bracket: int, angles: bool) -> list[list[str]] | None:
+    """The tokens between the commas of one pair of brackets, without those in inner brackets."""
+    opening, closing = ("([{<", ")]}>") if angles else ("([{", ")]}")
+    items: list[list[str]] = [[]]
+    depth = 0
+    for count, match in enumerate(_TOKEN.finditer(text, bracket)):
+        token = match[0]
+        # A comment may hold anything, and a lambda commas of its own.
+        if token in ("#", "//", "/*") or (token == "lambda" and depth == 1) or count > _MOST_TOKENS:
+            return None
+        depth -= len(token) == 1 and token in closing
+        if token == ")" and not depth:
+            return [item for item in items if item]
+        if depth == 1 and token == ",":
+            items.append([])
+        elif depth == 1:
+            items[-1].append(token)
+        depth += len(token) == 1 and token in opening
+    return None

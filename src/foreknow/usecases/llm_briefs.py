@@ -1,0 +1,108 @@
+"""What a model is shown for each faculty: a few facts from the repository, never whole files."""
+
+from collections.abc import Iterator, Sequence
+from itertools import islice
+from typing import Any
+
+from foreknow import paths
+from foreknow.graph.atlas import Atlas
+from foreknow.graph.facts import simple_name
+from foreknow.graph.reach import REVERSE, TOP_LEVEL, Target
+from foreknow.llm import rails
+from foreknow.llm.schema import MOST_FILES
+from foreknow.records import FileChange
+from foreknow.redact import redact
+from foreknow.task.tier import Signals
+from foreknow.usecases.anchor import Anchor
+from foreknow.usecases.impact import Impact
+from foreknow.usecases.preflight import Preflight
+from foreknow.usecases.resolved import read_text
+
+_MOST_NAMES = 12
+_MOST_LEADS = 5
+_MOST_HOLDERS, _MOST_READ = 300, 60  # a name that more files hold says little about any of them
+_LONGEST_LINE = 300  # a longer one is generated
+_MOST_CHANGED_LINES = 12
+_KEY_FILES = ("env", "pem", "key", "tfvars", "tfstate")
+_NAMED_BY_FOLDER = ("__init__", "index", "mod", "lib", "main")
+
+
+def of_task(checked: Preflight) -> dict[str, Any]:
+    # Out of its sentence, a password looks like any other name.
+    public = redact(checked.task)
+    written = (name for name in checked.grounding.names if name.places or not name.mention.pasted)
+    names = islice((name for name in written if name.mention.text in public), _MOST_NAMES)
+    return {
+        "names": [
+            {"name": name.mention.text, "status": name.status, "in": [place.path for place in name.places[:3]]}
+            for name in names
+        ],
+        "likelyFiles": [file.path for file in checked.likely[:_MOST_LEADS]],
+    }
+
+
+def of_route(signals: Signals) -> dict[str, Any]:
+    return {"filesToEdit": signals.files, "filesThatUseThem": signals.fanout}
+
+
+def names_of(atlas: Atlas, targets: Sequence[Target]) -> dict[str, Target]:
+    """The words by which another file could refer to a target."""
+    names: dict[str, Target] = {}
+    for target in targets:
+        if target.qualname not in ("", TOP_LEVEL):
+            names.setdefault(simple_name(target.qualname), target)
+            continue
+        stem = paths.stem(target.path)
+        names.setdefault(paths.basename(paths.folder(target.path)) if stem in _NAMED_BY_FOLDER else stem, target)
+        for symbol in atlas.symbols_in(target.path) if not target.qualname else ():
+            if "." not in symbol.qualname:
+                names.setdefault(symbol.qualname, Target(target.path, symbol.qualname))
+    return dict(islice(((name, target) for name, target in names.items() if name), _MOST_NAMES))
+
+
+def dependents(impact: Impact) -> set[str]:
+    """The files for which the graph needs no help."""
+    return {target.path for target in impact.targets} | {one.path for one in impact.files if one.relation == REVERSE}
+
+
+def of_impact(root: str, atlas: Atlas, impact: Impact, names: dict[str, Target]) -> dict[str, Any] | None:
+    """None if no other file holds a target's name, since then no proposal could be kept."""
+    candidates = list(islice(_candidates(root, atlas, names, dependents(impact)), MOST_FILES))
+    targets = [f"{target.path}:{target.qualname}".rstrip(":") for target in impact.targets[:_MOST_NAMES]]
+    return {"targets": targets, "files": candidates} if candidates else None
+
+
+def _candidates(root: str, atlas: Atlas, names: dict[str, Target], known: set[str]) -> Iterator[dict[str, str]]:
+    rarest_first = sorted((atlas.holding(name, _MOST_HOLDERS) for name in names), key=len)
+    holders = dict.fromkeys(path for files in rarest_first for path in files)
+    unlinked = (path for path in holders if path not in known and not paths.is_doc(path))  # a document does not break
+    for path in islice(filter(_may_be_quoted, unlinked), _MOST_READ):
+        text = read_text(root, path) or ""
+        if found := rails.reference(text, names):
+            line = text.split("\n", found[1])[found[1] - 1].strip()
+            if len(line) <= _LONGEST_LINE:
+                yield {"file": path, "line": line}
+
+
+def of_anchor(anchor: Anchor) -> dict[str, Any]:
+    changes = {change.path: change for change in anchor.work.changes}
+    files = [{"file": path, "change": _start_of(changes[path])} for path in anchor.off_goal[:MOST_FILES]]
+    return {"goal": anchor.goal, "onGoal": anchor.on_goal[:MOST_FILES], "files": files}
+
+
+def _start_of(change: FileChange) -> str:
+    sides = (side for hunk in change.hunks for side in (("removed", hunk.removed), ("added", hunk.added)))
+    # Each side whole, so that a key over several lines is still one secret.
+    shown = (
+        f"{label}: {line.strip()}"
+        for label, lines in sides
+        for line in redact("\n".join(lines[:200])).split("\n")
+        if line.strip()
+    )
+    return "\n".join(islice(shown, _MOST_CHANGED_LINES if _may_be_quoted(change.path) else 0))
+
+
+def _may_be_quoted(path: str) -> bool:
+    """Where secrets are kept, a pattern is too weak a guard."""
+    name = paths.basename(path).lower()
+    return not name.startswith((".", "id_", "secret", "credential")) and paths.suffix(name) not in _KEY_FILES

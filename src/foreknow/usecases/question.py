@@ -1,0 +1,155 @@
+"""What the commit check is asked about: what is staged, a branch, all uncommitted work, or some given paths."""
+
+import os
+from collections.abc import Callable, Collection, Sequence
+from typing import NamedTuple
+
+from foreknow import paths
+from foreknow.errors import GitError, UsageError
+from foreknow.git import diff, files, log
+from foreknow.git.repo import Repo
+from foreknow.history.timeline import Timeline
+from foreknow.records import Degraded, FileChange
+from foreknow.usecases import ignored
+
+_MOST_ARGUMENTS = 100
+_MOST_NEW_FILES_READ = 500
+
+
+class Scope(NamedTuple):
+    """What to check. With nothing set, the index."""
+
+    paths: Sequence[str] = ()  # as typed
+    base: str | None = None
+    worktree: bool = False
+
+    @property
+    def is_index(self) -> bool:
+        return not (self.paths or self.worktree) and self.base is None
+
+
+class Question(NamedTuple):
+    kind: str  # "commit": is this change complete? "paths": what usually goes with these?
+    changed: dict[str, str]  # each path, and its name in the commit that the change is measured from
+    deleted: list[str]
+    changes: list[FileChange]  # with hunks only if `lines` was asked for; without that, none for given paths
+    operation: str | None  # a merge, rebase, cherry-pick or revert in progress
+    amendable: bool  # whether the change may be the rest of HEAD, on its way to `git commit --amend`
+    is_ignored: Callable[[str], bool]
+    is_silenced: Callable[[str, str], bool]  # takes the changed path, then the suggested one
+    degraded: list[Degraded]
+
+
+def about(repo: Repo, timeline: Timeline, scope: Scope, folder: str, tip: str, lines: bool) -> Question:
+    """The change is measured from `repo.head`. `tip` is the commit that is checked out."""
+    if scope.paths:
+        return about_paths(repo, timeline, scope.paths, folder, lines)
+    if scope.worktree:
+        return _about_commit(repo, _all_work(repo, lines))
+    if scope.base is not None:
+        return _about_commit(repo, diff.between(repo, repo.head, tip, lines))
+    return about_staged(repo, lines)
+
+
+def merge_base(repo: Repo, ref: str) -> str:
+    """Where HEAD branched from `ref`. Not knowing that is misuse: failing open would pass every branch unchecked."""
+    if not repo.head:
+        raise UsageError("--base needs a commit to check, and this branch has none yet")
+    try:
+        base = diff.merge_base(repo, repo.commit_of(ref))
+        problem = f"{ref!r} and HEAD have no commit in common"
+    except GitError as error:
+        base, problem = None, str(error)
+    if base is None:
+        cure = ". This clone is shallow: run `git fetch --unshallow`, or give actions/checkout `fetch-depth: 0`"
+        raise UsageError(f"--base: {problem}{cure if log.shallow_boundary(repo) else ''}")
+    return base
+
+
+def about_staged(repo: Repo, lines: bool = False) -> Question:
+    """Reads the index itself, since a hook runner hands over file names in batches."""
+    return _about_commit(repo, diff.staged(repo, lines=lines))._replace(amendable=True)
+
+
+def _about_commit(repo: Repo, changes: list[FileChange]) -> Question:
+    changes = [change for change in changes if not change.path.startswith(paths.LEDGER)]
+    changed = {change.path: change.old_path for change in changes if change.status != "D"}
+    deleted = [change.path for change in changes if change.status == "D"]
+    return _question(repo, "commit", changed, changes, [])._replace(deleted=deleted)
+
+
+def _question(
+    repo: Repo, kind: str, changed: dict[str, str], changes: list[FileChange], degraded: list[Degraded]
+) -> Question:
+    rules = ignored.rules(repo.root)
+    return Question(
+        kind=kind,
+        changed=changed,
+        deleted=[],
+        changes=changes,
+        operation=repo.operation_in_progress(),
+        amendable=False,
+        is_ignored=rules.is_ignored,
+        is_silenced=rules.is_silenced,
+        degraded=[*degraded, *rules.degraded],
+    )
+
+
+def _all_work(repo: Repo, lines: bool) -> list[FileChange]:
+    changes = diff.uncommitted(repo)
+    listed = {change.path for change in changes}  # after `git rm --cached`, a file is both deleted and untracked
+    for number, path in enumerate(path for path in files.untracked(repo) if path not in listed):
+        is_read = lines and number < _MOST_NEW_FILES_READ
+        changes.append(diff.as_added(repo, path) if is_read else FileChange("A", path, path, "", "", []))
+        repo.deadline.check("reading untracked files")
+    return sorted(changes, key=lambda change: change.path)
+
+
+def about_paths(repo: Repo, timeline: Timeline, given: Sequence[str], folder: str, lines: bool = False) -> Question:
+    """`given` is as typed in `folder`. A folder stands for the tracked files under it."""
+    changed: dict[str, str] = {}
+    degraded = []
+    for typed in given:
+        path = locate(repo, timeline, typed, folder)
+        if path is None:
+            degraded.append(Degraded("unknown-path", f"{typed} is not a file of this repository or of its history"))
+        elif os.path.isdir(full := os.path.join(repo.root, path)) and not os.path.islink(full):
+            changed.update((one, one) for one in files.tracked(repo, [path or "."]))
+        else:
+            changed[path] = path
+    changed = with_staged_renames(repo, timeline, changed)
+    changes = _changes_of(repo, timeline, changed) if lines and changed else []
+    return _question(repo, "paths", changed, changes, degraded)
+
+
+def _changes_of(repo: Repo, timeline: Timeline, changed: dict[str, str]) -> list[FileChange]:
+    """One for each path: its uncommitted diff, or else an edit of which no line is known."""
+    found = {one.path: one for one in diff.uncommitted(repo, among=narrowed({*changed, *changed.values()}))}
+    if maybe_new := {path for path in changed if path not in found and not timeline.touches_of(path)}:
+        for path in maybe_new.difference(files.tracked(repo, narrowed(maybe_new))):
+            found[path] = diff.as_added(repo, path)
+    return [found.get(path) or FileChange("M", path, old, "", "", []) for path, old in changed.items()]
+
+
+def narrowed(wanted: Collection[str]) -> list[str]:
+    """Paths to narrow a git command with. It is quicker to ask about all files than to name very many."""
+    return sorted(wanted) if len(wanted) <= _MOST_ARGUMENTS else []
+
+
+def locate(repo: Repo, timeline: Timeline, typed: str, folder: str) -> str | None:
+    """The repository's path for a typed one. Reports print paths from the root, so those work in any folder too."""
+    if not typed:
+        return None
+    for start in (os.path.abspath(folder), os.path.abspath("."), repo.root):
+        path = paths.relative(repo.root, typed, start)
+        if path is not None and (timeline.touches_of(path) or os.path.lexists(os.path.join(repo.root, path))):
+            return path
+    return None
+
+
+def with_staged_renames(repo: Repo, timeline: Timeline, changed: dict[str, str]) -> dict[str, str]:
+    """A path without a history may be the new name of one that has."""
+    if all(map(timeline.touches_of, changed)):
+        return changed
+    old_names = {change.path: change.old_path for change in diff.staged(repo, lines=False)}
+    return {path: old_names.get(path, path) for path in changed}

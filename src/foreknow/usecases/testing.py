@@ -1,0 +1,55 @@
+"""Running a project's suites, in place or in a copy. `verify` and `imagine` share this."""
+
+import os
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import contextmanager
+from typing import NamedTuple
+
+from foreknow.errors import UsageError
+from foreknow.usecases.project import Project
+from foreknow.verify import copies, discovery, execution, scratch
+from foreknow.verify.execution import Bench, Only, Outcome
+from foreknow.verify.runs import PASS
+from foreknow.verify.settings import Settings
+from foreknow.verify.suite import Suite, within
+
+Tell = Callable[[str], None]  # takes a line of progress
+
+
+def quietly(line: str) -> None:
+    pass
+
+
+class Runner(NamedTuple):
+    suites: list[Suite]
+    bench: Bench
+    settings: Settings
+    tell: Tell
+    lacks_build: bool = False
+
+    def run(self, suite: Suite, only: Only = ()) -> Outcome:
+        place = " in a copy" if suite.tree.is_copy else ""
+        self.tell(f"running {suite.label}{place}" + (f", {len(only)} of its test files" if only else ""))
+        outcome = execution.run(suite, only, self.bench)
+        if outcome.status != PASS and not outcome.is_whole:
+            self.tell(f"  {outcome.reason}" + "".join(f"\n  {failure.name}" for failure in outcome.failures[:5]))
+        return outcome
+
+    def run_each(self, assigned: dict[Suite, list[str]]) -> list[Outcome]:
+        """After the builds that these suites need, in a copy that lacks their output."""
+        builds = [one for one in self.suites if one.is_build and self.lacks_build]
+        needed = [one for one in builds if any(within(f"{suite.folder}/", one.folder) for suite in assigned)]
+        return [*map(self.run, needed), *(self.run(suite, tests) for suite, tests in assigned.items())]
+
+    def in_copy(self, project: Project, files: Sequence[str], commit: str = "") -> "Runner":
+        copy = copies.make(project.root, project.repo, files, self.bench.scratch, commit)
+        suites = discovery.suites(copy.tree, self.settings)
+        return self._replace(suites=suites, bench=self.bench._replace(env=copy.env), lacks_build=copy.needs_build)
+
+
+@contextmanager
+def runner(project: Project, suites: list[Suite], settings: Settings, tell: Tell) -> Iterator[Runner]:
+    if os.environ.get(execution.INSIDE) == project.root:
+        raise UsageError("this project's tests are already running: its test command must not call forge to run them")
+    with scratch.folder() as folder:
+        yield Runner(suites, Bench(folder, settings.timeout_ms / 1000 or None), settings, tell)

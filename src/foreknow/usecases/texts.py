@@ -1,0 +1,40 @@
+"""The text and the definitions of the few files that an answer quotes, each read once."""
+
+import os
+
+from foreknow import textfile
+from foreknow.graph.atlas import Atlas, Symbol
+from foreknow.graph.snapshots import MAX_BYTES
+
+
+class Texts:
+    def __init__(self, root: str, atlas: Atlas) -> None:
+        self._root = root
+        self._atlas = atlas
+        self._lines: dict[str, list[str]] = {}
+        self._symbols: dict[str, list[Symbol]] = {}
+
+    def is_empty(self, path: str) -> bool:
+        return self._read(path) == b""
+
+    def lines(self, path: str) -> list[str]:
+        """Empty also for a file that is not text, or is not read."""
+        if path not in self._lines:
+            text = textfile.decode(self._read(path) or b"")
+            self._lines[path] = text.removesuffix("\n").split("\n") if text else []
+        return self._lines[path]
+
+    def symbols(self, path: str) -> list[Symbol]:
+        if path not in self._symbols:
+            self._symbols[path] = self._atlas.symbols_in(path)
+        return self._symbols[path]
+
+    def _read(self, path: str) -> bytes | None:
+        """None for a file that is too large, and for a link, which may lead out of the repository."""
+        if not self._atlas.blob(path):
+            return None
+        try:
+            with open(os.path.join(self._root, path), "rb") as file:
+                return file.read(MAX_BYTES)
+        except OSError:  # gone since the atlas saw it
+            return None

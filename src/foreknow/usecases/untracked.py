@@ -1,0 +1,53 @@
+"""Untracked files that the changed code needs. Such a commit works for its author and for nobody else."""
+
+from collections.abc import Sequence
+
+from foreknow import paths
+from foreknow.git import files
+from foreknow.git.repo import Repo
+from foreknow.graph.atlas import Atlas, Use
+from foreknow.graph.languages import language_of
+from foreknow.graph.snapshots import WorkTree
+from foreknow.ranking.clues import Clues
+from foreknow.ranking.suggestion import Evidence, Suggestion
+
+# Set, not measured: a history does not record which files were untracked.
+CONFIDENCE = 0.99
+
+
+def needed(repo: Repo, atlas: Atlas, changed: Sequence[Clues]) -> list[Suggestion]:
+    """May move the atlas to the work tree, where the language's own resolver decides."""
+    askers = [clues for clues in changed if clues.may_need_new_files()]
+    taken = {clues.path for clues in changed}
+    # Without a new import, a new name can only come from nearby, and listing a large work tree is slow.
+    imports = any(clues.shape["imports"] for clues in askers)
+    outside = set(files.untracked(repo, [] if imports else [paths.folder(one.path) or "." for one in askers])) - taken
+    if not any(_may_mean(clues, path) for clues in askers for path in outside):
+        return []
+    changes = (clues.sighting.change for clues in changed)
+    as_committed = {change.path: change.new_blob for change in changes if change.new_blob}
+    atlas.move_to(WorkTree(repo.root, repo, as_committed), repo.deadline.share(0.7))
+    found: dict[str, Suggestion] = {}
+    users = [clues.path for clues in askers]
+    for user in users:  # grows, since what an untracked file needs is needed too
+        for use in sorted(atlas.used_by(user), key=lambda use: (use.line, use.name)):
+            if use.target in outside and use.target not in found and _is_needed(use):
+                what = f"uses `{use.name}` from it" if use.name and use.kind != "import" else "imports it"
+                fact = Evidence("untracked", f"line {use.line} of {user} {what}, and git does not track it")
+                cause = found[user].because_of if user in found else user
+                found[use.target] = Suggestion(use.target, CONFIDENCE, 0.0, cause, 0, 0, (fact,))
+                users.append(use.target)
+    return list(found.values())
+
+
+def _may_mean(clues: Clues, path: str) -> bool:
+    """A cheap guess, which spares most checks a look at the whole work tree."""
+    if clues.unknown and language_of(path) == language_of(clues.path):
+        return True
+    names = [paths.stem(path).partition(".")[0], paths.basename(paths.folder(path))]
+    return any(name and name in line for line in clues.edit.added for name in names)
+
+
+def _is_needed(use: Use) -> bool:
+    """A Go import takes in every file of a folder, also a scratch file that nothing uses."""
+    return bool(use.line) and bool(use.name or language_of(use.source) != "go")
