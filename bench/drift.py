@@ -1,0 +1,106 @@
+"""Replays real commits as uncommitted work, with each one's message as the goal, through `anchor` and `lean`.
+
+python -m bench.drift [NAME ...] [--clones DIR] [--commits N] [--show]
+"""
+
+import argparse
+import random
+import subprocess
+import sys
+import tempfile
+from collections import Counter
+from collections.abc import Iterator
+from pathlib import Path
+
+from bench import corpus, mixing
+from foreknow.git.repo import open_repo
+from foreknow.history import cache
+from foreknow.history.timeline import Limits
+from foreknow.usecases.anchor import anchor
+from foreknow.usecases.lean import lean
+from foreknow.usecases.own_work import is_judged
+from foreknow.usecases.project import open_project
+from foreknow.usecases.replay import eligible
+
+GRADED = ("flask", "gin", "hono", "ripgrep")
+MOST_DRIFT, LEAST_FLAGGED, MOST_WARNED = 0.10, 0.70, 0.10
+GOALS = ("message", "subject")
+
+
+def outcomes(clone: Path, count: int, show: bool) -> Iterator[tuple[str, str, bool]]:
+    """The goal's form, the measure, and whether it was raised. Commits with no file to judge are passed over."""
+    log = cache.read_log(open_repo(str(clone)), Limits().max_commits).commits
+    commits = [log[at] for at in eligible(log, Limits()) if any(is_judged(path) for _, path, _ in log[at].changes)]
+    commits = commits[-count - 2 * mixing.APART :]
+    files = [[path for status, path, _ in commit.changes if status in "AM" and is_judged(path)] for commit in commits]
+    chance = random.Random(0)
+    for at, commit in enumerate(commits[:count]):
+        corpus.git(clone, "checkout", "--quiet", "--force", "--detach", commit.sha)
+        corpus.git(clone, "clean", "--quiet", "-fd")
+        corpus.git(clone, "reset", "--quiet", commit.parents[0])
+        project = open_project(str(clone))
+        goals = dict(
+            zip(GOALS, (corpus.git(clone, "log", "-1", "--format=%B", commit.sha), commit.subject), strict=True)
+        )
+        for form, goal in goals.items():
+            off_goal, warnings = anchor(project, goal, "").off_goal, lean(project, goal, "").warnings
+            yield from ((form, "drift", bool(off_goal)), (form, "warned", bool(warnings)))
+            if show and form == "subject" and (off_goal or warnings):
+                print(commit.sha[:10], commit.subject, *off_goal[:3], *(one.detail for one in warnings), sep="\n  ")
+        own = {path for _, *names in commit.changes for path in names}
+        for other, path in mixing.strangers(files, at, chance):
+            if path not in own and _mix_in(clone, commits[other].sha, path):
+                yield from (
+                    (form, "flagged", path in anchor(project, goal, "").off_goal) for form, goal in goals.items()
+                )
+                break
+
+
+def _mix_in(clone: Path, commit: str, path: str) -> bool:
+    """Only a later commit's edit still applies, and only if its lines have not changed in between."""
+    patch = corpus.git(clone, "diff-tree", "--patch", "--no-commit-id", commit, "--", path).encode(
+        "utf-8", "surrogateescape"
+    )
+    is_later = subprocess.run(["git", "-C", clone, "merge-base", "--is-ancestor", commit, "HEAD"]).returncode
+    return (
+        bool(is_later)
+        and not subprocess.run(["git", "-C", clone, "apply"], input=patch, capture_output=True).returncode
+    )
+
+
+def main() -> int:
+    parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
+    parser.add_argument("names", nargs="*", default=GRADED, metavar="NAME", help=f"(default: {', '.join(GRADED)})")
+    corpus.add_clones_option(parser)
+    parser.add_argument("--commits", type=int, default=100, help="of each repository (default: 100)")
+    parser.add_argument("--show", action="store_true", help="print each real commit that is flagged")
+    args = parser.parse_args()
+    totals: Counter[tuple[str, str, bool]] = Counter()
+    for name in args.names:
+        with tempfile.TemporaryDirectory() as folder:
+            clone = corpus.scratch_copy(corpus.named(name), args.clones, Path(folder))
+            found = Counter(outcomes(clone, args.commits, args.show))
+        _report(name, found)
+        totals += found
+    drift, flagged, warned = _report("all", totals)["message"]
+    print(f"targets: drift <= {MOST_DRIFT:.0%}, flagged >= {LEAST_FLAGGED:.0%}, warned <= {MOST_WARNED:.0%}")
+    return 0 if drift <= MOST_DRIFT and flagged >= LEAST_FLAGGED and warned <= MOST_WARNED else 1
+
+
+def _report(name: str, found: Counter[tuple[str, str, bool]]) -> dict[str, list[float]]:
+    shares: dict[str, list[float]] = {}
+    for form in GOALS:
+        counts = {
+            measure: (found[form, measure, True], found[form, measure, True] + found[form, measure, False])
+            for measure in ("drift", "flagged", "warned")
+        }
+        shares[form] = [raised / max(total, 1) for raised, total in counts.values()]
+        cells = (
+            f"{measure} {raised}/{total} ({raised / max(total, 1):.1%})" for measure, (raised, total) in counts.items()
+        )
+        print(f"{name:<10} {form:<8}", *cells, sep="  ", flush=True)
+    return shares
+
+
+if __name__ == "__main__":
+    sys.exit(main())

@@ -1,0 +1,77 @@
+"""Grades a language's direct import edges on a clone that you supply, and have built if its oracle needs that.
+
+python -m bench.edges LANGUAGE CLONE [--show N]
+"""
+
+import argparse
+import importlib
+import pkgutil
+from pathlib import Path
+from types import ModuleType
+
+from bench import oracles
+from foreknow.graph.atlas import Atlas, with_atlas
+from foreknow.graph.snapshots import WorkTree
+from foreknow.usecases.project import open_project
+
+Edges = set[tuple[str, str]]
+
+
+def direct_imports(atlas: Atlas) -> Edges:
+    return {(path, link.path) for path in atlas.files() for link in atlas.dependencies(path) if link.imported}
+
+
+def among(graded: set[str], edges: Edges) -> Edges:
+    return {(source, target) for source, target in edges if source != target and {source, target} <= graded}
+
+
+def against_oracle(oracle: ModuleType, clone: Path, atlas: Atlas, show: int) -> bool:
+    graded, edges = oracle.expected(clone)
+    expected = among(graded, edges)
+    if not expected:
+        raise SystemExit(f"the oracle found no edges in {clone}: is it built, and in this language?")
+    found = among(graded, getattr(oracle, "found", direct_imports)(atlas))
+    for label, wrong in (("missed", expected - found), ("extra", found - expected)):
+        for source, target in sorted(wrong)[:show]:
+            print(f"{label}: {source} -> {target}")
+    agreed = len(found & expected)
+    precision, recall = agreed / max(len(found), 1), agreed / len(expected)
+    print(f"{len(graded)} graded, {len(expected)} edges expected, {len(found)} found, {agreed} in common")
+    print(f"precision {precision:.4f}, recall {recall:.4f}")
+    target = getattr(oracle, "TARGET", 0)
+    if min(precision, recall) < target:
+        print(f"below the target of {target}")
+    return min(precision, recall) >= target
+
+
+def without_oracle(oracle: ModuleType, clone: Path, atlas: Atlas) -> bool:
+    resolved, total = oracle.resolved(clone, atlas)
+    if not total:
+        raise SystemExit(f"{clone} has no in-repository imports in this language")
+    print(f"{resolved} of {total} in-repository imports resolve: {resolved / total:.4f}")
+    return True
+
+
+def main() -> int:
+    parser = argparse.ArgumentParser(description=__doc__.partition("\n")[0])
+    parser.add_argument("language", choices=[module.name for module in pkgutil.iter_modules(oracles.__path__)])
+    parser.add_argument("clone", type=Path)
+    parser.add_argument("--show", type=int, default=20, metavar="N", help="missed and extra edges to list (20)")
+    args = parser.parse_args()
+    if not args.clone.is_dir():
+        parser.error(f"{args.clone} is not a folder")
+    oracle = importlib.import_module(f"{oracles.__name__}.{args.language}")
+    project = open_project(str(args.clone))
+    clone = Path(project.root)
+
+    def grade(atlas: Atlas) -> bool:
+        if hasattr(oracle, "expected"):
+            return against_oracle(oracle, clone, atlas, args.show)
+        return without_oracle(oracle, clone, atlas)
+
+    # Built in memory, so that no cache can answer and the clone stays as it is.
+    return 0 if with_atlas([], WorkTree(project.root, project.repo), grade, project.settings.exclude) else 1
+
+
+if __name__ == "__main__":
+    raise SystemExit(main())

@@ -1,0 +1,55 @@
+"""Follows a clone's real commits, and checks that the refreshed atlas equals a fresh one.
+
+python -m bench.graph_refresh CLONE... [--commits N] [--every N]
+"""
+
+import argparse
+from pathlib import Path
+
+from bench.corpus import git
+from foreknow.git.repo import open_repo
+from foreknow.graph.atlas import Atlas, with_atlas
+from foreknow.graph.snapshots import CommitTree
+
+
+def contents(atlas: Atlas) -> dict[str, object]:
+    problems = atlas.problems()
+    return {
+        path: (atlas.symbols_in(path), atlas.used_by(path), atlas.dependencies(path), problems.get(path))
+        for path in atlas.files()
+    }
+
+
+def differences(clone: Path, count: int, every: int) -> int:
+    repo = open_repo(str(clone))
+    commits = git(clone, "rev-list", "--first-parent", "--reverse", f"--max-count={count + 1}", "HEAD").split()
+
+    def follow(atlas: Atlas) -> int:
+        compared = wrong = 0
+        for number, commit in enumerate(commits[1:], 1):
+            atlas.move_to(CommitTree(repo, commit))
+            if number % every == 0 or commit == commits[-1]:
+                refreshed, fresh = contents(atlas), with_atlas([], CommitTree(repo, commit), contents)
+                stale = sorted(
+                    path for path in refreshed.keys() | fresh.keys() if refreshed.get(path) != fresh.get(path)
+                )
+                compared, wrong = compared + 1, wrong + bool(stale)
+                if stale:
+                    print(f"{commit[:12]}: {len(stale)} files differ: {', '.join(stale[:5])}")
+        print(f"{clone.name}: {len(commits) - 1} refreshes, {compared} comparisons, {wrong} differ", flush=True)
+        return wrong
+
+    return with_atlas([], CommitTree(repo, commits[0]), follow)
+
+
+def main() -> int:
+    parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
+    parser.add_argument("clones", type=Path, nargs="+", metavar="CLONE")
+    parser.add_argument("--commits", type=int, default=100, metavar="N", help="how far back to start (100)")
+    parser.add_argument("--every", type=int, default=25, metavar="N", help="commits between comparisons (25)")
+    args = parser.parse_args()
+    return 1 if sum(differences(clone, args.commits, args.every) for clone in args.clones) else 0
+
+
+if __name__ == "__main__":
+    raise SystemExit(main())

@@ -1,0 +1,73 @@
+"""Times `forge impact` on typical and hub targets, whole process, against a bare start of Python.
+
+    python -m bench.impact_speed CLONE
+
+The targets come from the clone's own graph: a seeded sample, and the definitions and files with the most users.
+"""
+
+import argparse
+import compileall
+import json
+import random
+import sys
+from pathlib import Path
+from statistics import median
+
+import foreknow
+from bench.timing import measure
+from foreknow import paths
+from foreknow.graph.atlas import Atlas
+from foreknow.usecases.project import open_project
+
+FORGE = Path(sys.executable).parent / "forge"
+BARE = (sys.executable, "-c", "import json, sqlite3, subprocess")
+MOST = 8
+
+
+def chosen(atlas: Atlas, count: int) -> dict[str, list[str]]:
+    files = [path for path in atlas.files() if not paths.in_test_folder(path) and atlas.symbols_in(path)]
+    users = {f"{path}:{one.qualname}": 0 for path in files for one in atlas.symbols_in(path)}
+    for path in files:
+        for use in atlas.users(path):
+            if (target := f"{path}:{use.name}") in users:
+                users[target] += 1
+    sample = random.Random(0).sample
+    return {
+        "typical definition": sample(sorted(users), min(count, len(users))),
+        "typical file": sample(files, min(count, len(files))),
+        "hub definition": sorted(users, key=lambda target: -users[target])[:count],
+        "hub file": sorted(files, key=lambda path: -len(atlas.dependents(path)))[:count],
+    }
+
+
+def timed(clone: Path, target: str, runs: int) -> tuple[float, bool]:
+    """The ratio of CPU times, and whether the walk was cut short."""
+    ours, bare = [], []
+    for _ in range(runs):
+        ours.append(measure((FORGE, "impact", target, "--json"), clone))
+        bare.append(measure(BARE, clone))
+    answer = json.loads(ours[0].out)
+    if not answer.get("found"):
+        raise SystemExit(f"forge impact {target} failed: {ours[0].out}")
+    return median(run.cpu for run in ours) / median(run.cpu for run in bare), answer["capped"]
+
+
+def main() -> int:
+    parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
+    parser.add_argument("clone", type=Path)
+    parser.add_argument("--targets", type=int, default=8, help="of each kind (default: 8)")
+    parser.add_argument("--runs", type=int, default=3)
+    args = parser.parse_args()
+    compileall.compile_dir(Path(foreknow.__file__).parent, quiet=1)  # as an installed package is
+    worst = 0.0
+    for kind, targets in open_project(str(args.clone)).with_atlas(lambda atlas: chosen(atlas, args.targets)).items():
+        ratios, capped = zip(*(timed(args.clone, target, args.runs) for target in targets), strict=True)
+        slowest = targets[ratios.index(max(ratios))]
+        print(f"{kind:<19} median {median(ratios):.1f}x  worst {max(ratios):.1f}x  {sum(capped)} capped  ({slowest})")
+        worst = max(worst, *ratios)
+    print(f"target: at most {MOST}x the CPU time of `python -c {BARE[2]!r}`")
+    return 0 if worst <= MOST else 1
+
+
+if __name__ == "__main__":
+    sys.exit(main())

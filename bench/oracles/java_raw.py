@@ -1,0 +1,15 @@
+"""`java` with nothing left out: every pair that jdeps reports, against every link of the atlas."""
+
+from pathlib import Path
+
+from bench.oracles import java
+from foreknow.graph.atlas import Atlas
+
+
+def expected(clone: Path) -> tuple[set[str], set[java.Pair]]:
+    graded, pairs = java.compiled(clone)
+    return graded, set(pairs)
+
+
+def found(atlas: Atlas) -> set[java.Pair]:
+    return {(path, link.path) for path in atlas.files() for link in atlas.dependencies(path)}

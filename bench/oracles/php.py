@@ -1,0 +1,25 @@
+"""PHP, with no oracle. A `use` is in the repository if a file's text declares that namespace and that name."""
+
+import re
+from collections.abc import Iterator
+from pathlib import Path
+
+from bench.shares import share, written
+from foreknow.graph.atlas import Atlas
+
+_DECLARATION = r"^\s*(?:(?:final|abstract|readonly) )*(?:class|interface|trait|enum|function|const) (\w+)"
+
+
+def resolved(clone: Path, atlas: Atlas) -> tuple[int, int]:
+    files = [path for path in atlas.files() if path.endswith(".php")]
+    namespaces = {path: f"{match[1]}\\" for path, match in written(clone, files, r"^\s*namespace ([\w\\]+)")}
+    homes: dict[str, set[str]] = {}
+    for path, match in written(clone, files, _DECLARATION):
+        homes.setdefault(namespaces.get(path, "") + match[1], set()).add(path)
+    uses = ((path, name) for path, match in written(clone, files, r"^use ([^;]+);") for name in _names(match[1]))
+    return share(atlas, ((path, name, homes.get(name, set())) for path, name in uses))
+
+
+def _names(clauses: str) -> Iterator[str]:
+    prefix, _, listed = re.sub(r"\b(?:function|const) | as \w+|[\s}]", "", clauses).rpartition("{")
+    return ((prefix + name).lstrip("\\") for name in listed.split(","))

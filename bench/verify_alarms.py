@@ -1,0 +1,83 @@
+"""Replays merged commits as uncommitted work, and counts how often each lens of `forge verify --deep` speaks.
+
+    python -m bench.verify_alarms CLONE... [--commits 100] [--show]
+
+No tests run. The commits were finished work, so a name that "resolves nowhere" in one is nearly always a false alarm.
+For the other direction, one call that the commit added is then misspelt, and should be listed.
+"""
+
+import argparse
+import random
+import re
+import tempfile
+from collections import Counter
+from collections.abc import Iterator
+from pathlib import Path
+
+from bench.corpus import git
+from foreknow.git.state import code_state
+from foreknow.usecases import lenses, worked
+from foreknow.usecases.project import open_project
+from foreknow.verify import unknown
+
+_CALL = re.compile(r"^\s*(?:return |await |(?:const |let )?\w+ :?= )?([a-z]\w{4,})\(.*\);?$")
+
+
+def work_in(copy: Path) -> worked.Work:
+    project = open_project(str(copy))
+    state = code_state(project.root, project.repo)
+    return worked.with_graph(project, worked.lines_of(project, state, state.head))
+
+
+def calls(work: worked.Work) -> Iterator[tuple[str, int, str]]:
+    for change in work.changes:
+        for hunk in change.hunks if unknown.is_checked(change.path) else ():
+            lines = enumerate(map(_CALL.match, hunk.added), hunk.new_start)
+            yield from ((change.path, number, found[1]) for number, found in lines if found)
+
+
+def replay(copy: Path, commit: str, counts: Counter[str], show: bool) -> None:
+    git(copy, "checkout", "--quiet", "--force", "--detach", commit)
+    git(copy, "reset", "--quiet", "--soft", "HEAD~")
+    work = work_in(copy)
+    found, _ = lenses.look(open_project(str(copy)), work)
+    counts.update(["commits", *(lens.name for lens in found if lens.findings)])
+    counts["blocked"] += lenses.pooled(found) >= lenses.BLOCK_LEVEL
+    for lens in found if show else ():
+        for one in lens.findings[:2] if lens.name != "impact" else ():
+            print(f"  {commit[:9]} {lens.name} {one.weight} {one.file}:{one.line} {one.detail[:100]}", flush=True)
+    if added := list(calls(work)):
+        path, number, name = random.Random(commit).choice(added)
+        lines = (copy / path).read_bytes().split(b"\n")
+        lines[number - 1] = lines[number - 1].replace(f"{name}(".encode(), f"{name}zq(".encode(), 1)
+        (copy / path).write_bytes(b"\n".join(lines))
+        is_listed = any(one.name == f"{name}zq" for one in work_in(copy).unknown)
+        counts.update(["misspelt", *["listed"] * is_listed])
+        if show and not is_listed:
+            print(f"  {commit[:9]} missed {path}:{number} {name}", flush=True)
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
+    parser.add_argument("clones", type=Path, nargs="+")
+    parser.add_argument("--commits", type=int, default=100)
+    parser.add_argument("--show", action="store_true", help="print the findings")
+    args = parser.parse_args()
+    every: Counter[str] = Counter()
+    for clone in args.clones:
+        counts: Counter[str] = Counter()
+        with tempfile.TemporaryDirectory() as scratch:
+            git(Path(scratch), "clone", "--quiet", "--shared", str(clone.resolve()), "copy")
+            copy = Path(scratch, "copy")
+            sources = ("*.py", "*.go", "*.js", "*.ts")
+            for commit in git(
+                copy, "rev-list", "--no-merges", "--reverse", f"-{args.commits}", "HEAD", "--", *sources
+            ).split():
+                replay(copy, commit, counts, args.show)
+        print(clone.name, dict(sorted(counts.items())), flush=True)
+        every += counts
+    print("all", dict(sorted(every.items())))
+
+
+if __name__ == "__main__":
+    main()
