@@ -1,0 +1,31 @@
+import os
+
+import pytest
+
+from tests.support import Project
+
+_OURS = ("GIT_", "FORGE_", "XDG_", "FORGOT_")
+_OF_CODING_TOOLS = ("CLAUDE", "CODEX_", "COPILOT_", "GEMINI_", "CURSOR_")
+
+
+@pytest.fixture(autouse=True)
+def isolated(tmp_path_factory, monkeypatch):
+    """No test sees the user's home, git settings or repository."""
+    home = tmp_path_factory.mktemp("home")
+    for name in list(os.environ):
+        if name.startswith(_OURS + _OF_CODING_TOOLS) or name in ("NO_COLOR", "SKIP"):
+            monkeypatch.delenv(name)
+    monkeypatch.setenv("HOME", str(home))
+    monkeypatch.setenv("GIT_CONFIG_NOSYSTEM", "1")
+    monkeypatch.setenv("GIT_CEILING_DIRECTORIES", str(tmp_path_factory.getbasetemp()))
+    monkeypatch.setenv("FORGE_DEADLINE_MS", "0")
+    for role in ("AUTHOR", "COMMITTER"):
+        monkeypatch.setenv(f"GIT_{role}_NAME", "test")
+        monkeypatch.setenv(f"GIT_{role}_EMAIL", "test@example.com")
+    monkeypatch.chdir(home)
+
+
+@pytest.fixture
+def project(tmp_path):
+    """An empty git repository."""
+    return Project(tmp_path / "project").init()
