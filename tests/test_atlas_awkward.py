@@ -12,7 +12,7 @@ import pytest
 
 from foreknow import process
 from foreknow.git.repo import open_repo
-from foreknow.graph import extract, syntax
+from foreknow.graph import dialect, extract
 from foreknow.graph.atlas import with_atlas
 from foreknow.graph.languages.python import PythonResolver
 from foreknow.graph.snapshots import CommitTree, WorkTree
@@ -231,9 +231,10 @@ def test_a_parser_that_fails_costs_one_file(large, monkeypatch, fail):
 
 
 def test_a_parser_that_takes_too_long_costs_one_file(small, monkeypatch):
-    monkeypatch.setattr(syntax, "_SECONDS_PER_BYTE", -1e-4)  # no time at all for more than 20 KB
-    small.write({"slow.py": USER * 2000, "slower.py": USER * 1000})
-    assert problems_and_users(small) == (dict.fromkeys(["slow.py", "slower.py"], "too slow to parse"), 1)
+    monkeypatch.setattr(dialect, "_SECONDS_PER_BYTE", -1e-4)  # no time at all for more than 20 KB
+    small.write({"slow.py": USER * 2000, "slow.js": "rate(1);\n" * 5000, "slower.js": "rate(1);\n" * 3000})
+    slow = dict.fromkeys(["slow.js", "slow.py", "slower.js"], "too slow to parse")
+    assert problems_and_users(small) == (slow, 1)
 
 
 def test_a_resolver_that_fails_costs_one_files_edges_until_the_cause_is_gone(small, monkeypatch):

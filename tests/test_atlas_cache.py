@@ -21,16 +21,16 @@ def test_a_cache_serves_one_edition_of_the_queries_resolvers_and_grammars(projec
         answer = project.forge("atlas", "has", "Cart", env=dict(env))
         return answer.out, {path.name for path in (project.root / ".git/forge").iterdir()}
 
-    project.commit({"cart.py": "class Cart: ...\n"})
+    project.commit({"Cart.java": "class Cart {}\n"})
     copy = installed_copy(tmp_path / "copy")
     from_copy = "PYTHONPATH", str(copy.root)
     _, first = built()
-    assert built(from_copy) == ("cart.py:1  class Cart\n", first)
+    assert built(from_copy) == ("Cart.java:1  class Cart\n", first)
 
-    query = copy.root / "foreknow/graph/languages/python.scm"
+    query = copy.root / "foreknow/graph/languages/java.scm"
     query.write_text(query.read_text().replace("definition.class", "definition.struct"))
     text, both = built(from_copy)
-    assert (text, len(both)) == ("cart.py:1  struct Cart\n", 2)
+    assert (text, len(both)) == ("Cart.java:1  struct Cart\n", 2)
 
     resolver = copy.root / "foreknow/graph/languages/js/resolver.py"
     resolver.write_text(resolver.read_text() + "# changed\n")

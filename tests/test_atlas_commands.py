@@ -199,6 +199,9 @@ print(*sys.modules)
     def loaded():
         return set(subprocess.check_output([sys.executable, "-c", script], cwd=shop.root, text=True).split())
 
-    assert {"tree_sitter", "foreknow.graph.link"} <= (cold := loaded())
-    assert not cold & {"tree_sitter_python", "concurrent.futures", "hashlib"}
+    assert "foreknow.graph.link" in (cold := loaded())
+    assert not cold & {"tree_sitter", "concurrent.futures", "hashlib"}
+    shop.commit({"main.go": "package main\n"})
+    assert "tree_sitter" in (with_grammar := loaded())
+    assert "tree_sitter_go" not in with_grammar
     assert not loaded() & {"tree_sitter", "foreknow.graph.link", "foreknow.graph.changes", "array", "hashlib"}

@@ -1,11 +1,13 @@
-"""Turns the matches of a language's query into the facts of one file."""
+"""Turns what a language's reader found in one file into that file's facts."""
 
 from bisect import bisect_right
+from collections import defaultdict
 from functools import partial
 from itertools import accumulate, pairwise
 from operator import itemgetter
 
 from foreknow.graph.chains import Chains, Placed
+from foreknow.graph.dialect import Dialect
 from foreknow.graph.facts import (
     CALL,
     CALLABLES,
@@ -21,13 +23,12 @@ from foreknow.graph.facts import (
 )
 from foreknow.graph.matches import Declared, Matches
 from foreknow.graph.scopes import Scope, Scopes
-from foreknow.graph.syntax import Syntax, text_of
 
 _LONGEST_SIGNATURE = 200
 _AS_REFERENCE = partial(tuple.__new__, Reference)  # without a Python call for each
 
 
-def extract(syntax: Syntax, text: str) -> Facts:
+def extract(syntax: Dialect, text: str) -> Facts:
     facts = _extract(syntax, text)
     if not facts.broken or syntax.statements is None:
         return facts
@@ -37,7 +38,7 @@ def extract(syntax: Syntax, text: str) -> Facts:
     return parts if len(parts.definitions + parts.imports) > len(facts.definitions + facts.imports) else facts
 
 
-def _in_parts(syntax: Syntax, text: str, starts: list[int]) -> Facts:
+def _in_parts(syntax: Dialect, text: str, starts: list[int]) -> Facts:
     whole = Facts("", [], [], [], True)
     lines = 0
     for start, end in pairwise([0, *starts, len(text)]):
@@ -50,23 +51,19 @@ def _in_parts(syntax: Syntax, text: str, starts: list[int]) -> Facts:
     return whole
 
 
-def _extract(syntax: Syntax, text: str) -> Facts:
+def _extract(syntax: Dialect, text: str) -> Facts:
     source = syntax.prepare(text).encode("utf-8", "replace")
-    tree, query = syntax.parse(source)
-    root = tree.root_node
-    matches = Matches(syntax, query, root, source)
-    chains = Chains(source, root, syntax.accessors)
-    chains.read(matches.identifiers(), matches.objects)
+    matches, chains, refine = syntax.read(source)
     reader = _Reader(syntax, matches, chains)
     definitions = reader.definitions()
     facts = Facts(
-        matches.package, definitions, list(dict.fromkeys(matches.imports)), reader.references(), root.has_error
+        matches.package, definitions, list(dict.fromkeys(matches.imports)), reader.references(), matches.broken
     )
-    return syntax.refine(facts, root, text)
+    return refine(facts, text)
 
 
 class _Reader:
-    def __init__(self, syntax: Syntax, matches: Matches, chains: Chains) -> None:
+    def __init__(self, syntax: Dialect, matches: Matches, chains: Chains) -> None:
         self._syntax = syntax
         self._matches = matches
         self._chains = chains
@@ -77,11 +74,11 @@ class _Reader:
     def definitions(self) -> list[Definition]:
         self._lay_out_scopes()
         returned: dict[int, Placed] = {}
-        for node in self._matches.returns:
-            scope = self._scopes.at(node.start_byte)
+        for span in self._matches.returns:
+            scope = self._scopes.at(span[0])
             while scope.function < 0 and scope.parent and not self._syntax.hoists:
                 scope = scope.parent
-            if scope.function not in returned and (value := self._chains.of_value(node)):
+            if scope.function not in returned and (value := self._chains.of_value(span)):
                 returned[scope.function] = value
         found = [self._definition(*entry, returned.get(number)) for number, entry in enumerate(self._defined)]
         return found + self._fields(found)
@@ -95,13 +92,20 @@ class _Reader:
         until = -1
         # Most names are plain variables of their own function, which are told without working out what they hold.
         is_told = self._syntax.hoists and not (self._matches.injected or self._matches.unshadowed)
+        # What means the same all through a container is settled only once there.
+        selves = () if self._matches.unshadowed else self._syntax.selves
+        repeats: defaultdict[tuple[str, str], dict[Chain, set[str]]] = defaultdict(dict)
         for end, placed in placements:
-            while end > until:
-                until, scope = next(stretches)
+            if end > until:
+                while end > until:
+                    until, scope = next(stretches)
                 context, owner = scope.container if implicit or not scope.inner else "", scope.owner
-                variables = scope.names if is_told else ()
-            chain = placed[1]
-            if chain[0] in movable:
+                variables, repeated = scope.names if is_told else (), repeats[scope.container, context]
+            chain = written = placed[1]
+            if chain in repeated:
+                repeated[chain].add(owner)
+                continue
+            if is_movable := chain[0] in movable:
                 if len(chain) == 1 and chain[0] in variables:
                     continue
                 settled = settle(placed)
@@ -113,7 +117,9 @@ class _Reader:
             if known := found.get((context, chain)):
                 known[1].add(owner)
             else:
-                found[context, chain] = end - 1, {owner}
+                known = found[context, chain] = end - 1, {owner}
+            if not is_movable or (written[0] in selves and chain[0] == HERE + scope.container):
+                repeated[written] = known[1]
         starts = self._line_starts
         return [
             _AS_REFERENCE(
@@ -125,11 +131,12 @@ class _Reader:
     def _unwritten(self) -> list[tuple[int, Placed]]:
         """References that are no identifier: injected parameters, destructured members, and dotted names in strings."""
         found: list[tuple[int, Placed]] = [
-            (node.end_byte, (node.start_byte, (INJECTED + text_of(node),))) for node in self._matches.injected.values()
+            (end, (start, (INJECTED + self._chains.name(start, end),)))
+            for start, end in self._matches.injected.values()
         ]
         for declared in self._matches.declared.values():
             if declared.key and (held := self._held(declared)):
-                found.append((declared.name.end_byte, held))
+                found.append((declared.end, held))
         for match in self._syntax.quoted.finditer(self._chains.text) if self._syntax.quoted else ():
             found.append((match.end(1), (match.start(1), (QUOTED, *match[1].replace(":", ".").split(".")))))
         return found
@@ -140,7 +147,7 @@ class _Reader:
         listed = list(matches.declared.values())
         events = [(start, -end, len(listed)) for start, end in matches.scopes]
         for number, declared in enumerate(listed):
-            start, end = matches.span(declared)
+            start, end = declared.whole or (declared.start, declared.end)
             events.append((start, -end, number))
         for start, negated_end, number in sorted(events):
             end = -negated_end
@@ -153,7 +160,7 @@ class _Reader:
             # In `a, b = ...` one declaration holds several names.
             if not around.inner and around.start == start and around.end == end and around.parent:
                 around = around.parent
-            if declared.kind or (declared.node is not None and not around.inner):
+            if declared.kind or (declared.whole is not None and not around.inner):
                 self._define(declared, around, start, end)
             else:
                 self._bind(declared, around)
@@ -189,17 +196,18 @@ class _Reader:
         if value is None and declared.start in self._matches.injected:
             value = 0, (INJECTED + name,)
         # In `x = x.next`, the value still sees the earlier x.
-        since = max(declared.end, declared.value.end_byte) if declared.value else declared.end
+        since = max(declared.end, declared.value[1]) if declared.value else declared.end
         self._scopes.bind(scope, name, since, value)
 
     def _held(self, declared: Declared) -> Placed | None:
         typed = self._chains.of_type(declared.type, self._syntax.wrappers) if declared.type else None
         held = typed or (self._chains.of_value(declared.value) if declared.value else None)
-        return (held[0], (*held[1], text_of(declared.key))) if held and declared.key else held
+        return (held[0], (*held[1], self._chains.name(*declared.key))) if held and declared.key else held
 
     def _definition(self, qualname: str, kind: str, declared: Declared, returned: Placed | None) -> Definition:
-        start, end = self._matches.span(declared)
+        start, end = declared.whole or (declared.start, declared.end)
         bases = filter(None, map(self._chains.of_type, declared.bases))
+        signature = self._chains.name(*declared.signature) if declared.signature else ""
         return Definition(
             qualname,
             kind,
@@ -207,7 +215,7 @@ class _Reader:
             self._line(max(start, len(self._chains.text[start:end].rstrip()) + start - 1)),
             self._type(self._held(declared) or returned),
             tuple(dict.fromkeys(map(self._scopes.settle, bases))) if declared.bases else (),
-            " ".join(text_of(declared.signature).split())[:_LONGEST_SIGNATURE] if declared.signature else "",
+            " ".join(signature.split())[:_LONGEST_SIGNATURE],
         )
 
     def _fields(self, defined: list[Definition]) -> list[Definition]:
@@ -215,16 +223,16 @@ class _Reader:
         declared_in_class = {entry.qualname: entry for entry in defined}
         fields: dict[str, Definition] = {}
         for declared in self._matches.fields:
-            container = self._scopes.at(declared.name.start_byte).container
-            if not container or text_of(declared.receiver) not in self._syntax.selves:
+            container, name = self._scopes.at(declared.start).container, self._chains.name(declared.start, declared.end)
+            if not (container and declared.receiver and self._chains.name(*declared.receiver) in self._syntax.selves):
                 continue
-            qualname = f"{container}.{text_of(declared.name)}"
+            qualname = f"{container}.{name}"
             held = self._type(self._held(declared))
-            if held[:2] == (HERE + container, text_of(declared.name)):  # `self.x = self.x.copy()` says nothing new
+            if held[:2] == (HERE + container, name):  # `self.x = self.x.copy()` says nothing new
                 held = ()
             known = fields.get(qualname) or declared_in_class.get(qualname)
             if known is None or (held and not known.type and known.kind == "field"):
-                line = self._line(declared.name.start_byte)
+                line = self._line(declared.start)
                 fields[qualname] = Definition(qualname, "field", line, line, held, (), "")
         return list(fields.values())
 

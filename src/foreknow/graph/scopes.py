@@ -5,8 +5,8 @@ from collections.abc import Iterator
 from operator import itemgetter
 
 from foreknow.graph.chains import LONGEST, Placed
+from foreknow.graph.dialect import Dialect
 from foreknow.graph.facts import CALL, HERE, SUPER, UNKNOWN, Chain
-from foreknow.graph.syntax import Syntax
 
 _NOTHING_KNOWN = (UNKNOWN,)
 _DEEPEST = 8
@@ -30,7 +30,7 @@ class Scope:
 
 
 class Scopes:
-    def __init__(self, syntax: Syntax, size: int, unshadowed: set[int]) -> None:
+    def __init__(self, syntax: Dialect, size: int, unshadowed: set[int]) -> None:
         self._unshadowed = unshadowed
         self.movable = {*syntax.selves, *syntax.supers}  # the first names that `settle` may replace
         self._syntax = syntax

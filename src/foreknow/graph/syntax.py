@@ -1,4 +1,4 @@
-"""How a language is read. Each language subclasses `Syntax` and brings a query file.
+"""How a language is read with tree-sitter: it subclasses `Syntax` and brings a query file.
 
 Captures that a query file may use:
 
@@ -22,13 +22,14 @@ Captures that a query file may use:
 """
 
 import os
-import re
-import time
-from collections.abc import Callable, Iterable, Mapping
+from collections.abc import Iterable, Mapping
 from typing import TYPE_CHECKING, Any
 
+from foreknow.graph.chains import TreeChains
+from foreknow.graph.dialect import Dialect, Reading, patience
 from foreknow.graph.facts import Facts, Import
 from foreknow.graph.problems import TooSlow
+from foreknow.graph.query import QueryMatches
 
 if TYPE_CHECKING:
     from tree_sitter import Node, Parser, Query, Tree
@@ -37,30 +38,17 @@ Captures = Mapping[str, list["Node"]]
 
 _ALWAYS_QUICK = 30_000  # bytes
 _CHUNK = 4096
-_SECONDS = 2.0
-_SECONDS_PER_BYTE = 3e-6
 
 
-class Syntax:
+class Syntax(Dialect):
     queries: tuple[str, ...] = ()  # files in languages/, joined into one query
     accessors: tuple[str, ...] = (".",)  # longest first
-    selves: frozenset[str] = frozenset({"this"})
-    supers: frozenset[str] = frozenset({"super"})
-    wrappers: frozenset[str] = frozenset()  # type names to look through, like Optional, or past, like Any
-    implicit_members = False  # whether a method can name its class's members without `self`
-    hoists = False  # whether a variable is local in all of its scope, even before its declaration
-    quoted: re.Pattern[str] | None = None  # group 1 is a dotted name in a string
-    statements: re.Pattern[str] | None = None  # where a top-level statement starts, to get past a syntax error
 
     _tools: "tuple[Parser, Query] | None" = None
 
     def grammar(self) -> object:
         """`binding(WHEEL).language()`."""
         raise NotImplementedError
-
-    def prepare(self, text: str) -> str:
-        """The text to parse. Lines must keep their numbers."""
-        return text
 
     def more_matches(self, root: "Node", source: bytes) -> Iterable[Captures]:
         """Matches that are cheaper to find by a walk than by a pattern. They win over the query's."""
@@ -77,6 +65,14 @@ class Syntax:
         """A last word on the facts, for what a query cannot say."""
         return facts
 
+    def read(self, source: bytes) -> Reading:
+        tree, query = self.parse(source)
+        root = tree.root_node
+        matches = QueryMatches(self, query, root, source)
+        chains = TreeChains(source, root, self.accessors)
+        chains.read(matches.identifiers(), matches.objects)
+        return Reading(matches, chains, lambda facts, text: self.refine(facts, root, text))
+
     def parse(self, source: bytes) -> "tuple[Tree, Query]":
         if self._tools is None:
             from tree_sitter import Language, Parser, Query
@@ -92,14 +88,6 @@ class Syntax:
         if is_late():
             raise TooSlow
         return parser.parse(source, tree), query  # the same nodes, with their text at hand
-
-
-def patience(source: bytes) -> Callable[..., bool]:
-    """Says whether this thread has since spent many times what one step on such a source should take."""
-    allowed = _SECONDS + len(source) * _SECONDS_PER_BYTE
-    earliest, end = time.monotonic() + allowed, time.thread_time() + allowed
-    # Asked very often, and only the wall clock can be read without a system call.
-    return lambda *_: time.monotonic() > earliest and time.thread_time() > end
 
 
 def binding(package: str) -> Any:

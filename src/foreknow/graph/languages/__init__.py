@@ -4,8 +4,8 @@ import sys
 from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
+    from foreknow.graph.dialect import Dialect
     from foreknow.graph.resolver import Resolver
-    from foreknow.graph.syntax import Syntax
 
 _SUFFIXES = {
     "python": "py pyi pyw",
@@ -21,7 +21,7 @@ _SUFFIXES = {
     "swift": "swift",
 }
 _LANGUAGES = {suffix: language for language, suffixes in _SUFFIXES.items() for suffix in suffixes.split()}
-_syntaxes: "dict[str, Syntax]" = {}
+_syntaxes: "dict[str, Dialect]" = {}
 
 
 def language_of(path: str) -> str | None:
@@ -29,7 +29,7 @@ def language_of(path: str) -> str | None:
     return _LANGUAGES.get(suffix) if dot else None
 
 
-def syntax_of(path: str) -> "Syntax":
+def syntax_of(path: str) -> "Dialect":
     suffix = path.rpartition(".")[2]
     if suffix not in _syntaxes:
         _syntaxes[suffix] = _module(_LANGUAGES[suffix]).syntax(suffix)

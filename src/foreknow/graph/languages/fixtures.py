@@ -2,40 +2,19 @@
 
 import re
 from collections.abc import Iterator
-from typing import TYPE_CHECKING
 
 from foreknow import paths
 from foreknow.graph.facts import INJECTED, Facts, Import, Reference, container_of, simple_name
 from foreknow.graph.resolver import Resolver, unique
-from foreknow.graph.syntax import Captures
 from foreknow.graph.workspace import Targets
-
-if TYPE_CHECKING:
-    from tree_sitter import Node
 
 _AUTOUSE = "autouse"
 
 
-def parameters(root: "Node", source: bytes) -> Iterator[Captures]:
-    """pytest passes fixtures to tests, and to other fixtures, by name."""
-    functions = []
-    for match in re.finditer(rb"def test\w*\((?!self\)|\))", source):
-        name = root.named_descendant_for_byte_range(match.start() + 4, match.end() - 1)
-        functions.append(name and name.parent)
-    for match in re.finditer(rb"@[\w.]*fixture\b", source) if b"fixture" in source else ():
-        decorator = root.named_descendant_for_byte_range(*match.span())
-        whole = decorator.parent if decorator and decorator.type == "decorator" else None
-        functions.append(whole and whole.child_by_field_name("definition"))
-    for function in functions:
-        listed = function and function.child_by_field_name("parameters")
-        for parameter in listed.named_children if listed else ():
-            name = parameter.children[0] if parameter.type == "typed_parameter" else parameter
-            if name.type == "identifier" and name.text not in (b"self", b"cls"):
-                yield {"injected": [name]}
-
-
 def marked(facts: Facts, text: str) -> Facts:
     """Reads what decorators say: which functions are fixtures, their other names, and which a test asks for."""
+    if "fixture" not in text:
+        return facts
     lines = text.split("\n")
     for number, definition in enumerate(facts.definitions):
         if not lines[definition.line - 1].lstrip().startswith("@"):

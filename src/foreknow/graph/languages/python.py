@@ -2,74 +2,37 @@
 
 import re
 import sys
-from collections.abc import Iterable, Iterator
-from typing import TYPE_CHECKING
+from collections.abc import Iterable
 
 from foreknow import paths
-from foreknow.graph.facts import CALL, INJECTED, QUOTED, Chain, Facts, Import
+from foreknow.graph.dialect import Dialect, Reading
+from foreknow.graph.facts import CALL, INJECTED, QUOTED, Chain, Import
 from foreknow.graph.languages import fixtures
+from foreknow.graph.languages.py.imports import ROOT
 from foreknow.graph.resolver import Resolver, Step, unique
-from foreknow.graph.syntax import Captures, Syntax, binding, line_of, text_of
 from foreknow.graph.workspace import Target, Targets
 
-if TYPE_CHECKING:
-    from tree_sitter import Node
-
-_ROOT = "root"  # `import a.b` binds a, and its edge goes to a.b
 _SOURCE_FOLDERS = ("src", "lib", "python")
 _PACKAGE_FILES = ("/__init__.py", "/__init__.pyi")
 _PROJECT_FILES = ("pyproject.toml", "setup.py", "setup.cfg")
 
 
-class PythonSyntax(Syntax):
-    queries = ("python.scm",)
+class PythonSyntax(Dialect):
     selves = frozenset({"self", "cls"})
     wrappers = frozenset(
         {"Optional", "Union", "Annotated", "Final", "ClassVar", "Type", "type", "Any", "object", "Awaitable"}
         | {"Iterator", "Generator", "AsyncIterator", "AsyncGenerator", "ContextManager", "Self", "TypeAlias"}
     )
     hoists = True
-    quoted = re.compile(r"""["']([A-Za-z_]\w*(?:[.:][A-Za-z_]\w*)+)["']""", re.ASCII)
+    quoted = re.compile(r"""["']([A-Za-z_]\w*+(?:[.:][A-Za-z_]\w*+)++)["']""", re.ASCII)
     # A definition starts at its first decorator.
     statements = re.compile(r"^(?:@.*\n)*(?:def|async def|class|import|from) ", re.MULTILINE)
 
-    def grammar(self) -> object:
-        return binding("tree_sitter_python").language()
+    def read(self, source: bytes) -> Reading:
+        # Imported here, since its patterns take a moment to compile, and linking needs none.
+        from foreknow.graph.languages.py.statements import read
 
-    def read_imports(self, node: "Node", captures: Captures) -> Iterator[Import]:
-        module = "".join(text_of(node.child_by_field_name("module_name")).replace("\\", "").split())
-        if node.type == "future_import_statement":
-            return
-        if any(child.type == "wildcard_import" for child in node.children):
-            yield Import(module, "*", "", line_of(node))
-        for item in node.children_by_field_name("name"):
-            alias = text_of(item.child_by_field_name("alias"))
-            name = text_of(item.child_by_field_name("name") or item)
-            if module:
-                yield Import(module, name, alias or name, line_of(item))
-            elif alias or "." not in name:
-                yield Import(name, "", alias or name, line_of(item))
-            else:
-                yield Import(name, "", name.partition(".")[0], line_of(item), _ROOT)
-
-    def expand(self, node: "Node") -> Iterator[Captures]:
-        field = node.child_by_field_name
-        if left := field("left"):
-            names = left.named_children if left.type in ("pattern_list", "tuple_pattern") else [left]
-            yield from ({"local": [name]} for name in names if name.type == "identifier")
-            return
-        alias = field("alias")
-        name, value = (
-            (alias.children[0], node.children[0]) if alias and alias.children else (field("name"), field("value"))
-        )
-        if name and value and name.type == "identifier":
-            yield {"local": [name], "value": [value]}
-
-    def more_matches(self, root: "Node", source: bytes) -> Iterable[Captures]:
-        return fixtures.parameters(root, source)
-
-    def refine(self, facts: Facts, root: "Node", text: str) -> Facts:
-        return fixtures.marked(facts, text) if "fixture" in text else facts
+        return Reading(*read(source), fixtures.marked)
 
 
 class PythonResolver(Resolver):
@@ -80,7 +43,7 @@ class PythonResolver(Resolver):
         return self._absolute(paths.folder(path), dotted)
 
     def bound(self, path: str, entry: Import) -> Targets:
-        if entry.kind == _ROOT:
+        if entry.kind == ROOT:
             # The top package of the very module that was imported, where several have its name.
             found = self.located(path, entry)
             if not found:  # compiled, or made by the build
@@ -197,7 +160,7 @@ def _place(module: Target) -> str:
     return paths.folder(file) if paths.stem(file) == "__init__" else file.rpartition(".")[0]
 
 
-def syntax(suffix: str) -> Syntax:
+def syntax(suffix: str) -> Dialect:
     return PythonSyntax()
 
 

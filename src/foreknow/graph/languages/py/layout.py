@@ -1,0 +1,78 @@
+"""The brackets and logical lines of masked Python source."""
+
+import re
+from collections.abc import Iterator
+from itertools import accumulate, count
+from operator import add
+
+from foreknow.graph.dialect import patience
+from foreknow.graph.languages.py.mask import FILLER
+from foreknow.graph.matches import Span
+from foreknow.graph.problems import TooSlow
+
+_PLAINER = bytes.maketrans(b"[{]}\t\r\f" + bytes(range(128, 256)), b"(())  \n" + b"x" * 128)
+_OPENER = ord("(")
+_ITEM_END = re.compile(r"[(),]")
+
+
+class Layout:
+    """Two views of the source, in which everything keeps its offset.
+
+    In `shape`, all brackets are round and all letters ASCII. `flat` also has `FILLER` for what is inside brackets, so
+    each of its lines is a logical line.
+    """
+
+    def __init__(self, code: bytes) -> None:
+        shape = bytearray(code.translate(_PLAINER).replace(b"\\\n", b"  "))
+        self.partner: dict[int, int] = {}  # each bracket's other half
+        flat, unpaired = self._pair(shape)
+        self.is_balanced = not unpaired
+        if unpaired:  # as if they were not there, since they would swallow the rest of the file
+            for at in unpaired:
+                shape[at : at + 1] = b" "
+            flat, _ = self._pair(shape)
+        self.shape, self.flat = shape.decode("ascii"), flat.decode("ascii")
+        self._is_late = patience(code)
+
+    def check_time(self) -> None:
+        if self._is_late():
+            raise TooSlow
+
+    def until(self, stops: re.Pattern[str], at: int) -> int:
+        """Where `stops` next matches outside of brackets that open on the way. It must also match any bracket."""
+        self.check_time()  # thousands of clauses in one expression take quadratic time
+        while match := stops.search(self.shape, at):
+            if match[0] != "(":
+                return match.start()
+            at = self.partner[match.start()] + 1
+        return len(self.shape)
+
+    def items(self, start: int, end: int) -> Iterator[Span]:
+        """What commas separate, without the spaces around it."""
+        shape, at = self.shape, start
+        while start < end:
+            match = _ITEM_END.search(shape, at, end)
+            at = match.start() if match else end
+            if match and match[0] == "(":
+                at = self.partner[at] + 1
+                continue
+            if item := shape[start:at].strip():
+                start = shape.find(item[0], start)
+                yield start, start + len(item)
+            start = at = at + 1
+
+    def _pair(self, shape: bytearray) -> tuple[bytearray, list[int]]:
+        flat, partner = shape.copy(), self.partner
+        opened: list[int] = []
+        strays = []
+        for at in map(add, accumulate(map(len, bytes(shape).replace(b")", b"(").split(b"(")[:-1])), count()):
+            if shape[at] == _OPENER:
+                opened.append(at)
+            elif opened:
+                partner[at] = start = opened.pop()
+                partner[start] = at
+                if not opened:
+                    flat[start + 1 : at] = FILLER * (at - start - 1)
+            else:
+                strays.append(at)
+        return flat, opened + strays
