@@ -93,7 +93,9 @@ AWKWARD = {
     "lambdas among colons": (
         "if lambda a=1, *b: one: two()\nx = {1: lambda: lambda k: k.three, 2: four}\ny: five = lambda: 0\n"
     ),
-    "formatted strings": "x = f'{one!r:>{two}} {{no}} {three[\"no\"]:%Y} \\N{EN DASH} {four=}' rf'\\d{five}', b'{no}'\n",
+    "formatted strings": (
+        "x = f'{one!r:>{two}} {{no}} {three[\"no\"]:%Y} \\N{EN DASH} {four=}' rf'\\d{five}', b'{no}'\n"
+    ),
     "numbers and dots": "x = 1e5 + 0x1f + 1.\none(.5, 1.e3, 2j, ...)\nx = ...\ntwo()\n",
     "soft keywords as names": "match = one(type)\nmatch[0] = case\nmatch(two)\ntype(three).four = print\n",
     "match": "match one:\n    case Two(x=a, y=[b, *_]) as c if c == three: four()\n    case -1 | Five.SIX | _: pass\n",

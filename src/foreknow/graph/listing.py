@@ -1,4 +1,4 @@
-"""The files and folders in the atlas, looked up one by one, so that a small refresh never loads them all."""
+"""The files, folders and names in the atlas, looked up one by one, so that a small refresh never loads them all."""
 
 from collections.abc import Iterator
 
@@ -8,19 +8,32 @@ from foreknow.store.database import Database
 
 
 class Listing:
-    """Good for as long as no file comes or goes."""
+    """Good for as long as no file changes."""
 
     def __init__(self, db: Database) -> None:
         self._db = db
         self._files: dict[str, tuple[int, int] | None] = {}
+        self._defined: dict[str, int] = {}
+        self._is_loaded = False
         self._lists: dict[tuple[str, str], list[str]] = {}
+
+    def load(self) -> None:
+        """Looks up at once what the linking of many files would ask for."""
+        self._files = {loaded_path(row[0]): row[1:] for row in self._db.rows("SELECT path, id, content FROM files")}
+        self._defined = dict(self._db.rows("SELECT name, count(*) FROM symbols GROUP BY name"))
+        self._is_loaded = True
+
+    def times_defined(self, name: str) -> int:
+        if not self._is_loaded and name not in self._defined:
+            self._defined[name] = self._db.value("SELECT count(*) FROM symbols WHERE name = ?", name)
+        return self._defined.get(name, 0)
 
     def file(self, path: str) -> tuple[int, int] | None:
         """A file's id, and the id of its content."""
-        if path not in self._files:
+        if not self._is_loaded and path not in self._files:
             rows = self._db.rows("SELECT id, content FROM files WHERE path = ?", stored_path(path))
             self._files[path] = rows[0] if rows else None
-        return self._files[path]
+        return self._files.get(path)
 
     def is_folder(self, folder: str) -> bool:
         return not folder or bool(self._paths("SELECT path FROM folders WHERE path = ?", folder))

@@ -15,6 +15,7 @@ from foreknow.store.database import Database, pack, unpack
 if TYPE_CHECKING:
     from foreknow.graph.link import Linked
 
+_MANY = 20
 # What a resolver's own mistake raises. Faults of the cache, of git and of the deadline are not among them.
 _MISTAKES = (
     *(ArithmeticError, AssertionError, AttributeError, LookupError, NameError, RuntimeError),
@@ -31,6 +32,8 @@ def link_pending(db: Database, snapshot: Snapshot, deadline: Deadline, progress:
     from foreknow.graph.workspace import Workspace
 
     listing = Listing(db)
+    if len(pending) > _MANY and len(pending) * 10 > db.value("SELECT count(*) FROM files"):
+        listing.load()
     workspace = Workspace(db, listing, lambda path, content: manifests.text(db, snapshot, path, content))
     for done, (stored, file, content, problem) in enumerate(pending):
         if done:

@@ -3,8 +3,10 @@
 A result may also hold the re-exports that it passed through, as (path, alias), since its users depend on those too.
 """
 
-from collections.abc import Iterable, Iterator
-from typing import NamedTuple
+from collections.abc import Hashable, Iterable, Iterator
+from functools import partial
+from itertools import starmap
+from typing import Any, NamedTuple
 
 from foreknow.graph.facts import (
     CALL,
@@ -25,6 +27,14 @@ class Step(NamedTuple):
     name: str
     called: bool
     targets: Targets  # empty where the receiver's type is unknown, so that only a guess can be made
+
+
+class Ancestry(NamedTuple):
+    family: Targets  # a lineage, without the re-exports that it passed through
+    is_all_ours: bool
+
+
+_AS_STEP = partial(tuple.__new__, Step)  # without a Python call for each
 
 
 class Resolver:
@@ -69,8 +79,11 @@ class Resolver:
 
     def overridden(self, path: str, qualname: str) -> Targets:
         """What a member overrides or implements."""
-        bases = self.bases((path, container_of(qualname))) if "." in qualname else ()
-        return self.members(bases, simple_name(qualname)) if bases else ()
+        container, _, name = qualname.rpartition(".")
+        if not container or self.ws.is_defined_once(name):
+            return ()
+        bases = self.bases((path, container))
+        return self.members(bases, name) if bases else ()
 
     def added_members(self, owner: Target, name: str) -> Targets:
         """Members of a type that are defined outside its own definition."""
@@ -89,7 +102,7 @@ class Resolver:
 
     def steps(self, path: str, context: str, chain: Chain) -> list[Step]:
         """What each name of a chain refers to. Names that belong to a library are left out."""
-        return self._follow(path, context, chain)[0]
+        return self._follow(path, context, chain, None, False)[0]
 
     def value_of(self, path: str, context: str, chain: Chain) -> Targets:
         """What the last name of a chain refers to."""
@@ -165,7 +178,7 @@ class Resolver:
 
     def in_definition(self, owner: Target, name: str) -> Targets:
         """A member of a type, of its bases, or of the type that a variable holds or a function returns."""
-        family = self._family(owner)
+        family = self._ancestry(owner).family
         if self.open_types or type(self).added_members is not Resolver.added_members:
             for entry in family:
                 if found := self.ws.first_member((entry,), name) or self.added_members(entry, name):
@@ -196,21 +209,41 @@ class Resolver:
 
     def lineage(self, target: Target) -> list[Target]:
         """A definition, then its bases, nearest first."""
-        line = [target]
+        return self._with_bases([target])
+
+    def _is_all_ours(self, target: Target) -> bool:
+        """Whether no class in a lineage has its bases in a library."""
+        if type(self).lineage is Resolver.lineage:
+            return self._ancestry(target).is_all_ours
+        return all(map(self._extends_ours, self.lineage(target)))
+
+    def _with_bases(self, line: list[Target]) -> list[Target]:
         for current in line:
             resolver = self.ws.resolver(current[0]) if current[1] else None
             for base in resolver.bases(current) if resolver else ():
                 line += [] if base in line else [base]
         return [entry for entry in line if entry[0] and entry[1]]
 
-    def _family(self, owner: Target) -> Targets:
-        """The lineage without the re-exports that it passed through."""
-        ws = self.ws
-        return ws.remember(
-            ("family", owner),
-            lambda: tuple(entry for entry in self.lineage(owner) if entry == owner or ws.definition(*entry)),
-            (owner,),
-        )
+    def _ancestry(self, owner: Target) -> Ancestry:
+        """Most classes have the same bases as many others, so these are walked once for all of them."""
+
+        def look() -> Ancestry:
+            parents = self._definitions_among(self.bases(owner))
+            above, all_ours = self.ws.remember(("above", parents), lambda: walk(parents), Ancestry((), True))
+            return Ancestry(unique((owner, *above)), all_ours and self._extends_ours(owner))
+
+        def walk(parents: Targets) -> Ancestry:
+            above = self._definitions_among(self._with_bases(list(parents)))
+            return Ancestry(above, all(map(self._extends_ours, above)))
+
+        return self.ws.remember(("ancestry", owner), look, Ancestry((owner,), True))
+
+    def _definitions_among(self, targets: Iterable[Target]) -> Targets:
+        return tuple([target for target in targets if target[0] and self.ws.definition(*target)])
+
+    def _extends_ours(self, target: Target) -> bool:
+        own = self.ws.definition(*target)
+        return not own or not own.bases or self._is_ours(self.bases(target))
 
     def _beside(self, target: Target, chain: Chain) -> Targets | None:
         """Resolves a chain that is part of a definition. In `class A(A)`, the second A is another."""
@@ -235,37 +268,46 @@ class Resolver:
                         yield module
 
     def _follow(
-        self, path: str, context: str, chain: Chain, but: Target | None = None
+        self, path: str, context: str, chain: Chain, but: Target | None = None, wants_value: bool = True
     ) -> tuple[list[Step], Targets | None]:
         """The current value is a tuple of targets, empty for something of a library, or None for an unknown."""
         steps = []
         current: Targets | None = None
+        known, last = self.ws.known_here(self), len(chain) - 1
         for at, name in enumerate(chain):
             if name == CALL:
                 # A library's function may return anything, but its class makes an object of its own.
-                if current is not None and not chain[at - 1][:1].isupper() and not self._is_ours(current):
+                is_function = current is not None and (wants_value or at < last) and not chain[at - 1][:1].isupper()
+                if is_function and not self._is_ours(current or ()):
                     current = None
                 continue
-            called = chain[at + 1 : at + 2] == (CALL,)
+            called = at < last and chain[at + 1] == CALL
             if at == 0:
-                current = None if name == UNKNOWN else self.first(path, context, name)
+                if name != UNKNOWN and (current := known.get((path, context, name))) is None:
+                    current = known[path, context, name] = self.first(path, context, name)
                 if but and current:
                     current = tuple(target for target in current if target != but)
-                if current and (name[0] not in (HERE, SUPER) or called):
-                    steps.append(Step(name, called, current))
+                if current and (called or name[0] not in (HERE, SUPER)):
+                    steps.append(_AS_STEP((name, called, current)))
                 elif not current and name[0] in (HERE, INJECTED):
                     current = None
             elif current is None:
-                steps.append(Step(name, called, ()))
+                steps.append(_AS_STEP((name, called, ())))
             elif current:
-                found = self.members(current, name)
-                current = found or (None if any(map(self._may_hold_more, current)) else ())
+                if (found := known.get((current, name))) is None:
+                    found = known[current, name] = self.members(current, name)
+                current = found or (None if self._any_holds_more(current, known) else ())
                 if current != ():
-                    steps.append(Step(name, called, found))
+                    steps.append(_AS_STEP((name, called, found)))
         return steps, current
 
+    def _any_holds_more(self, targets: Targets, known: dict[Hashable, Any]) -> bool:
+        if targets not in known:
+            known[targets] = any(map(self._may_hold_more, targets))
+        return bool(known[targets])
+
     def _is_ours(self, targets: Targets) -> bool:
-        return any(not path or not inner or self.ws.definition(path, inner) for path, inner in targets)
+        return not all(map(all, targets)) or any(starmap(self.ws.definition, targets))
 
     def _may_hold_more(self, target: Target) -> bool:
         """Whether a member that was not found may still be one of this repository's."""
@@ -277,9 +319,7 @@ class Resolver:
         if definition is None:
             return False
         if definition.kind in CONTAINERS:
-            # A subclass may have it, unless a library's base class more likely does.
-            family = ((entry, self.ws.definition(*entry)) for entry in self.lineage(target))
-            return all(not own or not own.bases or self._is_ours(self.bases(entry)) for entry, own in family)
+            return self._is_all_ours(target)  # a subclass may have it, unless a library's base class more likely does
         held = self.type_of(target)
         return held is None or any(map(self._may_hold_more, held))
 

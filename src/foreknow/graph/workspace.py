@@ -4,6 +4,7 @@ Each question leaves a probe. A file is linked again when the answer to one of i
 resolver must learn nothing by any other route, and must keep results only through `remember`.
 """
 
+from collections import defaultdict
 from collections.abc import Callable, Hashable
 from typing import TYPE_CHECKING, Any, TypeVar
 from zlib import crc32
@@ -32,7 +33,7 @@ _LOOSE_PROBES = 8
 class Workspace:
     def __init__(self, db: Database, listing: Listing, read: Callable[[str, int], str]) -> None:
         """`read` takes a path and the id of its content."""
-        self.probes: set[int] = set()
+        self._probes: list[int] = []  # those of each open question follow those of its asker
         self._db = db
         self._listing = listing
         self._read = read
@@ -42,16 +43,17 @@ class Workspace:
         self._resolver_of: dict[str, Resolver | None] = {}  # by path
         self._memory: dict[Hashable, tuple[Any, tuple[int, ...], int]] = {}  # the answer, its probes and its depth
         self._tangled: dict[Hashable, tuple[Any, tuple[int, ...]]] = {}
-        self._bundles: list[set[int]] = []
+        self._bundles: list[tuple[int, ...]] = []
         self._open: set[Hashable] = set()
         self._linking = ""
+        self._here: defaultdict[object, dict[Hashable, Any]] = defaultdict(dict)
         self._cuts = 0
         self._reached = 0  # how many questions were open at once, at most, under the current one
 
     def begin(self, path: str) -> "Resolver":
         """Starts the linking of a source file."""
-        self.probes, self._tangled, self._cuts = set(), {}, 0
-        self._linking = path
+        self._probes, self._tangled, self._cuts = [], {}, 0
+        self._linking, self._here = path, defaultdict(dict)
         resolver = self.resolver(path)
         assert resolver is not None
         return resolver
@@ -62,40 +64,40 @@ class Workspace:
 
     def asked(self) -> tuple[int, ...]:
         """The probes that were left since `begin`."""
-        found = set(self.probes)
-        waiting = [number for number in found if number < 0]
-        while waiting:
-            new = self._bundles[-waiting.pop() - 1] - found
+        found, opened = set(self._probes), set[int]()
+        new = found
+        while bundles := {number for number in new if number < 0} - opened:
+            opened |= bundles
+            new = set().union(*[self._bundles[-number - 1] for number in bundles])
             found |= new
-            waiting += [number for number in new if number < 0]
-        return tuple([number for number in found if number >= 0])
+        return tuple(found - opened)
 
     def exists(self, path: str) -> bool:
-        self.probes.add(probe("exists", path))
+        self._probes.append(probe("exists", path))
         return self._listing.file(path) is not None
 
     def is_folder(self, folder: str) -> bool:
-        self.probes.add(probe("folder", folder))
+        self._probes.append(probe("folder", folder))
         return self._listing.is_folder(folder)
 
     def files_in(self, folder: str) -> list[str]:
         """The paths of the files directly in a folder."""
-        self.probes.add(probe("children", folder))
+        self._probes.append(probe("children", folder))
         return self._listing.files_in(folder)
 
     def children(self, folder: str) -> list[str]:
         """The paths of the files and folders directly in a folder."""
-        self.probes.add(probe("folders in", folder))
+        self._probes.append(probe("folders in", folder))
         return sorted(self.files_in(folder) + self._listing.folders_in(folder))
 
     def called(self, basename: str) -> list[str]:
         """The files and folders of that name, anywhere. `*.ext` gives the files with that extension."""
-        self.probes.add(of_name(basename))
+        self._probes.append(of_name(basename))
         return self._listing.called(basename)
 
     def text(self, path: str) -> str:
         """A manifest's text, with each version number as 0.0.0; empty if it is missing or unreadable."""
-        self.probes.add(probe("text", path))
+        self._probes.append(probe("text", path))
         found = self._listing.file(path)
         return self._read(path, found[1]) if found else ""
 
@@ -112,7 +114,7 @@ class Workspace:
         # The most frequent question by far, so `_ask` is written out.
         outline = self._outlines.get(path) or self.outline(path)
         if self._open or path != self._linking:
-            self.probes.add(probe(path, qualname))
+            self._probes.append(probe(path, qualname))
         return outline.definitions.get(qualname)
 
     def first_member(self, holders: Targets, name: str) -> Targets:
@@ -123,7 +125,7 @@ class Workspace:
                 path, prefix = holder[0], f"{holder[1]}."
                 self._holders[holder] = prefix, begun(path, prefix), self.outline(path).definitions
             prefix, start, definitions = self._holders[holder]
-            self.probes.add(crc32(spelled, start) >> SHIFT)
+            self._probes.append(crc32(spelled, start) >> SHIFT)
             if prefix + name in definitions:
                 return ((holder[0], prefix + name),)
         return ()
@@ -136,7 +138,7 @@ class Workspace:
         """Every definition whose last name this is, in any language."""
 
         def look() -> Targets:
-            self.probes.add(probe("named", name))
+            self._probes.append(probe("named", name))
             rows = self._db.rows(
                 "SELECT DISTINCT path, qualname FROM symbols CROSS JOIN files ON id = file WHERE symbols.name = ?", name
             )
@@ -144,11 +146,18 @@ class Workspace:
 
         return self.remember(("named", name), look, ())
 
+    def is_defined_once(self, name: str) -> bool:
+        """Whether no two definitions have this last name, so that a search for another is needless."""
+        if self._listing.times_defined(name) > 1:
+            return False  # with no probe, so the search that follows must be right either way
+        self._probes.append(probe("named", name))
+        return True
+
     def in_package(self, package: str) -> tuple[str, ...]:
         """The files that declare a package, in any language."""
 
         def look() -> tuple[str, ...]:
-            self.probes.add(probe("package", package))
+            self._probes.append(probe("package", package))
             return tuple(sorted(map(loaded_path, self._db.column("SELECT path FROM files WHERE package = ?", package))))
 
         return self.remember(("package", package), look, ())
@@ -166,7 +175,7 @@ class Workspace:
         depth = len(self._open)
         kept = self._memory.get(key)
         if kept and depth + kept[2] <= _DEEPEST:
-            self.probes.update(kept[1])
+            self._probes += kept[1]
             if depth + kept[2] > self._reached:
                 self._reached = depth + kept[2]
             return kept[0]  # type: ignore[no-any-return]
@@ -175,24 +184,29 @@ class Workspace:
             return in_cycle
         if self._cuts > _MOST_CUTS and (rough := self._tangled.get((key, depth))):
             self._cuts += 1
-            self.probes.update(rough[1])
+            self._probes += rough[1]
             return rough[0]  # type: ignore[no-any-return]
-        outer, cuts, reached = self.probes, self._cuts, self._reached
-        self.probes, self._reached = set(), depth + 1
+        start, cuts, reached = len(self._probes), self._cuts, self._reached
+        self._reached = depth + 1
         self._open.add(key)
         try:
             value = compute()
+            probes = tuple(self._probes[start:]) if len(self._probes) - start <= _LOOSE_PROBES else self._bundled(start)
             # An answer that was cut short depends on who asked, and a refresh asks in another order than a build.
             # So it serves this file at most, and only where cycles are so many that asking again would never end.
             if cuts == self._cuts:
-                self._memory[key] = value, self._bundled(), self._reached - depth
+                self._memory[key] = value, probes, self._reached - depth
             else:
-                self._tangled[key, depth] = value, self._bundled()
+                self._tangled[key, depth] = value, probes
             return value
         finally:
             self._open.remove(key)
-            outer.update(self.probes)
-            self.probes, self._reached = outer, max(reached, self._reached)
+            if reached > self._reached:
+                self._reached = reached
+
+    def known_here(self, asker: object) -> dict[Hashable, Any]:
+        """A cheaper memory, for the rest of this file: its probes are left already. Within a question it is empty."""
+        return {} if self._open else self._here[asker]
 
     def outline(self, path: str) -> Outline:
         """Leaves no probe: only for the file that is being linked."""
@@ -201,15 +215,14 @@ class Workspace:
             self._outlines[path] = load_outline(self._db, found[1]) if found else Outline()
         return self._outlines[path]
 
-    def _bundled(self) -> tuple[int, ...]:
-        """The current probes. Many are replaced by one negative number, since every later asker copies them."""
-        if len(self.probes) > _LOOSE_PROBES:
-            self._bundles.append(self.probes)
-            self.probes = {-len(self._bundles)}
-        return tuple(self.probes)
+    def _bundled(self, start: int) -> tuple[int, ...]:
+        """Replaces the probes from `start` on by one negative number, since every later asker copies them."""
+        self._bundles.append(tuple(set(self._probes[start:])))
+        self._probes[start:] = bundle = (-len(self._bundles),)
+        return bundle
 
     def _ask(self, path: str, name: str) -> Outline:
         outline = self._outlines.get(path) or self.outline(path)
         if path != self._linking or self._open:  # a file that changes is linked again in any case
-            self.probes.add(probe(path, name))
+            self._probes.append(probe(path, name))
         return outline

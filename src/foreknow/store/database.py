@@ -138,6 +138,7 @@ def _attempt(path: str, schema: Schema, work: Callable[[Database], Result], dead
         # The journal alone survives a killed process. Syncing would only guard a cache against a power cut.
         connection.execute("PRAGMA synchronous = OFF")
         connection.execute("PRAGMA cache_size = -32000")
+        connection.execute("PRAGMA temp_store = MEMORY")  # else each insert may write its own journal to a file
         connection.execute("BEGIN")
         database = Database(connection)
         _prepare(database, schema)

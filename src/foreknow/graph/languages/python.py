@@ -42,6 +42,10 @@ class PythonResolver(Resolver):
             return self._at(paths.join(paths.folder(path), *[".."] * (dots - 1), *dotted.split(".")))
         return self._absolute(paths.folder(path), dotted)
 
+    def located(self, path: str, entry: Import) -> Targets:
+        key = ("python import", paths.folder(path), entry.spec)  # the same for a whole folder
+        return self.ws.remember(key, lambda: self.locate(path, entry), ()) if entry.spec else ()
+
     def bound(self, path: str, entry: Import) -> Targets:
         if entry.kind == ROOT:
             # The top package of the very module that was imported, where several have its name.
@@ -50,9 +54,12 @@ class PythonResolver(Resolver):
                 return self._absolute(paths.folder(path), entry.alias)
             folders = (paths.ancestors(_place(module))[entry.spec.count(".") - 1] for module in found)
             return unique(package for folder in folders for package in self._at(folder))
-        if entry.name and (path, "") in self.located(path, entry):  # `from . import x` in __init__.py
+        if not entry.spec or entry.name in ("", "*"):
+            return super().bound(path, entry)
+        modules = self.located(path, entry)
+        if (path, "") in modules:  # `from . import x` in __init__.py
             return self._submodule((path, ""), entry.name)
-        return super().bound(path, entry)
+        return self.members(modules, entry.name)
 
     def imported_files(self, path: str, entry: Import) -> Iterable[str]:
         modules = self.located(path, entry)
@@ -98,9 +105,10 @@ class PythonResolver(Resolver):
     def _absolute(self, folder: str, dotted: str) -> Targets:
         top = dotted.partition(".")[0]
 
+        roots: tuple[str, ...] = self.ws.remember(("roots", folder, top), lambda: self._roots(folder, top), ())
+
         def look() -> Targets:
             namespaces: list[Target] = []
-            roots: tuple[str, ...] = self.ws.remember(("roots", folder, top), lambda: self._roots(folder, top), ())
             for root in roots:
                 found = self._at(paths.join(root, *dotted.split(".")))
                 if found and found[0][0]:
@@ -108,18 +116,16 @@ class PythonResolver(Resolver):
                 namespaces += found
             return tuple(namespaces)
 
-        return self.ws.remember(("python", folder, dotted), look, ())
+        return self.ws.remember(("python", roots, dotted), look, ()) if roots else ()
 
     def _roots(self, folder: str, top: str) -> tuple[str, ...]:
         """The folders from which a file in `folder` may import `top`, likeliest first."""
-        homes = {paths.folder(path) for name in (top, f"{top}.py", f"{top}.pyi") for path in self.ws.called(name)}
+        homes: list[str] = self.ws.remember(("homes", top), lambda: self._homes(top), [])
         if not homes:
             return ()
         above = [folder, *paths.ancestors(folder)]
         ranked = []
         for root in homes:
-            if root and self._is_package(root) and paths.basename(root) not in _SOURCE_FOLDERS:
-                continue
             project = paths.folder(root) if paths.basename(root) in _SOURCE_FOLDERS else root
             is_near = root in above or project in above
             if top in sys.stdlib_module_names:
@@ -130,6 +136,13 @@ class PythonResolver(Resolver):
                 continue
             ranked.append((not is_near, -paths.shared_depth(f"{project}/", f"{folder}/"), root.count("/"), root))
         return tuple(entry[-1] for entry in sorted(ranked))
+
+    def _homes(self, top: str) -> list[str]:
+        """The folders that hold a module or a folder of this name, and are not inside a package."""
+        found = {paths.folder(path) for name in (top, f"{top}.py", f"{top}.pyi") for path in self.ws.called(name)}
+        return [
+            root for root in found if not root or paths.basename(root) in _SOURCE_FOLDERS or not self._is_package(root)
+        ]
 
     def _is_package(self, folder: str) -> bool:
         return self.ws.exists(paths.join(folder, "__init__.py"))
@@ -149,7 +162,7 @@ class PythonResolver(Resolver):
     def _submodule(self, module: Target, name: str) -> Targets:
         if module[0] and not f"/{module[0]}".endswith(_PACKAGE_FILES):
             return ()
-        return self._at(paths.join(_place(module), name))
+        return self.ws.remember(("submodule", module, name), lambda: self._at(paths.join(_place(module), name)), ())
 
 
 def _place(module: Target) -> str:
