@@ -25,7 +25,7 @@ class Dialect:
     wrappers: frozenset[str] = frozenset()  # type names to look through, like Optional, or past, like Any
     implicit_members = False  # whether a method can name its class's members without `self`
     hoists = False  # whether a variable is local in all of its scope, even before its declaration
-    quoted: re.Pattern[str] | None = None  # group 1 is a dotted name in a string
+    quoted: re.Pattern[str] | None = None  # group 1 is a dotted name in a string; all quotes are double here
     statements: re.Pattern[str] | None = None  # where a top-level statement starts, to get past a syntax error
 
     def prepare(self, text: str) -> str:

@@ -3,8 +3,8 @@
 from bisect import bisect_right
 from collections import defaultdict
 from functools import partial
-from itertools import accumulate, pairwise
-from operator import itemgetter
+from itertools import accumulate, count, pairwise
+from operator import add, itemgetter
 
 from foreknow.graph.chains import Chains, Placed
 from foreknow.graph.dialect import Dialect
@@ -25,7 +25,9 @@ from foreknow.graph.matches import Declared, Matches
 from foreknow.graph.scopes import Scope, Scopes
 
 _LONGEST_SIGNATURE = 200
-_AS_REFERENCE = partial(tuple.__new__, Reference)  # without a Python call for each
+# Without a Python call for each.
+_AS_DEFINITION = partial(tuple.__new__, Definition)
+_AS_REFERENCE = partial(tuple.__new__, Reference)
 
 
 def extract(syntax: Dialect, text: str) -> Facts:
@@ -68,7 +70,7 @@ class _Reader:
         self._matches = matches
         self._chains = chains
         self._scopes = Scopes(syntax, len(chains.text), matches.unshadowed)
-        self._line_starts = [0, *accumulate([len(line) + 1 for line in chains.text.split("\n")])]
+        self._line_starts = [0, *map(add, accumulate(map(len, chains.text.split("\n"))), count(1))]
         self._defined: list[tuple[str, str, Declared]] = []
 
     def definitions(self) -> list[Definition]:
@@ -137,7 +139,8 @@ class _Reader:
         for declared in self._matches.declared.values():
             if declared.key and (held := self._held(declared)):
                 found.append((declared.end, held))
-        for match in self._syntax.quoted.finditer(self._chains.text) if self._syntax.quoted else ():
+        # A search for one kind of quote is four times as quick.
+        for match in self._syntax.quoted.finditer(self._chains.text.replace("'", '"')) if self._syntax.quoted else ():
             found.append((match.end(1), (match.start(1), (QUOTED, *match[1].replace(":", ".").split(".")))))
         return found
 
@@ -192,7 +195,7 @@ class _Reader:
 
     def _bind(self, declared: Declared, scope: Scope) -> None:
         name = self._chains.name(declared.start, declared.end)
-        value = self._held(declared)
+        value = self._held(declared) if declared.type or declared.value else None
         if value is None and declared.start in self._matches.injected:
             value = 0, (INJECTED + name,)
         # In `x = x.next`, the value still sees the earlier x.
@@ -206,16 +209,17 @@ class _Reader:
 
     def _definition(self, qualname: str, kind: str, declared: Declared, returned: Placed | None) -> Definition:
         start, end = declared.whole or (declared.start, declared.end)
-        bases = filter(None, map(self._chains.of_type, declared.bases))
-        signature = self._chains.name(*declared.signature) if declared.signature else ""
-        return Definition(
-            qualname,
-            kind,
-            self._line(start),
-            self._line(max(start, len(self._chains.text[start:end].rstrip()) + start - 1)),
-            self._type(self._held(declared) or returned),
-            tuple(dict.fromkeys(map(self._scopes.settle, bases))) if declared.bases else (),
-            " ".join(signature.split())[:_LONGEST_SIGNATURE],
+        chains, starts = self._chains, self._line_starts
+        while end > start and chains.text[end - 1 : end].isspace():
+            end -= 1
+        line, last = bisect_right(starts, start), bisect_right(starts, end - 1 if end > start else start)
+        held = (self._held(declared) if declared.type or declared.value else None) or returned
+        bases: tuple[Chain, ...] = ()
+        if declared.bases:
+            bases = tuple(dict.fromkeys(map(self._scopes.settle, filter(None, map(chains.of_type, declared.bases)))))
+        signature = " ".join(chains.name(*declared.signature).split()) if declared.signature else ""
+        return _AS_DEFINITION(
+            (qualname, kind, line, last, self._type(held) if held else (), bases, signature[:_LONGEST_SIGNATURE])
         )
 
     def _fields(self, defined: list[Definition]) -> list[Definition]:

@@ -38,6 +38,6 @@ class Matches:
         self.skipped: list[Span] = []  # the names in these refer to nothing
 
     def declare(self, start: int, end: int) -> Declared:
-        if start not in self.declared:
-            self.declared[start] = Declared(start, end)
-        return self.declared[start]
+        if (found := self.declared.get(start)) is None:
+            found = self.declared[start] = Declared(start, end)
+        return found

@@ -41,8 +41,8 @@ class Scopes:
 
     def enter(self, start: int, end: int) -> Scope:
         """Opens a scope. They must come in order of their start, outermost first."""
-        parent = self.advance(start)
-        self._current = Scope(start, min(end, parent.end), parent)
+        parent = self._current if self._current.end > start else self.advance(start)
+        self._current = Scope(start, end if end < parent.end else parent.end, parent)
         self._starts.append(start)
         self._scopes.append(self._current)
         return self._current

@@ -6,7 +6,6 @@ from foreknow import paths
 from foreknow.deadline import Deadline
 from foreknow.errors import CacheDamaged
 from foreknow.graph import listing, manifests, probes
-from foreknow.graph.facts import simple_name
 from foreknow.graph.outline import Outline, load_outline
 from foreknow.graph.schema import stored_path
 from foreknow.store.database import Database, unpack
@@ -67,18 +66,19 @@ def _replace(db: Database, file: int, path: str, key: str) -> _Stored:
     outline: _Stored = unpack(stored) if stored else _EMPTY
     package, definitions, _ = outline
     if file:
+        db.write("DELETE FROM files WHERE id = ?", file)  # REPLACE would keep a journal, for a new file too
         db.write("DELETE FROM symbols WHERE file = ?", file)
         unlink(db, file)
     place = map(stored_path, (path, paths.folder(path), paths.basename(path)))
     row = (file or None, *place, key, content, problem, size, package)
-    file = db.write("REPLACE INTO files VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?)", *row)
+    file = db.write("INSERT INTO files VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?)", *row)
     if stored:
         db.write("INSERT INTO pending VALUES (?)", file)
         db.write_many(
             "INSERT OR IGNORE INTO symbols VALUES (?, ?, ?, ?, ?, ?, ?)",
-            (
-                (file, line, qualname, simple_name(qualname), kind, end, signature)
+            [
+                (file, line, qualname, qualname.rpartition(".")[2], kind, end, signature)
                 for qualname, kind, line, end, _, _, signature in definitions
-            ),
+            ],
         )
     return outline

@@ -24,7 +24,7 @@ class PythonSyntax(Dialect):
         | {"Iterator", "Generator", "AsyncIterator", "AsyncGenerator", "ContextManager", "Self", "TypeAlias"}
     )
     hoists = True
-    quoted = re.compile(r"""["']([A-Za-z_]\w*+(?:[.:][A-Za-z_]\w*+)++)["']""", re.ASCII)
+    quoted = re.compile(r'"([A-Za-z_]\w*+(?:[.:][A-Za-z_]\w*+)++)"', re.ASCII)
     # A definition starts at its first decorator.
     statements = re.compile(r"^(?:@.*\n)*(?:def|async def|class|import|from) ", re.MULTILINE)
 
@@ -86,7 +86,7 @@ class PythonResolver(Resolver):
 
     def steps(self, path: str, context: str, chain: Chain) -> list[Step]:
         if chain[0] != QUOTED:
-            return super().steps(path, context, chain)
+            return self._follow(path, context, chain, None, False)[0]
         found = self._absolute(paths.folder(path), chain[1])
         for name in chain[2:]:
             found = self.members(found, name)

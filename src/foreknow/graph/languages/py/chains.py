@@ -11,12 +11,13 @@ from foreknow.graph.facts import CALL, UNKNOWN, Chain
 from foreknow.graph.languages.py.layout import Layout
 from foreknow.graph.matches import Matches
 
-# `W` stands for any character of a name. The pattern starts with one set, which lets the search skip ahead.
+# `W` stands for any character of a name, spelled out since that is quicker than `\w`. The pattern starts with one
+# set, which lets the search skip ahead.
 _DOTTED = re.compile(
     r"""([.A-Z_a-z\x80-\xff]
         (?: (?<=\.) (?<![.\d].) \s*+ (?=W)(?!\d)                      # a member, but not of `...` or of `1.`
           | (?<!W.|\..) (?<!\.) (?:(?!W*+[ ]*=[^=]) | (?<=\x01.)) )  # no keyword argument, but f"{name=}"
-        W*+ (?:\.W++)*+ \(?)""".replace("W", r"[\w\x80-\xff]"),
+        W*+ (?:\.W++)*+ \(?)""".replace("W", r"[0-9A-Z_a-z\x80-\xff]"),
     re.VERBOSE | re.ASCII,
 )
 _MOST_KEPT = 50_000

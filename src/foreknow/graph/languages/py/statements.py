@@ -15,8 +15,8 @@ _SOFT_BLOCKS = ("match", "case")
 
 # Most lines are a call or a docstring, or assign one. Those need no closer look.
 _LINE = re.compile(
-    r"""^([ ]*+) (?: (?!\d|return) (?:(\w++)(?:\.(\w++))?+[ ]=[ ])?+ ([\w.()\x01]++) (?<!\.) [ ]*+$
-                   | (?:async[ ]++)?+ (\w*+) (.*[^ \n]|(?<=\w)) )""",
+    r"""^([ ]*+) (?: (?!\d|return) (?:([W]++)(?:\.([W]++))?+[ ]=[ ])?+ ([W.()\x01]++) (?<!\.) [ ]*+$
+                   | (?:async[ ]++)?+ ([W]*+) (.*[^ \n]|(?<=\w)) )""".replace("W", "0-9A-Z_a-z"),
     re.VERBOSE | re.MULTILINE,
 )
 _HEADER = re.compile(r" +([A-Za-z_]\w*) *(\(\x01*\))? *(\(\x01*\))? *(?:->([^:\n]+))?(:)?")
