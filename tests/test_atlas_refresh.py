@@ -1,14 +1,16 @@
 """Whatever happened to a repository and however the atlas followed it, the atlas equals one built from nothing."""
 
+import os
 import random
 import re
 
 import pytest
 
+from foreknow import process
 from foreknow.deadline import NEVER, Deadline
 from foreknow.git import files
 from foreknow.git.repo import open_repo
-from foreknow.graph import contents
+from foreknow.graph import contents, linker, relink
 from foreknow.graph.atlas import with_atlas
 from foreknow.graph.snapshots import CommitTree, WorkTree
 from tests import graphs
@@ -133,6 +135,47 @@ def test_a_refreshed_atlas_equals_a_fresh_one(seed, project, tmp_path, monkeypat
             assert refreshed == with_atlas([], snapshot, answers, exclude), f"step {step}"
 
 
+def link_in_workers(patch, before_each):
+    """However few files wait. `before_each` runs in a worker, with the path that it is about to link."""
+    parent, real = os.getpid(), linker.link
+
+    def link(resolver, path, references):
+        if os.getpid() != parent:
+            before_each(path)
+        return real(resolver, path, references)
+
+    patch.setattr(linker, "link", link)
+    patch.setattr(process, "cores", lambda: 2)
+    for name, value in {"_MANY": 0, "_WORTH_WORKERS": 1, "_BATCH": 3}.items():
+        patch.setattr(relink, name, value)
+
+
+@pytest.mark.parametrize("seed", range(3))
+def test_an_atlas_linked_by_workers_equals_one_linked_alone(seed, project, tmp_path, monkeypatch):
+    churn, used = Churn(project, seed), tmp_path / "used"
+    for step in range(10):
+        snapshot = churn.snapshot()
+        with monkeypatch.context() as patch:
+            link_in_workers(patch, lambda path: used.touch())
+            refreshed = with_atlas([str(tmp_path / "cache")], snapshot, answers)
+        assert refreshed == with_atlas([], snapshot, answers), f"step {step}"
+        churn.step()
+    assert used.exists()
+
+
+def test_the_files_that_a_dead_worker_leaves_are_linked(project, tmp_path, monkeypatch):
+    def die(path):
+        if path == "m25.py":
+            (tmp_path / "died").touch()
+            os._exit(1)
+
+    project.commit({f"m{number:02}.py": f"import m{number + 1:02}\n" for number in range(30)})
+    expected = graphs.fresh(project.root)
+    link_in_workers(monkeypatch, die)
+    assert graphs.refreshed(project.root) == expected
+    assert (tmp_path / "died").exists()
+
+
 @pytest.mark.parametrize("kind", ["commit", "work tree"])
 def test_a_build_that_is_always_out_of_time_finishes_over_several_runs(kind, project, tmp_path):
     body = "".join(f"def f{number}(): ...\n" for number in range(400))
@@ -178,8 +221,11 @@ def test_a_commit_with_more_blobs_than_a_pipe_holds(project):
     assert not repo.deadline.passed()
 
 
+@pytest.mark.parametrize("workers", [False, True], ids=["alone", "workers"])
 @pytest.mark.parametrize(("edit", "relinked"), [(("^1.2.3", "^2.0.0-rc.1"), 0), (("./a.js", "./b.js"), 1)])
-def test_a_manifest_links_files_again_unless_only_a_version_changed(project, tmp_path, edit, relinked):
+def test_a_manifest_links_again_unless_only_a_version_changed(project, tmp_path, monkeypatch, edit, relinked, workers):
+    if workers:
+        link_in_workers(monkeypatch, lambda path: None)
     manifest = '{"imports": {"#lib": "./a.js"}, "dependencies": {"left-pad": "^1.2.3"}}'
     first = project.commit({"package.json": manifest, "a.js": "", "b.js": "", "use.js": "import '#lib'\n"})
     repo, stages = open_repo(str(project.root)), []

@@ -1,12 +1,14 @@
 """The text of the files that resolvers read, such as package.json. It is kept, since a commit's takes a run of git."""
 
 import re
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 
 from foreknow import textfile
 from foreknow.graph.schema import loaded_path
 from foreknow.graph.snapshots import MAX_BYTES, Snapshot
 from foreknow.store.database import Database
+
+Texts = list[tuple[int, str | None]]  # by the id of their content
 
 # Most edits of a manifest only raise a version. That moves no import, so it must not link a whole project again.
 _VERSION = (
@@ -24,6 +26,16 @@ def text(db: Database, snapshot: Snapshot, path: str, content: int) -> str:
         kept = re.sub(_VERSION, "0.0.0", textfile.decode(data) or "") if data and len(data) <= MAX_BYTES else ""
         db.write("REPLACE INTO manifests VALUES (?, ?)", content, kept if blob == listed else None)
     return kept
+
+
+def kept_of(db: Database, contents: Iterable[int]) -> Texts:
+    return [(content, _kept(db, content)) for content in contents]
+
+
+def adopt(db: Database, texts: Texts) -> None:
+    """Takes over what a worker read. If a file changed between two workers' reads, its text counts as unknown."""
+    sql = "INSERT INTO manifests VALUES (?1, ?2) ON CONFLICT (content) DO UPDATE SET text = NULL WHERE text IS NOT ?2"
+    db.write_many(sql, texts)
 
 
 def read_edited(db: Database, snapshot: Snapshot, keys: Mapping[str, str]) -> None:

@@ -1,77 +1,88 @@
-"""Links the files that wait for it, and stores their edges."""
+"""Has the files that wait for it linked, on several cores if they are many, and stores their edges."""
 
-import re
+from collections.abc import Iterator, Sequence
+from contextlib import suppress
 from typing import TYPE_CHECKING
 
+from foreknow import process
 from foreknow.deadline import Deadline
+from foreknow.errors import ProcessError
 from foreknow.graph import manifests, problems
-from foreknow.graph.listing import Listing
 from foreknow.graph.refresh import Progress
-from foreknow.graph.schema import loaded_path
 from foreknow.graph.snapshots import Snapshot
 from foreknow.graph.update import unlink
-from foreknow.store.database import Database, pack, unpack
+from foreknow.store.database import Database
 
 if TYPE_CHECKING:
-    from foreknow.graph.link import Linked
+    from foreknow.graph.linker import Rows, Waiting
 
 _MANY = 20
-# What a resolver's own mistake raises. Faults of the cache, of git and of the deadline are not among them.
-_MISTAKES = (
-    *(ArithmeticError, AssertionError, AttributeError, LookupError, NameError, RuntimeError),
-    *(StopIteration, SyntaxError, TypeError, ValueError, re.error),
-)
+_WORTH_WORKERS = 1000
+_MOST_WORKERS = 3  # each works out the much-used definitions for itself, and holds them in memory
+_BATCH = 50
 
 
 def link_pending(db: Database, snapshot: Snapshot, deadline: Deadline, progress: Progress) -> None:
     # `files` is the inner table, so that a short queue costs no scan.
-    pending = db.rows("SELECT path, id, content, problem FROM pending CROSS JOIN files ON id = file ORDER BY file")
+    pending = db.rows(
+        """SELECT path, id, content, problem, id IN (SELECT file FROM probes)
+        FROM pending CROSS JOIN files ON id = file ORDER BY file"""
+    )
     if not pending:
         return
-    from foreknow.graph.link import link
-    from foreknow.graph.workspace import Workspace
-
-    listing = Listing(db)
-    if len(pending) > _MANY and len(pending) * 10 > db.value("SELECT count(*) FROM files"):
-        listing.load()
-    workspace = Workspace(db, listing, lambda path, content: manifests.text(db, snapshot, path, content))
-    for done, (stored, file, content, problem) in enumerate(pending):
-        if done:
-            deadline.check(f"linking files ({done} of {len(pending)})")
-        path = loaded_path(stored)
-        references = unpack(db.value("SELECT refs FROM contents WHERE id = ?", content))
-        try:
-            linked = link(workspace.begin(path), path, references)
-        except _MISTAKES as error:
-            problems.show(error)
-            linked = None
-        unlink(db, file)
-        if linked is None:
-            db.write("UPDATE files SET problem = ? WHERE id = ?", problems.UNLINKED, file)
+    is_most = len(pending) > _MANY and len(pending) * 10 > db.value("SELECT count(*) FROM files")
+    linked = _linked(db, snapshot, [row[:3] for row in pending], is_most, deadline)
+    for done, (rows, (_, file, content, problem, was_linked)) in enumerate(zip(linked, pending, strict=True), 1):
+        if was_linked:
+            unlink(db, file)
         else:
-            _store(db, file, linked, listing)
-            if problem == problems.UNLINKED:
-                db.write(
-                    "UPDATE files SET problem = (SELECT problem FROM contents WHERE id = ?) WHERE id = ?", content, file
-                )
-        db.write("INSERT INTO probes VALUES (?, ?)", file, pack(workspace.asked()))
-        progress("Linking files", done + 1, len(pending))
-    workspace.close()
+            db.write("DELETE FROM pending WHERE file = ?", file)
+        db.write_many("INSERT INTO uses VALUES (?, ?, ?, ?, ?, ?)", rows.uses)
+        db.write_many("INSERT INTO links VALUES (?, ?, ?, ?)", rows.links)
+        db.write("INSERT INTO probes VALUES (?, ?)", file, rows.probes)
+        if rows.failed:
+            db.write("UPDATE files SET problem = ? WHERE id = ?", problems.UNLINKED, file)
+        elif problem == problems.UNLINKED:
+            sql = "UPDATE files SET problem = (SELECT problem FROM contents WHERE id = ?) WHERE id = ?"
+            db.write(sql, content, file)
+        progress("Linking files", done, len(pending))
 
 
-def _store(db: Database, file: int, linked: "Linked", listing: Listing) -> None:
-    uses = []
-    names: dict[int, int] = {}
-    for (path, name), edge in (*linked.uses.items(), *linked.guesses.items()):
-        found = listing.file(path) if path else (0, 0)
-        if found is None:
-            continue
-        target = found[0]
-        owners = "\n".join([*sorted(edge.owners), ""])
-        uses.append((file, target, name, edge.kind, edge.line, owners))
-        if target and target != file:
-            names[target] = names.get(target, 0) + bool(name)
-    imported = {found[0] for path in linked.imported if (found := listing.file(path))}
-    db.write_many("INSERT INTO uses VALUES (?, ?, ?, ?, ?, ?)", uses)
-    links = [(file, target, target in imported, count) for target, count in names.items()]
-    db.write_many("INSERT INTO links VALUES (?, ?, ?, ?)", links)
+def _linked(
+    db: Database, snapshot: Snapshot, files: Sequence["Waiting"], is_most: bool, deadline: Deadline
+) -> Iterator["Rows"]:
+    from foreknow.graph.linker import Linker
+
+    done = 0
+    # Under a deadline, the batches in flight would overrun it.
+    if is_most and len(files) >= _WORTH_WORKERS and deadline.remaining() is None and process.forks_pay():
+        with suppress(ProcessError):  # what a dead worker leaves is linked here
+            for rows in _in_workers(db, snapshot, files):
+                done += 1
+                yield rows
+    if done < len(files):
+        linker = Linker(db, snapshot, is_most)
+        for number in range(done, len(files)):
+            if number:
+                deadline.check(f"linking files ({number} of {len(files)})")
+            yield linker.rows(files[number])
+        linker.close()
+
+
+def _in_workers(db: Database, snapshot: Snapshot, files: Sequence["Waiting"]) -> Iterator["Rows"]:
+    """Workers read a copy in memory, since a connection to a file must not cross a fork."""
+    from foreknow.graph.linker import Linker
+
+    with db.copy() as copy:
+        if copy is None:
+            return
+        linker = Linker(copy, snapshot, True)
+
+        def work(batch: Sequence["Waiting"]) -> tuple[list["Rows"], manifests.Texts]:
+            return list(map(linker.rows, batch)), linker.take_manifests()
+
+        batches = (files[start : start + _BATCH] for start in range(0, len(files), _BATCH))
+        for rows, texts in process.spread(work, batches, _MOST_WORKERS):
+            manifests.adopt(db, texts)
+            yield from rows
+        linker.close()

@@ -8,7 +8,7 @@ import os
 import select
 import sys
 from collections.abc import Callable, Generator, Iterable, Mapping, Sequence
-from typing import NamedTuple, TypeVar
+from typing import Any, NamedTuple, TypeVar
 
 from foreknow.deadline import NEVER, Deadline
 from foreknow.errors import DeadlinePassed, ProcessError
@@ -153,8 +153,16 @@ def cores() -> int:
     return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
 
 
-def spread(work: Callable[[Job], Result], jobs: Iterable[Job]) -> Generator[Result, None, None]:
-    """Results in order, computed on every core. Only a few jobs are in flight, which bounds memory."""
+def forks_pay() -> bool:
+    """Whether `spread` has several workers, which start with this process's memory."""
+    return cores() > 1 and _start_method() == "fork"
+
+
+def spread(work: Callable[[Job], Result], jobs: Iterable[Job], most: int = 8) -> Generator[Result, None, None]:
+    """Results in order, computed on every core. Only a few jobs are in flight, which bounds memory.
+
+    If `forks_pay`, `work` may be a closure, and each worker keeps its own state of it from one job to the next.
+    """
     if cores() == 1 or not (method := _start_method()):
         yield from map(work, jobs)
         return
@@ -163,16 +171,16 @@ def spread(work: Callable[[Job], Result], jobs: Iterable[Job]) -> Generator[Resu
     from concurrent.futures import Future, ProcessPoolExecutor
     from concurrent.futures.process import BrokenProcessPool
 
-    workers = min(cores(), 8)
+    workers = min(cores(), most)
     try:
-        pool = ProcessPoolExecutor(workers, multiprocessing.get_context(method), initializer=_end_with_parent)
+        pool = ProcessPoolExecutor(workers, multiprocessing.get_context(method), _begin_work, (work,))
     except (OSError, NotImplementedError):  # a sandbox without semaphores
         yield from map(work, jobs)
         return
     flying: deque[Future[Result]] = deque()
     try:
         for job in jobs:
-            flying.append(pool.submit(work, job))
+            flying.append(pool.submit(_do_work, job))
             if len(flying) > 3 * workers:
                 yield flying.popleft().result()
         while flying:
@@ -188,6 +196,19 @@ def _start_method() -> str | None:
     if hasattr(os, "fork"):
         return "fork"
     return "spawn" if os.path.splitext(os.path.basename(sys.argv[0]))[0] in _OUR_COMMANDS else None
+
+
+_work: Callable[[Any], Any]  # set in a worker only
+
+
+def _begin_work(work: Callable[[Any], Any]) -> None:
+    global _work
+    _work = work
+    _end_with_parent()
+
+
+def _do_work(job: Any) -> Any:
+    return _work(job)
 
 
 def _end_with_parent() -> None:

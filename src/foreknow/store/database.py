@@ -5,7 +5,7 @@ import marshal
 import os
 import sqlite3
 import zlib
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from typing import Any, NamedTuple, TypeVar
 
 from foreknow.deadline import NEVER, Deadline
@@ -14,6 +14,7 @@ from foreknow.errors import CacheDamaged, DeadlinePassed, StoreError
 Result = TypeVar("Result")
 
 _LONGEST_WAIT = 600.0
+_LARGEST_COPY = 500 << 20
 _DAMAGE = (sqlite3.SQLITE_CORRUPT, sqlite3.SQLITE_NOTADB, sqlite3.SQLITE_ERROR, sqlite3.SQLITE_CONSTRAINT)
 _BUSY = (sqlite3.SQLITE_BUSY, sqlite3.SQLITE_LOCKED)
 
@@ -62,6 +63,18 @@ class Database:
         self._connection.execute("COMMIT")
         self._connection.execute("BEGIN")
         self._writing = False
+
+    @contextlib.contextmanager
+    def copy(self) -> Iterator["Database | None"]:
+        """This transaction's state, in memory. None if that is too large, or if this build of SQLite cannot copy."""
+        size = self.value("PRAGMA page_count") * self.value("PRAGMA page_size")
+        if size > _LARGEST_COPY or not hasattr(self._connection, "serialize"):
+            yield None
+            return
+        with contextlib.closing(sqlite3.connect(":memory:", isolation_level=None)) as connection:
+            connection.deserialize(self._connection.serialize())
+            connection.execute("BEGIN")
+            yield Database(connection)
 
     def get(self, key: str) -> Any:
         """A value stored by `put`, or None."""
