@@ -101,8 +101,9 @@ def time_cases(forge: str, peer: str | None, ours: Path, theirs: Path, rounds: i
         shutil.rmtree(ours / ".git/forge", ignore_errors=True)
         runs[COLD][0].append(with_workers(lambda: checked(build, ours, lambda out: json.loads(out)["edges"])))
         runs[COLD][1].append(checked([sys.executable, "-c", PARSE_ALL], ours))
-    if peer:
-        runs[COLD][2].append(with_workers(lambda: checked([peer, "build"], theirs)))
+        if peer:  # in turns, since a shared machine's speed drifts over minutes
+            shutil.rmtree(theirs / ".code-review-graph", ignore_errors=True)
+            runs[COLD][2].append(with_workers(lambda: checked([peer, "build"], theirs)))
     for case in (QUERY, EDIT):
         for number, path in enumerate(TARGETS * rounds):
             for repo in (ours, theirs) if case == EDIT else ():
@@ -141,8 +142,8 @@ def report(runs: dict[str, list[list[Run]]], disk: float, peer_disk: float) -> b
         print(cells)
     memory = max(run.peak_mb for run in runs[COLD][0])
     print(f"foreknow: memory {memory:.0f} MB (at most {MOST_MEMORY_MB}), disk {disk:.0f} MB (at most {MOST_DISK_MB})")
-    for run in runs[COLD][2]:
-        print(f"peer: memory {run.peak_mb:.0f} MB, disk {peer_disk:.0f} MB")
+    if runs[COLD][2]:
+        print(f"peer: memory {max(run.peak_mb for run in runs[COLD][2]):.0f} MB, disk {peer_disk:.0f} MB")
     return holds and memory <= MOST_MEMORY_MB and disk <= MOST_DISK_MB
 
 
@@ -152,7 +153,7 @@ def main() -> int:
     parser.add_argument("--peer", type=Path, help=f"the peer's program (default: install {PEER} in a scratch folder)")
     parser.add_argument("--no-peer", action="store_true", help="compare with the floors alone, which saves minutes")
     parser.add_argument("--program", type=Path, default=Path(sys.executable).with_name("forge"), help="our program")
-    parser.add_argument("--rounds", type=int, default=3, help="of each case; the peer indexes in one only")
+    parser.add_argument("--rounds", type=int, default=3, help="of each case")
     args = parser.parse_args()
     if not (args.repository / TARGETS[0]).is_file():
         parser.error(f"{args.repository} is not a checkout of Django")
