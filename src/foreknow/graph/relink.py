@@ -18,7 +18,7 @@ if TYPE_CHECKING:
 
 _MANY = 20
 _WORTH_WORKERS = 1000
-_MOST_WORKERS = 3  # each works out the much-used definitions for itself, and holds them in memory
+_MOST_WORKERS = 2  # each works out the much-used definitions for itself, and holds them in memory
 _BATCH = 50
 
 

@@ -185,7 +185,7 @@ class Resolver:
                     return found
         elif found := self.ws.first_member(family, name):
             return found
-        return self.members(self.type_of(owner) or (), name)
+        return self.members(held, name) if (held := self.type_of(owner)) else ()
 
     def type_of(self, target: Target) -> Targets | None:
         """What a definition holds or returns: nothing for a type of a library, None if it is not known."""

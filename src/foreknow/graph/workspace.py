@@ -46,6 +46,7 @@ class Workspace:
         self._bundles: list[tuple[int, ...]] = []
         self._open: set[Hashable] = set()
         self._linking = ""
+        self._is_shared = False
         self._here: defaultdict[object, dict[Hashable, Any]] = defaultdict(dict)
         self._cuts = 0
         self._reached = 0  # how many questions were open at once, at most, under the current one
@@ -53,7 +54,11 @@ class Workspace:
     def begin(self, path: str) -> "Resolver":
         """Starts the linking of a source file."""
         self._probes, self._tangled, self._cuts = [], {}, 0
-        self._linking, self._here = path, defaultdict(dict)
+        # Nothing depends on most files, so an outline is kept only if another file asked for it.
+        if not self._is_shared:
+            self._outlines.pop(self._linking, None)
+        self._linking, self._is_shared = path, path in self._outlines
+        self._here, self._holders = defaultdict(dict), {}
         resolver = self.resolver(path)
         assert resolver is not None
         return resolver

@@ -75,7 +75,7 @@ class PythonResolver(Resolver):
     def members(self, owners: Targets, name: str) -> Targets:
         if len(owners) > 1:  # most are the re-exports that were passed on the way, and those have no members
             owners = self.ws.remember(("holders", owners), lambda: tuple(filter(self._has_members, owners)), owners)
-        return super().members(owners, name)
+        return self.member(owners[0], name) if len(owners) == 1 else super().members(owners, name)
 
     def first(self, path: str, context: str, name: str) -> Targets:
         if name[0] == INJECTED:
