@@ -2,6 +2,7 @@
 
 import ast
 import random
+import re
 import sysconfig
 import warnings
 from pathlib import Path
@@ -98,6 +99,7 @@ AWKWARD = {
     ),
     "numbers and dots": "x = 1e5 + 0x1f + 1.\none(.5, 1.e3, 2j, ...)\nx = ...\ntwo()\n",
     "soft keywords as names": "match = one(type)\nmatch[0] = case\nmatch(two)\ntype(three).four = print\n",
+    "lazy as a name": "lazy = one\nlazy.two, lazy_import = lazy in imports, 1\nraise lazy from three\n",
     "match": "match one:\n    case Two(x=a, y=[b, *_]) as c if c == three: four()\n    case -1 | Five.SIX | _: pass\n",
     "keywords against brackets": (
         "if(one):\n    assert(two)\nwhile'a'in three:\n    raise(four)from(five)\nfor(a)in[six]:del(a)\n"
@@ -141,6 +143,25 @@ def test_the_names_that_a_file_takes_from_outside(text, names):
     facts = read(text)
     assert not facts.broken
     assert {use.chain[0] for use in facts.references if use.chain[0].isidentifier()} == set(names.split())
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "lazy import a.b, c as d\n",
+        "lazy from .a import (\n    b,\n    c as d,\n)\nlazy from . import e\n",
+        "if one: lazy import a; lazy  from b import c\n",
+        "lazy \\\n  import a\n",
+    ],
+)
+def test_a_lazy_import_reads_as_a_plain_one(text):
+    facts, plain = (
+        read(text),
+        read(re.sub(r"lazy\W+(import|from)", lambda to: to[1] + " \\\n" * to[0].count("\n"), text)),
+    )
+    assert not facts.broken
+    assert facts.imports
+    assert (facts.imports, facts.references) == (plain.imports, plain.references)
 
 
 def test_a_chain_goes_on_over_comments_and_lines():

@@ -44,6 +44,7 @@ def touched(path: str, old_text: str, new_text: str, hunks: Sequence[Hunk]) -> T
 def _holders(path: str, facts: Facts, lines: Sequence[tuple[int, str]]) -> set[str]:
     comments = _COMMENT_STARTS + (("#",) if languages.language_of(path) in _HASH_COMMENTS else ())
     imported = _IMPORT_WORDS.union(*(_words(f"{entry.spec} {entry.name} {entry.alias}") for entry in facts.imports))
+    imported |= {"lazy"}  # Python's `lazy import`; a call of `lazy(...)` is still code
     around: dict[int, list[Definition]] = {number: [] for number, _ in lines}
     for definition in facts.definitions:
         for number in range(definition.line, definition.end + 1) if definition.kind != "namespace" else ():

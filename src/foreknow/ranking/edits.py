@@ -12,7 +12,7 @@ WORD = re.compile(r"\d+\.\d+\.\d+|[^\W\d]\w{2,}")
 _FRAGMENT = re.compile(r""""([^"]{8,})"|'([^']{8,})'|(\w[\w.]*[-/@:=][-/@:=.\w]*\w)""")
 _COMMENTS = ("//", "/*", "*", "# ", "#\t", '"""', "'''", "<!--", "-- ", ":param", ":return", "..")
 _IMPORT = re.compile(
-    r"(?:import|from|use|using|pub use|mod|pub mod|#\s*include|require\w*)\b|.*\b(?:require\(|from ['\"])"
+    r"(?:(?:lazy )?(?:import|from)|use|using|pub use|mod|pub mod|#\s*include|require\w*)\b|.*\b(?:require\(|from ['\"])"
 )
 _DEFINITION = re.compile(
     r"\b(?:def|class|func|fun|fn|function|interface|struct|enum|trait|type|const|let|var|val|define|module)\s+"

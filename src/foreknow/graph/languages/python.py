@@ -26,7 +26,7 @@ class PythonSyntax(Dialect):
     hoists = True
     quoted = re.compile(r'"([A-Za-z_]\w*+(?:[.:][A-Za-z_]\w*+)++)"', re.ASCII)
     # A definition starts at its first decorator.
-    statements = re.compile(r"^(?:@.*\n)*(?:def|async def|class|import|from) ", re.MULTILINE)
+    statements = re.compile(r"^(?:@.*\n)*(?:def|async def|class|(?:lazy )?(?:import|from)) ", re.MULTILINE)
 
     def read(self, source: bytes) -> Reading:
         # Imported here, since its patterns take a moment to compile, and linking needs none.

@@ -22,7 +22,8 @@ _LINE = re.compile(
 _HEADER = re.compile(r" +([A-Za-z_]\w*) *(\(\x01*\))? *(\(\x01*\))? *(?:->([^:\n]+))?(:)?")
 _ALIAS = re.compile(r"type +(\w+) *(?:\(\x01*\))? *=(?!=)")
 _SOFT_BLOCK = re.compile(r"(?: +[^ =:.,]|[(\x01]).*?:(?!=)")
-_IMPORT = re.compile(r"(?:from\b([\w. ]+?)\b)?import\b *(?=[\w(*])")
+_LAZY = re.compile(r"lazy +(?:import|from)\b")  # anywhere else, `lazy` is a name
+_IMPORT = re.compile(r"(?:lazy +)?(?:from\b([\w. ]+?)\b)?import\b *(?=[\w(*])")
 _WORD = re.compile(r" *(\w*)")
 _COLON = re.compile(r":(?!=)")
 _EQUALS = re.compile(r"(?<![-+*/%&|^@<>=!:])=(?!=)")
@@ -146,7 +147,7 @@ class _Statements:
             first, stop = start + len(text) - len(text.lstrip()), start + len(text.rstrip())
             start += len(text) + 1
             word = match[1] if (match := _WORD.match(text)) else ""
-            if word == "import" or word == "from":
+            if word == "import" or word == "from" or (word == "lazy" and _LAZY.match(flat, first, stop)):
                 self._import(first, stop)
                 continue
             self._matches.broken |= has_slip(flat, first + len(word) + 1 if word == "return" else first, stop)
