@@ -123,6 +123,7 @@ def test_awkward_code_reads_as_cpython_parses_it(case):
     [
         ('x = f"{", ".join(one["no"])} {f"{two}"}"; three()', "one two three"),
         ('x = t"{one} no"', "one"),
+        ("x = f'no {one(\n  two)} no', rf\"{\nthree\n} no\"; four()", "one two three four"),
         ('x = f"{one(  # no "\n  two)}"', "one two"),
         ("type Pair[T] = One | Two\nclass Box[T](Three): ...\ndef f[U: Four](u: U): ...", "One Two Three Four T"),
         ("try: ...\nexcept* One, Two: ...", "One Two"),
@@ -177,6 +178,8 @@ SLIPS = {
     "a call left open": ("[a])", "[a]"),
     "a spare bracket": ("[a])", "[a]))"),
     "a string left open": ("'x'", "'x"),
+    "a field left open": ("'x', [a])", "f'x {a"),
+    "a formatted string left open": ("'x'", "f'{a} x"),
     "a long string left open": ("'x'", '"""x'),
     "parameters left open": ("(self, a):", "(self, a:"),
     "a header without its colon": ("(self, a):", "(self, a)"),

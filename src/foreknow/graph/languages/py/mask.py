@@ -6,10 +6,11 @@ from foreknow.graph.matches import Span
 
 FILLER = b"\1"  # stands for each byte of a string, line ends included
 
+# A prefixed quote that its line does not close matches alone: a field of an f-string may hold a line break.
 _LITERAL = re.compile(
     rb"""\#[^\n]*+
-    |"(?:""(?:[^"\\]++|\\.|"(?!""))*+"{3}|(?:[^"\\\n]++|\\.)*+")
-    |'(?:''(?:[^'\\]++|\\.|'(?!''))*+'{3}|(?:[^'\\\n]++|\\.)*+')""",
+    |"(?:""(?:[^"\\]++|\\.|"(?!""))*+"{3}|(?:[^"\\\n]++|\\.)*+"|(?<=[frtFRT]"))
+    |'(?:''(?:[^'\\]++|\\.|'(?!''))*+'{3}|(?:[^'\\\n]++|\\.)*+'|(?<=[frtFRT]'))""",
     re.VERBOSE | re.DOTALL,
 )
 _PREFIX = rb"(?i)(?<![\w\x80-\xff])(?:([ft]r?|r[ft])|br?|rb?|u)\Z"
@@ -59,13 +60,13 @@ def _string(source: bytes, code: bytearray, start: int, end: int, depth: int) ->
         code[prefix.start() : start] = FILLER * len(prefix[0])
         if prefix[1] and depth < _DEEPEST and (true_end := _formatted(source, code, start, end, depth)):
             return true_end
-    code[start:end] = FILLER * (end - start)
+    code[start:end] = FILLER * (end - start) if end > start + 1 else source[start:end]
     return end
 
 
 def _formatted(source: bytes, code: bytearray, start: int, end: int, depth: int) -> int:
     """0 if it is malformed. Since Python 3.12, a field may hold the string's own quote, and so lie past `end`."""
-    quote = source[start : start + (3 if source[start] == source[start + 1] and end > start + 2 else 1)]
+    quote = source[start : start + (3 if end > start + 2 and source[start] == source[start + 1] else 1)]
     text, at, search = start, start + len(quote), re.compile(_IN_TEXT).search
     while match := search(source, at):
         at = match.end()
