@@ -86,6 +86,9 @@ AWKWARD = {
     "lines that go on": (
         "def f(a,\nb):\n    x = one \\\n        .two()\n    return (\nthree\n    )\nfrom a \\\n  import (b,\n c)\n"
     ),
+    "a backslash before a statement": (
+        "class A:\n  \\\n      def f(self): one()\n\\\n  def g(self): two()\n\\\n\\\ndef h(): three()\n"
+    ),
     "bodies on the header's line": (
         "class A: x = one; y = two\ndef f(): return three\nif four: import a\nelse: import b\n"
     ),

@@ -12,6 +12,7 @@ from foreknow.graph.problems import TooSlow
 
 _PLAINER = bytes.maketrans(b"[{]}\t\r\f" + bytes(range(128, 256)), b"(())  \n" + b"x" * 128)
 _OPENER = ord("(")
+_LEADING_BACKSLASH = rb"(?m)^(?<!\\\n)(?= *\\\n)(?:\\\n)*( *)(?:\\\n *)*"
 _ITEM_END = re.compile(r"[(),]")
 
 
@@ -23,7 +24,7 @@ class Layout:
     """
 
     def __init__(self, code: bytes) -> None:
-        shape = bytearray(code.translate(_PLAINER).replace(b"\\\n", b"  "))
+        shape = bytearray(_joined(code.translate(_PLAINER)))
         self.partner: dict[int, int] = {}  # each bracket's other half
         flat, unpaired = self._pair(shape)
         self.is_balanced = not unpaired
@@ -76,3 +77,10 @@ class Layout:
             else:
                 strays.append(at)
         return flat, opened + strays
+
+
+def _joined(code: bytes) -> bytes:
+    """Joins the lines that end in a backslash. One that starts a statement adds nothing to its indentation."""
+    if b"\\\n" in code:
+        code = re.sub(_LEADING_BACKSLASH, lambda match: match[1].rjust(len(match[0]), b"\n"), code)
+    return code.replace(b"\\\n", b"  ")
