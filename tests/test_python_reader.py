@@ -126,6 +126,7 @@ def test_awkward_code_reads_as_cpython_parses_it(case):
     [
         ('x = f"{", ".join(one["no"])} {f"{two}"}"; three()', "one two three"),
         ('x = t"{one} no"', "one"),
+        ("x = f'{one!r\n:>{two}} no'", "one two"),
         ("x = f'no {one(\n  two)} no', rf\"{\nthree\n} no\"; four()", "one two three four"),
         ('x = f"{one(  # no "\n  two)}"', "one two"),
         ("type Pair[T] = One | Two\nclass Box[T](Three): ...\ndef f[U: Four](u: U): ...", "One Two Three Four T"),

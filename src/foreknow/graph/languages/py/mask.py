@@ -14,7 +14,7 @@ _LITERAL = re.compile(
     re.VERBOSE | re.DOTALL,
 )
 _PREFIX = rb"(?i)(?<![\w\x80-\xff])(?:([ft]r?|r[ft])|br?|rb?|u)\Z"
-_IN_TEXT = rb"""\\N\{|\\[^{]|\{\{?|["'\n]"""
+_IN_TEXT = rb"""\\N\{|\\[^{]|\{\{?|![rsa]\s+[:}]|["'\n]"""
 _IN_FIELD = rb"""!=|[][(){}!:"'#\n]"""
 _NO_TYPE = rb"Literal\[|Annotated\[[^,]*,|\w\("  # the strings after these are values
 _TYPE = rb"""["']+(?:[\w.\x80-\xff]++(?! +\w)|[][,|\s])++["']+"""
