@@ -164,6 +164,8 @@ def test_a_removed_definition_still_has_its_callers(shop):
         ("class Cart:", "class Cart(dict):", {"Cart"}),
         ("    def drop", "    def new(self): ...\n\n    def drop", {"Cart.new"}),
         ("import os\n", "import os\nimport sys\n# why\n\n", set()),
+        ("import os\n", "import os\nlazy import sys\n", set()),
+        ("RATE = 2\n", "RATE = 2\nlazy(os)\n", {"(top level)"}),
         ("from decimal import", "from money import", {"Decimal", "total"}),
         ("RATE = 2\n", "RATE = 2\nos.chdir('/')\n", {"(top level)"}),
     ],

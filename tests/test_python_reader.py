@@ -2,7 +2,6 @@
 
 import ast
 import random
-import re
 import sysconfig
 import warnings
 from pathlib import Path
@@ -14,6 +13,7 @@ from foreknow import textfile
 from foreknow.graph import languages
 from foreknow.graph.extract import extract
 from foreknow.graph.facts import CALL, QUOTED, simple_name
+from foreknow.ranking import edits
 
 LIBRARY = Path(sysconfig.get_path("stdlib"))
 PACKAGES = ("", "asyncio", "email", "importlib", "logging", "unittest")
@@ -151,22 +151,23 @@ def test_the_names_that_a_file_takes_from_outside(text, names):
 
 
 @pytest.mark.parametrize(
-    "text",
+    ("text", "imports"),
     [
-        "lazy import a.b, c as d\n",
-        "lazy from .a import (\n    b,\n    c as d,\n)\nlazy from . import e\n",
-        "if one: lazy import a; lazy  from b import c\n",
-        "lazy \\\n  import a\n",
+        ("lazy import a.b, c as d\n", [("a.b", "", "a", 1), ("c", "", "d", 1)]),
+        ("lazy from .a import (\n    b,\n    c as d,\n)\n", [(".a", "b", "b", 2), (".a", "c", "d", 3)]),
+        ("lazy import a; lazy  from . import b\n", [("a", "", "a", 1), (".", "b", "b", 1)]),
+        ("lazy \\\n  import a\n", [("a", "", "a", 2)]),
     ],
 )
-def test_a_lazy_import_reads_as_a_plain_one(text):
-    facts, plain = (
-        read(text),
-        read(re.sub(r"lazy\W+(import|from)", lambda to: to[1] + " \\\n" * to[0].count("\n"), text)),
-    )
-    assert not facts.broken
-    assert facts.imports
-    assert (facts.imports, facts.references) == (plain.imports, plain.references)
+def test_a_lazy_import_is_an_import(text, imports):
+    facts = read(text)
+    assert not facts.broken and not facts.references
+    assert [(one.spec, one.name, one.alias, one.line) for one in facts.imports] == imports
+
+
+def test_a_diff_knows_a_lazy_import_too():
+    lines = ("lazy import a", "lazy from a import b", "lazy = imported")
+    assert [edits.is_import(line) for line in lines] == [True, True, False]
 
 
 def test_a_chain_goes_on_over_comments_and_lines():
