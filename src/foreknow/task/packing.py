@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from math import ceil
 from typing import NamedTuple
 
-GRAINS = POINTER, SIGNATURE, FULL = "pointer", "signature", "full"
+POINTER, SIGNATURE, FULL = "pointer", "signature", "full"
 CHARACTERS_PER_TOKEN = 3.6
 DEFAULT_BUDGET = 6000
 _GAP = 2  # the blank line between two pieces

@@ -6,7 +6,7 @@ from foreknow.git.repo import Repo
 from foreknow.git.state import code_state
 from foreknow.store.state import State, open_state
 
-STATUSES = PASS, FAIL, INCOMPLETE, NOT_CONFIGURED = "PASS", "FAIL", "INCOMPLETE", "NOT_CONFIGURED"
+PASS, FAIL, INCOMPLETE, NOT_CONFIGURED = "PASS", "FAIL", "INCOMPLETE", "NOT_CONFIGURED"
 
 _LOG = "verify/runs.jsonl"
 _KEPT = 200
