@@ -5,15 +5,20 @@ import marshal
 import os
 import sqlite3
 import zlib
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence, Sized
+from itertools import chain
 from typing import Any, NamedTuple, TypeVar
 
 from foreknow.deadline import NEVER, Deadline
-from foreknow.errors import CacheDamaged, DeadlinePassed, StoreError
+from foreknow.errors import CacheDamaged, DeadlinePassed, ForeknowError, StoreError
 
 Result = TypeVar("Result")
+AddRows = Callable[[Iterable[Sequence[object]]], None]
 
 _LONGEST_WAIT = 600.0
+_MANY_WRITES = 1000
+_MOST_WAITING = 4000
+_ROWS_AT_ONCE = 100  # below the limit that SQLite sets on parameters
 _LARGEST_COPY = 500 << 20
 _DAMAGE = (sqlite3.SQLITE_CORRUPT, sqlite3.SQLITE_NOTADB, sqlite3.SQLITE_ERROR, sqlite3.SQLITE_CONSTRAINT)
 _BUSY = (sqlite3.SQLITE_BUSY, sqlite3.SQLITE_LOCKED)
@@ -23,6 +28,7 @@ class Schema(NamedTuple):
     name: str
     version: int  # a cache of any other version is rebuilt
     statements: tuple[str, ...]
+    page_bytes: int = 4096
 
 
 class Database:
@@ -31,6 +37,7 @@ class Database:
     def __init__(self, connection: sqlite3.Connection) -> None:
         self._connection = connection
         self._writing = False
+        self._writes = 0
 
     def rows(self, sql: str, *values: object) -> list[Any]:
         return self._connection.execute(sql, values).fetchall()
@@ -44,12 +51,63 @@ class Database:
 
     def write(self, sql: str, *values: object) -> int:
         """Returns the id of an inserted row."""
-        self.lock()
+        self._before_writing()
         return self._connection.execute(sql, values).lastrowid or 0
 
     def write_many(self, sql: str, rows: Iterable[Sequence[object]]) -> None:
-        self.lock()
+        self._before_writing(len(rows) if isinstance(rows, Sized) else _MANY_WRITES)
         self._connection.executemany(sql, rows)
+
+    def _before_writing(self, statements: int = 1) -> None:
+        self.lock()
+        # Fresh memory costs a query more than reading a page again does, so only a build gets a large cache.
+        if self._writes < _MANY_WRITES <= self._writes + statements:
+            self._connection.execute("PRAGMA cache_size = -64000")
+        self._writes += statements
+
+    @contextlib.contextmanager
+    def inserting(self, table: str, on_conflict: str = "FAIL") -> Iterator[AddRows]:
+        """Gives a function that takes whole rows. They are written many to a statement, all by the end."""
+        # FAIL keeps no journal for the statement, and a fault gives up the whole transaction in any case.
+        sql = f"INSERT OR {on_conflict} INTO {table} VALUES "
+        waiting: list[Sequence[object]] = []
+        put_off: list[str] = []
+        is_empty = self.value(f"SELECT 1 FROM {table}") is None
+
+        def add(rows: Iterable[Sequence[object]]) -> None:
+            waiting.extend(rows)
+            if len(waiting) > _MOST_WAITING:
+                if is_empty and not put_off:  # to sort many rows once is quicker than to place each
+                    put_off.extend(self._drop_indexes(table))
+                self._insert(sql, waiting)
+                waiting.clear()
+
+        def finish() -> None:
+            self._insert(sql, waiting)
+            for statement in put_off:
+                self.write(statement)
+
+        try:
+            yield add
+        except ForeknowError:  # after a deadline or a fault of git, the caller may keep the work so far
+            finish()
+            raise
+        finish()
+
+    def _insert(self, sql: str, rows: Sequence[Sequence[object]]) -> None:
+        if rows:
+            marks = f"({','.join('?' * len(rows[0]))})"
+            whole = len(rows) - len(rows) % _ROWS_AT_ONCE
+            for at in range(0, whole, _ROWS_AT_ONCE):
+                self.write(sql + ",".join([marks] * _ROWS_AT_ONCE), *chain(*rows[at : at + _ROWS_AT_ONCE]))
+            self.write_many(sql + marks, rows[whole:])
+
+    def _drop_indexes(self, table: str) -> Iterator[str]:
+        """Yields the statements that bring them back."""
+        made = "SELECT name, sql FROM sqlite_master WHERE type = 'index' AND tbl_name = ? AND sql NOT NULL"
+        for name, sql in self.rows(made, table):
+            self.write(f"DROP INDEX {name}")
+            yield sql
 
     def lock(self) -> None:
         """Waits for the write lock. Another run may have written meanwhile: read again what the write relies on."""
@@ -150,7 +208,7 @@ def _attempt(path: str, schema: Schema, work: Callable[[Database], Result], dead
     try:
         # The journal alone survives a killed process. Syncing would only guard a cache against a power cut.
         connection.execute("PRAGMA synchronous = OFF")
-        connection.execute("PRAGMA cache_size = -32000")
+        connection.execute(f"PRAGMA page_size = {schema.page_bytes:d}")
         connection.execute("PRAGMA temp_store = MEMORY")  # else each insert may write its own journal to a file
         connection.execute("BEGIN")
         database = Database(connection)
