@@ -12,7 +12,7 @@ import pytest
 
 from foreknow import process
 from foreknow.git.repo import open_repo
-from foreknow.graph import dialect, extract
+from foreknow.graph import dialect, extract, snapshots
 from foreknow.graph.atlas import with_atlas
 from foreknow.graph.languages.python import PythonResolver
 from foreknow.graph.snapshots import CommitTree, WorkTree
@@ -246,7 +246,10 @@ def test_a_resolver_that_fails_costs_one_files_edges_until_the_cause_is_gone(sma
     assert problems_and_users(small.write({"cause": None})) == ({}, 2)
 
 
-def test_copies_that_change_while_they_are_read(small, tmp_path):
+@pytest.mark.parametrize(("kept", "seen"), [(0, [*"bcd", "old", "rate"]), (1 << 20, ["old", "rate"])])
+def test_copies_that_change_while_they_are_read(small, tmp_path, monkeypatch, kept, seen):
+    monkeypatch.setattr(snapshots, "_MOST_KEPT", kept)  # what is kept from the listing is not read again
+
     class Racing(WorkTree):
         def blobs(self, *args):
             listed = super().blobs(*args)
@@ -254,6 +257,6 @@ def test_copies_that_change_while_they_are_read(small, tmp_path):
             return listed
 
     repo = open_repo(str(small.write({f"{name}.py": "def old(): ...\n" for name in "abcd"}).root))
-    assert with_atlas([str(tmp_path)], Racing(repo.root, repo), lambda atlas: atlas.names()) == [*"bcd", "old", "rate"]
+    assert with_atlas([str(tmp_path)], Racing(repo.root, repo), lambda atlas: atlas.names()) == seen
     small.write({f"{name}.py": "def old(): ...\n" for name in "bcd"})
     assert with_atlas([str(tmp_path)], WorkTree(repo.root, repo), lambda atlas: atlas.names()) == ["old", "rate"]

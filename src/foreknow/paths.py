@@ -1,6 +1,7 @@
 """Repository paths: relative to the root, with `/`, and what their names say about the file."""
 
 import os
+from collections.abc import Iterable
 
 LEDGER = ".forge/ledger/"  # it speaks of the code, and is no part of it
 
@@ -53,6 +54,15 @@ def ancestors(path: str) -> list[str]:
     while path:
         path = path.rpartition("/")[0]
         found.append(path)
+    return found
+
+
+def folders_of(files: Iterable[str]) -> set[str]:
+    """All that lie above these files, but for the root."""
+    found: set[str] = set()
+    for path in files:
+        while (path := path.rpartition("/")[0]) and path not in found:
+            found.add(path)
     return found
 
 

@@ -1,10 +1,11 @@
 """Which files the work tree, the index and a commit hold, and their bytes."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 
 from foreknow.errors import GitError
 from foreknow.git.repo import Repo, collect, split_paths
 
+_OTHERS = ("ls-files", "-z", "--others", "--exclude-standard")
 _REGULAR = ("100644", "100755")
 
 
@@ -15,14 +16,32 @@ def tracked(repo: Repo, among: Sequence[str] = ()) -> list[str]:
 
 def untracked(repo: Repo, among: Sequence[str] = ()) -> list[str]:
     """Files that are neither in the index nor ignored. Nested repositories are left out."""
-    return _files_only(repo.run("ls-files", "-z", "--others", "--exclude-standard", "--", *among))
+    return _files_only(repo.run(*_OTHERS, *_within(among)))
 
 
-def tracked_then_untracked(repo: Repo) -> Iterator[list[str]]:
-    """Git looks for the second list while the caller works on the first."""
-    others = repo.start("ls-files", "-z", "--others", "--exclude-standard")
-    yield tracked(repo)
-    yield _files_only(collect(others))
+def untracked_later(repo: Repo) -> Callable[[], list[str]]:
+    """Git looks for `untracked` files while the caller works."""
+    others = repo.start(*_OTHERS)
+    return lambda: _files_only(collect(others))
+
+
+def untracked_tops(repo: Repo, among: Sequence[str] = ()) -> list[str]:
+    """As `untracked`, but a folder without tracked files is one entry that ends in `/`, even if it is empty."""
+    # Only --killed shows a folder that has taken the place of a tracked file.
+    return sorted(set(split_paths(repo.run(*_OTHERS, "--killed", "--directory", *_within(among)))))
+
+
+def ignore_settings(repo: Repo) -> Callable[[], dict[str, str] | None]:
+    """What git's settings say on the search for untracked files, by key without `core.`; None if git cannot tell."""
+    keys = r"^core\.(excludesfile|ignorecase|untrackedcache)$"
+    child = repo.start("config", "-z", "--type=path", "--get-regexp", keys)
+
+    def answer() -> dict[str, str] | None:
+        done = child.finish()
+        entries = (entry.removeprefix("core.").partition("\n") for entry in split_paths(done.out))
+        return {key: value for key, _, value in entries} if done.status in (0, 1) else None
+
+    return answer
 
 
 def tree(repo: Repo, commit: str) -> dict[str, str]:
@@ -61,6 +80,12 @@ def read_blobs(repo: Repo, blobs: Sequence[str], keep: int) -> Iterator[bytes | 
                 raise
             done += 1
             yield None
+
+
+def _within(among: Sequence[str]) -> tuple[str, ...]:
+    # Given a common folder, git forgets the rest of its index, and takes a folder with a stray `.git` for a nested
+    # repository though it has tracked files. A name that is never listed leaves the paths nothing in common.
+    return ("--", *among, ".git") if among else ()
 
 
 def _files_only(output: bytes) -> list[str]:

@@ -3,8 +3,9 @@
 import os
 import stat
 import time
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from operator import attrgetter
+from typing import Any
 from zlib import adler32, crc32
 
 from foreknow.deadline import NEVER, Deadline
@@ -20,6 +21,9 @@ LARGE, LINK, UNREADABLE = "large", "link", "unreadable"
 # A file written this shortly before it was read may change again with the same time stamp.
 _RACY_NS = 2_000_000_000
 _STAMP = attrgetter("st_mtime_ns", "st_ctime_ns", "st_size", "st_ino")
+_WORTH_WATCHING = 2000  # files
+_MOST_KEPT = 48 << 20  # bytes
+_TO_READ = os.O_RDONLY | getattr(os, "O_BINARY", 0)
 _NEVER_SOURCE = frozenset({"node_modules", "__pycache__", "site-packages"})
 
 
@@ -66,10 +70,12 @@ class WorkTree(Snapshot):
         self._head: dict[str, str] | None = None
         self._seen: dict[str, int] = {}  # each file's stamp
         self._blobs: dict[str, str] | None = None
+        self._hashed = 0  # bytes
+        self._kept: dict[str, tuple[str, bytes]] = {}  # a first build reads next what it has just hashed
 
     def label(self, db: Database, deadline: Deadline = NEVER) -> object:
         self._seen, self._blobs = {}, None
-        for listed in self._listing():
+        for listed in self._listing(db):
             self._seen.update(_stamps(self._root, listed))
         if self._overlay:
             return _checksums(*(blobs := self.blobs(db, deadline)), *blobs.values())
@@ -90,50 +96,58 @@ class WorkTree(Snapshot):
 
     def _identify(self, db: Database, deadline: Deadline) -> tuple[dict[str, str], bool]:
         """The blobs, and whether the stamps alone will show the next change to any of them."""
-        before = db.get("stamps") or {}
-        stamps: dict[str, tuple[int, str]] = {}
-        blobs = {}
-        learnt = False
+        stored: tuple[dict[str, int], dict[str, str]] = db.get("stamps") or ({}, {})
+        stamps, known = stored
+        blobs = {path: known.get(path, "") for path in self._seen}
+        learnt, is_first = False, not stamps
         settled = time.time_ns() - _RACY_NS
-        for path, stamp in self._seen.items():
-            known = before.get(path)
-            if known is None or known[0] != stamp:
-                try:
-                    status = os.lstat(self._root + path)
-                except OSError:
-                    continue
-                if not stat.S_ISREG(status.st_mode) and not stat.S_ISLNK(status.st_mode):
-                    continue  # a submodule, or a pipe
-                if learnt and deadline.passed():
-                    db.put("stamps", before | stamps)
-                    deadline.check("listing files")
-                known = hash(_STAMP(status)), LINK if stat.S_ISLNK(status.st_mode) else self._load(path)[0]
-                if max(status.st_mtime_ns, status.st_ctime_ns) > settled or known[1] == UNREADABLE:
-                    blobs[path] = known[1]
-                    continue
-                learnt = True
-            stamps[path] = known
-            blobs[path] = known[1]
-        if stamps != before:
-            db.put("stamps", stamps)
-        return blobs, len(stamps) == len(blobs)
+        for path in [path for path, stamp in self._seen.items() if path not in stamps or stamps[path] != stamp]:
+            if learnt and deadline.passed():
+                db.put("stamps", (stamps, known))
+                deadline.check("listing files")
+            stamps.pop(path, None)
+            try:
+                status = os.lstat(self._root + path)
+            except OSError:
+                status = None
+            if status is None or not (stat.S_ISREG(status.st_mode) or stat.S_ISLNK(status.st_mode)):
+                del blobs[path]  # gone, a submodule, or a pipe
+                continue
+            blob, data = (LINK, None) if stat.S_ISLNK(status.st_mode) else self._load(path)
+            blobs[path] = blob
+            if data is not None and is_first and self._hashed < _MOST_KEPT:
+                self._kept[path] = blob, data
+            if max(status.st_mtime_ns, status.st_ctime_ns) <= settled and blob != UNREADABLE:
+                stamps[path], known[path], learnt = hash(_STAMP(status)), blob, True
+        if learnt or len(stamps) > len(blobs):
+            stamps = {path: stamps[path] for path in blobs if path in stamps}
+            db.put("stamps", (stamps, {path: known[path] for path in stamps}))
+        return blobs, stamps.keys() >= blobs.keys()
 
     def read(self, wanted: Sequence[tuple[str, str]]) -> Iterator[tuple[str, bytes | None]]:
         for path, blob in wanted:
             if path in self._overlay and self.repo:
                 yield from CommitTree(self.repo, "").read([(path, blob)])
+            elif (kept := self._kept.pop(path, None)) and kept[0] == blob:
+                yield kept
             else:
                 yield (blob, None) if blob in (LARGE, LINK) else self._load(path)
 
-    def _listing(self) -> Iterator[list[str]]:
+    def _listing(self, db: Database) -> Iterator[list[str]]:
         if self.repo is None:
             from foreknow.graph.folder import walk
 
             yield list(walk(self._root, _NEVER_SOURCE))
             return
-        lists = files.tracked_then_untracked(self.repo)
-        yield next(lists)
-        untracked = next(lists)
+        tracked = files.tracked(self.repo)
+        if len(tracked) < _WORTH_WATCHING:
+            find_untracked = files.untracked_later(self.repo)
+        else:
+            from foreknow.graph import watch
+
+            find_untracked = watch.untracked_later(self.repo, db, tracked)
+        yield tracked
+        untracked = find_untracked()
         # An environment that nobody thought to ignore is still not the project.
         environments = tuple(path[:-10] for path in untracked if path.endswith("/pyvenv.cfg"))
         yield [
@@ -158,10 +172,9 @@ class WorkTree(Snapshot):
 
     def _blob_id(self, data: bytes) -> str:
         """Git's own id, so that the work tree and a commit share what was parsed."""
-        import hashlib
-
-        digest = hashlib.sha256 if self.repo and len(self.repo.head) == 64 else hashlib.sha1
-        return digest(b"blob %d\0%b" % (len(data), data), usedforsecurity=False).hexdigest()
+        self._hashed += len(data)
+        digest = _digest("sha256" if self.repo and len(self.repo.head) == 64 else "sha1", self._hashed)
+        return str(digest(b"blob %d\0%b" % (len(data), data), usedforsecurity=False).hexdigest())
 
     def _in_head(self) -> dict[str, str]:
         if self._head is None:
@@ -171,18 +184,39 @@ class WorkTree(Snapshot):
 
 def bytes_of(place: str) -> bytes | None:
     """None for a file that is too large to index."""
-    with open(place, "rb", buffering=0) as file:
-        return None if os.fstat(file.fileno()).st_size > MAX_BYTES else file.read()
+    handle = os.open(place, _TO_READ)  # `open` makes twice the system calls
+    try:
+        size = os.fstat(handle).st_size
+        if size > MAX_BYTES:
+            return None
+        data = os.read(handle, size + 1)
+        if len(data) != size:  # it is being written, or a share hands it over in parts
+            with open(handle, "rb", closefd=False) as file:
+                data += file.read()
+        return data
+    finally:
+        os.close(handle)
+
+
+def _digest(name: str, hashed: int) -> Callable[..., Any]:
+    """hashlib loads OpenSSL, which takes as long as Python's own SHA-1 does over a megabyte."""
+    try:
+        module = __import__("_sha1" if name == "sha1" and hashed < 1 << 20 else "hashlib")
+    except ImportError:
+        module = __import__("hashlib")
+    digest: Callable[..., Any] = getattr(module, name)
+    return digest
 
 
 def _stamps(root: str, listed: list[str]) -> dict[str, int]:
     found, lstat = {}, os.lstat
     for path in listed:
-        if not path.startswith(LEDGER):
-            try:  # noqa: SIM105
-                found[path] = hash(_STAMP(lstat(root + path)))
+        if path[0] != "." or not path.startswith(LEDGER):
+            try:
+                about = lstat(root + path)
             except OSError:
-                pass
+                continue
+            found[path] = hash((about.st_mtime_ns, about.st_ctime_ns, about.st_size, about.st_ino))  # `_STAMP`, quicker
     return found
 
 
