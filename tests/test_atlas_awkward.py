@@ -260,3 +260,11 @@ def test_copies_that_change_while_they_are_read(small, tmp_path, monkeypatch, ke
     assert with_atlas([str(tmp_path)], Racing(repo.root, repo), lambda atlas: atlas.names()) == seen
     small.write({f"{name}.py": "def old(): ...\n" for name in "bcd"})
     assert with_atlas([str(tmp_path)], WorkTree(repo.root, repo), lambda atlas: atlas.names()) == ["old", "rate"]
+
+
+def test_only_the_original_texts_of_a_catalogue_are_words(project):
+    text = 'msgid "parcel"\nmsgid_plural ""\n"parcels"\nmsgstr[0] "Paket"\nmsgstr[1] ""\n"Pakete"\n\nmsgid "zone"\n'
+    project.commit({"de.po": text, "copy.txt": text})
+    words = ["parcel", "parcels", "zone", "Paket", "Pakete"]
+    found = open_project(str(project.root)).with_atlas(lambda atlas: list(map(atlas.holding, words)))
+    assert found == [["copy.txt", "de.po"]] * 3 + [["copy.txt"]] * 2

@@ -165,7 +165,7 @@ def test_an_atlas_linked_by_workers_equals_one_linked_alone(seed, project, tmp_p
 
 def test_the_files_that_a_dead_worker_leaves_are_linked(project, tmp_path, monkeypatch):
     def die(path):
-        if path == "m25.py":
+        if path == "m24.py":
             (tmp_path / "died").touch()
             os._exit(1)
 

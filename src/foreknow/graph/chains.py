@@ -31,7 +31,7 @@ class Chains:
 
     def of_value(self, span: Span) -> Placed | None:
         """The chain that an expression ends with."""
-        placed = self._ending_at(span[1])
+        placed = self._by_end.get(span[1]) or self._ending_at(span[1])
         return placed if placed and placed[0] >= span[0] else None
 
     def of_type(self, span: Span, wrappers: frozenset[str] = frozenset()) -> Placed | None:

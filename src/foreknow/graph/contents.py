@@ -14,6 +14,7 @@ from foreknow.search import words
 from foreknow.store.database import Database, pack
 
 _BATCH_BYTES = 64_000  # small, since the batches in flight are still finished after a deadline
+_WITHOUT_DEADLINE = 4  # times as large
 _WORTH_WORKERS = 40
 _LONGEST_MEAN_LINE = 400
 _MINIFIABLE = ("javascript", None)  # in other source, long lines are only long strings
@@ -25,7 +26,7 @@ Parsed = tuple[str, bytes | None, bytes | None]  # problem, outline, references
 
 def key_of(path: str, blob: str) -> str:
     """The same bytes read differently under another extension."""
-    return f"{blob}.{paths.suffix(path)}" if languages.language_of(path) else blob
+    return f"{blob}.{paths.suffix(path)}" if languages.language_of(path) or words.is_catalogue(path) else blob
 
 
 def store_missing(
@@ -33,7 +34,8 @@ def store_missing(
 ) -> dict[str, str]:
     """Stores the content of each path. Returns their keys, which differ where a file changed since it was listed."""
     keys = dict(listed)
-    missing = [path for path, key in keys.items() if not _is_stored(db, key)]
+    is_first = db.value("SELECT 1 FROM contents") is None
+    missing = [path for path, key in keys.items() if is_first or not _is_stored(db, key)]
     _store(db, snapshot, list({keys[path]: path for path in missing}.values()), keys, deadline, progress)
     if keys != listed:  # its copies are still unread
         _store(db, snapshot, [path for path in missing if not _is_stored(db, keys[path])], keys, deadline, progress)
@@ -49,16 +51,22 @@ def _store(
 ) -> None:
     batches = _batches(snapshot, [(path, keys[path].partition(".")[0]) for path in unread], deadline)
     is_many = sum(languages.language_of(path) is not None for path in unread) >= _WORTH_WORKERS
+    if is_many and deadline.remaining() is None and process.forks_pay():
+        # Else each worker would load each language for itself.
+        _parse_all([(f".{suffix}", "") for suffix in set(map(paths.suffix, filter(languages.language_of, unread)))])
     done = 0
+    stored: set[str] = set()
     for batch, parsed in _in_workers(batches) if is_many else ((one, _parse_all(_sources(one))) for one in batches):
         for path, blob, skipped, text in batch:
-            keys[path] = key = key_of(path, blob)
-            if not _is_stored(db, key):
+            listed, key = keys[path], key_of(path, blob)
+            keys[path] = key
+            if key not in stored and (key == listed or not _is_stored(db, key)):
+                stored.add(key)
                 problem, outline, references = parsed.get(path, (skipped, None, None))
                 values = key, problem, len(text or ""), outline, references
                 row = db.write("INSERT INTO contents VALUES (NULL, ?, ?, ?, ?, ?)", *values)
                 if text:
-                    words.add(db, row, text)
+                    words.add(db, row, path, text)
         done += len(batch)
         progress("Reading files", done, len(unread))
     if done < len(unread):
@@ -68,13 +76,13 @@ def _store(
 def _batches(snapshot: Snapshot, wanted: list[tuple[str, str]], deadline: Deadline) -> Iterator[list[Read]]:
     """Ends early at the deadline, after at least one batch."""
     batch: list[Read] = []
-    size = 0
+    size, most = 0, _BATCH_BYTES * (_WITHOUT_DEADLINE if deadline.remaining() is None else 1)
     with suppress(DeadlinePassed):  # git's own
         for (path, _), (blob, data) in zip(wanted, snapshot.read(wanted), strict=True):
             language = languages.language_of(path)
             batch.append((path, blob, *_decoded(language, blob, data)))
             size += 300 + len(data or b"") // (1 if language else 10)
-            if size > _BATCH_BYTES:
+            if size > most:
                 yield batch
                 batch, size = [], 0
                 if deadline.passed():

@@ -2,9 +2,9 @@
 
 from bisect import bisect_right
 from collections import defaultdict
-from functools import partial
-from itertools import accumulate, count, pairwise
-from operator import add, itemgetter
+from collections.abc import Iterable
+from itertools import accumulate, pairwise
+from operator import itemgetter
 
 from foreknow.graph.chains import Chains, Placed
 from foreknow.graph.dialect import Dialect
@@ -25,9 +25,7 @@ from foreknow.graph.matches import Declared, Matches
 from foreknow.graph.scopes import Scope, Scopes
 
 _LONGEST_SIGNATURE = 200
-# Without a Python call for each.
-_AS_DEFINITION = partial(tuple.__new__, Definition)
-_AS_REFERENCE = partial(tuple.__new__, Reference)
+_NEW = tuple.__new__  # spares a Python call for each fact
 
 
 def extract(syntax: Dialect, text: str) -> Facts:
@@ -70,7 +68,7 @@ class _Reader:
         self._matches = matches
         self._chains = chains
         self._scopes = Scopes(syntax, len(chains.text), matches.unshadowed)
-        self._line_starts = [0, *map(add, accumulate(map(len, chains.text.split("\n"))), count(1))]
+        self._line_starts = list(accumulate([len(line) + 1 for line in chains.text.split("\n")], initial=0))
         self._defined: list[tuple[str, str, Declared]] = []
 
     def definitions(self) -> list[Definition]:
@@ -88,8 +86,9 @@ class _Reader:
     def references(self) -> list[Reference]:
         found: dict[tuple[str, Chain], tuple[int, set[str]]] = {}
         implicit, settle, movable = self._syntax.implicit_members, self._scopes.settle, self._scopes.movable
-        placements = [*self._chains.whole.items(), *self._unwritten()]
-        placements.sort(key=itemgetter(0))
+        placements: Iterable[tuple[int, Placed]] = self._chains.whole.items()
+        if unwritten := self._unwritten():
+            placements = sorted([*placements, *unwritten], key=itemgetter(0))
         stretches = self._scopes.stretches()
         until = -1
         # Most names are plain variables of their own function, which are told without working out what they hold.
@@ -104,8 +103,8 @@ class _Reader:
                 context, owner = scope.container if implicit or not scope.inner else "", scope.owner
                 variables, repeated = scope.names if is_told else (), repeats[scope.container, context]
             chain = written = placed[1]
-            if chain in repeated:
-                repeated[chain].add(owner)
+            if owners := repeated.get(chain):
+                owners.add(owner)
                 continue
             if is_movable := chain[0] in movable:
                 if len(chain) == 1 and chain[0] in variables:
@@ -116,16 +115,17 @@ class _Reader:
                 chain = settled
             if chain[0] == UNKNOWN and chain[1:] in ((), (CALL,)):
                 continue
-            if known := found.get((context, chain)):
+            if known := found.get(key := (context, chain)):
                 known[1].add(owner)
             else:
-                known = found[context, chain] = end - 1, {owner}
+                known = found[key] = end - 1, {owner}
             if not is_movable or (written[0] in selves and chain[0] == HERE + scope.container):
                 repeated[written] = known[1]
         starts = self._line_starts
         return [
-            _AS_REFERENCE(
-                (context, chain, bisect_right(starts, at), tuple(sorted(owners) if len(owners) > 1 else owners))
+            _NEW(
+                Reference,
+                (context, chain, bisect_right(starts, at), tuple(sorted(owners)) if len(owners) > 1 else (*owners,)),
             )
             for (context, chain), (at, owners) in found.items()
         ]
@@ -148,14 +148,16 @@ class _Reader:
         matches, scopes = self._matches, self._scopes
         # In order of their start, outermost first, and a declaration before a block of the same extent.
         listed = list(matches.declared.values())
-        events = [(start, -end, len(listed)) for start, end in matches.scopes]
+        block = len(listed)
+        events = [(start, -end, block) for start, end in matches.scopes]
         for number, declared in enumerate(listed):
-            start, end = declared.whole or (declared.start, declared.end)
-            events.append((start, -end, number))
+            whole = declared.whole
+            events.append((whole[0], -whole[1], number) if whole else (declared.start, -declared.end, number))
         for start, negated_end, number in sorted(events):
-            end = -negated_end
-            around = scopes.advance(start)
-            if number == len(listed):
+            end, around = -negated_end, scopes.current
+            if around.end <= start:
+                around = scopes.advance(start)
+            if number == block:
                 if around.function < 0 or around.end != end:  # else it is that function's own body
                     scopes.enter(start, end).inner = True
                 continue
@@ -199,7 +201,7 @@ class _Reader:
         if value is None and declared.start in self._matches.injected:
             value = 0, (INJECTED + name,)
         # In `x = x.next`, the value still sees the earlier x.
-        since = max(declared.end, declared.value[1]) if declared.value else declared.end
+        since = declared.value[1] if declared.value and declared.value[1] > declared.end else declared.end
         self._scopes.bind(scope, name, since, value)
 
     def _held(self, declared: Declared) -> Placed | None:
@@ -217,9 +219,12 @@ class _Reader:
         bases: tuple[Chain, ...] = ()
         if declared.bases:
             bases = tuple(dict.fromkeys(map(self._scopes.settle, filter(None, map(chains.of_type, declared.bases)))))
-        signature = " ".join(chains.name(*declared.signature).split()) if declared.signature else ""
-        return _AS_DEFINITION(
-            (qualname, kind, line, last, self._type(held) if held else (), bases, signature[:_LONGEST_SIGNATURE])
+        signature = chains.name(*declared.signature) if declared.signature else ""
+        if not signature.isprintable() or " " in signature:
+            signature = " ".join(signature.split())
+        return _NEW(
+            Definition,
+            (qualname, kind, line, last, self._type(held) if held else (), bases, signature[:_LONGEST_SIGNATURE]),
         )
 
     def _fields(self, defined: list[Definition]) -> list[Definition]:

@@ -4,7 +4,7 @@ import re
 from typing import NamedTuple
 
 from foreknow.graph import manifests, problems
-from foreknow.graph.link import Linked, link
+from foreknow.graph.link import Linked, edge, link
 from foreknow.graph.listing import Listing
 from foreknow.graph.schema import loaded_path
 from foreknow.graph.snapshots import Snapshot
@@ -62,16 +62,14 @@ class Linker:
         return manifests.text(self._db, self._snapshot, path, content)
 
     def _edges(self, file: int, linked: Linked) -> tuple[list[_Row], list[_Row]]:
-        uses: list[_Row] = []
+        uses: list[_Row] = [(file, 0, name, *edge(made)) for name, made in linked.guesses.items()]
         names: dict[int, int] = {}
         listed = self._listing.file
-        for (path, name), edge in (*linked.uses.items(), *linked.guesses.items()):
-            found = listed(path) if path else (0, 0)
-            if found is None:
-                continue
-            target = found[0]
-            uses.append((file, target, name, edge.kind, edge.line, "\n".join([*sorted(edge.owners), ""])))
-            if target and target != file:
-                names[target] = names.get(target, 0) + (name != "")
+        for (path, name), made in linked.uses.items():
+            if found := listed(path):  # a namespace is no file
+                target = found[0]
+                uses.append((file, target, name, *edge(made)))
+                if target != file:
+                    names[target] = names.get(target, 0) + (name != "")
         imported = {found[0] for path in linked.imported if (found := listed(path))}
         return uses, [(file, target, int(target in imported), count) for target, count in names.items()]

@@ -1,6 +1,6 @@
 """The files, folders and names in the atlas, looked up one by one, so that a small refresh never loads them all."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 
 from foreknow import paths
 from foreknow.graph.schema import loaded_path, stored_path
@@ -14,6 +14,8 @@ class Listing:
         self._db = db
         self._files: dict[str, tuple[int, int] | None] = {}
         self._defined: dict[str, int] = {}
+        self._folders: set[str] = set()
+        self._called: dict[str, list[str]] = {}
         self._is_loaded = False
         self._lists: dict[tuple[str, str], list[str]] = {}
 
@@ -21,6 +23,9 @@ class Listing:
         """Looks up at once what the linking of many files would ask for."""
         self._files = {loaded_path(row[0]): row[1:] for row in self._db.rows("SELECT path, id, content FROM files")}
         self._defined = dict(self._db.rows("SELECT name, count(*) FROM symbols GROUP BY name"))
+        self._folders = set(map(loaded_path, self._db.column("SELECT path FROM folders")))
+        for path in (*self._files, *self._folders):
+            self._called.setdefault(path.rpartition("/")[2], []).append(path)
         self._is_loaded = True
 
     def times_defined(self, name: str) -> int:
@@ -36,6 +41,8 @@ class Listing:
         return self._files.get(path)
 
     def is_folder(self, folder: str) -> bool:
+        if self._is_loaded:
+            return not folder or folder in self._folders
         return not folder or bool(self._paths("SELECT path FROM folders WHERE path = ?", folder))
 
     def files_in(self, folder: str) -> list[str]:
@@ -48,6 +55,8 @@ class Listing:
     def called(self, name: str) -> list[str]:
         if name.startswith("*."):
             return self._paths("SELECT path FROM files WHERE substr(path, -length(?1)) = ?1", name[1:])
+        if self._is_loaded:
+            return sorted(set(self._called.get(name, ())))
         return self._paths(
             "SELECT path FROM files WHERE name = ?1 UNION SELECT path FROM folders WHERE name = ?1", name
         )
@@ -65,6 +74,12 @@ def add_folders(db: Database, path: str) -> Iterator[str]:
             return
         db.write("INSERT INTO folders VALUES (?, ?)", stored_path(folder), stored_path(paths.basename(folder)))
         yield folder
+
+
+def add_all_folders(db: Database, files: Iterable[str]) -> None:
+    """For the files of an atlas that had none."""
+    with db.inserting("folders") as add:
+        add((stored_path(folder), stored_path(paths.basename(folder))) for folder in sorted(paths.folders_of(files)))
 
 
 def remove_folders(db: Database, path: str) -> Iterator[str]:

@@ -8,7 +8,6 @@ from foreknow.graph.facts import CONTAINERS, Definition, Import
 from foreknow.store.database import Database, unpack
 
 # `_make` without its check, and without a Python call for each row.
-_AS_DEFINITION = partial(tuple.__new__, Definition)
 _AS_IMPORT = partial(tuple.__new__, Import)
 _TYPES = CONTAINERS - {"extension"}
 
@@ -16,12 +15,12 @@ _TYPES = CONTAINERS - {"extension"}
 class Outline:
     def __init__(self, package: str = "", definitions: Iterable[Any] = (), imports: Iterable[Any] = ()) -> None:
         self.package = package
-        self.listed: list[Definition] = list(map(_AS_DEFINITION, definitions))
+        self.probes: dict[str, int] = {}  # of the names that were asked for
         self.imports: list[Import] = list(map(_AS_IMPORT, imports))
         self.definitions: dict[str, Definition] = {}
-        for definition in self.listed:
-            known = self.definitions.get(definition.qualname)
-            self.definitions[definition.qualname] = _merged(known, definition) if known else definition
+        for row in definitions:
+            known, definition = self.definitions.get(row[0]), tuple.__new__(Definition, row)
+            self.definitions[row[0]] = _merged(known, definition) if known else definition
         self.bindings: dict[str, list[Import]] = {}  # by alias, and wildcards under "*"
         for entry in self.imports:
             self.bindings.setdefault("*" if entry.name == "*" else entry.alias, []).append(entry)

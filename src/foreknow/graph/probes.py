@@ -1,7 +1,6 @@
 """Checksums of the questions that linking a file asked, and which of them a change may answer differently."""
 
 from collections.abc import Iterable, Iterator
-from functools import lru_cache
 from zlib import crc32
 
 from foreknow import paths
@@ -11,7 +10,6 @@ from foreknow.graph.outline import Outline
 SHIFT = 2  # numbers of 30 bits are the quickest to store, load and hash
 
 
-@lru_cache(1 << 14)
 def probe(kind: str, subject: str) -> int:
     """Two questions with one checksum only cost a needless relink."""
     return crc32(f"{kind}\0{subject}".encode("utf-8", "surrogatepass")) >> SHIFT

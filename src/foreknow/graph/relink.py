@@ -1,4 +1,4 @@
-"""Has the files that wait for it linked, on several cores if they are many, and stores their edges."""
+"""Has the files that wait for it linked, on two cores if they are many, and stores their edges."""
 
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
@@ -18,8 +18,9 @@ if TYPE_CHECKING:
 
 _MANY = 20
 _WORTH_WORKERS = 1000
-_MOST_WORKERS = 2  # each works out the much-used definitions for itself, and holds them in memory
-_BATCH = 50
+# One worker only: each works out the much-used definitions for itself, and holds them in memory.
+_WORKERS_SHARE = 0.56  # this process also stores the rows
+_BATCH = 200
 
 
 def link_pending(db: Database, snapshot: Snapshot, deadline: Deadline, progress: Progress) -> None:
@@ -32,20 +33,21 @@ def link_pending(db: Database, snapshot: Snapshot, deadline: Deadline, progress:
         return
     is_most = len(pending) > _MANY and len(pending) * 10 > db.value("SELECT count(*) FROM files")
     linked = _linked(db, snapshot, [row[:3] for row in pending], is_most, deadline)
-    for done, (rows, (_, file, content, problem, was_linked)) in enumerate(zip(linked, pending, strict=True), 1):
-        if was_linked:
-            unlink(db, file)
-        else:
-            db.write("DELETE FROM pending WHERE file = ?", file)
-        db.write_many("INSERT INTO uses VALUES (?, ?, ?, ?, ?, ?)", rows.uses)
-        db.write_many("INSERT INTO links VALUES (?, ?, ?, ?)", rows.links)
-        db.write("INSERT INTO probes VALUES (?, ?)", file, rows.probes)
-        if rows.failed:
-            db.write("UPDATE files SET problem = ? WHERE id = ?", problems.UNLINKED, file)
-        elif problem == problems.UNLINKED:
-            sql = "UPDATE files SET problem = (SELECT problem FROM contents WHERE id = ?) WHERE id = ?"
-            db.write(sql, content, file)
-        progress("Linking files", done, len(pending))
+    with db.inserting("uses") as add_uses, db.inserting("links") as add_links, db.inserting("probes") as add_probes:
+        for done, (rows, (_, file, content, problem, was_linked)) in enumerate(zip(linked, pending, strict=True), 1):
+            if was_linked:
+                unlink(db, file)
+            else:
+                db.write("DELETE FROM pending WHERE file = ?", file)
+            add_uses(rows.uses)
+            add_links(rows.links)
+            add_probes([(file, rows.probes)])
+            if rows.failed:
+                db.write("UPDATE files SET problem = ? WHERE id = ?", problems.UNLINKED, file)
+            elif problem == problems.UNLINKED:
+                sql = "UPDATE files SET problem = (SELECT problem FROM contents WHERE id = ?) WHERE id = ?"
+                db.write(sql, content, file)
+            progress("Linking files", done, len(pending))
 
 
 def _linked(
@@ -57,7 +59,7 @@ def _linked(
     # Under a deadline, the batches in flight would overrun it.
     if is_most and len(files) >= _WORTH_WORKERS and deadline.remaining() is None and process.forks_pay():
         with suppress(ProcessError):  # what a dead worker leaves is linked here
-            for rows in _in_workers(db, snapshot, files):
+            for rows in _with_a_worker(db, snapshot, files):
                 done += 1
                 yield rows
     if done < len(files):
@@ -69,8 +71,8 @@ def _linked(
         linker.close()
 
 
-def _in_workers(db: Database, snapshot: Snapshot, files: Sequence["Waiting"]) -> Iterator["Rows"]:
-    """Workers read a copy in memory, since a connection to a file must not cross a fork."""
+def _with_a_worker(db: Database, snapshot: Snapshot, files: Sequence["Waiting"]) -> Iterator["Rows"]:
+    """Both read a copy in memory, since a connection to a file must not cross a fork."""
     from foreknow.graph.linker import Linker
 
     with db.copy() as copy:
@@ -81,8 +83,11 @@ def _in_workers(db: Database, snapshot: Snapshot, files: Sequence["Waiting"]) ->
         def work(batch: Sequence["Waiting"]) -> tuple[list["Rows"], manifests.Texts]:
             return list(map(linker.rows, batch)), linker.take_manifests()
 
-        batches = (files[start : start + _BATCH] for start in range(0, len(files), _BATCH))
-        for rows, texts in process.spread(work, batches, _MOST_WORKERS):
-            manifests.adopt(db, texts)
-            yield from rows
+        batches = [files[start : start + _BATCH] for start in range(0, len(files), _BATCH)]
+        cut = int(_BATCH * _WORKERS_SHARE)
+        theirs = process.spread(work, (batch[:cut] for batch in batches), 1)
+        for batch, first_part in zip(batches, theirs, strict=True):
+            for rows, texts in (first_part, work(batch[cut:])):
+                manifests.adopt(db, texts)
+                yield from rows
         linker.close()

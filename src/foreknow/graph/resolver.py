@@ -4,8 +4,6 @@ A result may also hold the re-exports that it passed through, as (path, alias), 
 """
 
 from collections.abc import Hashable, Iterable, Iterator
-from functools import partial
-from itertools import starmap
 from typing import Any, NamedTuple
 
 from foreknow.graph.facts import (
@@ -34,7 +32,8 @@ class Ancestry(NamedTuple):
     is_all_ours: bool
 
 
-_AS_STEP = partial(tuple.__new__, Step)  # without a Python call for each
+_NO_ANCESTRY = Ancestry((), True)
+_NEW = tuple.__new__  # spares a Python call for each step
 
 
 class Resolver:
@@ -203,7 +202,7 @@ class Resolver:
         chains = definition.bases
         return self.ws.remember(
             ("bases", target),
-            lambda: unique(base for chain in chains for base in self._beside(target, chain) or ()),
+            lambda: unique([base for chain in chains for base in self._beside(target, chain) or ()]),
             (),
         )
 
@@ -229,14 +228,15 @@ class Resolver:
 
         def look() -> Ancestry:
             parents = self._definitions_among(self.bases(owner))
-            above, all_ours = self.ws.remember(("above", parents), lambda: walk(parents), Ancestry((), True))
-            return Ancestry(unique((owner, *above)), all_ours and self._extends_ours(owner))
+            above, all_ours = self.ws.remember(("above", parents), lambda: walk(parents), _NO_ANCESTRY)
+            family = unique((owner, *above)) if owner in above else (owner, *above)
+            return Ancestry(family, all_ours and self._extends_ours(owner))
 
         def walk(parents: Targets) -> Ancestry:
             above = self._definitions_among(self._with_bases(list(parents)))
             return Ancestry(above, all(map(self._extends_ours, above)))
 
-        return self.ws.remember(("ancestry", owner), look, Ancestry((owner,), True))
+        return self.ws.remember(("ancestry", owner), look, None) or Ancestry((owner,), True)
 
     def _definitions_among(self, targets: Iterable[Target]) -> Targets:
         return tuple([target for target in targets if target[0] and self.ws.definition(*target)])
@@ -274,11 +274,14 @@ class Resolver:
         steps = []
         current: Targets | None = None
         known, last = self.ws.known_here(self), len(chain) - 1
-        for at, name in enumerate(chain):
+        at = -1
+        for name in chain:
+            at += 1
             if name == CALL:
+                if at == last and not wants_value:
+                    break
                 # A library's function may return anything, but its class makes an object of its own.
-                is_function = current is not None and (wants_value or at < last) and not chain[at - 1][:1].isupper()
-                if is_function and not self._is_ours(current or ()):
+                if current is not None and not chain[at - 1][:1].isupper() and not self._is_ours(current):
                     current = None
                 continue
             called = at < last and chain[at + 1] == CALL
@@ -288,26 +291,29 @@ class Resolver:
                 if but and current:
                     current = tuple(target for target in current if target != but)
                 if current and (called or name[0] not in (HERE, SUPER)):
-                    steps.append(_AS_STEP((name, called, current)))
+                    steps.append(_NEW(Step, (name, called, current)))
                 elif not current and name[0] in (HERE, INJECTED):
                     current = None
             elif current is None:
-                steps.append(_AS_STEP((name, called, ())))
+                steps.append(_NEW(Step, (name, called, ())))
             elif current:
                 if (found := known.get((current, name))) is None:
                     found = known[current, name] = self.members(current, name)
                 current = found or (None if self._any_holds_more(current, known) else ())
                 if current != ():
-                    steps.append(_AS_STEP((name, called, found)))
+                    steps.append(_NEW(Step, (name, called, found)))
         return steps, current
 
     def _any_holds_more(self, targets: Targets, known: dict[Hashable, Any]) -> bool:
-        if targets not in known:
-            known[targets] = any(map(self._may_hold_more, targets))
-        return bool(known[targets])
+        if (found := known.get(targets)) is None:
+            found = known[targets] = any(map(self._may_hold_more, targets))
+        return bool(found)
 
     def _is_ours(self, targets: Targets) -> bool:
-        return not all(map(all, targets)) or any(starmap(self.ws.definition, targets))
+        for path, name in reversed(targets):  # noqa: SIM110 (re-exports come first, and `any` is slower)
+            if not path or not name or self.ws.definition(path, name):
+                return True
+        return False
 
     def _may_hold_more(self, target: Target) -> bool:
         """Whether a member that was not found may still be one of this repository's."""
@@ -325,4 +331,5 @@ class Resolver:
 
 
 def unique(targets: Iterable[Target]) -> Targets:
-    return tuple(dict.fromkeys(targets))
+    listed = tuple(targets)
+    return listed if len(listed) < 2 or len(set(listed)) == len(listed) else tuple(dict.fromkeys(listed))

@@ -55,6 +55,7 @@ SCHEMA = Schema(
         "CREATE TABLE pending (file INTEGER PRIMARY KEY)",
         *words.STATEMENTS,
     ),
+    page_bytes=16384,  # a first build splits and writes fewer
 )
 
 

@@ -37,23 +37,23 @@ class Scopes:
         self._top = Scope(0, size + 1, None)
         self._starts = [0]
         self._scopes = [self._top]
-        self._current = self._top
+        self.current = self._top
 
     def enter(self, start: int, end: int) -> Scope:
         """Opens a scope. They must come in order of their start, outermost first."""
-        parent = self._current if self._current.end > start else self.advance(start)
-        self._current = Scope(start, end if end < parent.end else parent.end, parent)
+        parent = self.current if self.current.end > start else self.advance(start)
+        self.current = Scope(start, end if end < parent.end else parent.end, parent)
         self._starts.append(start)
-        self._scopes.append(self._current)
-        return self._current
+        self._scopes.append(self.current)
+        return self.current
 
     def advance(self, position: int) -> Scope:
         """Closes the scopes that end by `position`, and returns the one that is still open."""
-        while self._current.end <= position and self._current.parent:
-            self._starts.append(self._current.end)
-            self._current = self._current.parent
-            self._scopes.append(self._current)
-        return self._current
+        while self.current.end <= position and self.current.parent:
+            self._starts.append(self.current.end)
+            self.current = self.current.parent
+            self._scopes.append(self.current)
+        return self.current
 
     def bind(self, scope: Scope, name: str, since: int, value: Placed | None) -> None:
         self.movable.add(name)
@@ -82,15 +82,15 @@ class Scopes:
             if head in self._syntax.supers:
                 return (SUPER + here.container, *chain[1:])
         while True:
-            if (values := scope.names.get(head)) and (value := self._held(values, position, scope is here, depth)):
-                rest = chain[2:] if value[-1] == CALL and chain[1:2] == (CALL,) else chain[1:]
+            if head in scope.names and (value := self._held(scope.names[head], position, scope is here, depth)):
+                rest = chain[2:] if value[-1] == CALL and len(chain) > 1 and chain[1] == CALL else chain[1:]
                 return value + rest if len(value) <= LONGEST else _NOTHING_KNOWN + rest
             if scope.parent is None:
                 return (UNKNOWN, *chain[1:]) if head in self._syntax.selves else chain
             scope = scope.parent
 
     def _held(self, values: list[tuple[int, Placed | None]], position: int, own: bool, depth: int) -> Chain | None:
-        earlier = bisect_right(values, position, key=_SINCE)
+        earlier = len(values) if values[-1][0] <= position else bisect_right(values, position, key=_SINCE)
         if not earlier:
             if not self._syntax.hoists:
                 return None

@@ -2,7 +2,6 @@
 
 from typing import Any
 
-from foreknow import paths
 from foreknow.deadline import Deadline
 from foreknow.errors import CacheDamaged
 from foreknow.graph import listing, manifests, probes
@@ -17,6 +16,11 @@ _EMPTY: _Stored = ("", [], [])
 
 def apply(db: Database, changes: Changes, undo: Changes, deadline: Deadline) -> None:
     """Fills `undo` with what each path had before. At the deadline it stops between two files."""
+    if deadline.remaining() is None and db.value("SELECT 1 FROM sqlite_sequence WHERE name = 'files'") is None:
+        keys = {path: key for path, key in changes.items() if key}
+        _fill(db, keys)
+        undo.update(dict.fromkeys(keys))
+        return
     linked = db.value("SELECT 1 FROM probes") is not None
     touched: set[int] = set()
     done = 0
@@ -59,26 +63,48 @@ def _remove(db: Database, file: int) -> _Stored:
 
 
 def _replace(db: Database, file: int, path: str, key: str) -> _Stored:
+    row, outline = _described(db, path, key)
+    if file:
+        db.write("DELETE FROM files WHERE id = ?", file)  # REPLACE would keep a journal, for a new file too
+        db.write("DELETE FROM symbols WHERE file = ?", file)
+        unlink(db, file)
+    file = db.write("INSERT INTO files VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?)", file or None, *row)
+    if outline is not _EMPTY:
+        db.write("INSERT INTO pending VALUES (?)", file)
+        db.write_many("INSERT OR IGNORE INTO symbols VALUES (?, ?, ?, ?, ?, ?, ?)", _symbols(file, outline))
+    return outline
+
+
+def _fill(db: Database, keys: dict[str, str]) -> None:
+    """`_replace` for every file of an atlas that has never had one."""
+    with (
+        db.inserting("files") as add_files,
+        db.inserting("symbols", on_conflict="IGNORE") as add_symbols,
+        db.inserting("pending") as add_pending,
+    ):
+        for file, (path, key) in enumerate(keys.items(), 1):
+            row, outline = _described(db, path, key)
+            add_files([(file, *row)])
+            if outline is not _EMPTY:
+                add_pending([(file,)])
+                add_symbols(_symbols(file, outline))
+    listing.add_all_folders(db, keys)
+
+
+def _described(db: Database, path: str, key: str) -> tuple[tuple[object, ...], _Stored]:
+    """A file's row without its id, and its outline."""
     rows = db.rows("SELECT id, problem, size, outline FROM contents WHERE key = ?", key)
     if not rows:
         raise CacheDamaged("a file's content is missing")
     content, problem, size, stored = rows[0]
     outline: _Stored = unpack(stored) if stored else _EMPTY
-    package, definitions, _ = outline
-    if file:
-        db.write("DELETE FROM files WHERE id = ?", file)  # REPLACE would keep a journal, for a new file too
-        db.write("DELETE FROM symbols WHERE file = ?", file)
-        unlink(db, file)
-    place = map(stored_path, (path, paths.folder(path), paths.basename(path)))
-    row = (file or None, *place, key, content, problem, size, package)
-    file = db.write("INSERT INTO files VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?)", *row)
-    if stored:
-        db.write("INSERT INTO pending VALUES (?)", file)
-        db.write_many(
-            "INSERT OR IGNORE INTO symbols VALUES (?, ?, ?, ?, ?, ?, ?)",
-            [
-                (file, line, qualname, qualname.rpartition(".")[2], kind, end, signature)
-                for qualname, kind, line, end, _, _, signature in definitions
-            ],
-        )
-    return outline
+    folder, _, name = (whole := stored_path(path)).rpartition(b"/")
+    return (whole, folder, name, key, content, problem, size, outline[0]), outline
+
+
+def _symbols(file: int, outline: _Stored) -> list[tuple[object, ...]]:
+    """Of two definitions with one name on one line, only the first is to be stored."""
+    return [
+        (file, line, qualname, qualname.rpartition(".")[2], kind, end, signature)
+        for qualname, kind, line, end, _, _, signature in outline[1]
+    ]

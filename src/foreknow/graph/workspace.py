@@ -28,6 +28,7 @@ Targets = tuple[Target, ...]
 _DEEPEST = 50  # questions within questions, well inside Python's own limit
 _MOST_CUTS = 500
 _LOOSE_PROBES = 8
+_NAMED = begun("named", "")
 
 
 class Workspace:
@@ -45,7 +46,7 @@ class Workspace:
         self._tangled: dict[Hashable, tuple[Any, tuple[int, ...]]] = {}
         self._bundles: list[tuple[int, ...]] = []
         self._open: set[Hashable] = set()
-        self._linking = ""
+        self.linking = ""
         self._is_shared = False
         self._here: defaultdict[object, dict[Hashable, Any]] = defaultdict(dict)
         self._cuts = 0
@@ -56,8 +57,8 @@ class Workspace:
         self._probes, self._tangled, self._cuts = [], {}, 0
         # Nothing depends on most files, so an outline is kept only if another file asked for it.
         if not self._is_shared:
-            self._outlines.pop(self._linking, None)
-        self._linking, self._is_shared = path, path in self._outlines
+            self._outlines.pop(self.linking, None)
+        self.linking, self._is_shared = path, path in self._outlines
         self._here, self._holders = defaultdict(dict), {}
         resolver = self.resolver(path)
         assert resolver is not None
@@ -118,8 +119,10 @@ class Workspace:
     def definition(self, path: str, qualname: str) -> Definition | None:
         # The most frequent question by far, so `_ask` is written out.
         outline = self._outlines.get(path) or self.outline(path)
-        if self._open or path != self._linking:
-            self._probes.append(probe(path, qualname))
+        if self._open or path != self.linking:
+            if (number := outline.probes.get(qualname)) is None:
+                number = outline.probes[qualname] = probe(path, qualname)
+            self._probes.append(number)
         return outline.definitions.get(qualname)
 
     def first_member(self, holders: Targets, name: str) -> Targets:
@@ -155,7 +158,7 @@ class Workspace:
         """Whether no two definitions have this last name, so that a search for another is needless."""
         if self._listing.times_defined(name) > 1:
             return False  # with no probe, so the search that follows must be right either way
-        self._probes.append(probe("named", name))
+        self._probes.append(crc32(name.encode("utf-8", "surrogatepass"), _NAMED) >> SHIFT)  # `probe`, at less cost
         return True
 
     def in_package(self, package: str) -> tuple[str, ...]:
@@ -213,6 +216,10 @@ class Workspace:
         """A cheaper memory, for the rest of this file: its probes are left already. Within a question it is empty."""
         return {} if self._open else self._here[asker]
 
+    def own_outline(self) -> Outline | None:
+        """That of the file being linked. None within a question, whose answer other files share, with its probes."""
+        return None if self._open else self._outlines.get(self.linking)
+
     def outline(self, path: str) -> Outline:
         """Leaves no probe: only for the file that is being linked."""
         if path not in self._outlines:
@@ -228,6 +235,6 @@ class Workspace:
 
     def _ask(self, path: str, name: str) -> Outline:
         outline = self._outlines.get(path) or self.outline(path)
-        if path != self._linking or self._open:  # a file that changes is linked again in any case
+        if path != self.linking or self._open:  # a file that changes is linked again in any case
             self._probes.append(probe(path, name))
         return outline

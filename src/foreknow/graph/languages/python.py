@@ -2,11 +2,11 @@
 
 import re
 import sys
-from collections.abc import Iterable
+from collections.abc import Hashable, Iterable
 
 from foreknow import paths
 from foreknow.graph.dialect import Dialect, Reading
-from foreknow.graph.facts import CALL, INJECTED, QUOTED, Chain, Import
+from foreknow.graph.facts import CALL, HERE, INJECTED, QUOTED, SUPER, Chain, Import
 from foreknow.graph.languages import fixtures
 from foreknow.graph.languages.py.imports import ROOT
 from foreknow.graph.resolver import Resolver, Step, unique
@@ -43,10 +43,21 @@ class PythonResolver(Resolver):
         return self._absolute(paths.folder(path), dotted)
 
     def located(self, path: str, entry: Import) -> Targets:
+        known: dict[Hashable, Targets] = self.ws.known_here(self)
+        if (found := known.get((path, entry.spec))) is not None:
+            return found
         key = ("python import", paths.folder(path), entry.spec)  # the same for a whole folder
-        return self.ws.remember(key, lambda: self.locate(path, entry), ()) if entry.spec else ()
+        located: Targets = self.ws.remember(key, lambda: self.locate(path, entry), ()) if entry.spec else ()
+        known[path, entry.spec] = located
+        return located
 
     def bound(self, path: str, entry: Import) -> Targets:
+        known = self.ws.known_here(self)
+        if (found := known.get((path, entry))) is None:
+            found = known[path, entry] = self._bound(path, entry)
+        return found
+
+    def _bound(self, path: str, entry: Import) -> Targets:
         if entry.kind == ROOT:
             # The top package of the very module that was imported, where several have its name.
             found = self.located(path, entry)
@@ -75,14 +86,33 @@ class PythonResolver(Resolver):
     def members(self, owners: Targets, name: str) -> Targets:
         if len(owners) > 1:  # most are the re-exports that were passed on the way, and those have no members
             owners = self.ws.remember(("holders", owners), lambda: tuple(filter(self._has_members, owners)), owners)
-        return self.member(owners[0], name) if len(owners) == 1 else super().members(owners, name)
+        if len(owners) != 1:
+            return super().members(owners, name)
+        if (own := self.ws.own_outline()) and owners[0][0] == self.ws.linking:
+            # Mostly `self.name`, which no other file asks about, so it is not worth remembering.
+            known = self.ws.known_here(self)
+            if (family := known.get(("family", owners))) is None:
+                definition = own.definitions.get(owners[0][1])
+                is_class = definition and definition.kind == "class" and not definition.type
+                family = known["family", owners] = self._ancestry(owners[0]).family if is_class else ()
+            if family:
+                return self.ws.first_member(family, name)
+        return self.member(owners[0], name)
 
     def first(self, path: str, context: str, name: str) -> Targets:
         if name[0] == INJECTED:
             return fixtures.find(self, path, name[1:])
         if context and self.ws.definition(path, f"{context}.{name}"):  # a class body sees only its own names
             return unique(((path, f"{context}.{name}"), *super().first(path, "", name)))
-        return super().first(path, "", name)
+        own = self.ws.own_outline() if path == self.ws.linking else None
+        if own is None or name[0] == SUPER or "*" in own.bindings:
+            return super().first(path, "", name)
+        # The same, at less cost.
+        if name[0] == HERE:
+            return ((path, name[1:]),) if name[1:] in own.definitions else super().first(path, "", name)
+        if entries := own.bindings.get(name):
+            return unique([(path, name), *[target for entry in entries for target in self.bound(path, entry)]])
+        return ((path, name),) if name in own.definitions else ()
 
     def steps(self, path: str, context: str, chain: Chain) -> list[Step]:
         if chain[0] != QUOTED:
@@ -98,6 +128,14 @@ class PythonResolver(Resolver):
 
     def implied(self, path: str) -> Targets:
         return fixtures.automatic(self, path)
+
+    def _beside(self, target: Target, chain: Chain) -> Targets | None:
+        path, qualname = target
+        if "." in qualname or chain[0] == qualname:
+            return super()._beside(target, chain)
+        # Many classes of a file have the same base.
+        found = self.ws.remember(("beside", path, chain), lambda: self._follow(path, "", chain)[1], None)
+        return super()._beside(target, chain) if found and target in found else found
 
     def _has_members(self, target: Target) -> bool:
         return not all(target) or self.ws.definition(*target) is not None

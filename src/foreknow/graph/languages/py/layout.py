@@ -2,8 +2,6 @@
 
 import re
 from collections.abc import Iterator
-from itertools import accumulate, count
-from operator import add
 
 from foreknow.graph.dialect import patience
 from foreknow.graph.languages.py.mask import FILLER
@@ -11,6 +9,7 @@ from foreknow.graph.matches import Span
 from foreknow.graph.problems import TooSlow
 
 _PLAINER = bytes.maketrans(b"[{]}\t\r\f" + bytes(range(128, 256)), b"(())  \n" + b"x" * 128)
+_ONE_BRACKET = bytes.maketrans(b")", b"(")
 _OPENER = ord("(")
 _LEADING_BACKSLASH = rb"(?m)^(?<!\\\n)(?= *\\\n)(?:\\\n)*( *)(?:\\\n *)*"
 _ITEM_END = re.compile(r"[(),]")
@@ -65,15 +64,16 @@ class Layout:
     def _pair(self, shape: bytearray) -> tuple[bytearray, list[int]]:
         flat, partner = shape.copy(), self.partner
         opened: list[int] = []
-        strays = []
-        for at in map(add, accumulate(map(len, bytes(shape).replace(b")", b"(").split(b"(")[:-1])), count()):
-            if shape[at] == _OPENER:
+        strays, view, text, at = [], memoryview(flat), bytes(shape), -1
+        for between in text.translate(_ONE_BRACKET).split(b"(")[:-1]:
+            at += len(between) + 1
+            if text[at] == _OPENER:
                 opened.append(at)
             elif opened:
                 partner[at] = start = opened.pop()
                 partner[start] = at
-                if not opened:
-                    flat[start + 1 : at] = FILLER * (at - start - 1)
+                if not opened and at - start > 1:
+                    view[start + 1 : at] = FILLER * (at - start - 1)
             else:
                 strays.append(at)
         return flat, opened + strays
@@ -81,6 +81,7 @@ class Layout:
 
 def _joined(code: bytes) -> bytes:
     """Joins the lines that end in a backslash. One that starts a statement adds nothing to its indentation."""
-    if b"\\\n" in code:
-        code = re.sub(_LEADING_BACKSLASH, lambda match: match[1].rjust(len(match[0]), b"\n"), code)
+    if b"\\" not in code:
+        return code
+    code = re.sub(_LEADING_BACKSLASH, lambda match: match[1].rjust(len(match[0]), b"\n"), code)
     return code.replace(b"\\\n", b"  ")

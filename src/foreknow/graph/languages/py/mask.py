@@ -9,8 +9,8 @@ FILLER = b"\1"  # stands for each byte of a string, line ends included
 # A prefixed quote that its line does not close matches alone: a field of an f-string may hold a line break.
 _LITERAL = re.compile(
     rb"""\#[^\n]*+
-    |"(?:""(?:[^"\\]++|\\.|"(?!""))*+"{3}|(?:[^"\\\n]++|\\.)*+"|(?<=[frtFRT]"))
-    |'(?:''(?:[^'\\]++|\\.|'(?!''))*+'{3}|(?:[^'\\\n]++|\\.)*+'|(?<=[frtFRT]'))""",
+    |"(?:[^"\\\n]++"|""(?:[^"\\]++|\\.|"(?!""))*+"{3}|(?:[^"\\\n]++|\\.)*+"|(?<=[frtFRT]"))
+    |'(?:[^'\\\n]++'|''(?:[^'\\]++|\\.|'(?!''))*+'{3}|(?:[^'\\\n]++|\\.)*+'|(?<=[frtFRT]'))""",
     re.VERBOSE | re.DOTALL,
 )
 _PREFIX = rb"(?i)(?<![\w\x80-\xff])(?:([ft]r?|r[ft])|br?|rb?|u)\Z"
@@ -27,16 +27,18 @@ _OVERHANG = 1000  # how far past its seeming end an f-string is followed, so tha
 def masked(source: bytes) -> bytes:
     """Comments become spaces and strings `FILLER`, but for the code in an f-string. An unclosed quote stays."""
     code = bytearray(source)
-    at, search = 0, _LITERAL.search
-    while match := search(source, at):
-        start, at = match.span()
-        if source[start] == _COMMENT:
-            code[start:at] = b" " * (at - start)
-        elif source[start - 1] in _PREFIX_ENDS:
-            at = _string(source, code, start, at, 0)
+    view, at = memoryview(code), 0  # a view takes bytes without first copying them
+    while True:
+        for match in _LITERAL.finditer(source, at):
+            start, end = match.span()
+            if source[start] == _COMMENT:
+                view[start:end] = b" " * (end - start)
+            elif source[start - 1] not in _PREFIX_ENDS:
+                view[start:end] = FILLER * (end - start)
+            elif (at := _string(source, code, start, end, 0)) != end:
+                break
         else:
-            code[start:at] = FILLER * (at - start)
-    return bytes(code)
+            return bytes(code)
 
 
 def with_annotations(code: bytes, source: bytes, annotations: list[Span]) -> bytes:

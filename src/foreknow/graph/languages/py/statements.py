@@ -12,11 +12,13 @@ from foreknow.graph.matches import Declared, Matches, Span
 
 _BLOCKS = frozenset({"if", "elif", "else", "while", "for", "try", "except", "finally", "with"})
 _SOFT_BLOCKS = ("match", "case")
+_SQUARE = ord("[")
 
 # Most lines are a call or a docstring, or assign one. Those need no closer look.
 _LINE = re.compile(
-    r"""^([ ]*+) (?: (?!\d|return) (?:([W]++)(?:\.([W]++))?+[ ]=[ ])?+ ([W.()\x01]++) (?<!\.) [ ]*+$
-                   | (?:async[ ]++)?+ ([W]*+) (.*[^ \n]|(?<=\w)) )""".replace("W", "0-9A-Z_a-z"),
+    r"""(?:[ ]*+\n){0,20}+ ^([ ]*+)  # to match blank lines is quicker than to search past them
+        (?: (?!\d|return) (?:([W]++)(?:\.([W]++))?+[ ]=[ ])?+ ([W.()\x01]++) (?<!\.) [ ]*+$
+          | (?:async[ ]++)?+ ([W]*+) (.*[^ \n]|(?<=\w)) )""".replace("W", "0-9A-Z_a-z"),
     re.VERBOSE | re.MULTILINE,
 )
 _HEADER = re.compile(r" +([A-Za-z_]\w*) *(\(\x01*\))? *(\(\x01*\))? *(?:->([^:\n]+))?(:)?")
@@ -52,6 +54,7 @@ class _Statements:
         self._matches = matches
         self._bindings = bindings
         self._flat = _without(layout.flat, bindings.in_expressions())
+        self._has_semicolon = ";" in self._flat
         self._line = (0, 1)  # an offset and its line, so that lines are counted only once
 
     def read(self) -> None:
@@ -66,8 +69,11 @@ class _Statements:
                 _, first, declared = opened.pop()
                 declared.whole = first, last_end
                 innermost = opened[-1][0] if opened else -1
-            if is_block or indent != levels[-1]:
-                matches.broken |= not _indents_well(levels, indent, is_block)
+            if is_block and indent > levels[-1]:
+                levels.append(indent)
+                is_block = False
+            elif is_block or indent != levels[-1]:
+                matches.broken |= not _dedents_well(levels, indent) or is_block
                 is_block = False
             if (last_end := line.end(4)) >= 0:
                 if line[2]:
@@ -96,8 +102,9 @@ class _Statements:
             matches.broken = True
             return None
         declared = matches.declare(*header.span(1))
-        is_generic = header[2] and self._code[header.start(2)] == ord("[")
-        first, last = listed = header.span(3 if is_generic else 2)
+        first, last = listed = header.span(2)
+        if is_generic := first >= 0 and self._code[first] == _SQUARE:
+            first, last = listed = header.span(3)
         if word == "class":
             declared.kind = "class"
             if last - first > 2:
@@ -126,7 +133,10 @@ class _Statements:
         if word in _SOFT_BLOCKS and _SOFT_BLOCK.match(flat, after, end):
             matches.skipped.append((start, after))
         elif word not in _BLOCKS:
-            self._simple(start, end)
+            if self._has_semicolon or after != start + len(word):
+                self._simple(start, end)
+            else:
+                self._one(word, start, end)
             return
         colon = match.start() if (match := _COLON.search(flat, after, end)) else end
         matches.broken |= colon == end or has_slip(flat, after + 1, colon)
@@ -146,20 +156,23 @@ class _Statements:
         for text in flat[start:end].split(";"):
             first, stop = start + len(text) - len(text.lstrip()), start + len(text.rstrip())
             start += len(text) + 1
-            word = match[1] if (match := _WORD.match(text)) else ""
-            if word == "import" or word == "from" or (word == "lazy" and _LAZY.match(flat, first, stop)):
-                self._import(first, stop)
-                continue
-            self._matches.broken |= has_slip(flat, first + len(word) + 1 if word == "return" else first, stop)
-            if word == "return":
-                self._bindings.returned(first + len(word), stop)
-            elif word == "type" and (alias := _ALIAS.match(flat, first, stop)):
-                declared = self._matches.declare(*alias.span(1))
-                declared.kind, declared.whole, declared.type = "type", (first, stop), (alias.end(), stop)
-                self._matches.skipped.append((first, alias.start(1)))
-                self._bindings.annotations.append(declared.type)
-            elif "=" in text or ":" in text:
-                self._assignment(first, stop)
+            self._one(match[1] if (match := _WORD.match(text)) else "", first, stop)
+
+    def _one(self, word: str, start: int, end: int) -> None:
+        flat = self._flat
+        if word == "import" or word == "from" or (word == "lazy" and _LAZY.match(flat, start, end)):
+            self._import(start, end)
+            return
+        self._matches.broken |= has_slip(flat, start + len(word) + 1 if word == "return" else start, end)
+        if word == "return":
+            self._bindings.returned(start + len(word), end)
+        elif word == "type" and (alias := _ALIAS.match(flat, start, end)):
+            declared = self._matches.declare(*alias.span(1))
+            declared.kind, declared.whole, declared.type = "type", (start, end), (alias.end(), end)
+            self._matches.skipped.append((start, alias.start(1)))
+            self._bindings.annotations.append(declared.type)
+        elif "=" in (text := flat[start:end]) or ":" in text:
+            self._assignment(start, end)
 
     def _assignment(self, start: int, end: int) -> None:
         flat = self._flat
@@ -199,14 +212,13 @@ class _Statements:
         self._matches.imports += imports_of(module, names, self._line[1])
 
 
-def _indents_well(levels: list[int], indent: int, is_block: bool) -> bool:
-    """Moves the open levels to `indent`. Only a block may add one, and it must."""
-    is_deeper = indent > levels[-1]
+def _dedents_well(levels: list[int], indent: int) -> bool:
+    """Moves the open levels to `indent`, which should be one of them."""
     while levels[-1] > indent:
         levels.pop()
     if is_new := indent > levels[-1]:
         levels.append(indent)
-    return is_deeper == is_new == is_block
+    return not is_new
 
 
 def _without(flat: str, lambdas: list[Span]) -> str:
