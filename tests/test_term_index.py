@@ -4,7 +4,9 @@ import sqlite3
 
 import pytest
 
+from foreknow.graph.atlas import Atlas
 from foreknow.search import postings, terms
+from tests import graphs
 from tests.shop import FILES, checked
 
 WORDS = ["parcel", "zone", "grams", "voucher", "rebate", "basket", "settle", "quote", "weigh", "ledger"]
@@ -46,6 +48,27 @@ def test_a_refreshed_index_answers_as_a_fresh_one(project, monkeypatch, spare):
             for cache in ("forge", "forgot"):
                 shutil.rmtree(project.root / ".git" / cache)
             assert refreshed == ranking(project) != []
+
+
+@pytest.mark.parametrize("seed", range(3))
+def test_edits_in_place_are_followed_without_a_look_at_every_file(project, monkeypatch, tmp_path, seed):
+    chance, looks = random.Random(seed), []
+    real = Atlas.text_blobs
+    monkeypatch.setattr(Atlas, "text_blobs", lambda atlas: looks.append(1) or real(atlas))
+    files = [f"{word}{end}" for word in WORDS[:3] for end in (".py", ".md", "_test.py")]
+    texts = [f"def {word}():\n    return {' + '.join(chance.choices(WORDS, k=9))}\n" for word in WORDS[:4]]
+    project.commit({path: chance.choice(texts) for path in files})
+    ranking(project)
+    for _ in range(6):
+        for _ in range(2):
+            project.write({chance.choice(files): chance.choice(texts)})
+            graphs.refreshed(project.root)
+        looks.clear()
+        followed = ranking(project)
+        assert not looks
+        (index := project.root / ".git/forge/terms.sqlite").rename(tmp_path / "kept")
+        assert followed == ranking(project) != []
+        (tmp_path / "kept").replace(index)
 
 
 @pytest.mark.parametrize("damage", ["truncated", "UPDATE files SET items = x'01'", "DROP TABLE subjects"])

@@ -3,6 +3,7 @@
 import os
 from collections.abc import Callable, Iterable, Sequence
 from contextlib import suppress
+from operator import attrgetter
 from typing import NamedTuple, TypeVar
 
 from foreknow.deadline import NEVER, Deadline
@@ -17,6 +18,8 @@ from foreknow.store.database import Database, clear, location, with_cache
 Result = TypeVar("Result")
 
 _SPARE_CONTENTS = 5000
+_NEW = tuple.__new__  # spares a Python call for each row
+_BY_PLACE = attrgetter("path", "line", "qualname")
 _AT_ONCE = 500  # below the limit that SQLite sets on parameters
 
 
@@ -79,6 +82,15 @@ class Atlas:
         """Differs whenever the files do; None while they are not all stored."""
         return self._db.get("label")
 
+    def changed_since(self, label: object) -> set[str] | None:
+        """The files that may differ from those of an earlier label. None if that was long ago, or much has changed."""
+        changed: set[str] = set()
+        for before, step in reversed(self._db.get("steps") or []) if self.label() else ():
+            changed.update(step)
+            if before == label:
+                return changed
+        return None
+
     def text_blobs(self) -> dict[str, str]:
         """The blob id of each file whose text was read, in path order."""
         rows = self._db.rows("SELECT path, key FROM files WHERE size > 0 ORDER BY 1")
@@ -134,8 +146,14 @@ class Atlas:
 
     def symbols_named(self, name: str) -> list[Symbol]:
         """Definitions with exactly this name, which may be qualified, as in `Class.method`."""
-        found = self._symbols("name = ?", _bindable(name.rpartition(".")[2]))
-        return [symbol for symbol in found if f".{symbol.qualname}".endswith(f".{name}")]
+        return self._symbols(*_is_named(name))
+
+    def places_named(self, name: str) -> list[tuple[str, str]]:
+        """The path and qualified name of each of `symbols_named`, which the index alone has."""
+        where, *values = _is_named(name)
+        rows = self._db.rows(f"SELECT file, line, qualname FROM symbols WHERE {where}", *values)
+        known = self._known([row[0] for row in rows])
+        return [(path, qualname) for path, _, qualname in sorted([(known[row[0]], *row[1:]) for row in rows])]
 
     def symbols_containing(self, text: str) -> list[Symbol]:
         return self._symbols("instr(lower(qualname), lower(?))", _bindable(text))
@@ -172,10 +190,13 @@ class Atlas:
     def dependencies(self, path: str) -> list[Link]:
         return self._links("target", "source", path)
 
-    def dependency_paths(self, path: str) -> set[str]:
+    def number(self, path: str) -> int:
+        """What stands for a file in `numbers_used_by`, until the atlas moves."""
+        return self._id(path)
+
+    def numbers_used_by(self, file: int) -> list[int]:
         """As `dependencies`, at less cost."""
-        files = self._db.column("SELECT target FROM links WHERE source = ?", self._id(path))
-        return set(map(self._known(files).__getitem__, files))
+        return self._db.column("SELECT target FROM links WHERE source = ?", file)
 
     def holding(self, word: str, most: int = -1) -> list[str]:
         """The files whose text holds a word, in any case. With `most`, nothing if more files than that do."""
@@ -189,22 +210,25 @@ class Atlas:
 
     def _symbols(self, where: str, *values: object) -> list[Symbol]:
         rows = self._db.rows(f"SELECT file, qualname, kind, line, last, signature FROM symbols WHERE {where}", *values)
-        known = self._known(row[0] for row in rows)
-        found = [Symbol(known[file], *rest) for file, *rest in rows]
-        return sorted(found, key=lambda symbol: (symbol.path, symbol.line, symbol.qualname))
+        known = self._known([row[0] for row in rows])
+        return sorted([_NEW(Symbol, (known[row[0]], *row[1:])) for row in rows], key=_BY_PLACE)
 
     def _uses(self, where: str, *values: object) -> list[Use]:
         rows = self._db.rows(f"SELECT source, target, name, kind, line, owners FROM uses WHERE {where}", *values)
-        path = self._known({file for row in rows for file in row[:2]})
-        return sorted(
-            Use(path[source], path[target], name, KINDS[kind], line, owners.split("\n")[:-1])
+        if not rows:
+            return []
+        path = self._known([row[0] for row in rows] + [row[1] for row in rows])
+        found = [
+            _NEW(Use, (path[source], path[target], name, KINDS[kind], line, owners.split("\n")[:-1]))
             for source, target, name, kind, line, owners in rows
-        )
+        ]
+        found.sort()
+        return found
 
     def _links(self, far: str, near: str, path: str) -> list[Link]:
         rows = self._db.rows(f"SELECT {far}, imported, names FROM links WHERE {near} = ?", self._id(path))
-        known = self._known(row[0] for row in rows)
-        return sorted(Link(known[file], bool(imported), names) for file, imported, names in rows)
+        known = self._known([row[0] for row in rows])
+        return sorted([_NEW(Link, (known[file], bool(imported), names)) for file, imported, names in rows])
 
     def _id(self, path: str) -> int:
         if path not in self._ids:
@@ -216,9 +240,9 @@ class Atlas:
 
     def _known(self, files: Iterable[int]) -> dict[int, str]:
         """Paths by id, with these among them."""
-        new = [file for file in files if file not in self._paths]
-        for start in range(0, len(new), _AT_ONCE):
-            some = set(new[start : start + _AT_ONCE])
+        new = list({file for file in files if file not in self._paths})
+        while new:
+            some, new = new[:_AT_ONCE], new[_AT_ONCE:]
             rows = self._db.rows(f"SELECT id, path FROM files WHERE id IN ({','.join('?' * len(some))})", *some)
             if len(rows) < len(some):
                 raise CacheDamaged("an edge leads to no file")
@@ -272,6 +296,14 @@ def _drop_old_editions(folders: Sequence[str]) -> None:
             written = {other: os.path.getmtime(location(folder, other)) for other in others}
             for other in sorted(others, key=written.__getitem__)[:-1]:
                 clear([folder], other)
+
+
+def _is_named(name: str) -> tuple[str, ...]:
+    """A condition on `symbols`, and its values."""
+    if "." not in name:
+        return "name = ?", _bindable(name)
+    last, whole = _bindable(name.rpartition(".")[2]), _bindable(f".{name}")
+    return "name = ?1 AND substr('.' || qualname, -length(?2)) = ?2", last, whole
 
 
 def _bindable(text: str) -> str:

@@ -30,8 +30,8 @@ class _Base(NamedTuple):
 
 def catch_up(
     db: Database, snapshot: Snapshot, exclude: tuple[str, ...], deadline: Deadline, progress: Progress
-) -> bool:
-    """Replaces the files that differ. Says whether all of them still held what was listed when they were read."""
+) -> list[str] | None:
+    """Replaces the files that differ, and names them. None if one no longer held what was listed when it was read."""
     base = _Base(*stored) if (stored := db.get("base")) else None
     if base and base.exclude == exclude and (changes := _since(base, snapshot)) is not None:
         attributes = base.attributes
@@ -49,8 +49,7 @@ def catch_up(
         db.put("base", base and _strayed(base, undo))
     if snapshot.commit:
         db.put("base", (snapshot.commit, exclude, attributes, {}))
-        return True
-    return read == listed
+    return list(undo) if snapshot.commit or read == listed else None
 
 
 def _since(base: _Base, snapshot: Snapshot) -> Changes | None:
@@ -73,8 +72,8 @@ def _between(db: Database, wanted: dict[str, str]) -> Changes:
     sql = "SELECT CAST(group_concat(path, '//') AS BLOB), group_concat(key, ' ') FROM files"
     [(names, keys)] = db.rows(sql)
     known = dict(zip(loaded_path(names).split("//"), keys.split(" "), strict=True)) if names else {}
-    changed = {path: blob for path, blob in wanted.items() if not known.get(path, "").startswith(blob)}
-    return dict.fromkeys(sorted(known.keys() - wanted.keys())) | _keyed(changed)
+    changed = {path: blob for path, blob in wanted.items() if not known.pop(path, "").startswith(blob)}
+    return dict.fromkeys(sorted(known)) | _keyed(changed)
 
 
 def _strayed(base: _Base, undo: Changes) -> tuple[object, ...] | None:
@@ -90,7 +89,7 @@ def _keyed(blobs: dict[str, str]) -> dict[str, str]:
 
 
 def _wanted(blobs: dict[str, str], exclude: tuple[str, ...], attributes: Attributes) -> dict[str, str]:
-    left_out = {path for path in blobs if path.startswith(LEDGER)}
+    left_out = {path for path in blobs if path[0] == "." and path.startswith(LEDGER)}
     if exclude or attributes:
         from foreknow.graph import patterns
 

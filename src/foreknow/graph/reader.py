@@ -20,7 +20,9 @@ class Reader:
         self._users: dict[str, dict[str, list[Use]]] = {}
         self._overrides: dict[str, list[Use]] = {}
         self._dependents: dict[str, list[Link]] = {}
-        self._dependencies: dict[str, set[str]] = {}
+        self._dependencies: dict[int, list[int]] = {}
+        self._near: dict[str, set[int]] = {}  # the dependents of a file
+        self._rings: dict[str, list[set[int]]] = {}  # the files that lie 0, 1, 2... links from it
         self._named: dict[str, list[Symbol]] = {}
         self._guesses: dict[str, list[Use]] = {}
 
@@ -59,23 +61,27 @@ class Reader:
 
     def distance(self, start: str, goal: str) -> int | None:
         """How many links lead from a file to one that it depends on; None if it is out of reach."""
-        frontier, seen = {start}, {start}
         if start == goal:
             return 0
-        near = {link.path for link in self.dependents(goal)}
+        if goal not in self._near:
+            self._near[goal] = {self._atlas.number(link.path) for link in self.dependents(goal)}
+        if start not in self._rings:
+            self._rings[start] = [{self._atlas.number(start)}]
+        near, rings = self._near[goal], self._rings[start]
         for links in range(1, _FARTHEST + 1 if near else 0):
-            if not near.isdisjoint(frontier):
+            ring = rings[links - 1]
+            if not near.isdisjoint(ring):
                 return links
             if links < _FARTHEST:
-                self.work += len(frontier) // 4
-                frontier = set().union(*map(self._depends_on, frontier)) - seen
-                seen |= frontier
+                self.work += len(ring) // 4
+                if links == len(rings):
+                    rings.append(self._used_by(ring).difference(*rings))
         return None
 
-    def _depends_on(self, path: str) -> set[str]:
-        if path not in self._dependencies:
-            self._dependencies[path] = self._counted(self._atlas.dependency_paths(path))
-        return self._dependencies[path]
+    def _used_by(self, files: set[int]) -> set[int]:
+        for file in files.difference(self._dependencies):
+            self._dependencies[file] = self._counted(self._atlas.numbers_used_by(file))
+        return set[int]().union(*map(self._dependencies.__getitem__, files))
 
     def _counted(self, rows: Rows) -> Rows:
         self.work += _ROWS_PER_QUESTION + len(rows)

@@ -9,6 +9,9 @@ from foreknow.store.database import Database
 
 Progress = Callable[[str, int, int], None]  # what is being done, how much is done, and how much there is
 
+# The last few small refreshes are noted, so that what builds on the atlas can follow without a look at every file.
+_SMALL_STEP, _STEPS_KEPT = 16, 30
+
 
 def refresh(db: Database, snapshot: Snapshot, exclude: Sequence[str], deadline: Deadline, progress: Progress) -> None:
     """Past the deadline it raises, and the caller may commit: the next refresh goes on from there."""
@@ -32,8 +35,10 @@ def _refresh(
     from foreknow.graph import changes, relink
 
     db.lock()
-    if db.get("label") != label:  # else another run got there first
+    if (before := db.get("label")) != label:  # else another run got there first
         db.put("label", None)
-        if changes.catch_up(db, snapshot, exclude, deadline, progress):
+        if (changed := changes.catch_up(db, snapshot, exclude, deadline, progress)) is not None:
             db.put("label", label)
+            is_small = before is not None and len(changed) <= _SMALL_STEP
+            db.put("steps", [*(db.get("steps") or [])[-_STEPS_KEPT:], (before, changed)] if is_small else [])
     relink.link_pending(db, snapshot, deadline, progress)

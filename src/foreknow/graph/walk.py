@@ -15,6 +15,8 @@ from foreknow.graph.reader import Reader
 HUB = 20  # past this many users, a definition in the middle of a chain says less about each of them
 _FEW = 4  # past this many members of one name, a call is less likely to run any given one
 
+_NEW = tuple.__new__  # spares a Python call for each link
+
 # What is still to be done with a definition.
 _FOLLOW, _DISPATCH, _GUESS = range(3)
 
@@ -34,13 +36,14 @@ class Trail(NamedTuple):
     def then(self, weight: float, path: str, name: str, kind: str, line: int = 0) -> "Trail":
         crosses = path != self.path
         confidence = self.confidence * weight * (DECAY if crosses else 1)
-        return Trail(confidence, self.hops + crosses, self.guessed or kind == "guess", path, name, kind, line, self)
+        guessed = self.guessed or kind == "guess"
+        return _NEW(Trail, (confidence, self.hops + crosses, guessed, path, name, kind, line, self))
 
     def chain(self) -> tuple[Hop, ...]:
         links = [self]
         while before := links[-1].before:
             links.append(before)
-        return tuple(Hop(link.path, link.name, link.kind, link.line) for link in reversed(links))
+        return tuple([_NEW(Hop, link[3:7]) for link in reversed(links)])
 
 
 class Walk:
@@ -77,13 +80,13 @@ class Walk:
                 continue
             for name in names:
                 if (trail.path, name, task) not in self._done:
-                    self._visit(trail._replace(name=name), task)
+                    self._visit(trail if name == trail.name else trail._replace(name=name), task)
         return None
 
     def reached(self) -> Iterator[Reached]:
         for path, trail in self._best.items():
             found = self.definitions.get(path, {})
-            symbols = tuple(sorted(filter(None, found), key=lambda name: (-found[name], name)))
+            symbols = tuple(sorted(sorted(filter(None, found)), key=found.__getitem__, reverse=True))
             yield Reached(path, REVERSE, trail.confidence, trail.hops, trail.chain(), trail.guessed, symbols)
 
     def _importers(self, trail: Trail, has_definitions: bool) -> None:
@@ -199,14 +202,15 @@ class Walk:
 
     def _note(self, trail: Trail, names: Sequence[str]) -> None:
         known = self._best.get(trail.path)
+        confidence = trail.confidence
         # A chain that is certain is better evidence than a stronger guess.
-        if known is None or (trail.guessed, -trail.confidence) < (known.guessed, -known.confidence):
+        if known is None or (confidence > known.confidence if trail.guessed == known.guessed else known.guessed):
             self._best[trail.path] = trail
         found = self.definitions.setdefault(trail.path, {})
         self._reader.work += len(names) // 8
         for name in names:
-            if found.get(name, 0) < trail.confidence:
-                found[name] = trail.confidence
+            if name not in found or found[name] < confidence:
+                found[name] = confidence
 
     def _push(self, task: int, trail: Trail, names: Sequence[str], weight: float = 1) -> None:
         if names and trail.confidence * weight >= self._cut_off:

@@ -33,7 +33,7 @@ class Postings:
     def __init__(self, db: Database, table: str) -> None:
         self._db = db
         self._table = table
-        self.count = 0  # of all items, as of the last call of `number`
+        self.count = 0  # of all items, as of the last call of `number` or `numbered`
 
     def number(self, keys: Sequence[str], read: Reader) -> dict[str, int]:
         """The item of each key that could be read. Numbers from an earlier call no longer hold."""
@@ -45,6 +45,12 @@ class Postings:
         if new := [key for key in keys if key not in known]:
             self._add(known, zip(new, read(new), strict=True))
             self._db.put(self._table, known)
+        self.count = len(known)
+        return {key: known[key] for key in keys if key in known}
+
+    def numbered(self, keys: Iterable[str]) -> dict[str, int]:
+        """The item of each key that has one already."""
+        known: dict[str, int] = self._db.get(self._table) or {}
         self.count = len(known)
         return {key: known[key] for key in keys if key in known}
 

@@ -60,7 +60,7 @@ class TextSearch:
         self._postings = postings
         holders = {term: len(found.items) for term, found in postings.items()}
         if past := catalog.past:
-            holders = {term: count - len(past.intersection(postings[term].items)) for term, count in holders.items()}
+            holders = {term: count - len(_among(past, postings[term].items)) for term, count in holders.items()}
         self._holders = {term: count for term, count in sorted(holders.items()) if count}
         self.rarity = {term: self._rarity(term) for term in self._holders}
 
@@ -107,7 +107,7 @@ class TextSearch:
             holders, counts = self._postings[term]
             damped = damping[term[0]]
             wanted = [(sums[f"{name}.{term[0]}"], part[term]) for name, part in parts if term in part]
-            for item in items.intersection(holders):
+            for item in _among(items, holders):
                 count = counts[bisect_left(holders, item)]
                 matches[paths[item]][term] = value = rarity * count / (count + damped[item])
                 for total, weight in wanted:
@@ -158,6 +158,14 @@ def bm25(catalog: Catalog, postings: Mapping[str, Posting]) -> list[str]:
             damping = _SATURATION * (0.25 + 0.75 * catalog.sizes[item] / catalog.typical)
             scores[catalog.paths[item]] += _idf(len(counts), len(sources)) * count / (count + damping)
     return sorted(scores, key=lambda path: (-scores[path], path))
+
+
+def _among(items: set[int], rising: Sequence[int]) -> Collection[int]:
+    """For a common term, to look each item up is quicker than to go over its holders."""
+    size = len(rising)
+    if size < 8 * len(items):
+        return items.intersection(rising)
+    return [item for item in items if (at := bisect_left(rising, item)) < size and rising[at] == item]
 
 
 def _idf(holders: int, total: int) -> float:

@@ -34,6 +34,8 @@ _SHARE_FOR_READING = 0.5  # of a hook's time: storing what was read takes nearly
 
 Terms = Mapping[str, int]
 Subjects = Callable[[Sequence[str]], list[str]]  # of these commits
+Columns = tuple[list[str], bytes, list[int], float]  # what a `Catalog` is made from
+_NOTHING: Columns = ([], b"", [], 0)
 
 
 class TaskIndex:
@@ -49,10 +51,16 @@ class TaskIndex:
         label, stored = atlas.label(), self._db.get("catalog")
         self._recent = self._db.get("recent") or {}
         if label is None or not stored or stored[0] != label:
-            blobs = atlas.text_blobs()
+            self._db.lock()
+            stored, self._recent = self._db.get("catalog"), self._db.get("recent") or {}
             deadline = (snapshot.repo.deadline if snapshot.repo else NEVER).share(_SHARE_FOR_READING)
-            columns = self._caught_up(atlas, snapshot, blobs, deadline)
-            is_whole = sum(map(bool, columns[0])) == len(blobs)
+            edited = atlas.changed_since(stored[0]) if stored else None
+            columns = None if edited is None else self._after_edits(atlas, snapshot, stored[1:], edited, deadline)
+            is_whole = True
+            if columns is None:
+                blobs = atlas.text_blobs()
+                columns = self._caught_up(atlas, snapshot, stored[1:] if stored else _NOTHING, blobs, deadline)
+                is_whole = sum(map(bool, columns[0])) == len(blobs)
             self._db.put("catalog", stored := (label if is_whole else None, *columns))
             self._db.put("recent", self._recent)
             if not is_whole and deadline.passed():
@@ -89,15 +97,43 @@ class TaskIndex:
         found = self._subjects.find([term for term in wanted if term[0] in (terms.WORD, terms.NAME)])
         return {term: sorted(at[item] for item in posting.items if item in at) for term, posting in found.items()}
 
+    def _after_edits(
+        self, atlas: Atlas, snapshot: Snapshot, old: Columns, edited: set[str], deadline: Deadline
+    ) -> Columns | None:
+        """What `_caught_up` gives, without a look at every file. None unless a few files were edited in place."""
+        listed, kinds, sizes = list(old[0]), bytearray(old[1]), list(old[2])
+        moved = edited.union(listed[item] for item, _ in self._recent.values())
+        if len(moved) > _MOST_RECENT or not moved.issubset(listed) or not all(map(atlas.size, moved)):
+            return None
+        places = {path: listed.index(path) for path in sorted(moved, key=schema.stored_path)}
+        kind_of = {path: kinds[item] for path, item in places.items()}
+        files = {_key(atlas.blob(path), kind_of[path], path): path for path in places}
+        items = self._files.numbered(files)
+        recent: dict[str, tuple[int, Terms]] = {}
+        for key in (key for key in files if key not in items):
+            wanted = [(files[key], atlas.blob(files[key]))]
+            held = self._recent[key][1] if key in self._recent else next(self._read(atlas, snapshot, wanted, kind_of))
+            if held is None or deadline.passed():
+                return None
+            recent[key] = self._files.count + len(recent), dict(held)
+        for item in places.values():
+            listed[item], kinds[item], sizes[item] = "", 0, 0
+        count, spare = self._files.count, len(recent)
+        listed[count:], kinds[count:], sizes[count:] = [""] * spare, bytes(spare), [0] * spare
+        for key, path in files.items():
+            item = items[key] if key in items else recent[key][0]
+            listed[item], kinds[item], sizes[item] = path, kind_of[path], atlas.size(path)
+        self._recent = recent
+        return _columns(listed, bytes(kinds), sizes)
+
     def _caught_up(
-        self, atlas: Atlas, snapshot: Snapshot, blobs: Mapping[str, str], deadline: Deadline
-    ) -> tuple[list[str], bytes, list[int], float]:
-        # After one edit, working out every file's kind and size again would cost more than all the rest of a query.
-        self._db.lock()
-        _, old_paths, old_kinds, old_sizes, _ = self._db.get("catalog") or (None, [], b"", [], 0)
+        self, atlas: Atlas, snapshot: Snapshot, old: Columns, blobs: Mapping[str, str], deadline: Deadline
+    ) -> Columns:
+        # Working out every file's kind and size again would cost more than all the rest of a query.
+        old_paths, old_kinds, old_sizes, _ = old
         kinds = _kinds(blobs, dict(zip(old_paths, old_kinds, strict=True)))
         fresh: set[str] = set()
-        files = {f"{blob} {kinds[path]} {path}": path for path, blob in blobs.items()}
+        files = {_key(blob, kinds[path], path): path for path, blob in blobs.items()}
         recent: dict[str, Terms] = {}
 
         def read(keys: Sequence[str]) -> Iterable[Terms | None]:
@@ -117,9 +153,7 @@ class TaskIndex:
             0 if not path else old_sizes[item] if path == old and path not in fresh else atlas.size(path)
             for item, (path, old) in enumerate(zip(listed, chain(old_paths, repeat("")), strict=False))
         ]
-        sources = [size for path, size in zip(listed, sizes, strict=True) if kinds.get(path) == search.SOURCE]
-        typical = sum(sources) / len(sources) if sources else 5000.0
-        return listed, bytes(kinds.get(path, 0) for path in listed), sizes, typical
+        return _columns(listed, bytes(kinds.get(path, 0) for path in listed), sizes)
 
     def _read(
         self,
@@ -127,7 +161,7 @@ class TaskIndex:
         snapshot: Snapshot,
         wanted: Sequence[tuple[str, str]],
         kinds: Mapping[str, int],
-        deadline: Deadline,
+        deadline: Deadline = NEVER,
     ) -> Iterator[Terms | None]:
         for done, ((path, listed), (blob, data)) in enumerate(zip(wanted, snapshot.read(wanted), strict=True)):
             if done and deadline.passed():
@@ -137,6 +171,15 @@ class TaskIndex:
                 self._progress("Indexing words", done + 1, len(wanted))
             # A file that has changed since the atlas read it waits for the next run.
             yield _terms(atlas, path, kinds[path], data) if blob == listed and data else None
+
+
+def _key(blob: str, kind: int, path: str) -> str:
+    return f"{blob} {kind} {path}"
+
+
+def _columns(listed: list[str], kinds: bytes, sizes: list[int]) -> Columns:
+    sources = [size for kind, size in zip(kinds, sizes, strict=True) if kind == search.SOURCE and size]
+    return listed, kinds, sizes, sum(sources) / len(sources) if sources else 5000.0
 
 
 def _terms(atlas: Atlas, path: str, kind: int, data: bytes) -> Mapping[str, int]:

@@ -5,6 +5,7 @@ import os
 import sys
 from collections.abc import Iterable, Sequence
 from functools import cached_property
+from itertools import starmap
 
 from foreknow import paths
 from foreknow.graph import languages
@@ -120,9 +121,9 @@ class Lookup:
     def _definitions(self, name: str) -> list[Place]:
         steps = name.split(".")
         for start in range(len(steps)):
-            found = self.atlas.symbols_named(".".join(steps[start:]))
-            if found := [symbol for symbol in found if not start or self._qualifies(steps[:start], symbol)]:
-                return _places(found)
+            found = starmap(Place, dict.fromkeys(self.atlas.places_named(".".join(steps[start:]))))
+            if places := [place for place in found if not start or self._qualifies(steps[:start], place)]:
+                return places
         if len(steps) > 1 and (modules := self._ending_with("/".join(steps), False)):
             return list(map(Place, modules))
         # To the reader of a task, the end of Ruby's `empty?` and `save!` is punctuation.
@@ -131,19 +132,19 @@ class Lookup:
             one for spelt in forms for one in self.atlas.symbols_named(spelt) or inherited(self.atlas, spelt)
         )
 
-    def _qualifies(self, before: list[str], symbol: Symbol) -> bool:
+    def _qualifies(self, before: list[str], place: Place) -> bool:
         """Whether what stands before a name can be its module, its package or an instance of its class."""
         last = before[-1].lower()
-        container = symbol.qualname.rpartition(".")[0].lower()
+        container = place.symbol.rpartition(".")[0].lower()
         if container and (last in _SELF or (before[-1].islower() and container.endswith(last.replace("_", "")))):
             return True
-        if len(last) == 1 and symbol.path.endswith(".go") and container.startswith(last):  # a receiver, by Go's habit
+        if len(last) == 1 and place.path.endswith(".go") and container.startswith(last):  # a receiver, by Go's habit
             return True
-        homes = [*paths.folder(symbol.path).lower().split("/"), _stem(symbol.path)]
+        homes = [*paths.folder(place.path).lower().split("/"), _stem(place.path)]
         if last in homes:
             return before[0].lower() in homes or before[0] not in sys.stdlib_module_names
         # A Go package at the root has no folder to its name, but mostly a file.
-        return "/" not in symbol.path and self.atlas.has_file(f"{last}.go")
+        return "/" not in place.path and self.atlas.has_file(f"{last}.go")
 
     def _is_in_text(self, mention: Mention) -> bool:
         if mention.kind == PATH and ("/" in mention.text or not _is_also_a_member(mention.text)):
