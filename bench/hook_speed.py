@@ -72,7 +72,7 @@ def main() -> int:
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
     parser.add_argument("clone", type=Path)
     parser.add_argument("--tasks", type=int, default=4, help="of each kind (default: 4)")
-    parser.add_argument("--runs", type=int, default=3)
+    parser.add_argument("--runs", type=int, default=15, help="of each input; with few, noise decides the worst")
     args = parser.parse_args()
     clone = args.clone.resolve()
     compileall.compile_dir(Path(foreknow.__file__).parent, quiet=1)  # as an installed package is
