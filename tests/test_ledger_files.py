@@ -239,7 +239,7 @@ def test_a_pin_never_leads_out_of_the_project(shop, tmp_path):
 
 def test_a_task_sees_each_change_to_a_ledger_of_many_segments(shop, monkeypatch):
     monkeypatch.setattr(index, "_MANY", 0)
-    monkeypatch.setattr(index, "_RACY_NS", 0)
+    monkeypatch.setattr(index, "RACY_NS", 0)
     claim = add(shop, "Round down", "--symbol", "compute_tax")
     assert told(shop, TAX_TASK) == told(shop, TAX_TASK) == [claim]
     shop.stage()

@@ -22,7 +22,7 @@ TICK = 0.012  # longer than that of the kernel's clock for file times
 
 @pytest.fixture(autouse=True)
 def settled_at_once(monkeypatch):
-    monkeypatch.setattr(watch, "_RACY_NS", int(TICK * 1e9))
+    monkeypatch.setattr(watch, "RACY_NS", int(TICK * 1e9))
 
 
 @pytest.fixture
@@ -118,7 +118,7 @@ def test_a_stray_repository_in_a_tracked_folder_hides_nothing(project):
 
 
 def test_a_folder_that_changed_just_now_is_searched_again(project, searches, monkeypatch):
-    monkeypatch.setattr(watch, "_RACY_NS", 60 * 10**9)
+    monkeypatch.setattr(watch, "RACY_NS", 60 * 10**9)
     project.commit({"app/user.py": ""})
     assert (watched(project), watched(project), searches) == ([], [], [[], []])
 

@@ -12,14 +12,12 @@ from foreknow.deadline import NEVER, Deadline
 from foreknow.git import files
 from foreknow.git.repo import Repo
 from foreknow.paths import LEDGER
-from foreknow.store.database import Database
+from foreknow.store.database import RACY_NS, Database
 
 MAX_BYTES = 2 << 20
 # Stand in place of a blob id for a file that is not read.
 LARGE, LINK, UNREADABLE = "large", "link", "unreadable"
 
-# A file written this shortly before it was read may change again with the same time stamp.
-_RACY_NS = 2_000_000_000
 _STAMP = attrgetter("st_mtime_ns", "st_ctime_ns", "st_size", "st_ino")
 _WORTH_WATCHING = 2000  # files
 _MOST_KEPT = 48 << 20  # bytes
@@ -100,7 +98,7 @@ class WorkTree(Snapshot):
         stamps, known = stored
         blobs = {path: known.get(path, "") for path in self._seen}
         learnt, is_first = False, not stamps
-        settled = time.time_ns() - _RACY_NS
+        settled = time.time_ns() - RACY_NS
         for path in [path for path, stamp in self._seen.items() if path not in stamps or stamps[path] != stamp]:
             if learnt and deadline.passed():
                 db.put("stamps", (stamps, known))

@@ -13,10 +13,9 @@ from zlib import adler32, crc32
 from foreknow import paths
 from foreknow.git import files
 from foreknow.git.repo import Repo
-from foreknow.store.database import Database
+from foreknow.store.database import RACY_NS, Database
 
 _IGNORE = ".gitignore"
-_RACY_NS = 2_000_000_000  # a folder that changed this lately may change again with the same stamp
 _MOST_NAMED = 100  # git tries each named folder on every entry, so a whole search is quicker than many
 _OFF = ("false", "no", "off", "0", "")
 _GONE = 0
@@ -86,7 +85,7 @@ def _caught_up(repo: Repo, old: _Seen, can_name: bool) -> _Seen:
 
 def _stamps(root: str, watched: Iterable[str], device: int | None) -> Stamps:
     found: Stamps = {}
-    root, stat, settled = os.path.join(root, ""), os.stat, time.time_ns() - _RACY_NS
+    root, stat, settled = os.path.join(root, ""), os.stat, time.time_ns() - RACY_NS
     for path in watched:
         try:
             about = stat(root + path)

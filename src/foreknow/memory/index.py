@@ -15,7 +15,7 @@ from foreknow.memory import lines, words
 from foreknow.memory.claims import Claim, folded
 from foreknow.memory.shelf import Shelf
 from foreknow.records import Degraded
-from foreknow.store.database import Database, Schema, with_cache
+from foreknow.store.database import RACY_NS, Database, Schema, with_cache
 
 Result = TypeVar("Result")
 
@@ -38,7 +38,6 @@ SCHEMA = Schema(
             PRIMARY KEY (term, at, claim)) WITHOUT ROWID""",
     ),
 )
-_RACY_NS = 2_000_000_000  # a file written this lately may change again with the same stamp
 _AT_ONCE = 500
 _MANY = 100  # segments
 
@@ -140,7 +139,7 @@ def _listed(shelves: Sequence[Shelf]) -> tuple[Stamps, dict[str, StoreError]]:
 
 def _stamp(about: os.stat_result, now: int) -> int:
     """0 for what is too young to tell."""
-    is_settled = about.st_ctime_ns < now - _RACY_NS
+    is_settled = about.st_ctime_ns < now - RACY_NS
     return hash((about.st_mtime_ns, about.st_ctime_ns, about.st_size, about.st_ino)) if is_settled else 0
 
 

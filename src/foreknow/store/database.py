@@ -15,6 +15,9 @@ from foreknow.errors import CacheDamaged, DeadlinePassed, ForeknowError, StoreEr
 Result = TypeVar("Result")
 AddRows = Callable[[Iterable[Sequence[object]]], None]
 
+# What changed this lately may change again with the same time stamp, so no cache may rely on that stamp.
+RACY_NS = 2_000_000_000
+
 _LONGEST_WAIT = 600.0
 _MANY_WRITES = 1000
 _MOST_WAITING = 4000
