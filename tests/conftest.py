@@ -2,7 +2,7 @@ import os
 
 import pytest
 
-from tests.support import Project
+from tests.support import Project, use_reftable_git
 
 _OURS = ("GIT_", "FORGE_", "XDG_", "FORGOT_")
 _OF_CODING_TOOLS = ("CLAUDE", "CODEX_", "COPILOT_", "GEMINI_", "CURSOR_")
@@ -28,4 +28,11 @@ def isolated(tmp_path_factory, monkeypatch):
 @pytest.fixture
 def project(tmp_path):
     """An empty git repository."""
+    return Project(tmp_path / "project").init()
+
+
+@pytest.fixture
+def reftable_project(tmp_path, monkeypatch):
+    """An empty git repository whose refs are in a reftable, as are those of any other that the test makes."""
+    use_reftable_git(monkeypatch)
     return Project(tmp_path / "project").init()

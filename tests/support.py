@@ -2,6 +2,7 @@
 
 import json
 import os
+import re
 import shutil
 import subprocess
 import sys
@@ -91,5 +92,30 @@ def needed(program):
     """The path of a tool. Without it a test skips on a developer's machine and fails in CI."""
     found = shutil.which(program)
     if not found:
-        (pytest.fail if os.environ.get("CI") else pytest.skip)(f"{program} is not installed")
+        _missing(f"{program} is not installed")
     return found
+
+
+def use_reftable_git(monkeypatch):
+    """Puts first on PATH a git that can keep refs in a reftable, and makes that the format of new repositories.
+
+    It is PATH's own git if that is 2.45 or later, else the one in the folder that FOREKNOW_TEST_NEW_GIT names. Call it
+    before the repository is made. Without such a git a test skips or fails, as with `needed`.
+    """
+    for folder in (None, os.environ.get("FOREKNOW_TEST_NEW_GIT")):
+        found = shutil.which("git", path=folder)
+        if found and _git_version(found) >= (2, 45):
+            if folder:
+                monkeypatch.setenv("PATH", folder, prepend=os.pathsep)
+            monkeypatch.setenv("GIT_DEFAULT_REF_FORMAT", "reftable")
+            return
+    _missing("git 2.45 or later is neither on PATH nor in the folder that FOREKNOW_TEST_NEW_GIT names")
+
+
+def _git_version(git):
+    said = subprocess.run([git, "--version"], capture_output=True, text=True, check=True).stdout
+    return tuple(map(int, re.findall(r"\d+", said)[:2]))
+
+
+def _missing(reason):
+    (pytest.fail if os.environ.get("CI") else pytest.skip)(reason)
