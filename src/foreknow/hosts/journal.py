@@ -44,9 +44,10 @@ class Journal:
         return edit
 
     def after_removing(self, done: Sequence[Edit]) -> None:
+        found_empty = set(self._folders)
         for edit in done:
             if edit.action == edits.REMOVED:
-                self._prune(os.path.dirname(edit.real))
+                self._prune(os.path.dirname(edit.real), found_empty)
             if edit.writes and b"foreknow" not in (edit.after or b""):
                 self._patches.pop(edit.path, None)
         self._save()
@@ -71,11 +72,11 @@ class Journal:
             if not os.listdir(folder) and (name := self._named(folder)) not in self._folders:
                 self._folders.append(name)
 
-    def _prune(self, folder: str) -> None:
+    def _prune(self, folder: str, found_empty: set[str]) -> None:
         with suppress(OSError):  # the first folder that holds something ends it
             while folder != self._root and not os.listdir(folder):
-                if (name := self._named(folder)) in self._folders:
-                    self._folders.remove(name)
+                if (name := self._named(folder)) in found_empty:
+                    self._folders = [other for other in self._folders if other != name]
                     return
                 os.rmdir(folder)
                 folder = os.path.dirname(folder)
