@@ -5,7 +5,7 @@ import re
 import shlex
 import shutil
 import tempfile
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from typing import NamedTuple
 
 from foreknow import paths
@@ -38,6 +38,8 @@ class Bench(NamedTuple):
     scratch: str
     seconds: float | None
     env: Mapping[str, str] = {}  # its PYTHONPATH goes before any other
+    secrets: Sequence[str] = ()  # the values in the project's files of secrets, which tests may print
+    relocate: Callable[[str], str] = str  # turns the original's paths in a text into those of a copy
 
 
 class Outcome(NamedTuple):
@@ -64,7 +66,7 @@ def run(suite: Suite, only: Only, bench: Bench) -> Outcome:
         ended = _start(suite, command, bench)
     except ForeknowError as error:
         other = suite.instead(str(error))
-        return run(other, only, bench) if other else Outcome(suite, INCOMPLETE, redact(str(error)))
+        return run(other, only, bench) if other else Outcome(suite, INCOMPLETE, redact(str(error), bench.secrets))
     output = uncoloured(ended.output.decode(errors="replace"))
     output = output.replace("\r\n", "\n")
     results = suite.read(scratch, output)
@@ -72,14 +74,15 @@ def run(suite: Suite, only: Only, bench: Bench) -> Outcome:
     blame = _blames_machine(suite, ended, results, output)
     if blame and (other := suite.instead(output)):
         return run(other, only, bench)
-    tail = redact(_rooted(output[-_TAIL:], suite.tree))[-_KEPT:].strip()
+    tail = redact(_rooted(output[-_TAIL:], suite.tree), bench.secrets)[-_KEPT:].strip()
     status, reason, is_empty = _judge(suite, ended, results, blame, bench)
     failed = list(results.failed if results else ())
     if status == FAIL and not failed:
         failed = [Failed(suite.label, message=_complaint(tail) or reason)]
-    failures = tuple(dict.fromkeys(_failure(suite, one, at < _MOST_DESCRIBED) for at, one in enumerate(failed)))
-    shown = redact(command.shown or shlex.join(command.argv))
-    reason = redact(_rooted(reason, suite.tree))[:300]
+    described = (_failure(suite, one, at < _MOST_DESCRIBED, bench.secrets) for at, one in enumerate(failed))
+    failures = tuple(dict.fromkeys(described))
+    shown = redact(command.shown or shlex.join(command.argv), bench.secrets)
+    reason = redact(_rooted(reason, suite.tree), bench.secrets)[:300]
     return Outcome(
         suite,
         status,
@@ -113,12 +116,13 @@ def overall(outcomes: Sequence[Outcome]) -> tuple[str, str]:
 
 def _start(suite: Suite, command: Command, bench: Bench) -> group.Ended:
     env = {name: value for name, value in os.environ.items() if not _NOT_INHERITED.fullmatch(name)}
-    env |= {**command.env, "PWD": suite.place, INSIDE: suite.tree.home}
+    env = {name: bench.relocate(value) for name, value in {**env, **command.env}.items()}
+    env |= {"PWD": suite.place, INSIDE: suite.tree.home}
     first = [path for path in (bench.env.get("PYTHONPATH"), env.get("PYTHONPATH")) if path]
     env |= {**bench.env, **({"PYTHONPATH": os.pathsep.join(first)} if first else {})}
     if not os.path.isdir(suite.place):
         raise ProcessError(f"{suite.folder} is not a folder")
-    name, *arguments = command.argv
+    name, *arguments = map(bench.relocate, command.argv)
     program = shutil.which(os.path.join(suite.place, name) if os.path.dirname(name) else name, path=env.get("PATH"))
     if not program:
         raise ProcessError(f"{_rooted(name, suite.tree)} is not installed, or not on PATH")
@@ -174,10 +178,10 @@ def _complaint(output: str) -> str:
     return "\n".join(errors[:3] or lines[-3:])
 
 
-def _failure(suite: Suite, failed: Failed, is_described: bool) -> Failure:
+def _failure(suite: Suite, failed: Failed, is_described: bool, secrets: Sequence[str]) -> Failure:
     file = _located(suite, failed.file)
-    name = redact(_rooted(failed.name, suite.tree))[:300] or file or suite.label
-    message = redact(_rooted(uncoloured(failed.message), suite.tree))[:500] if is_described else ""
+    name = redact(_rooted(failed.name, suite.tree), secrets)[:300] or file or suite.label
+    message = redact(_rooted(uncoloured(failed.message), suite.tree), secrets)[:500] if is_described else ""
     return Failure(name, file, failed.line, message, signature(message, name, file))
 
 
