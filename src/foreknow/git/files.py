@@ -1,12 +1,21 @@
 """Which files the work tree, the index and a commit hold, and their bytes."""
 
-from collections.abc import Callable, Iterator, Sequence
+import os
+from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
 
 from foreknow.errors import GitError
+from foreknow.git import tool_output
 from foreknow.git.repo import Repo, collect, split_paths
 
-_OTHERS = ("ls-files", "-z", "--others", "--exclude-standard")
-_REGULAR = ("100644", "100755")
+REGULAR = ("100644", "100755")
+# Told the names, git does not walk through what is installed there.
+_OTHERS = ("ls-files", "-z", "--others", "--exclude-standard", *(f"--exclude={name}" for name in tool_output.NAMES))
+_MOST_ARGUMENTS = 100
+
+
+def narrowed(wanted: Collection[str]) -> list[str]:
+    """Paths to narrow a git command with. It is quicker to ask about all files than to name very many."""
+    return sorted(wanted) if len(wanted) <= _MOST_ARGUMENTS else []
 
 
 def tracked(repo: Repo, among: Sequence[str] = ()) -> list[str]:
@@ -15,18 +24,26 @@ def tracked(repo: Repo, among: Sequence[str] = ()) -> list[str]:
 
 
 def untracked(repo: Repo, among: Sequence[str] = ()) -> list[str]:
-    """Files that are neither in the index nor ignored. Nested repositories are left out."""
-    return _files_only(repo.run(*_OTHERS, *_within(among)))
+    """Files that are neither in the index nor ignored. Nested repositories and tool output are left out."""
+    return _own_files(repo, repo.run(*_OTHERS, *_within(among)))
 
 
 def untracked_later(repo: Repo) -> Callable[[], list[str]]:
     """Git looks for `untracked` files while the caller works."""
     others = repo.start(*_OTHERS)
-    return lambda: _files_only(collect(others))
+    return lambda: _own_files(repo, collect(others))
+
+
+def without_output(repo: Repo, paths: Iterable[str]) -> list[str]:
+    """Those of some untracked paths that no tool has left behind."""
+    return tool_output.without_output(repo.root, paths, lambda folder: bool(tracked(repo, [folder])))
 
 
 def untracked_tops(repo: Repo, among: Sequence[str] = ()) -> list[str]:
-    """As `untracked`, but a folder without tracked files is one entry that ends in `/`, even if it is empty."""
+    """As `untracked`, but a folder without tracked files is one entry that ends in `/`, even if it is empty.
+
+    Tool output may be among them.
+    """
     # Only --killed shows a folder that has taken the place of a tracked file.
     return sorted(set(split_paths(repo.run(*_OTHERS, "--killed", "--directory", *_within(among)))))
 
@@ -50,9 +67,14 @@ def tree(repo: Repo, commit: str) -> dict[str, str]:
     for entry in split_paths(repo.run("ls-tree", "-r", "-z", "--full-tree", commit)):
         about, _, path = entry.partition("\t")
         mode, _, blob = about.split(" ")
-        if mode in _REGULAR:
+        if mode in REGULAR:
             blobs[path] = blob
     return blobs
+
+
+def is_committed(repo: Repo, path: str) -> bool:
+    """Whether `repo.head` has a file or a folder at this path."""
+    return bool(repo.head and repo.run("ls-tree", "--full-tree", repo.head, "--", path))
 
 
 def tree_changes(repo: Repo, old: str, new: str) -> dict[str, str | None]:
@@ -61,25 +83,46 @@ def tree_changes(repo: Repo, old: str, new: str) -> dict[str, str | None]:
     changes: dict[str, str | None] = {}
     for about, path in zip(fields[::2], fields[1::2], strict=True):
         _, mode, _, blob, _ = about.split(" ")
-        changes[path] = blob if mode in _REGULAR else None
+        changes[path] = blob if mode in REGULAR else None
     return changes
 
 
 def read_blobs(repo: Repo, blobs: Sequence[str], keep: int) -> Iterator[bytes | None]:
     """At most `keep` bytes of each blob, in order; None for one that this clone does not have."""
     done = 0
-    while done < len(blobs):
-        request = "".join(f"{blob}\n" for blob in blobs[done:]).encode()
-        try:
-            for data in _batch(repo.stream("cat-file", "--batch", feed=request), keep):
-                done += 1
-                yield data
-        except GitError as error:
-            # A partial clone dies at a blob that it may not fetch.
-            if "promisor" not in str(error) and "fetch" not in str(error):
-                raise
+    try:
+        for data in _contents(repo, blobs, keep):
             done += 1
-            yield None
+            yield data
+    except GitError as error:
+        # In a partial clone, an older git dies at the first blob that it may not fetch.
+        if "promisor" not in str(error) and "fetch" not in str(error):
+            raise
+        present = _present(repo, blobs[done:])
+        found = _contents(repo, [blob for blob in blobs[done:] if blob in present], keep)
+        yield from (next(found) if blob in present else None for blob in blobs[done:])
+
+
+def absent(repo: Repo, blobs: Collection[str]) -> set[str]:
+    """Those of the repository's blobs that a partial clone has not fetched."""
+    try:
+        is_partial = any(name.endswith(".promisor") for name in os.listdir(f"{repo.common_dir}/objects/pack"))
+    except OSError:
+        is_partial = False
+    return set(blobs) - _present(repo, blobs) if is_partial and blobs else set()
+
+
+def _present(repo: Repo, blobs: Iterable[str]) -> set[str]:
+    listing = ("rev-list", "--objects", "--no-object-names", "--missing=allow-any", "--ignore-missing", "--stdin")
+    return set(repo.run(*listing, feed=_as_lines(blobs)).decode().split())
+
+
+def _contents(repo: Repo, blobs: Sequence[str], keep: int) -> Iterator[bytes | None]:
+    return _batch(repo.stream("cat-file", "--batch", feed=_as_lines(blobs)), keep) if blobs else iter(())
+
+
+def _as_lines(blobs: Iterable[str]) -> bytes:
+    return "".join(f"{blob}\n" for blob in blobs).encode()
 
 
 def _within(among: Sequence[str]) -> tuple[str, ...]:
@@ -88,8 +131,8 @@ def _within(among: Sequence[str]) -> tuple[str, ...]:
     return ("--", *among, ".git") if among else ()
 
 
-def _files_only(output: bytes) -> list[str]:
-    return [path for path in split_paths(output) if not path.endswith("/")]
+def _own_files(repo: Repo, output: bytes) -> list[str]:
+    return without_output(repo, (path for path in split_paths(output) if not path.endswith("/")))
 
 
 def _batch(chunks: Iterator[bytes], keep: int) -> Iterator[bytes | None]:

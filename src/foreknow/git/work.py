@@ -8,7 +8,6 @@ from foreknow.records import Degraded, FileChange
 
 _MOST_FILES_READ = 500
 _MOST_LINES_READ = 200_000
-_INSTALLED = frozenset({"node_modules", "__pycache__", "site-packages"})
 
 
 def changes(repo: Repo, base: str, among: Sequence[str] = ()) -> tuple[list[FileChange], list[Degraded]]:
@@ -16,10 +15,9 @@ def changes(repo: Repo, base: str, among: Sequence[str] = ()) -> tuple[list[File
     found = diff.uncommitted(repo, base or repo.empty_tree(), among)
     listed = {change.path for change in found}  # after `git rm --cached`, a file is both deleted and untracked
     untracked = [] if among and listed.issuperset(among) else files.untracked(repo, among)
-    environments = tuple(path.removesuffix("pyvenv.cfg") for path in untracked if path.endswith("/pyvenv.cfg"))
     read = lines = unread = 0
     for path in untracked:
-        if path in listed or path.startswith(environments) or not _INSTALLED.isdisjoint(path.split("/")):
+        if path in listed:
             continue
         if read < _MOST_FILES_READ and lines < _MOST_LINES_READ:
             found.append(change := diff.as_added(repo, path))

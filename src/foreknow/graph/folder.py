@@ -4,15 +4,14 @@ import os
 from collections.abc import Iterator
 
 from foreknow import textfile
+from foreknow.git.tool_output import holds_output
 from foreknow.graph.patterns import Ignored
 
-# What marks a folder as an environment, a build cache or another repository.
-_FOREIGN_MARKS = ("pyvenv.cfg", "CACHEDIR.TAG", ".git")
 _SHOWN = (".github", ".gitlab", ".circleci")
 
 
-def walk(root: str, never: frozenset[str]) -> Iterator[str]:
-    """`root` ends with a separator. Folders named in `never` are not entered, nor are links and hidden folders."""
+def walk(root: str, never: frozenset[str] = frozenset()) -> Iterator[str]:
+    """`root` ends with a separator. Links, hidden folders, tool output and folders named in `never` are left out."""
     waiting = [("", Ignored())]
     while waiting:
         prefix, ignored = waiting.pop()
@@ -21,7 +20,7 @@ def walk(root: str, never: frozenset[str]) -> Iterator[str]:
                 is_folder = {entry.name: entry.is_dir(follow_symlinks=False) for entry in entries}
         except OSError:
             continue
-        if prefix and any(mark in is_folder for mark in _FOREIGN_MARKS):
+        if prefix and (".git" in is_folder or holds_output(root + prefix[:-1])):
             continue
         if ".gitignore" in is_folder:
             ignored = Ignored(ignored, prefix[:-1], _text(f"{root}{prefix}.gitignore"))

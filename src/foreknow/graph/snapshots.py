@@ -22,7 +22,6 @@ _STAMP = attrgetter("st_mtime_ns", "st_ctime_ns", "st_size", "st_ino")
 _WORTH_WATCHING = 2000  # files
 _MOST_KEPT = 48 << 20  # bytes
 _TO_READ = os.O_RDONLY | getattr(os, "O_BINARY", 0)
-_NEVER_SOURCE = frozenset({"node_modules", "__pycache__", "site-packages"})
 
 
 class Snapshot:
@@ -60,6 +59,8 @@ class CommitTree(Snapshot):
 
 
 class WorkTree(Snapshot):
+    """The files on the disk, and from the index those that a sparse checkout leaves out."""
+
     def __init__(self, root: str, repo: Repo | None, overlay: Mapping[str, str] | None = None) -> None:
         """`overlay` puts committed blobs in place of files, to ask about what was deleted."""
         self.repo = repo
@@ -67,18 +68,21 @@ class WorkTree(Snapshot):
         self._overlay = overlay or {}
         self._head: dict[str, str] | None = None
         self._seen: dict[str, int] = {}  # each file's stamp
+        self._outside: dict[str, str] = {}  # the blob of each file that is not checked out
         self._blobs: dict[str, str] | None = None
         self._hashed = 0  # bytes
         self._kept: dict[str, tuple[str, bytes]] = {}  # a first build reads next what it has just hashed
 
     def label(self, db: Database, deadline: Deadline = NEVER) -> object:
         self._seen, self._blobs = {}, None
+        off_disk: list[str] = []
         for listed in self._listing(db):
-            self._seen.update(_stamps(self._root, listed))
+            self._seen.update(_stamps(self._root, listed, off_disk))
+        self._outside = self._not_checked_out(off_disk)
         if self._overlay:
             return _checksums(*(blobs := self.blobs(db, deadline)), *blobs.values())
         # Most queries find no file touched, and then need not know any file's blob.
-        sight = _checksums(*self._seen), hash(tuple(self._seen.values()))
+        sight = _checksums(*self._seen, *self._outside, *self._outside.values()), hash(tuple(self._seen.values()))
         if (last := db.get("at rest")) and last[0] == sight:
             return last[1]
         self._blobs, is_settled = self._identify(db, deadline)
@@ -120,22 +124,51 @@ class WorkTree(Snapshot):
         if learnt or len(stamps) > len(blobs):
             stamps = {path: stamps[path] for path in blobs if path in stamps}
             db.put("stamps", (stamps, {path: known[path] for path in stamps}))
-        return blobs, stamps.keys() >= blobs.keys()
+        return blobs | self._outside, stamps.keys() >= blobs.keys()
 
     def read(self, wanted: Sequence[tuple[str, str]]) -> Iterator[tuple[str, bytes | None]]:
-        for path, blob in wanted:
-            if path in self._overlay and self.repo:
-                yield from CommitTree(self.repo, "").read([(path, blob)])
-            elif (kept := self._kept.pop(path, None)) and kept[0] == blob:
-                yield kept
+        from_git: dict[str, Iterator[tuple[str, bytes | None]]] = {}
+        for at, (path, blob) in enumerate(wanted):
+            if path in from_git:
+                yield next(from_git[path])
+            elif blob in (LARGE, LINK):
+                yield blob, None
+            elif path not in self._overlay and (found := self._on_disk(path, blob)):
+                yield found
+            elif self.repo and blob != UNREADABLE:
+                # One git process serves this file and all later ones like it.
+                rest = [(path, blob), *(one for one in wanted[at + 1 :] if self._is_only_in_git(*one))]
+                from_git = dict.fromkeys((other for other, _ in rest), CommitTree(self.repo, "").read(rest))
+                yield next(from_git[path])
             else:
-                yield (blob, None) if blob in (LARGE, LINK) else self._load(path)
+                yield UNREADABLE, None
+
+    def _on_disk(self, path: str, blob: str) -> tuple[str, bytes | None] | None:
+        if (kept := self._kept.pop(path, None)) and kept[0] == blob:
+            return kept
+        found = self._load(path)
+        return None if found[0] == UNREADABLE and not os.path.lexists(self._root + path) else found
+
+    def _is_only_in_git(self, path: str, blob: str) -> bool:
+        is_off_disk = path in self._overlay or not os.path.lexists(self._root + path)
+        return is_off_disk and blob not in (LARGE, LINK, UNREADABLE)
+
+    def _not_checked_out(self, off_disk: list[str]) -> dict[str, str]:
+        """The blob of each of these files that was not deleted, but left out by a sparse checkout."""
+        if not (off_disk and self.repo):
+            return {}
+        from foreknow.git import sparse
+
+        skipped = sparse.skipped_blobs(self.repo, files.narrowed(off_disk))
+        blobs = {path: skipped[path] for path in off_disk if path in skipped}
+        absent = files.absent(self.repo, blobs.values())
+        return {path: UNREADABLE if blob in absent else blob for path, blob in blobs.items()}
 
     def _listing(self, db: Database) -> Iterator[list[str]]:
         if self.repo is None:
             from foreknow.graph.folder import walk
 
-            yield list(walk(self._root, _NEVER_SOURCE))
+            yield list(walk(self._root))
             return
         tracked = files.tracked(self.repo)
         if len(tracked) < _WORTH_WATCHING:
@@ -145,14 +178,7 @@ class WorkTree(Snapshot):
 
             find_untracked = watch.untracked_later(self.repo, db, tracked)
         yield tracked
-        untracked = find_untracked()
-        # An environment that nobody thought to ignore is still not the project.
-        environments = tuple(path[:-10] for path in untracked if path.endswith("/pyvenv.cfg"))
-        yield [
-            path
-            for path in untracked
-            if _NEVER_SOURCE.isdisjoint(path.split("/")) and not path.startswith(environments)
-        ]
+        yield find_untracked()
 
     def _load(self, path: str) -> tuple[str, bytes | None]:
         try:
@@ -206,13 +232,15 @@ def _digest(name: str, hashed: int) -> Callable[..., Any]:
     return digest
 
 
-def _stamps(root: str, listed: list[str]) -> dict[str, int]:
+def _stamps(root: str, listed: list[str], off_disk: list[str]) -> dict[str, int]:
+    """The stamp of each file. Those that are not there are added to `off_disk`."""
     found, lstat = {}, os.lstat
     for path in listed:
         if path[0] != "." or not path.startswith(LEDGER):
             try:
                 about = lstat(root + path)
             except OSError:
+                off_disk.append(path)
                 continue
             found[path] = hash((about.st_mtime_ns, about.st_ctime_ns, about.st_size, about.st_ino))  # `_STAMP`, quicker
     return found

@@ -42,7 +42,7 @@ def untracked_later(repo: Repo, db: Database, tracked: Sequence[str]) -> Callabl
         folders = [top for top in tops or () if top.endswith("/")]
         if tops is None or len(folders) > _MOST_NAMED:
             return files.untracked(repo)
-        loose = [top for top in tops if not top.endswith("/")]
+        loose = files.without_output(repo, (top for top in tops if not top.endswith("/")))
         return sorted(loose + files.untracked(repo, folders)) if folders else loose
 
     return find

@@ -1,11 +1,12 @@
 """The classic model's answer to the commit check."""
 
 from foreknow.git import files
+from foreknow.git.files import narrowed
 from foreknow.git.repo import Repo
 from foreknow.history.timeline import Timeline
 from foreknow.ranking.classic import FAIL_UNDER, Classic, Options, Pair
 from foreknow.records import Degraded
-from foreknow.usecases.question import Question, narrowed
+from foreknow.usecases.question import Question
 from foreknow.usecases.setup import Answer, Setup
 
 

@@ -9,7 +9,7 @@ from foreknow.graph.atlas import Atlas
 from foreknow.graph.facts import container_of, simple_name
 from foreknow.graph.reach import TOP_LEVEL, Mention, Target
 from foreknow.records import Degraded
-from foreknow.usecases.resolved import read_text
+from foreknow.usecases.resolved import read_texts
 
 _MOST_NAMES = 12
 _MOST_HOLDERS = 600
@@ -30,13 +30,14 @@ def mentions(root: str, atlas: Atlas, targets: Sequence[Target]) -> tuple[list[M
     allowance = _MOST_CHARACTERS
     for search in searches[:_MOST_NAMES]:
         holders = atlas.holders(" ".join(search.words), _MOST_HOLDERS)
+        kinds = {}
         for path in holders or ():
             kind = "doc" if paths.is_doc(path) else "config" if paths.is_config(path) else ""
-            if not kind or path in found or path in own or (allowance := allowance - atlas.size(path)) < 0:
-                continue
-            text = read_text(root, path) or ""
-            if match := re.search(search.pattern, text):
-                found[path] = Mention(path, kind, search.name, text.count("\n", 0, match.start()) + 1)
+            if kind and path not in found and path not in own and (allowance := allowance - atlas.size(path)) >= 0:
+                kinds[path] = kind
+        for path, text in read_texts(root, kinds).items():
+            if text and (match := re.search(search.pattern, text)):
+                found[path] = Mention(path, kinds[path], search.name, text.count("\n", 0, match.start()) + 1)
         skipped += [search.name] if holders is None or allowance < 0 else []
     detail = f"not every mention was looked for: {', '.join(skipped[:3])}{', ...' if len(skipped) > 3 else ''}"
     ordered = sorted(found.values(), key=lambda one: (one.kind != "config", one.path.count("/"), one.path))

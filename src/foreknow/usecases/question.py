@@ -1,19 +1,17 @@
 """What the commit check is asked about: what is staged, a branch, all uncommitted work, or some given paths."""
 
 import os
-from collections.abc import Callable, Collection, Sequence
+from collections.abc import Callable, Sequence
 from typing import NamedTuple
 
 from foreknow import paths
 from foreknow.errors import GitError, UsageError
 from foreknow.git import diff, files, log
+from foreknow.git.files import narrowed
 from foreknow.git.repo import Repo
 from foreknow.history.timeline import Timeline
 from foreknow.records import Degraded, FileChange
 from foreknow.usecases import ignored
-
-_MOST_ARGUMENTS = 100
-_MOST_NEW_FILES_READ = 500
 
 
 class Scope(NamedTuple):
@@ -45,7 +43,7 @@ def about(repo: Repo, timeline: Timeline, scope: Scope, folder: str, tip: str, l
     if scope.paths:
         return about_paths(repo, timeline, scope.paths, folder, lines)
     if scope.worktree:
-        return _about_commit(repo, _all_work(repo, lines))
+        return _about_all_work(repo)
     if scope.base is not None:
         return _about_commit(repo, diff.between(repo, repo.head, tip, lines))
     return about_staged(repo, lines)
@@ -71,11 +69,11 @@ def about_staged(repo: Repo, lines: bool = False) -> Question:
     return _about_commit(repo, diff.staged(repo, lines=lines))._replace(amendable=True)
 
 
-def _about_commit(repo: Repo, changes: list[FileChange]) -> Question:
+def _about_commit(repo: Repo, changes: list[FileChange], degraded: Sequence[Degraded] = ()) -> Question:
     changes = [change for change in changes if not change.path.startswith(paths.LEDGER)]
     changed = {change.path: change.old_path for change in changes if change.status != "D"}
     deleted = [change.path for change in changes if change.status == "D"]
-    return _question(repo, "commit", changed, changes, [])._replace(deleted=deleted)
+    return _question(repo, "commit", changed, changes, list(degraded))._replace(deleted=deleted)
 
 
 def _question(
@@ -95,14 +93,12 @@ def _question(
     )
 
 
-def _all_work(repo: Repo, lines: bool) -> list[FileChange]:
-    changes = diff.uncommitted(repo)
-    listed = {change.path for change in changes}  # after `git rm --cached`, a file is both deleted and untracked
-    for number, path in enumerate(path for path in files.untracked(repo) if path not in listed):
-        is_read = lines and number < _MOST_NEW_FILES_READ
-        changes.append(diff.as_added(repo, path) if is_read else FileChange("A", path, path, "", "", []))
-        repo.deadline.check("reading untracked files")
-    return sorted(changes, key=lambda change: change.path)
+def _about_all_work(repo: Repo) -> Question:
+    from foreknow.git import work
+
+    changes, unread = work.changes(repo, repo.head)
+    # In the check's report, `skipped` means that nothing was checked.
+    return _about_commit(repo, changes, [gap._replace(code="capped") for gap in unread])
 
 
 def about_paths(repo: Repo, timeline: Timeline, given: Sequence[str], folder: str, lines: bool = False) -> Question:
@@ -115,6 +111,8 @@ def about_paths(repo: Repo, timeline: Timeline, given: Sequence[str], folder: st
             degraded.append(Degraded("unknown-path", f"{typed} is not a file of this repository or of its history"))
         elif os.path.isdir(full := os.path.join(repo.root, path)) and not os.path.islink(full):
             changed.update((one, one) for one in files.tracked(repo, [path or "."]))
+        elif not os.path.lexists(full):  # a sparse checkout leaves out whole folders too
+            changed.update((one, one) for one in files.tracked(repo, [path]) or [path])
         else:
             changed[path] = path
     changed = with_staged_renames(repo, timeline, changed)
@@ -131,20 +129,17 @@ def _changes_of(repo: Repo, timeline: Timeline, changed: dict[str, str]) -> list
     return [found.get(path) or FileChange("M", path, old, "", "", []) for path, old in changed.items()]
 
 
-def narrowed(wanted: Collection[str]) -> list[str]:
-    """Paths to narrow a git command with. It is quicker to ask about all files than to name very many."""
-    return sorted(wanted) if len(wanted) <= _MOST_ARGUMENTS else []
-
-
 def locate(repo: Repo, timeline: Timeline, typed: str, folder: str) -> str | None:
     """The repository's path for a typed one. Reports print paths from the root, so those work in any folder too."""
     if not typed:
         return None
-    for start in (os.path.abspath(folder), os.path.abspath("."), repo.root):
-        path = paths.relative(repo.root, typed, start)
-        if path is not None and (timeline.touches_of(path) or os.path.lexists(os.path.join(repo.root, path))):
+    starts = (os.path.abspath(folder), os.path.abspath("."), repo.root)
+    spellings = [path for start in starts if (path := paths.relative(repo.root, typed, start)) is not None]
+    for path in spellings:
+        if timeline.touches_of(path) or os.path.lexists(os.path.join(repo.root, path)):
             return path
-    return None
+    # Outside a sparse checkout, or just deleted, and in no commit that the timeline counts.
+    return next((path for path in spellings if files.tracked(repo, [path]) or files.is_committed(repo, path)), None)
 
 
 def with_staged_renames(repo: Repo, timeline: Timeline, changed: dict[str, str]) -> dict[str, str]:

@@ -6,6 +6,7 @@ from collections.abc import Sequence
 from foreknow import config
 from foreknow.errors import DeadlinePassed, SettingsError
 from foreknow.git import ancestry, files
+from foreknow.git.files import narrowed
 from foreknow.git.repo import Repo
 from foreknow.graph.atlas import Atlas, with_atlas
 from foreknow.graph.snapshots import CommitTree
@@ -19,7 +20,7 @@ from foreknow.ranking.suggestion import Suggestion, best_first
 from foreknow.records import Degraded
 from foreknow.store.places import cache_folders
 from foreknow.usecases.lookups import Lookups
-from foreknow.usecases.question import Question, narrowed
+from foreknow.usecases.question import Question
 from foreknow.usecases.setup import Answer, Setup
 from foreknow.usecases.sightings import sight
 

@@ -5,8 +5,8 @@ import time
 from collections.abc import Collection
 
 from foreknow.git import diff, files, stamps
+from foreknow.git.files import narrowed
 from foreknow.git.repo import Repo
-from foreknow.usecases.question import narrowed
 
 UNSTAGED, UNTRACKED, STAGED, UNTOUCHED = "unstaged", "untracked", "staged", "untouched"
 _LONGEST_HOOK_RUN = 3600  # seconds

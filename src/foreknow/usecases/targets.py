@@ -12,7 +12,6 @@ from foreknow.usecases.project import Project
 from foreknow.usecases.resolved import Resolved, Unknown, read_text
 
 _MOST_NEAR = 5
-_MOST_TYPES, _MOST_BASES = 10, 8
 
 
 def resolve(project: Project, atlas: Atlas, given: Sequence[str], files_only: bool = False) -> Resolved:
@@ -51,11 +50,16 @@ def _files_at(project: Project, atlas: Atlas, typed: str, files_only: bool) -> l
     for path in spellings(project, typed):
         if atlas.has_file(path):
             return [Target(path)]
-        if os.path.isdir(os.path.join(project.root, path)):
+        if os.path.isdir(os.path.join(project.root, path)) or _is_indexed_folder(atlas, path):
             if not files_only and any(one.qualname == typed for one in atlas.symbols_named(typed)):
                 return []
             return [Target(file) for file in atlas.files() if not path or file.startswith(f"{path}/")]
     return []
+
+
+def _is_indexed_folder(atlas: Atlas, path: str) -> bool:
+    """A folder that a sparse checkout leaves out is not on the disk."""
+    return atlas.has_folder_ending(path) and any(file.startswith(f"{path}/") for file in atlas.files())
 
 
 def _definitions(project: Project, atlas: Atlas, typed: str) -> list[Target]:
@@ -79,11 +83,13 @@ def inherited(atlas: Atlas, name: str) -> list[Symbol]:
     """For `Class.member`, the member of the nearest base, trait or mixin that has it."""
     holder, _, member = name.rpartition(".")
     types = atlas.symbols_named(holder) or _in_module(atlas, holder) if holder else []
-    level = {(one.path, one.qualname) for one in types[:_MOST_TYPES]}
+    level = {(one.path, one.qualname) for one in types}
     members = atlas.symbols_named(member) if level else []
-    for _ in range(_MOST_BASES if members else 0):
+    seen: set[tuple[str, str]] = set()
+    while members and level:
+        seen |= level
         uses = [use for path, owner in level for use in atlas.used_by(path) if owner in use.owners]
-        level = {(use.target, use.name) for use in uses if use.kind == "inherit"}
+        level = {(use.target, use.name) for use in uses if use.kind == "inherit"} - seen
         if found := [one for one in members if (one.path, container_of(one.qualname)) in level]:
             return found
     return []
