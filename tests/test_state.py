@@ -7,8 +7,9 @@ from pathlib import Path
 import pytest
 
 from foreknow.errors import NewerFormat, StoreError
+from foreknow.git.content_ids import content_id
 from foreknow.git.repo import open_repo
-from foreknow.git.state import code_state, content_id
+from foreknow.git.state import code_state
 from foreknow.store.state import State, open_state, safe_name
 from foreknow.verify import runs
 from tests.support import Project

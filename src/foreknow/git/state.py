@@ -1,16 +1,15 @@
 """The exact state of the code: what the work tree holds now, whether it is committed, staged or neither."""
 
 import os
-import stat
 from collections.abc import Iterator, Mapping
 from typing import NamedTuple
 
 from foreknow.errors import GitError
+from foreknow.git import content_ids
 from foreknow.git.diff import without_filters
 from foreknow.git.repo import Repo, collect, open_repo, split_paths
 
 _SUBMODULE = "160000"
-_LARGEST_READ = 64 << 20
 # What tools leave behind. It is no part of the code unless it is tracked, even where nobody has told git to ignore it.
 _LEFT_BEHIND = frozenset(
     {".git", ".gradle", ".hypothesis", ".mypy_cache", ".nox", ".pytest_cache", ".ruff_cache", ".tox"}
@@ -38,7 +37,7 @@ def code_state(root: str, repo: Repo | None) -> CodeState:
     if repo:
         entries, differing, untracked = _of_repository(repo)
     else:
-        entries, differing, untracked = {path: _on_disk(root, path) for path in walk(root)}, [], []
+        entries, differing, untracked = {path: content_ids.as_on_disk(root, path) for path in walk(root)}, [], []
     files = sorted(path for path, entry in entries.items() if entry and _counts(path))
     listing = "".join(f"{entries[path]} {path}\0" for path in files)
     digest = hashlib.sha256(listing.encode("utf-8", "surrogateescape")).hexdigest()
@@ -47,26 +46,6 @@ def code_state(root: str, repo: Repo | None) -> CodeState:
     return CodeState(
         repo.head if repo else "", digest, changed, repo is not None, new, {path: entries[path] for path in files}
     )
-
-
-def content_id(full_path: str, algorithm: str = "sha1") -> str:
-    """The id that git gives these bytes as a blob, or empty text where there is no file."""
-    import hashlib
-
-    try:
-        about = os.lstat(full_path)
-        if stat.S_ISLNK(about.st_mode):
-            data = os.fsencode(os.readlink(full_path))
-        elif not stat.S_ISREG(about.st_mode):
-            return ""
-        elif about.st_size > _LARGEST_READ or not os.access(full_path, os.R_OK):
-            data = b"%d %d" % (about.st_size, about.st_mtime_ns)
-        else:
-            with open(full_path, "rb") as file:
-                data = file.read()
-    except OSError:
-        return ""
-    return hashlib.new(algorithm, b"blob %d\0" % len(data) + data, usedforsecurity=False).hexdigest()
 
 
 def _counts(path: str) -> bool:
@@ -95,13 +74,16 @@ def _of_repository(repo: Repo) -> tuple[dict[str, str], list[str], list[str]]:
         if mode == _SUBMODULE or (tag != "H" and os.path.lexists(os.path.join(repo.root, path))):
             at_head.setdefault(path, entries[path])
     untracked = _without_output(repo.root, [path for path in split_paths(collect(others)) if not path.endswith("/")])
-    for path in {*at_head, *untracked}:
+    suspects, filtered = {*at_head, *untracked}, content_ids.with_filter(repo, [*entries, *untracked])
+    to_read = {}
+    for path in suspects | filtered:
         known = entries.get(path, "")
         if known.startswith(_SUBMODULE):
             entries[path] = _of_submodule(repo, path) or known
-        elif known or path in untracked:
-            entries[path] = _on_disk(repo.root, path, algorithm, known)
-    differing = [path for path in {*at_head, *untracked} if entries.get(path, "") != at_head.get(path, "")]
+        elif (known or path in untracked) and (path in suspects or os.path.lexists(os.path.join(repo.root, path))):
+            to_read[path] = known
+    entries |= content_ids.as_staged(repo, to_read, filtered, algorithm)
+    differing = [path for path in suspects if entries.get(path, "") != at_head.get(path, "")]
     return entries, differing, list(untracked)
 
 
@@ -115,16 +97,6 @@ def _of_submodule(repo: Repo, path: str) -> str:
     except GitError:
         return ""
     return f"{_SUBMODULE} {state.digest if state.changed else state.head}" if state else ""
-
-
-def _on_disk(root: str, path: str, algorithm: str = "sha1", indexed: str = "") -> str:
-    full = os.path.join(root, path)
-    if not (content := content_id(full, algorithm)):
-        return ""
-    if os.name == "nt":  # which has no executable bit
-        return f"{indexed[:6] or '100644'} {content}"
-    mode = os.lstat(full).st_mode
-    return f"{'120000' if stat.S_ISLNK(mode) else '100755' if mode & stat.S_IXUSR else '100644'} {content}"
 
 
 def _without_output(root: str, paths: list[str]) -> dict[str, None]:

@@ -114,7 +114,7 @@ class Code:
         blob = self.atlas.blob(path)
         text = read_text(self.project.root, path) if blob else None
         if text is None and not blob:
-            from foreknow.git.state import content_id
+            from foreknow.git.content_ids import content_id
 
             blob = content_id(os.path.join(self.project.root, path))
         return Source(path, "", [], blob) if text is None else Source(path, text, self.atlas.symbols_in(path))

@@ -5,8 +5,8 @@ from collections.abc import Callable
 from typing import NamedTuple
 
 from foreknow.errors import ForeknowError
+from foreknow.git.content_ids import content_id
 from foreknow.git.repo import Repo
-from foreknow.git.state import content_id
 from foreknow.history import cache
 from foreknow.history.timeline import Limits
 from foreknow.ranking import policy, roles
