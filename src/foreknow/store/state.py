@@ -11,6 +11,7 @@ from typing import Any
 
 from foreknow import config
 from foreknow.errors import NewerFormat, StoreError
+from foreknow.store import private_temp
 
 Record = dict[str, Any]
 
@@ -97,10 +98,39 @@ class State:
 
 
 def open_state(root: str, git_dir: str | None) -> State:
-    """The state of one work tree: in its git folder, or in the user's state folder if that is absent or read-only."""
-    if git_dir and os.access(git_dir, os.W_OK):
-        return State(os.path.join(git_dir, "forge", "state"))
-    return State(os.path.join(config.personal_folder(), "projects", safe_name(root), "state"))
+    """The state of one work tree, in the first place that can be written, with what the other places hold merged in.
+
+    The places are its git folder, the user's state folder and a private temporary folder. A sandbox may leave a command
+    only the last, while the hooks run outside it.
+    """
+    own = os.path.join("projects", safe_name(root), "state")
+    places = {os.path.join(git_dir, "forge", "state"): ""} if git_dir else {}
+    places[os.path.join(config.personal_folder(), own)] = ""
+    places |= {os.path.join(temp, own): temp for temp in private_temp.candidates(root)}
+    writable = (place for place, temp in places.items() if (private_temp.make(temp) if temp else _is_writable(place)))
+    chosen, order = next(writable, next(iter(places))), list(places)
+    for place, temp in places.items():
+        is_usual = order.index(place) < order.index(chosen)
+        if place != chosen and (is_usual or os.path.isdir(place)) and (not temp or private_temp.is_private(temp)):
+            _merge(place, chosen, is_usual)
+    return State(chosen)
+
+
+def _merge(other: str, chosen: str, is_usual: bool) -> None:
+    from foreknow.store import state_sync
+
+    try:
+        with locked(os.path.join(chosen, "sync.lock")):
+            (state_sync.lend if is_usual else state_sync.take_back)(other, chosen)
+    except StoreError:  # the next run merges, and whoever writes to `chosen` reports its fault
+        return
+
+
+def _is_writable(folder: str) -> bool:
+    """For a folder that may yet have to be made."""
+    while not os.path.exists(folder) and folder != (parent := os.path.dirname(folder) or "."):
+        folder = parent
+    return os.access(folder, os.W_OK)
 
 
 def safe_name(text: str) -> str:
