@@ -15,7 +15,10 @@ class Revert(NamedTuple):
 
 
 def branch(repo: Repo) -> str:
-    """What HEAD points at."""
+    """What HEAD points at, as its file spells it: `ref: NAME`, or a commit."""
+    if repo.has_reftable():
+        name = os.fsdecode(repo.start("symbolic-ref", "--quiet", "HEAD").finish().out.strip())
+        return f"ref: {name}" if name else repo.head
     try:
         with open(os.path.join(repo.git_dir, "HEAD"), "rb") as file:
             return os.fsdecode(file.read().strip())

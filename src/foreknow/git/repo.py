@@ -33,9 +33,8 @@ _OPERATIONS = {
     "SQUASH_MSG": "merge",
     "rebase-merge": "rebase",
     "rebase-apply": "rebase",
-    "CHERRY_PICK_HEAD": "cherry-pick",
-    "REVERT_HEAD": "revert",
 }
+_OPERATION_REFS = {"CHERRY_PICK_HEAD": "cherry-pick", "REVERT_HEAD": "revert"}  # no files where there is a reftable
 
 
 class Repo:
@@ -77,10 +76,18 @@ class Repo:
         return self.run("hash-object", "-t", "tree", "--stdin").decode().strip()
 
     def operation_in_progress(self) -> str | None:
-        for marker, operation in _OPERATIONS.items():
+        for marker, operation in (_OPERATIONS | _OPERATION_REFS).items():
             if os.path.exists(os.path.join(self.git_dir, marker)):
                 return operation
-        return None
+        if not self.has_reftable():
+            return None
+        asked = "".join(f"{ref} {operation}\n" for ref, operation in _OPERATION_REFS.items())
+        answers = self.run("cat-file", "--batch-check=%(rest)", feed=asked.encode()).decode().splitlines()
+        return next((answer for answer in answers if not answer.endswith(" missing")), None)
+
+    def has_reftable(self) -> bool:
+        """If so, only git can read HEAD, refs and reflogs."""
+        return os.path.isdir(os.path.join(self.common_dir, "reftable"))
 
 
 def collect(child: process.Child) -> bytes:
