@@ -1,7 +1,6 @@
 """The coding tools: how each shows itself, and which files it reads."""
 
 import os
-import shutil
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from contextlib import suppress
 from typing import NamedTuple
@@ -11,6 +10,7 @@ from foreknow.hosts.blocks import Markdown, WholeFile
 from foreknow.hosts.entries import Entry, InJson, InToml
 from foreknow.hosts.pieces import HOOKS, MCP, RULES, LeftAlone, Target
 from foreknow.hosts.yamlfile import Listed
+from foreknow.process import programs
 
 SERVER = "forge-cortex"
 _COMMAND = "cortex-mcp"
@@ -207,7 +207,7 @@ def on_machine() -> dict[str, str]:
     found = {}
     for tool in TOOLS:
         signs = [f"~/{path}" for path in tool.in_home.split() if os.path.exists(os.path.expanduser(f"~/{path}"))]
-        if signs := signs + [f"{program} on PATH" for program in tool.programs.split() if shutil.which(program)]:
+        if signs := signs + [f"{program} on PATH" for program in tool.programs.split() if programs.find(program)]:
             found[tool.name] = signs[0]
     return found
 

@@ -122,6 +122,9 @@ class Child:
     def _run_portably(self, argv: Sequence[str], env: Mapping[str, str], feed: bytes) -> None:
         import subprocess
 
+        from foreknow.process import programs
+
+        argv = programs.resolved(argv, env.get("PATH"))
         try:
             done = subprocess.run(argv, env=env, input=feed, capture_output=True, timeout=self._deadline.remaining())
         except subprocess.TimeoutExpired:

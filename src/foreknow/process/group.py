@@ -13,7 +13,7 @@ from typing import IO, NamedTuple
 
 from foreknow.deadline import Deadline
 from foreknow.errors import DeadlinePassed, ProcessError
-from foreknow.process import Finished
+from foreknow.process import Finished, programs
 
 _CHUNK = 1 << 16
 _MOST_OUTPUT = 64 << 20  # bytes; the oldest are dropped, since runners sum up at the end
@@ -132,7 +132,7 @@ def _spawn(
 ) -> "subprocess.Popen[bytes]":
     try:
         return subprocess.Popen(
-            argv,
+            programs.resolved(argv, env.get("PATH")),
             cwd=folder,
             env=env,
             stdin=subprocess.PIPE if is_fed else subprocess.DEVNULL,
@@ -164,6 +164,9 @@ def _undisturbed() -> Iterator[None]:
 @contextmanager
 def _guard() -> Iterator[Callable[[int], None]]:
     """A shell waits on a pipe from us, and kills the group that it was told of if we are killed before we can."""
+    if sys.platform == "win32":  # where \bin\sh is a folder that any user may fill
+        yield lambda _: None
+        return
     argv, quiet = ["/bin/sh", "-c", 'read group && { read done || kill -9 "-$group"; }'], subprocess.DEVNULL
     try:
         guard = subprocess.Popen(argv, 0, stdin=subprocess.PIPE, stdout=quiet, stderr=quiet, start_new_session=True)
@@ -184,7 +187,8 @@ def _guard() -> Iterator[Callable[[int], None]]:
 def _end(child: "subprocess.Popen[bytes]") -> None:
     if sys.platform == "win32":
         if child.poll() is None:
-            subprocess.run(["taskkill", "/T", "/F", "/PID", str(child.pid)], capture_output=True)
+            taskkill = os.path.join(os.environ.get("SYSTEMROOT", r"C:\Windows"), "System32", "taskkill.exe")
+            subprocess.run([taskkill, "/T", "/F", "/PID", str(child.pid)], capture_output=True)
         child.wait()
         return
     strays = _descendants(child.pid) if child.poll() is None else []

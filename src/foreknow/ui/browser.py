@@ -3,7 +3,6 @@
 import asyncio
 import base64
 import os
-import shutil
 import sys
 from collections.abc import Awaitable, Callable, Sequence
 from contextlib import suppress
@@ -14,6 +13,7 @@ from typing import TYPE_CHECKING, Any, TypeVar
 from urllib.parse import urlsplit
 
 from foreknow.errors import ForeknowError
+from foreknow.process import programs
 from foreknow.ui import targets
 
 if TYPE_CHECKING:
@@ -197,7 +197,7 @@ async def _launch(playwright: "Playwright", flags: list[str]) -> tuple["Browser"
     advice = "install Chromium (`apt install chromium`, or `playwright install chromium`), or name it in FORGE_CHROMIUM"
     named = os.environ.get("FORGE_CHROMIUM")
     program = next(
-        filter(None, map(shutil.which, [named] if named else (*_PROGRAMS, *_usual_places(playwright)))), None
+        filter(None, map(programs.find, [named] if named else (*_PROGRAMS, *_usual_places(playwright)))), None
     )
     if not program:
         raise NoBrowser(

@@ -1,7 +1,6 @@
 """`forge doctor`: what is wired and what is not, each with its fix. It writes nothing."""
 
 import os
-import shutil
 from collections.abc import Iterator
 from typing import NamedTuple
 
@@ -11,6 +10,7 @@ from foreknow.hosts import commit_hook, edits, tools, trust
 from foreknow.hosts.edits import Edit
 from foreknow.hosts.pieces import HOOKS
 from foreknow.hosts.rules import Record
+from foreknow.process import programs
 from foreknow.store.database import location
 from foreknow.store.places import cache_folders
 from foreknow.usecases import preflight, wiring
@@ -62,7 +62,7 @@ def _programs() -> Iterator[Check]:
         yield Check("programs", FAIL, detail, wiring.path_fix())
         return
     yield Check("programs", OK, "foreknow and forgot are on PATH")
-    ours, forge = shutil.which("foreknow") or "", shutil.which("forge")
+    ours, forge = programs.find("foreknow") or "", programs.find("forge")
     if forge and os.path.dirname(os.path.realpath(forge)) != os.path.dirname(os.path.realpath(ours)):
         yield Check("forge", WARN, f"{forge} belongs to another installation or tool", "type `foreknow` in its place")
 
@@ -100,7 +100,7 @@ def _judged(name: str, edit: Edit, fix: str) -> Check:
 
 def _commit_check(project: Project) -> Check:
     if (places := wiring.hook_places(project)) is None:
-        fix = "git init" if shutil.which("git") else "install git"
+        fix = "git init" if programs.find("git") else "install git"
         return Check("commit check", WARN, "there is no git repository here", fix)
     plan = commit_hook.installing(places)
     check = _judged("commit check", plan.edits[0], "forge init")

@@ -1,7 +1,6 @@
 """Which coding tools a project is wired for, and what each of them needs. `init`, `sync` and `doctor` share it."""
 
 import os
-import shutil
 import sysconfig
 from collections.abc import Sequence
 from typing import NamedTuple
@@ -15,6 +14,7 @@ from foreknow.hosts.blocks import Markdown
 from foreknow.hosts.commit_hook import Places
 from foreknow.hosts.pieces import HOOKS, RULES, LeftAlone, Target
 from foreknow.hosts.rules import Record
+from foreknow.process import programs
 from foreknow.usecases.project import Project, open_project
 
 
@@ -90,7 +90,7 @@ def hook_places(project: Project) -> Places | None:
 
 
 def missing_programs() -> list[str]:
-    return [program for program in ("foreknow", "forgot") if not shutil.which(program)]
+    return [program for program in ("foreknow", "forgot") if not programs.find(program)]
 
 
 def path_fix() -> str:
