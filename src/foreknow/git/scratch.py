@@ -1,50 +1,75 @@
 """What a copy of the work tree needs from git. The user's repository is only read."""
 
 import os
+import shutil
+from collections.abc import Sequence
 
 from foreknow import process
-from foreknow.git import diff, files
-from foreknow.git.repo import Repo, open_repo, split_paths
+from foreknow.errors import GitError
+from foreknow.git.diff import without_filters
+from foreknow.git.repo import Repo, complaint, open_repo, split_paths
+from foreknow.git.state import CodeState
 
-_LARGEST_BLOB = 1 << 30
-
-
-def ignored(repo: Repo) -> list[str]:
-    """Ignored files, and wholly ignored folders with a `/` at the end."""
-    return split_paths(repo.run("ls-files", "-z", "--others", "--ignored", "--exclude-standard", "--directory"))
+_CHECKOUT_SETTINGS = r"^core\.(autocrlf|eol|symlinks|filemode)$"
 
 
-def as_it_was(repo: Repo, commit: str) -> dict[str, tuple[str, bytes | None] | None]:
-    """For each file that differs from a commit: its mode and bytes there, or None if it was not there."""
-    touched = {path for change in diff.uncommitted(repo, commit) for path in (change.path, change.old_path)}
-    touched.update(files.untracked(repo))
-    entries = {}
-    for entry in split_paths(repo.run("ls-tree", "-r", "-z", "--full-tree", commit)):
+def differences(repo: Repo, state: CodeState, commit: str) -> dict[str, str]:
+    """Each path whose content differs from a commit's, with its `MODE ID` there; empty text if it was not there."""
+    suspects, then = set(state.changed), {}
+    if commit != repo.head:
+        suspects.update(
+            split_paths(repo.run("diff-tree", "-r", "-z", "--name-only", "--no-renames", commit, repo.head))
+        )
+    for entry in split_paths(repo.run("ls-tree", "-r", "-z", "--full-tree", commit)) if commit and suspects else ():
         about, _, path = entry.partition("\t")
-        if path in touched:
-            entries[path] = about.split(" ")
-    blobs = {path: entry for path, entry in entries.items() if entry[1] == "blob"}
-    contents = files.read_blobs(repo, [blob for _, _, blob in blobs.values()], _LARGEST_BLOB)
-    then = {path: (entry[0], data) for (path, entry), data in zip(blobs.items(), contents, strict=True)}
-    return dict.fromkeys(sorted(touched - entries.keys())) | then
+        if path in suspects:
+            mode, _, blob = about.split(" ")
+            then[path] = f"{mode} {blob}"
+    return {path: then.get(path, "") for path in sorted(suspects) if then.get(path) != state.entries.get(path)}
 
 
 def make_repository(repo: Repo, folder: str, commit: str) -> None:
-    """Tests may ask git about their tree. This one borrows the objects and the tags, and shares nothing else."""
-    env = {name: value for name, value in os.environ.items() if not name.startswith("GIT_")}
-    algorithm = ["--object-format=sha256"] * (len(commit) == 64)
-    if process.run(["git", "init", "--quiet", "--template=", *algorithm, folder], env).status or not commit:
+    """Tests may ask git about their tree. This one borrows the objects, copies the refs, and shares nothing else."""
+    # The refs are written as files below, whichever format is the default or the original's.
+    formats = {"GIT_DEFAULT_REF_FORMAT": "files", "GIT_DEFAULT_HASH": "sha256" if len(commit) == 64 else "sha1"}
+    env = {name: value for name, value in os.environ.items() if not name.startswith("GIT_")} | formats
+    if (done := process.run(["git", "init", "--quiet", "--template=", folder], env)).status:
+        raise GitError(complaint(done.err))
+    if not commit:
         return
     own = os.path.join(folder, ".git")
-    with open(os.path.join(own, "objects", "info", "alternates"), "wb") as file:
-        file.write(os.fsencode(os.path.join(repo.common_dir, "objects")) + b"\n")
-    with open(os.path.join(own, "packed-refs"), "wb") as file:
-        file.write(repo.run("for-each-ref", "--format=%(objectname) %(refname)", "refs/tags"))
-    with open(os.path.join(own, "HEAD"), "w", encoding="ascii") as head:
-        head.write(f"{commit}\n")
-    if os.path.isfile(shallow := os.path.join(repo.common_dir, "shallow")):
-        with open(shallow, "rb") as source, open(os.path.join(own, "shallow"), "wb") as file:
-            file.write(source.read())
+    written = {
+        "objects/info/alternates": os.fsencode(os.path.join(repo.common_dir, "objects")) + b"\n",
+        "packed-refs": repo.run(
+            "for-each-ref", "--format=%(objectname) %(refname)", "refs/heads", "refs/remotes", "refs/tags"
+        ),
+        "HEAD": f"{commit}\n".encode(),
+    }
+    for name, data in written.items():
+        with open(os.path.join(own, name), "wb") as file:
+            file.write(data)
+    os.makedirs(os.path.join(own, "info"), exist_ok=True)
+    for name in ("shallow", "info/exclude", "info/attributes"):
+        if os.path.isfile(source := os.path.join(repo.common_dir, name)):
+            shutil.copyfile(source, os.path.join(own, name))
+    copy = _opened(folder)
+    for entry in split_paths(repo.start("config", "-z", "--get-regexp", _CHECKOUT_SETTINGS).finish().out):
+        key, _, value = entry.partition("\n")
+        copy.run("config", key, value or "true")
+    copy.run("-c", f"core.hooksPath={os.devnull}", "read-tree", commit)
+
+
+def check_out(folder: str, paths: Sequence[str]) -> None:
+    """Writes files of a copy as its commit has them, with the line ends of a checkout. No filter is run."""
+    copy = _opened(folder)
+    unfiltered = [word.replace(".clean=", ".smudge=") for word in without_filters(copy)]
+    copy.run(
+        *unfiltered, "checkout-index", "--force", "-z", "--stdin", feed=b"".join(os.fsencode(p) + b"\0" for p in paths)
+    )
+
+
+def _opened(folder: str) -> Repo:
     copy = open_repo(folder)
-    if copy.git_dir == os.path.realpath(own):
-        copy.start("-c", f"core.hooksPath={os.devnull}", "read-tree", commit).finish()
+    if copy.git_dir != os.path.realpath(os.path.join(folder, ".git")):
+        raise GitError(f"git does not take {folder} for a repository")
+    return copy

@@ -5,17 +5,12 @@ from collections.abc import Iterator, Mapping
 from typing import NamedTuple
 
 from foreknow.errors import GitError
-from foreknow.git import content_ids
+from foreknow.git import content_ids, tool_output
 from foreknow.git.diff import without_filters
+from foreknow.git.files import untracked_later
 from foreknow.git.repo import Repo, collect, open_repo, split_paths
 
 _SUBMODULE = "160000"
-# What tools leave behind. It is no part of the code unless it is tracked, even where nobody has told git to ignore it.
-_LEFT_BEHIND = frozenset(
-    {".git", ".gradle", ".hypothesis", ".mypy_cache", ".nox", ".pytest_cache", ".ruff_cache", ".tox"}
-    | {"__pycache__", "node_modules", ".coverage", ".DS_Store"}
-)
-_MARKS_OF_OUTPUT = ("pyvenv.cfg", "CACHEDIR.TAG", "maven-status", "project.assets.json")
 
 
 class CodeState(NamedTuple):
@@ -37,7 +32,7 @@ def code_state(root: str, repo: Repo | None) -> CodeState:
     if repo:
         entries, differing, untracked = _of_repository(repo)
     else:
-        entries, differing, untracked = {path: content_ids.as_on_disk(root, path) for path in walk(root)}, [], []
+        entries, differing, untracked = {path: content_ids.as_on_disk(root, path) for path in _walk(root)}, [], []
     files = sorted(path for path, entry in entries.items() if entry and _counts(path))
     listing = "".join(f"{entries[path]} {path}\0" for path in files)
     digest = hashlib.sha256(listing.encode("utf-8", "surrogateescape")).hexdigest()
@@ -56,7 +51,7 @@ def _counts(path: str) -> bool:
 def _of_repository(repo: Repo) -> tuple[dict[str, str], list[str], list[str]]:
     """Each path's mode and content id, the paths that differ from HEAD, and the untracked ones."""
     indexed = repo.start("ls-files", "-z", "--stage", "-v")
-    others = repo.start("ls-files", "-z", "--others", "--exclude-standard")
+    others = untracked_later(repo)
     against = repo.head or repo.empty_tree()
     listing = ("diff-index", "--raw", "-z", "--no-abbrev", "--no-renames", "--ignore-submodules=dirty", against)
     fields = split_paths(repo.run(*without_filters(repo), *listing))
@@ -73,7 +68,7 @@ def _of_repository(repo: Repo) -> tuple[dict[str, str], list[str], list[str]]:
         # Git does not look at a file that is marked assume-unchanged or skip-worktree, and tests do.
         if mode == _SUBMODULE or (tag != "H" and os.path.lexists(os.path.join(repo.root, path))):
             at_head.setdefault(path, entries[path])
-    untracked = _without_output(repo.root, [path for path in split_paths(collect(others)) if not path.endswith("/")])
+    untracked = dict.fromkeys(others())
     suspects, filtered = {*at_head, *untracked}, content_ids.with_filter(repo, [*entries, *untracked])
     to_read = {}
     for path in suspects | filtered:
@@ -99,27 +94,8 @@ def _of_submodule(repo: Repo, path: str) -> str:
     return f"{_SUBMODULE} {state.digest if state.changed else state.head}" if state else ""
 
 
-def _without_output(root: str, paths: list[str]) -> dict[str, None]:
-    verdicts = {"": False}
-
-    def is_output(folder: str) -> bool:
-        if folder not in verdicts:
-            verdicts[folder] = is_output(folder.rpartition("/")[0]) or holds_output(os.path.join(root, folder))
-        return verdicts[folder]
-
-    parts = ((path, *path.rpartition("/")[::2]) for path in paths)
-    return {path: None for path, folder, name in parts if name not in _LEFT_BEHIND and not is_output(folder)}
-
-
-def holds_output(folder: str) -> bool:
-    name = os.path.basename(folder)
-    if name in _LEFT_BEHIND or name.endswith(".egg-info"):
-        return True
-    return any(os.path.exists(os.path.join(folder, mark)) for mark in _MARKS_OF_OUTPUT)
-
-
-def walk(root: str) -> Iterator[str]:
+def _walk(root: str) -> Iterator[str]:
     for folder, folders, names in os.walk(root):
-        folders[:] = [name for name in folders if not holds_output(os.path.join(folder, name))]
+        folders[:] = [name for name in folders if not tool_output.holds_output(os.path.join(folder, name))]
         start = os.path.relpath(folder, root).replace(os.sep, "/") + "/"
-        yield from ((start + name).removeprefix("./") for name in names if name not in _LEFT_BEHIND)
+        yield from ((start + name).removeprefix("./") for name in names if name not in tool_output.NAMES)

@@ -1,13 +1,26 @@
-"""`forge verify --baseline`: which of the failures the base commit already has."""
+"""`forge verify --baseline`: which of the failures the base commit already has.
+
+A failure is old only if the base fails in the same way, in a copy that is above doubt. It is new only if the base
+passes, and the same copy fails once the change is put back. All else is undetermined.
+"""
 
 from collections.abc import Sequence
+from typing import NamedTuple
 
 from foreknow.errors import ForeknowError
 from foreknow.records import Degraded
 from foreknow.usecases.project import Project
 from foreknow.usecases.testing import Runner
+from foreknow.verify.copies import Copy
 from foreknow.verify.execution import Outcome
 from foreknow.verify.runs import INCOMPLETE, Failure
+from foreknow.verify.suite import Suite
+
+
+class _Age(NamedTuple):
+    is_new: bool | None
+    doubt: str = ""
+    needs_control: bool = False
 
 
 def compare(
@@ -19,40 +32,78 @@ def compare(
     if not commit:
         return outcomes, [Degraded("no-baseline", "there is no commit to compare with")]
     try:
-        earlier = runner.in_copy(project, files, commit)
+        copy = runner.make_copy(project, files, commit)
+        ages = [_on_base(runner.in_copy(copy), copy, now) if now.failures else [] for now in outcomes]
+        if any(age.needs_control for own in ages for age in own):
+            copy.restore_change()
+            ages = [_controlled(runner.in_copy(copy), copy, *pair) for pair in zip(outcomes, ages, strict=True)]
     except (ForeknowError, OSError) as error:
         return outcomes, [Degraded("no-baseline", f"cannot copy {commit[:12]}: {error}")]
-    compared = [_compared(earlier, outcome) if outcome.failures else (outcome, "") for outcome in outcomes]
-    return [outcome for outcome, _ in compared], [Degraded("no-baseline", why) for _, why in compared if why]
+    marked, doubts = [], []
+    for now, own in zip(outcomes, ages, strict=True):
+        failures = (failure._replace(is_new=age.is_new) for failure, age in zip(now.failures, own, strict=True))
+        marked.append(now._replace(failures=tuple(failures)))
+        doubts += [Degraded("no-baseline", f"{now.suite.label}: {age.doubt}") for age in own if age.doubt]
+    return marked, list(dict.fromkeys(doubts))
 
 
-def _compared(earlier: Runner, now: Outcome) -> tuple[Outcome, str]:
-    def marked(*verdicts: bool | None) -> Outcome:
-        pairs = zip(now.failures, verdicts * (len(now.failures) // len(verdicts)), strict=True)
-        return now._replace(failures=tuple(failure._replace(is_new=is_new) for failure, is_new in pairs))
+def _on_base(runner: Runner, copy: Copy, now: Outcome) -> list[_Age]:
+    then = _again(runner, now)
+    if then is None:  # the suite, or every file that fails, came with the change
+        return [_Age(True)] * len(now.failures)
+    if then.timed_out or (then.status == INCOMPLETE and not then.failures and not then.is_empty):
+        return [_Age(None, f"no verdict on the base commit: {copy.lacks(then) or then.reason}")] * len(now.failures)
+    doubt = then.failures and (copy.lacks(then) or copy.unlike_commit(then.suite))
+    return [_age(failure, then, doubt or "", failure.file in copy.changed) for failure in now.failures]
 
-    kind = (now.suite.folder, now.suite.languages, now.suite.is_build)
-    alike = [suite for suite in earlier.suites if (suite.folder, suite.languages, suite.is_build) == kind]
-    suite = next((one for one in alike if one.runner == now.suite.runner), next(iter(alike), None))
+
+def _age(failure: Failure, then: Outcome, doubt: str, lines_moved: bool) -> _Age:
+    if namesakes := _namesakes(failure, then):
+        if doubt:
+            return _Age(None, f"a test fails on the base commit too, but {doubt}")
+        if any(old.signature == failure.signature and (lines_moved or old.line == failure.line) for old in namesakes):
+            return _Age(False)
+        return _Age(None, "a test fails on the base commit too, but in another way")
+    has_passes = then.results and then.results.passed
+    is_unnamed = failure.name == then.suite.label or not (has_passes or any(old.file for old in then.failures))
+    if then.failures and (is_unnamed or any(old.name == failure.file for old in then.failures)):
+        return _Age(None, "the base commit fails before it reaches a failing test" + (doubt and f"; {doubt}"))
+    return _Age(True, needs_control=True)
+
+
+def _controlled(runner: Runner, copy: Copy, now: Outcome, ages: list[_Age]) -> list[_Age]:
+    """A test that the copy skips, or that fails by chance or by order, did not start to fail with the change."""
+    if not any(age.needs_control for age in ages):
+        return ages
+    control = _again(runner, now)
+    lack = copy.lacks(control) if control else ""
+
+    def recurs(failure: Failure) -> bool:
+        return any(not lack or one.signature == failure.signature for one in _namesakes(failure, control))
+
+    unsure = _Age(None, "a failure does not recur in the copy with the change" + (lack and f"; {lack}"))
+    pairs = zip(now.failures, ages, strict=True)
+    return [unsure if age.needs_control and not recurs(failure) else age for failure, age in pairs]
+
+
+def _again(runner: Runner, now: Outcome) -> Outcome | None:
+    """Runs what failed in a copy. None if the copy has none of it."""
+    suite = _counterpart(runner.suites, now.suite)
     files = list(dict.fromkeys(failure.file for failure in now.failures))
     is_located = all(file and now.suite.is_test_file(file) for file in files)
     only = [file for file in files if suite and suite.tree.has(file)] if is_located else []
     if suite is None or (is_located and not only):
-        return marked(True), ""
-    then = earlier.run(suite) if suite.is_build else earlier.run_each({suite: only})[-1]
-    if then.timed_out or (then.status == INCOMPLETE and not then.failures and not then.is_empty):
-        return now, f"{suite.label} gave no verdict on the base commit: {then.reason}"
-    verdicts = [_is_new(failure, then) for failure in now.failures]
-    unsure = f"{suite.label} fails on the base commit before it reaches {verdicts.count(None)} of the failing tests"
-    return marked(*verdicts), unsure if None in verdicts else ""
+        return None
+    return runner.run(suite) if suite.is_build else runner.run_each({suite: only})[-1]
 
 
-def _is_new(failure: Failure, then: Outcome) -> bool | None:
-    if failure.name == then.suite.label:  # no test is named, so only the message can tell
-        return all(failure.signature != old.signature for old in then.failures)
-    if any((old.name, old.file) == (failure.name, failure.file) for old in then.failures):
-        return False
-    never_ran = (
-        then.failures and not (then.results and then.results.passed) and not any(old.file for old in then.failures)
-    )
-    return None if never_ran or any(old.name == failure.file for old in then.failures) else True
+def _counterpart(suites: Sequence[Suite], wanted: Suite) -> Suite | None:
+    kind = (wanted.folder, wanted.languages, wanted.is_build)
+    alike = [suite for suite in suites if (suite.folder, suite.languages, suite.is_build) == kind]
+    return next((one for one in alike if one.runner == wanted.runner), next(iter(alike), None))
+
+
+def _namesakes(failure: Failure, outcome: Outcome | None) -> list[Failure]:
+    return [
+        one for one in (outcome.failures if outcome else ()) if (one.name, one.file) == (failure.name, failure.file)
+    ]

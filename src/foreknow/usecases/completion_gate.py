@@ -75,4 +75,5 @@ def _forgotten(repo: Repo, base: str, changes: list[FileChange]) -> tuple[list[S
     degraded = [*degraded, *answer.degraded]
     sure = [one for one in answer.suggestions if blocks([one], answer.fail_under) and not gave_up(degraded)]
     found = states.of(repo, [one.path for one in sure], tip) if sure else {}
-    return [one for one in sure if found[one.path] == states.UNTOUCHED], degraded
+    # A file that the session edited may still call what it removed.
+    return [one for one in sure if found[one.path] == states.UNTOUCHED or one.path in changed], degraded

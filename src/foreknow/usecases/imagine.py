@@ -4,6 +4,7 @@ from collections.abc import Callable, Mapping, Sequence
 from typing import NamedTuple
 
 from foreknow import paths
+from foreknow.errors import GitError
 from foreknow.git.state import code_state
 from foreknow.graph.atlas import Atlas
 from foreknow.graph.languages import language_of
@@ -18,10 +19,11 @@ from foreknow.usecases.impact import Impact, impact_of
 from foreknow.usecases.preflight import Preflight
 from foreknow.usecases.project import Project
 from foreknow.usecases.targets import qualified
-from foreknow.usecases.testing import Tell
+from foreknow.usecases.testing import Runner, Tell
 from foreknow.verify import cover, discovery, execution, scratch, settings
+from foreknow.verify.copies import Copy
 from foreknow.verify.execution import Outcome
-from foreknow.verify.runs import INCOMPLETE, NOT_CONFIGURED
+from foreknow.verify.runs import FAIL, INCOMPLETE, NOT_CONFIGURED, PASS
 from foreknow.verify.suite import Suite, Tree
 
 _MOST_BREAKS = 60  # whose tests are looked for; each costs a walk
@@ -76,11 +78,43 @@ def imagine(project: Project, task: str, run: bool = False, tell: Tell = testing
         why = "no runner was found for these tests; name one as verify.command in .forge/forge.config.json"
         return found._replace(dry_run=DryRun(NOT_CONFIGURED, why))
     with testing.runner(project, suites, rules, tell) as runner:
-        copy = runner.in_copy(project, files)
-        assigned = discovery.assign(copy.suites, found.tests)
-        outcomes = copy.run_each(assigned)
-    root = outcomes[0].suite.tree.root if outcomes else ""
-    return found._replace(dry_run=DryRun(*execution.overall(outcomes), outcomes, assigned, root))
+        try:
+            copy = runner.make_copy(project, files)
+        except (GitError, OSError) as error:
+            return found._replace(dry_run=DryRun(INCOMPLETE, f"cannot copy the work tree: {error}"))
+        dry_run, doubt = _dry_run(runner.in_copy(copy), copy, found.tests)
+    if not doubt:
+        return found._replace(dry_run=dry_run)
+    degraded = [*found.degraded, Degraded("copy-differs", doubt)]
+    outcomes = [one if one.suite.is_build else one._replace(status=INCOMPLETE) for one in dry_run.outcomes]
+    return found._replace(
+        dry_run=dry_run._replace(status=INCOMPLETE, reason=doubt, outcomes=outcomes), degraded=degraded
+    )
+
+
+def _dry_run(runner: Runner, copy: Copy, tests: list[str]) -> tuple[DryRun, str]:
+    """Also says why the result may not hold for the work tree itself, if it may not."""
+    assigned = discovery.assign(runner.suites, tests)
+    outcomes = runner.run_each(assigned)
+    if not runner.rebuilds and _has_failed(outcomes) and any(suite.is_build for suite in runner.suites):
+        outcomes = runner._replace(rebuilds=True).run_each(assigned)  # the project may never have been built
+    lacks = [copy.left_out(), *(copy.lacks(one) for one in outcomes if one.status != PASS)]
+    doubt = next(filter(None, lacks), "")
+    if not doubt and (stale := copy.watch.used()):
+        # Some runners read every file that they can find. The tests used none if they do the same without them.
+        copy.watch.remove()
+        if _gist(runner.run_each(assigned)) != _gist(outcomes):
+            doubt = f"the tests use {stale[0]}, which is older than the change and was not rebuilt"
+    return DryRun(*execution.overall(outcomes), outcomes, assigned, copy.tree.root if outcomes else ""), doubt
+
+
+def _has_failed(outcomes: Sequence[Outcome]) -> bool:
+    return any(one.status == FAIL for one in outcomes)
+
+
+def _gist(outcomes: Sequence[Outcome]) -> list[object]:
+    tests = [one for one in outcomes if not one.suite.is_build]
+    return [(one.status, one.results and one.results.passed, {f.signature for f in one.failures}) for one in tests]
 
 
 def _predicted(project: Project, atlas: Atlas, checked: Preflight, suites: Sequence[Suite]) -> Imagined:

@@ -6,8 +6,10 @@ from contextlib import contextmanager
 from typing import NamedTuple
 
 from foreknow.errors import UsageError
+from foreknow.usecases import local_secrets
 from foreknow.usecases.project import Project
-from foreknow.verify import copies, discovery, execution, scratch
+from foreknow.verify import discovery, execution, scratch
+from foreknow.verify.copies import Copy
 from foreknow.verify.execution import Bench, Only, Outcome
 from foreknow.verify.runs import PASS
 from foreknow.verify.settings import Settings
@@ -25,7 +27,7 @@ class Runner(NamedTuple):
     bench: Bench
     settings: Settings
     tell: Tell
-    lacks_build: bool = False
+    rebuilds: bool = False
 
     def run(self, suite: Suite, only: Only = ()) -> Outcome:
         place = " in a copy" if suite.tree.is_copy else ""
@@ -36,15 +38,19 @@ class Runner(NamedTuple):
         return outcome
 
     def run_each(self, assigned: dict[Suite, list[str]]) -> list[Outcome]:
-        """After the builds that these suites need, in a copy that lacks their output."""
-        builds = [one for one in self.suites if one.is_build and self.lacks_build]
+        """After the builds that these suites need, in a copy whose build output may be out of date."""
+        builds = [one for one in self.suites if one.is_build and self.rebuilds]
         needed = [one for one in builds if any(within(f"{suite.folder}/", one.folder) for suite in assigned)]
         return [*map(self.run, needed), *(self.run(suite, tests) for suite, tests in assigned.items())]
 
-    def in_copy(self, project: Project, files: Sequence[str], commit: str = "") -> "Runner":
-        copy = copies.make(project.root, project.repo, files, self.bench.scratch, commit)
+    def make_copy(self, project: Project, files: Sequence[str], commit: str = "") -> Copy:
+        self.tell("copying the work tree")
+        return Copy(project.root, project.repo, files, self.bench.scratch, commit)
+
+    def in_copy(self, copy: Copy) -> "Runner":
         suites = discovery.suites(copy.tree, self.settings)
-        return self._replace(suites=suites, bench=self.bench._replace(env=copy.env), lacks_build=copy.needs_build)
+        bench = self.bench._replace(env=copy.env, relocate=copy.relocate)
+        return self._replace(suites=suites, bench=bench, rebuilds=copy.has_build_output)
 
 
 @contextmanager
@@ -52,4 +58,5 @@ def runner(project: Project, suites: list[Suite], settings: Settings, tell: Tell
     if os.environ.get(execution.INSIDE) == project.root:
         raise UsageError("this project's tests are already running: its test command must not call forge to run them")
     with scratch.folder() as folder:
-        yield Runner(suites, Bench(folder, settings.timeout_ms / 1000 or None), settings, tell)
+        secrets = local_secrets.values(project.root, project.repo)
+        yield Runner(suites, Bench(folder, settings.timeout_ms / 1000 or None, secrets=secrets), settings, tell)

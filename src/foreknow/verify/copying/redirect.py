@@ -41,7 +41,7 @@ class _Redirect:
             from importlib.util import spec_from_file_location
 
             return spec_from_file_location(name, moved)
-        if moved.endswith(".py"):  # a compiled module may lie in a build folder, which is not copied
+        if moved.endswith(".py"):  # a compiled module may have been left out
             raise ModuleNotFoundError(f"No module named {name!r}", name=name)
         return spec
 
