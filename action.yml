@@ -84,6 +84,10 @@ runs:
         fi
 
         if [[ -n $SARIF_FILE ]]; then
+          if [[ -s $SARIF_FILE && $(head -c 400 -- "$SARIF_FILE") != '{'*'"driver"'*'"name": "forgot"'* ]]; then
+            echo "::error title=forgot::sarif-file would replace a file which is no log of forgot's: name another"
+            exit 2
+          fi
           log=$("${check[@]}" --format=sarif) || [[ $? == 1 ]] || exit 2
           mkdir -p -- "$(dirname -- "$SARIF_FILE")"
           printf '%s\n' "$log" >"$SARIF_FILE"

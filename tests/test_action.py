@@ -61,6 +61,13 @@ def test_a_pull_request_fails_with_an_annotation_and_a_log(checkout, act):
     assert not (checkout.root / "ran").exists()
 
 
+def test_the_log_replaces_only_an_earlier_log(checkout, act):
+    before = (checkout.root / AUTH).read_bytes()
+    for name, status in (("a.sarif", 1), ("a.sarif", 1), (AUTH, 2)):
+        assert act(checkout.root, {"sarif-file": name}, GITHUB_BASE_REF=TARGET).returncode == status
+    assert (checkout.root / AUTH).read_bytes() == before
+
+
 @pytest.mark.parametrize("inputs", [{"warn-only": "true"}, {"fail-under": "1.1"}])
 def test_inputs_turn_an_error_into_a_warning(checkout, act, inputs):
     done = act(checkout.root.parent, {"path": checkout.root.name, "base": "origin/main", **inputs})

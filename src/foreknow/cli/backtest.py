@@ -15,21 +15,21 @@ def run(args: SimpleNamespace) -> Reply:
 
 def _side_by_side(setup: Setup, args: SimpleNamespace) -> Reply:
     from foreknow.render import comparison as render
+    from foreknow.render import pages
     from foreknow.render.progress import Bar
     from foreknow.usecases.comparison import compare
 
+    output = None if args.html is None else pages.output(args.html)
     with Bar() as bar:
         result = compare(setup, args.train_frac, args.max_queries, args.commits, bar)
     as_text = render.as_markdown if args.markdown else render.as_text
     reply = Reply(render.as_json(result, args.label), as_text(result, args.label))
-    if args.html is None:
+    if output is None:
         return reply
     try:
-        with open(args.html, "w", encoding="utf-8") as file:
-            file.write(render.as_html(result, args.label))
-    except OSError as error:  # the figures took long to make, so they are still shown
-        problem = f"cannot write the page to {args.html!r}: {error.strerror}"
-        return reply._replace(data={**reply.data, "error": problem}, status=2, note=f"forgot: {problem}")
+        output.write(render.as_html(result, args.label).encode())
+    except UsageError as error:  # the figures took long to make, so they are still shown
+        return reply._replace(data={**reply.data, "error": str(error)}, status=2, note=f"forgot: {error}")
     return reply._replace(data={**reply.data, "html": args.html})
 
 

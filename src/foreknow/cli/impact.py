@@ -21,6 +21,11 @@ def run(args: SimpleNamespace) -> Reply:
         raise UsageError(
             "give targets or --diff, not both" if args.targets else "name a symbol or a file, or give --diff"
         )
+    output = None
+    if args.html is not None:
+        from foreknow.render import pages
+
+        output = pages.output(args.html)
     gc.disable()  # a walk makes many records and no cycles, and the process ends with it
     most_work = None if args.exhaustive else MOST_WORK
     options = impact_report.Options(args.all_relations, args.threshold, not args.basic, most_work)
@@ -35,8 +40,10 @@ def run(args: SimpleNamespace) -> Reply:
     if report.resolved.unknown:
         return Reply(data, text, 2)
     note = ""
-    if args.html is not None:
-        _save_page(report, args.html)
+    if output is not None:
+        from foreknow.render.picture import page
+
+        output.write(page(report.impact, report.degraded).encode())
         data["html"], note = args.html, visible(f"wrote {args.html}")
     if args.mermaid:
         from foreknow.render.picture_mermaid import MOST_DRAWN, diagram
@@ -44,17 +51,6 @@ def run(args: SimpleNamespace) -> Reply:
         data["mermaid"] = text = diagram(report.impact, MOST_DRAWN if args.limit is None else args.limit)
         note = "\n".join(filter(None, (note, *degraded_lines(report.degraded))))
     return Reply(data, text, note=note)
-
-
-def _save_page(report: impact_report.Report, path: str) -> None:
-    from foreknow.render.picture import page
-
-    text = page(report.impact, report.degraded)
-    try:
-        with open(path, "w", encoding="utf-8") as file:
-            file.write(text)
-    except OSError as error:
-        raise UsageError(f"cannot write the page to {path!r}: {error.strerror}") from error
 
 
 COMMAND = Command(

@@ -1,23 +1,20 @@
 """`uicheck visual` and `uicheck interact`: the checks of a page in a real browser."""
 
 import hashlib
-import os
 import re
 from collections.abc import Iterable, Sequence
 from typing import NamedTuple
 from urllib.parse import urlsplit
 
 from foreknow import paths
-from foreknow.errors import StoreError, UsageError
 from foreknow.records import Degraded
 from foreknow.redact import redact
-from foreknow.store.places import cache_folders
-from foreknow.store.state import write_atomically
 from foreknow.ui import browser, gate, keyboard, rendered, saved, targets
 from foreknow.ui.browser import Tab
 from foreknow.ui.fingerprint import Fingerprint
 from foreknow.ui.records import Check, Place, Violation
 from foreknow.ui.tastes import DEFAULT, TASTES
+from foreknow.usecases import screenshots
 from foreknow.usecases.project import Project
 
 _MOST_MARKS = 60
@@ -51,8 +48,8 @@ class PageCheck(NamedTuple):
 
 def check_page(project: Project, action: str, target: str, options: Options) -> PageCheck:
     url = targets.url_of(target, project.start, options.remote)
-    if options.screenshot and not options.screenshot.lower().endswith(".png"):
-        raise UsageError(f"--screenshot takes a name that ends in .png, not {options.screenshot}")
+    if options.screenshot:
+        screenshots.check_place(project, options.screenshot)
     own = saved.load(project.root) if action == "visual" else None
     start = PageCheck(action, target, options.taste, own is not None)
 
@@ -160,16 +157,8 @@ async def _marked(tab: Tab, violations: Sequence[Violation]) -> dict[str, bytes]
 def _save(project: Project, result: PageCheck, url: str, pictures: dict[str, bytes], wanted: str | None) -> PageCheck:
     name = re.sub(r"[^\w-]+", "-", paths.stem(urlsplit(url).path.rstrip("/")) or "page")[:40]
     name = f"{name}-{hashlib.sha256(url.encode()).hexdigest()[:6]}-{result.action}"
-    folders = cache_folders("forge", project.root, project.repo.git_dir if project.repo else None)
-    stems = [os.path.abspath(wanted)[:-4]] if wanted else [os.path.join(one, "screenshots", name) for one in folders]
-    for stem in stems:
-        try:
-            for view, picture in pictures.items():
-                write_atomically(f"{stem}{view}.png", picture)
-            return result._replace(screenshots=[f"{stem}{view}.png" for view in pictures])
-        except StoreError as error:
-            fault = Degraded("error", f"the screenshot was not saved: {error}")
-    return result._replace(degraded=[*result.degraded, fault])
+    written, notes = screenshots.save(project, pictures, name, wanted)
+    return result._replace(screenshots=written, degraded=[*result.degraded, *notes])
 
 
 def _record(project: Project, result: PageCheck, picture: bytes) -> PageCheck:
