@@ -2,9 +2,10 @@ import json
 
 import pytest
 
-from foreknow.verify import discovery, scripts
+from foreknow.verify import discovery
+from foreknow.verify.declared import shell
 from foreknow.verify.settings import Settings
-from foreknow.verify.suite import Tree
+from foreknow.verify.tree import Tree
 from tests.support import Project
 
 
@@ -22,24 +23,27 @@ def package(**lines):
     [
         ({"go.mod": "", "a.go": "", "package.json": package(lint="x")}, ["go test"]),
         ({"package.json": package(test='echo "Error: no test specified" && exit 1')}, []),
-        ({"package.json": package(test="x", build="y"), "pnpm-lock.yaml": ""}, ["pnpm run build", "pnpm test"]),
+        ({"package.json": package(test="x", build="tsc"), "pnpm-lock.yaml": ""}, ["pnpm run build", "pnpm test"]),
         ({"package.json": package(test="x").encode("utf-16"), "bun.lockb": ""}, ["bun run test"]),
         ({"a.test.js": "require('node:test')"}, ["node --test"]),
         ({"package.json": package(test="turbo test"), "a/package.json": package(test="x")}, ["npm test"]),
-        ({"package.json": package(test="pnpm -r test"), "a/package.json": package(test="x")}, ["npm test (a)"]),
+        ({"package.json": package(test="pnpm -r test"), "a/package.json": package(test="x")}, ["npm test"]),
         ({"tests/test_a.py": "", "examples/b/pyproject.toml": "", "examples/b/test_b.py": ""}, ["pytest"]),
         ({"a/setup.py": "", "a/test_a.py": "", "b/go.mod": "", "b/b.go": ""}, ["pytest (a)", "go test (b)"]),
         ({"go.mod": "", "a.go": "", "examples/client/test_a.py": ""}, ["go test"]),
         ({"manage.py": "", "shop/tests.py": "class A(TestCase): pass"}, ["unittest"]),
         ({"Cargo.toml": "[workspace]", "a/Cargo.toml": ""}, ["cargo test"]),
-        ({"pom.xml": "", "a/pom.xml": "", "a/A.java": ""}, ["mvn test"]),
+        ({"pom.xml": "<module>a</module>", "a/pom.xml": "", "a/A.java": ""}, ["mvn test"]),
+        ({"pom.xml": "", "a/pom.xml": "", "a/A.java": ""}, ["mvn test", "mvn test (a)"]),
+        ({"pom.xml": "", "src/it/a/pom.xml": "", "src/it/a/A.java": ""}, ["mvn test"]),
+        ({"Cargo.toml": "[workspace]\nexclude = ['b']", "b/Cargo.toml": ""}, ["cargo test", "cargo test (b)"]),
         ({"settings.gradle.kts": "", "a/build.gradle.kts": "", "a/A.kt": ""}, ["gradle test"]),
         ({"support/build.gradle": "", "a.cc": ""}, []),
         ({"A.sln": "", "test/B/B.csproj": "xunit"}, ["dotnet test"]),
         ({"A/A.csproj": "", "tests/A.Tests/B.csproj": "xunit"}, ["dotnet test (tests/A.Tests)"]),
         ({"app/a.py": "", "tests/pytest.ini": "", "tests/test_a.py": ""}, ["pytest"]),
-        ({"Makefile": "test:\n\tpytest\n", "test_a.py": ""}, ["pytest"]),
-        ({"Makefile": "check: a\n\t./a\n", "test_a.py": "", "a.c": "", "b.c": ""}, ["pytest", "make check"]),
+        ({"Makefile": "test:\n\tpytest\n", "test_a.py": ""}, ["make test"]),
+        ({"Makefile": "check: a\n\t./a\n", "test_a.py": "", "a.c": "", "b.c": ""}, ["make check", "pytest"]),
         ({"Makefile": "test := 1\n.PHONY: test\n"}, []),
     ],
 )
@@ -73,7 +77,7 @@ def test_a_test_goes_to_the_suite_that_collects_it(tmp_path):
     ],
 )
 def test_a_line_that_hides_failure(line):
-    assert scripts.hides_failure(line)
+    assert shell.hides_failure(line)
 
 
 @pytest.mark.parametrize(
@@ -95,7 +99,7 @@ def test_a_line_that_hides_failure(line):
     ],
 )
 def test_a_line_that_does_not(line):
-    assert scripts.hides_failure(line) == ""
+    assert shell.hides_failure(line) == ""
 
 
 def test_a_script_is_followed_into_the_scripts_that_it_calls(tmp_path):

@@ -98,7 +98,7 @@ def test_a_workspace_is_tested_by_package_and_its_copy_links_to_itself(project, 
             "package.json": json.dumps({"workspaces": ["packages/*"], "scripts": {"test": "npm test --workspaces"}}),
             "packages/core/package.json": package("@shop/core", test="node --test"),
             "packages/core/index.js": "export function one() {\n  return 1;\n}\n",
-            "packages/web/package.json": package("@shop/web", test="node --test", build="node -e 0"),
+            "packages/web/package.json": package("@shop/web", test="node --test", build="mkdir -p dist"),
             "packages/web/web.test.js": test,
         }
     )

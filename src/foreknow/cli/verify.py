@@ -11,10 +11,18 @@ from foreknow.render.text import visible_lines
 
 def run(args: SimpleNamespace) -> Reply:
     from foreknow.render import verify as render
+    from foreknow.render import verify_plan as render_plan
     from foreknow.usecases.project import open_project
-    from foreknow.usecases.verify import Options, verify
+    from foreknow.usecases.verify import verify
+    from foreknow.usecases.verify_plan import Options, plan
 
-    verdict = verify(open_project(args.repo), Options(args.affected, args.baseline, args.deep, args.base), tell)
+    project, options = open_project(args.repo), Options(args.affected, args.baseline, args.deep, args.base)
+    if args.plan:
+        found = plan(project, options)
+        return Reply(
+            render_plan.as_json(found, args.limit), render_plan.as_text(found, args.limit), int(not found.steps)
+        )
+    verdict = verify(project, options, tell)
     if args.llm:
         verdict.degraded.append(Degraded("no-reviewer", "--llm adds nothing: no model's opinion is part of a verdict"))
     data = render.as_json(verdict, args.limit)
@@ -33,6 +41,7 @@ COMMAND = Command(
     "Run the project's own tests and build, name what fails, and stamp the result with the state of the code.",
     "forge verify --affected",
     (
+        switch("--plan", "print what would run, where and why, and run nothing"),
         switch("--affected", "run only the tests that the change reaches; the result is partial"),
         switch("--baseline", "run the failing tests on HEAD too, to tell the new failures from the old"),
         switch("--deep", "also look for forgotten files, stale docs, deleted or skipped tests, and secrets"),

@@ -55,7 +55,7 @@ def suite_json(outcome: Outcome) -> dict[str, Any]:
 
 
 def suite_line(outcome: Outcome) -> str:
-    numbers = counts([outcome]) if outcome.results and any(outcome.results) else {}
+    numbers = counts([outcome]) if outcome.results and any(outcome.results[:4]) else {}
     told = [f"{number} {kind}" for kind, number in numbers.items() if number]
     if outcome.reason not in told:
         told += filter(None, [outcome.reason])

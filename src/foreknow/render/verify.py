@@ -2,7 +2,7 @@
 
 from typing import Any
 
-from foreknow.render import diagnose, outcomes
+from foreknow.render import diagnose, outcomes, verify_plan
 from foreknow.render.text import clipped, counted, degraded_json, degraded_lines
 from foreknow.usecases import lenses
 from foreknow.usecases.lenses import Finding
@@ -25,6 +25,7 @@ def as_json(verdict: Verdict, limit: int = USUAL_LIMIT) -> dict[str, Any]:
         "tests": _tests_json(verdict, most),
         **({"baseline": _baseline_json(verdict, most)} if verdict.options.baseline else {}),
         **(_deep_json(verdict, most) if verdict.options.deep else {}),
+        **verify_plan.left_out_json(verdict.selection, most),
         "unknown": unknown[:most],
         "unknownAt": [one._asdict() for one in work.unknown[:most]],
         "changedFiles": changed[:most],
@@ -46,6 +47,7 @@ def as_json(verdict: Verdict, limit: int = USUAL_LIMIT) -> dict[str, Any]:
             "changedFiles": len(changed),
             "unknown": len(unknown),
             "findings": len(_findings(verdict)),
+            **verify_plan.left_out_totals(verdict.selection),
         },
         "degraded": degraded_json(verdict.degraded),
     }
@@ -100,6 +102,7 @@ def as_text(verdict: Verdict, limit: int = USUAL_LIMIT) -> str:
     suites = _worst_first(verdict)
     lines = [_headline(verdict), *map(outcomes.suite_line, suites[:most]), *outcomes.more(suites, most)]
     lines += outcomes.failure_lines(verdict.failures, most) + outcomes.output_lines(verdict.outcomes)
+    lines += verify_plan.left_out_lines(verdict.selection, most)
     if verdict.options.deep:
         found = [(name, one) for name, one in _findings(verdict) if name != "tests"]
         rows = [
@@ -125,6 +128,10 @@ def _headline(verdict: Verdict) -> str:
         return (
             f"{head}: the tests pass, but {'the findings block' if verdict.overall == FAIL else 'a lens could not run'}"
         )
+    if verdict.status == PASS and (unreached := verdict.selection.unreached):
+        return f"{head}: no known test reaches {counted(len(unreached), 'changed file')}"
+    if verdict.status == PASS and not verdict.is_stamped:
+        return f"{head}: not stamped"
     if verdict.status == PASS:
         return f"{head}: stamped {verdict.state.digest[:12]}, until the next edit"
     if verdict.options.baseline and any(age is not None for age in ages):

@@ -11,10 +11,10 @@ from foreknow.errors import ForeknowError
 from foreknow.records import Degraded
 from foreknow.usecases.project import Project
 from foreknow.usecases.testing import Runner
+from foreknow.verify import discovery
 from foreknow.verify.copies import Copy
 from foreknow.verify.execution import Outcome
 from foreknow.verify.runs import INCOMPLETE, Failure
-from foreknow.verify.suite import Suite
 
 
 class _Age(NamedTuple):
@@ -88,19 +88,13 @@ def _controlled(runner: Runner, copy: Copy, now: Outcome, ages: list[_Age]) -> l
 
 def _again(runner: Runner, now: Outcome) -> Outcome | None:
     """Runs what failed in a copy. None if the copy has none of it."""
-    suite = _counterpart(runner.suites, now.suite)
+    suite = discovery.counterpart(runner.suites, now.suite)
     files = list(dict.fromkeys(failure.file for failure in now.failures))
     is_located = all(file and now.suite.is_test_file(file) for file in files)
     only = [file for file in files if suite and suite.tree.has(file)] if is_located else []
     if suite is None or (is_located and not only):
         return None
     return runner.run(suite) if suite.is_build else runner.run_each({suite: only})[-1]
-
-
-def _counterpart(suites: Sequence[Suite], wanted: Suite) -> Suite | None:
-    kind = (wanted.folder, wanted.languages, wanted.is_build)
-    alike = [suite for suite in suites if (suite.folder, suite.languages, suite.is_build) == kind]
-    return next((one for one in alike if one.runner == wanted.runner), next(iter(alike), None))
 
 
 def _namesakes(failure: Failure, outcome: Outcome | None) -> list[Failure]:

@@ -24,7 +24,8 @@ from foreknow.verify import cover, discovery, execution, scratch, settings
 from foreknow.verify.copies import Copy
 from foreknow.verify.execution import Outcome
 from foreknow.verify.runs import FAIL, INCOMPLETE, NOT_CONFIGURED, PASS
-from foreknow.verify.suite import Suite, Tree
+from foreknow.verify.suite import Suite
+from foreknow.verify.tree import Tree
 
 _MOST_BREAKS = 60  # whose tests are looked for; each costs a walk
 _MOST_NAMES = 5

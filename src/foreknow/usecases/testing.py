@@ -13,7 +13,8 @@ from foreknow.verify.copies import Copy
 from foreknow.verify.execution import Bench, Only, Outcome
 from foreknow.verify.runs import PASS
 from foreknow.verify.settings import Settings
-from foreknow.verify.suite import Suite, within
+from foreknow.verify.suite import Suite
+from foreknow.verify.tree import within
 
 Tell = Callable[[str], None]  # takes a line of progress
 
@@ -48,7 +49,7 @@ class Runner(NamedTuple):
         return Copy(project.root, project.repo, files, self.bench.scratch, commit)
 
     def in_copy(self, copy: Copy) -> "Runner":
-        suites = discovery.suites(copy.tree, self.settings)
+        suites = discovery.suites(copy.tree, self.settings, copy.changed)
         bench = self.bench._replace(env=copy.env, relocate=copy.relocate)
         return self._replace(suites=suites, bench=bench, rebuilds=copy.has_build_output)
 

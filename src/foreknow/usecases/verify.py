@@ -4,39 +4,33 @@ import time
 from collections.abc import Mapping, Sequence
 from typing import NamedTuple
 
-from foreknow.errors import ForeknowError, GitError, UsageError
+from foreknow.errors import ForeknowError
 from foreknow.git.state import CodeState, code_state
 from foreknow.graph.languages import language_of
 from foreknow.records import Degraded
 from foreknow.sessions import identity
-from foreknow.usecases import baseline, diagnose, lenses, lessons, question, testing, worked
+from foreknow.usecases import baseline, diagnose, lenses, lessons, testing
 from foreknow.usecases.diagnose import Diagnosis
 from foreknow.usecases.lenses import Finding, Lens
 from foreknow.usecases.project import Project
 from foreknow.usecases.testing import Runner, Tell
+from foreknow.usecases.verify_plan import Options, Selection, select
 from foreknow.usecases.worked import Work
-from foreknow.verify import discovery, execution, repeats, runs, settings
+from foreknow.verify import execution, repeats, runs
 from foreknow.verify.execution import Only, Outcome
 from foreknow.verify.repeats import Error
 from foreknow.verify.runs import FAIL, INCOMPLETE, NOT_CONFIGURED, PASS, Failure
 from foreknow.verify.signature import signature
-from foreknow.verify.suite import Suite, Tree
+from foreknow.verify.suite import Suite
 
 _OUTPUT_FOLDERS = frozenset({"dist", "build", "out", "lib", "coverage", "htmlcov", "target", "obj", "bin"})
-_FEW = 4  # test files
 _NO_SUITE = "no tests were found; name a command as verify.command in .forge/forge.config.json"
 _LOCKS = ("lock", "go.sum", "-lock.json", "-lock.yaml")
 
 
-class Options(NamedTuple):
-    affected: bool = False
-    baseline: bool = False
-    deep: bool = False
-    base: str | None = None
-
-
 class Verdict(NamedTuple):
     options: Options
+    selection: Selection
     status: str  # of the tests and builds
     reason: str
     suites: list[Suite]
@@ -55,6 +49,10 @@ class Verdict(NamedTuple):
         return sorted(found.values(), key=lambda failure: failure.is_new is False)
 
     @property
+    def is_stamped(self) -> bool:
+        return not any(entry.code in ("not-recorded", "edited") for entry in self.degraded)
+
+    @property
     def is_blocked(self) -> bool:
         return lenses.pooled(self.lenses) >= lenses.BLOCK_LEVEL
 
@@ -66,66 +64,57 @@ class Verdict(NamedTuple):
 
 
 def verify(project: Project, options: Options, tell: Tell = testing.quietly) -> Verdict:
-    rules = settings.load(project.settings.files)
-    state = code_state(project.root, project.repo)
-    work, is_analysed = _work(project, state, options)
-    suites = discovery.suites(Tree(project.root, state.files), rules)
-    assigned = discovery.assign(suites, work.tests)
+    selection = select(project, options)
+    state, work, suites, assigned = selection.state, selection.work, selection.suites, selection.assigned
     affected = [test for tests in assigned.values() for test in tests]
     degraded = list(work.degraded)
     outcomes: list[Outcome] = []
-    if all(suite.is_build for suite in suites):
+    if not selection.has_tests:
         status, reason = NOT_CONFIGURED, _NO_SUITE
     elif options.affected and not assigned:
         why = "no test is known to reach the change" if work.changes else "no change was found"
         status, reason = INCOMPLETE, f"{why}, so nothing ran; `forge verify` runs every test"
     else:
-        with testing.runner(project, suites, rules, tell) as runner:
+        with testing.runner(project, suites, selection.settings, tell) as runner:
             if options.affected:
-                outcomes = [_run_affected(runner, *pair, work, options.baseline) for pair in assigned.items()]
-                affected = [test for outcome in outcomes for test in outcome.asked]
+                outcomes = _run_affected(runner, selection, options.baseline)
+                affected = [test for test in affected if _has_run(test, outcomes)]
             else:
-                first = {suite: _closest(tests, work) or tests for suite, tests in assigned.items()}
-                outcomes, state = _run_all(project, runner, first if rules.affected_first else {}, state)
+                outcomes, state = _run_all(project, runner, selection.first(), state)
             state, edited, unstamped = _settled(state, code_state(project.root, project.repo))
             if options.baseline:
                 outcomes, gaps = baseline.compare(project, runner, state.files, work.base, outcomes)
                 degraded += gaps
         status, reason = execution.overall(outcomes)
         suites = [next((one.suite for one in outcomes if one.suite.replaces is suite), suite) for suite in suites]
+        suites = [suite for suite in suites if not _was_run_inside(suite, outcomes)]
+        gap = next((one for one in selection.left_out if one.rules_out_pass and not options.affected), None)
         if edited and status == PASS:
             status, reason = INCOMPLETE, f"{edited} changed while the tests ran, so they did not test this code"
+        elif gap and status == PASS:
+            status, reason = INCOMPLETE, f"what ran passes, but {gap.what} did not run"
         degraded += unstamped + _uncounted(outcomes)
-    degraded += _untested(work, suites, outcomes)
-    verdict = Verdict(options, status, reason, suites, outcomes, affected, work, state, [], None, degraded)
-    return _recorded(project, _looked_at(project, verdict, is_analysed) if options.deep else verdict)
+    degraded += _untested(work, selection.suites, outcomes)
+    verdict = Verdict(options, selection, status, reason, suites, outcomes, affected, work, state, [], None, degraded)
+    return _recorded(project, _looked_at(project, verdict, selection.is_analysed) if options.deep else verdict)
 
 
-def _work(project: Project, state: CodeState, options: Options) -> tuple[Work, bool]:
-    if options.base is not None and project.repo is None:
-        raise UsageError("--base needs a git repository")
-    base = question.merge_base(project.repo, options.base) if project.repo and options.base is not None else state.head
-    work = Work(base)
-    try:
-        work = worked.lines_of(project, state, base)
-        return worked.with_graph(project, work), project.repo is not None
-    except (ForeknowError, RecursionError) as error:  # the tests can run without the graph
-        why = f"the change could not be analysed: {error}"
-        return work._replace(degraded=[Degraded(GitError.code, why)]), False
+def _run_affected(runner: Runner, selection: Selection, needs_all: bool) -> list[Outcome]:
+    """A failure among the closest tests settles a suite, unless `needs_all`, since that failure may be an old one."""
+    outcomes: list[Outcome] = []
+    for suite, tests in selection.assigned.items():
+        if suite.standby_for and not any(one.suite is suite.standby_for for one in outcomes):
+            outcomes.append(runner.run(suite.standby_for, tests))
+        if _was_run_inside(suite, outcomes) or any(one.suite in (suite, suite.whole) for one in outcomes):
+            continue
+        first = runner.run(suite, closest) if not needs_all and (closest := selection.closest(suite)) else None
+        is_settled = first and (first.timed_out or first.is_whole or (first.results and first.results.failed))
+        outcomes.append(first if first and is_settled else runner.run(suite, tests))
+    return outcomes
 
 
-def _closest(tests: list[str], work: Work) -> dict[str, Sequence[str]]:
-    """Where a change reaches many tests, those nearest to it. Among a few, a second start costs more than it saves."""
-    return {test: work.closest[test] for test in tests if test in work.closest} if len(tests) > _FEW else {}
-
-
-def _run_affected(runner: Runner, suite: Suite, tests: list[str], work: Work, needs_all: bool) -> Outcome:
-    """A failure among the closest tests settles it, unless that may be an old one."""
-    if not needs_all and (closest := _closest(tests, work)):
-        outcome = runner.run(suite, closest)
-        if outcome.timed_out or outcome.is_whole or (outcome.results and outcome.results.failed):
-            return outcome
-    return runner.run(suite, tests)
+def _has_run(test: str, outcomes: Sequence[Outcome]) -> bool:
+    return any(test in one.asked or (one.is_whole and one.suite.collects(test)) for one in outcomes)
 
 
 def _run_all(
@@ -136,18 +125,24 @@ def _run_all(
     first = {
         suite: runner.run(suite, tests)
         for suite, tests in assigned.items()
-        if not (builds and suite.command(runner.bench.scratch, list(tests)).is_whole)
+        if not (builds and suite.is_whole_for(list(tests)))
     }
     outcomes = [runner.run(suite) for suite in builds]
     if builds:
         state = code_state(project.root, project.repo)
-    for suite in dict.fromkeys([*assigned, *runner.suites]):
+    for suite in sorted(dict.fromkeys([*assigned, *runner.suites]), key=lambda one: one.standby_for is not None):
         early = first.get(suite)
         if early and (early.is_whole or early.timed_out):
             outcomes.append(early)
-        elif not suite.is_build:
+        elif not suite.is_build and not _was_run_inside(suite, outcomes):
             outcomes.append(_joined(early, runner.run(suite), was_rebuilt=bool(builds)))
     return outcomes, state
+
+
+def _was_run_inside(suite: Suite, outcomes: Sequence[Outcome]) -> bool:
+    """Whether the declared command for which a suite stands by has started the suite's runner."""
+    declared = (one.results for one in outcomes if one.suite is suite.standby_for)
+    return any(results and not results.languages.isdisjoint(suite.languages) for results in declared)
 
 
 def _joined(early: Outcome | None, whole: Outcome, was_rebuilt: bool) -> Outcome:

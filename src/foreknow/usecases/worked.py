@@ -21,6 +21,7 @@ from foreknow.verify import unknown
 from foreknow.verify.unknown import Unknown
 
 _MOST_FILES = 500
+_MOST_WORK = 3000  # rows of the atlas, for each file
 _MOST_INDIRECT = 3  # test files
 # Of a chain's confidence: a direct use, then about two files between, then also a call on a value of unknown type.
 _NEAR = (0.7, 0.5, 0.3)
@@ -35,6 +36,7 @@ class Work(NamedTuple):
     names_checked: int = 0
     gone: Sequence[Target] = ()
     degraded: Sequence[Degraded] = ()
+    tests_by_file: Mapping[str, Sequence[str]] = {}  # those that reach each changed file, where they were asked for
 
 
 def lines_of(project: Project, state: CodeState, base: str) -> Work:
@@ -47,7 +49,7 @@ def lines_of(project: Project, state: CodeState, base: str) -> Work:
     return Work(base, own, degraded=degraded)
 
 
-def with_graph(project: Project, work: Work) -> Work:
+def with_graph(project: Project, work: Work, by_file: bool = False) -> Work:
     def read(atlas: Atlas) -> Work:
         found, checked = unknown_names(project, atlas, work.changes)
         is_head = project.repo is not None and work.base == project.repo.head
@@ -57,17 +59,28 @@ def with_graph(project: Project, work: Work) -> Work:
         present = resolved.present + _whole_files(atlas, work.changes, resolved.present)
         impact = impact_of(atlas, present)
         closest = _closest(atlas, impact)
+        reaching = _tests_by_file(atlas, present) if by_file else {}
         if resolved.gone:
             atlas.move_to(WorkTree(project.root, project.repo, resolved.overlay))
             of_gone = impact_of(atlas, resolved.gone)
             tests += of_gone.tests
             closest = _closest(atlas, of_gone) | closest
+            for path, own in _tests_by_file(atlas, resolved.gone).items() if by_file else ():
+                reaching.setdefault(path, []).extend(own)
+        for change in work.changes:
+            reaching.setdefault(change.path, []).extend(
+                reaching.get(change.old_path, ()) if change.status == "R" else ()
+            )
+        # Ranked among all the change's tests, those of one file may have been cut.
+        others = [own[0] for own in reaching.values() if own and set(own).isdisjoint([*tests, *impact.tests])]
         deleted = {change.old_path for change in work.changes if change.status in "DR"}
-        tests = [test for test in dict.fromkeys([*tests, *impact.tests]) if test not in deleted]
+        tests = [test for test in dict.fromkeys([*tests, *impact.tests, *others]) if test not in deleted]
         # An import that went is no definition that went.
         defined = {Target(path, one.qualname) for path in resolved.overlay for one in atlas.symbols_in(path)}
         gone = [target for target in resolved.gone if not target.qualname or target in defined]
-        return work._replace(tests=tests, closest=closest, unknown=found, names_checked=checked, gone=gone)
+        return work._replace(
+            tests=tests, closest=closest, unknown=found, names_checked=checked, gone=gone, tests_by_file=reaching
+        )
 
     return project.with_atlas(read) if work.changes else work
 
@@ -84,6 +97,16 @@ def unknown_names(project: Project, atlas: Atlas, edits: Sequence[FileChange]) -
             found += changed.unknown()
             checked += len(changed.checked)
     return found, checked
+
+
+def _tests_by_file(atlas: Atlas, targets: Sequence[Target]) -> dict[str, list[str]]:
+    """For each file, the tests that reach its targets, best first. One that only uses something else in it does not."""
+    found = {}
+    for path in list(dict.fromkeys(target.path for target in targets))[:_MOST_FILES]:
+        impact = impact_of(atlas, [target for target in targets if target.path == path], most_work=_MOST_WORK)
+        reached = {path, *(file.path for file in impact.files)}
+        found[path] = [test for test in impact.tests if test in reached]
+    return found
 
 
 def _whole_files(atlas: Atlas, edits: Sequence[FileChange], targets: Sequence[Target]) -> list[Target]:

@@ -18,7 +18,8 @@ from foreknow.verify.copying import dependencies, outputs, project, redirect
 from foreknow.verify.copying.mirror import Mirror
 from foreknow.verify.copying.survey import Entry, is_folder
 from foreknow.verify.execution import Outcome
-from foreknow.verify.suite import Suite, Tree, within
+from foreknow.verify.suite import Suite
+from foreknow.verify.tree import Tree, within
 
 _SUBMODULE = "160000"
 _PIP_REFUSED = "Could not find an activated virtualenv"

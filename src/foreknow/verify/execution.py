@@ -3,19 +3,19 @@
 import os
 import re
 import shlex
-import shutil
 import tempfile
 from collections.abc import Callable, Mapping, Sequence
 from typing import NamedTuple
 
 from foreknow import paths
 from foreknow.errors import ForeknowError, ProcessError
-from foreknow.process import group
+from foreknow.process import group, programs
 from foreknow.redact import redact
 from foreknow.verify.results import Failed, Results
 from foreknow.verify.runs import FAIL, INCOMPLETE, PASS, Failure
 from foreknow.verify.signature import signature, uncoloured
-from foreknow.verify.suite import Command, Suite, Tree
+from foreknow.verify.suite import Command, Suite
+from foreknow.verify.tree import Tree, within
 
 INSIDE = "FORGE_VERIFYING"  # the root of the project whose tests are running
 _TAIL = 20_000  # characters that are redacted, of which the last `_KEPT` are kept
@@ -116,21 +116,34 @@ def overall(outcomes: Sequence[Outcome]) -> tuple[str, str]:
 
 def _start(suite: Suite, command: Command, bench: Bench) -> group.Ended:
     env = {name: value for name, value in os.environ.items() if not _NOT_INHERITED.fullmatch(name)}
-    env = {name: bench.relocate(value) for name, value in {**env, **command.env}.items()}
-    env |= {"PWD": suite.place, INSIDE: suite.tree.home}
+    env = {name: bench.relocate(value) for name, value in (env | _declared_over(command.env, suite.env)).items()}
+    place = suite.place if command.folder is None else os.path.normpath(os.path.join(suite.tree.root, command.folder))
+    env |= {"PWD": place, INSIDE: suite.tree.home}
     first = [path for path in (bench.env.get("PYTHONPATH"), env.get("PYTHONPATH")) if path]
     env |= {**bench.env, **({"PYTHONPATH": os.pathsep.join(first)} if first else {})}
-    if not os.path.isdir(suite.place):
+    if not os.path.isdir(place):
         raise ProcessError(f"{suite.folder} is not a folder")
     name, *arguments = map(bench.relocate, command.argv)
-    program = shutil.which(os.path.join(suite.place, name) if os.path.dirname(name) else name, path=env.get("PATH"))
+    program = programs.find(os.path.join(place, name) if os.path.dirname(name) else name, path=env.get("PATH"))
     if not program:
         raise ProcessError(f"{_rooted(name, suite.tree)} is not installed, or not on PATH")
-    return group.run([program, *arguments], suite.place, env, bench.seconds)
+    return group.run([program, *arguments], place, env, bench.seconds)
+
+
+def _declared_over(own: Mapping[str, str], declared: Mapping[str, str]) -> dict[str, str]:
+    """The project's variables win. Its search paths go before ours, with ours in place of the inherited one."""
+    env = {**own, **declared}
+    if "PYTHONPATH" in own and "PYTHONPATH" in declared:
+        env["PYTHONPATH"] = os.pathsep.join([declared["PYTHONPATH"], own["PYTHONPATH"]])
+    if "PATH" in own and "PATH" in declared:
+        env["PATH"] = declared["PATH"].replace(os.environ.get("PATH") or own["PATH"], own["PATH"], 1)
+    return env
 
 
 def _blames_machine(suite: Suite, ended: group.Ended, results: Results | None, output: str) -> str:
     """The line which says that the tests could not start for want of a tool or a download."""
+    if suite.whole and results and (missing := suite.lacks_library(results)):
+        return f"{missing}, which {suite.whole.runner} may install"
     if not ended.status or ended.timed_out or (results and results.failed):
         return ""
     lines = output[-_TAIL:].strip().split("\n")
@@ -180,7 +193,10 @@ def _complaint(output: str) -> str:
 
 def _failure(suite: Suite, failed: Failed, is_described: bool, secrets: Sequence[str]) -> Failure:
     file = _located(suite, failed.file)
-    name = redact(_rooted(failed.name, suite.tree), secrets)[:300] or file or suite.label
+    # pytest's ids start with the file, as seen from wherever it ran.
+    is_id = file and failed.name.partition("::")[0] == failed.file
+    name = file + failed.name.removeprefix(failed.file) if is_id else failed.name
+    name = redact(_rooted(name, suite.tree), secrets)[:300] or file or suite.label
     message = redact(_rooted(uncoloured(failed.message), suite.tree), secrets)[:500] if is_described else ""
     return Failure(name, file, failed.line, message, signature(message, name, file))
 
@@ -192,7 +208,12 @@ def _located(suite: Suite, file: str) -> str:
         if file and "\0" not in file
         else None
     )
-    return path if path and suite.tree.has(path) else ""
+    if path and suite.tree.has(path):
+        return path
+    # A declared command may have run the tests in a folder below its own.
+    inner = [one for one in suite.tree.named(paths.basename(file)) if within(one, suite.folder)]
+    found = [one for one in inner if one.endswith(f"/{paths.join(file)}")]
+    return found[0] if len(found) == 1 else ""
 
 
 def _rooted(text: str, tree: Tree) -> str:

@@ -19,6 +19,7 @@ class Results(NamedTuple):
     skipped: int = 0
     failed: tuple[Failed, ...] = ()
     unnamed: int = 0  # failures that a summary counts, and that nothing names
+    languages: frozenset[str] = frozenset()  # of the runners that were recognised in a command's output
 
 
 def total(parts: Iterable[Results | None]) -> Results | None:
@@ -27,8 +28,8 @@ def total(parts: Iterable[Results | None]) -> Results | None:
     if not known:
         return None
     failed = tuple(one for part in known for one in part.failed)
-    passed, skipped, _, unnamed = zip(*known, strict=True)
-    return Results(sum(passed), sum(skipped), failed, sum(unnamed))
+    passed, skipped, _, unnamed, languages = zip(*known, strict=True)
+    return Results(sum(passed), sum(skipped), failed, sum(unnamed), frozenset().union(*languages))
 
 
 def counted(passed: int, skipped: int, failures: int, named: Iterable[Failed]) -> Results:

@@ -1,48 +1,18 @@
 """A suite is one runner in one folder. Each module of `runners` finds its own, and says how to run and read them."""
 
+import copy
 import os
-import shutil
 from collections.abc import Mapping, Sequence
-from typing import NamedTuple
+from typing import NamedTuple, Self
 
-from foreknow import paths, textfile
+from foreknow import paths
+from foreknow.errors import ForeknowError
 from foreknow.graph.languages import language_of
+from foreknow.process import programs
 from foreknow.verify import transcripts
-from foreknow.verify.results import Results
-
-_LARGEST = 2 << 20
-
-
-class Tree:
-    """The files that tests run on: the project itself, or a copy of it."""
-
-    def __init__(self, root: str, files: Sequence[str], home: str = "") -> None:
-        self.root = root
-        self.home = home or root  # the project itself, which has the installed environments
-        self.files = files
-        self._by_name: dict[str, list[str]] = {}
-        for path in files:
-            self._by_name.setdefault(paths.basename(path), []).append(path)
-
-    @property
-    def is_copy(self) -> bool:
-        return self.root != self.home
-
-    def folders_with(self, *names: str) -> list[str]:
-        return sorted({paths.folder(path) for name in names for path in self._by_name.get(name, ())})
-
-    def named(self, name: str) -> list[str]:
-        return self._by_name.get(name, [])
-
-    def has(self, *parts: str) -> bool:
-        return os.path.exists(os.path.join(self.root, *parts))
-
-    def text(self, *parts: str) -> str:
-        path = os.path.join(self.root, *parts)
-        if not os.path.isfile(path) or not os.access(path, os.R_OK):
-            return ""
-        with open(path, "rb") as file:
-            return textfile.decode(file.read(_LARGEST)) or ""
+from foreknow.verify.declared.calls import Call
+from foreknow.verify.results import Failed, Results
+from foreknow.verify.tree import Tree, within
 
 
 class Command(NamedTuple):
@@ -50,6 +20,7 @@ class Command(NamedTuple):
     env: Mapping[str, str] = {}
     is_whole: bool = True  # or else it runs only the tests that were asked for
     shown: str = ""  # for people, where `argv` holds too much
+    folder: str | None = None  # where it runs, if not in the suite's own
 
 
 class Suite:
@@ -62,6 +33,11 @@ class Suite:
     must_report = True  # exit status 0 without results proves nothing
     flaw = ""  # why it cannot pass, whatever it exits with
     cannot_start = ""  # a pattern for output that blames the machine and not the code
+    why = ""  # it runs, for `--plan`
+    env: Mapping[str, str] = {}  # what the project's declared command sets for it
+    whole: "Suite | None" = None  # the declared command that it is taken from
+    standby_for: "Suite | None" = None  # a declared command that may turn out to run it
+    is_installed = True  # or else the tool that starts it is known to be missing
 
     def __init__(self, tree: Tree, folder: str) -> None:
         self.tree = tree
@@ -80,6 +56,13 @@ class Suite:
         """Takes definitions by test file, not all of which are tests. Most runners can only choose files."""
         return self.command(scratch, list(cases))
 
+    def is_whole_for(self, only: Sequence[str]) -> bool:
+        """Whether asking for these files runs every test. True also for a suite that cannot start."""
+        try:
+            return self.command("", only).is_whole
+        except ForeknowError:
+            return True
+
     def read(self, scratch: str, output: str) -> Results | None:
         return transcripts.recognised(output)
 
@@ -88,10 +71,56 @@ class Suite:
 
     def instead(self, output: str) -> "Suite | None":
         """What to try after this one could not start."""
+        if not (self.whole and self.whole.is_installed):
+            return None
+        return self.whole
+
+    def lacks_library(self, results: Results) -> str:
+        """The error that shows a library to be missing which the declared command may install, or empty text."""
+        return ""
+
+    def locate(self, failed: Failed) -> Failed:
+        """A failure from a declared command's output, with its file if only this runner can tell it."""
+        return failed
+
+    def note_reports(self) -> None:
+        """Called before a run, so that `fresh_reports` can leave out those of earlier runs."""
+
+    def fresh_reports(self) -> Results | None:
+        """From the files that the runner writes into the project by itself."""
         return None
 
+    def is_run_by(self, call: Call) -> bool:
+        """Whether a command of a declared recipe runs this suite, or some of it."""
+        if not call.runner or call.runner.language not in self.languages:
+            return False
+        if call.folder is None or not call.runner.is_direct:
+            return True
+        named = (self.tree.resolve(call.folder, word.rpartition("=")[2]) for word in call.words)
+        return any(
+            self.holds(f"{path}/") for path in (call.folder, *(one for one in named if one and self.tree.has(one)))
+        )
+
+    def as_run_by(self, call: Call) -> "Suite | None":
+        """This suite with the call's options, so that some tests can run alone. None if they cannot be carried over."""
+        is_bare = call.runner and call.runner.name == self.runner and call.folder == self.folder
+        return self.with_env(call) if is_bare and call.runner and not call.runner.arguments else None
+
+    def with_env(self, call: Call) -> Self:
+        other = copy.copy(self)
+        other.env = call.env
+        return other
+
+    def part_for(self, test: str) -> "Suite":
+        """The suite that runs this test with the fewest others."""
+        return self
+
+    def holds(self, path: str) -> bool:
+        """Whether a path lies in this package, and in none inside it. A folder is given with a `/` at its end."""
+        return within(path, self.folder)
+
     def covers(self, path: str) -> bool:
-        return within(path, self.folder) and (not self.languages or language_of(path) in self.languages)
+        return self.holds(path) and (not self.languages or language_of(path) in self.languages)
 
     def collects(self, test: str) -> bool:
         return self.covers(test)
@@ -104,27 +133,10 @@ class Suite:
         return path[len(self.folder) + 1 :] if self.folder else path
 
 
-def within(path: str, folder: str) -> bool:
-    return not folder or path.startswith(f"{folder}/")
-
-
-def upwards(folder: str) -> list[str]:
-    return [folder, *paths.ancestors(folder)]
-
-
-def nearest(path: str, folders: Sequence[str]) -> str | None:
-    """The deepest of the folders that hold a path."""
-    return next((folder for folder in paths.ancestors(path) if folder in folders), None)
-
-
-def outermost(folders: Sequence[str]) -> list[str]:
-    return [folder for folder in folders if nearest(folder, folders) is None]
-
-
 def as_argument(path: str) -> str:
     """A file's name must not read as an option."""
     return f"./{path}" if path.startswith(("-", "@")) else path
 
 
-def installed(program: str) -> bool:
-    return shutil.which(program) is not None
+def installed(program: str, path: str | None = None) -> bool:
+    return programs.find(program, path) is not None

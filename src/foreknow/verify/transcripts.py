@@ -2,26 +2,81 @@
 
 import json
 import re
-from collections.abc import Iterator
+from collections.abc import Callable, Collection, Iterator
+from itertools import pairwise
 
+from foreknow import paths
+from foreknow.verify import summaries
 from foreknow.verify.results import Failed, Results, counted, gist, line_in, total
 
+_PYTEST_TOTALS = re.compile(r"(?m)^=* ?((?:\d+ [a-z]+(?: [a-z]+)?(?:, )?)+|no tests ran) in [\d.]+s(?: \(.*\))? ?=*$")
 _SCRIPT_FILE = re.compile(r"\S+\.[cm]?[jt]sx?|/.*\.[cm]?[jt]sx?")
 
 
-def recognised(output: str) -> Results | None:
-    """None if no runner's summary is in it."""
-    readers = (pytest, unittest, tap, node_spec, jest, vitest, mocha, bun, go_plain, cargo, summary)
-    return total(read(output) for read in readers)
+def recognised(output: str, without: Collection[str] = ()) -> Results | None:
+    """The sum of all runners' results, less those of some languages. None if no runner's summary is in the output."""
+    readers: dict[str, tuple[Callable[[str], Results | None], ...]] = {
+        "python": (pytest, unittest),
+        "javascript": (node_spec, jest, vitest, mocha, bun),
+        "go": (go_plain,),
+        "rust": (cargo,),
+        "": (tap,),
+    }
+    found = [(language, read(output)) for language, group in readers.items() for read in group]
+    found += summaries.totals(output)
+    known = [(language, results) for language, results in found if results is not None]
+    if not known:
+        return summaries.of_unknown_runner(output)
+    return total(one._replace(languages=frozenset({language})) for language, one in known if language not in without)
+
+
+def without_prefixes(output: str) -> str:
+    """The output of each package of a workspace in one piece, where pnpm, Turborepo or Bun has marked and mixed it."""
+    packages: dict[str, list[str]] = {}
+    for line in output.split("\n"):
+        marked = re.match(r"(\S+?[ :](?:pre|post)?test[\w:-]*?):(?: |$)", line)
+        packages.setdefault(marked[1] if marked else "", []).append(line[marked.end() :] if marked else line)
+    return "\n".join(line for lines in packages.values() for line in lines) + "\n"
 
 
 def pytest(output: str) -> Results | None:
-    sums = re.findall(r"(?m)^=* ?((?:\d+ [a-z]+(?: [a-z]+)?(?:, )?)+|no tests ran) in [\d.]+s(?: \(.*\))? ?=*$", output)
+    sums = list(_PYTEST_TOTALS.finditer(output))
     if not sums:
         return None
-    named = re.findall(r"(?m)^(?:FAILED|ERROR) ((\S+?\.py)(?:::.+?)?)(?: - (.*))?$", output)
-    failed = (Failed(name, file, 0, message) for name, file, message in named)
-    return counted(_sum("passed", sums), _sum("skipped", sums), _sum("failed|error", sums), failed)
+    starts = [0, *(one.end() for one in sums)]
+    failed = [one for start, end in pairwise(starts) for one in _pytest_failures(output[start:end])]
+    totals = [one[1] for one in sums]
+    return counted(
+        _sum("passed|xpassed", totals), _sum("skipped|xfailed", totals), _sum("failed|error", totals), failed
+    )
+
+
+def _pytest_failures(output: str) -> list[Failed]:
+    """Those of one run. The short summary has their ids, but it cuts messages and can be switched off."""
+    sections = re.findall(
+        r"(?ms)^_+ (?:ERROR (?:at \w+ of|collecting) )?([^\s_][^\n]*?) _+\n(.*?)(?=^_+ [^\s_]|^=+ |\Z)", output
+    )
+    traces: dict[str, list[str]] = {}
+    for title, trace in sections:
+        traces.setdefault(title, []).append(re.split(r"(?m)^-+ Captured ", trace)[0])
+    failed = []
+    for name, file, case, message in re.findall(
+        r"(?m)^(?:FAILED|ERROR) ((\S.*?\.py)(?:::([^\[\n]+?(?:\[.*?\])?))?)(?: - (.*))?$", output
+    ):
+        trace = (traces.get(case.replace("::", ".") or file) or [""]).pop(0)
+        failed.append(Failed(name, file, line_in(trace, file), _pytest_error(trace) or message))
+    for title, trace in sections if not failed and re.search(r"(?m)^=+ (?:FAILURES|ERRORS) =", output) else ():
+        file = title if title.endswith(".py") else "".join(re.findall(r"(?m)^(\S+\.py):\d+:", trace)[:1])
+        case, bracket, parameters = title.partition("[")
+        name = title if file in ("", title) else f"{file}::{case.replace('.', '::')}{bracket}{parameters}"
+        failed.append(Failed(name, file, line_in(trace, file), _pytest_error(trace)))
+    return failed
+
+
+def _pytest_error(trace: str) -> str:
+    """The last block of lines that pytest marks with `E`."""
+    blocks = re.findall(r"(?m)(?:^E(?: .*)?\n)+", trace)
+    return gist(re.sub(r"(?m)^E", "", blocks[-1])) if blocks else ""
 
 
 def unittest(output: str) -> Results | None:
@@ -143,10 +198,20 @@ def go_plain(output: str) -> Results | None:
     packages = re.findall(r"(?m)^(ok  |FAIL|\?   )\t\S+[\t ](.*)", output)
     if not packages:
         return None
-    named = re.findall(r"(?m)^ *--- FAIL: (\S+).*\n(?: +(\S+\.go):(\d+): (.*))?", output)
-    failed = (Failed(name, file, int(line or 0), message) for name, file, line, message in named)
-    passed = sum(verdict == "ok  " and "no tests to run" not in rest for verdict, rest in packages)
-    return counted(passed, 0, sum(verdict == "FAIL" for verdict, _ in packages), failed)
+    failed = {}
+    for found in re.finditer(r"(?m)^ *--- FAIL: (\S+).*\n(?: +(\S+\.go):(\d+): ?(.*))?", output):
+        # With `-v`, what a test printed comes before its verdict.
+        start = output.rfind(f"=== RUN   {found[1]}\n", 0, found.start())
+        printed = re.search(r"(?m)^ +(\S+\.go):(\d+): ?(.*)", output[start : found.start()] if start >= 0 else "")
+        file, line, message = printed.groups() if printed else found.groups("")[1:]
+        failed[found[1], file] = Failed(found[1], file, int(line or 0), message)
+    parents = {above for name, _ in failed for above in paths.ancestors(name)}
+    named = [one for one in failed.values() if one.name not in parents]
+    named += (Failed(one, message="build failed") for one in re.findall(r"(?m)^FAIL\t(\S+) \[build failed", output))
+    passed, skipped = (len(re.findall(rf"(?m)^ *--- {verdict}: ", output)) for verdict in ("PASS", "SKIP"))
+    if not (passed or skipped):
+        passed = sum(verdict == "ok  " and "no tests to run" not in rest for verdict, rest in packages)
+    return counted(passed, skipped, sum(verdict == "FAIL" for verdict, _ in packages), named)
 
 
 def go_events(output: str) -> Iterator[dict[str, str]]:
@@ -172,18 +237,6 @@ def cargo(output: str) -> Results | None:
                 Failed(name, panic[1], int(panic[2]), gist(panic[3])) if panic else Failed(name, message=gist(text))
             )
     return counted(_sum("passed", sums), _sum("ignored", sums), _sum("failed", sums), failed)
-
-
-def summary(output: str) -> Results | None:
-    """The totals of CTest, RSpec and PHPUnit."""
-    if found := re.search(r"(?m)^\d+% tests passed, (\d+) tests? failed out of (\d+)", output):
-        failed = (Failed(name, message=why) for name, why in re.findall(r"(?m)^\t *\d+ - (.+) \((.+)\)", output))
-        return counted(int(found[2]) - int(found[1]), 0, int(found[1]), failed)
-    if found := re.search(r"(?m)^(\d+) examples?, (\d+) failures?(?:, (\d+) pending)?", output):
-        failed = (Failed(name, file, int(at)) for file, at, name in re.findall(r"(?m)^rspec (.+):(\d+) # (.*)", output))
-        ran, failures, pending = (int(number) for number in found.groups("0"))
-        return counted(ran - failures - pending, pending, failures, failed)
-    return Results() if re.search(r"(?m)^No tests (?:were found|executed)!", output) else None
 
 
 def _sum(kinds: str, summaries: list[str]) -> int:

@@ -6,23 +6,45 @@ from collections.abc import Sequence
 from typing import Any
 
 from foreknow import paths
+from foreknow.graph.languages.js.manifests import strings, table
 from foreknow.verify import transcripts
+from foreknow.verify.declared.calls import Call
 from foreknow.verify.results import Failed, Results
-from foreknow.verify.suite import Command, Suite, Tree, nearest
+from foreknow.verify.suite import Command, Suite
+from foreknow.verify.tree import Tree, is_at_or_below, nearest
 
 
 class Cargo(Suite):
     runner = "cargo test"
     languages = ("rust",)
+    why = "Cargo.toml, with no declared command"
+    flags: Sequence[str] = ()
+    nested: Sequence[str] = ()  # crates inside it that are no part of it
     cannot_start = (
         r"^error: (?:failed to (?:get|download)|rustup could not|toolchain .* not installed|linker .* not found)"
     )
+
+    def holds(self, path: str) -> bool:
+        return super().holds(path) and nearest(path, self.nested) is None
+
+    def as_run_by(self, call: Call) -> Suite | None:
+        if not call.runner or call.runner.name != self.runner or call.folder != self.folder:
+            return None
+        flags = [word for word in call.runner.arguments if word not in ("--workspace", "--all", "--no-fail-fast")]
+        if not re.fullmatch(
+            r"(?:(?:--(?:all-features|no-default-features|release|locked|offline|verbose)|--features[= ]\S+) ?)*",
+            " ".join(flags),
+        ):
+            return None
+        other = self.with_env(call)
+        other.flags = flags
+        return other
 
     def command(self, scratch: str, only: Sequence[str]) -> Command:
         chosen = self._targets(only) or ["--workspace"]
         # A target folder that the copy shared with the project would take old builds for new.
         env = {"CARGO_TARGET_DIR": f"{self.place}/target"} if self.tree.is_copy else {}
-        return Command(["cargo", "test", "--no-fail-fast", *chosen], env, chosen == ["--workspace"])
+        return Command(["cargo", "test", "--no-fail-fast", *self.flags, *chosen], env, chosen == ["--workspace"])
 
     def read(self, scratch: str, output: str) -> Results | None:
         if results := transcripts.cargo(output):
@@ -51,11 +73,23 @@ class Cargo(Suite):
 
 def find(tree: Tree) -> list[Suite]:
     crates = tree.folders_with("Cargo.toml")
-    workspaces = [folder for folder in crates if "workspace" in _manifest(tree, folder)]
-    suites: list[Suite] = [Cargo(tree, folder) for folder in crates if nearest(folder, workspaces) is None]
+    tables = {folder: _manifest(tree, folder).get("workspace") for folder in crates}
+    excluded = {
+        folder: [paths.join(folder, one) for one in strings(table(found).get("exclude"))]
+        for folder, found in tables.items()
+        if found is not None
+    }
+
+    def stands_alone(crate: str) -> bool:
+        workspace = nearest(crate, list(excluded))
+        return workspace is None or crate in excluded or any(is_at_or_below(crate, one) for one in excluded[workspace])
+
+    roots = list(filter(stands_alone, crates))
+    suites = [Cargo(tree, folder) for folder in roots]
     for suite in suites:
+        suite.nested = [other for other in roots if other != suite.folder and is_at_or_below(other, suite.folder)]
         suite.expects_tests = False  # they may be anywhere in the sources
-    return suites
+    return [*suites]
 
 
 def _manifest(tree: Tree, folder: str) -> dict[str, Any]:

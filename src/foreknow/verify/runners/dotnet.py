@@ -6,12 +6,14 @@ from collections.abc import Sequence
 from foreknow import paths
 from foreknow.verify import reports
 from foreknow.verify.results import Results
-from foreknow.verify.suite import Command, Suite, Tree, as_argument, nearest, outermost
+from foreknow.verify.suite import Command, Suite, as_argument
+from foreknow.verify.tree import Tree, nearest, outermost
 
 
 class Dotnet(Suite):
     runner = "dotnet test"
     languages = ("csharp",)
+    why = "a solution or a test project, with no declared command"
     cannot_start = (
         r"error NU1(?:301|101|100)|error NETSDK1045|No \.NET SDKs were found|compatible \.NET SDK was not found"
     )

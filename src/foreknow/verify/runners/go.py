@@ -7,19 +7,26 @@ from collections.abc import Mapping, Sequence
 
 from foreknow import paths
 from foreknow.verify import transcripts
+from foreknow.verify.declared.calls import Call
 from foreknow.verify.results import Failed, Results, gist
-from foreknow.verify.suite import Command, Suite, Tree, nearest
+from foreknow.verify.suite import Command, Suite
+from foreknow.verify.tree import Tree, nearest, within
 
 _TEST = re.compile(r"(?m)^func ((?:Test|Example|Fuzz)\w*)\(")
 _NOISE = re.compile(r"(?m)^\s*(?:=== \w+|--- \w+:|Error Trace:|Test: ).*\n")
 # A cached pass does not know of what a test reads through another program.
 _START = ("go", "test", "-json", "-count=1", "-timeout=0")
+_WITH_VALUE = frozenset(
+    {"-tags", "-timeout", "-count", "-p", "-parallel", "-cpu", "-skip", "-shuffle", "-mod", "-ldflags", "-gcflags"}
+    | {"-covermode", "-coverpkg", "-coverprofile", "-exec", "-vet", "-o"}
+)
 _LONGEST_PATTERN = 20_000
 
 
 class Go(Suite):
     runner = "go test"
     languages = ("go",)
+    why = "go.mod, with no declared command"
     cannot_start = (
         r"dial tcp|module lookup disabled|^go: .*(?:requires go >=|toolchain not available)|matched no packages"
     )
@@ -27,24 +34,54 @@ class Go(Suite):
     def __init__(self, tree: Tree, folder: str, modules: list[str]) -> None:
         super().__init__(tree, folder)
         self.modules = modules
-        self.tests = [path for path in tree.files if path.endswith("_test.go") and self.collects(path)]
-        self.expects_tests = bool(self.tests)
+        self.flags: list[str] = []
+        self.packages = ["./..."]
         declared = re.search(r'(?m)^module\s+"?([^\s"]+)', tree.text(folder, "go.mod"))
         self.module = declared[1] if declared else ""
+        self.tests = [path for path in tree.files if path.endswith("_test.go") and self.collects(path)]
+        self.expects_tests = bool(self.tests)
 
-    def covers(self, path: str) -> bool:
-        return super().covers(path) and nearest(path, self.modules) == self.folder
+    def holds(self, path: str) -> bool:
+        return super().holds(path) and nearest(path, self.modules) == self.folder
+
+    def as_run_by(self, call: Call) -> Suite | None:
+        if not call.runner or call.runner.name != self.runner or call.folder != self.folder:
+            return None
+        other = self.with_env(call)
+        other.flags, other.packages = [], []
+        words = iter(call.runner.arguments)
+        for word in words:
+            if word in ("-args", "-C") or word.startswith(("-run", "-bench", "-fuzz")):
+                return None
+            flag = [word, next(words, "")] if word in _WITH_VALUE else [word]
+            if not word.startswith("-"):
+                other.packages.append(word)
+            elif not word.startswith(("-cover", "-json", "-v")) or word.startswith("-vet"):
+                other.flags += flag
+        other.packages = other.packages or ["."]
+        return other
+
+    def locate(self, failed: Failed) -> Failed:
+        defining = f"func {failed.name.partition('/')[0]}("
+        found = [test for test in self.tests if failed.name.isprintable() and defining in self.tree.text(test)]
+        found.sort(key=lambda test: paths.basename(test) != failed.file)
+        if not found or os.path.isabs(failed.file):
+            return failed
+        line = failed.line if paths.basename(found[0]) == failed.file else 0
+        return failed._replace(file=os.path.join(self.tree.root, found[0]), line=line)
 
     def collects(self, test: str) -> bool:
         return (
             test.endswith("_test.go")
             and self.covers(test)
             and not re.search(r"(?:^|/)(?:testdata/|[_.])", self.inside(test))
+            and any(self._is_in(test, package) for package in self.packages)
         )
 
     def command(self, scratch: str, only: Sequence[str]) -> Command:
         if not only or set(self.tests) <= set(only):
-            return Command([*_START, "./..."], shown="go test ./...")
+            chosen = [*self.flags, *self.packages]
+            return Command([*_START, *chosen], shown=shlex.join(["go", "test", *chosen]))
         return self.for_cases(scratch, dict.fromkeys(only, ()))
 
     def for_cases(self, scratch: str, cases: Mapping[str, Sequence[str]]) -> Command:
@@ -56,8 +93,8 @@ class Go(Suite):
         pattern = f"^(?:{'|'.join(sorted(names))})$"
         chosen = ["-run", pattern] if names and len(pattern) < _LONGEST_PATTERN else []
         # Vetting takes longer than a few tests do, and the whole run has it.
-        argv = [*_START, "-vet=off", *chosen, *packages]
-        return Command(argv, {}, False, shlex.join(["go", "test", *packages, *chosen]))
+        argv = [*_START, "-vet=off", *self.flags, *chosen, *packages]
+        return Command(argv, {}, False, shlex.join(["go", "test", *self.flags, *packages, *chosen]))
 
     def read(self, scratch: str, output: str) -> Results | None:
         printed: dict[tuple[str, str], list[str]] = {}
@@ -85,6 +122,10 @@ class Go(Suite):
     def readable(self, output: str) -> str:
         lines = (event.get("Output", "") for event in transcripts.go_events(output[-(4 << 20) :]))
         return "".join(line for line in lines if not line.lstrip().startswith(("=== ", "--- PASS")))
+
+    def _is_in(self, test: str, package: str) -> bool:
+        folder = paths.join(self.folder, package.removeprefix(self.module).removesuffix("..."))
+        return within(test, folder) if package.endswith("...") else paths.folder(test) == folder
 
     def _failed(self, package: str, name: str, text: str) -> Failed:
         folder = paths.join(self.folder, package.removeprefix(self.module))

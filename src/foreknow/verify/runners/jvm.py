@@ -1,13 +1,15 @@
 """Maven and Gradle, through the project's wrapper if it has one."""
 
 import os
+import re
 import sys
 from collections.abc import Sequence
 
 from foreknow import paths
 from foreknow.verify import reports
 from foreknow.verify.results import Results
-from foreknow.verify.suite import Command, Suite, Tree, nearest, outermost, within
+from foreknow.verify.suite import Command, Suite
+from foreknow.verify.tree import Tree, nearest, outermost, within
 
 _GRADLE_FILES = ("settings.gradle", "settings.gradle.kts", "build.gradle", "build.gradle.kts")
 
@@ -23,15 +25,21 @@ class _Jvm(Suite):
         self._before: dict[str, int] = {}
 
     def launch(self, program: str, wrapper: str, arguments: Sequence[str], is_whole: bool) -> Command:
-        self._before = self._written()
+        self.note_reports()
         wrapper += "" if sys.platform != "win32" else ".cmd" if program == "mvn" else ".bat"
         path = os.path.join(self.place, wrapper)
         start = [program] if not os.path.isfile(path) else [path] if os.access(path, os.X_OK) else ["sh", path]
         return Command([*start, *arguments], {}, is_whole, " ".join([paths.basename(start[-1]), *arguments]))
 
     def read(self, scratch: str, output: str) -> Results | None:
+        return self.fresh_reports() or (Results() if "BUILD SUCCESS" in output else None)
+
+    def note_reports(self) -> None:
+        self._before = self._written()
+
+    def fresh_reports(self) -> Results | None:
         fresh = [path for path, when in self._written().items() if self._before.get(path) != when]
-        return reports.junit(fresh, self._with_file) or (Results() if "BUILD SUCCESS" in output else None)
+        return reports.junit(fresh, self._with_file)
 
     def _written(self) -> dict[str, int]:
         folders = (os.path.join(self.tree.root, module) for module in self.modules)
@@ -46,6 +54,7 @@ class _Jvm(Suite):
 
 class Maven(_Jvm):
     runner = "mvn test"
+    why = "pom.xml, with no declared command"
     manifests = ("pom.xml",)
     reports = "target/surefire-reports/TEST-*.xml"
     cannot_start = (
@@ -60,6 +69,7 @@ class Maven(_Jvm):
 
 class Gradle(_Jvm):
     runner = "gradle test"
+    why = "Gradle's build files, with no declared command"
     manifests = _GRADLE_FILES
     reports = "build/test-results/**/TEST-*.xml"
     cannot_start = (
@@ -79,9 +89,18 @@ class Gradle(_Jvm):
 
 
 def find(tree: Tree) -> list[Suite]:
-    maven = outermost(tree.folders_with("pom.xml"))
+    maven = [folder for folder in tree.folders_with("pom.xml") if not _is_module(tree, folder)]
+    # Below `src`, a pom.xml is an archetype's template or a plugin's test.
+    maven = [folder for folder in maven if "src" not in folder.split("/") or nearest(folder, maven) is None]
     gradle = [folder for folder in outermost(tree.folders_with(*_GRADLE_FILES)) if folder not in maven]
     suites = [*(Maven(tree, folder) for folder in maven), *(Gradle(tree, folder) for folder in gradle)]
     # A library in another language may keep a build file only to package itself for Android.
     sources = [path for path in tree.files if path.endswith((".java", ".kt", ".groovy", ".scala"))]
     return [suite for suite in suites if any(within(path, suite.folder) for path in sources)]
+
+
+def _is_module(tree: Tree, folder: str) -> bool:
+    """Whether a pom.xml lists the folder as a module, so that building that one builds it."""
+    name = re.escape(paths.basename(folder))
+    listed = rf"<(?:module|subproject)>[^<]*\b{name}(?:/|/pom\.xml)?\s*</"
+    return bool(folder) and any(re.search(listed, tree.text(pom)) for pom in tree.named("pom.xml"))

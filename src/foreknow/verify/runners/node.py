@@ -1,75 +1,86 @@
 """The `test` and `build` scripts of package.json, through npm, pnpm, Yarn or Bun."""
 
-import json
 import os
 import re
 import shlex
 from collections.abc import Sequence
-from typing import Any
 
 from foreknow import paths
 from foreknow.errors import SettingsError
 from foreknow.graph.languages import language_of
 from foreknow.process import group
-from foreknow.verify import reports, scripts, transcripts
-from foreknow.verify.results import Results
-from foreknow.verify.suite import Command, Suite, Tree, as_argument, nearest, upwards
+from foreknow.verify import reports
+from foreknow.verify.declared import package_json, programs, shell
+from foreknow.verify.declared.calls import Call
+from foreknow.verify.declared.recipe import Recipe
+from foreknow.verify.results import Results, total
+from foreknow.verify.runners.declared import Declared
+from foreknow.verify.suite import Command, Suite, as_argument
+from foreknow.verify.tree import Tree, nearest, outermost, upwards
 
-_LOCKS = {
-    "pnpm-lock.yaml": "pnpm",
-    "yarn.lock": "yarn",
-    "bun.lock": "bun",
-    "bun.lockb": "bun",
-    "package-lock.json": "npm",
-}
-_EACH_PACKAGE = re.compile(r"npm .*(?:--workspaces|-ws)\b|pnpm .*(?:-r|--recursive)\b|yarn workspaces |bun .*--filter")
-_ORCHESTRATOR = re.compile(r"\b(?:turbo|lerna|nx|rush)\b")
 _WITH_VALUE = re.compile(
     r"-[rRtugfj]|--(?:require|import|loader|experimental-loader|env-file|reporter|timeout|ui|grep|file|config|"
     r"extension|ignore|exclude|preload|test-(?:reporter|reporter-destination|concurrency|name-pattern|timeout))"
 )
-# Runners watch for changes, and write new snapshots, unless they think that they are in CI.
-_UNATTENDED = {"CI": "true", "npm_config_update_notifier": "false"}
+_QUIET = {"npm_config_update_notifier": "false"}
+# What keeps each of them from watching for changes.
+_RUN_ONCE = {"vitest": ["--run"], "react-scripts": ["--watchAll=false"], "ng": ["--watch=false"]}
 
 
-class Script(Suite):
-    languages = ("javascript",)
-    cannot_start = r"(?:sh|bash): .*not found$|is not recognized as an internal|Couldn't find the node_modules state"
-
-    def __init__(self, tree: Tree, folder: str, name: str, known: dict[str, str]) -> None:
-        super().__init__(tree, folder)
-        self.manager = _manager(tree, folder)
-        self.name, self.known, self.is_build = name, known, name == "build"
+class Script(Declared):
+    def __init__(self, tree: Tree, recipe: Recipe) -> None:
+        super().__init__(tree, recipe)
+        self.manager, self.name = recipe.command[0], recipe.task.name
+        self.known = package_json.scripts(tree, self.folder)
         # `bun test` is Bun's own runner, and not the script.
-        self.runner = f"{self.manager}{' run' * (self.is_build or self.manager == 'bun')} {name}"
-        self.steps = scripts.steps(known[name])
+        self.runner = f"{self.manager}{' run' * (self.is_build or self.manager == 'bun')} {self.name}"
+        self.steps = shell.steps(self.known[self.name])
         self.tool = _tool(self.steps[-1]) if self.steps and self.steps[-1].joint in ("", "&&") else ""
-        self.must_report = self.tool in ("vitest", "jest")
-        self.flaw = "" if self.is_build else _flaw(name, known)
+        self.must_report = self.must_report or self.tool in ("vitest", "jest")
+        is_own = self.has_unknown_step or not self.runners
+        self.languages = tuple(sorted({*self.known_languages, *["javascript"] * is_own}))
 
-    def collects(self, test: str) -> bool:
-        return not self.is_build and self.covers(test)
+    def is_run_by(self, call: Call) -> bool:
+        """Also where the call starts the script's only runner itself."""
+        steps = {one.runner.name if one.runner else one.kind for one in self.calls} - {programs.IDLE}
+        is_same = call.runner and call.folder == self.folder and steps == {call.runner.name}
+        return super().is_run_by(call) or bool(is_same)
+
+    def as_run_by(self, call: Call) -> Suite | None:
+        return self.with_env(call) if call.tasks and "--" not in call.words else None
+
+    def stand_ins(self) -> list[Suite]:
+        return []
 
     def command(self, scratch: str, only: Sequence[str]) -> Command:
+        whole = super().command(scratch, ())
         files = [as_argument(self.inside(test)) for test in only]
+        files = files if all(language_of(file) == "javascript" for file in files) else []
         if files and self.tool in ("node", "mocha", "bun") and len(self.steps) == 1 and "pretest" not in self.known:
             return self._directly(files)
         report = os.path.join(scratch, "report.json")
         line = self.known[self.name]
-        flags, chosen = [], files if self.tool in ("vitest", "jest") else []
+        flags, chosen = list(_RUN_ONCE.get(self.tool, ())), files if self.tool in ("vitest", "jest") else []
+        flags = [flag for flag in flags if flag.partition("=")[0] not in line]
         if self.tool == "vitest" and "--outputFile" not in line:
-            flags = ["--reporter=default", "--reporter=json", f"--outputFile.json={report}"]
+            flags += ["--reporter=default", "--reporter=json", f"--outputFile.json={report}"]
             flags += ["--coverage.enabled=false"] * bool(chosen and "--coverage" not in line)
         elif self.tool == "jest" and "--outputFile" not in line:
-            flags = ["--json", f"--outputFile={report}", *["--coverage=false"] * bool(chosen)]
+            flags += [f"{flag}=false" for flag in ("--watch", "--watchAll") if flag in self.steps[-1].words]
+            flags += ["--json", f"--outputFile={report}", *["--coverage=false"] * bool(chosen)]
             chosen = [re.sub(r"[^\w/.-]", ".", file) for file in chosen]  # Jest takes regular expressions
-        start = [self.manager, "run", self.name, *["--"] * bool(self.manager == "npm" and (flags or chosen))]
-        return Command([*start, *flags, *chosen], _UNATTENDED, not chosen, " ".join([self.runner, *chosen]))
+        start = [*whole.argv, *["--"] * bool(self.manager == "npm" and (flags or chosen))]
+        return Command([*start, *flags, *chosen], {**whole.env, **_QUIET}, not chosen, " ".join([self.runner, *chosen]))
 
     def read(self, scratch: str, output: str) -> Results | None:
-        if self.is_build:
-            return None
-        return reports.jest(os.path.join(scratch, "report.json")) or transcripts.recognised(output)
+        if report := reports.jest(os.path.join(scratch, "report.json")):
+            others = self.printed(output, ["javascript", ""]) if len(self.known_languages) > 1 else None
+            return total([report, others])
+        return super().read(scratch, output)
+
+    def unattended(self, running: Sequence[Call]) -> dict[str, str]:
+        """The script's last step gets a flag instead."""
+        return super().unattended([call for call in running if len(call.lines) > 1 or self.tool not in _RUN_ONCE])
 
     def _directly(self, files: list[str]) -> Command:
         """These runners would add the files to those that the script names, so its own are taken out."""
@@ -79,7 +90,7 @@ class Script(Suite):
         flags = [word for before, word in pairs if word.startswith("-") or _WITH_VALUE.fullmatch(before)]
         line = shlex.join([*step.words[:cut], *flags, *files])
         folders = [os.path.join(self.tree.root, folder, "node_modules", ".bin") for folder in upwards(self.folder)]
-        env = {**_UNATTENDED, "PATH": os.pathsep.join([*folders, os.environ.get("PATH", os.defpath)])}
+        env = {**_QUIET, "PATH": os.pathsep.join([*folders, os.environ.get("PATH", os.defpath)])}
         return Command(group.shell(line), env, False, line)
 
 
@@ -91,6 +102,7 @@ class Bare(Suite):
     def __init__(self, tree: Tree, folder: str, runner: str, tests: list[str]) -> None:
         super().__init__(tree, folder)
         self.runner, self.tests = runner, tests
+        self.why = "test files import this runner, and no script starts it"
 
     def collects(self, test: str) -> bool:
         return test in self.tests
@@ -98,39 +110,31 @@ class Bare(Suite):
     def command(self, scratch: str, only: Sequence[str]) -> Command:
         files = [f"./{self.inside(test)}" for test in only or self.tests]
         is_whole = len(files) == len(self.tests)
-        return Command([*self.runner.split(), *files], _UNATTENDED, is_whole, self.runner if is_whole else "")
+        return Command([*self.runner.split(), *files], _QUIET, is_whole, self.runner if is_whole else "")
 
 
 class Unreadable(Suite):
     runner, languages = "npm test", ("javascript",)
+    why = "package.json may declare tests"
 
     def command(self, scratch: str, only: Sequence[str]) -> Command:
         raise SettingsError(f"{paths.join(self.folder, 'package.json')} is not valid JSON")
 
 
 def find(tree: Tree) -> list[Suite]:
-    manifests = {folder: _manifest(tree, folder) for folder in tree.folders_with("package.json")}
-    known = {folder: _scripts(manifest) for folder, manifest in manifests.items() if manifest is not None}
-    suites: list[Suite] = [Unreadable(tree, folder) for folder in manifests if folder not in known]
-    for name in ("build", "test"):
-        lines = {
-            folder: own[name]
-            for folder, own in known.items()
-            if "no test specified" not in own.get(name, "no test specified")
-        }
-        for folder, line in lines.items():
-            has_members = any(folder in paths.ancestors(other) for other in lines)
-            # Packages build in an order that only the script above them knows.
-            above = [lines[up] for up in paths.ancestors(folder) if up in lines]
-            if any(name == "build" or _ORCHESTRATOR.search(one) for one in above):
-                continue
-            if name == "test" and has_members and _EACH_PACKAGE.search(line) and len(scripts.steps(line)) == 1:
-                continue
-            suites.append(script := Script(tree, folder, name, known[folder]))
-            script.expects_tests = not folder or any(
-                paths.has_test_name(path) and script.covers(path) for path in tree.files
-            )
-    return suites + _bare(tree, list(manifests), [suite.folder for suite in suites if not suite.is_build])
+    packages = tree.folders_with("package.json")
+    suites: list[Suite] = [
+        Unreadable(tree, folder) for folder in packages if package_json.manifest(tree, folder) is None
+    ]
+    builds = {folder: recipe for folder in packages if (recipe := package_json.recipe(tree, folder, "build"))}
+    # Packages build in an order that only the script above them knows.
+    suites += [Script(tree, builds[folder]) for folder in outermost(list(builds))]
+    test_files = [path for path in tree.files if paths.has_test_name(path)]
+    for folder in packages:
+        if recipe := package_json.recipe(tree, folder, "test"):
+            suites.append(script := Script(tree, recipe))
+            script.expects_tests = not folder or any(map(script.covers, test_files))
+    return suites + _bare(tree, packages, [suite.folder for suite in suites if not suite.is_build])
 
 
 def _bare(tree: Tree, packages: list[str], scripted: list[str]) -> list[Suite]:
@@ -145,30 +149,7 @@ def _bare(tree: Tree, packages: list[str], scripted: list[str]) -> list[Suite]:
     return [Bare(tree, folder, runner, files) for (folder, runner), files in tests.items()]
 
 
-def _manifest(tree: Tree, folder: str) -> dict[str, Any] | None:
-    try:
-        found = json.loads(tree.text(folder, "package.json") or "{}")
-    except (ValueError, RecursionError):
-        return None
-    return found if isinstance(found, dict) else None
-
-
-def _scripts(manifest: dict[str, Any]) -> dict[str, str]:
-    listed = manifest.get("scripts")
-    pairs = listed.items() if isinstance(listed, dict) else ()
-    return {name: line for name, line in pairs if isinstance(line, str) and line.strip()}
-
-
-def _manager(tree: Tree, folder: str) -> str:
-    for above in upwards(folder):
-        declared = str((_manifest(tree, above) or {}).get("packageManager", "")).partition("@")[0]
-        locked = [manager for lock, manager in _LOCKS.items() if tree.has(above, lock)]
-        if found := [declared] * (declared in _LOCKS.values()) + locked:
-            return found[0]
-    return "pnpm" if any(tree.has(above, "pnpm-workspace.yaml") for above in upwards(folder)) else "npm"
-
-
-def _tool(step: scripts.Step) -> str:
+def _tool(step: shell.Step) -> str:
     """The runner that a step starts, if arguments can be added to it."""
     if any(set(word) & set("<>$`") for word in step.words):
         return ""
@@ -176,20 +157,6 @@ def _tool(step: scripts.Step) -> str:
         return "node" if "--test" in step.words else "jest" if any("bin/jest" in word for word in step.words) else ""
     if step.name == "bun":
         return "bun" if step.program[1:2] == ["test"] else ""
+    if step.name in ("react-scripts", "craco", "ng") and step.program[1:2] == ["test"]:
+        return "ng" if step.name == "ng" else "react-scripts"
     return step.name if step.name in ("vitest", "jest", "mocha") else ""
-
-
-def _flaw(name: str, known: dict[str, str]) -> str:
-    """Follows the scripts that a script calls."""
-    called = [name]
-    for one in called:
-        if part := scripts.hides_failure(known[one]):
-            return f"the {one} script hides failure with `{part}`"
-        for step in scripts.steps(known[one]):
-            if step.name in _LOCKS.values() or step.name in ("run-s", "run-p", "npm-run-all"):
-                named = (word for word in step.program[1:] if word in known and word not in called)
-                called += [word for word in named if not re.search("lint|format|clean|build", word)]
-    is_idle = scripts.runs_nothing(known[called[-1]]) and all(
-        len(scripts.steps(known[one])) == 1 for one in called[:-1]
-    )
-    return f"the {called[-1]} script runs no tests" if is_idle else ""

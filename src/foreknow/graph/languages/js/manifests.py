@@ -36,7 +36,7 @@ class Config(NamedTuple):
 
 
 def document(ws: Workspace, path: str) -> dict[str, Any]:
-    return ws.remember(("js document", path), lambda: _parsed(ws.text(path)), {})
+    return ws.remember(("js document", path), lambda: parsed(ws.text(path)), {})
 
 
 def package(ws: Workspace, folder: str) -> dict[str, Any]:
@@ -89,16 +89,26 @@ def settled(config: Config) -> Config:
 
 def workspace_folders(ws: Workspace, root: str) -> list[str]:
     """The packages that npm, Yarn, pnpm or Lerna would link under a folder."""
-    listed = package(ws, root).get("workspaces")
-    patterns = strings(table(listed).get("packages", listed))
-    patterns += strings(document(ws, paths.join(root, "lerna.json")).get("packages"))
-    if block := _PNPM_PACKAGES.search(ws.text(paths.join(root, "pnpm-workspace.yaml"))):
+    lerna, pnpm = document(ws, paths.join(root, "lerna.json")), ws.text(paths.join(root, "pnpm-workspace.yaml"))
+    patterns = workspace_patterns(package(ws, root), lerna, pnpm)
+    return matching(root, patterns, map(paths.folder, ws.called("package.json"))) if patterns else []
+
+
+def workspace_patterns(manifest: dict[str, Any], lerna: dict[str, Any], pnpm_workspace: str) -> list[str]:
+    listed = manifest.get("workspaces")
+    patterns = strings(table(listed).get("packages", listed)) + strings(lerna.get("packages"))
+    if block := _PNPM_PACKAGES.search(pnpm_workspace):
         patterns += filter(None, map("".join, _YAML_ITEM.findall(block[1])))
+    return patterns
+
+
+def matching(root: str, patterns: list[str], folders: Iterable[str]) -> list[str]:
+    """The folders that match a pattern, and none that starts with `!`. Patterns start from `root`."""
     wanted = [glob(paths.join(root, pattern)) for pattern in patterns if pattern[:1] != "!"]
     unwanted = [glob(paths.join(root, pattern[1:])) for pattern in patterns if pattern[:1] == "!"]
     return [
         folder
-        for folder in map(paths.folder, ws.called("package.json") if wanted else ())
+        for folder in folders
         if any(pattern.fullmatch(folder) for pattern in wanted)
         and not any(pattern.fullmatch(folder) or pattern.fullmatch(f"{folder}/") for pattern in unwanted)
     ]
@@ -119,7 +129,7 @@ def glob(pattern: str) -> re.Pattern[str]:
     return re.compile("".join(map(translated, _GLOB_PART.findall(pattern))))
 
 
-def _parsed(text: str) -> dict[str, Any]:
+def parsed(text: str) -> dict[str, Any]:
     for is_strict in (True, False) if text else ():
         try:
             relaxed = text if is_strict else _TRAILING_COMMA.sub(r"\1", _NOISE.sub(r"\1", text))

@@ -4,6 +4,8 @@ import re
 import shlex
 from typing import NamedTuple
 
+from foreknow.verify.declared import programs
+
 _IDLE = frozenset({"echo", "printf", "true", ":", "exit", "cd", "set", "sleep", "export", "pwd", "ls"})
 _FILTERS = frozenset(
     {"tee", "cat", "tail", "head", "grep", "sed", "awk", "sort", "uniq", "cut", "tr", "wc", "less", "true", "echo"}
@@ -54,17 +56,18 @@ def runs_nothing(line: str) -> bool:
     return bool(found) and all(step.name in _IDLE for step in found)
 
 
-def hides_failure(line: str) -> str:
+def hides_failure(line: str, stops_at_errors: bool = False) -> str:
     """The part of a line that lets it exit 0 after its tests fail, if any."""
     found = steps(line)
     for step in found:
         if step.name in ("sh", "bash") and step.program[1:2] == ["-c"] and (inner := hides_failure(step.program[-1])):
             return inner
     working = [at for at, step in enumerate(found) if step.name and step.name not in _IDLE | _FILTERS | _TIDYING]
-    testing = [at for at in working if _TESTS.search(" ".join(found[at].program))] or working[-1:]
+    testing = [at for at in working if programs.runner(found[at].words)]
+    testing = testing or [at for at in working if _TESTS.search(" ".join(found[at].program))] or working[-1:]
     if not testing or "$?" in line or any(step.name in ("if", "for", "while", "case") for step in found):
         return ""
-    stops = re.search(r"\bset -\w*e", line)
+    stops = stops_at_errors or re.search(r"\bset (?:-\w*e|-o errexit)", line)
     for at in range(testing[0] + 1, len(found)):
         step = found[at]
         if step.name == "false" or (step.name == "exit" and step.program[1:] != ["0"]):
@@ -75,7 +78,7 @@ def hides_failure(line: str) -> str:
                 re.match(r"false|exit [1-9]", " ".join(one.program)) for one in handler
             )
         elif step.joint == "|":
-            hides = step.name in _FILTERS and "pipefail" not in line
+            hides = step.name in _FILTERS and "pipefail" not in line and not stops_at_errors
         else:
             hides = step.joint == "&" or (step.joint == ";" and not stops)
         if hides:
