@@ -33,7 +33,7 @@ def test_a_name_is_found_by_its_pieces_in_any_style_and_script():
 
 @pytest.mark.parametrize("spare", [0, 2000])
 def test_a_refreshed_index_answers_as_a_fresh_one(project, monkeypatch, spare):
-    monkeypatch.setattr(postings, "_SPARE_ITEMS", spare)
+    monkeypatch.setattr(postings, "_SPARE_TERMS", spare)
     chance = random.Random(spare)
     commits = []
     for turn in range(12):

@@ -17,14 +17,14 @@ def run(args: SimpleNamespace) -> Reply:
         if not rest:
             raise UsageError('`anchor set` needs the goal, as in `forge anchor set "Fix the login timeout"`')
         stored = answer(anchor.store, SimpleNamespace(task=rest, repo=args.repo))
-        return Reply(render.stored_json(stored), f"the goal is stored in {goal.PATH}")
+        return Reply(render.stored_json(stored), render.saved_text(stored))
     if action == "show" and not rest:
-        stored = goal.read(open_project(args.repo).root)
+        stored = anchor.stored(open_project(args.repo))
         return Reply(render.stored_json(stored), render.stored_text(stored))
     if action == "clear" and not rest:
         existed = goal.clear(open_project(args.repo).root)
         text = "the goal is cleared" if existed else "no goal was stored"
-        return Reply(render.stored_json("") | {"cleared": existed}, text)
+        return Reply(render.stored_json(anchor.Goal("", [])) | {"cleared": existed}, text)
     given = SimpleNamespace(task=args.goal, repo=args.repo)
     result = answer(lambda project, text: anchor.anchor(project, text if args.goal else None), given)
     return Reply(render.as_json(result, args.limit), render.as_text(result, args.limit))

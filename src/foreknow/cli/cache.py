@@ -14,8 +14,8 @@ def run(args: SimpleNamespace) -> Reply:
 
 COMMAND = Command(
     "cache",
-    "Show or delete the stored history",
+    "Show or delete the caches",
     "forgot cache --clear",
-    (switch("--clear", "delete it; the next check reads the history again"), JSON, REPO),
+    (switch("--clear", "delete them all; the next query builds what it needs"), JSON, REPO),
     run,
 )

@@ -52,6 +52,16 @@ def straight_line(repo: Repo, count: int) -> list[str]:
     return line
 
 
+def subjects(repo: Repo, shas: Sequence[str]) -> list[str]:
+    """The first line of each commit's message, in the given order."""
+    if not shas:
+        return []
+    command = (_AS_COMMITTED, "rev-list", "--no-walk=unsorted", "--stdin", "--format=%x00%H%x00%s%x00")
+    fields = repo.run(*command, feed="\n".join([*shas, ""]).encode()).decode("utf-8", "surrogateescape").split("\0")
+    found = dict(zip(fields[1::3], fields[2::3], strict=True))
+    return [found.get(sha, "") for sha in shas]
+
+
 def shallow_boundary(repo: Repo) -> list[str]:
     """The commits whose parents were not cloned. Each seems to add every file."""
     try:

@@ -17,7 +17,6 @@ from foreknow.store.database import Database, clear, location, with_cache
 
 Result = TypeVar("Result")
 
-_SPARE_CONTENTS = 5000
 _NEW = tuple.__new__  # spares a Python call for each row
 _BY_PLACE = attrgetter("path", "line", "qualname")
 _AT_ONCE = 500  # below the limit that SQLite sets on parameters
@@ -205,7 +204,7 @@ class Atlas:
     def holders(self, word: str, most: int) -> list[str] | None:
         """As `holding`, but None for a word that more than `most` files hold."""
         sql = "SELECT files.id FROM words CROSS JOIN files ON content = words.rowid WHERE words MATCH ? LIMIT ?"
-        found = self._db.column(sql, _bindable(words.query(word)), most + 1 if most >= 0 else -1)
+        found = self._db.column(sql, words.query(word), most + 1 if most >= 0 else -1)
         return None if 0 <= most < len(found) else self._sorted_paths(found)
 
     def _symbols(self, where: str, *values: object) -> list[Symbol]:
@@ -263,7 +262,6 @@ def with_atlas(
     """Runs `work` on the atlas of a snapshot. It runs again if the cache proves damaged, so it must only read."""
 
     def attempt(db: Database) -> Result:
-        _drop_if_bloated(db, deadline)
         atlas = Atlas(db, exclude, progress)
         atlas.move_to(snapshot, deadline)
         try:
@@ -276,15 +274,6 @@ def with_atlas(
     if not any(os.path.exists(location(folder, SCHEMA)) for folder in folders):
         _drop_old_editions(folders)
     return with_cache(folders, SCHEMA, attempt, deadline)
-
-
-def _drop_if_bloated(db: Database, deadline: Deadline) -> None:
-    """The text index cannot forget old contents, so a cache that is mostly old contents is built anew."""
-    stored = db.value("SELECT max(id) FROM contents") or 0
-    if stored > _SPARE_CONTENTS and db.get("label"):
-        most = 3 * db.value("SELECT count(*) FROM files") + _SPARE_CONTENTS
-        if stored > most * (1 if deadline.remaining() is None else 2):  # rather in a run that has the time
-            raise CacheDamaged("the atlas holds mostly old contents")
 
 
 def _drop_old_editions(folders: Sequence[str]) -> None:

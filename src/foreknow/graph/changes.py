@@ -6,7 +6,7 @@ from foreknow import textfile
 from foreknow.deadline import Deadline
 from foreknow.errors import GitError
 from foreknow.git import files
-from foreknow.graph import contents, manifests, update
+from foreknow.graph import contents, manifests, prune, update
 from foreknow.graph.refresh import Progress
 from foreknow.graph.schema import loaded_path
 from foreknow.graph.snapshots import UNREADABLE, Snapshot
@@ -40,6 +40,7 @@ def catch_up(
         attributes = _attributes(snapshot, blobs)
         changes = _between(db, _wanted(blobs, exclude, attributes))
     listed = {path: key for path, key in changes.items() if key}
+    earlier = prune.last_spare(db)
     read = contents.store_missing(db, snapshot, listed, deadline, progress)
     manifests.read_edited(db, snapshot, read)
     undo: Changes = {}
@@ -47,6 +48,7 @@ def catch_up(
         update.apply(db, changes | read, undo, deadline)
     finally:
         db.put("base", base and _strayed(base, undo))
+    prune.prune(db, snapshot, earlier)
     if snapshot.commit:
         db.put("base", (snapshot.commit, exclude, attributes, {}))
     return list(undo) if snapshot.commit or read == listed else None

@@ -7,9 +7,11 @@ from contextlib import suppress
 from foreknow import paths, process, textfile
 from foreknow.deadline import Deadline
 from foreknow.errors import DeadlinePassed, ProcessError
-from foreknow.graph import languages, problems
+from foreknow.graph import languages, problems, prune
 from foreknow.graph.refresh import Progress
+from foreknow.graph.schema import stored_path
 from foreknow.graph.snapshots import LARGE, MAX_BYTES, Snapshot
+from foreknow.redact.files import holds_secrets, without_values
 from foreknow.search import words
 from foreknow.store.database import Database, pack
 
@@ -25,7 +27,9 @@ Parsed = tuple[str, bytes | None, bytes | None]  # problem, outline, references
 
 
 def key_of(path: str, blob: str) -> str:
-    """The same bytes read differently under another extension."""
+    """The same bytes read differently under another extension, and in a file of secrets."""
+    if holds_secrets(path):
+        return f"{blob}.secret.{paths.suffix(path)}"
     return f"{blob}.{paths.suffix(path)}" if languages.language_of(path) or words.is_catalogue(path) else blob
 
 
@@ -65,8 +69,9 @@ def _store(
                 problem, outline, references = parsed.get(path, (skipped, None, None))
                 values = key, problem, len(text or ""), outline, references
                 row = db.write("INSERT INTO contents VALUES (NULL, ?, ?, ?, ?, ?)", *values)
+                prune.set_aside(db, row, stored_path(path))
                 if text:
-                    words.add(db, row, path, text)
+                    words.add(db, row, words.checksums(path, without_values(text) if ".secret." in key else text))
         done += len(batch)
         progress("Reading files", done, len(unread))
     if done < len(unread):

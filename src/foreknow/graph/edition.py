@@ -7,12 +7,13 @@ from zlib import crc32
 
 _HERE = os.path.dirname(__file__)
 _ELSEWHERE = ("search/words.py", "git/files.py", "globs.py", "paths.py", "textfile.py")
+_MASKING = ("redact/files.py", "redact/literals.py", "redact/patterns.py", "redact/values.py")
 
 
 def checksum() -> int:
     """Of contents, not of times, so that two installations of one release share a cache. It takes a millisecond."""
     total = crc32(" ".join(sorted(_parsers())).encode())
-    for path in (*_sources(_HERE), *(os.path.join(_HERE, "..", name) for name in _ELSEWHERE)):
+    for path in (*_sources(_HERE), *(os.path.join(_HERE, "..", name) for name in _ELSEWHERE + _MASKING)):
         with open(path, "rb", buffering=0) as file:
             total = crc32(file.read(), total)
     return total

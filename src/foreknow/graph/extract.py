@@ -23,6 +23,7 @@ from foreknow.graph.facts import (
 )
 from foreknow.graph.matches import Declared, Matches
 from foreknow.graph.scopes import Scope, Scopes
+from foreknow.redact.literals import is_secret_string, masked_signature
 
 _LONGEST_SIGNATURE = 200
 _NEW = tuple.__new__  # spares a Python call for each fact
@@ -59,7 +60,13 @@ def _extract(syntax: Dialect, text: str) -> Facts:
     facts = Facts(
         matches.package, definitions, list(dict.fromkeys(matches.imports)), reader.references(), matches.broken
     )
-    return refine(facts, text)
+    return _without_addresses(refine(facts, text)) if "://" in text else refine(facts, text)
+
+
+def _without_addresses(facts: Facts) -> Facts:
+    """A module that is loaded from a URL is no file of the project, and the URL may hold a password."""
+    imports = [one._replace(spec=one.spec.partition("//")[0]) if "://" in one.spec else one for one in facts.imports]
+    return facts._replace(imports=imports, references=[one for one in facts.references if "://" not in one[1][0]])
 
 
 class _Reader:
@@ -141,7 +148,8 @@ class _Reader:
                 found.append((declared.end, held))
         # A search for one kind of quote is four times as quick.
         for match in self._syntax.quoted.finditer(self._chains.text.replace("'", '"')) if self._syntax.quoted else ():
-            found.append((match.end(1), (match.start(1), (QUOTED, *match[1].replace(":", ".").split(".")))))
+            if not is_secret_string(self._chains.text, *match.span(1)):
+                found.append((match.end(1), (match.start(1), (QUOTED, *match[1].replace(":", ".").split(".")))))
         return found
 
     def _lay_out_scopes(self) -> None:
@@ -222,6 +230,8 @@ class _Reader:
         signature = chains.name(*declared.signature) if declared.signature else ""
         if not signature.isprintable() or " " in signature:
             signature = " ".join(signature.split())
+        if '"' in signature or "'" in signature or "`" in signature:
+            signature = masked_signature(signature)
         return _NEW(
             Definition,
             (qualname, kind, line, last, self._type(held) if held else (), bases, signature[:_LONGEST_SIGNATURE]),

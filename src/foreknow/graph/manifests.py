@@ -6,6 +6,7 @@ from collections.abc import Iterable, Mapping
 from foreknow import textfile
 from foreknow.graph.schema import loaded_path
 from foreknow.graph.snapshots import MAX_BYTES, Snapshot
+from foreknow.redact.literals import masked_manifest
 from foreknow.store.database import Database
 
 Texts = list[tuple[int, str | None]]  # by the id of their content
@@ -18,12 +19,13 @@ _VERSION = (
 
 
 def text(db: Database, snapshot: Snapshot, path: str, content: int) -> str:
-    """With every version number as 0.0.0."""
+    """With every version number as 0.0.0, and every secret as 0."""
     kept: str | None = _kept(db, content)
     if kept is None:
         listed = db.value("SELECT key FROM contents WHERE id = ?", content).partition(".")[0]
         [(blob, data)] = snapshot.read([(path, listed)])
         kept = re.sub(_VERSION, "0.0.0", textfile.decode(data) or "") if data and len(data) <= MAX_BYTES else ""
+        kept = masked_manifest(path, kept)
         db.write("REPLACE INTO manifests VALUES (?, ?)", content, kept if blob == listed else None)
     return kept
 

@@ -16,10 +16,14 @@ SCHEMA = Schema(
     _EDITION >> 1 or 1,
     (
         # What was read, by blob id and extension, so that a revert or a branch switch parses nothing.
-        # Ids are never reused, since the text index cannot forget one.
         """CREATE TABLE contents (
             id INTEGER PRIMARY KEY AUTOINCREMENT, key TEXT NOT NULL UNIQUE,
             problem TEXT NOT NULL, size INTEGER NOT NULL, outline BLOB, refs BLOB)""",
+        # The contents that no file has now, oldest first, each with the path that last had it.
+        """CREATE TABLE spare (
+            number INTEGER PRIMARY KEY AUTOINCREMENT, content INTEGER NOT NULL, path BLOB NOT NULL,
+            in_git INTEGER NOT NULL)""",
+        "CREATE INDEX spare_by_content ON spare (content)",
         # The files of the current snapshot. A path is bytes, since it need not be UTF-8.
         """CREATE TABLE files (
             id INTEGER PRIMARY KEY AUTOINCREMENT, path BLOB NOT NULL UNIQUE, folder BLOB NOT NULL, name BLOB NOT NULL,

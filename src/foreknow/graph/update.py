@@ -4,7 +4,7 @@ from typing import Any
 
 from foreknow.deadline import Deadline
 from foreknow.errors import CacheDamaged
-from foreknow.graph import listing, manifests, probes
+from foreknow.graph import listing, manifests, probes, prune
 from foreknow.graph.outline import Outline, load_outline
 from foreknow.graph.schema import stored_path
 from foreknow.store.database import Database, unpack
@@ -33,6 +33,8 @@ def apply(db: Database, changes: Changes, undo: Changes, deadline: Deadline) -> 
         if key == old_key:
             continue
         undo[path] = old_key
+        if file:
+            prune.set_aside(db, old, stored_path(path))
         new = _replace(db, file, path, key) if key else _remove(db, file)
         if not (key and file):
             folders = list((listing.add_folders if key else listing.remove_folders)(db, path))

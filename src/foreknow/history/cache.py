@@ -1,4 +1,4 @@
-"""The stored history: one row for each commit that was ever read, and a ready timeline for each recent HEAD."""
+"""The stored history: one row for each recent commit, and a ready timeline for each recent HEAD."""
 
 from collections.abc import Callable, Sequence
 from typing import NamedTuple, TypeVar
@@ -17,9 +17,10 @@ Result = TypeVar("Result")
 
 SCHEMA = Schema(
     "history",
-    1,
+    2,
     (
-        # data: a packed Commit, since paths and names need not be text that SQLite can hold.
+        # data: a packed Commit, since paths and names need not be text that SQLite can hold. It has no subject,
+        # which may hold a secret.
         "CREATE TABLE commits (sha TEXT PRIMARY KEY, data BLOB NOT NULL)",
         # build: the limits and the shallow boundary. data: whether the boundary was reached, and Timeline.state().
         "CREATE TABLE timelines (build TEXT NOT NULL, head TEXT NOT NULL, data BLOB NOT NULL, UNIQUE (build, head))",
@@ -27,6 +28,7 @@ SCHEMA = Schema(
 )
 _TIMELINES_KEPT = 6
 _LOOK_BACK = 32
+_SPARE_COMMITS = 200
 _SHARE_FOR_READING = 0.7
 _BATCH = 500
 _SHALLOW = Degraded("thin-history", "this clone is shallow: `git fetch --unshallow` brings the rest of its history")
@@ -53,12 +55,13 @@ def read_log(repo: Repo, max_commits: int, use_cache: bool = True) -> Log:
     """The commits themselves, for replaying a history."""
     if not repo.head:
         return Log([], [])
-    return _with_store(repo, use_cache, lambda store: _log(store, repo, max_commits, log.shallow_boundary(repo)))
+    found = _with_store(repo, use_cache, lambda store: _log(store, repo, max_commits, log.shallow_boundary(repo)))
+    return found._replace(commits=_with_subjects(repo, found.commits))
 
 
 def look_up(repo: Repo, shas: Sequence[str], use_cache: bool = True) -> list[Commit]:
     """The given commits, in the given order."""
-    return _with_store(repo, use_cache, lambda store: _commits(store, repo, shas))
+    return _with_subjects(repo, _with_store(repo, use_cache, lambda store: _commits(store, repo, shas)))
 
 
 def folders(repo: Repo) -> list[str]:
@@ -68,6 +71,11 @@ def folders(repo: Repo) -> list[str]:
 
 def _with_store(repo: Repo, use_cache: bool, work: Callable[[Database], Result]) -> Result:
     return database.with_cache(folders(repo) if use_cache else [], SCHEMA, work, repo.deadline)
+
+
+def _with_subjects(repo: Repo, commits: list[Commit]) -> list[Commit]:
+    subjects = log.subjects(repo, [commit.sha for commit in commits])
+    return [commit._replace(subject=subject) for commit, subject in zip(commits, subjects, strict=True)]
 
 
 def _caught_up(store: Database, repo: Repo, limits: Limits) -> History:
@@ -81,7 +89,17 @@ def _caught_up(store: Database, repo: Repo, limits: Limits) -> History:
         data = pack((bool(history.degraded), history.timeline.state()))
         newest = store.write("REPLACE INTO timelines VALUES (?, ?, ?)", build, repo.head, data)
         store.write("DELETE FROM timelines WHERE rowid <= ?", newest - _TIMELINES_KEPT)
+        if newest % _TIMELINES_KEPT == 0:
+            _prune(store, repo, limits, len(history.timeline.shas))
     return history
+
+
+def _prune(store: Database, repo: Repo, limits: Limits, used: int) -> None:
+    """Drops the commits that were rebased away or have left the window, once they are most of the cache."""
+    if store.value("SELECT count(*) FROM commits") > 2 * used + _SPARE_COMMITS:
+        stored = store.column("SELECT sha FROM commits ORDER BY rowid")
+        kept = {*log.newest(repo, limits.max_commits), *stored[-_SPARE_COMMITS // 2 :]}
+        store.write_many("DELETE FROM commits WHERE sha = ?", [(sha,) for sha in stored if sha not in kept])
 
 
 def _stored(store: Database, build: str, head: str) -> History | None:
@@ -133,7 +151,7 @@ def _commits(store: Database, repo: Repo, shas: Sequence[str]) -> list[Commit]:
     known = _known(store, shas)
     if unseen := [sha for sha in shas if sha not in known]:
         store.commit()  # other runs may write while git works
-        fresh = _read_in_time(repo, unseen)
+        fresh = [commit._replace(subject="") for commit in _read_in_time(repo, unseen)]
         store.write_many("REPLACE INTO commits VALUES (?, ?)", [(one.sha, pack(tuple(one))) for one in fresh])
         store.commit()
         known.update((commit.sha, commit) for commit in fresh)

@@ -2,7 +2,7 @@
 
 import hashlib
 import json
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from contextlib import suppress
 from typing import NamedTuple
 
@@ -24,9 +24,11 @@ class Answer(NamedTuple):
     is_cached: bool  # all of it, so no call was made
 
 
-def consult(backend: Backend, brief: Brief, state: str, folders: Sequence[str], deadline: Deadline) -> Answer:
+def consult(
+    backend: Backend, brief: Brief, state: str, folders: Sequence[str], deadline: Deadline, redact: Callable[[str], str]
+) -> Answer:
     """Each faculty is kept on its own, so that `route` and `substrate` get the same vote on one task."""
-    sent = prompt.cleaned(brief)
+    sent = prompt.cleaned(brief, redact)
     keys = {
         name: _digest(backend, state, brief.task, prompt.instructions([name]), prompt.message(sent, [name]))
         for name in brief.asked

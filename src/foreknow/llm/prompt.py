@@ -1,11 +1,10 @@
 """What is sent: fixed instructions, and the task with a few facts as one JSON value, secrets removed."""
 
 import json
-from collections.abc import Collection, Mapping
+from collections.abc import Callable, Collection, Mapping
 from typing import Any, NamedTuple
 
 from foreknow.llm import votes
-from foreknow.redact import redact
 
 _LONGEST_TASK = 4000
 _LONGEST_FACT = 400
@@ -46,9 +45,9 @@ class Brief(NamedTuple):
     asked: dict[str, dict[str, Any]]  # each faculty, with what only it needs
 
 
-def cleaned(brief: Brief) -> Brief:
+def cleaned(brief: Brief, redact: Callable[[str], str]) -> Brief:
     """Redacted first and cut afterwards, since half a secret is no longer recognised."""
-    return Brief(_cut(redact(brief.task), _LONGEST_TASK), _cleaned(brief.facts), _cleaned(brief.asked))
+    return Brief(_cut(redact(brief.task), _LONGEST_TASK), _cleaned(brief.facts, redact), _cleaned(brief.asked, redact))
 
 
 def instructions(faculties: Collection[str]) -> str:
@@ -62,12 +61,12 @@ def message(brief: Brief, faculties: Collection[str]) -> str:
     return text.replace("@", "\\u0040").encode(errors="backslashreplace").decode()
 
 
-def _cleaned(value: Any) -> Any:
+def _cleaned(value: Any, redact: Callable[[str], str]) -> Any:
     if isinstance(value, str):
         return _cut(redact(value), _LONGEST_FACT)
     if isinstance(value, Mapping):
-        return {key: _cleaned(one) for key, one in value.items()}
-    return [_cleaned(one) for one in value] if isinstance(value, list) else value
+        return {key: _cleaned(one, redact) for key, one in value.items()}
+    return [_cleaned(one, redact) for one in value] if isinstance(value, list) else value
 
 
 def _cut(text: str, most: int) -> str:

@@ -11,8 +11,9 @@ from typing import TypeVar
 from foreknow.deadline import Deadline
 from foreknow.errors import CacheDamaged, DeadlinePassed, StoreError
 from foreknow.graph.schema import loaded_path, stored_path
-from foreknow.memory import lines, words
+from foreknow.memory import lines, masking, words
 from foreknow.memory.claims import Claim, folded
+from foreknow.memory.masking import Redact
 from foreknow.memory.shelf import Shelf
 from foreknow.records import Degraded
 from foreknow.store.database import RACY_NS, Database, Schema, with_cache
@@ -21,7 +22,7 @@ Result = TypeVar("Result")
 
 SCHEMA = Schema(
     "memory",
-    2,
+    3,
     (
         # The first `size` bytes, which are `lines` whole lines with the checksum `crc`, need no second reading.
         """CREATE TABLE segments (
@@ -45,8 +46,11 @@ Stamps = dict[tuple[str, str], int]
 
 
 class Index:
-    def __init__(self, db: Database, shelves: Sequence[Shelf], refused: dict[str, StoreError]) -> None:
+    def __init__(
+        self, db: Database, shelves: Sequence[Shelf], refused: dict[str, StoreError], redact: Redact = str
+    ) -> None:
         self._db = db
+        self._redact = redact  # a record was redacted when it was indexed, but a secret may be known only since
         self.refused = refused  # the stores that cannot be read at all
         self.stores = [shelf.store for shelf in shelves]
         self._damaged: dict[str, int] = {}
@@ -96,18 +100,27 @@ class Index:
             some = wanted[start : start + _AT_ONCE]
             sql = f"""SELECT claim, store, data FROM records CROSS JOIN segments ON id = segment
                 WHERE claim IN ({",".join("?" * len(some))}) ORDER BY claim"""
-            for claim, rows in groupby(self._db.rows(sql, *some), lambda row: row[0]):
+            stored = self._db.rows(sql, *some)
+            records = masking.masked([_loaded(data) for *_, data in stored], self._redact)
+            loaded = [(claim, store, record) for (claim, store, _), record in zip(stored, records, strict=True)]
+            for claim, rows in groupby(loaded, lambda row: row[0]):
                 held = sorted((row for row in rows if row[1] in order), key=lambda row: order.index(row[1]))
-                found[claim] = folded((store, _loaded(data)) for _, store, data in held)
+                found[claim] = folded((store, record) for _, store, record in held)
         return [claim for one in wanted if (claim := found.get(one))]
 
 
 def with_index(
-    folders: Sequence[str], shelves: Sequence[Shelf], work: Callable[[Index], Result], deadline: Deadline, hasty: bool
+    folders: Sequence[str],
+    shelves: Sequence[Shelf],
+    work: Callable[[Index], Result],
+    deadline: Deadline,
+    redact: Redact,
+    hasty: bool,
 ) -> Result:
     """Runs `work`, which must only read, once the index has caught up with the files.
 
-    If `hasty`, very many segments are judged by their folder's stamp, which git and every writer change.
+    If `hasty`, very many segments are judged by their folder's stamp, which git and every writer change, and the
+    caller must redact what it shows.
     """
 
     def attempt(db: Database) -> Result:
@@ -116,11 +129,11 @@ def with_index(
             return work(Index(db, shelves, {}))
         stamps, refused = _listed(shelves)
         if db.get("label") != _label(stamps):
-            _catch_up(db, shelves, deadline)
+            _catch_up(db, shelves, deadline, redact)
         if hasty and len(stamps) > _MANY and all(sight) and not refused:
             db.put("at rest", sight)
             db.commit()
-        return work(Index(db, shelves, refused))
+        return work(Index(db, shelves, refused, str if hasty else redact))
 
     # With nothing to index, no cache is made either.
     has_any = any(os.path.exists(shelf.folder) for shelf in shelves)
@@ -157,7 +170,7 @@ def _label(stamps: Stamps) -> object:
     return zlib.crc32(stored_path("/".join(store + name for store, name in stamps))), hash(tuple(stamps.values()))
 
 
-def _catch_up(db: Database, shelves: Sequence[Shelf], deadline: Deadline) -> None:
+def _catch_up(db: Database, shelves: Sequence[Shelf], deadline: Deadline, redact: Redact) -> None:
     db.lock()
     stamps, _ = _listed(shelves)  # again, since the wait for the lock may have been long
     rows = db.rows("SELECT store, name, stamp, id, size, lines, crc FROM segments")
@@ -170,7 +183,7 @@ def _catch_up(db: Database, shelves: Sequence[Shelf], deadline: Deadline) -> Non
     by_store = {shelf.store: shelf for shelf in shelves}
     for (store, name), stamp in stamps.items():
         if not stamp or stamp != known.get((store, name), [0])[0]:
-            _read(db, by_store[store], name, stamp, known.get((store, name)))
+            _read(db, by_store[store], name, stamp, known.get((store, name)), redact)
             if deadline.passed():
                 db.commit()
                 raise DeadlinePassed("out of time while indexing the ledger; the next run goes on from there")
@@ -181,7 +194,7 @@ def _catch_up(db: Database, shelves: Sequence[Shelf], deadline: Deadline) -> Non
     db.commit()
 
 
-def _read(db: Database, shelf: Shelf, name: str, stamp: int, known: list[int] | None) -> None:
+def _read(db: Database, shelf: Shelf, name: str, stamp: int, known: list[int] | None, redact: Redact) -> None:
     data, problem = shelf.read(name)
     new = "INSERT INTO segments VALUES (NULL, ?, ?, 0, 0, 0, 0)"
     _, segment, size, count, crc = known or (0, db.write(new, shelf.store, stored_path(name)), 0, 0, 0)
@@ -193,11 +206,11 @@ def _read(db: Database, shelf: Shelf, name: str, stamp: int, known: list[int] | 
     db.write_many("INSERT INTO unread VALUES (?, ?, ?)", unread + [(segment, 1, 0)] * bool(problem))
     records: list[tuple[int, int, str, bytes]] = []
     terms: list[tuple[bytes, int, str]] = []
-    for number, raw, record, *_ in read:
-        if record:
-            at, claim = int(lines.seconds(record)), record["claim"]
-            records.append((segment, number, claim, raw))
-            terms += [(_bytes(term), at, claim) for term in words.of_record(record)]
+    sound = [line for line in read if line.record]
+    for line, record in zip(sound, masking.masked([line.record or {} for line in sound], redact), strict=True):
+        at, claim = int(lines.seconds(record)), record["claim"]
+        records.append((segment, line.number, claim, line.raw if record is line.record else lines.encoded(record)))
+        terms += [(_bytes(term), at, claim) for term in words.of_record(record)]
     db.write_many("INSERT INTO records VALUES (?, ?, ?, ?)", records)
     db.write_many("INSERT OR IGNORE INTO terms VALUES (?, ?, ?)", terms)
     whole = data[: data.rfind(b"\n") + 1]

@@ -1,6 +1,7 @@
 """Says why a file is suggested, in facts that a person can check in seconds. The strongest come first."""
 
 from collections.abc import Callable, Iterator, Sequence
+from typing import NamedTuple
 
 from foreknow import paths
 from foreknow.graph.facts import simple_name
@@ -10,8 +11,15 @@ from foreknow.ranking.breaks import Break
 from foreknow.ranking.clues import Clues
 from foreknow.ranking.ranked import Chance
 from foreknow.ranking.suggestion import Evidence
+from foreknow.redact import MARK
+from foreknow.redact.files import holds_secrets, without_values
+from foreknow.redact.literals import may_hold_secret
 
-TextOf = Callable[[str], str]
+
+class Files(NamedTuple):
+    text_of: Callable[[str], str]
+    mask: Callable[[str, str], str]  # from a path and its text, the text without secrets
+
 
 _VERBS = {"import": "imports", "call": "calls", "inherit": "extends", "override": "overrides"}
 _FEW_HOLDERS = 6
@@ -33,14 +41,14 @@ def _leftover(broken: Break) -> Evidence:
     return Evidence("leftover", f"line {use.line} still {what}", use.line)
 
 
-def about(chance: Chance, changed: Sequence[Clues], timeline: Timeline, text_of: TextOf) -> tuple[Evidence, ...]:
+def about(chance: Chance, changed: Sequence[Clues], timeline: Timeline, files: Files) -> tuple[Evidence, ...]:
     """Never empty. Each finder gives its best fact for each changed file."""
     path, _, cause, broken = chance
     ordered = [cause, *(clues for clues in changed if clues is not cause)][:20]
     found = [_leftover(one) for one in sorted(broken, key=lambda one: (not one.use.name, one.use.line))[:3]]
     for finder in (_stale, _co_change, _uses_the_change, _named_alike, _used_by_the_change, _shared_word):
         for clues in ordered:
-            fact = next(finder(path, clues, timeline, text_of), None)
+            fact = next(finder(path, clues, timeline, files), None)
             if fact and not any(fact.line and fact.line == earlier.line for earlier in found):
                 found.append(fact)
                 if finder is not _co_change or sum(one.kind == fact.kind for one in found) == 2:
@@ -48,21 +56,23 @@ def about(chance: Chance, changed: Sequence[Clues], timeline: Timeline, text_of:
     return tuple(found or [_habit(path, timeline)])
 
 
-def _stale(path: str, clues: Clues, timeline: Timeline, text_of: TextOf) -> Iterator[Evidence]:
+def _stale(path: str, clues: Clues, timeline: Timeline, files: Files) -> Iterator[Evidence]:
     sighting = clues.sighting
     for word in sorted(sighting.vanished, key=lambda word: len(sighting.holders[word])):
         is_telling = edits.looks_like_a_name(word) or len(sighting.holders[word]) <= 3
-        if is_telling and path in sighting.holders[word] and (line := edits.line_holding(text_of(path), word)):
-            yield Evidence("stale-text", f"line {line} still has `{word}`, which you changed in {clues.path}", line)
+        if is_telling and path in sighting.holders[word] and (line := edits.line_holding(files.text_of(path), word)):
+            said = _quoted(word, path, line, clues, files)
+            yield Evidence("stale-text", f"line {line} still has `{said}`, which you changed in {clues.path}", line)
     for echo in sighting.echoes:
         if echo.path == path:
-            text = echo.text if len(echo.text) <= 60 else f"{echo.text[:57]}..."
+            text = _quoted(echo.text, path, echo.line, clues, files)
+            text = text if len(text) <= 60 else f"{text[:57]}..."
             yield Evidence(
                 "stale-text", f"line {echo.line} still has `{text}`, which you changed in {clues.path}", echo.line
             )
 
 
-def _co_change(path: str, clues: Clues, timeline: Timeline, text_of: TextOf) -> Iterator[Evidence]:
+def _co_change(path: str, clues: Clues, timeline: Timeline, files: Files) -> Iterator[Evidence]:
     both, total = together(timeline, clues.old_path, path)
     if both:
         detail = f"changed with {clues.path} in {both} of {total} commits"
@@ -74,7 +84,7 @@ def _co_change(path: str, clues: Clues, timeline: Timeline, text_of: TextOf) -> 
         )
 
 
-def _uses_the_change(path: str, clues: Clues, timeline: Timeline, text_of: TextOf) -> Iterator[Evidence]:
+def _uses_the_change(path: str, clues: Clues, timeline: Timeline, files: Files) -> Iterator[Evidence]:
     sighting = clues.sighting
     for symbols, how in (
         (sighting.dropped, "removed"),
@@ -90,17 +100,18 @@ def _uses_the_change(path: str, clues: Clues, timeline: Timeline, text_of: TextO
         yield Evidence("graph", f"depends on {clues.path}")
 
 
-def _named_alike(path: str, clues: Clues, timeline: Timeline, text_of: TextOf) -> Iterator[Evidence]:
+def _named_alike(path: str, clues: Clues, timeline: Timeline, files: Files) -> Iterator[Evidence]:
     if clues.about.get(path, {}).get("name.same"):
         is_test = roles.role_of(path) == roles.TEST and clues.role != roles.TEST
         yield Evidence("naming", f"is named as the test of {clues.path}" if is_test else f"is named like {clues.path}")
 
 
-def _used_by_the_change(path: str, clues: Clues, timeline: Timeline, text_of: TextOf) -> Iterator[Evidence]:
+def _used_by_the_change(path: str, clues: Clues, timeline: Timeline, files: Files) -> Iterator[Evidence]:
     sighting = clues.sighting
     for word, line in clues.unknown.items():
         for beside in edits.words_of([line]):
-            if path in sighting.definers.get(beside, ()) or beside == paths.stem(path):
+            is_defined = path in sighting.definers.get(beside, ()) or beside == paths.stem(path)
+            if is_defined and not any(_is_secret(one, clues.path, line, files) for one in (word, beside)):
                 yield Evidence(
                     "undefined", f"{clues.path} now uses `{word}` beside `{beside}`, and no other file has that name"
                 )
@@ -112,12 +123,29 @@ def _used_by_the_change(path: str, clues: Clues, timeline: Timeline, text_of: Te
         yield Evidence("graph", f"{clues.path} depends on it")
 
 
-def _shared_word(path: str, clues: Clues, timeline: Timeline, text_of: TextOf) -> Iterator[Evidence]:
+def _shared_word(path: str, clues: Clues, timeline: Timeline, files: Files) -> Iterator[Evidence]:
     holders = clues.sighting.holders
     words = [word for word in (*clues.edit.added_words, *clues.edit.removed_words) if path in holders.get(word, ())]
     for word in sorted(words, key=lambda word: (not edits.looks_like_a_name(word), len(holders[word]))):
-        if len(holders[word]) <= _FEW_HOLDERS and (line := edits.line_holding(text_of(path), word)):
-            yield Evidence("text", f"line {line} has `{word}`, as do the lines that you changed in {clues.path}", line)
+        if len(holders[word]) <= _FEW_HOLDERS and (line := edits.line_holding(files.text_of(path), word)):
+            said = _quoted(word, path, line, clues, files)
+            yield Evidence("text", f"line {line} has `{said}`, as do the lines that you changed in {clues.path}", line)
+
+
+def _quoted(text: str, path: str, line: int, clues: Clues, files: Files) -> str:
+    """Text that a line of `path` shares with the change, or a mark if it is a secret in either."""
+    there = "\n".join(files.text_of(path).split("\n", line)[line - 1 : line])
+    sides = ("\n".join(side) for hunk in clues.sighting.change.hunks for side in (hunk.removed, hunk.added))
+    places = [(path, there), *((clues.path, side) for side in sides)]
+    return MARK if any(_is_secret(text, where, around, files) for where, around in places) else text
+
+
+def _is_secret(text: str, path: str, around: str, files: Files) -> bool:
+    if text not in around:
+        return False
+    if holds_secrets(path):
+        return text not in without_values(around).split()
+    return may_hold_secret(around) and text not in files.mask(path, around)
 
 
 def _habit(path: str, timeline: Timeline) -> Evidence:

@@ -18,14 +18,14 @@ def redact(text: str, known: Iterable[str] = ()) -> str:
 
     A known value is also found where it has been shortened, escaped or cut up by a diff.
     """
-    return _marked(text, _spans(text, known, is_settings=False), keep_lines=False)
+    return replaced(text, _spans(text, known, is_settings=False))
 
 
 def redact_file(path: str, text: str, known: Iterable[str] = ()) -> str:
     """As `redact`, for the text of a file. Every line keeps its number."""
     from foreknow.redact.files import is_settings
 
-    return _marked(text, _spans(text, known, is_settings(path)), keep_lines=True)
+    return replaced(text, _spans(text, known, is_settings(path)), keep_lines=True)
 
 
 def secrets(text: str) -> list[Secret]:
@@ -39,6 +39,13 @@ def secrets(text: str) -> list[Secret]:
     return kept
 
 
+def holds_secret(text: str, known: tuple[str, ...]) -> bool:
+    """As strict as `secrets`, but for the `known` values."""
+    from foreknow.redact import fragments
+
+    return bool(secrets(text) or fragments.find(text, known))
+
+
 def _spans(text: str, known: Iterable[str], is_settings: bool) -> list[tuple[int, int]]:
     from foreknow.redact import fragments, patterns, values
 
@@ -46,12 +53,13 @@ def _spans(text: str, known: Iterable[str], is_settings: bool) -> list[tuple[int
     return spans + fragments.find(text, (*known, *values.of_environment(os.environ)))
 
 
-def _marked(text: str, spans: list[tuple[int, int]], keep_lines: bool) -> str:
+def replaced(text: str, spans: list[tuple[int, int]], mark: str = MARK, keep_lines: bool = False) -> str:
+    """Spans that touch or overlap get one mark."""
     pieces: list[str] = []
     at = 0
     for start, end in sorted(spans):
         if start > at or not pieces:
-            pieces += [text[at:start], MARK]
+            pieces += [text[at:start], mark]
         if keep_lines:
             pieces.append("\n" * text.count("\n", max(start, at), end))
         at = max(at, end)

@@ -58,6 +58,15 @@ def holds_secrets(path: str) -> bool:
     )
 
 
+def without_values(text: str) -> str:
+    """The names that a file of secrets sets, which are all that may be indexed of it."""
+    import re
+
+    return " ".join(
+        re.findall(r"""(?m)^[ \t]*(?:export +)?["']?([A-Za-z_][\w.-]{0,80}+)["']?[ \t]*[:=](?!=*$)""", text)
+    )
+
+
 def is_settings(path: str) -> bool:
     """Whether a value without quotes in this file is a literal, and not code."""
     name = path.rpartition("/")[2].lower()

@@ -7,7 +7,7 @@ from foreknow.render.audit import llm_json, llm_lines
 from foreknow.render.preflight import section
 from foreknow.render.text import clipped, counted, degraded_json, degraded_lines, visible_lines
 from foreknow.sessions.work import SESSION, Work
-from foreknow.usecases.anchor import Anchor
+from foreknow.usecases.anchor import Anchor, Goal
 
 USUAL_LIMIT = 30
 _ECHOED = 300  # characters of the goal
@@ -74,9 +74,14 @@ def scope_lines(work: Work) -> list[str]:
     return [f"left out: {counted(len(work.set_aside), 'file')} changed before this session, or by another"]
 
 
-def stored_json(goal: str) -> dict[str, Any]:
-    return {"goal": goal or None, "path": PATH, "degraded": []}
+def stored_json(goal: Goal) -> dict[str, Any]:
+    return {"goal": goal.text or None, "path": PATH, "degraded": degraded_json(goal.degraded)}
 
 
-def stored_text(goal: str) -> str:
-    return visible_lines(goal) or 'no goal is stored; `forge anchor set "GOAL"` stores one'
+def stored_text(goal: Goal) -> str:
+    shown = visible_lines(goal.text) or 'no goal is stored; `forge anchor set "GOAL"` stores one'
+    return "\n".join([shown, *degraded_lines(goal.degraded)])
+
+
+def saved_text(goal: Goal) -> str:
+    return "\n".join([f"the goal is stored in {PATH}", *degraded_lines(goal.degraded)])

@@ -7,11 +7,13 @@ from foreknow.usecases.history_cache import CacheState
 
 
 def as_json(state: CacheState) -> dict[str, Any]:
-    return {"path": state.path, "bytes": state.size, "cleared": state.cleared, "degraded": []}
+    caches = [{"path": path, "bytes": size} for path, size in state.files.items()]
+    return {"path": state.path, "bytes": state.size, "cleared": state.cleared, "caches": caches, "degraded": []}
 
 
 def as_text(state: CacheState) -> str:
-    if not state.size:
-        return "No history is stored."
-    stored = f"{visible(state.path)} ({state.size / 1e6:.1f} MB)"
-    return f"Cache cleared: {stored}" if state.cleared else f"History is stored in {stored}. --clear deletes it."
+    if not state.files:
+        return "Nothing is cached."
+    total = f"{sum(state.files.values()) / 1e6:.1f} MB"
+    head = f"Cache cleared: {total}" if state.cleared else f"The caches take {total}. --clear deletes them."
+    return "\n".join([head, *(f"  {visible(path)} ({size / 1e6:.1f} MB)" for path, size in state.files.items())])

@@ -1,23 +1,25 @@
-"""An inverted index that only grows: which numbered items hold a term, and how often.
+"""An inverted index: which numbered items hold a term, and how often. Of a term it keeps only a checksum.
 
 An item is indexed once under its key. Which items count today is for the caller to say, so a revert or a branch
-switch indexes nothing.
+switch indexes nothing. Once it is mostly of the past, it starts again.
 """
 
 from array import array
 from collections.abc import Callable, Collection, Iterable, Iterator, Mapping, Sequence
 from typing import NamedTuple
+from zlib import crc32
 
 from foreknow.errors import CacheDamaged
 from foreknow.store.database import Database
 
+Counts = Mapping[int, int]  # by the checksum of a term
 # The terms of each of these keys in order, or None for one that cannot be read now.
-Reader = Callable[[Sequence[str]], Iterable[Mapping[str, int] | None]]
+Reader = Callable[[Sequence[str]], Iterable[Counts | None]]
 
 _AT_ONCE = 500  # below the limit that SQLite sets on parameters
 _ITEMS_IN_MEMORY = 4000
 _MOST_COUNT = 255
-_SPARE_ITEMS = 2000
+_SPARE_TERMS = 20_000
 
 
 class Posting(NamedTuple):
@@ -25,8 +27,21 @@ class Posting(NamedTuple):
     counts: bytes
 
 
+def checksum(term: str) -> int:
+    """Stands for the term, since a term may be a secret."""
+    return crc32(term.encode("utf-8", "surrogatepass"))
+
+
+def hidden(terms: Mapping[str, int]) -> dict[int, int]:
+    """The counts by `checksum`."""
+    try:
+        return dict(zip(map(crc32, map(str.encode, terms)), terms.values(), strict=True))
+    except UnicodeEncodeError:  # a path that is not UTF-8
+        return {checksum(term): count for term, count in terms.items()}
+
+
 def statement(table: str) -> str:
-    return f"CREATE TABLE {table} (term TEXT NOT NULL UNIQUE, items BLOB NOT NULL, counts BLOB NOT NULL)"
+    return f"CREATE TABLE {table} (term INTEGER PRIMARY KEY, items BLOB NOT NULL, counts BLOB NOT NULL)"
 
 
 class Postings:
@@ -39,12 +54,14 @@ class Postings:
         """The item of each key that could be read. Numbers from an earlier call no longer hold."""
         self._db.lock()
         known: dict[str, int] = self._db.get(self._table) or {}
-        if len(known) > 2 * len(keys) + _SPARE_ITEMS:  # mostly the past
+        sizes: list[int] = self._db.get(f"{self._table} sizes") or []  # how many terms each item has
+        if is_outdated := _is_mostly_past(known, sizes, keys):
             self._db.write(f"DELETE FROM {self._table}")
-            self._db.put(self._table, known := {})
-        if new := [key for key in keys if key not in known]:
-            self._add(known, zip(new, read(new), strict=True))
+            known, sizes = {}, []
+        if (new := [key for key in keys if key not in known]) or is_outdated:
+            self._add(known, sizes, zip(new, read(new), strict=True))
             self._db.put(self._table, known)
+            self._db.put(f"{self._table} sizes", sizes)
         self.count = len(known)
         return {key: known[key] for key in keys if key in known}
 
@@ -55,7 +72,8 @@ class Postings:
         return {key: known[key] for key in keys if key in known}
 
     def find(self, terms: Collection[str]) -> dict[str, Posting]:
-        wanted = list(terms)
+        meant = {checksum(term): term for term in terms}
+        wanted = list(meant)
         found = {}
         for start in range(0, len(wanted), _AT_ONCE):
             some = wanted[start : start + _AT_ONCE]
@@ -63,15 +81,16 @@ class Postings:
             for term, items, counts in self._db.rows(sql, *some):
                 if not isinstance(items, bytes) or not isinstance(counts, bytes) or len(items) != 4 * len(counts):
                     raise CacheDamaged("a term's items do not match its counts")
-                found[term] = Posting(array("I", items), counts)
+                found[meant[term]] = Posting(array("I", items), counts)
         return found
 
-    def _add(self, known: dict[str, int], items: Iterator[tuple[str, Mapping[str, int] | None]]) -> None:
-        waiting: dict[str, list[int]] = {}  # item, count, item, count, ...
+    def _add(self, known: dict[str, int], sizes: list[int], items: Iterator[tuple[str, Counts | None]]) -> None:
+        waiting: dict[int, list[int]] = {}  # item, count, item, count, ...
         for key, terms in items:
             if terms is None:
                 continue
             known[key] = item = len(known)
+            sizes.append(len(terms))
             for term, count in terms.items():
                 entry = item, count if count < _MOST_COUNT else _MOST_COUNT
                 if term in waiting:
@@ -83,9 +102,18 @@ class Postings:
                 waiting = {}
         self._write(waiting)
 
-    def _write(self, waiting: dict[str, list[int]]) -> None:
+    def _write(self, waiting: dict[int, list[int]]) -> None:
         self._db.write_many(
             f"""INSERT INTO {self._table} VALUES (?, ?, ?) ON CONFLICT (term) DO UPDATE
             SET items = CAST(items || excluded.items AS BLOB), counts = CAST(counts || excluded.counts AS BLOB)""",
             ((term, array("I", waiting[term][::2]).tobytes(), bytes(waiting[term][1::2])) for term in sorted(waiting)),
         )
+
+
+def _is_mostly_past(known: Mapping[str, int], sizes: Sequence[int], keys: Sequence[str]) -> bool:
+    """There is room for one other branch, even if it shares no file with this one."""
+    if len(sizes) != len(known):
+        raise CacheDamaged("the items do not match their sizes")
+    kept, total = [sizes[known[key]] for key in keys if key in known], sum(sizes)
+    present = sum(kept) + (len(keys) - len(kept)) * total / (len(sizes) or 1)
+    return total - sum(kept) > 1.25 * present + _SPARE_TERMS

@@ -1,11 +1,20 @@
-"""The text index: which contents hold a word. Case is ignored, and `_` is part of a word."""
+"""The text index: which contents hold a word. Case is ignored, and `_` is part of a word.
+
+Any word may be a password, so the index has only a 32-bit checksum of each, in no order.
+"""
+
+from zlib import crc32
 
 from foreknow.store.database import Database
 
 STATEMENTS = (
-    """CREATE VIRTUAL TABLE words USING fts5(
-        text, content='', detail=none, columnsize=0, tokenize="ascii tokenchars '_'")""",
+    "CREATE VIRTUAL TABLE words USING fts5(text, content='', detail=none, columnsize=0, tokenize=ascii)",
     "INSERT INTO words (words, rank) VALUES ('hashsize', 48000000)",  # fewer segments to merge in a first build
+    # FTS5 forgets a row only when it is told the row's words again.
+    "CREATE TABLE word_lists (content INTEGER PRIMARY KEY, checksums BLOB NOT NULL)",
+)
+_FOLDED = bytes(byte if chr(byte).isalnum() or byte == ord("_") else 32 for byte in range(128)).lower() + bytes(
+    range(128, 256)
 )
 # The index keeps no positions, so a version like 2.4.1 is also stored as one word.
 _VERSION_TAIL = r"\.\d+\.\d+"
@@ -15,6 +24,48 @@ _TRANSLATION = r'\nmsgstr[^\n]*+(?:\n"[^\n]*+)*+'
 
 def is_catalogue(path: str) -> bool:
     return path.endswith(".po")
+
+
+def checksums(path: str, text: str) -> bytes:
+    """Four bytes for each distinct word of a file, for `add`."""
+    from array import array
+
+    return array("I", map(crc32, set(_split(_indexable(path, text))))).tobytes()
+
+
+def add(db: Database, content: int, checksums: bytes) -> None:
+    db.write("INSERT INTO words (rowid, text) VALUES (?, ?)", content, checksums.hex(" ", 4))
+    db.write("INSERT INTO word_lists VALUES (?, ?)", content, checksums)
+
+
+def remove(db: Database, contents: list[int]) -> None:
+    """FTS5 only notes a deletion, so the index is rewritten once the notes are a large part of it."""
+    removed = db.get("words removed") or 0
+    for content in sorted(contents):
+        if (listed := db.value("SELECT checksums FROM word_lists WHERE content = ?", content)) is not None:
+            db.write("INSERT INTO words (words, rowid, text) VALUES ('delete', ?, ?)", content, listed.hex(" ", 4))
+            db.write("DELETE FROM word_lists WHERE content = ?", content)
+            removed += len(listed)
+    if 4 * removed > (db.value("SELECT sum(length(checksums)) FROM word_lists") or 0):
+        db.write("INSERT INTO words (words) VALUES ('optimize')")
+        removed = 0
+    db.put("words removed", removed)
+
+
+def query(word: str) -> str:
+    """The operand of MATCH that finds a word or a three-part version; for other text, all of its words."""
+    import sys
+
+    parts = [word.replace(".", "_")] if word[:1].isdecimal() and word.count(".") == 2 else [word]
+    if not parts[0].replace("_", "a").isalnum():
+        import re
+
+        parts = re.findall(r"\w+", word)
+    return " ".join(f'"{crc32(one).to_bytes(4, sys.byteorder).hex()}"' for one in _split(" ".join(parts))) or '""'
+
+
+def _split(text: str) -> list[bytes]:
+    return text.encode("utf-8", "replace").translate(_FOLDED).split()
 
 
 def _indexable(path: str, text: str) -> str:
@@ -29,17 +80,3 @@ def _indexable(path: str, text: str) -> str:
             start -= 1
         found.add(text[start : match.end()].replace(".", "_"))
     return f"{text} {' '.join(found)}" if found else text
-
-
-def add(db: Database, content: int, path: str, text: str) -> None:
-    db.write("INSERT INTO words (rowid, text) VALUES (?, ?)", content, _indexable(path, text))
-
-
-def query(word: str) -> str:
-    """The operand of MATCH that finds a word or a three-part version; for other text, all of its words."""
-    parts = [word.replace(".", "_")] if word[:1].isdecimal() and word.count(".") == 2 else [word]
-    if not parts[0].replace("_", "a").isalnum():
-        import re
-
-        parts = re.findall(r"\w+", word)
-    return " ".join(f'"{part}"' for part in parts) or '""'

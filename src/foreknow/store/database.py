@@ -11,6 +11,7 @@ from typing import Any, NamedTuple, TypeVar
 
 from foreknow.deadline import NEVER, Deadline
 from foreknow.errors import CacheDamaged, DeadlinePassed, ForeknowError, StoreError
+from foreknow.store import places
 
 Result = TypeVar("Result")
 AddRows = Callable[[Iterable[Sequence[object]]], None]
@@ -24,6 +25,8 @@ _MOST_WAITING = 4000
 _ROWS_AT_ONCE = 100  # below the limit that SQLite sets on parameters
 _LARGEST_COPY = 500 << 20
 _DAMAGE = (sqlite3.SQLITE_CORRUPT, sqlite3.SQLITE_NOTADB, sqlite3.SQLITE_ERROR, sqlite3.SQLITE_CONSTRAINT)
+# In the header of every cache that is free of secrets. Release 0.1.0 set none, and stored the words of any file.
+_APPLICATION_ID = 0x666B6E31
 _BUSY = (sqlite3.SQLITE_BUSY, sqlite3.SQLITE_LOCKED)
 
 
@@ -177,7 +180,7 @@ def with_cache(
             except OSError:
                 break
             try:
-                return _attempt(path, schema, work, deadline)
+                return _attempt(path, schema, work, deadline, folders)
             except CacheDamaged:
                 _delete(path)
             except sqlite3.Error as error:
@@ -199,13 +202,20 @@ def location(folder: str, schema: Schema) -> str:
 
 def clear(folders: Sequence[str], schema: Schema) -> None:
     for folder in folders:
-        path = location(folder, schema)
-        _delete(path)
-        if os.path.exists(path):
-            raise StoreError(f"cannot delete {path}")
+        delete(location(folder, schema))
 
 
-def _attempt(path: str, schema: Schema, work: Callable[[Database], Result], deadline: Deadline) -> Result:
+def delete(path: str) -> None:
+    """A cache's file, with its journal."""
+    _delete(path)
+    if os.path.exists(path):
+        raise StoreError(f"cannot delete {path}")
+
+
+def _attempt(
+    path: str, schema: Schema, work: Callable[[Database], Result], deadline: Deadline, folders: Sequence[str] = ()
+) -> Result:
+    is_new = bool(folders) and not os.path.exists(path)
     wait = deadline.remaining()
     connection = sqlite3.connect(path, timeout=_LONGEST_WAIT if wait is None else wait, isolation_level=None)
     try:
@@ -213,9 +223,14 @@ def _attempt(path: str, schema: Schema, work: Callable[[Database], Result], dead
         connection.execute("PRAGMA synchronous = OFF")
         connection.execute(f"PRAGMA page_size = {schema.page_bytes:d}")
         connection.execute("PRAGMA temp_store = MEMORY")  # else each insert may write its own journal to a file
+        connection.execute("PRAGMA secure_delete = ON")  # else deleted rows stay readable in free pages
+        if is_new:  # on an existing file this would wait for the write lock
+            connection.execute("PRAGMA auto_vacuum = FULL")
         connection.execute("BEGIN")
         database = Database(connection)
         _prepare(database, schema)
+        if is_new:
+            _delete_unsafe(folders)
         result = work(database)
         connection.execute("COMMIT")
         return result
@@ -224,17 +239,37 @@ def _attempt(path: str, schema: Schema, work: Callable[[Database], Result], dead
 
 
 def _prepare(database: Database, schema: Schema) -> None:
-    if database.value("PRAGMA user_version") == schema.version:
+    if _is_current(database, schema):
         return
     database.lock()
-    if database.value("PRAGMA user_version") == schema.version:
+    if _is_current(database, schema):
         return
     if database.value("SELECT count(*) FROM sqlite_master"):
         raise CacheDamaged("the cache is of another version")
     for statement in ("CREATE TABLE meta (key TEXT PRIMARY KEY, value BLOB NOT NULL)", *schema.statements):
         database.write(statement)
     database.write(f"PRAGMA user_version = {schema.version:d}")
+    database.write(f"PRAGMA application_id = {_APPLICATION_ID:d}")
     database.commit()
+
+
+def _is_current(database: Database, schema: Schema) -> bool:
+    found = database.value("PRAGMA user_version"), database.value("PRAGMA application_id")
+    return found == (schema.version, _APPLICATION_ID)
+
+
+def _delete_unsafe(folders: Sequence[str]) -> None:
+    """Deletes every cache that may hold secrets, of any work tree of this repository and in the user's cache folder."""
+    for path in places.cache_files([*places.related_folders(folders), *places.user_folders()]):
+        try:
+            # Through SQLite, since to close the file by other means would drop the locks that this process has on it.
+            with contextlib.closing(sqlite3.connect(path, timeout=0)) as connection:
+                marks = connection.execute("SELECT * FROM pragma_application_id, pragma_user_version").fetchone()
+            is_unsafe = marks[0] != _APPLICATION_ID and marks[1] != 0  # without a version, it is just being made
+        except sqlite3.Error as error:
+            is_unsafe = getattr(error, "sqlite_errorcode", 0) & 0xFF in (sqlite3.SQLITE_CORRUPT, sqlite3.SQLITE_NOTADB)
+        if is_unsafe:
+            _delete(path)
 
 
 def _delete(path: str) -> None:

@@ -15,6 +15,7 @@ from foreknow.sessions import baseline, identity
 from foreknow.sessions.work import Work
 from foreknow.usecases import own_work
 from foreknow.usecases.audit import Audit, unasked
+from foreknow.usecases.local_secrets import Redactor
 from foreknow.usecases.project import Project
 from foreknow.usecases.texts import Texts
 
@@ -46,9 +47,14 @@ class Anchor(NamedTuple):
         return len(self.off_goal) / (len(self.on_goal) + len(self.off_goal) or 1)
 
 
+class Goal(NamedTuple):
+    text: str
+    degraded: list[Degraded]  # says if a secret was taken out of it
+
+
 def anchor(project: Project, goal: str | None = None, session: str | None = None) -> Anchor:
     """Without a goal, the stored one."""
-    text = stored_goal.read(project.root) if goal is None else _stated(goal)
+    text = stored(project).text if goal is None else _stated(goal)
     if not text:
         raise UsageError('no goal is stored: give one, or store it with `forge anchor set "GOAL"`')
     own_work.repository(project)
@@ -89,15 +95,21 @@ def anchor_on(
     return Anchor("", False, list(aim.keywords.values()), on_goal, off_goal, reasons, work, degraded)
 
 
-def store(project: Project, goal: str) -> str:
+def stored(project: Project) -> Goal:
+    """The stored goal, without any secret that was written into its file."""
+    redact = Redactor(project.root, project.repo)
+    text = stored_goal.read(project.root)
+    return Goal(redact.typed(text, "the goal"), redact.notices)
+
+
+def store(project: Project, goal: str) -> Goal:
     text = _stated(goal)
     if len(text) > stored_goal.LONGEST:
         raise UsageError(f"the goal is longer than {stored_goal.LONGEST:,} characters; say it in short")
-    from foreknow.redact import redact
-
-    stored_goal.write(project.root, text := redact(text))
+    redact = Redactor(project.root, project.repo)
+    stored_goal.write(project.root, text := redact.typed(text, "the goal"))
     begin_session(project)
-    return text
+    return Goal(text, redact.notices)
 
 
 def begin_session(project: Project) -> None:

@@ -1,6 +1,7 @@
 """`forge context`: the text that a task needs, within a budget: what to edit, its callers and its tests."""
 
-from collections.abc import Collection, Iterator, Sequence
+import re
+from collections.abc import Callable, Collection, Iterator, Sequence
 from typing import NamedTuple
 
 from foreknow import paths
@@ -8,11 +9,14 @@ from foreknow.graph.atlas import Atlas, Symbol, Use
 from foreknow.graph.facts import container_of, simple_name
 from foreknow.ranking import roles
 from foreknow.records import Degraded
+from foreknow.redact import MARK
+from foreknow.redact.files import holds_secrets
 from foreknow.task import excerpts, intent, packing
 from foreknow.task.grounding import Place
 from foreknow.task.packing import Packed, Piece
 from foreknow.usecases import memory, preflight, route
 from foreknow.usecases.impact import Impact
+from foreknow.usecases.local_secrets import Redactor
 from foreknow.usecases.preflight import Preflight
 from foreknow.usecases.project import Project
 from foreknow.usecases.texts import Texts
@@ -22,6 +26,8 @@ _LONGEST_NOTE = 600
 _START_OF_A_LOG = 40  # lines
 _MOST_TEST_FILES, _TESTS_IN_EACH = 3, 2
 _SHARED_NAME = 3  # a member's name that more files define does not tell who calls it
+
+Mask = Callable[[str, str], str]  # from a path and its text, the text without secrets
 
 
 class Context(NamedTuple):
@@ -42,17 +48,23 @@ def context(project: Project, task: str, budget: int = packing.DEFAULT_BUDGET) -
     def work(atlas: Atlas, checked: Preflight) -> Context:
         impact = route.impact_of_task(project, atlas, checked, all_relations=False)
         recalled = memory.relevant(project, atlas, checked)
-        found = context_on(atlas, checked, impact, budget, recalled.items)
+        found = context_on(atlas, checked, impact, budget, recalled.items, Redactor(project.root, project.repo).file)
         return found._replace(degraded=[*found.degraded, *recalled.degraded])
 
     return preflight.on_task(project, task, work)
 
 
 def context_on(
-    atlas: Atlas, checked: Preflight, impact: Impact, budget: int, items: Sequence[memory.Item] = ()
+    atlas: Atlas,
+    checked: Preflight,
+    impact: Impact,
+    budget: int,
+    items: Sequence[memory.Item] = (),
+    mask: Mask | None = None,
 ) -> Context:
+    """Without a `mask`, the pieces may be counted but must not be shown."""
     texts = checked.texts
-    gather = _Gatherer(texts)
+    gather = _Gatherer(texts, checked.task, mask)
     unread = [path for path, _ in checked.targets if not atlas.size(path) and not texts.is_empty(path)]
     targets = [place for target in checked.targets for place in _narrowed(target, checked, atlas, budget)]
     edited = [piece for target in targets if target.path not in unread for piece in gather.edited(target)]
@@ -70,8 +82,10 @@ def context_on(
     if not edited and not unknown and checked.verdict.intent == intent.EDIT:
         unknown = ["target"]
     questions = [gap.question for gap in checked.verdict.gaps]
-    degraded = [*checked.degraded, *impact.degraded]
-    return Context(budget, pieces, _packed(pieces, items, budget), unknown, questions, len(callers), degraded)
+    packed, degraded = _packed(pieces, items, budget), [*checked.degraded, *impact.degraded]
+    if masked := sorted(gather.masked & {piece.path for piece, grain in packed.chosen if MARK in piece.text(grain)}):
+        degraded.append(Degraded("redacted", f"{MARK} stands for what looks like a secret in {', '.join(masked)}"))
+    return Context(budget, pieces, packed, unknown, questions, len(callers), degraded)
 
 
 def _packed(pieces: Sequence[Piece], items: Sequence[memory.Item], budget: int) -> Packed:
@@ -163,13 +177,20 @@ def _is_inside(call: _Call, targets: Sequence[Place]) -> bool:
 
 
 class _Gatherer:
-    def __init__(self, texts: Texts) -> None:
+    def __init__(self, texts: Texts, task: str, mask: Mask | None) -> None:
         self._texts = texts
+        self._task = task
+        self._mask = mask
+        self._shown: dict[str, list[str]] = {}
+        self.masked: set[str] = set()  # the files in which a secret was found
 
     def edited(self, target: Place) -> Iterator[Piece]:
         """One piece for each definition of that name, since overloads share it."""
         path, name = target
-        symbols, lines = self._texts.symbols(path), self._texts.lines(path)
+        if self._is_withheld(path):
+            yield _withheld("file", path, "to edit")
+            return
+        symbols, lines = self._texts.symbols(path), self._lines(path)
         if not name and len(lines) > _START_OF_A_LOG and roles.role_of(path) == roles.CHANGELOG:
             heading = f"{path}:1-{_START_OF_A_LOG} (to edit)"
             yield Piece(
@@ -185,7 +206,9 @@ class _Gatherer:
                 yield self._piece("def", symbol, "to edit", excerpts.outline(lines, symbols, name, symbol))
 
     def user(self, source: str, call: _Call) -> Piece:
-        path, lines = call.path, self._texts.lines(call.path)
+        if self._is_withheld(call.path):
+            return _withheld(source, call.path, call.what)
+        path, lines = call.path, self._lines(call.path)
         named = [one for one in self._texts.symbols(path) if one.qualname == call.owner]
         why = f"test, {call.what}" if source == "tests" else call.what
         if not named:
@@ -197,8 +220,25 @@ class _Gatherer:
         return self._piece(source, symbol, why, excerpts.with_use(lines, symbol, name))
 
     def _piece(self, source: str, symbol: Symbol, why: str, signature: str) -> Piece:
-        path, lines = symbol.path, self._texts.lines(symbol.path)
+        path, lines = symbol.path, self._lines(symbol.path)
         start = excerpts.start_of(lines, symbol)
         heading = f"{path}:{start}-{symbol.end} {symbol.qualname} ({why})"
         full = "\n".join(lines[start - 1 : symbol.end])
         return Piece(f"{source}:{path}:{symbol.qualname}", source, path, start, symbol.end, heading, signature, full)
+
+    def _is_withheld(self, path: str) -> bool:
+        """A file of secrets is shown only if the task has its whole name: `.env` does not name `.env.local`."""
+        name = re.escape(paths.basename(path))
+        return holds_secrets(path) and not re.search(rf"(?<![\w.-]){name}(?![\w-]|\.\w)", self._task)
+
+    def _lines(self, path: str) -> list[str]:
+        if path not in self._shown:
+            lines = self._texts.lines(path)
+            self._shown[path] = self._mask(path, "\n".join(lines)).split("\n") if self._mask and lines else lines
+            if self._shown[path] != lines:
+                self.masked.add(path)
+        return self._shown[path]
+
+
+def _withheld(source: str, path: str, why: str) -> Piece:
+    return Piece(f"{source}:{path}", source, path, 0, 0, f"{path} ({why}; a file of secrets, so not shown)", "", "")

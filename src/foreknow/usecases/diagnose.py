@@ -6,14 +6,16 @@ from typing import NamedTuple
 from foreknow import paths
 from foreknow.errors import UsageError
 from foreknow.records import Degraded
-from foreknow.redact import redact
 from foreknow.store.state import State, open_state
 from foreknow.task.policy import Request
 from foreknow.task.settings import AUTO, Tier
+from foreknow.usecases.local_secrets import Redactor
 from foreknow.usecases.project import Project
 from foreknow.verify import repeats, settings
 from foreknow.verify.repeats import Error, Repeat
-from foreknow.verify.signature import signature, summary
+from foreknow.verify.signature import signature, summary, uncoloured
+
+_REDACTED_END = 30_000  # characters, which is more than a signature reads from each end
 
 
 class Diagnosis(NamedTuple):
@@ -31,13 +33,18 @@ class Diagnosis(NamedTuple):
 
 def diagnose(project: Project, error: str | None, file: str = "", symbol: str = "", task: str = "") -> Diagnosis:
     """Counts an error. With None, tells of the one that has come back most often, and counts nothing."""
+    redact = Redactor(project.root, project.repo)
     if error is None:
-        return _judged(project, repeats.standing(state_of(project)), task)
+        return _judged(project, [_redacted(one, redact) for one in repeats.standing(state_of(project))], task)
     if not error.strip():
         raise UsageError("the error is empty")
     file = redact(file and (paths.relative(project.root, file, project.start) or file))[:300]
     symbol = redact(symbol)[:300]
-    return count(project, [Error(signature(error, symbol, file), summary(error), file, symbol)], task)
+    if len(error) > 2 * _REDACTED_END:
+        error = f"{error[:_REDACTED_END]}\n{error[-_REDACTED_END:]}"
+    error = redact.typed(uncoloured(error), "the error")
+    found = count(project, [Error(signature(error, symbol, file), summary(error), file, symbol)], task)
+    return found._replace(degraded=[*found.degraded, *redact.notices])
 
 
 def count(project: Project, errors: Sequence[Error], task: str = "") -> Diagnosis:
@@ -59,6 +66,12 @@ def count(project: Project, errors: Sequence[Error], task: str = "") -> Diagnosi
 
 def state_of(project: Project) -> State:
     return open_state(project.root, project.repo.git_dir if project.repo else None)
+
+
+def _redacted(repeat: Repeat, redact: Redactor) -> Repeat:
+    """A secret may have become known after the error was stored."""
+    error = repeat.error
+    return repeat._replace(error=error._replace(summary=redact(error.summary), symbol=redact(error.symbol)))
 
 
 def _judged(project: Project, standing: Sequence[Repeat], task: str) -> Diagnosis:

@@ -11,6 +11,7 @@ from foreknow.graph.atlas import Atlas, Use
 from foreknow.memory import claims, fixes, words
 from foreknow.memory.fixes import Edit, Shape
 from foreknow.memory.pins import Pin, Source, overlaps
+from foreknow.redact.files import holds_secrets
 from foreknow.usecases import capture
 from foreknow.usecases.capture import quote
 from foreknow.usecases.code_now import read_text
@@ -76,9 +77,15 @@ def _gist(message: str) -> str:
 
 
 def _episodes(stores: Stores) -> list[_Episode]:
+    """Redacted again, since a secret may have become known after they were stored."""
+
+    def loaded(row: list[Any]) -> Failure:
+        failure = Failure(*row)
+        return failure._replace(name=stores.redact(failure.name), message=stores.redact(failure.message))
+
     stored = (stores.state.read(_FAILING) or {}).get("episodes", [])
     try:
-        return [_Episode(**one | {"failures": [Failure(*row) for row in one["failures"]]}) for one in stored]
+        return [_Episode(**one | {"failures": list(map(loaded, one["failures"]))}) for one in stored]
     except (KeyError, TypeError):
         return []
 
@@ -118,10 +125,10 @@ def _learn(stores: Stores, episode: _Episode, over: Sequence[Failure], state: Co
             for edit in edits
             if edit.after.path == pin.path
             for line in fixes.added(edit, pin.symbol)
-            if pin.symbol
+            if pin.symbol and not holds_secrets(pin.path)
         ]
         note = failure_note(failures[0].message)
-        note += f"; the fix added: {quote(' '.join(added))}" * (0 < len(added) <= _SHORT_FIX)
+        note += f"; the fix added: {quote(stores.redact(' '.join(added)))}" * (0 < len(added) <= _SHORT_FIX)
         body = {"text": text, "trigger": claims.FIX, "tests": "\n".join(names[:_NAMED_TESTS])}
         capture.learn(
             stores, stores.statement(claims.LESSON, body, tied, note=note), claims.TEST_RUN, state.digest[:16]

@@ -45,8 +45,10 @@ def learn_from_revert(project: Project, repo: Repo, revert: Revert) -> None:
     if not (tied := fixes.pins_of(fixes.telling(edits))):
         return
     subject = revert.subject.removeprefix("Revert ")
-    text = f"A change to {capture.labels(tied)} was reverted in {revert.sha[:10]}: {capture.quote(subject)}"
-    note = f"Reason: {capture.quote(revert.reason)}" * bool(revert.reason)
+    text = (
+        f"A change to {capture.labels(tied)} was reverted in {revert.sha[:10]}: {capture.quote(stores.redact(subject))}"
+    )
+    note = f"Reason: {capture.quote(stores.redact(revert.reason))}" * bool(revert.reason)
     statement = stores.statement(
         claims.LESSON, {"text": text, "trigger": claims.REVERTED}, tied, note=note, commit=revert.sha
     )

@@ -1,24 +1,26 @@
-"""Shows or deletes the stored history."""
+"""Shows or deletes the caches of a repository."""
 
 import os
 from typing import NamedTuple
 
 from foreknow.git.repo import open_repo
 from foreknow.history import cache
-from foreknow.store import database
+from foreknow.store import database, places
 
 
 class CacheState(NamedTuple):
-    path: str
-    size: int  # in bytes, before any clearing; 0 if there is none
+    path: str  # of the stored history
+    size: int  # of that, in bytes, before any clearing; 0 if there is none
     cleared: bool
+    files: dict[str, int]  # the size of every cache, the history too
 
 
 def inspect(folder: str, clear: bool) -> CacheState:
+    """Covers every work tree. Local state, such as verify stamps and lessons, is no cache and stays."""
     folders = cache.folders(open_repo(folder))
+    files = {path: os.path.getsize(path) for path in places.cache_files(places.related_folders(folders))}
     candidates = [database.location(one, cache.SCHEMA) for one in folders]
-    present = [path for path in candidates if os.path.isfile(path)]
-    state = CacheState((present or candidates)[0], sum(map(os.path.getsize, present)), clear)
-    if clear:
-        database.clear(folders, cache.SCHEMA)
-    return state
+    present = [path for path in candidates if path in files]
+    for path in files if clear else ():
+        database.delete(path)
+    return CacheState((present or candidates)[0], sum(files[path] for path in present), clear, files)

@@ -14,7 +14,7 @@ from foreknow.records import Degraded
 from foreknow.usecases.code_now import Code, Standing
 from foreknow.usecases.outcomes import catch_up
 from foreknow.usecases.project import Project
-from foreknow.usecases.stores import Stores, wording
+from foreknow.usecases.stores import Stores
 
 _WEAKEST = 1 / 3  # of the best match
 
@@ -48,7 +48,8 @@ def add(
 ) -> Saved:
     from foreknow.usecases import tying
 
-    stores, said = Stores(project, personal), wording(text, "the claim")
+    stores = Stores(project, personal)
+    said = stores.wording(text, "the claim")
     tied: list[Pin] = []
     if files or symbols:
         tied = stores.with_code(lambda code: tying.named(code, files, symbols))
@@ -66,13 +67,14 @@ def state(stores: Stores, statement: lines.Record, *others: lines.Record) -> Sav
     stores.write(stores.main, new)
     claim = claims.folded((stores.main, record) for record in [*(known.records if known else ()), *new])
     assert claim
+    degraded += stores.redact.notices
     return Saved(Standing.as_stated(claim, statement, stores.now), known is not None, statement["sum"], degraded)
 
 
 def observe(project: Project, kind: str, text: str, held: bool, ref: str) -> str:
     """States a claim with what a check saw of it, and returns its id."""
     stores = Stores(project)
-    statement = stores.statement(kind, {"text": wording(text, "the claim")})
+    statement = stores.statement(kind, {"text": stores.wording(text, "the claim")})
     state(stores, statement, stores.evidence(statement["claim"], claims.BEHAVIOUR, held, ref))
     return str(statement["claim"])
 
@@ -93,7 +95,7 @@ def show(project: Project, typed: str, personal: bool = False, with_trust: bool 
 def query(project: Project, text: str, limit: int, personal: bool = False, everywhere: bool = False) -> Found:
     """What was retracted or refuted is left out. What is stale is marked, and counts for half."""
     stores = caught_up(project, personal)
-    asked = words.of_text(wording(text, "the query"))
+    asked = words.of_text(stores.wording(text, "the query"))
     seen = (TEAM, LOCAL, PERSONAL) if everywhere else stores.seen
 
     def search(index: Index) -> tuple[list[tuple[Claim, float]], list[Degraded]]:
@@ -115,7 +117,9 @@ def query(project: Project, text: str, limit: int, personal: bool = False, every
     scored = [
         (one, score(share, one.val, bool(one.why_stale))) for one, (_, share) in zip(standings, some, strict=True)
     ]
-    return Found(sorted(scored, key=lambda one: -one[1])[: limit or None], len(found), degraded)
+    return Found(
+        sorted(scored, key=lambda one: -one[1])[: limit or None], len(found), [*degraded, *stores.redact.notices]
+    )
 
 
 def ratify(project: Project, typed: str, note: str = "", personal: bool = False) -> Saved:
@@ -130,13 +134,13 @@ def ratify(project: Project, typed: str, note: str = "", personal: bool = False)
 
     # Minted code is proven by tests, and not by anyone's word.
     tied = stores.with_code(pin_again) if claim.pinnings and claim.kind != claims.ARTIFACT else []
-    fields = stores.pinning(tied) | ({"note": wording(note, "the reason")} if note.strip() else {})
+    fields = stores.pinning(tied) | ({"note": stores.wording(note, "the reason")} if note.strip() else {})
     return _judged(stores, claim, stores.main, stores.verdict(lines.RATIFY, claim, **fields), degraded)
 
 
 def retract(project: Project, typed: str, reason: str, personal: bool = False) -> Saved:
     stores = Stores(project, personal)
-    note = wording(reason, "the reason")
+    note = stores.wording(reason, "the reason")
     claim, degraded = stores.read(lambda index: (stores.find(index, typed), index.degraded(stores.seen)))
     return _judged(stores, claim, claim.store, stores.verdict(lines.RETRACT, claim, note=note), degraded)
 
@@ -152,7 +156,9 @@ def _judged(stores: Stores, claim: Claim, store: str, verdict: lines.Record, deg
     last = [one["type"] for one in claim.verdicts if one["by"] == verdict["by"]][-1:]
     stores.write(store, [*claim.records, verdict])
     judged = Claim(claim.id, [*claim.records, verdict], store)
-    return Saved(stores.standings([judged])[0], last == [verdict["type"]], verdict["sum"], degraded)
+    return Saved(
+        stores.standings([judged])[0], last == [verdict["type"]], verdict["sum"], [*degraded, *stores.redact.notices]
+    )
 
 
 def _held(stores: Stores, claim: str, store: str) -> tuple[Claim | None, list[Degraded]]:

@@ -12,6 +12,7 @@ from foreknow.memory import lines
 from foreknow.memory.claims import DAY, Claim
 from foreknow.memory.index import Index
 from foreknow.memory.lines import Line, Record
+from foreknow.memory.masking import prose
 from foreknow.memory.places import TEAM_LEDGER
 from foreknow.memory.shelf import Shelf
 from foreknow.records import Degraded
@@ -104,7 +105,7 @@ def merge(project: Project, folder: str, personal: bool = False) -> Merged:
     incoming, refused = {}, []
     for name, line in other.scan():
         # To redact it would change its id, and part the two ledgers for good.
-        if line.record and not any(map(redact.secrets, _prose(line.record))):
+        if line.record and not any(redact.holds_secret(text, stores.redact.known) for text in prose(line.record)):
             incoming[line.record["sum"]] = line.record
         else:
             refused.append(_issue(other, "", name, line._replace(problem=line.problem or "it holds a secret")))
@@ -185,11 +186,6 @@ def _other(project: Project, folder: str) -> Shelf:
     if any(os.path.exists(os.path.join(full, mark)) for mark in (".git", ".forge")):
         return Shelf("other", os.path.realpath(full), TEAM_LEDGER)  # a project with no claims yet
     raise UsageError(f"{folder} holds no ledger: neither it nor its {TEAM_LEDGER} has a .jsonl file")
-
-
-def _prose(record: Record) -> list[str]:
-    body = record["body"].values() if record["type"] == lines.CLAIM else ()
-    return [*body, record.get("note", ""), record.get("ref", "")]
 
 
 def _moment(typed: str, now: float, at_end: bool) -> float:

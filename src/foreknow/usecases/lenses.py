@@ -13,8 +13,9 @@ from foreknow.graph.facts import simple_name
 from foreknow.graph.reach import Target
 from foreknow.history.timeline import Limits
 from foreknow.records import Degraded
-from foreknow.redact import redact, secrets
+from foreknow.redact import secrets
 from foreknow.usecases import check
+from foreknow.usecases.local_secrets import Redactor
 from foreknow.usecases.mentions import mentions
 from foreknow.usecases.project import Project
 from foreknow.usecases.question import Scope
@@ -52,6 +53,7 @@ def look(project: Project, work: Work) -> tuple[list[Lens], list[Degraded]]:
     """A lens that has nothing to look at is left out. One that fails is there, as not run."""
     lenses: list[Lens] = []
     degraded: list[Degraded] = []
+    redact = Redactor(project.root, project.repo)
     for name, lens in _LENSES.items():
         try:
             findings = lens(project, work, degraded)

@@ -48,7 +48,7 @@ def after_repeats(project: Project, signature: str, message: str, file: str = ""
     def learn() -> None:
         body = {"text": "The same failure kept coming back:", "trigger": claims.REPEAT, "signature": signature}
         tied = stores.with_code(tie) if file or symbol else []
-        statement = stores.statement(claims.DIAGNOSIS, body, tied, note=capture.quote(message))
+        statement = stores.statement(claims.DIAGNOSIS, body, tied, note=capture.quote(stores.redact(message)))
         ids.append(capture.learn(stores, statement, claims.BEHAVIOUR, statement["at"][:13]))  # once an hour
 
     capture.quietly(learn)

@@ -11,10 +11,11 @@ from foreknow.graph.reach import REVERSE, TOP_LEVEL, Target
 from foreknow.llm import rails
 from foreknow.llm.schema import MOST_FILES
 from foreknow.records import FileChange
-from foreknow.redact import redact
+from foreknow.redact.files import holds_secrets
 from foreknow.task.tier import Signals
 from foreknow.usecases.anchor import Anchor
 from foreknow.usecases.impact import Impact
+from foreknow.usecases.local_secrets import Redactor
 from foreknow.usecases.preflight import Preflight
 from foreknow.usecases.resolved import read_text
 
@@ -23,11 +24,10 @@ _MOST_LEADS = 5
 _MOST_HOLDERS, _MOST_READ = 300, 60  # a name that more files hold says little about any of them
 _LONGEST_LINE = 300  # a longer one is generated
 _MOST_CHANGED_LINES = 12
-_KEY_FILES = ("env", "pem", "key", "tfvars", "tfstate")
 _NAMED_BY_FOLDER = ("__init__", "index", "mod", "lib", "main")
 
 
-def of_task(checked: Preflight) -> dict[str, Any]:
+def of_task(checked: Preflight, redact: Redactor) -> dict[str, Any]:
     # Out of its sentence, a password looks like any other name.
     public = redact(checked.task)
     written = (name for name in checked.grounding.names if name.places or not name.mention.pasted)
@@ -65,14 +65,18 @@ def dependents(impact: Impact) -> set[str]:
     return {target.path for target in impact.targets} | {one.path for one in impact.files if one.relation == REVERSE}
 
 
-def of_impact(root: str, atlas: Atlas, impact: Impact, names: dict[str, Target]) -> dict[str, Any] | None:
+def of_impact(
+    root: str, atlas: Atlas, impact: Impact, names: dict[str, Target], redact: Redactor
+) -> dict[str, Any] | None:
     """None if no other file holds a target's name, since then no proposal could be kept."""
-    candidates = list(islice(_candidates(root, atlas, names, dependents(impact)), MOST_FILES))
+    candidates = list(islice(_candidates(root, atlas, names, dependents(impact), redact), MOST_FILES))
     targets = [f"{target.path}:{target.qualname}".rstrip(":") for target in impact.targets[:_MOST_NAMES]]
     return {"targets": targets, "files": candidates} if candidates else None
 
 
-def _candidates(root: str, atlas: Atlas, names: dict[str, Target], known: set[str]) -> Iterator[dict[str, str]]:
+def _candidates(
+    root: str, atlas: Atlas, names: dict[str, Target], known: set[str], redact: Redactor
+) -> Iterator[dict[str, str]]:
     rarest_first = sorted((atlas.holding(name, _MOST_HOLDERS) for name in names), key=len)
     holders = dict.fromkeys(path for files in rarest_first for path in files)
     unlinked = (path for path in holders if path not in known and not paths.is_doc(path))  # a document does not break
@@ -81,22 +85,22 @@ def _candidates(root: str, atlas: Atlas, names: dict[str, Target], known: set[st
         if found := rails.reference(text, names):
             line = text.split("\n", found[1])[found[1] - 1].strip()
             if len(line) <= _LONGEST_LINE:
-                yield {"file": path, "line": line}
+                yield {"file": path, "line": redact.file(path, line)}
 
 
-def of_anchor(anchor: Anchor) -> dict[str, Any]:
+def of_anchor(anchor: Anchor, redact: Redactor) -> dict[str, Any]:
     changes = {change.path: change for change in anchor.work.changes}
-    files = [{"file": path, "change": _start_of(changes[path])} for path in anchor.off_goal[:MOST_FILES]]
+    files = [{"file": path, "change": _start_of(changes[path], redact)} for path in anchor.off_goal[:MOST_FILES]]
     return {"goal": anchor.goal, "onGoal": anchor.on_goal[:MOST_FILES], "files": files}
 
 
-def _start_of(change: FileChange) -> str:
+def _start_of(change: FileChange, redact: Redactor) -> str:
     sides = (side for hunk in change.hunks for side in (("removed", hunk.removed), ("added", hunk.added)))
     # Each side whole, so that a key over several lines is still one secret.
     shown = (
         f"{label}: {line.strip()}"
         for label, lines in sides
-        for line in redact("\n".join(lines[:200])).split("\n")
+        for line in redact.file(change.path, "\n".join(lines[:200])).split("\n")
         if line.strip()
     )
     return "\n".join(islice(shown, _MOST_CHANGED_LINES if _may_be_quoted(change.path) else 0))
@@ -105,4 +109,4 @@ def _start_of(change: FileChange) -> str:
 def _may_be_quoted(path: str) -> bool:
     """Where secrets are kept, a pattern is too weak a guard."""
     name = paths.basename(path).lower()
-    return not name.startswith((".", "id_", "secret", "credential")) and paths.suffix(name) not in _KEY_FILES
+    return not name.startswith((".", "id_", "secret", "credential")) and not holds_secrets(path)

@@ -24,6 +24,7 @@ from foreknow.usecases import escalation, llm_briefs
 from foreknow.usecases.anchor import Anchor
 from foreknow.usecases.audit import Audit, unasked
 from foreknow.usecases.impact import Impact
+from foreknow.usecases.local_secrets import Redactor
 from foreknow.usecases.preflight import Preflight
 from foreknow.usecases.project import Project
 from foreknow.usecases.resolved import read_text
@@ -56,13 +57,14 @@ def review(project: Project, case: Case) -> tuple[Case, Audit]:
         chosen = settings.load(project.settings.files)
         backend = chosen.backend
         audit = audit._replace(backend=backend.name, model=backend.model, ignored=chosen.ignored)
-        evidence = project.with_atlas(lambda atlas: _gather(project, atlas, case))
+        redact = Redactor(project.root, project.repo)
+        evidence = project.with_atlas(lambda atlas: _gather(project, atlas, case, redact))
         if not evidence.brief.asked:
             return case, audit
         left = project.deadline.share(_SHARE_OF_A_HOOK).remaining()
         deadline = Deadline(chosen.seconds if left is None else min(chosen.seconds, left))
         folders = cache_folders("forge", project.root, project.repo.git_dir if project.repo else None)
-        answer = consult(backend, evidence.brief, evidence.state, folders, deadline)
+        answer = consult(backend, evidence.brief, evidence.state, folders, deadline, redact)
         return _Judge(project, chosen.rails, evidence).apply(
             case, answer.votes, audit._replace(is_cached=answer.is_cached)
         )
@@ -70,7 +72,7 @@ def review(project: Project, case: Case) -> tuple[Case, Audit]:
         return case, audit._replace(failure=_failure(error))
 
 
-def _gather(project: Project, atlas: Atlas, case: Case) -> _Evidence:
+def _gather(project: Project, atlas: Atlas, case: Case, redact: Redactor) -> _Evidence:
     checked = case.checked
     kind = checked.verdict.intent if checked else intent.EDIT
     asked: dict[str, dict[str, Any]] = {}
@@ -79,11 +81,11 @@ def _gather(project: Project, atlas: Atlas, case: Case) -> _Evidence:
     if case.routing and kind in (intent.EDIT, intent.QUESTION):
         asked[votes.ROUTE] = llm_briefs.of_route(case.routing.route.signals)
     names = llm_briefs.names_of(atlas, case.impact.targets) if case.impact and kind == intent.EDIT else {}
-    if case.impact and (material := llm_briefs.of_impact(project.root, atlas, case.impact, names)):
+    if case.impact and (material := llm_briefs.of_impact(project.root, atlas, case.impact, names, redact)):
         asked[votes.IMPACT] = material
     if case.anchor and case.anchor.off_goal and project.settings.is_bidirectional:
-        asked[votes.GOAL] = llm_briefs.of_anchor(case.anchor)
-    brief = Brief(checked.task, llm_briefs.of_task(checked), asked) if checked else Brief("", {}, asked)
+        asked[votes.GOAL] = llm_briefs.of_anchor(case.anchor, redact)
+    brief = Brief(checked.task, llm_briefs.of_task(checked, redact), asked) if checked else Brief("", {}, asked)
     return _Evidence(brief, repr(atlas.label()), names, set(atlas.text_blobs()) if votes.IMPACT in asked else set())
 
 

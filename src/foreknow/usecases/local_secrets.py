@@ -3,11 +3,14 @@
 import os
 from collections import deque
 from collections.abc import Iterator
+from functools import cached_property
 
 from foreknow import paths, textfile
 from foreknow.errors import GitError
 from foreknow.git.everything import Everything, everything
 from foreknow.git.repo import Repo
+from foreknow.records import Degraded
+from foreknow.redact import MARK, redact, redact_file
 from foreknow.redact.files import holds_secrets, is_settings
 
 _LARGEST = 256_000  # bytes that are read of a file
@@ -19,6 +22,32 @@ _INSTALLED = """
 """
 _SKIPPED_FOLDERS = frozenset(_INSTALLED.split())
 _SETTINGS_IN_CODE = ("config", "settings", "secret", "credential", "local", "env", "key")
+
+
+class Redactor:
+    """Removes secrets from text, the project's own among them. It looks for those when it is first used."""
+
+    def __init__(self, root: str, repo: Repo | None) -> None:
+        self._root = root
+        self._repo = repo
+        self.notices: list[Degraded] = []  # one for each text of the user's that lost something
+
+    @cached_property
+    def known(self) -> tuple[str, ...]:
+        return values(self._root, self._repo)
+
+    def __call__(self, text: str) -> str:
+        return redact(text, self.known) if text else text
+
+    def file(self, path: str, text: str) -> str:
+        """Every line keeps its number."""
+        return redact_file(path, text, self.known) if text else text
+
+    def typed(self, text: str, what: str) -> str:
+        """For what the user typed, who must be told if it changes. `what` names it, as in "the goal"."""
+        if (clean := self(text)) != text:
+            self.notices.append(Degraded("redacted", f"what looks like a secret in {what} is replaced by {MARK}"))
+        return clean
 
 
 def values(root: str, repo: Repo | None) -> tuple[str, ...]:

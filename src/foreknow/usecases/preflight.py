@@ -4,6 +4,7 @@ from collections.abc import Callable, Sequence
 from typing import NamedTuple, TypeVar
 
 from foreknow.errors import ForeknowError, UsageError
+from foreknow.git import log
 from foreknow.graph.atlas import Atlas
 from foreknow.graph.snapshots import WorkTree
 from foreknow.history import cache
@@ -136,7 +137,7 @@ def _search(
     certain = task_targets.certain(reading, found)
 
     def subjects(shas: Sequence[str]) -> list[str]:
-        return [commit.subject for commit in cache.look_up(repo, shas)] if repo else []
+        return log.subjects(repo, shas) if repo else []
 
     def search(db: Database) -> tuple[list[Likely], set[str]]:
         index = task_index.TaskIndex(db, project.progress)

@@ -19,6 +19,7 @@ from foreknow.ranking.sighting import Sighting
 from foreknow.ranking.suggestion import Suggestion, best_first
 from foreknow.records import Degraded
 from foreknow.store.places import cache_folders
+from foreknow.usecases.local_secrets import Redactor
 from foreknow.usecases.lookups import Lookups
 from foreknow.usecases.question import Question
 from foreknow.usecases.setup import Answer, Setup
@@ -73,6 +74,7 @@ def _only_adds_a_tool(question: Question) -> bool:
 class Ranker:
     def __init__(self, repo: Repo, timeline: Timeline, top_k: int, min_confidence: float | None) -> None:
         self._repo = repo
+        self._redact = Redactor(repo.root, repo)
         self._top_k = top_k
         self._min_confidence = min_confidence
         self._past = Past(timeline, ancestry.author_email(repo))
@@ -122,7 +124,8 @@ class Ranker:
         timeline = self._past.timeline
         both, total = evidence.together(timeline, chance.cause.old_path, chance.path)
         lift = round(both / total * len(timeline) / len(timeline.touches_of(chance.path)), 2) if both else 0.0
-        facts = evidence.about(chance, changed, timeline, lookups.text_before if lookups else lambda path: "")
+        texts = evidence.Files(lookups.text_before if lookups else lambda path: "", self._redact.file)
+        facts = evidence.about(chance, changed, timeline, texts)
         may_block = bool(chance.broken) or not (question.amendable and self._may_be_amending(chance, changed))
         return Suggestion(chance.path, chance.confidence, lift, chance.cause.path, both, total, facts, may_block)
 

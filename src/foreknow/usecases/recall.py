@@ -9,7 +9,7 @@ from foreknow.memory.index import Index
 from foreknow.records import Degraded
 from foreknow.usecases import ledger
 from foreknow.usecases.project import Project
-from foreknow.usecases.stores import Stores, wording
+from foreknow.usecases.stores import Stores
 
 
 class Facts(NamedTuple):
@@ -21,8 +21,8 @@ class Facts(NamedTuple):
 def add(project: Project, name: str, text: str) -> tuple[ledger.Saved, list[Claim]]:
     """With the facts of that name that it replaces."""
     stores = Stores(project, personal=True)
-    name = wording(name, "the name")
-    statement = stores.statement(claims.FACT, {"name": name, "text": wording(text, "the fact")})
+    name = stores.wording(name, "the name")
+    statement = stores.statement(claims.FACT, {"name": name, "text": stores.wording(text, "the fact")})
     namesakes = [one for one in _all(stores)[0] if one.body.get("name", "").casefold() == name.casefold()]
     replaced = [one for one in namesakes if one.id != statement["claim"] and not one.is_retracted]
     revived = [one for one in namesakes if one.id == statement["claim"] and one.is_retracted]

@@ -59,6 +59,8 @@ def for_task(project: Project, atlas: Atlas, checked: Preflight) -> Recalled:
                 stale.append((claim.id, standing.why_stale))
             else:
                 items.append(_item(standing))
+    items = [item._replace(text=stores.redact(item.text)) for item in items]
+    reuse = reuse and reuse._replace(item=items[0])
     return Recalled(items, stale[:MOST_ITEMS], reuse, degraded)
 
 

@@ -17,7 +17,7 @@ from foreknow.usecases.code_now import Code
 from foreknow.usecases.offers import Offer
 from foreknow.usecases.project import Project
 from foreknow.usecases.proofs import Proof
-from foreknow.usecases.stores import Stores, cleaned, wording
+from foreknow.usecases.stores import Stores, cleaned
 from foreknow.verify.runs import current_pass
 
 _LOG = "memory/reuse.jsonl"
@@ -48,7 +48,8 @@ class Stats(NamedTuple):
 def mint(
     project: Project, description: str, files: Sequence[str], symbols: Sequence[str] = (), ref: str = ""
 ) -> Minted:
-    stores, said = Stores(project), wording(description, "the description")
+    stores = Stores(project)
+    said = stores.wording(description, "the description")
     if not matching.described(said):
         raise UsageError("the description has no word to find it by")
 
@@ -66,7 +67,8 @@ def mint(
     run = run if run == current_pass(project.root, project.repo) else None
     body = {"text": said, "content": content, "dependencies": proofs.digest_of(needed)}
     needs = dict(islice(needed.items(), _NAMED_NEEDS))
-    statement = stores.statement(claims.ARTIFACT, body, [pin], needs=needs, ref=cleaned(ref)[:200])
+    ref = cleaned(stores.redact.typed(ref, "the ref"))[:200]
+    statement = stores.statement(claims.ARTIFACT, body, [pin], needs=needs, ref=ref)
     passed = [stores.evidence(statement["claim"], claims.TEST_RUN, True, run.digest[:16], at=run.at)] if run else []
     saved = ledger.state(stores, statement, *passed)
     [claim] = stores.read(lambda index: index.claims([statement["claim"]], stores.seen))
@@ -75,7 +77,8 @@ def mint(
 
 
 def query(project: Project, description: str, limit: int = 5) -> Answer:
-    stores, said = Stores(project), wording(description, "the description")
+    stores = Stores(project)
+    said = stores.wording(description, "the description")
 
     def minted(index: Index) -> tuple[list[claims.Claim], list[Degraded]]:
         index.require(stores.main)
@@ -90,6 +93,7 @@ def query(project: Project, description: str, limit: int = 5) -> Answer:
         return Answer(fitting[0], [], [], degraded), len(source.text_of(place.symbol)) if source else 0
 
     found, degraded = stores.read(minted)
+    degraded += stores.redact.notices
     result, size = stores.with_code(answer)
     event = {"tier": result.served.tier if result.served else matching.MISS, "tokens": int(size / CHARACTERS_PER_TOKEN)}
     with suppress(StoreError):  # the count is not worth the answer

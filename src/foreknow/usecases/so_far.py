@@ -1,13 +1,12 @@
 """`anchor` and `lean` as parts of `substrate`: the work so far, against the stored goal or else the task."""
 
-from foreknow.drift import goal as stored_goal
 from foreknow.errors import CacheDamaged, ForeknowError, StoreError
 from foreknow.graph.atlas import Atlas
 from foreknow.records import Degraded
 from foreknow.sessions.work import WORKTREE, Work
 from foreknow.task import intent
 from foreknow.usecases import own_work
-from foreknow.usecases.anchor import Anchor, anchor_on, begin_session
+from foreknow.usecases.anchor import Anchor, anchor_on, begin_session, stored
 from foreknow.usecases.lean import Footprint, Lean, lean_on
 from foreknow.usecases.preflight import Preflight
 from foreknow.usecases.project import Project
@@ -19,7 +18,7 @@ def review(project: Project, atlas: Atlas, checked: Preflight, session: str | No
     """A fault here is a gap in the answer, whose other parts still stand."""
     goal, gaps, work = "", [], Work([], WORKTREE, "", [], [])
     try:
-        goal = stored_goal.read(project.root)
+        goal = stored(project).text
         if session is None:
             begin_session(project)
     except StoreError as error:

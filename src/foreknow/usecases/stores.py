@@ -9,7 +9,7 @@ from typing import Any, TypeVar
 from foreknow import config
 from foreknow.deadline import NEVER
 from foreknow.errors import UsageError
-from foreknow.memory import lines, pins
+from foreknow.memory import lines, masking, pins
 from foreknow.memory.claims import Claim
 from foreknow.memory.index import Index, with_index
 from foreknow.memory.lines import Record
@@ -19,6 +19,7 @@ from foreknow.memory.shelf import LOCAL, PERSONAL, TEAM, Shelf
 from foreknow.store.places import cache_folders
 from foreknow.store.state import open_state
 from foreknow.usecases.code_now import Code, Standing
+from foreknow.usecases.local_secrets import Redactor
 from foreknow.usecases.project import Project
 
 Result = TypeVar("Result")
@@ -31,6 +32,7 @@ _SHARE_OF_A_HOOK = 0.6
 class Stores:
     def __init__(self, project: Project, personal: bool = False) -> None:
         self.project = project
+        self.redact = Redactor(project.root, project.repo)
         self.now = round(time.time(), 3)
         self.state = open_state(project.root, project.repo.git_dir if project.repo else None)
         self.main = PERSONAL if personal else TEAM
@@ -50,10 +52,15 @@ class Stores:
         repo = self.project.repo
         if self.main == PERSONAL:
             folders = cache_folders("forge", self.shelf(PERSONAL).folder, None)
-            return with_index(folders, [self.shelf(PERSONAL)], work, NEVER, hasty)
+            return with_index(folders, [self.shelf(PERSONAL)], work, NEVER, self.redact, hasty)
         folders = cache_folders("forge", self.project.root, repo.git_dir if repo else None)
         return with_index(
-            folders, list(self._shelves.values()), work, self.project.deadline.share(_SHARE_OF_A_HOOK), hasty
+            folders,
+            list(self._shelves.values()),
+            work,
+            self.project.deadline.share(_SHARE_OF_A_HOOK),
+            self.redact,
+            hasty,
         )
 
     def with_code(self, work: Callable[[Code], Result]) -> Result:
@@ -85,9 +92,18 @@ class Stores:
             return index.sums(store, {record["claim"] for record in records})
 
         known = self.read(held)
-        if new := [record for record in records if record["sum"] not in known]:
+        copies = [masking.copyable(record) for record in records if record["sum"] not in known]
+        if new := [record for record in copies if record["sum"] not in known]:
             self.shelf(store)._replace(writer=self._writer() if store == TEAM else "").append(new)
         return new
+
+    def wording(self, text: str, what: str) -> str:
+        """What the user typed, as it is stored. `self.redact.notices` says if it lost a secret."""
+        if len(text) > LONGEST_TEXT:
+            raise UsageError(f"{what} is longer than {LONGEST_TEXT:,} characters: keep what an agent must know")
+        if not (said := cleaned(self.redact.typed(text, what))):
+            raise UsageError(f"{what} is empty")
+        return said
 
     def evidence(self, claim: str, oracle: str, held: bool, ref: str, at: float = 0) -> Record:
         fields = {"oracle": oracle, "result": lines.CONFIRM if held else lines.CONTRADICT, "ref": cleaned(ref)}
@@ -142,11 +158,3 @@ def cleaned(text: str) -> str:
     from foreknow.redact import redact
 
     return unicodedata.normalize("NFC", " ".join(redact(text).split()))
-
-
-def wording(text: str, what: str) -> str:
-    if len(text) > LONGEST_TEXT:
-        raise UsageError(f"{what} is longer than {LONGEST_TEXT:,} characters: keep what an agent must know")
-    if not (said := cleaned(text)):
-        raise UsageError(f"{what} is empty")
-    return said

@@ -12,13 +12,14 @@ from foreknow.graph.atlas import Atlas
 from foreknow.graph.refresh import Progress
 from foreknow.graph.snapshots import Snapshot
 from foreknow.history.timeline import Timeline
+from foreknow.redact.files import holds_secrets, without_values
 from foreknow.search import postings, terms
-from foreknow.search.postings import Posting, Postings
+from foreknow.search.postings import Counts, Posting, Postings
 from foreknow.store.database import Database, Schema
 from foreknow.task import search
 from foreknow.task.search import Catalog
 
-_REVISION = 2  # raise it when the terms or the kinds of file change
+_REVISION = 3  # raise it when the terms or the kinds of file change
 # Definitions come from the atlas, so the index is good for one edition of that.
 SCHEMA = Schema(
     "terms",
@@ -32,7 +33,6 @@ _READ_OF_OTHERS = 15_000
 _MOST_RECENT = 16
 _SHARE_FOR_READING = 0.5  # of a hook's time: storing what was read takes nearly as long
 
-Terms = Mapping[str, int]
 Subjects = Callable[[Sequence[str]], list[str]]  # of these commits
 Columns = tuple[list[str], bytes, list[int], float]  # what a `Catalog` is made from
 _NOTHING: Columns = ([], b"", [], 0)
@@ -44,7 +44,7 @@ class TaskIndex:
         self._progress = progress
         self._files = Postings(db, "files")
         self._subjects = Postings(db, "subjects")
-        self._recent: dict[str, tuple[int, Terms]] = {}  # by key, with an item that follows those of `_files`
+        self._recent: dict[str, tuple[int, Counts]] = {}  # by key, with an item that follows those of `_files`
 
     def catalog(self, atlas: Atlas, snapshot: Snapshot) -> Catalog:
         """Catches up with the atlas, which must be that of the snapshot."""
@@ -70,10 +70,12 @@ class TaskIndex:
 
     def holding(self, wanted: Collection[str]) -> dict[str, Posting]:
         found = self._files.find(wanted)
+        meant = {postings.checksum(term): term for term in wanted} if self._recent else {}
         for item, held in self._recent.values():
-            for term in held.keys() & set(wanted):
-                items, counts = found.get(term, ((), b""))
-                found[term] = Posting(array("I", items) + array("I", [item]), counts + bytes([min(held[term], 255)]))
+            for checksum in held.keys() & meant.keys():
+                items, counts = found.get(meant[checksum], ((), b""))
+                count = min(held[checksum], 255)
+                found[meant[checksum]] = Posting(array("I", items) + array("I", [item]), counts + bytes([count]))
         return found
 
     def unknown(self, words: Collection[str], catalog: Catalog) -> set[str]:
@@ -89,7 +91,7 @@ class TaskIndex:
             return {}
         label, stored = (timeline.start, crc32("".join(shas).encode())), self._db.get("positions")
         if not stored or stored[0] != label:
-            items = self._subjects.number(shas, lambda new: map(terms.of_subject, subjects(new)))
+            items = self._subjects.number(shas, lambda new: map(postings.hidden, map(terms.of_subject, subjects(new))))
             self._db.put(
                 "positions", stored := (label, {items[sha]: at for at, sha in enumerate(shas, timeline.start)})
             )
@@ -109,7 +111,7 @@ class TaskIndex:
         kind_of = {path: kinds[item] for path, item in places.items()}
         files = {_key(atlas.blob(path), kind_of[path], path): path for path in places}
         items = self._files.numbered(files)
-        recent: dict[str, tuple[int, Terms]] = {}
+        recent: dict[str, tuple[int, Counts]] = {}
         for key in (key for key in files if key not in items):
             wanted = [(files[key], atlas.blob(files[key]))]
             held = self._recent[key][1] if key in self._recent else next(self._read(atlas, snapshot, wanted, kind_of))
@@ -134,9 +136,9 @@ class TaskIndex:
         kinds = _kinds(blobs, dict(zip(old_paths, old_kinds, strict=True)))
         fresh: set[str] = set()
         files = {_key(blob, kinds[path], path): path for path, blob in blobs.items()}
-        recent: dict[str, Terms] = {}
+        recent: dict[str, Counts] = {}
 
-        def read(keys: Sequence[str]) -> Iterable[Terms | None]:
+        def read(keys: Sequence[str]) -> Iterable[Counts | None]:
             fresh.update(files[key] for key in keys)
             wanted = [(files[key], blobs[files[key]]) for key in keys if key not in self._recent]
             new = self._read(atlas, snapshot, wanted, kinds, deadline)
@@ -162,7 +164,7 @@ class TaskIndex:
         wanted: Sequence[tuple[str, str]],
         kinds: Mapping[str, int],
         deadline: Deadline = NEVER,
-    ) -> Iterator[Terms | None]:
+    ) -> Iterator[Counts | None]:
         for done, ((path, listed), (blob, data)) in enumerate(zip(wanted, snapshot.read(wanted), strict=True)):
             if done and deadline.passed():
                 yield from [None] * (len(wanted) - done)
@@ -182,15 +184,15 @@ def _columns(listed: list[str], kinds: bytes, sizes: list[int]) -> Columns:
     return listed, kinds, sizes, sum(sources) / len(sources) if sources else 5000.0
 
 
-def _terms(atlas: Atlas, path: str, kind: int, data: bytes) -> Mapping[str, int]:
+def _terms(atlas: Atlas, path: str, kind: int, data: bytes) -> Counts:
     text = (textfile.decode(data) or "")[: _READ.get(kind, _READ_OF_OTHERS)]
-    found = terms.of_text(text, kind == search.SOURCE)
+    found = terms.of_text(without_values(text) if holds_secrets(path) else text, kind == search.SOURCE)
     found.update(terms.of_path(path))
     if kind in (search.SOURCE, search.TEST) and languages.language_of(path):
         defined = terms.of_definitions(symbol.qualname for symbol in atlas.symbols_in(path))
         # A test's names tell what it is about, but nobody means its `Foo` by `Foo`.
         found.update(term for term in defined if kind == search.SOURCE or term[0] not in (terms.TOP, terms.MEMBER))
-    return found
+    return postings.hidden(found)
 
 
 def _kinds(files: Collection[str], known: Mapping[str, int]) -> dict[str, int]:

@@ -1,10 +1,8 @@
 """The text and the definitions of the few files that an answer quotes, each read once."""
 
-import os
-
 from foreknow import textfile
 from foreknow.graph.atlas import Atlas, Symbol
-from foreknow.graph.snapshots import MAX_BYTES
+from foreknow.usecases.resolved import read_bytes
 
 
 class Texts:
@@ -31,10 +29,4 @@ class Texts:
 
     def _read(self, path: str) -> bytes | None:
         """None for a file that is too large, and for a link, which may lead out of the repository."""
-        if not self._atlas.blob(path):
-            return None
-        try:
-            with open(os.path.join(self._root, path), "rb") as file:
-                return file.read(MAX_BYTES)
-        except OSError:  # gone since the atlas saw it
-            return None
+        return read_bytes(self._root, [path])[path] if self._atlas.blob(path) else None

@@ -12,6 +12,7 @@ from foreknow.ranking.classic import Classic, Options, Pair
 from foreknow.ranking.suggestion import Suggestion
 from foreknow.records import Degraded
 from foreknow.usecases import ignored
+from foreknow.usecases.local_secrets import Redactor
 from foreknow.usecases.question import Question, Scope, about, about_paths, locate, merge_base, with_staged_renames
 from foreknow.usecases.setup import Setup
 
@@ -52,6 +53,8 @@ def why(setup: Setup, first: str, second: str, limit: int, scope: Scope) -> Expl
         pair = model.pairs(known_as[path]).get(known_as[other], Pair(0.0, 0, len(own)))
     lift = pair.confidence and pair.confidence / model.base_rate(known_as[other])
     commits = cache.look_up(repo, [timeline.shas[position] for position in shared[: limit or None]], setup.use_cache)
+    redact = Redactor(repo.root, repo)
+    commits = [commit._replace(subject=redact(commit.subject)) for commit in commits]
     if is_classic or path == other:
         found, reasons = None, _below_floors(pair, lift, model.options)
     else:
