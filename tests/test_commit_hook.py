@@ -1,17 +1,29 @@
 """The commit check beside the hook that was there before. The managers from npm are in tests/clients."""
 
-import os
 import sys
 from pathlib import Path
 
 import pytest
 
-from tests.commits import AUTH, TEST, THEIRS, assert_both_have_their_say, commit, with_history
+from foreknow.hosts.scripts import FORMER_LINE
+from tests.commits import (
+    AUTH,
+    GENERATES,
+    TEST,
+    THEIRS,
+    assert_both_have_their_say,
+    assert_the_check_comes_last,
+    commit,
+    script,
+    with_history,
+)
 from tests.hosts import hide_coding_tools, snapshot
 from tests.support import Project
 
 HOOK = ".git/hooks/pre-commit"
-IN_PYTHON = f"#!{sys.executable}\nimport os\nraise SystemExit(os.path.exists('refuse'))\n"
+BOTH = f"{GENERATES}; {THEIRS}"
+IN_PYTHON = f"#!{sys.executable}\nimport os\nraise SystemExit(bool(os.system({BOTH!r})))\n"
+FORMER_BLOCK = f"# foreknow:begin\n{FORMER_LINE}\n# foreknow:end\n"
 POLYGLOT = f"#!/bin/sh\n'''exec' {sys.executable} \"$0\"\n' '''\n{IN_PYTHON}"
 
 
@@ -20,28 +32,35 @@ def without_us(tmp_path, monkeypatch):
     return hide_coding_tools(tmp_path, monkeypatch)
 
 
-def script(project, path, content):
-    (project.write({path: content}).root / path).chmod(0o755)
-
-
 def linked(project):
-    script(project, "tools/check", f"#!/bin/sh\n{THEIRS}\n")
+    script(project, "tools/check", f"#!/bin/sh\n{BOTH}\n")
     (project.root / HOOK).symlink_to("../../tools/check")
 
 
 def in_hooks_path(project):
-    script(project, ".githooks/pre-commit", f"#!/usr/bin/env bash\nset -euo pipefail\nexec sh -c '{THEIRS}'\n")
+    script(project, ".githooks/pre-commit", f"#!/usr/bin/env bash\nset -euo pipefail\nexec sh -c '{BOTH}'\n")
     project.git("config", "core.hooksPath", ".githooks")
 
 
-def under_pre_commit(project):
-    hook = f"{{id: mine, name: mine, entry: sh -c '{THEIRS}', language: system, pass_filenames: false}}"
-    project.write({".pre-commit-config.yaml": f"repos:\n- repo: local\n  hooks:\n  - {hook}\n"})
-    assert project.run("pre-commit", "install").status == 0
+def configure_pre_commit(project):
+    hook = f"{{id: mine, name: mine, entry: \"sh -c '{BOTH}'\", language: system, pass_filenames: false}}"
+    return project.write({".pre-commit-config.yaml": f"repos:\n- repo: local\n  hooks:\n  - {hook}\n"})
+
+
+def under_pre_commit(project, *options):
+    assert configure_pre_commit(project).run("pre-commit", "install", *options).status == 0
 
 
 SETUPS = {
-    "ending in a failing command": lambda project: script(project, HOOK, f"#!/bin/sh\n{THEIRS}"),
+    "ending in a failing command": lambda project: script(project, HOOK, f"#!/bin/sh\n{BOTH}"),
+    "ending in exit 0": lambda project: script(project, HOOK, f"#!/bin/sh -e\n{BOTH}\ncd /\nexit 0\n"),
+    "staging as it exits": lambda project: script(project, HOOK, f"trap '{GENERATES}' EXIT\n{THEIRS}\n"),
+    "that does nothing when sourced": lambda project: script(
+        project, HOOK, f"#!/bin/bash\nif ! (return 0 2>/dev/null); then {BOTH}; fi\n"
+    ),
+    "that starts itself": lambda project: script(
+        project, HOOK, f'#!/bin/sh\n[ "$1" != idle ] || exit 0\n"$0" idle || exit\n{BOTH}\n'
+    ),
     "in python": lambda project: script(project, HOOK, IN_PYTHON),
     "in python, started by the shell": lambda project: script(project, HOOK, POLYGLOT),
     "linked": linked,
@@ -58,6 +77,7 @@ def test_an_existing_hook_keeps_its_verdict_and_comes_back_as_it_was(project, ex
     assert project.forge("init").status == 0
     project.commit()
     assert_both_have_their_say(project, without_us)
+    assert_the_check_comes_last(project)
     assert project.forge("init", "--json").json["changed"] == []
     assert project.forge("init", "--remove").status == 0
     assert (snapshot(project.root), snapshot(project.root / ".git/hooks")) == before
@@ -69,6 +89,60 @@ def test_the_check_outlives_a_later_pre_commit_install(project):
     project.commit()
     assert TEST in commit(project, AUTH).stderr
     assert project.forge("init", "--remove", "--json").json["changed"] == ["AGENTS.md", f"{HOOK}.legacy"]
+
+
+@pytest.mark.parametrize("is_installed_first", [False, True])
+def test_the_check_stays_last_when_pre_commit_writes_its_hook_anew(project, without_us, is_installed_first):
+    script(configure_pre_commit(with_history(project)), ".git/hooks/commit-msg", '#!/bin/sh\necho Seen >> "$1"\n')
+    if is_installed_first:
+        under_pre_commit(project)
+    project.forge("init")
+    project.commit()
+    assert "message is kept" not in commit(project, AUTH).stderr  # so it came before the editor
+    under_pre_commit(project, "-t", "pre-commit", "-t", "commit-msg")
+    assert_both_have_their_say(project, without_us)
+    assert_the_check_comes_last(project)
+    assert "message is kept in .git/COMMIT_EDITMSG" in commit(project, AUTH).stderr
+    assert commit(project, AUTH, TEST).returncode == 0 and "Seen" in (project.root / ".git/COMMIT_EDITMSG").read_text()
+    project.stage({AUTH: "alone\n"}).git("commit", "--no-verify", "-m", "x")
+    assert project.forge("init", "--remove").status == 0
+    assert not [hook for hook in (project.root / ".git/hooks").iterdir() if b"foreknow:" in hook.read_bytes()]
+
+
+def test_the_status_of_a_failing_hook_is_kept_and_the_check_stays_quiet(project):
+    script(with_history(project), HOOK, "#!/bin/sh\necho once\nexit 7\n")
+    project.forge("init")
+    done = project.stage({AUTH: "alone\n"}).run(project.root / HOOK)
+    assert done == (7, "once\n", "")
+
+
+@pytest.mark.parametrize("command", ["init", "sync"])
+@pytest.mark.parametrize("is_under_pre_commit", [False, True])
+def test_the_hook_of_the_first_release_is_flagged_and_upgraded(project, command, is_under_pre_commit, without_us):
+    with_history(project).forge("init")
+    script(project, HOOK, f"#!/bin/sh\n{FORMER_BLOCK}" + ("" if is_under_pre_commit else f"{BOTH}\n"))
+    if is_under_pre_commit:
+        under_pre_commit(project)
+    project.commit()
+
+    def status():
+        return next(
+            one["status"] for one in project.forge("doctor", "--json").json["checks"] if "commit" in one["name"]
+        )
+
+    assert (status(), project.forge(command).status, status()) == ("warn", 0, "ok")
+    assert_both_have_their_say(project, without_us)
+    assert_the_check_comes_last(project)
+
+
+def test_an_upgrade_respects_a_block_that_the_user_has_edited_or_moved(project):
+    edited = "#!/bin/sh\n" + FORMER_BLOCK.replace("forgot check", "forgot check --warn-only")
+    script(project, HOOK, edited)
+    assert HOOK not in project.forge("init", "--json").json["changed"]
+    script(project, HOOK, f"#!/bin/sh\n. .venv/bin/activate\n{FORMER_BLOCK}lint\n")
+    assert project.forge("init", "--json").json["changed"] == [HOOK]
+    lines = (project.root / HOOK).read_text().splitlines()
+    assert (lines[1], lines[-1], len(lines)) == (". .venv/bin/activate", "lint", 6) and "--version" in lines[3]
 
 
 def test_the_published_hook_is_not_installed_a_second_time(project):
@@ -86,12 +160,6 @@ def test_a_hook_that_is_switched_off_stays_off(project):
     assert (commit(project, AUTH, TEST).returncode, commit(project, AUTH).returncode) == (0, 1)
     project.forge("init", "--remove")
     assert snapshot(project.root / ".git/hooks") == before
-
-
-def test_an_installation_that_cannot_start_stops_no_commit(project, tmp_path):
-    with_history(project).forge("init")
-    script(Project(tmp_path / "broken"), "forgot", "#!/gone/python\n")
-    assert commit(project, AUTH, PATH=f"{tmp_path / 'broken'}{os.pathsep}{tmp_path / 'bin'}").returncode == 0
 
 
 def test_a_linked_work_tree_installs_the_hook_that_all_share(project, tmp_path):

@@ -97,7 +97,7 @@ def test_the_users_three_hooks_survive_and_one_is_added(project):
     new = json.loads(text(project, ".claude/settings.json"))
     *theirs, ours = new["hooks"]["PostToolUse"]
     assert (theirs, new["permissions"]) == (old["hooks"]["PostToolUse"], old["permissions"])
-    assert ours["hooks"][0]["command"].endswith("foreknow hook claude")
+    assert ours["hooks"][0]["command"].endswith("foreknow hook claude || exit 0")
 
 
 @pytest.mark.parametrize(

@@ -7,6 +7,7 @@ from pathlib import Path
 
 import pytest
 
+from tests.commits import BROKEN, script
 from tests.histories import edit, record
 from tests.support import SCRIPTS, Project
 
@@ -21,14 +22,14 @@ def commit(project, tmp_path):
     revision = hooks.commit({MANIFEST.name: MANIFEST.read_bytes()})
     record(project, [[AUTH, TEST], ["README.md"]] * 8)
 
-    def run(hook_id, unstaged=(), **variables):
+    def run(hook_id, unstaged=(), programs=SCRIPTS, args=("--model", "classic"), **variables):
         # `system` runs the installed program, where `python` would download it with its dependencies.
-        hook = {"id": hook_id, "language": "system", "args": ["--model", "classic"]}
+        hook = {"id": hook_id, "language": "system", "args": args}
         config = {"repos": [{"repo": str(hooks.root), "rev": revision, "hooks": [hook]}]}
         project.stage({".pre-commit-config.yaml": json.dumps(config)})
         assert project.run("pre-commit", "install").status == 0
         edit(project, *unstaged)
-        env = os.environ | variables | {"PATH": f"{SCRIPTS}:{os.environ['PATH']}"}
+        env = os.environ | variables | {"PATH": f"{programs}:{SCRIPTS}:{os.environ['PATH']}"}
         return subprocess.run(["git", "commit", "-qm", "x"], cwd=project.root, env=env, capture_output=True, text=True)
 
     return run
@@ -53,6 +54,19 @@ def test_an_edit_that_pre_commit_has_set_aside_still_counts_as_unstaged(project,
 def test_a_deliberate_commit_gets_past(project, commit, variables):
     edit(project, AUTH)
     assert commit("forgot", **variables).returncode == 0
+
+
+@pytest.mark.parametrize(("hook_id", "fault"), [*(("forgot", one) for one in BROKEN), ("forgot-warn", "lost package")])
+def test_an_install_that_cannot_start_stops_no_commit(project, commit, tmp_path, hook_id, fault):
+    script(Project(tmp_path / "broken"), "forgot", BROKEN[fault])
+    edit(project, AUTH)
+    assert commit(hook_id, programs=tmp_path / "broken").returncode == 0
+
+
+def test_a_wrong_argument_is_no_pass(project, commit):
+    edit(project, AUTH, TEST)
+    done = commit("forgot", args=["--nonsense"])
+    assert done.returncode == 1 and "--nonsense" in done.stderr
 
 
 def test_a_complete_commit_of_many_files_is_judged_whole(project, commit):

@@ -4,8 +4,6 @@ import gc
 import os
 import sys
 
-from foreknow.cli import parsing, shell, utf8
-
 ABOUT = "Names the files that may be missing from what you staged. With no command, it runs `check`."
 COMMANDS = {
     "check": "foreknow.cli.check",
@@ -17,6 +15,17 @@ _OWN_WORDS = (*COMMANDS, "help", "--help", "-h", "--version", "-v")
 
 
 def main() -> int:
+    """Status 1 means a finding, so not even an installation that has lost a module may end in a traceback."""
+    try:
+        return _run()
+    except Exception as error:
+        print(f"forgot: cannot run, so reinstall foreknow: {type(error).__name__}: {error}", file=sys.stderr)
+        return 2 if sys.argv[1:2] != ["check"] and set(sys.argv[1:2]) & set(_OWN_WORDS) else 0
+
+
+def _run() -> int:
+    from foreknow.cli import shell, utf8
+
     utf8.ensure()
     # A run is short and makes no cycles worth collecting. Looking for them, meanwhile and at exit, costs milliseconds.
     gc.disable()
@@ -38,4 +47,6 @@ def _has_json_format(argv: list[str]) -> bool:
 
 
 def _is_mistyped_command(word: str) -> bool:
+    from foreknow.cli import parsing
+
     return word.isalpha() and not os.path.lexists(word) and parsing.suggestion(word, COMMANDS) is not None

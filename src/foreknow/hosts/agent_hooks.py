@@ -2,23 +2,42 @@
 
 import json
 import os
+import re
 from collections.abc import Iterator, Mapping
 from typing import Any, NamedTuple
 
-from foreknow.hosts import jsonc
+from foreknow.hosts import files, jsonc
+from foreknow.hosts.edits import Edit
 from foreknow.hosts.entries import require_plain_json
 
 _SECONDS = 10
 
 
 def _posix(host: str) -> str:
-    """Silent where foreknow is not installed. With `exec`, a host that kills the shell kills the hook."""
+    """Silent without foreknow, and status 0 if it cannot start: 2 blocks in most hosts, and 127 too in Gemini CLI."""
+    return f"command -v foreknow >/dev/null 2>&1 || exit 0; foreknow hook {host} || exit 0"
+
+
+def _former(host: str) -> str:
+    """What release 0.1.0 wrote."""
     return f"command -v foreknow >/dev/null 2>&1 || exit 0; exec foreknow hook {host}"
+
+
+def upgraded(text: str) -> str:
+    """With today's command in place of each former one. All else in a handler stays as the user has tuned it."""
+    for host in re.findall(r"exec foreknow hook (\w+)", text):
+        text = text.replace(json.dumps(_former(host)), json.dumps(_posix(host)))
+    return text
 
 
 def _any_shell(host: str) -> str:
     """For a host that has one field for every system, and gives it to PowerShell on Windows."""
     return f"foreknow hook {host}; exit 0"
+
+
+def only_upgrades(edit: Edit) -> bool:
+    """Whether the file works as it is, and the edit only brings our commands up to date."""
+    return edit.writes and upgraded(files.decoded(edit.before).text) == files.decoded(edit.after).text
 
 
 class Hooks(NamedTuple):
@@ -31,6 +50,7 @@ class Hooks(NamedTuple):
     def add(self, text: str) -> str:
         if not self.takes_comments:
             require_plain_json(text)
+        text = upgraded(text)
         if not self.is_grouped and jsonc.value_at(text, ["version"]) is None:
             text = jsonc.put(text, ["version"], 1)
         for event, matcher in self.events.items():
@@ -63,7 +83,7 @@ class Hooks(NamedTuple):
 
     def _is_ours(self, handler: Any) -> bool:
         command = handler.get("command") or handler.get("bash") if isinstance(handler, dict) else None
-        return command in (_posix(self.host), _any_shell(self.host))
+        return command in (_posix(self.host), _former(self.host), _any_shell(self.host))
 
 
 def _events(edit_tools: str) -> dict[str, str]:

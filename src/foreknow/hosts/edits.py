@@ -2,9 +2,10 @@
 
 import os
 from collections.abc import Callable, Iterable, Sequence
+from contextlib import suppress
 from typing import NamedTuple
 
-from foreknow.hosts import files
+from foreknow.hosts import files, text_links
 from foreknow.hosts.pieces import LeftAlone, Target
 
 CREATED, UPDATED, REMOVED, UNCHANGED, MANUAL = "created", "updated", "removed", "unchanged", "manual"
@@ -43,6 +44,18 @@ def removing(root: str, targets: Iterable[Target]) -> list[Edit]:
     """Only the files that hold something of ours."""
     planned = _each_file(root, targets, removed)
     return [edit for edit in planned if edit.writes or (edit.problem and _names_us(edit.before))]
+
+
+def repairing_links(root: str) -> list[Edit]:
+    """Takes our block out of each link that is checked out as text, where release 0.1.0 took it for a file."""
+    planned = []
+    for real in text_links.in_project(root):
+        with suppress(LeftAlone):
+            text = files.decoded(before := files.read(real)).text
+            if (target := text_links.without_block(text)) != text and target.isprintable():
+                path = os.path.relpath(real, root).replace(os.sep, "/")
+                planned.append(Edit(path, real, [], before, os.fsencode(target)))
+    return planned
 
 
 def added(edit: Edit) -> Edit:
@@ -119,7 +132,7 @@ def _each_file(root: str, targets: Iterable[Target], plan: Callable[[Edit], Edit
     """Two paths that lead to one file make one edit."""
     by_file: dict[str, list[Target]] = {}
     for target in targets:
-        if target not in (group := by_file.setdefault(os.path.realpath(os.path.join(root, target.path)), [])):
+        if target not in (group := by_file.setdefault(files.identity(root, target.path), [])):
             group.append(target)
     planned = []
     for real, group in by_file.items():

@@ -61,6 +61,10 @@ class InJson(NamedTuple):
     entry: Entry
     takes_comments: bool = True
 
+    @staticmethod
+    def load(text: str) -> Any:
+        return jsonc.value_at(text, ())
+
     def add(self, text: str) -> str:
         if not self.takes_comments:
             require_plain_json(text)
@@ -79,6 +83,10 @@ class InToml(NamedTuple):
     """A table at the end of the file. Only where that cannot be, as under an inline table, does tomlkit edit."""
 
     entry: Entry
+
+    @staticmethod
+    def load(text: str) -> Any:
+        return _toml(text)
 
     def add(self, text: str) -> str:
         if self.entry.is_in(settings := _toml(text)):

@@ -8,6 +8,7 @@ from contextlib import suppress
 from typing import NamedTuple
 
 from foreknow import textfile
+from foreknow.hosts import text_links
 from foreknow.hosts.pieces import LeftAlone
 
 _BOM = "\ufeff"
@@ -44,10 +45,26 @@ def is_within(path: str, folder: str) -> bool:
 
 def located(root: str, path: str) -> str:
     """The file behind a path. A link is followed, so that it stays a link."""
-    real = os.path.realpath(os.path.join(root, path))
+    real = text_links.resolved(root, path)
     if not is_within(real, root) or ".git" in os.path.relpath(real, root).lower().split(os.sep):
         raise LeftAlone("it is a link that leads out of the project's files")
     return real
+
+
+def identity(root: str, path: str) -> str:
+    """Equal for two paths that lead to one file."""
+    try:
+        return text_links.resolved(root, path)
+    except LeftAlone:
+        return os.path.join(root, path)
+
+
+def is_file(root: str, path: str) -> bool:
+    return os.path.isfile(identity(root, path))
+
+
+def is_link_as_text(root: str, path: str) -> bool:
+    return os.path.normpath(os.path.join(root, path)) in text_links.in_project(root)
 
 
 def read(path: str) -> bytes | None:

@@ -54,7 +54,7 @@ def _mcp(path: str, key: str = "mcpServers", takes_comments: bool = True) -> Tar
 
 
 def _present(root: str, paths: Iterable[str]) -> list[str]:
-    return [path for path in paths if os.path.isfile(os.path.join(root, path))]
+    return [path for path in paths if files.is_file(root, path)]
 
 
 def _gemini_reads(root: str) -> list[str]:
@@ -215,8 +215,8 @@ def on_machine() -> dict[str, str]:
 def targets(root: str, tool: Tool, text: str) -> list[Target]:
     """All that a tool needs besides AGENTS.md."""
     copies = [Target(path, RULES, Markdown(text, needless_after=_import_in(path))) for path in tool.copies(root)]
-    shared = os.path.realpath(os.path.join(root, rules.FILE))
-    return [one for one in (*copies, *tool.targets) if os.path.realpath(os.path.join(root, one.path)) != shared]
+    shared = files.identity(root, rules.FILE)
+    return [one for one in (*copies, *tool.targets) if files.identity(root, one.path) != shared]
 
 
 def _import_in(path: str) -> str:

@@ -23,6 +23,10 @@ def load(text: str) -> dict[str, Any]:
 class InYaml(NamedTuple):
     entry: Entry
 
+    @staticmethod
+    def load(text: str) -> Any:
+        return load(text)
+
     def add(self, text: str) -> str:
         if self.entry.is_in(settings := load(text)):
             return text

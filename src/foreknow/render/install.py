@@ -80,6 +80,8 @@ def _kinds(edit: Edit) -> list[str]:
 def _contents(edit: Edit) -> str:
     if edit.set_aside_as:
         return f"commit check, which then runs your hook, kept as {os.path.basename(edit.set_aside_as)}"
+    if not edit.targets:
+        return "it is a link again"
     return "your own hook is back" if edit.restored_from else ", ".join(_KINDS[kind] for kind in _kinds(edit))
 
 

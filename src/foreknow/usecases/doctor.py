@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 from foreknow.errors import SettingsError
 from foreknow.graph.schema import SCHEMA
-from foreknow.hosts import commit_hook, edits, tools, trust
+from foreknow.hosts import agent_hooks, commit_hook, edits, tools, trust
 from foreknow.hosts.edits import Edit
 from foreknow.hosts.pieces import HOOKS
 from foreknow.hosts.rules import Record
@@ -51,6 +51,8 @@ def diagnose(folder: str) -> Diagnosis:
         checks.append(Check("settings", FAIL, complaint, "mend that, then run `forge doctor` again"))
     else:
         checks += _tools(project, record)
+    for edit in edits.repairing_links(project.root):
+        checks.append(Check("links", FAIL, f"{edit.path} is a link, which a block of ours has broken", "forge sync"))
     checks += [_commit_check(project), _index(project)]
     names = record.tools if record else ()
     return Diagnosis(names, checks, wiring.steps(project.root, names))
@@ -75,7 +77,7 @@ def _tools(project: Project, record: Record | None) -> Iterator[Check]:
     for name, targets in wiring.of_each_tool(project, wired).items():
         for target in targets:
             check = _judged(f"{name} {target.kind}", edits.adding(root, [target])[0], "forge sync")
-            if target.kind == HOOKS and check.status == OK and (found := trust.obstacle(root, name)):
+            if target.kind == HOOKS and check.status != FAIL and (found := trust.obstacle(root, name)):
                 check = Check(check.name, FAIL if found.is_certain else WARN, found.detail, found.fix)
             yield check
     if not wired.has_hooks:
@@ -92,6 +94,8 @@ def _tools(project: Project, record: Record | None) -> Iterator[Check]:
 def _judged(name: str, edit: Edit, fix: str) -> Check:
     if edit.problem:
         return Check(name, FAIL, f"{edit.path}: {edit.problem}", f"mend that and run `{fix}`, or add: {edit.by_hand}")
+    if agent_hooks.only_upgrades(edit):
+        return Check(name, WARN, f"{edit.path} has older hooks, with which a broken install may block the agent", fix)
     if edit.writes:
         state = "is absent" if edit.before is None else "lacks it, or has it out of date"
         return Check(name, FAIL, f"{edit.path} {state}", fix)
@@ -103,6 +107,9 @@ def _commit_check(project: Project) -> Check:
         fix = "git init" if programs.find("git") else "install git"
         return Check("commit check", WARN, "there is no git repository here", fix)
     plan = commit_hook.installing(places)
+    if plan.is_running and (due := [edit for edit in plan.edits if edit.writes or edit.problem]):
+        state = f"was left alone: {due[0].problem}" if due[0].problem else "is not up to date"
+        return Check("commit check", WARN, f"it runs, but {due[0].path} {state}", "forge init")
     check = _judged("commit check", plan.edits[0], "forge init")
     return check._replace(detail=f"{check.detail}, run by {plan.runner}") if check.status == OK else check
 

@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 from foreknow.errors import ForeknowError, UsageError
 from foreknow.git import hooks
-from foreknow.hosts import commit_hook, edits, rules, tools
+from foreknow.hosts import agent_hooks, commit_hook, edits, rules, tools
 from foreknow.hosts.blocks import Markdown
 from foreknow.hosts.edits import Edit
 from foreknow.hosts.journal import Journal
@@ -67,6 +67,9 @@ def sync(project: Project, choices: Choices) -> Outcome:
     _refuse_home(project)
     record = wiring.widened(project.root, wiring.recorded(project.root), choices.tools)
     planned = edits.adding(project.root, wiring.wanted(project, record))
+    # Only `init` installs the commit check, but one that runs is brought up to date.
+    if (places := wiring.hook_places(project)) and (plan := commit_hook.installing(places)).is_running:
+        planned += [edit for edit in plan.edits if edit.writes]
     return _added(project, Outcome(SYNC, choices.dry_run, record.tools, planned))
 
 
@@ -79,7 +82,13 @@ def check(project: Project, chosen: Sequence[str] | None) -> Outcome:
     absent = [edit.path for edit in planned if edit.action == edits.CREATED]
     ignored = hooks.ignored(project.repo, absent) if project.repo and absent else set()
     degraded = [Degraded("ignored", f"git ignores {path}, so its absence is no fault") for path in sorted(ignored)]
-    return Outcome(CHECK, True, names, [edit for edit in planned if edit.path not in ignored], degraded=degraded)
+    older = [edit.path for edit in planned if agent_hooks.only_upgrades(edit)]
+    degraded += [
+        Degraded("older", f"{path} has hooks of an earlier release; `forge sync` upgrades them") for path in older
+    ]
+    return Outcome(
+        CHECK, True, names, [edit for edit in planned if edit.path not in {*ignored, *older}], degraded=degraded
+    )
 
 
 def remove(project: Project, choices: Choices) -> Outcome:
@@ -95,7 +104,7 @@ def remove(project: Project, choices: Choices) -> Outcome:
     else:
         planned = _partly_removed(project, record, choices, targets)
     journal = _journal(project)
-    planned = [journal.exact(edit) for edit in planned]
+    planned = _with_repairs(project, [journal.exact(edit) for edit in planned])
     if not choices.dry_run:
         # The record goes last, so that a run which is cut short can be repeated.
         planned = [edits.carry_out(edit) if edit.writes else edit for edit in reversed(planned)][::-1]
@@ -121,7 +130,7 @@ def _partly_removed(project: Project, record: Record | None, choices: Choices, t
 
 
 def _added(project: Project, outcome: Outcome) -> Outcome:
-    done = outcome.edits
+    done = _with_repairs(project, outcome.edits)
     if not outcome.is_preview:
         _journal(project).before_adding(done)
         done = [edits.carry_out(edit) if edit.writes else edit for edit in done]
@@ -130,6 +139,11 @@ def _added(project: Project, outcome: Outcome) -> Outcome:
     if missing := wiring.missing_programs():
         steps.append(Step("PATH", f"`{missing[0]}` is not on it, so nothing will run; {wiring.path_fix()}"))
     return outcome._replace(edits=done, steps=steps)
+
+
+def _with_repairs(project: Project, planned: Sequence[Edit]) -> list[Edit]:
+    repairs = edits.repairing_links(project.root)
+    return [*(edit for edit in planned if not (edit.writes and edit.real in {one.real for one in repairs})), *repairs]
 
 
 def _indexed(project: Project, outcome: Outcome) -> Outcome:

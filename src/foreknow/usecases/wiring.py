@@ -11,7 +11,7 @@ from foreknow.git import hooks
 from foreknow.git.repo import open_repo
 from foreknow.hosts import files, rules, tools
 from foreknow.hosts.blocks import Markdown
-from foreknow.hosts.commit_hook import Places
+from foreknow.hosts.hook_files import Places
 from foreknow.hosts.pieces import HOOKS, RULES, LeftAlone, Target
 from foreknow.hosts.rules import Record
 from foreknow.process import programs
