@@ -13,15 +13,12 @@ from foreknow.records import Degraded
 from foreknow.render import check as render
 from foreknow.render.text import degraded_lines
 from foreknow.usecases.check import Report, check, unanswered
-from foreknow.usecases.question import Scope
 
 
 def run(args: SimpleNamespace) -> Reply:
     if args.json and args.format not in (None, "json"):
         raise UsageError(f"--json cannot go with --format {args.format}")
-    if args.files and (args.worktree or args.base is not None):
-        raise UsageError("give paths, or --base and --worktree, but not both")
-    setup, scope = model_options.setup(args), Scope(args.files, args.base, args.worktree)
+    scope, setup = model_options.scope(args, args.files), model_options.setup(args)
     if variable := _skipped_by():
         return _reply(unanswered(setup.model, scope, Degraded("skipped", f"{variable} turns the check off")), args)
     try:
@@ -52,7 +49,9 @@ def _reply(report: Report, args: SimpleNamespace) -> Reply:
         from foreknow.render.sarif import as_sarif
 
         return reply._replace(text=as_sarif(report))
-    return reply._replace(note=render.as_text(report, _shell_folder(), _wants_colour(args), _commits_named_paths()))
+    flags = model_options.as_flags(model_options.setup(args))
+    text = render.as_text(report, _shell_folder(), _wants_colour(args), _commits_named_paths(), flags)
+    return reply._replace(note=text)
 
 
 def _shell_folder() -> str:
@@ -79,6 +78,7 @@ COMMAND = Command(
         Option("files", "files or folders to ask about, in place of what is staged", value="PATH", nargs="*"),
         Option("--base", "check the commits since HEAD branched from this one, as one change", value="REF"),
         switch("--worktree", "check all uncommitted work, untracked files included"),
+        switch("--amend", "check the last commit and what is staged as one change; a git hook needs no flag for it"),
         Option("--format", "text (the default), json, github or sarif", one_of(*_FORMATS), value="NAME"),
         model_options.FAIL_UNDER,
         switch("--warn-only", "never block"),

@@ -1,6 +1,6 @@
 """The flags that `forgot check`, `why` and `eval` share."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from types import SimpleNamespace
 from typing import Any
 
@@ -9,9 +9,11 @@ from foreknow.errors import UsageError
 from foreknow.history.timeline import Limits
 from foreknow.ranking import classic, policy
 from foreknow.usecases.check import MODELS
+from foreknow.usecases.question import Scope
 from foreknow.usecases.setup import Setup
 
 _LIMITS = Limits()
+_TOP_K = 5
 
 
 def _tuning(name: str, description: str, convert: Callable[[str], Any], value: str) -> Option:
@@ -37,7 +39,7 @@ SHARED = (
     JSON,
     REPO,
     Option("--model", "ranked, or classic; a flag marked classic selects that one", one_of(*MODELS), value="NAME"),
-    Option("--top-k", "name at most this many files", whole_number, 5, "N"),
+    Option("--top-k", "name at most this many files", whole_number, _TOP_K, "N"),
     Option(
         "--min-confidence",
         "name exactly the files at or above this confidence "
@@ -54,6 +56,22 @@ SHARED = (
     _tuning("--combine", "how several pairs add up: noisy-or, max or mean", one_of(*classic.COMBINERS), "HOW"),
     switch("--no-cache", "neither read nor write the caches"),
 )
+
+
+def scope(args: SimpleNamespace, paths: Sequence[str]) -> Scope:
+    if paths and (args.worktree or args.base is not None):
+        raise UsageError("give paths, or --base and --worktree, but not both")
+    asked = Scope(paths, args.base, args.worktree, args.amend)
+    if asked.amend and not asked.is_index:
+        raise UsageError("--amend checks what is staged, so it goes with no paths, --base or --worktree")
+    return asked
+
+
+def as_flags(chosen: Setup) -> list[str]:
+    """The flags that give `forgot why` the same settings, but for the model."""
+    defaults = _LIMITS._asdict() | {"top_k": _TOP_K}
+    values = {**chosen.tuning, **chosen.limits._asdict(), "top_k": chosen.top_k}
+    return [f"--{name.replace('_', '-')}={value}" for name, value in values.items() if value != defaults.get(name)]
 
 
 def setup(args: SimpleNamespace) -> Setup:

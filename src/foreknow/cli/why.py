@@ -5,12 +5,12 @@ from types import SimpleNamespace
 from foreknow.cli import model_options
 from foreknow.cli.command import Command, Option, Reply, switch, whole_number
 from foreknow.render import why as render
-from foreknow.usecases.question import Scope
 from foreknow.usecases.why import Unknown, why
 
 
 def run(args: SimpleNamespace) -> Reply:
-    found = why(model_options.setup(args), args.changed, args.other, args.limit, Scope((), args.base, args.worktree))
+    scope = model_options.scope(args, args.given or ())
+    found = why(model_options.setup(args), args.changed, args.other, args.limit, scope)
     if isinstance(found, Unknown):
         return Reply(render.unknown_json(found), status=2, note=render.unknown_text(found))
     return Reply(render.as_json(found), render.as_text(found))
@@ -26,6 +26,8 @@ COMMAND = Command(
         Option("--limit", "list at most this many commits; 0 for all", whole_number, 10, "N"),
         Option("--base", "explain a finding of `check --base`", value="REF"),
         switch("--worktree", "explain a finding of `check --worktree`"),
+        switch("--amend", "explain a finding of `check --amend`"),
+        Option("--given", "explain a finding of `check PATH...`; once for each path", value="PATH", repeats=True),
         *model_options.SHARED,
     ),
     run,

@@ -1,9 +1,10 @@
 """What changed, file by file and line by line. Plumbing only, so that no diff setting alters the answer."""
 
 import os
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 
 from foreknow import textfile
+from foreknow.deadline import Deadline
 from foreknow.errors import GitError
 from foreknow.git import files
 from foreknow.git.repo import Repo, split_paths
@@ -91,14 +92,15 @@ def _ask(repo: Repo, settings: tuple[str, ...], command: str, rest: tuple[str, .
     if status:
         # A partial clone may lack the old blobs. Names and exact renames need none.
         output = repo.run(*_SETTINGS, *settings, command, *_LISTING, "--find-renames=100%", *rest)
-    changes, patch = _listing(output)
+    changes, patch = _listing(output, repo.deadline)
     return _with_hunks(repo, changes, patch) if lines and not status else changes
 
 
-def _listing(output: bytes) -> tuple[list[FileChange], bytes]:
+def _listing(output: bytes, deadline: Deadline) -> tuple[list[FileChange], bytes]:
     changes = []
     at = 0
     while output.startswith(b":", at):
+        deadline.check("reading the diff")
         end = output.index(b"\0", at)
         _, _, old, new, status = output[at:end].decode().split(" ")
         names = []
@@ -116,21 +118,32 @@ def _with_hunks(repo: Repo, changes: list[FileChange], patch: bytes) -> list[Fil
     for section in (b"\n" + patch).split(b"\ndiff --git ")[1:]:
         header, _, body = section.partition(b"\n")
         sections[header] = body
-    found = []
+    found: list[FileChange] = []
+    binary = []
     for change in changes:
+        repo.deadline.check("reading the diff")
         text = sections.get(_quoted("a/" + change.old_path) + b" " + _quoted("b/" + change.path))
         if text is None:
             found.append(change._replace(status=_TOUCHED) if change.status == "M" and not change.new_blob else change)
         elif b"\nBinary files " in text and b"\n@@ " not in text:
-            found.append(change._replace(hunks=_wide_hunks(repo, change)))
+            binary.append(len(found))
+            found.append(change)
         else:
             found.append(change._replace(hunks=_hunks(text)))
+    # One git process reads them all, since a commit may hold thousands of images.
+    blobs = [blob for at in binary for blob in (found[at].old_blob, found[at].new_blob) if blob]
+    texts = map(_text, files.read_blobs(repo, blobs, MAX_BYTES + 1))
+    for at in binary:
+        repo.deadline.check("reading the diff")
+        found[at] = found[at]._replace(hunks=_wide_hunks(repo, found[at], texts))
     return found
 
 
 def _quoted(path: str) -> bytes:
     """A path as a patch's header spells it."""
     raw = path.encode("utf-8", "surrogateescape")
+    if path.isprintable() and '"' not in path and "\\" not in path:
+        return raw
     named = dict(zip(b'\a\b\t\n\v\f\r"\\', b'abtnvfr"\\', strict=True))
     spelled = b"".join(
         b"\\%c" % named[byte] if byte in named else b"\\%03o" % byte if byte < 32 or byte == 127 else b"%c" % byte
@@ -154,12 +167,10 @@ def _hunks(section: bytes) -> list[Hunk]:
     return hunks
 
 
-def _wide_hunks(repo: Repo, change: FileChange) -> list[Hunk]:
-    """Git calls UTF-16 binary, so those files are compared here."""
-    blobs = [blob for blob in (change.old_blob, change.new_blob) if blob]
-    texts = {blob: _text(data) for blob, data in zip(blobs, files.read_blobs(repo, blobs, MAX_BYTES + 1), strict=True)}
-    old = texts.get(change.old_blob, "")
-    new = texts[change.new_blob] if change.new_blob else "" if change.status == "D" else _work_text(repo, change.path)
+def _wide_hunks(repo: Repo, change: FileChange, texts: Iterator[str | None]) -> list[Hunk]:
+    """Git calls UTF-16 binary, so those files are compared here. `texts` gives the change's blobs next."""
+    old = next(texts) if change.old_blob else ""
+    new = next(texts) if change.new_blob else "" if change.status == "D" else _work_text(repo, change.path)
     if old is None or new is None:
         return []
     from difflib import SequenceMatcher

@@ -80,13 +80,13 @@ class WorkTree(Snapshot):
             self._seen.update(_stamps(self._root, listed, off_disk))
         self._outside = self._not_checked_out(off_disk)
         if self._overlay:
-            return _checksums(*(blobs := self.blobs(db, deadline)), *blobs.values())
+            return checksums(*(blobs := self.blobs(db, deadline)), *blobs.values())
         # Most queries find no file touched, and then need not know any file's blob.
-        sight = _checksums(*self._seen, *self._outside, *self._outside.values()), hash(tuple(self._seen.values()))
+        sight = checksums(*self._seen, *self._outside, *self._outside.values()), hash(tuple(self._seen.values()))
         if (last := db.get("at rest")) and last[0] == sight:
             return last[1]
         self._blobs, is_settled = self._identify(db, deadline)
-        label = _checksums(*self._blobs, *self._blobs.values())
+        label = checksums(*self._blobs, *self._blobs.values())
         if is_settled:
             db.put("at rest", (sight, label))
         return label
@@ -246,6 +246,6 @@ def _stamps(root: str, listed: list[str], off_disk: list[str]) -> dict[str, int]
     return found
 
 
-def _checksums(*texts: str) -> tuple[int, int]:
+def checksums(*texts: str) -> tuple[int, int]:
     listing = "\0".join(texts).encode("utf-8", "surrogateescape")
     return crc32(listing), adler32(listing)

@@ -15,7 +15,6 @@ from foreknow.render import hook_messages as messages
 from foreknow.sessions import baseline, folder, identity, notes, trail
 from foreknow.usecases.project import Project, open_project
 
-_MOST_EDITED = 64
 _ANSWERED = "answered.json"  # there once the agent has ended a turn
 
 
@@ -86,13 +85,15 @@ def _edit(visit: Visit) -> Said:
         edited += trail.extend_by_command(repo, session, event.command, start)
     from foreknow.graph.languages import language_of
 
-    code = sorted(set(filter(language_of, edited)))[:_MOST_EDITED]
+    code = sorted(set(filter(language_of, edited)))
     if not code or not visit.is_first("edit", [(path, folder.stamp(repo.root, path)) for path in code]):
         return Said()
     from foreknow.usecases.broken_callers import broken_by
 
-    broken = broken_by(project, repo, code)
-    return Said(messages.broken([one for one in broken if visit.is_first("broken", one._replace(line=0))]))
+    degraded: list[Degraded] = []
+    broken = broken_by(project, repo, code, degraded)
+    new = [one for one in broken if visit.is_first("broken", one._replace(line=0))]
+    return Said(messages.broken(new), False, degraded)
 
 
 def _stop(visit: Visit) -> Said:

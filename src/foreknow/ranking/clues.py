@@ -3,12 +3,11 @@
 import re
 from collections import Counter
 from collections.abc import Iterable
-from functools import cached_property
 
 from foreknow import paths
 from foreknow.graph.facts import CALLABLES, simple_name
-from foreknow.graph.languages import language_of
 from foreknow.ranking import edits, roles
+from foreknow.ranking.changed import Changed
 from foreknow.ranking.past import Features
 from foreknow.ranking.sighting import Sighting
 
@@ -23,13 +22,10 @@ _TEST_CASE = re.compile(
 )
 
 
-class Clues:
+class Clues(Changed):
     def __init__(self, sighting: Sighting) -> None:
-        self.sighting = sighting
-        self.path = sighting.change.path
-        self.old_path = sighting.change.old_path
+        super().__init__(sighting)
         self.role = roles.role_of(self.path)
-        self.edit = edits.read(sighting.change)
         self.added = set(self.edit.added_words)
         self.about: dict[str, Features] = {}  # by candidate
         self.word_pieces = Counter(piece for word in self.edit.added_words[:200] for piece in roles.pieces(word))
@@ -44,10 +40,6 @@ class Clues:
         self._from_words()
         self._from_graph()
 
-    @cached_property
-    def later_words(self) -> set[str]:
-        return set(edits.words_of(edits.later_lines(self.sighting.change)))
-
     def note(self, files: Iterable[str], feature: str, amount: float = 1) -> None:
         for path in files:
             noted = self.about.setdefault(path, {})
@@ -58,7 +50,7 @@ class Clues:
         return [path for path in self.sighting.holders.get(word, ()) if path != own]
 
     def may_need_new_files(self) -> bool:
-        language = language_of(self.path)
+        language = self.language
         sees_its_package = language not in ("python", "javascript")
         return language is not None and bool(self.shape["imports"] or (self.unknown and sees_its_package))
 
@@ -110,7 +102,7 @@ class Clues:
             "likeness": _likeness(edit),
             "growth": len(edit.added) / (sighting.size / 40 + 5),
             "reheaded": len(sighting.reheaded),
-            "dropped": len(sighting.dropped),
+            "dropped": len(sighting.first_dropped),
         }
 
     def _from_names(self) -> None:
@@ -173,7 +165,7 @@ class Clues:
         for feature, symbols in (
             ("touched", sighting.touched),
             ("reheaded", sighting.reheaded),
-            ("dropped", sighting.dropped),
+            ("dropped", sighting.first_dropped),
         ):
             for name in dict.fromkeys(symbol.qualname for symbol in symbols):
                 if users := [use.source for use in sighting.users if use.name == name]:

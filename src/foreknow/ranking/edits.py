@@ -30,14 +30,9 @@ class Edit(NamedTuple):
 
 
 def read(change: FileChange) -> Edit:
-    added, removed = (lines[:_MOST_LINES] for lines in _changed_lines(change))
+    added, removed = (lines[:_MOST_LINES] for lines in changed_lines(change))
     defined = {match[1] or match[2] for line in added if not is_comment(line) and (match := _DEFINITION.search(line))}
     return Edit(added, removed, words_of(added), words_of(removed), defined)
-
-
-def later_lines(change: FileChange) -> list[str]:
-    """The added lines for which an `Edit` has no room."""
-    return _changed_lines(change)[0][_MOST_LINES:]
 
 
 def fragments(edit: Edit) -> list[str]:
@@ -53,9 +48,18 @@ def words_of(lines: Iterable[str]) -> list[str]:
     return list(dict.fromkeys(WORD.findall("\n".join(lines))))
 
 
+def identifiers(text: str) -> list[str]:
+    """Every word, however short, with repeats."""
+    return re.findall(r"\w+", text)
+
+
 def defines(line: str, name: str) -> bool:
     match = _DEFINITION.search(line.strip())
     return match is not None and name in match.groups()
+
+
+def is_definition(line: str) -> bool:
+    return _DEFINITION.search(line.strip()) is not None
 
 
 def is_comment(line: str) -> bool:
@@ -85,7 +89,8 @@ def line_holding(text: str, word: str) -> int | None:
     return first
 
 
-def _changed_lines(change: FileChange) -> tuple[list[str], list[str]]:
+def changed_lines(change: FileChange) -> tuple[list[str], list[str]]:
+    """All added lines and all removed ones, without their indentation, and without those that only moved."""
     added = _stripped(line for hunk in change.hunks for line in hunk.added)
     removed = _stripped(line for hunk in change.hunks for line in hunk.removed)
     moved = set(added).intersection(removed)

@@ -24,12 +24,23 @@ class Files(NamedTuple):
 _VERBS = {"import": "imports", "call": "calls", "inherit": "extends", "override": "overrides"}
 _FEW_HOLDERS = 6
 _RECENT = 100
+_MOST_LEFTOVERS = 3
 
 
 def together(timeline: Timeline, changed: str, other: str) -> tuple[int, int]:
     """In how many of one file's commits the other changed too, and how many it has."""
     own = timeline.touches_of(changed)
     return len(set(own).intersection(timeline.touches_of(other))), len(own)
+
+
+def leftovers(chance: Chance, most: int | None = _MOST_LEFTOVERS) -> list[Evidence]:
+    """The file's leftover references. Past `most`, one more fact says how many there are."""
+    broken = sorted(chance.broken, key=lambda one: (not one.use.name, one.use.line))
+    found = list(map(_leftover, broken[:most]))
+    if rest := broken[len(found) :]:
+        line = rest[0].use.line
+        found.append(Evidence("leftover", f"line {line} has another leftover, of {len(broken)} in all", line))
+    return found
 
 
 def _leftover(broken: Break) -> Evidence:
@@ -41,11 +52,13 @@ def _leftover(broken: Break) -> Evidence:
     return Evidence("leftover", f"line {use.line} still {what}", use.line)
 
 
-def about(chance: Chance, changed: Sequence[Clues], timeline: Timeline, files: Files) -> tuple[Evidence, ...]:
+def about(
+    chance: Chance, changed: Sequence[Clues], timeline: Timeline, files: Files, in_full: bool = False
+) -> tuple[Evidence, ...]:
     """Never empty. Each finder gives its best fact for each changed file."""
-    path, _, cause, broken = chance
-    ordered = [cause, *(clues for clues in changed if clues is not cause)][:20]
-    found = [_leftover(one) for one in sorted(broken, key=lambda one: (not one.use.name, one.use.line))[:3]]
+    path = chance.path
+    ordered = sorted(changed, key=lambda clues: clues is not chance.cause)[:20]
+    found = leftovers(chance, None) if in_full else leftovers(chance)
     for finder in (_stale, _co_change, _uses_the_change, _named_alike, _used_by_the_change, _shared_word):
         for clues in ordered:
             fact = next(finder(path, clues, timeline, files), None)

@@ -1,7 +1,7 @@
 """Which of a file's definitions a change touches, and which names it takes away. It parses nothing."""
 
 import re
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Collection, Sequence
 from typing import NamedTuple
 
 from foreknow.graph.atlas import Symbol
@@ -12,6 +12,7 @@ from foreknow.ranking.edits import Edit
 from foreknow.records import FileChange
 
 _MOST_SYMBOLS = 25
+_FEW_WORDS = 200
 _OF_EVERY_OBJECT = frozenset(
     {"toString", "equals", "hashCode", "valueOf", "ToString", "Equals", "GetHashCode"}
     | {"to_s", "inspect", "hash", "initialize", "constructor"}
@@ -55,17 +56,29 @@ def of(symbols: Sequence[Symbol], change: FileChange, edit: Edit, before: Callab
             found.supplied.append(symbol)
         else:
             found.dropped.append(symbol)
-    return found._replace(reheaded=found.reheaded[:_MOST_SYMBOLS], dropped=found.dropped[: 8 * _MOST_SYMBOLS])
+    return found._replace(reheaded=found.reheaded[:_MOST_SYMBOLS])
 
 
-def withdrawn(symbols: Sequence[Symbol], change: FileChange, before: Callable[[], str], after: str) -> set[str]:
-    """Names that other files can no longer take from this one, though it may lose no definition."""
+def withdrawn(
+    symbols: Sequence[Symbol],
+    change: FileChange,
+    before: Callable[[], str],
+    after: str,
+    used: Callable[[], Collection[str]],
+) -> set[str]:
+    """Names that other files can no longer take from this one, though it may lose no definition.
+
+    `used` gives the names that other files do take. It is asked only to spare a long diff a search for each word.
+    """
     language = language_of(change.old_path)
     if language not in _RE_EXPORTING or change.status == "D" or not (gone := _removed_lines(change)):
         return set()
     inside = {number for one in symbols for number in range(one.line, one.end + 1) if number in gone}
     loose = [line.strip() for number, line in gone.items() if number not in inside]
-    found = {word for word in edits.words_of(loose)[: 8 * _MOST_SYMBOLS] if not _is_in_code(word, after)}
+    words = set(edits.identifiers("\n".join(loose)))
+    if len(words) > _FEW_WORDS:
+        words.intersection_update(used())
+    found = {word for word in words if not _is_in_code(word, after)}
     found.difference_update(one.qualname for one in symbols)
     if language == "javascript" and (loose or any("export" in line for line in gone.values())):
         from foreknow.graph.languages.js.offered import unexported
@@ -119,5 +132,5 @@ def _is_supplied(symbol: Symbol, gone: dict[int, str], edit: Edit, after: str) -
 
 def _is_in_code(word: str, text: str) -> bool:
     """A name in `__all__`, or in a comment, binds nothing."""
-    line = edits.line_holding(re.sub(rf"""["']{word}["']""", "", text) if word in text else "", word)
+    line = edits.line_holding(text.replace(f'"{word}"', "").replace(f"'{word}'", "") if word in text else "", word)
     return line is not None and not edits.is_comment(text.split("\n", line)[line - 1].strip())

@@ -25,9 +25,14 @@ OLD_VERSION = 0.4
 
 def worth_showing(confidences: Sequence[float], policy: Policy, top_k: int) -> int:
     """How many of some confidences, best first, to show."""
+    return min(worth_naming(confidences, policy, top_k), top_k)
+
+
+def worth_naming(confidences: Sequence[float], policy: Policy, top_k: int) -> int:
+    """How many of some confidences, best first, count as findings. Only `top_k` of those are shown."""
     floor = max(policy.min_confidence, policy.share_of_best * max(confidences, default=0))
-    shown = [confidence for confidence in confidences[: max(top_k, 5)] if confidence >= floor]
-    return min(len(shown), top_k) if sum(shown) >= policy.worth_saying else 0
+    named = [confidence for confidence in confidences if confidence >= floor]
+    return len(named) if sum(named[: max(top_k, 5)]) >= policy.worth_saying else 0
 
 
 def policy_for(kind: str, min_confidence: float | None) -> Policy:

@@ -1,11 +1,12 @@
 """The ranked model: calibrated chances from history, diff and graph."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from functools import cache
 from typing import NamedTuple
 
 from foreknow.ranking import breaks, roles, trees
 from foreknow.ranking.breaks import Break
+from foreknow.ranking.changed import Changed
 from foreknow.ranking.clues import Clues
 from foreknow.ranking.features import describe
 from foreknow.ranking.past import Features, Past
@@ -18,26 +19,38 @@ _YOUNG = 30  # commits
 class Chance(NamedTuple):
     path: str
     confidence: float
-    cause: Clues
+    cause: Changed
     broken: tuple[Break, ...] = ()
 
 
-def chances(
+def chances(kind: str, past: Past, changed: Sequence[Clues], is_open: Callable[[str], bool]) -> list[Chance]:
+    """Every candidate, best first."""
+    broken = [one for one in breaks.find(changed) if is_open(one.use.source)]
+    return with_breaks(estimates(kind, past, changed, is_open), broken)
+
+
+def estimates(
     kind: str, past: Past, changed: Sequence[Clues], is_open: Callable[[str], bool], also: Sequence[str] = ()
 ) -> list[Chance]:
-    """Every candidate, best first."""
+    """What the trees say of each candidate, and of the files in `also`."""
     forest, table = _shipped(kind), describe(past, changed, is_open, also)
-    broken = [one for one in breaks.find(changed) if is_open(one.use.source)]
-    found = {}
+    found = []
     for path, cause, features in table.candidates:
         described = table.shared | features
-        found[path] = Chance(
-            path, round(max(forest.probability(described, _HOPELESS[kind]), floor(kind, described)), 4), cause
-        )
+        confidence = max(forest.probability(described, _HOPELESS[kind]), floor(kind, described))
+        found.append(Chance(path, round(confidence, 4), cause))
+    return found
+
+
+def with_breaks(estimated: Iterable[Chance], broken: Iterable[Break]) -> list[Chance]:
+    """The estimates and the files that hold a leftover, best first."""
+    found = {chance.path: chance for chance in estimated}
+    by_file: dict[str, list[Break]] = {}
     for one in broken:
-        known = found.get(one.use.source) or Chance(one.use.source, 0.0, one.cause)
-        cause = known.cause if known.broken else one.cause
-        found[known.path] = Chance(known.path, max(known.confidence, BROKEN_REFERENCE), cause, (*known.broken, one))
+        by_file.setdefault(one.use.source, []).append(one)
+    for path, own in by_file.items():
+        confidence = max(found[path].confidence if path in found else 0.0, BROKEN_REFERENCE)
+        found[path] = Chance(path, confidence, own[0].cause, tuple(own))
     return sorted(found.values(), key=lambda chance: (-chance.confidence, chance.path))
 
 
@@ -53,7 +66,7 @@ def floor(kind: str, described: Features) -> float:
 
 
 def may_be_amending(past: Past, changed: Sequence[Clues], path: str) -> bool:
-    """Whether the last commit changed this file together with a changed one. A hook is not told of `--amend`."""
+    """Whether the last commit changed this file together with a changed one."""
     timeline = past.timeline
     last = {timeline.paths[file] for file in timeline.files[-1]} if len(timeline) else set()
     return path in last and any(clues.old_path in last for clues in changed)

@@ -6,6 +6,8 @@ from typing import NamedTuple
 from foreknow.graph.atlas import Link, Symbol, Use
 from foreknow.records import FileChange
 
+_MOST_DROPPED_SCORED = 200
+
 
 class Echo(NamedTuple):
     """A removed line, or a removed part of one, that another file still has."""
@@ -39,3 +41,8 @@ class Sighting(NamedTuple):
     uncallable: Sequence[str] = ()  # dropped methods that leave a field of their name
     withdrawn: Sequence[str] = ()  # names that it no longer exports, or no longer passes on
     package: Sequence[str] = ()  # the files of a Go package that this one leaves
+
+    @property
+    def first_dropped(self) -> Sequence[Symbol]:
+        """As many as the model's features count. Leftovers are looked for of all."""
+        return self.dropped[:_MOST_DROPPED_SCORED]

@@ -76,7 +76,9 @@ class Together:
         if len(self.changed) > 1:
             self._sweep("diff.sweep_near", holders.get, lambda clues: clues.added.union(clues.sighting.nearby), 2)
         for clues in self.changed:
-            for name in sorted({symbol.qualname for symbol in (*clues.sighting.reheaded, *clues.sighting.dropped)}):
+            for name in sorted(
+                {symbol.qualname for symbol in (*clues.sighting.reheaded, *clues.sighting.first_dropped)}
+            ):
                 users = {use.source for use in clues.sighting.users if use.name == name}
                 self._raise(users - self.taken, "graph.sweep_users", (1 + len(users & self.taken)) / (1 + len(users)))
 
@@ -103,10 +105,9 @@ class Together:
             self._add(homes, "diff.completes", 1 / max(len(homes), 1))
         # Rare words of the new lines that no other changed file accounts for.
         for clues in self.changed:
-            others = self.taken - {clues.path, clues.old_path}
             for word in clues.edit.added_words:
                 found = clues.others(word)
-                if found and self._adders[word] == 1 and others.isdisjoint(found):
+                if found and self._adders[word] == 1 and self.taken.intersection(found) <= {clues.path}:
                     self._add(found, "diff.unexplained", 1 / len(found))
 
     def _add(self, files: Iterable[str], feature: str, amount: float) -> None:

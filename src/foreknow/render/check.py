@@ -1,6 +1,7 @@
 """The commit check's report, as JSON and as text."""
 
 import os
+from collections.abc import Sequence
 from typing import Any
 
 from foreknow.ranking.suggestion import Suggestion
@@ -12,7 +13,9 @@ STATES = {
     "untracked": "untracked",
     "staged": "staged but not committed",
     "untouched": "untouched",
+    "changed": "changed, but not everywhere",
 }
+_SAID_WITHOUT_A_FINDING = ("unknown-path", "unread")
 _NOTES = {
     "classic": "confidence favours recent commits, while co_commits and total_commits count every commit alike",
     "ranked": "confidence is a calibrated probability that the file belongs in the change, "
@@ -29,9 +32,11 @@ def as_json(report: Report) -> dict[str, Any]:
         "staged": report.staged,
         "deleted": report.deleted,
         "missing": [suggestion_json(one) | {"state": report.states.get(one.path)} for one in report.missing],
+        "missing_total": len(report.missing) + report.unlisted,
         "commits_analyzed": report.commits_analyzed,
         "model": report.model,
         "base": report.base,
+        "amend": report.scope.amend,
         "blocked": report.blocked,
         "operation": report.operation,
         "note": _NOTES[report.model],
@@ -64,23 +69,40 @@ def reasons(suggestion: Suggestion) -> list[str]:
 
 def claim(report: Report) -> str:
     """What the report says of each file that it names."""
-    return "may go with the given paths" if report.scope.paths else "may be missing from this change"
+    if report.scope.paths:
+        return "may go with the given paths"
+    is_partly_there = any(one.path in report.staged for one in report.missing)
+    return "may be missing from this change" + ", wholly or in part" * is_partly_there
 
 
-def as_text(report: Report, shell_folder: str, colour: bool, only_named: bool = False) -> str:
-    """Empty unless there is a finding or a mistyped path. Its commands are to be pasted in `shell_folder`.
+def unlisted(report: Report) -> list[str]:
+    """A line on the files that `--top-k` leaves out, if there are any."""
+    total = len(report.missing) + report.unlisted
+    return [f"and {report.unlisted} more (--top-k {total} lists all)"] * bool(report.unlisted)
 
+
+def as_text(
+    report: Report, shell_folder: str, colour: bool, only_named: bool = False, flags: Sequence[str] = ()
+) -> str:
+    """Empty unless there is a finding, a mistyped path or an unread file.
+
+    Its commands are to be pasted in `shell_folder`. `flags` are the settings that `forgot why` must repeat.
     `only_named` is for `git commit PATH`, which leaves out even what is staged.
     """
     if gave_up(report.degraded):
         return ""
     if not report.missing:
-        return "\n".join(degraded_lines(entry for entry in report.degraded if entry.code == "unknown-path"))
-    heading = f"forgot: {counted(len(report.missing), 'file')} {claim(report)}."
+        return "\n".join(degraded_lines(entry for entry in report.degraded if entry.code in _SAID_WITHOUT_A_FINDING))
+    heading = f"forgot: {counted(len(report.missing) + report.unlisted, 'file')} {claim(report)}."
     sections = [
-        _rows(report, colour),
+        [*_rows(report, colour), *unlisted(report)],
         _git_add(report, shell_folder, only_named),
-        [_LEGENDS[report.model], _why(report, shell_folder), *_ways_out(report), *degraded_lines(report.degraded)],
+        [
+            _LEGENDS[report.model],
+            _why(report, shell_folder, flags),
+            *_ways_out(report),
+            *degraded_lines(report.degraded),
+        ],
     ]
     body = ("\n".join(f"  {line}" for line in lines) for lines in sections if lines)
     return "\n\n".join([_styled(heading, "1;31" if report.blocked else "1;33", colour), *body])
@@ -96,13 +118,15 @@ def _rows(report: Report, colour: bool) -> list[str]:
     return rows
 
 
-def _why(report: Report, shell_folder: str) -> str:
+def _why(report: Report, shell_folder: str, flags: Sequence[str]) -> str:
     first = report.missing[0]
     repo = [] if _inside(report.root, shell_folder) else ["--repo", report.root]
     pair = [_from(report.root, shell_folder, path) for path in (first.because_of, first.path)]
     model = ["--model", "classic"] if report.model == "classic" else []
     base = [] if report.scope.base is None else ["--base", report.scope.base]
-    words = ["forgot", "why", *repo, *pair, *base, *["--worktree"] * report.scope.worktree, *model]
+    scope = [*base, *["--worktree"] * report.scope.worktree, *["--amend"] * report.scope.amend]
+    given = [f"--given={path}" for path in report.scope.paths]
+    words = ["forgot", "why", *repo, *pair, *scope, *given, *model, *flags]
     return "See the evidence: " + " ".join(map(shell_word, words))
 
 

@@ -3,7 +3,7 @@
 from typing import NamedTuple
 
 from foreknow.ranking.suggestion import Suggestion
-from foreknow.render.check import STATES, claim, reasons
+from foreknow.render.check import STATES, claim, reasons, unlisted
 from foreknow.render.text import visible
 from foreknow.usecases.check import Report, gave_up
 
@@ -21,7 +21,8 @@ def findings(report: Report) -> list[Finding]:
 
 def notices(report: Report) -> list[tuple[bool, str]]:
     """Each thing that was cut short, and whether it makes the answer partial. A CI log is no place for silence."""
-    return [(gave_up([entry]), f"{entry.code}: {visible(entry.detail)}") for entry in report.degraded]
+    gaps = [(gave_up([entry]), f"{entry.code}: {visible(entry.detail)}") for entry in report.degraded]
+    return [*((False, f"{len(report.missing)} findings are shown, {line}") for line in unlisted(report)), *gaps]
 
 
 def _finding(report: Report, one: Suggestion) -> Finding:

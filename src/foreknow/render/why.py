@@ -43,7 +43,7 @@ def as_text(found: Explanation) -> str:
             f"Weighted by age: {pair.confidence:.0%}, which is {found.lift:.1f} times its share of all commits"
         )
     if found.held_back:
-        lines.append(f"Not suggested: {'; '.join(found.held_back)}")
+        lines.append(f"Not {'listed' if found.is_unlisted else 'suggested'}: {'; '.join(found.held_back)}")
     if found.commits:
         lines += ["", *(f"  {one.sha[:8]}  {_date(one.time)}  {clipped(one.subject)}" for one in found.commits)]
     if more := pair.co_commits - len(found.commits):

@@ -5,25 +5,27 @@ from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
 from foreknow import paths, textfile
+from foreknow.deadline import Deadline
+from foreknow.errors import DeadlinePassed
 from foreknow.git import diff, files
 from foreknow.git.repo import Repo
+from foreknow.graph import removed
 from foreknow.graph.atlas import Atlas, Use
 from foreknow.graph.extract import extract
-from foreknow.graph.facts import CALLABLES, CONTAINERS, HERE, Definition, Facts, container_of, simple_name
+from foreknow.graph.facts import CALLABLES, Facts, container_of, simple_name
 from foreknow.graph.languages import language_of, syntax_of
 from foreknow.graph.snapshots import MAX_BYTES, WorkTree
 from foreknow.ranking import edits
-from foreknow.records import FileChange
+from foreknow.records import Degraded, FileChange
 from foreknow.usecases import arity
+from foreknow.usecases.dangling import Dangling, batches
 from foreknow.usecases.project import Project
-from foreknow.usecases.resolved import read_text
+from foreknow.usecases.resolved import read_text, read_texts
 
 _NOTHING = Facts("", [], [], [], False)
-_IMPORTS_NAME_FILES = ("python", "javascript")  # elsewhere they name a package, which outlives one file
 _ANY_ARGUMENTS = ("js", "jsx", "mjs", "cjs", "vue", "svelte")
-_CONSTRUCTORS = ("__init__", "constructor")
-_CATCH_ALLS = ("__getattr__", "method_missing", "__call", "__get")
-_MOST_CALLERS_READ = 200
+_SHARE_FOR_COMPARING = 0.4
+_SHARE_FOR_SEARCHING = 0.9
 
 
 class Broken(NamedTuple):
@@ -37,23 +39,54 @@ class Broken(NamedTuple):
 class _Edit(NamedTuple):
     change: FileChange
     new: Facts
+    new_text: str
     gone: list[str]
     reshaped: dict[str, tuple[list[str], list[str]]]  # by the name that is called: its signatures before, and now
 
 
-def broken_by(project: Project, repo: Repo, edited: Sequence[str]) -> list[Broken]:
-    """Most edits alter no definition's name or parameters, and are answered without the atlas."""
-    changes = [one for one in diff.uncommitted(repo, among=edited) if one.old_blob and language_of(one.old_path)]
+def broken_by(
+    project: Project, repo: Repo, edited: Sequence[str], degraded: list[Degraded] | None = None
+) -> list[Broken]:
+    """Most edits alter no definition's name or parameters, and are answered without the atlas.
+
+    When time runs out it returns what it has found, and adds a note to `degraded`.
+    """
+    gaps = [] if degraded is None else degraded
+    wanted = set(edited)
+    changes = [
+        one
+        for one in diff.uncommitted(repo, among=files.narrowed(wanted))
+        if one.old_blob and language_of(one.old_path) and not wanted.isdisjoint((one.path, one.old_path))
+    ]
+    changes.sort(key=lambda change: not _removes_a_definition(change))
     olds = files.read_blobs(repo, [change.old_blob for change in changes], MAX_BYTES + 1)
-    read = [_compared(repo.root, change, old) for change, old in zip(changes, olds, strict=True)]
-    if not (altering := [edit for edit in read if edit and (edit.gone or edit.reshaped)]):
+    read: list[_Edit] = []
+    deadline = repo.deadline.share(_SHARE_FOR_COMPARING)
+    for done, (change, old) in enumerate(zip(changes, olds, strict=True)):
+        if done and deadline.passed():
+            gaps.append(Degraded(DeadlinePassed.code, f"out of time after {done} of {len(changes)} edited files"))
+            break
+        read += filter(None, [_compared(repo.root, change, old)])
+    if not (altering := [edit for edit in read if edit.gone or edit.reshaped]):
         return []
 
     def work(atlas: Atlas) -> list[Broken]:
-        found = [broken for edit in altering for broken in _unfitting(repo.root, atlas, edit)]
-        return sorted({*found, *_dangling(repo, atlas, [edit for edit in altering if edit.gone])})
+        found: set[Broken] = set()
+        deadline = repo.deadline.share(_SHARE_FOR_SEARCHING)
+        try:
+            for edit in altering:
+                found.update(_unfitting(repo.root, atlas, edit, deadline))
+            found.update(_dangling(repo, atlas, [edit for edit in altering if edit.gone], deadline))
+        except DeadlinePassed as error:
+            gaps.append(Degraded(error.code, str(error)))
+        return sorted(found)
 
     return project.with_atlas(work)
+
+
+def _removes_a_definition(change: FileChange) -> bool:
+    """A guess from the lines alone, which only decides what is read first."""
+    return change.status in "DR" or any(edits.is_definition(line) for one in change.hunks for line in one.removed)
 
 
 def _compared(root: str, change: FileChange, old_data: bytes | None) -> _Edit | None:
@@ -66,77 +99,53 @@ def _compared(root: str, change: FileChange, old_data: bytes | None) -> _Edit | 
         return None
     before, after = _signatures(old), _signatures(new)
     reshaped = {name: (before[name], after[name]) for name in before if after.get(name, before[name]) != before[name]}
-    whole = [""] if is_gone and language_of(path) in _IMPORTS_NAME_FILES else []
-    gone = [*whole, *_gone(old, new, new_text)]
-    return _Edit(change, new, gone, {} if paths.suffix(path) in _ANY_ARGUMENTS else reshaped)
+    whole = [""] if is_gone and language_of(path) in removed.IMPORTS_NAME_FILES else []
+    gone = [*whole, *removed.gone(old, new, new_text)]
+    return _Edit(change, new, new_text, gone, {} if paths.suffix(path) in _ANY_ARGUMENTS else reshaped)
 
 
 def _signatures(facts: Facts) -> dict[str, list[str]]:
     found: dict[str, list[str]] = {}
     for one in facts.definitions:
         if one.kind in CALLABLES:
-            constructs = one.kind == "constructor" or simple_name(one.qualname) in _CONSTRUCTORS
+            constructs = one.kind == "constructor" or simple_name(one.qualname) in removed.CONSTRUCTORS
             found.setdefault(container_of(one.qualname) if constructs else one.qualname, []).append(one.signature)
     return found
 
 
-def _gone(old: Facts, new: Facts, new_text: str) -> Iterator[str]:
-    """The names that the file no longer offers, unless something that the graph cannot see may still supply them."""
-    kept = {one.qualname: one for one in new.definitions}
-    imported = {entry.alias for entry in new.imports}
-    known = {one.qualname for one in old.definitions}
-    added = {(container_of(name), one.signature) for name, one in kept.items() if name not in known}
-    catching = {container_of(name) for name in kept if simple_name(name) in _CATCH_ALLS}
-    if {entry.spec for entry in new.imports if entry.name == "*"} - {entry.spec for entry in old.imports}:
-        catching.add("")
-
-    def may_remain(one: Definition) -> bool:
-        home, name = container_of(one.qualname), simple_name(one.qualname)
-        if home in catching or one.qualname.partition(".")[0] in imported or name in _CONSTRUCTORS:
-            return True
-        if one.kind not in CALLABLES | CONTAINERS:
-            return edits.line_holding(new_text, name) is not None  # it may be set in another way now
-        # A library's base class may have it too. A rename shows that it was the file's own.
-        return home in kept and bool(kept[home].bases) and (home, one.signature) not in added
-
-    return (one.qualname for one in old.definitions if one.qualname not in kept and not may_remain(one))
-
-
-def _dangling(repo: Repo, atlas: Atlas, removing: list[_Edit]) -> Iterator[Broken]:
-    """Uses that would resolve if the files were put back, and do not as they are."""
+def _dangling(repo: Repo, atlas: Atlas, removing: list[_Edit], deadline: Deadline) -> list[Broken]:
     if not removing:
-        return
-    uses = []
-    put_back = {edit.change.old_path: edit.change.old_blob for edit in removing}
-    for overlay in (put_back, {}):
-        atlas.move_to(WorkTree(repo.root, repo, overlay), repo.deadline)
-        if atlas.unfinished:
-            return
-        if overlay:
-            users = (use for edit in removing for name in edit.gone for use in atlas.users(edit.change.old_path, name))
-            uses = [use for use in users if use.source not in put_back and use.line and use.kind != "override"]
-    uses += [use for edit in removing for use in _own_uses(edit)]
-    resolved = {
-        (source, use.line, simple_name(use.name))
-        for source in {use.source for use in uses}
-        for use in atlas.used_by(source)
-        if use.target
-    }
-    for use in uses:
-        if (use.source, use.line, simple_name(use.name)) not in resolved:
-            yield Broken(use.target, use.name, "", use.source, use.line)
+        return []
+    lost = {edit.change.old_path: set(edit.gone) for edit in removing}
+    old_blobs = {edit.change.old_path: edit.change.old_blob for edit in removing}
+    search = Dangling(atlas, lost, deadline)
+    search.move_to(WorkTree(repo.root, repo, old_blobs))
+    callers = {use.source for path in lost for name in lost[path] for use in atlas.users(path, name)}
+    uses = search.uses_in(callers - lost.keys())
+    # A file that has lost something may be a caller too, and so far its old text stood in for it.
+    for batch in batches(_suspects(removing)):
+        search.move_to(WorkTree(repo.root, repo, {path: old_blobs[path] for path in lost.keys() - batch}))
+        uses += search.uses_in(batch)
+    uses += [use for edit in removing for use in removed.own_uses(edit.change.old_path, edit.new, edit.gone)]
+    left = search.unresolved(uses, WorkTree(repo.root, repo))
+    return [Broken(use.target, use.name, "", use.source, use.line) for use in left]
 
 
-def _own_uses(edit: _Edit) -> Iterator[Use]:
-    path = edit.change.old_path
-    for reference in edit.new.references:
-        first, *rest = reference.chain
-        name = ".".join([first[1:], *rest[:1]]) if first.startswith(HERE) else first
-        if name in edit.gone:
-            yield Use(path, path, name, "reference", reference.line, [])
+def _suspects(removing: list[_Edit]) -> dict[str, set[str]]:
+    """For each of these files whose new text may use what another has lost, those others."""
+    losers: dict[str, set[str]] = {}
+    for edit in removing:
+        for name in edit.gone:
+            losers.setdefault(removed.telltale(edit.change.old_path, name), set()).add(edit.change.old_path)
+    found = {}
+    for edit in removing:
+        path, words = edit.change.old_path, losers.keys() & edits.identifiers(edit.new_text)
+        if others := {other for word in words for other in losers[word]} - {path}:
+            found[path] = others
+    return found
 
 
-def _unfitting(root: str, atlas: Atlas, edit: _Edit) -> Iterator[Broken]:
+def _unfitting(root: str, atlas: Atlas, edit: _Edit, deadline: Deadline) -> Iterator[Broken]:
     """Only a call that fitted before counts, so a call that is misread stays silent."""
     path = edit.change.path
     language = language_of(path) or ""
@@ -144,8 +153,11 @@ def _unfitting(root: str, atlas: Atlas, edit: _Edit) -> Iterator[Broken]:
         before, after = ([arity.parameters(one, language) for one in side] for side in signatures)
         if None in after or before == after:
             continue
-        for use in [use for use in atlas.users(path, name) if use.kind == "call"][:_MOST_CALLERS_READ]:
-            for line, call in _calls(read_text(root, use.source) or "", use, language):
+        uses = [use for use in atlas.users(path, name) if use.kind == "call"]
+        texts = read_texts(root, (use.source for use in uses))
+        for use in uses:
+            deadline.check("reading the callers")
+            for line, call in _calls(texts[use.source] or "", use, language):
                 if any(one and one.accept(call) for one in before) and not any(
                     one and one.accept(call) for one in after
                 ):

@@ -1,6 +1,6 @@
 """The classic model's answer to the commit check."""
 
-from foreknow.git import files
+from foreknow.git import ancestry, files
 from foreknow.git.files import narrowed
 from foreknow.git.repo import Repo
 from foreknow.history.timeline import Timeline
@@ -35,4 +35,8 @@ def ask(repo: Repo, timeline: Timeline, question: Question, setup: Setup) -> Ans
     shown = wanted and wanted.intersection(files.tracked(repo, narrowed(wanted)))
     count, needed = model.commits_analyzed, model.options.min_support
     thin = [Degraded("thin-history", f"a file needs {needed} commits, and the history has {count}")]
-    return Answer([one for one in found if one.path in shown], count, FAIL_UNDER, thin * (count < needed))
+    if found := [one for one in found if one.path in shown]:
+        from foreknow.usecases import continued
+
+        found = continued.excused(repo, timeline, question, found, ancestry.author_email(repo))
+    return Answer(found, count, FAIL_UNDER, thin * (count < needed))

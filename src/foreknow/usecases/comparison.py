@@ -10,6 +10,7 @@ from foreknow.graph.refresh import Progress
 from foreknow.history import cache
 from foreknow.ranking import classic, grading, policy, ranked
 from foreknow.ranking.baselines import Naming, busiest
+from foreknow.ranking.follow_up import follows_up
 from foreknow.ranking.grading import KNOWN, Bin, Grade, Guess, Show, Trial
 from foreknow.ranking.past import Past
 from foreknow.records import Degraded
@@ -129,19 +130,22 @@ class Contestants:
         model = classic.Classic(scene.timeline, self._options)
         popular = busiest({scene.timeline.paths[file]: commits.bit_count() for file, commits in past.of_file.items()})
         strategies: dict[str, Callable[[Quiz], list[tuple[str, float, bool]]]] = {
-            RANKED: lambda quiz: self._ranked(quiz, past),
+            RANKED: lambda quiz: self._ranked(quiz, past, scene.commit.email),
             CLASSIC: lambda quiz: [(one.path, one.confidence, True) for one in model.suggest(_paths(quiz))],
             "naming": lambda quiz: [(path, 1, False) for one in _paths(quiz) for path in self._naming.partners(one)],
             "popularity": lambda quiz: [(path, 1, False) for path in popular],
         }
         return [(name, self._trial(quiz, ask(quiz))) for quiz in quizzes(scene) for name, ask in strategies.items()]
 
-    def _ranked(self, quiz: Quiz, past: Past) -> list[tuple[str, float, bool]]:
-        # As before a push, when any commit may be an amend.
-        return [
-            (one.path, one.confidence, bool(one.broken) or not ranked.may_be_amending(past, quiz.changed, one.path))
-            for one in ranked.chances(_kind(quiz.case), past, quiz.changed, self._tree.__contains__)
-        ]
+    def _ranked(self, quiz: Quiz, past: Past, author: str) -> list[tuple[str, float, bool]]:
+        def may_block(one: ranked.Chance) -> bool:
+            # As before a push, when any commit may be an amend.
+            may_amend = ranked.may_be_amending(past, quiz.changed, one.path)
+            is_excused = may_amend or follows_up(past.timeline, one.cause.old_path, one.path, author)
+            return bool(one.broken) or not is_excused
+
+        chances = ranked.chances(_kind(quiz.case), past, quiz.changed, self._tree.__contains__)
+        return [(one.path, one.confidence, may_block(one)) for one in chances]
 
     def _trial(self, quiz: Quiz, named: list[tuple[str, float, bool]]) -> Trial:
         taken = {name for clues in quiz.changed for name in (clues.path, clues.old_path)}

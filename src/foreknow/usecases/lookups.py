@@ -2,6 +2,7 @@
 
 import os
 from collections.abc import Iterable
+from functools import cache
 
 from foreknow import textfile
 from foreknow.git import files
@@ -17,6 +18,8 @@ class Lookups:
     def __init__(self, repo: Repo, atlas: Atlas) -> None:
         self.atlas = atlas
         self.deadline = repo.deadline
+        self.symbols_in = cache(atlas.symbols_in)
+        self.files_in = cache(atlas.files_in)
         self._repo = repo
         self._texts: dict[str, str] = {"": ""}
         self._holders: dict[str, list[str] | None] = {}

@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 from foreknow import paths
 from foreknow.errors import GitError, UsageError
-from foreknow.git import diff, files, log
+from foreknow.git import ancestry, diff, files, invocation, log
 from foreknow.git.files import narrowed
 from foreknow.git.repo import Repo
 from foreknow.history.timeline import Timeline
@@ -20,6 +20,7 @@ class Scope(NamedTuple):
     paths: Sequence[str] = ()  # as typed
     base: str | None = None
     worktree: bool = False
+    amend: bool = False  # the index together with HEAD, as `git commit --amend` would commit them
 
     @property
     def is_index(self) -> bool:
@@ -36,6 +37,31 @@ class Question(NamedTuple):
     is_ignored: Callable[[str], bool]
     is_silenced: Callable[[str, str], bool]  # takes the changed path, then the suggested one
     degraded: list[Degraded]
+    fixes: str = ""  # the revision that `git commit --fixup` or `--squash` was given
+
+
+def of_this_commit(repo: Repo, scope: Scope) -> tuple[Scope, str]:
+    """The scope that the `git commit` running this hook calls for, and the revision that it fixes up, if any."""
+    if scope.amend or not scope.is_index:
+        return scope, ""
+    called = invocation.of_this_hook(repo)
+    # To reword a commit changes no file, and is no occasion to judge it again.
+    return scope._replace(amend=called.amends and bool(diff.staged(repo, lines=False))), called.fixes
+
+
+def measured_from(repo: Repo, scope: Scope) -> str:
+    """The commit before the change; empty if there is none."""
+    if scope.base is not None:
+        return merge_base(repo, scope.base)
+    if not scope.amend:
+        return repo.head
+    if not repo.head:
+        raise UsageError("--amend needs a commit to amend, and this branch has none yet")
+    parents = ancestry.parents_of_head(repo)
+    # What a merge brought in is not its author's change, and a shallow clone may lack the parent.
+    if len(parents) > 1 or repo.head in log.shallow_boundary(repo):
+        return repo.head
+    return parents[0] if parents else ""
 
 
 def about(repo: Repo, timeline: Timeline, scope: Scope, folder: str, tip: str, lines: bool) -> Question:
@@ -46,7 +72,7 @@ def about(repo: Repo, timeline: Timeline, scope: Scope, folder: str, tip: str, l
         return _about_all_work(repo)
     if scope.base is not None:
         return _about_commit(repo, diff.between(repo, repo.head, tip, lines))
-    return about_staged(repo, lines)
+    return about_staged(repo, lines)._replace(amendable=repo.head == tip)
 
 
 def merge_base(repo: Repo, ref: str) -> str:
@@ -66,7 +92,7 @@ def merge_base(repo: Repo, ref: str) -> str:
 
 def about_staged(repo: Repo, lines: bool = False) -> Question:
     """Reads the index itself, since a hook runner hands over file names in batches."""
-    return _about_commit(repo, diff.staged(repo, lines=lines))._replace(amendable=True)
+    return _about_commit(repo, diff.staged(repo, lines=lines))
 
 
 def _about_commit(repo: Repo, changes: list[FileChange], degraded: Sequence[Degraded] = ()) -> Question:

@@ -1,6 +1,6 @@
 """What a model of the commit check is given besides the question, and what it gives back."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from typing import Any, NamedTuple
 
 from foreknow.history.timeline import Limits
@@ -27,3 +27,4 @@ class Answer(NamedTuple):
     commits_analyzed: int
     fail_under: float
     degraded: list[Degraded]
+    unlisted: Sequence[Suggestion] = ()  # the findings beyond `top_k`, which may lack their evidence

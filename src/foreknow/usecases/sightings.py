@@ -1,9 +1,10 @@
 """Asks the atlas and git about changed files, for the ranked model. The atlas is that of the commit before."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from functools import partial
 
 from foreknow import paths
+from foreknow.deadline import Deadline
 from foreknow.graph.atlas import Atlas, Symbol
 from foreknow.graph.facts import container_of, simple_name
 from foreknow.graph.languages import language_of
@@ -13,7 +14,8 @@ from foreknow.ranking.sighting import Echo, Sighting
 from foreknow.records import FileChange
 from foreknow.usecases.lookups import Lookups
 
-MOST_FILES = 60  # beyond these, a file counts for its history alone
+MOST_FILES = 60  # beyond these, a file's lines suggest nothing but its leftovers
+_AT_ONCE = 200  # files
 _MOST_WORDS = 120
 _MOST_DEFINERS = 4
 _MOST_NAMESAKES = 400
@@ -23,9 +25,19 @@ _LARGEST_ECHO = 1 << 18
 _GLOBAL_NAMES = ("c", "ruby", "swift")
 
 
+def by_priority(changes: Sequence[FileChange], deadline: Deadline) -> list[FileChange]:
+    """Deletions and moves first, then source files."""
+
+    def priority(change: FileChange) -> tuple[bool, int]:
+        deadline.check("reading the change")
+        return change.status not in "DR", roles.role_of(change.path)
+
+    return sorted(changes, key=priority)
+
+
 def sight(lookups: Lookups, changes: Sequence[FileChange]) -> list[Sighting]:
-    # Deletions first: they are what a large commit can be blocked for.
-    chosen = sorted(changes, key=lambda change: (change.status not in "DR", roles.role_of(change.path)))[:MOST_FILES]
+    """One for each change, in the same order. Only the first `MOST_FILES` by priority are looked up."""
+    chosen = by_priority(changes, lookups.deadline)[:MOST_FILES]
     read = [(change, edit := edits.read(change), _lookalikes(lookups, change, edit)) for change in chosen]
     lookups.load(
         [change.new_blob for change in chosen if change.hunks and change.status != "A"]
@@ -38,13 +50,70 @@ def sight(lookups: Lookups, changes: Sequence[FileChange]) -> list[Sighting]:
     return [found.get(change.path) or Sighting(change) for change in changes]
 
 
+def sight_losses(lookups: Lookups, changes: Sequence[FileChange], deadline: Deadline) -> Iterator[Sighting]:
+    """One for each change, in the same order, with only what it takes from the files that use it.
+
+    A file that loses nothing which is used costs one query.
+    """
+    for start in range(0, len(changes), _AT_ONCE):
+        deadline.check("reading the change")
+        batch = changes[start : start + _AT_ONCE]
+        losing = {change.path for change in batch if _may_lose_a_used_name(lookups.atlas, change)}
+        lookups.load(change.new_blob for change in batch if change.path in losing and change.hunks)
+        for change in batch:
+            if change.path in losing:
+                deadline.check("reading the change")
+                yield _losses(lookups, change, edits.read(change), lookups.text_after(change))[0]
+            else:
+                yield Sighting(change, dependents=lookups.atlas.dependents(change.old_path) if change.old_blob else ())
+
+
+def _may_lose_a_used_name(atlas: Atlas, change: FileChange) -> bool:
+    if change.status == "A" or not (used := _used_names(atlas, change.old_path)):
+        return False
+    removed = "\n".join(line for hunk in change.hunks for line in hunk.removed)
+    names = {simple_name(name) for name in used if name}
+    return change.status in "DR" or "export" in removed or any(name in removed for name in names)
+
+
+def _used_names(atlas: Atlas, path: str) -> set[str]:
+    return {use.name for use in atlas.users(path)}
+
+
+def _losses(lookups: Lookups, change: FileChange, edit: Edit, after: str) -> tuple[Sighting, set[str]]:
+    """What the graph says of the change, and the names whose lines are gone though something still supplies them."""
+    atlas, path = lookups.atlas, change.old_path
+    before = partial(lookups.text_before, path)
+    symbols = lookups.symbols_in(path)
+    touched, reheaded, dropped, supplied, uncallable = losses.of(symbols, change, edit, before, after)
+    withdrawn = sorted(losses.withdrawn(symbols, change, before, after, partial(_used_names, atlas, path)))
+    used = dict.fromkeys([*(symbol.qualname for symbol in (*dropped, *reheaded, *touched)), *withdrawn])
+    users = [use for name in used for use in atlas.users(path, name) if use.source != path]
+    needed = {use.name for use in users}
+    if is_gone := path != change.path or change.status == "D":
+        users += atlas.users(path, "")
+    overriding = {owner for use in atlas.overrides_in(path) for owner in use.owners} if dropped else set()
+    sighting = Sighting(
+        change=change,
+        dependents=atlas.dependents(path),
+        touched=touched,
+        reheaded=reheaded,
+        dropped=dropped,
+        users=users,
+        inherited=[symbol.qualname for symbol in dropped if symbol.qualname in overriding],
+        twinned=[symbol.qualname for symbol in dropped if symbol.qualname in needed and _has_twin(atlas, symbol)],
+        uncallable=[symbol.qualname for symbol in uncallable],
+        withdrawn=[name for name in withdrawn if name in needed and not _is_submodule(atlas, path, name)],
+        package=lookups.files_in(paths.folder(path)) if is_gone and language_of(path) == "go" else (),
+    )
+    return sighting, {simple_name(symbol.qualname) for symbol in supplied}
+
+
 def _sight(lookups: Lookups, change: FileChange, edit: Edit, lookalikes: dict[str, list[str]]) -> Sighting:
     atlas, path = lookups.atlas, change.old_path
     after = lookups.text_after(change) if change.status != "A" else ""
-    before = partial(lookups.text_before, path)
-    symbols = atlas.symbols_in(path)
-    touched, reheaded, dropped, supplied, uncallable = losses.of(symbols, change, edit, before, after)
-    withdrawn = sorted(losses.withdrawn(symbols, change, before, after))
+    sighting, still_there = _losses(lookups, change, edit, after)
+    symbols, touched, dropped = lookups.symbols_in(path), sighting.touched, sighting.first_dropped
     added, removed = _telling(edit.added_words), _telling(edit.removed_words)
     nearby = _telling(edits.words_of(_beside(change, after)))[: _MOST_WORDS // 3]
     names = [simple_name(symbol.qualname) for symbol in (*touched, *dropped)]
@@ -58,35 +127,16 @@ def _sight(lookups: Lookups, change: FileChange, edit: Edit, lookalikes: dict[st
     for word in dict.fromkeys([*added, *removed, *nearby, *pieces, *offered, *names, *own_name]):
         if (found := lookups.holders(word)) is not None:
             holders[word] = found
-    used = dict.fromkeys([*(symbol.qualname for symbol in (*dropped, *reheaded, *touched)), *withdrawn])
-    users = [use for name in used for use in atlas.users(path, name) if use.source != path]
-    needed = {use.name for use in users}
-    if is_gone := path != change.path or change.status == "D":
-        users += atlas.users(path, "")
-    still_there = {simple_name(symbol.qualname) for symbol in supplied}
     defined = [*added, *removed, *(simple_name(symbol.qualname) for symbol in dropped)]
-    uses = atlas.used_by(path)
-    overriding = {owner for use in uses if use.kind == "override" for owner in use.owners}
-    return Sighting(
-        change=change,
+    return sighting._replace(
         size=atlas.size(path),
         namesakes=_namesakes(atlas, change.path),
-        dependents=atlas.dependents(path),
-        uses=[use for use in uses if use.target not in ("", path)],
-        touched=touched,
-        reheaded=reheaded,
-        dropped=dropped,
-        users=users,
+        uses=[use for use in atlas.used_by(path) if use.target not in ("", path)],
         definers={word: found for word in dict.fromkeys(defined) if (found := atlas.definers(word, _MOST_DEFINERS))},
         holders=holders,
         nearby=nearby,
         pieces=pieces,
         offered=offered,
-        inherited=[symbol.qualname for symbol in dropped if symbol.qualname in overriding],
-        twinned=[symbol.qualname for symbol in dropped if symbol.qualname in needed and _has_twin(atlas, symbol)],
-        uncallable=[symbol.qualname for symbol in uncallable],
-        withdrawn=[name for name in withdrawn if name in needed and not _is_submodule(atlas, path, name)],
-        package=atlas.files_in(paths.folder(path)) if is_gone and language_of(path) == "go" else (),
         vanished=[
             word
             for word in removed

@@ -9,6 +9,7 @@ from foreknow.git.files import narrowed
 from foreknow.git.repo import Repo
 
 UNSTAGED, UNTRACKED, STAGED, UNTOUCHED = "unstaged", "untracked", "staged", "untouched"
+CHANGED = "changed"  # of a file that is in the change, with all of its edits
 _LONGEST_HOOK_RUN = 3600  # seconds
 
 
@@ -35,7 +36,7 @@ def _set_aside_by_pre_commit(repo: Repo) -> list[str]:
 
     caches = os.environ.get("XDG_CACHE_HOME") or os.path.expanduser("~/.cache")
     folder = os.path.abspath(os.environ.get("PRE_COMMIT_HOME") or os.path.join(caches, "pre-commit"))
-    ending = f"-{os.getppid()}"
+    ending = f"-{os.environ.get('FORGOT_PRE_COMMIT_PID') or os.getppid()}"  # set by a launcher in between
     names = os.listdir(folder) if os.access(folder, os.R_OK) else []
     newest = max((name for name in names if name.startswith("patch") and name.endswith(ending)), default="")
     written = newest.removeprefix("patch").removesuffix(ending)

@@ -1,8 +1,9 @@
 """Untracked files that the changed code needs. Such a commit works for its author and for nobody else."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 
 from foreknow import paths
+from foreknow.errors import DeadlinePassed
 from foreknow.git import files
 from foreknow.git.repo import Repo
 from foreknow.graph.atlas import Atlas, Use
@@ -10,23 +11,26 @@ from foreknow.graph.languages import language_of
 from foreknow.graph.snapshots import WorkTree
 from foreknow.ranking.clues import Clues
 from foreknow.ranking.suggestion import Evidence, Suggestion
+from foreknow.records import FileChange
 
 # Set, not measured: a history does not record which files were untracked.
 CONFIDENCE = 0.99
 
 
-def needed(repo: Repo, atlas: Atlas, changed: Sequence[Clues]) -> list[Suggestion]:
+def needed(repo: Repo, atlas: Atlas, changed: Sequence[Clues], changes: Sequence[FileChange]) -> list[Suggestion]:
     """May move the atlas to the work tree, where the language's own resolver decides."""
     askers = [clues for clues in changed if clues.may_need_new_files()]
-    taken = {clues.path for clues in changed}
+    taken = {change.path for change in changes}
     # Without a new import, a new name can only come from nearby, and listing a large work tree is slow.
     imports = any(clues.shape["imports"] for clues in askers)
-    outside = set(files.untracked(repo, [] if imports else [paths.folder(one.path) or "." for one in askers])) - taken
-    if not any(_may_mean(clues, path) for clues in askers for path in outside):
+    near = [] if imports else files.narrowed({paths.folder(one.path) or "." for one in askers})
+    outside = set(files.untracked(repo, near)) - taken
+    if not _may_mean_any(repo, askers, outside):
         return []
-    changes = (clues.sighting.change for clues in changed)
     as_committed = {change.path: change.new_blob for change in changes if change.new_blob}
     atlas.move_to(WorkTree(repo.root, repo, as_committed), repo.deadline.share(0.7))
+    if atlas.unfinished:
+        raise DeadlinePassed(atlas.unfinished)
     found: dict[str, Suggestion] = {}
     users = [clues.path for clues in askers]
     for user in users:  # grows, since what an untracked file needs is needed too
@@ -40,12 +44,16 @@ def needed(repo: Repo, atlas: Atlas, changed: Sequence[Clues]) -> list[Suggestio
     return list(found.values())
 
 
-def _may_mean(clues: Clues, path: str) -> bool:
+def _may_mean_any(repo: Repo, askers: Sequence[Clues], outside: Iterable[str]) -> bool:
     """A cheap guess, which spares most checks a look at the whole work tree."""
-    if clues.unknown and language_of(path) == language_of(clues.path):
-        return True
-    names = [paths.stem(path).partition(".")[0], paths.basename(paths.folder(path))]
-    return any(name and name in line for line in clues.edit.added for name in names)
+    languages = {clues.language for clues in askers if clues.unknown}
+    added = "\n".join(line for clues in askers for line in clues.edit.added)
+    for path in outside:
+        repo.deadline.check("reading untracked files")
+        names = [paths.stem(path).partition(".")[0], paths.basename(paths.folder(path))]
+        if language_of(path) in languages or any(name and name in added for name in names):
+            return True
+    return False
 
 
 def _is_needed(use: Use) -> bool:

@@ -3,18 +3,20 @@
 import os
 from typing import NamedTuple
 
+from foreknow.deadline import NEVER
 from foreknow.git import files
 from foreknow.git.log import Commit
-from foreknow.git.repo import Repo, open_repo
+from foreknow.git.repo import Repo
 from foreknow.history import cache
-from foreknow.history.timeline import Timeline
+from foreknow.ranking import policy
 from foreknow.ranking.classic import Classic, Options, Pair
-from foreknow.ranking.suggestion import Suggestion
+from foreknow.ranking.suggestion import Suggestion, rests_on_the_code
 from foreknow.records import Degraded
 from foreknow.usecases import ignored
+from foreknow.usecases.check import Asked, answer_to, gather
 from foreknow.usecases.local_secrets import Redactor
-from foreknow.usecases.question import Question, Scope, about, about_paths, locate, merge_base, with_staged_renames
-from foreknow.usecases.setup import Setup
+from foreknow.usecases.question import Scope, about_paths, locate, with_staged_renames
+from foreknow.usecases.setup import Answer, Setup
 
 
 class Explanation(NamedTuple):
@@ -24,8 +26,9 @@ class Explanation(NamedTuple):
     lift: float
     ranked: Suggestion | None  # None with the classic model
     commits: list[Commit]  # those that changed both, newest first, cut to the limit
-    held_back: list[str]  # why a change to `path` alone would not name `other`
+    held_back: list[str]  # why the check does not list `other`; empty if it does
     degraded: list[Degraded]
+    is_unlisted: bool = False  # the check finds it, and `--top-k` leaves it out
 
 
 class Unknown(NamedTuple):
@@ -34,10 +37,9 @@ class Unknown(NamedTuple):
 
 
 def why(setup: Setup, first: str, second: str, limit: int, scope: Scope) -> Explanation | Unknown:
-    repo = open_repo(setup.folder)
-    tip = repo.head
-    repo.head = tip if scope.base is None else merge_base(repo, scope.base)
-    timeline, degraded = cache.load(repo, setup.limits, setup.use_cache)
+    """Asks what `check` was asked: about the whole change if `first` is in it, else about `first` alone."""
+    asked = gather(setup, scope, NEVER)
+    repo, timeline = asked.repo, asked.timeline
     path, other = (locate(repo, timeline, typed, setup.folder) for typed in (first, second))
     if not path or not other:
         return _unknown(repo, second if path else first)
@@ -55,35 +57,72 @@ def why(setup: Setup, first: str, second: str, limit: int, scope: Scope) -> Expl
     commits = cache.look_up(repo, [timeline.shas[position] for position in shared[: limit or None]], setup.use_cache)
     redact = Redactor(repo.root, repo)
     commits = [commit._replace(subject=redact(commit.subject)) for commit in commits]
-    if is_classic or path == other:
-        found, reasons = None, _below_floors(pair, lift, model.options)
+    is_in_change = path in asked.question.changed or path in asked.question.deleted
+    if not is_in_change:
+        asked = _about_one_path(asked, setup, path)
+    answer = answer_to(asked, setup)
+    named = next((one for one in (*answer.suggestions, *answer.unlisted) if one.path == other), None)
+    found = None if is_classic else _ranked(asked, setup, path, other, named)
+    if named:
+        reasons = [] if named in answer.suggestions else [_cut_off(answer)]
+    elif other in asked.question.changed or other in asked.question.deleted:
+        reasons = ["it is already in the change" if is_in_change else "it is the same file"]
     else:
-        question = about(repo, timeline, scope, setup.folder, tip, lines=True)
-        found, reasons, gaps = _ranked(repo, timeline, setup, question, path, other)
-        degraded = [*degraded, *gaps]
-    rules = ignored.rules(repo.root)
-    if rules.is_ignored(other) or rules.is_silenced(path, other):
-        reasons.append(f"it is in {ignored.FILE_NAME}")
-    if other not in files.tracked(repo, [other]) and not (found and found.evidence[0].kind == "untracked"):
-        reasons.append("it is not a tracked file")
-    return Explanation(path, other, pair, lift, found, commits, reasons, degraded)
+        reasons = _below_floors(pair, lift, model.options) if is_classic else []
+        reasons += _left_out(asked, path, other, found)
+        reasons = reasons or [_too_weak(asked, setup, answer, found)]
+    degraded = [*asked.degraded, *asked.question.degraded, *([] if is_classic else answer.degraded)]
+    return Explanation(path, other, pair, lift, found, commits, reasons, degraded, bool(named and reasons))
 
 
-def _ranked(
-    repo: Repo, timeline: Timeline, setup: Setup, question: Question, path: str, other: str
-) -> tuple[Suggestion | None, list[str], list[Degraded]]:
-    """Asks what `check` would have been asked: about the whole change if `path` is in it, else about `path`."""
+def _about_one_path(asked: Asked, setup: Setup, path: str) -> Asked:
+    repo = asked.repo
+    question = about_paths(repo, asked.timeline, [os.path.join(repo.root, path)], setup.folder, lines=True)
+    return asked._replace(scope=Scope([path]), question=question)
+
+
+def _ranked(asked: Asked, setup: Setup, path: str, other: str, named: Suggestion | None) -> Suggestion | None:
+    """The ranked model's chance and evidence for `other`. If the check names it, the chance is the check's."""
     from foreknow.usecases import ranked
 
-    staged = {*question.changed, *question.deleted}
-    if path not in staged or other in staged:
-        question = about_paths(repo, timeline, [os.path.join(repo.root, path)], setup.folder, lines=True)
-    shown = ranked.ask(repo, timeline, question, setup)
-    found = next(iter(ranked.ask(repo, timeline, question, setup, only=other).suggestions), None)
-    is_shown = any(one.path == other for one in shown.suggestions[: setup.top_k])
-    unlikely = [f"it is too unlikely at {found.confidence:.0%}"] if found and not is_shown else []
-    rules = question.is_ignored(other) or question.is_silenced(path, other)
-    return found, [] if rules else unlikely, shown.degraded
+    if not named and (other in asked.question.changed or other in asked.question.deleted):
+        if path == other:
+            return None
+        asked = _about_one_path(asked, setup, path)
+    answer = ranked.ask(asked.repo, asked.timeline, asked.question, setup, only=other)
+    found = next(iter(answer.suggestions), None)
+    if named and found and rests_on_the_code(found) == rests_on_the_code(named):
+        return named._replace(evidence=found.evidence)
+    return named or found
+
+
+def _cut_off(answer: Answer) -> str:
+    total = len(answer.suggestions) + len(answer.unlisted)
+    return f"it is one of {total} files that the check finds, and --top-k {total} lists them all"
+
+
+def _left_out(asked: Asked, path: str, other: str, found: Suggestion | None) -> list[str]:
+    question, reasons = asked.question, []
+    causes = {path, question.changed.get(path, path), found.because_of if found else path}
+    if question.is_ignored(other) or any(question.is_silenced(cause, other) for cause in causes):
+        reasons.append(f"it is in {ignored.FILE_NAME}")
+    if other not in files.tracked(asked.repo, [other]) and not (found and rests_on_the_code(found)):
+        reasons.append("it is not a tracked file")
+    return reasons
+
+
+def _too_weak(asked: Asked, setup: Setup, answer: Answer, found: Suggestion | None) -> str:
+    if found is None:
+        return "with the other changed files, it is below a floor"
+    from foreknow.usecases import ranked
+
+    if ranked.only_adds_a_tool(asked.question):
+        return "the change only sets up a tool"
+    rule = policy.policy_for(asked.question.kind, setup.tuning.get("min_confidence"))
+    named = [one.confidence for one in (*answer.suggestions, *answer.unlisted)]
+    if found.confidence < min(named, default=max(rule.min_confidence, rule.worth_saying)):
+        return f"it is too unlikely at {found.confidence:.0%}"
+    return "other files have closer ties to the change, and the check weighs only those"
 
 
 def _below_floors(pair: Pair, lift: float, options: Options) -> list[str]:

@@ -1,0 +1,65 @@
+"""Every reference that a change leaves pointing at nothing, however large it is, and what could not be searched."""
+
+from collections.abc import Sequence
+
+from foreknow.errors import DeadlinePassed
+from foreknow.git.repo import Repo
+from foreknow.graph import problems
+from foreknow.graph.atlas import Atlas, Use
+from foreknow.graph.languages import language_of
+from foreknow.graph.snapshots import LARGE, UNREADABLE
+from foreknow.ranking.breaks import Break, Removals
+from foreknow.ranking.changed import Changed
+from foreknow.ranking.sighting import Sighting
+from foreknow.records import Degraded, FileChange
+from foreknow.usecases.lookups import Lookups
+from foreknow.usecases.sightings import MOST_FILES, sight_losses
+
+_SHARE_FOR_READING = 0.5
+_SHARE_FOR_CHANGED_FILES = 0.7
+_MAY_HIDE_CALLERS = (LARGE, UNREADABLE, problems.FAILED, problems.SLOW, problems.UNLINKED)
+
+
+def find(
+    repo: Repo, lookups: Lookups, sighted: Sequence[Changed], ordered: Sequence[FileChange]
+) -> tuple[list[Break], list[Degraded]]:
+    """`ordered` has all changes by priority, and `sighted` at least the first `MOST_FILES`. It may move the atlas.
+
+    A step that runs out of time is noted as `capped`, since what the others found is as sure as ever.
+    """
+    first = {change.path for change in ordered[:MOST_FILES]}
+    rest, degraded = _losses(repo, lookups, ordered[MOST_FILES:])
+    removals = Removals([*(one for one in sighted if one.path in first), *rest], repo.deadline)
+    degraded += _unread(lookups.atlas, removals, ordered)
+    inside: list[Use] = []
+    unsure: list[Use] = []
+    if removals.lost and not lookups.atlas.unfinished:
+        from foreknow.usecases.leftovers import Leftovers
+
+        try:
+            inside, unsure = Leftovers(repo, lookups, removals, repo.deadline.share(_SHARE_FOR_CHANGED_FILES)).find()
+        except DeadlinePassed as error:
+            degraded.append(Degraded("capped", f"the changed files were not searched for leftovers: {error}"))
+    return removals.breaks(inside, unsure), degraded
+
+
+def _losses(repo: Repo, lookups: Lookups, changes: Sequence[FileChange]) -> tuple[list[Changed], list[Degraded]]:
+    found: list[Sighting] = []
+    degraded = []
+    try:
+        found.extend(sight_losses(lookups, changes, repo.deadline.share(_SHARE_FOR_READING)))
+    except DeadlinePassed:
+        late = sum(change.status != "A" for change in changes[len(found) :])
+        degraded = [Degraded("capped", f"out of time: what {late} changed files remove was not looked up")] * bool(late)
+    return list(map(Changed, [*found, *map(Sighting, changes[len(found) :])])), degraded
+
+
+def _unread(atlas: Atlas, removals: Removals, changes: Sequence[FileChange]) -> list[Degraded]:
+    """A note on the source files that the atlas lacks, if one is changed or could use what the change removes."""
+    unread = {path: problem for path, problem in atlas.problems().items() if problem in _MAY_HIDE_CALLERS}
+    if not unread:
+        return []
+    languages, changed = set(map(language_of, removals.lost)), {change.old_path for change in changes}
+    named = [f"{path} ({why})" for path, why in unread.items() if path in changed or language_of(path) in languages]
+    shown = ", ".join(named[:3]) + (", ..." if len(named) > 3 else "")
+    return [Degraded("unread", f"{len(named)} not read, so a leftover may go unseen: {shown}")] * bool(named)
