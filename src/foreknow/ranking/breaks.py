@@ -45,11 +45,14 @@ class Removals:
                 if names := self._lost_by(one):
                     self.causes[one.old_path], self.lost[one.old_path] = one, names
 
-    def breaks(self, inside: Sequence[Use] = (), unsure: Collection[Use] = ()) -> list[Break]:
+    def breaks(
+        self, inside: Sequence[Use] = (), unsure: Collection[Use] = (), deadline: Deadline = NEVER
+    ) -> list[Break]:
         """The leftovers in files outside the change, and those of `inside` that nothing excuses.
 
         `inside` are the uses of lost names in the new text of changed files.
         """
+        self._deadline = deadline
         taken = {name for one in self.changed for name in (one.path, one.old_path)} if self.lost else set()
         uses = {
             path: [use for use in one.sighting.users if use.source not in taken] for path, one in self.causes.items()

@@ -1,6 +1,7 @@
 """Every reference that a change leaves pointing at nothing, however large it is, and what could not be searched."""
 
 from collections.abc import Sequence
+from contextlib import suppress
 
 from foreknow.errors import DeadlinePassed
 from foreknow.git.repo import Repo
@@ -17,6 +18,7 @@ from foreknow.usecases.sightings import MOST_FILES, sight_losses
 
 _SHARE_FOR_READING = 0.5
 _SHARE_FOR_CHANGED_FILES = 0.7
+_TIME_TO_ANSWER = 0.3  # seconds, even if moving the atlas overran its share
 _MAY_HIDE_CALLERS = (LARGE, UNREADABLE, problems.FAILED, problems.SLOW, problems.UNLINKED)
 
 
@@ -28,7 +30,7 @@ def find(
     A step that runs out of time is noted as `capped`, since what the others found is as sure as ever.
     """
     first = {change.path for change in ordered[:MOST_FILES]}
-    rest, degraded = _losses(repo, lookups, ordered[MOST_FILES:])
+    rest, degraded = _later_files(repo, lookups, ordered)
     removals = Removals([*(one for one in sighted if one.path in first), *rest], repo.deadline)
     degraded += _unread(lookups.atlas, removals, ordered)
     inside: list[Use] = []
@@ -40,18 +42,20 @@ def find(
             inside, unsure = Leftovers(repo, lookups, removals, repo.deadline.share(_SHARE_FOR_CHANGED_FILES)).find()
         except DeadlinePassed as error:
             degraded.append(Degraded("capped", f"the changed files were not searched for leftovers: {error}"))
-    return removals.breaks(inside, unsure), degraded
+        repo.deadline = repo.deadline.at_least(_TIME_TO_ANSWER)
+    return removals.breaks(inside, unsure, repo.deadline), degraded
 
 
-def _losses(repo: Repo, lookups: Lookups, changes: Sequence[FileChange]) -> tuple[list[Changed], list[Degraded]]:
-    found: list[Sighting] = []
-    degraded = []
-    try:
-        found.extend(sight_losses(lookups, changes, repo.deadline.share(_SHARE_FOR_READING)))
-    except DeadlinePassed:
-        late = sum(change.status != "A" for change in changes[len(found) :])
-        degraded = [Degraded("capped", f"out of time: what {late} changed files remove was not looked up")] * bool(late)
-    return list(map(Changed, [*found, *map(Sighting, changes[len(found) :])])), degraded
+def _later_files(repo: Repo, lookups: Lookups, ordered: Sequence[FileChange]) -> tuple[list[Changed], list[Degraded]]:
+    if not (changes := ordered[MOST_FILES:]):
+        return [], []
+    found: dict[str, Sighting] = {}
+    with suppress(DeadlinePassed):
+        for sighting in sight_losses(lookups, changes, ordered, repo.deadline.share(_SHARE_FOR_READING)):
+            found[sighting.change.path] = sighting
+    late = sum(change.status != "A" and change.path not in found for change in changes)
+    gap = Degraded("capped", f"out of time: what {late} changed files remove was not looked up")
+    return [Changed(found.get(change.path) or Sighting(change)) for change in changes], [gap] * bool(late)
 
 
 def _unread(atlas: Atlas, removals: Removals, changes: Sequence[FileChange]) -> list[Degraded]:

@@ -50,26 +50,43 @@ def sight(lookups: Lookups, changes: Sequence[FileChange]) -> list[Sighting]:
     return [found.get(change.path) or Sighting(change) for change in changes]
 
 
-def sight_losses(lookups: Lookups, changes: Sequence[FileChange], deadline: Deadline) -> Iterator[Sighting]:
-    """One for each change, in the same order, with only what it takes from the files that use it.
+def sight_losses(
+    lookups: Lookups, changes: Sequence[FileChange], whole: Sequence[FileChange], deadline: Deadline
+) -> Iterator[Sighting]:
+    """One for each of `changes`, a part of `whole`, with only what it takes from the files that use it.
 
-    A file that loses nothing which is used costs one query.
+    Those that files outside the change depend on come first, in case time runs out.
     """
-    for start in range(0, len(changes), _AT_ONCE):
+    taken, deleted = {one.old_path for one in whole}, {one.path for one in whole if one.status == "D"}
+    urgent: list[Sighting] = []
+    others: list[Sighting] = []
+    for change in changes:
         deadline.check("reading the change")
-        batch = changes[start : start + _AT_ONCE]
-        losing = {change.path for change in batch if _may_lose_a_used_name(lookups.atlas, change)}
-        lookups.load(change.new_blob for change in batch if change.path in losing and change.hunks)
-        for change in batch:
-            if change.path in losing:
-                deadline.check("reading the change")
-                yield _losses(lookups, change, edits.read(change), lookups.text_after(change))[0]
-            else:
-                yield Sighting(change, dependents=lookups.atlas.dependents(change.old_path) if change.old_blob else ())
+        dependents = lookups.atlas.dependents(change.old_path) if change.status != "A" else []
+        users = {link.path for link in dependents}
+        if change.status == "A" or (change.status == "D" and users <= deleted):
+            yield Sighting(change)
+        else:
+            (others if users <= taken else urgent).append(Sighting(change, dependents=dependents))
+    for group in (urgent, others):
+        for start in range(0, len(group), _AT_ONCE):
+            yield from _with_losses(lookups, group[start : start + _AT_ONCE], deadline)
+
+
+def _with_losses(lookups: Lookups, batch: Sequence[Sighting], deadline: Deadline) -> Iterator[Sighting]:
+    deadline.check("reading the change")
+    losing = {one.change.path: one.change for one in batch if _may_lose_a_used_name(lookups.atlas, one.change)}
+    lookups.load(change.new_blob for change in losing.values() if change.hunks)
+    for one in batch:
+        if change := losing.get(one.change.path):
+            deadline.check("reading the change")
+            yield _losses(lookups, change, edits.read(change), lookups.text_after(change))[0]
+        else:
+            yield one
 
 
 def _may_lose_a_used_name(atlas: Atlas, change: FileChange) -> bool:
-    if change.status == "A" or not (used := _used_names(atlas, change.old_path)):
+    if not (used := _used_names(atlas, change.old_path)):
         return False
     removed = "\n".join(line for hunk in change.hunks for line in hunk.removed)
     names = {simple_name(name) for name in used if name}
