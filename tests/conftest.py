@@ -31,6 +31,18 @@ def project(tmp_path):
     return Project(tmp_path / "project").init()
 
 
+@pytest.fixture(params=[(), ("--model", "classic")], ids=["default", "classic"])
+def model(request):
+    """The flags that choose each model of the commit check."""
+    return request.param
+
+
+@pytest.fixture
+def check(model):
+    """Runs `forgot check --json` in a project, with each model."""
+    return lambda project, *args, **options: project.forgot("check", "--json", *model, *args, **options)
+
+
 @pytest.fixture
 def reftable_project(tmp_path, monkeypatch):
     """An empty git repository whose refs are in a reftable, as are those of any other that the test makes."""

@@ -5,6 +5,9 @@ import subprocess
 
 from tests.support import DAY
 
+# A dozen commits make the classic model sure, and not the default one. With these, both name a partner and block.
+LOW_BARS = ("--min-confidence", "0.1", "--fail-under", "0.1")
+
 
 def touch(project, *names, days=1, message="change"):
     """Commits one more line in each file."""

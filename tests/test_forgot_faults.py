@@ -11,12 +11,12 @@ import sys
 import pytest
 
 from foreknow.store.database import pack
-from tests.histories import classic, codes, counts, edit, named, paired, touch
+from tests.histories import codes, counts, edit, named, paired, touch
 from tests.support import SCRIPTS, Project
 
 AUTH, TEST = "src/auth.py", "tests/test_auth.py"
 RIGHT = [(TEST, 6, 6)]
-CHECK = [SCRIPTS / "forgot", "check", "--model", "classic"]
+CHECK = [SCRIPTS / "forgot", "check"]
 
 
 @pytest.fixture
@@ -42,8 +42,8 @@ def test_no_repository(tmp_path):
     assert_fails_open(Project(tmp_path), "error", "not a git repository")
 
 
-def test_no_commit_yet(project):
-    assert_fails_open(project.stage({"a": "a"}), "thin-history", "has 0", args=("--model", "classic"))
+def test_no_commit_yet(project, model):
+    assert_fails_open(project.stage({"a": "a"}), "thin-history", "the history has", args=model)
 
 
 def test_no_git(short, tmp_path):
@@ -79,26 +79,26 @@ def test_git_hangs(short, tmp_path):
     assert_fails_open(short, "deadline", "out of time", env)
 
 
-def test_a_history_cut_short_by_the_deadline_never_blocks(project, tmp_path):
-    classic(paired(project), "--max-commits", "11")
+def test_a_history_cut_short_by_the_deadline_never_blocks(project, tmp_path, check):
+    check(paired(project), "--max-commits", "11")
     env = {"PATH": slow_git(tmp_path, "diff-tree"), "FORGE_DEADLINE_MS": "2000"}
-    outcome = classic(project, AUTH, env=env)
+    outcome = check(project, AUTH, env=env)
     assert (outcome.status, counts(outcome), codes(outcome)) == (0, [(TEST, 5, 5)], ["deadline"])
-    assert counts(classic(project, AUTH)) == RIGHT
+    assert counts(check(project, AUTH)) == RIGHT
 
 
-def test_an_answer_survives_a_deadline_that_passes_while_its_state_is_read(short, tmp_path):
+def test_an_answer_survives_a_deadline_that_passes_while_its_state_is_read(short, tmp_path, check):
     env = {"PATH": slow_git(tmp_path, "diff-files"), "FORGE_DEADLINE_MS": "2000"}
-    outcome = classic(edit(short, TEST), env=env)
+    outcome = check(edit(short, TEST), env=env)
     assert (outcome.status, counts(outcome), codes(outcome)) == (0, RIGHT, ["deadline"])
     assert outcome.json["missing"][0]["state"] is None
 
 
 @pytest.mark.parametrize("damage", [lambda data: data[: len(data) // 2], lambda data: b"", lambda data: b"{}" * 999])
-def test_a_damaged_cache_file(short, damage):
-    classic(short)
+def test_a_damaged_cache_file(short, damage, check):
+    check(short)
     stored(short).write_bytes(damage(stored(short).read_bytes()))
-    assert counts(classic(short)) == RIGHT
+    assert counts(check(short)) == RIGHT
 
 
 @pytest.mark.parametrize(
@@ -111,42 +111,42 @@ def test_a_damaged_cache_file(short, damage):
         f"DELETE FROM timelines; UPDATE commits SET data = x'{pack([1, 2]).hex()}'",
     ],
 )
-def test_a_cache_of_the_wrong_shape(short, script):
-    classic(short)
+def test_a_cache_of_the_wrong_shape(short, script, check):
+    check(short)
     with contextlib.closing(sqlite3.connect(stored(short))) as connection:
         connection.executescript(script)
-    assert counts(classic(short)) == RIGHT
+    assert counts(check(short)) == RIGHT
 
 
-def test_a_git_folder_that_cannot_hold_the_cache(short):
+def test_a_git_folder_that_cannot_hold_the_cache(short, check):
     # A file in the way stops root too, which permissions do not.
     short.write({".git/forgot": ""})
     (short.root / ".git").chmod(0o555)
-    outcome = classic(short)
+    outcome = check(short)
     (short.root / ".git").chmod(0o755)
     assert counts(outcome) == RIGHT
     assert short.forgot("cache", "--json").json["path"].startswith(os.path.expanduser("~/.cache"))
 
 
-def test_no_room_to_write(short):
+def test_no_room_to_write(short, check, model):
     def limit():
         resource.setrlimit(resource.RLIMIT_FSIZE, (100, 100))
 
     env = os.environ | {"PYTHONDONTWRITEBYTECODE": "1"}
-    done = subprocess.run(CHECK, cwd=short.root, env=env, preexec_fn=limit, capture_output=True, text=True)
+    done = subprocess.run([*CHECK, *model], cwd=short.root, env=env, preexec_fn=limit, capture_output=True, text=True)
     assert "6 of 6" in done.stderr
-    assert counts(classic(short)) == RIGHT
+    assert counts(check(short)) == RIGHT
 
 
 @pytest.mark.skipif(not os.path.exists("/dev/full"), reason="needs /dev/full")
-def test_output_that_cannot_be_written(short):
+def test_output_that_cannot_be_written(short, model):
     with open("/dev/full", "w") as full:
-        done = subprocess.run([*CHECK, "--json"], cwd=short.root, stdout=full, stderr=subprocess.PIPE)
+        done = subprocess.run([*CHECK, *model, "--json"], cwd=short.root, stdout=full, stderr=subprocess.PIPE)
     assert (done.returncode, done.stderr) == (0, b"")
 
 
-def test_a_run_killed_in_the_middle_of_a_write(short):
-    classic(short)
+def test_a_run_killed_in_the_middle_of_a_write(short, check):
+    check(short)
     script = """
 import os, sqlite3, sys
 connection = sqlite3.connect(sys.argv[1])
@@ -155,17 +155,17 @@ connection.execute("UPDATE commits SET data = zeroblob(50000)")
 os.kill(os.getpid(), 9)"""
     assert subprocess.run([sys.executable, "-c", script, stored(short)]).returncode == -9
     assert stored(short).with_name("history.sqlite-journal").exists()
-    assert counts(classic(short, "--max-commits", "100")) == RIGHT
+    assert counts(check(short, "--max-commits", "100")) == RIGHT
 
 
-def test_several_runs_at_once(short):
-    runs = [subprocess.Popen(CHECK, cwd=short.root, stderr=subprocess.PIPE, text=True) for _ in range(6)]
+def test_several_runs_at_once(short, check, model):
+    runs = [subprocess.Popen([*CHECK, *model], cwd=short.root, stderr=subprocess.PIPE, text=True) for _ in range(6)]
     assert ["6 of 6" in run.communicate()[1] for run in runs] == [True] * 6
-    assert counts(classic(short)) == RIGHT
+    assert counts(check(short)) == RIGHT
 
 
-def test_another_run_holds_the_cache(short):
-    classic(short)
+def test_another_run_holds_the_cache(short, check):
+    check(short)
     with contextlib.closing(sqlite3.connect(stored(short))) as connection:
         connection.execute("BEGIN EXCLUSIVE")
         assert_fails_open(short, "deadline", "out of time", {"FORGE_DEADLINE_MS": "200"})

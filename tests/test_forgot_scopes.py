@@ -8,11 +8,11 @@ from foreknow.git.repo import open_repo
 from foreknow.history.timeline import Limits
 from foreknow.ranking.suggestion import Evidence, Suggestion
 from foreknow.render.check import as_json, as_text
-from foreknow.usecases.check import MODELS, check
+from foreknow.usecases import check as use_case
 from foreknow.usecases.question import Scope
 from foreknow.usecases.setup import Answer, Setup
 from tests.awkward import ODD_NAMES, clone, commit, install_hook
-from tests.histories import classic, codes, counts, edit, named, paired, record, touch
+from tests.histories import LOW_BARS, codes, counts, edit, named, paired, record, touch
 
 AUTH, TEST = "src/auth.py", "tests/test_auth.py"
 
@@ -34,8 +34,8 @@ def ask(monkeypatch):
             run.head, run.commits, run.question = repo.head, len(timeline), question
             return Answer(list(suggestions), 0, 0.9, [])
 
-        monkeypatch.setitem(MODELS, "ranked", model)
-        return check(Setup(str(project.root), "ranked", Limits(), {}, 5, None, True), scope, False, NEVER)
+        monkeypatch.setitem(use_case.MODELS, "ranked", model)
+        return use_case.check(Setup(str(project.root), "ranked", Limits(), {}, 5, None, True), scope, False, NEVER)
 
     return run
 
@@ -48,24 +48,24 @@ def state(outcome):
     return outcome.json["missing"][0]["state"]
 
 
-def test_a_branch_is_one_change_and_no_evidence_for_itself(branch):
-    outcome = classic(edit(branch, "README.md").stage(), "--base", "main")
+def test_a_branch_is_one_change_and_no_evidence_for_itself(branch, check):
+    outcome = check(edit(branch, "README.md").stage(), "--base", "main", *LOW_BARS)
     assert (outcome.status, outcome.json["staged"], counts(outcome)) == (1, ["new.py", AUTH], [(TEST, 6, 6)])
     assert outcome.json["base"] == branch.git("rev-parse", "main~")
     touch(branch, TEST)
-    assert named(classic(branch, "--base", "main")) == []
+    assert named(check(branch, "--base", "main", *LOW_BARS)) == []
 
 
-def test_what_a_branch_merged_in_is_not_its_change(branch):
+def test_what_a_branch_merged_in_is_not_its_change(branch, check):
     branch.git("merge", "-q", "-X", "ours", "main")
-    assert counts(classic(branch, "--base", "main")) == [(TEST, 7, 7)]
+    assert counts(check(branch, "--base", "main", *LOW_BARS)) == [(TEST, 7, 7)]
 
 
-def test_the_work_tree_counts_for_a_branch_only_when_asked(branch):
-    assert state(classic(edit(branch, TEST), "--base", "main")) == "unstaged"
-    outcome = classic(branch, "--base", "main", "--worktree")
+def test_the_work_tree_counts_for_a_branch_only_when_asked(branch, check):
+    assert state(check(edit(branch, TEST), "--base", "main", *LOW_BARS)) == "unstaged"
+    outcome = check(branch, "--base", "main", "--worktree")
     assert (outcome.json["staged"], named(outcome)) == (["new.py", AUTH, TEST], [])
-    assert state(classic(branch.stage(), "--base", "main")) == "staged"
+    assert state(check(branch.stage(), "--base", "main", *LOW_BARS)) == "staged"
 
 
 @pytest.mark.parametrize("ref", ["mian", "", "--all", "HEAD^{tree}", "main..side", "unrelated"])
@@ -83,19 +83,19 @@ def test_a_shallow_clone_without_the_merge_base_is_a_usage_error(branch, options
     assert "git fetch --unshallow" in outcome.err
 
 
-def test_the_work_tree_is_all_that_is_uncommitted(project):
+def test_the_work_tree_is_all_that_is_uncommitted(project, check):
     paired(project).commit({".gitignore": "*.log\n", "gone": "a\n", "staged": "b\n"})
     edit(edit(project, "staged").stage(), AUTH, "new/file", "run.log").write({"gone": None})
     (project.root / "README.md").touch()
     before = project.git("status", "--porcelain")
-    outcome = classic(project, "--worktree", cwd="src")
+    outcome = check(project, "--worktree", *LOW_BARS, cwd="src")
     assert (outcome.json["staged"], outcome.json["deleted"]) == (["new/file", AUTH, "staged"], ["gone"])
     assert (outcome.status, named(outcome), state(outcome)) == (1, [TEST], "untouched")
     assert project.git("status", "--porcelain") == before
 
 
-def test_the_work_tree_before_the_first_commit(project):
-    assert classic(edit(edit(project, "a").stage(), "b"), "--worktree").json["staged"] == ["a", "b"]
+def test_the_work_tree_before_the_first_commit(project, check):
+    assert check(edit(edit(project, "a").stage(), "b"), "--worktree").json["staged"] == ["a", "b"]
 
 
 def test_a_model_sees_a_branch_from_its_merge_base(branch, ask):
@@ -140,8 +140,8 @@ def test_only_files_touched_since_they_were_staged_need_a_diff(project):
     assert stamps.in_doubt(open_repo(project.root), [*names, "new"], []) == ["edited", "removed", "new"]
 
 
-def test_an_untouched_file_gets_no_git_add(project):
-    report = edit(paired(project), AUTH).stage().forgot("--model", "classic").err
+def test_an_untouched_file_gets_no_git_add(project, model):
+    report = edit(paired(project), AUTH).stage().forgot(*model).err
     assert "untouched" in report
     assert "git add" not in report
 
@@ -155,10 +155,11 @@ def test_an_untouched_file_gets_no_git_add(project):
         ("SKIP", "forgotten", False),
     ],
 )
-def test_a_deliberate_commit_skips_this_check_alone(project, monkeypatch, name, value, passes):
-    install_hook(edit(paired(project), AUTH).stage(), "forgot --model classic || exit\necho the next check ran")
+def test_a_deliberate_commit_skips_this_check_alone(project, monkeypatch, name, value, passes, check, model):
+    line = " ".join(["forgot", *model, *LOW_BARS])
+    install_hook(edit(paired(project), AUTH).stage(), f"{line} || exit\necho the next check ran")
     monkeypatch.setenv(name, value)
-    assert codes(classic(project)) == ["skipped"] * passes
+    assert codes(check(project)) == ["skipped"] * passes
     done = commit(project)
     assert (done.returncode == 0, "the next check ran" in done.stderr) == (passes, passes)
     assert ("FORGOT_SKIP=1 git commit" in done.stderr) != passes

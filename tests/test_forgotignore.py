@@ -48,9 +48,9 @@ def test_a_leading_slash_ties_a_pattern_to_the_root(tmp_path):
     assert ignored_by(tmp_path, b"/NEWS", ["NEWS", "old/NEWS"]) == ["NEWS"]
 
 
-def test_an_ignored_path_neither_blocks_nor_takes_up_a_place(project):
+def test_an_ignored_path_neither_blocks_nor_takes_up_a_place(project, check):
     record(project, [["a", "docs/a.md", "z"]] * 5 + [["a", "docs/a.md"], ["a", "docs/a.md"]] + [["other"]] * 5)
-    outcome = classic(project.write({".forgotignore": "docs/\n"}), "../a", "--top-k", "1", cwd="docs")
+    outcome = check(project.write({".forgotignore": "docs/\n"}), "../a", "--top-k", "1", cwd="docs")
     assert (outcome.status, named(outcome)) == (0, ["z"])
 
 
@@ -76,11 +76,11 @@ def test_a_pair_is_silenced_in_the_direction_of_its_arrow(tmp_path, line, forwar
 
 
 @pytest.mark.parametrize("line", ["a ->", "-> b", "a -> b -> c"])
-def test_a_broken_pair_is_named_and_the_other_lines_apply(project, line):
+def test_a_broken_pair_is_named_and_the_other_lines_apply(project, line, check, model):
     record(project, ["abc", "z"] * 5).write({".forgotignore": f"c\n{line}\n"})
-    outcome = classic(project, "a")
+    outcome = check(project, "a")
     assert (named(outcome), codes(outcome)) == (["b"], ["bad-rule"])
-    assert "line 2 of .forgotignore" in project.forgot("a", "--model", "classic").err
+    assert "line 2 of .forgotignore" in project.forgot("a", *model).err
 
 
 def test_another_changed_file_still_names_the_file_of_a_silenced_pair(project):
@@ -90,18 +90,24 @@ def test_another_changed_file_still_names_the_file_of_a_silenced_pair(project):
     assert (entry["path"], entry["because_of"], len(entry["evidence"])) == ("c", "b", 1)
 
 
+def test_silencing_a_weaker_reason_leaves_the_stronger_one(project, check):
+    record(project, ["abc", "z", "ac"] * 5).write({".forgotignore": "b -> c"})
+    [entry] = check(project, "a", "b").json["missing"]
+    assert (entry["path"], entry["because_of"]) == ("c", "a")
+
+
 @pytest.mark.parametrize("name", ["old", "new"])
-def test_a_pair_is_silenced_under_either_name_of_a_staged_rename(project, name):
+def test_a_pair_is_silenced_under_either_name_of_a_staged_rename(project, name, check):
     paired(project, "old", "b").git("mv", "old", "new")
-    assert named(classic(project)) == ["b"]
-    assert named(classic(project.write({".forgotignore": f"{name} -> b"}))) == []
+    assert named(check(project)) == ["b"]
+    assert named(check(project.write({".forgotignore": f"{name} -> b"}))) == []
 
 
-def test_the_rule_that_the_report_offers_silences_its_pair(project):
+def test_the_rule_that_the_report_offers_silences_its_pair(project, model):
     partners = [*ODD_NAMES, "#a #b", "x->y", "back\\slash"]
     edit(record(project, [["a", *partners], ["z"]] * 5), "a").stage()
     rules = []
-    while report := project.forgot("--model", "classic").err:
+    while report := project.forgot(*model).err:
         rules.append(report.partition("add a line to .forgotignore: ")[2])
         project.write({".forgotignore": "".join(rules)})
         assert len(rules) <= len(partners)
