@@ -219,3 +219,25 @@ def test_a_large_file_is_not_on_goal_for_a_word_far_from_its_change(project):
     text = "# status, default\n" + "\n" * 40 + FILES[LOGGER]
     project.commit(FILES | {LOGGER: text})
     assert judged(project.write({LOGGER: text + "    colour = True\n"})).off_goal == [LOGGER]
+
+
+@pytest.mark.parametrize(
+    "goal",
+    [
+        "Raise max_token=4096 in the summariser",
+        "Reset password: send the link by mail",
+        "Make the API key: optional for local models",
+        "Rotate the secret=settings.SECRET_KEY argument of the signer",
+    ],
+)
+def test_a_goal_that_speaks_of_secrets_is_kept_word_for_word(project, goal):
+    project.commit(FILES)
+    answer = project.forge("anchor", "set", goal, "--json").json
+    assert (goal in (project.root / ".forge/goal.md").read_text(), answer["degraded"]) == (True, [])
+
+
+def test_a_secret_in_a_goal_is_replaced_and_the_user_is_told(project):
+    project.commit(FILES)
+    answer = project.forge("anchor", "set", "Log in with password=q7Lm2Xw9Rt4z", "--json").json
+    assert "Log in with password=[redacted]" in (project.root / ".forge/goal.md").read_text()
+    assert [note["code"] for note in answer["degraded"]] == ["redacted"]

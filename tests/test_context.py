@@ -82,6 +82,24 @@ def test_a_link_out_of_the_repository_is_not_printed(project, tmp_path):
     assert (done.status, "text:notes.md" in done.out) == (1, True)
 
 
+@pytest.mark.parametrize("path", [".env.local", "config/secrets.yml", "deploy/prod.tfvars", "mail-credentials.json"])
+@pytest.mark.parametrize("is_tracked", [False, True])
+def test_a_file_of_secrets_is_quoted_only_if_the_task_names_it(shop, path, is_tracked):
+    shop.commit()
+    shop.write({path: "mail_password: tulip\nmail_host: the.inner.host\n"})
+    if is_tracked:
+        shop.commit()
+    assert "inner" not in shop.forge("context", "Change the mail password and the mail host").out
+    assert "the.inner.host" in shop.forge("context", f"Change mail_host in {path}").out
+
+
+def test_a_secret_in_code_is_masked_and_its_line_is_kept(shop):
+    shop.write({"mail.py": 'def send():\n    password = "q7Lm2Xw9Rt4z"\n    return password\n'})
+    answer = shop.forge("context", "Make send() retry", "--json").json
+    assert answer["selection"][0]["text"].splitlines()[1:] == ['    password = "[redacted]"', "    return password"]
+    assert "redacted" in [note["code"] for note in answer["degraded"]]
+
+
 def test_no_budget_is_exceeded_and_whatever_is_required_and_absent_is_named():
     chance = random.Random(0)
     for _ in range(200):
