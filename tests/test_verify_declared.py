@@ -88,7 +88,8 @@ def test_a_guess_runs_only_if_an_unreadable_command_did_not_start_its_runner(pro
 
 
 @pytest.mark.parametrize("recipe", ["python -m pytest", "./run"])
-def test_a_target_that_make_finds_up_to_date_is_no_pass(project, recipe):
+def test_a_target_that_make_finds_up_to_date_is_no_pass(project, recipe, monkeypatch):
+    monkeypatch.setenv("MAKELEVEL", "1")  # as when a Makefile starts forge
     project.commit({"test/data.txt": "", "Makefile": f"test:\n\t{recipe}\n"})
     assert verified(project)["status"] == "INCOMPLETE"
 

@@ -24,7 +24,7 @@ _MOST_DESCRIBED = 500
 # A hook's git variables would turn the tests' own git commands on the user's repository. The rest tell a runner
 # that it is inside another.
 _NOT_INHERITED = re.compile(
-    r"GIT_(?:DIR|WORK_TREE|INDEX_FILE|COMMON_DIR|OBJECT_DIRECTORY|PREFIX)|NODE_TEST_CONTEXT|MAKEFLAGS"
+    r"GIT_(?:DIR|WORK_TREE|INDEX_FILE|COMMON_DIR|OBJECT_DIRECTORY|PREFIX)|NODE_TEST_CONTEXT|MAKEFLAGS|MAKELEVEL"
 )
 
 
