@@ -41,7 +41,7 @@ def test_commit_msg_takes_over_where_a_job_may_run_after_ours(installed, setting
 def test_the_job_of_the_first_release_moves_to_a_commit_msg_that_lefthook_has(installed, name):
     hooks = {"pre-commit": LINT, "commit-msg": LINT}
     own = {
-        "lefthook.yml": yaml.dump(hooks),
+        "lefthook.yml": "".join(yaml.dump({hook: LINT}) for hook in hooks),
         "lefthook.json": json.dumps(hooks, indent=2),
         "lefthook.toml": "".join(f'[{hook}.commands.lint]\nrun = "lint"\n' for hook in hooks),
     }[name]

@@ -3,6 +3,7 @@
 import json
 import os
 import subprocess
+import sys
 from pathlib import Path
 
 import pytest
@@ -29,7 +30,9 @@ def commit(project, tmp_path):
         project.stage({".pre-commit-config.yaml": json.dumps(config)})
         assert project.run("pre-commit", "install").status == 0
         edit(project, *unstaged)
-        env = os.environ | variables | {"PATH": f"{programs}:{SCRIPTS}:{os.environ['PATH']}"}
+        # A program whose interpreter is gone is passed over for the next of its name on PATH.
+        others = [folder for folder in os.get_exec_path() if not Path(folder, "forgot").exists()]
+        env = os.environ | variables | {"PATH": os.pathsep.join([str(programs), *others])}
         return subprocess.run(["git", "commit", "-qm", "x"], cwd=project.root, env=env, capture_output=True, text=True)
 
     return run
@@ -59,6 +62,7 @@ def test_a_deliberate_commit_gets_past(project, commit, variables):
 @pytest.mark.parametrize(("hook_id", "fault"), [*(("forgot", one) for one in BROKEN), ("forgot-warn", "lost package")])
 def test_an_install_that_cannot_start_stops_no_commit(project, commit, tmp_path, hook_id, fault):
     script(Project(tmp_path / "broken"), "forgot", BROKEN[fault])
+    (tmp_path / "broken/python").symlink_to(os.path.realpath(sys.executable))
     edit(project, AUTH)
     assert commit(hook_id, programs=tmp_path / "broken").returncode == 0
 
