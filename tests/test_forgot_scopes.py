@@ -2,6 +2,8 @@
 
 import pytest
 
+import foreknow
+from foreknow import config
 from foreknow.deadline import NEVER
 from foreknow.git import stamps
 from foreknow.git.repo import open_repo
@@ -54,6 +56,14 @@ def test_a_branch_is_one_change_and_no_evidence_for_itself(branch, check):
     assert outcome.json["base"] == branch.git("rev-parse", "main~")
     touch(branch, TEST)
     assert named(check(branch, "--base", "main", *LOW_BARS)) == []
+
+
+def test_a_branch_has_a_deadline_only_if_one_is_set(branch, monkeypatch):
+    monkeypatch.setattr(config, "DEFAULT_DEADLINE_MS", 1e-6)
+    monkeypatch.delenv("FORGE_DEADLINE_MS")
+    answer = foreknow.check_commit(base="main", repo=branch.root)
+    assert (answer["staged"], answer["degraded"]) == (["new.py", AUTH], [])
+    assert "deadline" in codes(branch.forgot("--base", "main", "--json", env={"FORGE_DEADLINE_MS": "1"}))
 
 
 def test_what_a_branch_merged_in_is_not_its_change(branch, check):

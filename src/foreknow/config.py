@@ -82,10 +82,13 @@ def debugging() -> bool:
     return os.environ.get("FORGE_DEBUG") == "1"
 
 
-def deadline_seconds(with_model: bool = False) -> float | None:
-    """The time limit of the commit check and the hooks. An unreadable value means the default: they must still run."""
+def deadline_seconds(with_model: bool = False, for_branch: bool = False) -> float | None:
+    """The time limit of the commit check and the hooks. An unreadable value means the default: they must still run.
+
+    A branch has none by default. It is mostly checked in CI, where a fresh clone would run out of time and pass.
+    """
     given = os.environ.get("FORGE_DEADLINE_MS", "").strip()
-    usual = _DEADLINE_WITH_MODEL_MS if with_model else DEFAULT_DEADLINE_MS
+    usual = 0 if for_branch else _DEADLINE_WITH_MODEL_MS if with_model else DEFAULT_DEADLINE_MS
     return (int(given) if given.isdecimal() else usual) / 1000 or None
 
 

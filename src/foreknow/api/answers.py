@@ -79,7 +79,8 @@ def check_commit(
         raise UsageError("give files, or base and worktree, but not both")
     setup = Setup(os.fspath(repo), "ranked", Limits(), tuning={}, top_k=5, fail_under=None, use_cache=True)
     asked = question.Scope(_paths(files), base, worktree)
-    report = check.check(setup, asked, warn_only=False, deadline=Deadline(config.deadline_seconds()))
+    deadline = Deadline(config.deadline_seconds(for_branch=base is not None))
+    report = check.check(setup, asked, warn_only=False, deadline=deadline)
     return cast(shapes.CommitCheck, check_report.as_json(report))
 
 

@@ -21,8 +21,9 @@ def run(args: SimpleNamespace) -> Reply:
     scope, setup = model_options.scope(args, args.files), model_options.setup(args)
     if variable := _skipped_by():
         return _reply(unanswered(setup.model, scope, Degraded("skipped", f"{variable} turns the check off")), args)
+    deadline = Deadline(config.deadline_seconds(for_branch=scope.base is not None))
     try:
-        return _reply(check(setup, scope, args.warn_only, Deadline(config.deadline_seconds())), args)
+        return _reply(check(setup, scope, args.warn_only, deadline), args)
     except UsageError:
         raise
     except Exception as error:  # no fault of ours may stop a commit
