@@ -10,8 +10,8 @@ $(VENV)/installed: pyproject.toml
 	touch $@
 
 demo: $(VENV)/installed
-	$(BIN)/forge substrate "Change decode in src/foreknow/textfile.py to accept UTF-32; update tests"
-	$(BIN)/forgot check --warn-only src/foreknow/graph/extract.py
+	$(BIN)/forge substrate "Change decode in src/foreknow/base/textfile.py to accept UTF-32; update tests"
+	$(BIN)/forgot check --warn-only src/foreknow/graph/parse/extract.py
 
 test: $(VENV)/installed
 	$(BIN)/pytest -n auto

@@ -15,12 +15,12 @@ from pathlib import Path
 from bench import corpus, examples, fitting
 from bench.scenes import Selection
 from bench.train import graded
+from foreknow.domain.diff.change_context import ChangeContext
+from foreknow.domain.ranking.grading import Grade, Trial
+from foreknow.domain.ranking.policy import COMMIT, POLICIES
 from foreknow.history.timeline import Limits, Timeline
-from foreknow.ranking.grading import Grade, Trial
-from foreknow.ranking.policy import COMMIT, POLICIES
-from foreknow.ranking.sighting import Sighting
-from foreknow.render.comparison import markdown
-from foreknow.usecases.replay import Scene
+from foreknow.render.evaluate.comparison import markdown
+from foreknow.usecases.evaluate.replay import ReplayedCommit
 
 TRAINED_ON, GRADED_ON = 300, 150  # commits of each repository
 WARNS, BLOCKS = 0.2, 0.02
@@ -34,14 +34,14 @@ ROWS = {
 _OF_THE_GRAPH = ("dependents", "uses", "touched", "reheaded", "dropped", "users", "definers", "offered", "inherited")
 
 
-def hiding(hidden: Sequence[str], scene: Scene) -> Scene:
-    def dimmed(sighting: Sighting) -> Sighting:
+def hiding(hidden: Sequence[str], scene: ReplayedCommit) -> ReplayedCommit:
+    def dimmed(sighting: ChangeContext) -> ChangeContext:
         if "diff" in hidden:  # what is left is what a path without a diff gives
             kept = {name: getattr(sighting, name) for name in ("size", "namesakes", "dependents", "uses", "offered")}
             holders = {word: sighting.holders[word] for word in sighting.offered if word in sighting.holders}
-            sighting = Sighting(sighting.change._replace(hunks=[]), holders=holders, **kept)
+            sighting = ChangeContext(sighting.change._replace(hunks=[]), holders=holders, **kept)
         if "graph" in hidden:
-            sighting = sighting._replace(**{name: Sighting._field_defaults[name] for name in _OF_THE_GRAPH})
+            sighting = sighting._replace(**{name: ChangeContext._field_defaults[name] for name in _OF_THE_GRAPH})
         return sighting
 
     timeline = Timeline(Limits()) if "history" in hidden else scene.timeline

@@ -10,16 +10,16 @@ from pathlib import Path
 
 from bench import corpus
 from bench.scenes import Selection, scenes
-from foreknow import process
+from foreknow.base import process
+from foreknow.domain.ranking import grading
 from foreknow.history.timeline import Limits
-from foreknow.ranking import grading
-from foreknow.render import chart
-from foreknow.render.comparison import calibration_table, grade_table, markdown
-from foreknow.usecases import comparison
-from foreknow.usecases.comparison import CLASSIC, RANKED, Trials
-from foreknow.usecases.setup import Setup
+from foreknow.render.evaluate import chart
+from foreknow.render.evaluate.comparison import calibration_table, grade_table, markdown
+from foreknow.usecases.commit.check_options import CheckOptions
+from foreknow.usecases.evaluate import comparison
+from foreknow.usecases.evaluate.comparison import CLASSIC, RANKED, Trials
 
-DEFAULTS = Setup(".", RANKED, Limits(), {}, 5, None, True)
+DEFAULTS = CheckOptions(".", RANKED, Limits(), {}, 5, None, True)
 
 
 def tried(selection: Selection) -> Trials:

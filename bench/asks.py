@@ -13,8 +13,8 @@ import tempfile
 from pathlib import Path
 
 from bench import corpus
-from foreknow.usecases.preflight import preflight
-from foreknow.usecases.project import open_project
+from foreknow.usecases.shared.project import open_project
+from foreknow.usecases.task.preflight import preflight
 
 VAGUE = (Path(__file__).parent / "vague_tasks.txt").read_text("utf-8").splitlines()
 LEAST_OF_VAGUE, MOST_OF_REAL = 0.9, 0.2

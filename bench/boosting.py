@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from foreknow.ranking.trees import Forest, from_bytes
+from foreknow.base.trees import Forest, from_bytes
 
 
 def export(booster, names: list[str]) -> Forest:

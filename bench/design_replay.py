@@ -14,10 +14,10 @@ from pathlib import Path
 from statistics import median
 
 from bench import corpus
-from foreknow.errors import UsageError
-from foreknow.render.uicheck import violation_lines
-from foreknow.usecases.design import design, take
-from foreknow.usecases.project import open_project
+from foreknow.base.errors import UsageError
+from foreknow.render.ui.uicheck import violation_lines
+from foreknow.usecases.shared.project import open_project
+from foreknow.usecases.ui.design import design, take
 
 STYLED = ("*.css", "*.scss", "*.less", "*.vue", "*.svelte")
 READ = (*STYLED, "*.html", "*.js", "*.jsx", "*.ts", "*.tsx", ".gitattributes", "package.json")

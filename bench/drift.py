@@ -13,14 +13,14 @@ from collections.abc import Iterator
 from pathlib import Path
 
 from bench import corpus, mixing
-from foreknow.git.repo import open_repo
+from foreknow.base.git.repo import open_repo
 from foreknow.history import cache
 from foreknow.history.timeline import Limits
-from foreknow.usecases.anchor import anchor
-from foreknow.usecases.lean import lean
-from foreknow.usecases.own_work import is_judged
-from foreknow.usecases.project import open_project
-from foreknow.usecases.replay import eligible
+from foreknow.usecases.drift.anchor import anchor
+from foreknow.usecases.drift.lean import lean
+from foreknow.usecases.drift.own_work import is_judged
+from foreknow.usecases.evaluate.replay import eligible
+from foreknow.usecases.shared.project import open_project
 
 GRADED = ("flask", "gin", "hono", "ripgrep")
 MOST_DRIFT, LEAST_FLAGGED, MOST_WARNED = 0.10, 0.70, 0.10

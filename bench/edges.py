@@ -10,14 +10,14 @@ from pathlib import Path
 from types import ModuleType
 
 from bench import oracles
-from foreknow.graph.atlas import Atlas, with_atlas
-from foreknow.graph.snapshots import WorkTree
-from foreknow.usecases.project import open_project
+from foreknow.graph.files.snapshots import WorkTree
+from foreknow.graph.index import CodeGraph, with_atlas
+from foreknow.usecases.shared.project import open_project
 
 Edges = set[tuple[str, str]]
 
 
-def direct_imports(atlas: Atlas) -> Edges:
+def direct_imports(atlas: CodeGraph) -> Edges:
     return {(path, link.path) for path in atlas.files() for link in atlas.dependencies(path) if link.imported}
 
 
@@ -25,7 +25,7 @@ def among(graded: set[str], edges: Edges) -> Edges:
     return {(source, target) for source, target in edges if source != target and {source, target} <= graded}
 
 
-def against_oracle(oracle: ModuleType, clone: Path, atlas: Atlas, show: int) -> bool:
+def against_oracle(oracle: ModuleType, clone: Path, atlas: CodeGraph, show: int) -> bool:
     graded, edges = oracle.expected(clone)
     expected = among(graded, edges)
     if not expected:
@@ -44,7 +44,7 @@ def against_oracle(oracle: ModuleType, clone: Path, atlas: Atlas, show: int) -> 
     return min(precision, recall) >= target
 
 
-def without_oracle(oracle: ModuleType, clone: Path, atlas: Atlas) -> bool:
+def without_oracle(oracle: ModuleType, clone: Path, atlas: CodeGraph) -> bool:
     resolved, total = oracle.resolved(clone, atlas)
     if not total:
         raise SystemExit(f"{clone} has no in-repository imports in this language")
@@ -64,7 +64,7 @@ def main() -> int:
     project = open_project(str(args.clone))
     clone = Path(project.root)
 
-    def grade(atlas: Atlas) -> bool:
+    def grade(atlas: CodeGraph) -> bool:
         if hasattr(oracle, "expected"):
             return against_oracle(oracle, clone, atlas, args.show)
         return without_oracle(oracle, clone, atlas)

@@ -9,15 +9,16 @@ from typing import NamedTuple
 import numpy as np
 
 from bench.scenes import Selection, scenes
-from foreknow import process
-from foreknow.ranking import breaks, policy, ranked
-from foreknow.ranking.features import describe
-from foreknow.ranking.grading import COMPLETE, SHORT
-from foreknow.ranking.past import Past
-from foreknow.usecases.quiz import Quiz, quizzes
-from foreknow.usecases.replay import Scene
+from foreknow.base import process
+from foreknow.domain.findings.rules import broken_references
+from foreknow.domain.ranking import policy, ranked
+from foreknow.domain.ranking.features import describe
+from foreknow.domain.ranking.grading import COMPLETE, SHORT
+from foreknow.domain.ranking.history_stats import HistoryStats
+from foreknow.usecases.evaluate.eval_cases import EvalCase, quizzes
+from foreknow.usecases.evaluate.replay import ReplayedCommit
 
-View = Callable[[Scene], Scene]  # what the model is allowed to see
+View = Callable[[ReplayedCommit], ReplayedCommit]  # what the model is allowed to see
 
 
 class Example(NamedTuple):
@@ -40,8 +41,8 @@ class Examples:
         self.columns: dict[str, int] = {}
         self._blocks: list[np.ndarray] = []
 
-    def add(self, quiz: Quiz, past: Past, tree: set[str], age: int) -> None:
-        broken = {one.use.source for one in breaks.find(quiz.changed)}
+    def add(self, quiz: EvalCase, past: HistoryStats, tree: set[str], age: int) -> None:
+        broken = {one.use.source for one in broken_references.find(quiz.changed)}
         table = describe(past, quiz.changed, tree.__contains__, sorted(broken))
         described = [table.shared | candidate.features for candidate in table.candidates]
         for name in set().union(*described).difference(self.columns):
@@ -73,7 +74,7 @@ def _collect(view: View, kinds: Sequence[str], selection: Selection) -> dict[str
     collected = {kind: Examples(kind) for kind in kinds}
     for age, whole in scenes(selection):
         scene = view(whole)
-        past = Past(scene.timeline, scene.commit.email)
+        past = HistoryStats(scene.timeline, scene.commit.email)
         for quiz in quizzes(scene, varied=True):
             kind = policy.COMMIT if quiz.case in (COMPLETE, SHORT) else policy.PATHS
             if kind in kinds:
@@ -82,5 +83,5 @@ def _collect(view: View, kinds: Sequence[str], selection: Selection) -> dict[str
     return collected
 
 
-def everything(scene: Scene) -> Scene:
+def everything(scene: ReplayedCommit) -> ReplayedCommit:
     return scene

@@ -6,8 +6,8 @@ import lightgbm
 import numpy as np
 
 from bench.examples import Examples
-from foreknow.ranking import policy
-from foreknow.ranking.grading import Guess, Trial
+from foreknow.domain.ranking import policy
+from foreknow.domain.ranking.grading import Guess, Trial
 
 PARAMETERS = {
     "objective": "binary",

@@ -7,12 +7,12 @@ import argparse
 from pathlib import Path
 
 from bench.corpus import git
-from foreknow.git.repo import open_repo
-from foreknow.graph.atlas import Atlas, with_atlas
-from foreknow.graph.snapshots import CommitTree
+from foreknow.base.git.repo import open_repo
+from foreknow.graph.files.snapshots import CommitTree
+from foreknow.graph.index import CodeGraph, with_atlas
 
 
-def contents(atlas: Atlas) -> dict[str, object]:
+def contents(atlas: CodeGraph) -> dict[str, object]:
     problems = atlas.problems()
     return {
         path: (atlas.symbols_in(path), atlas.used_by(path), atlas.dependencies(path), problems.get(path))
@@ -24,7 +24,7 @@ def differences(clone: Path, count: int, every: int) -> int:
     repo = open_repo(str(clone))
     commits = git(clone, "rev-list", "--first-parent", "--reverse", f"--max-count={count + 1}", "HEAD").split()
 
-    def follow(atlas: Atlas) -> int:
+    def follow(atlas: CodeGraph) -> int:
         compared = wrong = 0
         for number, commit in enumerate(commits[1:], 1):
             atlas.move_to(CommitTree(repo, commit))

@@ -14,11 +14,11 @@ from collections import Counter
 from pathlib import Path
 
 from bench import corpus
-from foreknow.deadline import NEVER
-from foreknow.graph.languages import language_of
+from foreknow.base.deadline import NEVER
+from foreknow.graph.files.file_types import language_of
 from foreknow.hooks import events, handlers
-from foreknow.usecases.broken_callers import Broken, broken_by
-from foreknow.usecases.project import open_project
+from foreknow.usecases.commit.broken_callers import Broken, broken_by
+from foreknow.usecases.shared.project import open_project
 
 _NOTES = ("Under-specified", "Blast radius")
 _MOST_FILES = 10

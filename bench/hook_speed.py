@@ -19,7 +19,7 @@ import foreknow
 from bench.impact_speed import BARE, FORGE, MOST, chosen
 from bench.substrate_speed import tasks
 from bench.timing import Run, measure
-from foreknow.usecases.project import open_project
+from foreknow.usecases.shared.project import open_project
 
 MOST_FOR_A_REPLY = 1.5
 _PROMPT = "UserPromptSubmit"

@@ -15,16 +15,16 @@ from statistics import median
 
 import foreknow
 from bench.timing import measure
-from foreknow import paths
-from foreknow.graph.atlas import Atlas
-from foreknow.usecases.project import open_project
+from foreknow.base import paths
+from foreknow.graph.index import CodeGraph
+from foreknow.usecases.shared.project import open_project
 
 FORGE = Path(sys.executable).parent / "forge"
 BARE = (sys.executable, "-c", "import json, sqlite3, subprocess")
 MOST = 8
 
 
-def chosen(atlas: Atlas, count: int) -> dict[str, list[str]]:
+def chosen(atlas: CodeGraph, count: int) -> dict[str, list[str]]:
     files = [path for path in atlas.files() if not paths.in_test_folder(path) and atlas.symbols_in(path)]
     users = {f"{path}:{one.qualname}": 0 for path in files for one in atlas.symbols_in(path)}
     for path in files:

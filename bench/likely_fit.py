@@ -6,8 +6,8 @@ from typing import NamedTuple
 import numpy as np
 from scipy.optimize import minimize
 
-from foreknow.task import model
-from foreknow.task.search import KINDS
+from foreknow.domain.task import model
+from foreknow.domain.task.search import KINDS
 
 _L2 = 3.0
 # More of any other feature is more evidence, so its weight may not be negative. That holds up on other kinds of text.

@@ -10,9 +10,9 @@ from collections.abc import Iterator
 from pathlib import Path
 
 from bench.corpus import git
-from foreknow.git.log import Commit
-from foreknow.task import search
-from foreknow.task.search import Catalog
+from foreknow.base.git.log import Commit
+from foreknow.domain.task import search
+from foreknow.domain.task.search import Catalog
 
 _TRAILER = re.compile(r"(?im)^\s*(?:[\w-]+-by:|(?:closes|fixes|refs?|resolves)\W+\d).*$|\(#\d+\)")
 _SCOPE = re.compile(r"^[\w()/,. -]{1,30}!?: ")

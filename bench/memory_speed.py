@@ -21,12 +21,12 @@ from bench.hook_speed import Session
 from bench.impact_speed import FORGE
 from bench.substrate_speed import tasks
 from bench.timing import Run, measure
-from foreknow.memory.pins import Pin
-from foreknow.memory.shelf import TEAM
-from foreknow.usecases.code_now import Code
-from foreknow.usecases.project import open_project
-from foreknow.usecases.stores import Stores
-from foreknow.usecases.task_names import is_product_code
+from foreknow.domain.memory.ledger_folder import TEAM
+from foreknow.domain.memory.pins import Pin
+from foreknow.usecases.memory.current_code import CurrentCode
+from foreknow.usecases.memory.open_ledgers import Ledgers
+from foreknow.usecases.shared.project import open_project
+from foreknow.usecases.task.task_names import is_product_code
 
 MOST = 1.2
 
@@ -38,11 +38,11 @@ def git(folder: Path, *args: str | Path) -> str:
 
 
 def fill(clone: Path, claims: int, segments: int) -> None:
-    def every_pin(code: Code) -> list[Pin]:
+    def every_pin(code: CurrentCode) -> list[Pin]:
         sources = [code.source(path) for path in code.atlas.files() if is_product_code(path)]
         return [source.pin(name) for source in sources for name in source.symbols]
 
-    stores, chance = Stores(open_project(str(clone))), random.Random(0)
+    stores, chance = Ledgers(open_project(str(clone))), random.Random(0)
     pins, subjects = stores.with_code(every_pin), git(clone, "log", "-5000", "--format=%s").splitlines()
     records = [
         stores.statement("fact", {"text": f"{chance.choice(subjects)} (note {number})"}, [chance.choice(pins)])
@@ -75,7 +75,7 @@ def main() -> int:
             git(Path(scratch), "clone", "--shared", args.clone.resolve(), clone)
             # A revert in the history would be a lesson, and the comparison is with no claim at all.
             git(clone, "commit", "--no-verify", "--allow-empty", "-m", "Start")
-            stores = Stores(open_project(str(clone)))
+            stores = Ledgers(open_project(str(clone)))
             stores.state.write("memory/scanned.json", {"head": git(clone, "rev-parse", "HEAD").strip()})
         fill(full, args.claims, args.segments)
         time.sleep(2)  # files that are younger are always read again

@@ -13,9 +13,9 @@ import random
 import tempfile
 from pathlib import Path
 
-from foreknow.usecases import reuse
-from foreknow.usecases.project import open_project
-from foreknow.usecases.task_names import is_product_code
+from foreknow.usecases.memory import reuse
+from foreknow.usecases.shared.project import open_project
+from foreknow.usecases.task.task_names import is_product_code
 
 Query = tuple[str, str, str]  # the description, the file and the function's name
 

@@ -19,10 +19,10 @@ from random import Random
 from statistics import mean, median
 
 from bench import corpus
-from foreknow.task.policy import Request
-from foreknow.task.settings import MODES, Routing
-from foreknow.usecases import preflight, route
-from foreknow.usecases.project import open_project
+from foreknow.domain.task.policy import Request
+from foreknow.domain.task.settings import MODES, Routing
+from foreknow.usecases.shared.project import open_project
+from foreknow.usecases.task import preflight, route
 
 TIERS = [tier.name for tier in Routing().tiers]
 # The default tiers' models, or the nearest that the public outcomes have. They have no Haiku.

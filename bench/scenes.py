@@ -7,13 +7,13 @@ from pathlib import Path
 from typing import NamedTuple
 
 from bench import corpus
-from foreknow.git import ancestry
-from foreknow.git.repo import open_repo
+from foreknow.base.git import ancestry
+from foreknow.base.git.repo import open_repo
 from foreknow.history import cache
 from foreknow.history.replay import pasts
 from foreknow.history.timeline import Limits
-from foreknow.usecases import replay
-from foreknow.usecases.replay import Scene
+from foreknow.usecases.evaluate import replay
+from foreknow.usecases.evaluate.replay import ReplayedCommit
 
 
 class Selection(NamedTuple):
@@ -24,7 +24,7 @@ class Selection(NamedTuple):
     oldest: int = 0  # the first commits too, which teach what to say in a young repository
 
 
-def scenes(selection: Selection) -> Iterator[tuple[int, Scene]]:
+def scenes(selection: Selection) -> Iterator[tuple[int, ReplayedCommit]]:
     """Oldest first, each with how many come after it."""
     limits = Limits()
     with tempfile.TemporaryDirectory() as scratch:
@@ -48,13 +48,13 @@ def scenes(selection: Selection) -> Iterator[tuple[int, Scene]]:
         came_or_went, changed, named = pickle.loads(record)
         tree ^= came_or_went
         if index in ages:
-            yield ages[index], Scene(*next(timelines), tree, changed, named)
+            yield ages[index], ReplayedCommit(*next(timelines), tree, changed, named)
 
 
 class _Recorder:
     def __init__(self) -> None:
         self._tree: set[str] = set()
 
-    def __call__(self, scene: Scene) -> bytes:
+    def __call__(self, scene: ReplayedCommit) -> bytes:
         came_or_went, self._tree = scene.tree ^ self._tree, set(scene.tree)
         return pickle.dumps((came_or_went, scene.changed, scene.named))

@@ -4,8 +4,8 @@ import re
 from collections.abc import Iterable, Iterator
 from pathlib import Path
 
-from foreknow import paths, textfile
-from foreknow.graph.atlas import Atlas
+from foreknow.base import paths, textfile
+from foreknow.graph.index import CodeGraph
 
 
 def written(clone: Path, files: Iterable[str], pattern: str) -> Iterator[tuple[str, re.Match[str]]]:
@@ -20,7 +20,7 @@ def ending_with(files: Iterable[str], path: str, spec: str) -> set[str]:
     return {file for file in files if f"/{file}".endswith(f"/{spec}") or file == paths.join(paths.folder(path), spec)}
 
 
-def share(atlas: Atlas, imports: Iterable[tuple[str, str, set[str]]]) -> tuple[int, int]:
+def share(atlas: CodeGraph, imports: Iterable[tuple[str, str, set[str]]]) -> tuple[int, int]:
     """Takes each import's file, text and possible targets. One resolves if it has an edge to any of those."""
     resolved = total = 0
     for path, text, targets in imports:

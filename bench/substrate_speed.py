@@ -17,7 +17,7 @@ import foreknow
 from bench.impact_speed import BARE, FORGE, MOST, chosen
 from bench.timing import Run, measure
 from foreknow.search import terms
-from foreknow.usecases.project import open_project
+from foreknow.usecases.shared.project import open_project
 
 LARGEST_ANSWER = 8000
 _REPORT = """{words} gives a wrong result after an upgrade

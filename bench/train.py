@@ -11,10 +11,10 @@ from pathlib import Path
 
 from bench import boosting, corpus, examples, fitting
 from bench.scenes import Selection
-from foreknow.ranking import grading, policy, trees
-from foreknow.ranking.grading import Grade, Trial
-from foreknow.ranking.policy import COMMIT, PATHS, Policy
-from foreknow.render.comparison import grade_table, markdown
+from foreknow.domain.ranking import grading, policy, ranked
+from foreknow.domain.ranking.grading import Grade, Trial
+from foreknow.domain.ranking.policy import COMMIT, PATHS, Policy
+from foreknow.render.evaluate.comparison import grade_table, markdown
 
 NEWEST, OLDEST = 750, 40
 SWEPT = 300  # the newest commits of each repository
@@ -65,8 +65,8 @@ def main() -> None:
         booster = fitting.fit(kind, list(sets.values()), names)
         forest = boosting.export(booster, names)
         boosting.check_export(booster, forest, names, next(iter(sets.values())).rows(names)[-2000:])
-        Path(trees.FOLDER).mkdir(exist_ok=True)
-        Path(trees.FOLDER, f"{kind}.bin").write_bytes(forest.to_bytes())
+        Path(ranked.MODELS).mkdir(exist_ok=True)
+        Path(ranked.MODELS, f"{kind}.bin").write_bytes(forest.to_bytes())
         print(f"{kind}: {len(forest.roots)} trees over {len(forest.names)} features", flush=True)
         if args.sweep:
             sweep(kind, fitting.held_out(kind, sets, SWEPT))

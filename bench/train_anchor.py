@@ -21,22 +21,22 @@ import lightgbm
 import numpy as np
 
 from bench import boosting, corpus, mixing
-from foreknow import textfile
-from foreknow.drift import aim as aims
-from foreknow.drift import signs, verdict
-from foreknow.drift.edited import Edited
-from foreknow.git import ancestry, diff, files
-from foreknow.git.repo import open_repo
-from foreknow.graph.atlas import Atlas, with_atlas
-from foreknow.graph.snapshots import MAX_BYTES, CommitTree
+from foreknow.base import roles, textfile
+from foreknow.base.git import ancestry, diff, files
+from foreknow.base.git.repo import open_repo
+from foreknow.base.trees import Forest
+from foreknow.domain.diff import line_changes
+from foreknow.domain.drift import drift_features, verdict
+from foreknow.domain.drift import parsed_goal as aims
+from foreknow.domain.drift.edited import Edited
+from foreknow.graph.files.snapshots import MAX_BYTES, CommitTree
+from foreknow.graph.index import CodeGraph, with_atlas
 from foreknow.history import cache
 from foreknow.history.replay import pasts
 from foreknow.history.timeline import Limits
-from foreknow.ranking import edits, roles
-from foreknow.ranking.trees import Forest
 from foreknow.search import terms
-from foreknow.usecases.own_work import is_judged
-from foreknow.usecases.replay import eligible
+from foreknow.usecases.drift.own_work import is_judged
+from foreknow.usecases.evaluate.replay import eligible
 
 COMMITS = 130  # of each repository
 PARAMETERS = {"objective": "binary", "num_leaves": 16, "learning_rate": 0.08, "min_data_in_leaf": 20}
@@ -46,10 +46,10 @@ _FOLDS = 3
 
 
 class Case(NamedTuple):
-    aim: aims.Aim
+    aim: aims.ParsedGoal
     files: list[Edited]
     strangers: list[Edited]  # the last is cut to one line
-    around: signs.Around
+    around: drift_features.RepoStats
 
 
 def record(clone: Path) -> list[dict]:
@@ -60,14 +60,16 @@ def record(clone: Path) -> list[dict]:
     changes = {commits[at].sha: diff.between(repo, commits[at].parents[0], commits[at].sha) for at in chosen}
     touched = {path for some in changes.values() for change in some for path in (change.path, change.old_path)}
 
-    def walk(atlas: Atlas) -> Iterator[dict]:
+    def walk(atlas: CodeGraph) -> Iterator[dict]:
         for commit, timeline in pasts(commits, ancestry.parents(repo), chosen, Limits()):
             atlas.move_to(CommitTree(repo, commit.sha))
             message = repo.run("log", "-1", "--format=%B", commit.sha).decode(errors="replace")
             own = [change for change in changes[commit.sha] if is_judged(change.path)]
             words = [*terms.tokens(message)[:300], *aims.read(message).keywords.values()]
             words += [
-                word for edit in map(edits.read, own) for word in edit.added_words[:200] + edit.removed_words[:200]
+                word
+                for edit in map(line_changes.read, own)
+                for word in edit.added_words[:200] + edit.removed_words[:200]
             ]
             blobs = files.read_blobs(repo, [change.new_blob or change.old_blob for change in own], MAX_BYTES)
             texts = [
@@ -81,7 +83,9 @@ def record(clone: Path) -> list[dict]:
                     for change, text in zip(own, texts, strict=True)
                 ],
                 "count": atlas.count("files"),
-                "holders": {word: atlas.holders(word, signs.MOST_HOLDERS) for word in set(map(str.lower, words))},
+                "holders": {
+                    word: atlas.holders(word, drift_features.MOST_HOLDERS) for word in set(map(str.lower, words))
+                },
                 "touches": {path: timeline.touches_of(path)[-100:] for path in touched},
                 "present": set(filter(atlas.has_file, touched)),
             }
@@ -103,7 +107,7 @@ def cases(records: Sequence[dict]) -> Iterator[Case]:
     anywhere = {word: holders for one in records for word, holders in one["holders"].items()}
     for at, one in enumerate(records):
         own, holders = {file.path for file in edited[at]}, one["holders"]
-        around = signs.Around(
+        around = drift_features.RepoStats(
             lambda word, holders=holders: holders.get(word, anywhere.get(word)),
             one["touches"].__getitem__,
             one["count"],
@@ -121,23 +125,25 @@ def _one_line(file: Edited) -> Edited:
     return Edited(file.change._replace(hunks=hunks), file.symbols, file.uses, file.lines)
 
 
-def rows(case: Case) -> Iterator[tuple[signs.Signs, bool, float]]:
+def rows(case: Case) -> Iterator[tuple[drift_features.DriftFeatures, bool, float]]:
     """Signs, whether the file belongs, and a weight. Files that a rule settles are left out."""
     own = case.files
-    mixed = [(file, signs.of_goal(case.aim, [*own, file], case.around)[-1], False, 0.3) for file in case.strangers]
-    real = zip(own[:12], signs.of_goal(case.aim, own, case.around), strict=False) if own[1:] else ()
+    mixed = [
+        (file, drift_features.of_goal(case.aim, [*own, file], case.around)[-1], False, 0.3) for file in case.strangers
+    ]
+    real = zip(own[:12], drift_features.of_goal(case.aim, own, case.around), strict=False) if own[1:] else ()
     for file, found, belongs, weight in [*mixed, *((file, found, True, 2 / len(own) ** 0.5) for file, found in real)]:
         others = [other for other in own[:20] if other is not file]
         is_settled = file.role == roles.CHANGELOG or verdict.named(case.aim, file)
         if not is_settled and not any(verdict.bound(case.aim, file, other) for other in others):
             yield (
-                verdict.strongest([found, *(signs.of_pair(file, one, case.around) for one in others)]),
+                verdict.strongest([found, *(drift_features.of_pair(file, one, case.around) for one in others)]),
                 belongs,
                 weight,
             )
 
 
-def fit(examples: Sequence[tuple[signs.Signs, bool, float]]) -> Forest:
+def fit(examples: Sequence[tuple[drift_features.DriftFeatures, bool, float]]) -> Forest:
     described, belongs, weights = zip(*examples, strict=True)
     names = sorted({name for found in described for name in found})
     table = np.array([[found.get(name, 0) for name in names] for found in described])

@@ -12,13 +12,13 @@ from statistics import mean
 
 from bench import corpus, likely_fit, likely_tasks
 from bench.likely_fit import Example
+from foreknow.domain.task import model, names, query
 from foreknow.history import cache
 from foreknow.history.timeline import Limits
-from foreknow.task import model, names, query
-from foreknow.usecases import likely, task_targets
-from foreknow.usecases.likely_backtest import Case, replay
-from foreknow.usecases.project import open_project
-from foreknow.usecases.replay import eligible
+from foreknow.usecases.evaluate.likely_backtest import Case, replay
+from foreknow.usecases.evaluate.replay import eligible
+from foreknow.usecases.shared.project import open_project
+from foreknow.usecases.task import likely_files, task_targets
 
 COMMITS = 800  # of each repository
 STRIDE = 80
@@ -35,7 +35,7 @@ def record(clone: Path) -> list[Example]:
         for head, text in likely_tasks.tasks(clone, case.commit, case.wanted, case.sources.catalog):
             if with_brief or head != "brief":
                 grounded = task_targets.ground(case.lookup, names.read(text))
-                if described := likely.pool(case.sources, query.of(text), grounded).features:
+                if described := likely_files.pool(case.sources, query.of(text), grounded).features:
                     found.append(likely_fit.example(head, case.wanted, described))
         return found
 

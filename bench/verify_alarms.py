@@ -15,23 +15,23 @@ from collections.abc import Iterator
 from pathlib import Path
 
 from bench.corpus import git
-from foreknow.git.state import code_state
-from foreknow.usecases import lenses, worked
-from foreknow.usecases.project import open_project
-from foreknow.verify import unknown
+from foreknow.base.git.state import code_state
+from foreknow.domain.findings.rules import unknown_names
+from foreknow.usecases.shared.project import open_project
+from foreknow.usecases.verify import deep_checks, uncommitted_work
 
 _CALL = re.compile(r"^\s*(?:return |await |(?:const |let )?\w+ :?= )?([a-z]\w{4,})\(.*\);?$")
 
 
-def work_in(copy: Path) -> worked.Work:
+def work_in(copy: Path) -> uncommitted_work.Work:
     project = open_project(str(copy))
     state = code_state(project.root, project.repo)
-    return worked.with_graph(project, worked.lines_of(project, state, state.head))
+    return uncommitted_work.with_graph(project, uncommitted_work.lines_of(project, state, state.head))
 
 
-def calls(work: worked.Work) -> Iterator[tuple[str, int, str]]:
+def calls(work: uncommitted_work.Work) -> Iterator[tuple[str, int, str]]:
     for change in work.changes:
-        for hunk in change.hunks if unknown.is_checked(change.path) else ():
+        for hunk in change.hunks if unknown_names.is_checked(change.path) else ():
             lines = enumerate(map(_CALL.match, hunk.added), hunk.new_start)
             yield from ((change.path, number, found[1]) for number, found in lines if found)
 
@@ -40,9 +40,9 @@ def replay(copy: Path, commit: str, counts: Counter[str], show: bool) -> None:
     git(copy, "checkout", "--quiet", "--force", "--detach", commit)
     git(copy, "reset", "--quiet", "--soft", "HEAD~")
     work = work_in(copy)
-    found, _ = lenses.look(open_project(str(copy)), work)
+    found, _ = deep_checks.look(open_project(str(copy)), work)
     counts.update(["commits", *(lens.name for lens in found if lens.findings)])
-    counts["blocked"] += lenses.pooled(found) >= lenses.BLOCK_LEVEL
+    counts["blocked"] += deep_checks.pooled(found) >= deep_checks.BLOCK_LEVEL
     for lens in found if show else ():
         for one in lens.findings[:2] if lens.name != "impact" else ():
             print(f"  {commit[:9]} {lens.name} {one.weight} {one.file}:{one.line} {one.detail[:100]}", flush=True)

@@ -2,7 +2,7 @@ import os
 
 import pytest
 
-from tests.support import Project, use_reftable_git
+from tests.support.projects import Project, use_reftable_git
 
 _OURS = ("GIT_", "FORGE_", "XDG_", "FORGOT_")
 _OF_CODING_TOOLS = ("CLAUDE", "CODEX_", "COPILOT_", "GEMINI_", "CURSOR_")

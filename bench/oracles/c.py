@@ -13,7 +13,7 @@ from functools import cache
 from itertools import pairwise
 from pathlib import Path
 
-from foreknow.graph.atlas import Atlas
+from foreknow.graph.index import CodeGraph
 
 TARGET = 0.95
 _MARKER = re.compile(r'# \d+ "(.*)"')
@@ -40,7 +40,7 @@ def expected(clone: Path) -> tuple[set[str], set[tuple[str, str]]]:
     return set(files.values()), edges
 
 
-def found(atlas: Atlas) -> set[tuple[str, str]]:
+def found(atlas: CodeGraph) -> set[tuple[str, str]]:
     return {(path, link.path) for path in _compiled for link in atlas.dependencies(path) if link.imported}
 
 

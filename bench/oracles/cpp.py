@@ -3,11 +3,11 @@
 from pathlib import Path
 
 from bench.shares import ending_with, share, written
-from foreknow.graph.atlas import Atlas
-from foreknow.graph.languages import language_of
+from foreknow.graph.files.file_types import language_of
+from foreknow.graph.index import CodeGraph
 
 
-def resolved(clone: Path, atlas: Atlas) -> tuple[int, int]:
+def resolved(clone: Path, atlas: CodeGraph) -> tuple[int, int]:
     files = atlas.files()
     includes = written(clone, (path for path in files if language_of(path) == "c"), r'^\s*#\s*include\s*["<](.*?)[">]')
     return share(atlas, ((path, match[0], ending_with(files, path, match[1])) for path, match in includes))

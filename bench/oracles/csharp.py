@@ -3,13 +3,13 @@
 import re
 from pathlib import Path
 
-from foreknow.graph.atlas import Atlas
+from foreknow.graph.index import CodeGraph
 
 _NAMESPACE = re.compile(r"^\s*namespace +([\w.]+)", re.MULTILINE)
 _USING = re.compile(r"^\s*(?:global +)?using +(static +|\w+ *= *)?(?:global::)?([\w.]+);", re.MULTILINE)
 
 
-def resolved(clone: Path, atlas: Atlas) -> tuple[int, int]:
+def resolved(clone: Path, atlas: CodeGraph) -> tuple[int, int]:
     """It resolves if the file imports one that declares the namespace."""
     sources = [path for path in atlas.files() if path.endswith(".cs")]
     texts = {path: (clone / path).read_text(encoding="utf-8-sig", errors="replace") for path in sources}

@@ -10,8 +10,8 @@ from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
 
-from foreknow import paths
-from foreknow.graph.atlas import Atlas
+from foreknow.base import paths
+from foreknow.graph.index import CodeGraph
 
 TARGET = 0.98
 _FILES = ("GoFiles", "CgoFiles", "TestGoFiles", "XTestGoFiles")
@@ -34,7 +34,7 @@ def expected(clone: Path) -> tuple[set[str], set[tuple[str, str]]]:
     return set(folders.values()), edges
 
 
-def found(atlas: Atlas) -> set[tuple[str, str]]:
+def found(atlas: CodeGraph) -> set[tuple[str, str]]:
     links = ((path, link) for path in _built for link in atlas.dependencies(path))
     return {(paths.folder(path), paths.folder(link.path)) for path, link in links if link.imported}
 

@@ -8,8 +8,8 @@ import re
 import subprocess
 from pathlib import Path
 
-from foreknow.graph.atlas import Atlas
-from foreknow.graph.facts import CONTAINERS
+from foreknow.graph.index import CodeGraph
+from foreknow.graph.parse.facts import CONTAINERS
 
 TARGET = 0.95
 
@@ -26,7 +26,7 @@ def expected(clone: Path) -> tuple[set[str], set[Pair]]:
     return graded, {pair for pair, names in pairs.items() if names & words[pair[0]]}
 
 
-def found(atlas: Atlas) -> set[Pair]:
+def found(atlas: CodeGraph) -> set[Pair]:
     """Imports, and the types that a file names with no import."""
     types = {one[:2] for path in atlas.files() for one in atlas.symbols_in(path) if one.kind in CONTAINERS}
     named = {(path, use.target) for path in atlas.files() for use in atlas.used_by(path) if use[1:3] in types}

@@ -3,7 +3,7 @@
 from pathlib import Path
 
 from bench.oracles import java
-from foreknow.graph.atlas import Atlas
+from foreknow.graph.index import CodeGraph
 
 
 def expected(clone: Path) -> tuple[set[str], set[java.Pair]]:
@@ -11,5 +11,5 @@ def expected(clone: Path) -> tuple[set[str], set[java.Pair]]:
     return graded, set(pairs)
 
 
-def found(atlas: Atlas) -> set[java.Pair]:
+def found(atlas: CodeGraph) -> set[java.Pair]:
     return {(path, link.path) for path in atlas.files() for link in atlas.dependencies(path)}

@@ -3,13 +3,13 @@
 import re
 from pathlib import Path
 
-from foreknow.graph.atlas import Atlas
+from foreknow.graph.index import CodeGraph
 
 _PACKAGE = re.compile(r"^package +([\w.]+)", re.MULTILINE)
 _IMPORT = re.compile(r"^import +([\w.*`-]+)", re.MULTILINE)
 
 
-def resolved(clone: Path, atlas: Atlas) -> tuple[int, int]:
+def resolved(clone: Path, atlas: CodeGraph) -> tuple[int, int]:
     """It resolves if the file links to a definition of its last name in that package, or for `*` to any file there."""
     sources = [path for path in atlas.files() if path.endswith((".kt", ".kts", ".java"))]
     texts = {path: (clone / path).read_text(encoding="utf-8-sig", errors="replace") for path in sources}

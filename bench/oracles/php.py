@@ -5,12 +5,12 @@ from collections.abc import Iterator
 from pathlib import Path
 
 from bench.shares import share, written
-from foreknow.graph.atlas import Atlas
+from foreknow.graph.index import CodeGraph
 
 _DECLARATION = r"^\s*(?:(?:final|abstract|readonly) )*(?:class|interface|trait|enum|function|const) (\w+)"
 
 
-def resolved(clone: Path, atlas: Atlas) -> tuple[int, int]:
+def resolved(clone: Path, atlas: CodeGraph) -> tuple[int, int]:
     files = [path for path in atlas.files() if path.endswith(".php")]
     namespaces = {path: f"{match[1]}\\" for path, match in written(clone, files, r"^\s*namespace ([\w\\]+)")}
     homes: dict[str, set[str]] = {}

@@ -3,13 +3,13 @@
 from pathlib import Path
 
 from bench.shares import ending_with, share, written
-from foreknow.graph.atlas import Atlas
-from foreknow.graph.languages import language_of
+from foreknow.graph.files.file_types import language_of
+from foreknow.graph.index import CodeGraph
 
 _REQUIRE = r"""^[^#\n]*\b(?:require|require_relative|autoload[ (]+:\w+,)[ (]+["'](.*?)(?:\.rb)?["']"""
 
 
-def resolved(clone: Path, atlas: Atlas) -> tuple[int, int]:
+def resolved(clone: Path, atlas: CodeGraph) -> tuple[int, int]:
     files = [path for path in atlas.files() if language_of(path) == "ruby"]
     requires = written(clone, files, _REQUIRE)
     return share(atlas, ((path, match[0], ending_with(files, path, f"{match[1]}.rb")) for path, match in requires))

@@ -13,15 +13,15 @@ from itertools import starmap
 from pathlib import Path
 from typing import Any
 
-from foreknow import paths
-from foreknow.graph.atlas import Atlas
+from foreknow.base import paths
+from foreknow.graph.index import CodeGraph
 
 _TEXT = re.compile(r"""//.*|/\*[\s\S]*?\*/|\br(#*)"[\s\S]*?"\1|"(?:\\[\s\S]|[^"\\])*"|'(?:\\.|[^'\\])'""")
 _MARK = re.compile(r"\bmod\s+(?P<module>\w+)\s*[;{]|\buse\s+(?P<tree>[\w\s:{},*]+);|[{}]")
 _RELATIVE = ("crate", "self", "super")
 
 
-def resolved(clone: Path, atlas: Atlas) -> tuple[int, int]:
+def resolved(clone: Path, atlas: CodeGraph) -> tuple[int, int]:
     files = atlas.files()
     manifests = {
         paths.folder(path): tomllib.loads((clone / path).read_text("utf-8-sig"))

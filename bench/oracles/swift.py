@@ -6,15 +6,15 @@ It resolves if the file has an import edge to a file of that target, so an unuse
 from pathlib import Path
 
 from bench.shares import share, written
-from foreknow import paths
-from foreknow.graph.atlas import Atlas
+from foreknow.base import paths
+from foreknow.graph.index import CodeGraph
 
 _TARGET = r'\.(?:target|executableTarget|macro)\(\s*name:\s*"([^"]+)"(?:(?!\w*[tT]arget\()[\s\S])*?path:\s*"([^"]+)"'
 _NAME = r'\.(?:target|executableTarget|macro)\(\s*name:\s*"([^"]+)"'
 _IMPORT = r"^\s*(?:@\w+\s+)*(?:\w+ )?import\s+(?:(?:class|struct|enum|protocol|func|var|let|typealias)\s+)?(\w+)"
 
 
-def resolved(clone: Path, atlas: Atlas) -> tuple[int, int]:
+def resolved(clone: Path, atlas: CodeGraph) -> tuple[int, int]:
     files = [path for path in atlas.files() if path.endswith(".swift")]
     manifests = [path for path in files if paths.basename(path) == "Package.swift"]
     folders = {match[1]: f"{path}/../Sources/{match[1]}" for path, match in written(clone, manifests, _NAME)}

@@ -16,7 +16,7 @@ _HOMES = {
         "task_context",
     ),
     "foreknow.api.shapes": ("Assumption", "CommitCheck", "Context", "Impact", "Route", "Scope", "Substrate"),
-    "foreknow.errors": ("ForeknowError", "UsageError"),
+    "foreknow.base.errors": ("ForeknowError", "UsageError"),
 }
 __all__ = [name for names in _HOMES.values() for name in names]
 

@@ -8,7 +8,7 @@ from foreknow.api.answers import (
     task_context,
 )
 from foreknow.api.shapes import Assumption, CommitCheck, Context, Impact, Route, Scope, Substrate
-from foreknow.errors import ForeknowError, UsageError
+from foreknow.base.errors import ForeknowError, UsageError
 
 __version__: str
 __all__ = [

@@ -5,7 +5,7 @@ from pathlib import Path
 import pytest
 
 from tests.clients.harness import Sandbox
-from tests.support import needed
+from tests.support.projects import needed
 
 MANIFEST = Path(__file__).with_name("package.json")
 

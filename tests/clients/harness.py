@@ -8,7 +8,7 @@ import sys
 from pathlib import Path
 from typing import NamedTuple
 
-from tests.support import SCRIPTS, Project, needed
+from tests.support.projects import SCRIPTS, Project, needed
 
 PORT = 8931  # each run has a network of its own
 URL = f"http://127.0.0.1:{PORT}"

@@ -5,15 +5,15 @@ import subprocess
 
 import pytest
 
-from tests.commits import (
+from tests.support.commits import (
     GENERATES,
     assert_a_broken_install_stops_nothing,
     assert_both_have_their_say,
     assert_the_check_comes_last,
     with_history,
 )
-from tests.commits import THEIRS as REFUSES
-from tests.hosts import hide_coding_tools, snapshot
+from tests.support.commits import THEIRS as REFUSES
+from tests.support.host_configs import hide_coding_tools, snapshot
 
 pytestmark = pytest.mark.clients
 

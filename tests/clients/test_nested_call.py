@@ -5,7 +5,7 @@ import shlex
 
 import pytest
 
-from tests.models import CLEAR, SHOP, UNSURE, votes
+from tests.support.llm_servers import CLEAR, SHOP, UNSURE, votes
 
 pytestmark = pytest.mark.clients
 

@@ -12,9 +12,9 @@ import sys
 import tempfile
 from pathlib import Path
 
-from tests.histories import edit, record
-from tests.ledgers import FILES, TAX
-from tests.support import Project
+from tests.support.histories import edit, record
+from tests.support.ledgers import FILES, TAX
+from tests.support.projects import Project
 
 _SETTINGS = """\
 {

@@ -4,24 +4,27 @@ import os
 from collections.abc import Sequence
 from typing import cast
 
-from foreknow import config
 from foreknow.api import shapes
-from foreknow.deadline import Deadline
-from foreknow.errors import UsageError
+from foreknow.base import config
+from foreknow.base.deadline import Deadline
+from foreknow.base.errors import UsageError
+from foreknow.domain.task.packing import DEFAULT_BUDGET
+from foreknow.domain.task.policy import Request
+from foreknow.domain.task.settings import MODES
 from foreknow.history.timeline import Limits
-from foreknow.render import check as check_report
-from foreknow.render import context as context_report
-from foreknow.render import preflight as preflight_report
-from foreknow.render import route as route_report
-from foreknow.render import substrate as substrate_report
-from foreknow.render.impact import report_json
-from foreknow.render.scope import scope_json
-from foreknow.task.packing import DEFAULT_BUDGET
-from foreknow.task.policy import Request
-from foreknow.task.settings import MODES
-from foreknow.usecases import check, context, impact_report, preflight, question, route, scope, substrate
-from foreknow.usecases.project import Project, open_project
-from foreknow.usecases.setup import Setup
+from foreknow.render.briefing import context as context_report
+from foreknow.render.briefing import substrate as substrate_report
+from foreknow.render.commit import check as check_report
+from foreknow.render.impact.impact import report_json
+from foreknow.render.impact.scope import scope_json
+from foreknow.render.task import preflight as preflight_report
+from foreknow.render.task import route as route_report
+from foreknow.usecases.briefing import context, substrate
+from foreknow.usecases.commit import check, check_input
+from foreknow.usecases.commit.check_options import CheckOptions
+from foreknow.usecases.impact import impact_report, scope
+from foreknow.usecases.shared.project import Project, open_project
+from foreknow.usecases.task import preflight, route
 
 Folder = str | os.PathLike[str]
 
@@ -77,8 +80,8 @@ def check_commit(
     """The files that may be missing from what is staged, or that go with the given ones, as `forgot check`."""
     if files and (worktree or base is not None):
         raise UsageError("give files, or base and worktree, but not both")
-    setup = Setup(os.fspath(repo), "ranked", Limits(), tuning={}, top_k=5, fail_under=None, use_cache=True)
-    asked = question.Scope(_paths(files), base, worktree)
+    setup = CheckOptions(os.fspath(repo), "ranked", Limits(), tuning={}, top_k=5, fail_under=None, use_cache=True)
+    asked = check_input.Scope(_paths(files), base, worktree)
     deadline = Deadline(config.deadline_seconds(for_branch=base is not None))
     report = check.check(setup, asked, warn_only=False, deadline=deadline)
     return cast(shapes.CommitCheck, check_report.as_json(report))

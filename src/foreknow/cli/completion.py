@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 from types import SimpleNamespace
 
-from foreknow.cli.command import JSON, REPO, Choice, Command, Option, Reply, one_of
+from foreknow.cli.shared.command import JSON, REPO, Choice, Command, Option, Reply, one_of
 
 _NAMES = {"forgot": ("forgot",), "forge": ("forge", "foreknow")}
 _BASH = """\

@@ -5,8 +5,8 @@ import os
 import sys
 from collections.abc import Sequence
 
-from foreknow.cli import utf8
 from foreknow.cli.catalog import MODULES as MODULES
+from foreknow.cli.shared import utf8
 
 ABOUT = "Before the edit: is the task clear, and which files and tests does it reach?"
 
@@ -36,6 +36,6 @@ def _hook(words: list[str]) -> int:
 
 
 def _command(words: list[str]) -> int:
-    from foreknow.cli import shell
+    from foreknow.cli.shared import shell
 
     return shell.serve("forge", words, lambda: shell.dispatch("forge", ABOUT, MODULES, words))

@@ -6,10 +6,10 @@ import sys
 
 ABOUT = "Names the files that may be missing from what you staged. With no command, it runs `check`."
 COMMANDS = {
-    "check": "foreknow.cli.check",
-    "why": "foreknow.cli.why",
-    "eval": "foreknow.cli.backtest",
-    "cache": "foreknow.cli.cache",
+    "check": "foreknow.cli.commit.check",
+    "why": "foreknow.cli.commit.why",
+    "eval": "foreknow.cli.evaluate.backtest",
+    "cache": "foreknow.cli.commit.cache",
 }
 _OWN_WORDS = (*COMMANDS, "help", "--help", "-h", "--version", "-v")
 
@@ -24,7 +24,7 @@ def main() -> int:
 
 
 def _run() -> int:
-    from foreknow.cli import shell, utf8
+    from foreknow.cli.shared import shell, utf8
 
     utf8.ensure()
     # A run is short and makes no cycles worth collecting. Looking for them, meanwhile and at exit, costs milliseconds.
@@ -47,6 +47,6 @@ def _has_json_format(argv: list[str]) -> bool:
 
 
 def _is_mistyped_command(word: str) -> bool:
-    from foreknow.cli import parsing
+    from foreknow.cli.shared import parsing
 
     return word.isalpha() and not os.path.lexists(word) and parsing.suggestion(word, COMMANDS) is not None

@@ -1,7 +1,8 @@
 """Prints docs/commands.md from the commands' own tables. `make docs` runs it."""
 
-from foreknow.cli import catalog, forge, forgot, parsing, shell
-from foreknow.cli.command import JSON, REPO, Command, Option
+from foreknow.cli import catalog, forge, forgot
+from foreknow.cli.shared import parsing, shell
+from foreknow.cli.shared.command import JSON, REPO, Command, Option
 
 PROGRAMS = {"forgot": (forgot.ABOUT, forgot.COMMANDS), "forge": (forge.ABOUT, catalog.MODULES)}
 _EVERYWHERE = (JSON, REPO)

@@ -1,11 +1,11 @@
 """The atlas's tables."""
 
-from foreknow.graph import edition
+from foreknow.base.store.database import Schema
+from foreknow.graph import cache_version
 from foreknow.search import words
-from foreknow.store.database import Schema
 
 PREFIX = "atlas-"
-_EDITION = edition.checksum()
+_EDITION = cache_version.checksum()
 
 # Where a file uses one definition in several ways, the edge takes the last of these kinds.
 KINDS = ("import", "reference", "call", "inherit", "override")

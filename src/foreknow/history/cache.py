@@ -3,15 +3,15 @@
 from collections.abc import Callable, Sequence
 from typing import NamedTuple, TypeVar
 
-from foreknow.errors import CacheDamaged, DeadlinePassed
-from foreknow.git import log
-from foreknow.git.log import Commit
-from foreknow.git.repo import Repo
+from foreknow.base.errors import CacheDamaged, DeadlinePassed
+from foreknow.base.git import log
+from foreknow.base.git.log import Commit
+from foreknow.base.git.repo import Repo
+from foreknow.base.records import Degraded
+from foreknow.base.store import database
+from foreknow.base.store.database import Database, Schema, pack, unpack
+from foreknow.base.store.places import cache_folders
 from foreknow.history.timeline import Limits, Timeline
-from foreknow.records import Degraded
-from foreknow.store import database
-from foreknow.store.database import Database, Schema, pack, unpack
-from foreknow.store.places import cache_folders
 
 Result = TypeVar("Result")
 

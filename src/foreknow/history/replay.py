@@ -3,9 +3,9 @@
 from collections.abc import Iterator, Mapping, Sequence
 from itertools import accumulate
 
-from foreknow.git.log import Commit
+from foreknow.base.git.log import Commit
+from foreknow.base.store.database import pack, unpack
 from foreknow.history.timeline import Limits, Timeline
-from foreknow.store.database import pack, unpack
 
 
 def pasts(

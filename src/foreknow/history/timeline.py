@@ -2,8 +2,8 @@
 
 from typing import Any, NamedTuple
 
-from foreknow.git.log import Commit
-from foreknow.paths import LEDGER
+from foreknow.base.git.log import Commit
+from foreknow.base.paths import LEDGER
 
 _YEAR = 365 * 86_400
 

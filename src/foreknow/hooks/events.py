@@ -5,8 +5,8 @@ import os
 import re
 from typing import Any, NamedTuple
 
-from foreknow import textfile
-from foreknow.errors import UsageError
+from foreknow.base import textfile
+from foreknow.base.errors import UsageError
 
 START, PROMPT, EDIT, STOP = "start", "prompt", "edit", "stop"
 OWN_WORDS = "foreknow: "  # every message starts so
@@ -83,9 +83,9 @@ def _task(prompt: str) -> str:
     # After the completion gate has sent the agent back, some hosts submit its words as a prompt.
     if f"{OWN_WORDS}completion gate" in prompt[:200] or prompt.lstrip().startswith("<task-notification>"):
         return ""
-    from foreknow.hooks import talk
+    from foreknow.hooks import prompt_filter
 
-    return talk.task_in(prompt.replace("\0", " ").encode("utf-8", "replace").decode())
+    return prompt_filter.task_in(prompt.replace("\0", " ").encode("utf-8", "replace").decode())
 
 
 def _done(payload: Payload) -> tuple[tuple[str, ...], str]:

@@ -10,7 +10,7 @@ import select
 from collections.abc import Callable
 from typing import NoReturn
 
-from foreknow.deadline import Deadline
+from foreknow.base.deadline import Deadline
 
 Work = Callable[[], bytes]  # returns one line, with its end
 

@@ -5,20 +5,20 @@ from collections.abc import Callable, Sequence
 from typing import NamedTuple
 from zlib import adler32, crc32
 
-from foreknow import config, paths
-from foreknow.deadline import Deadline
-from foreknow.git.repo import Repo
+from foreknow.base import config, paths
+from foreknow.base.deadline import Deadline
+from foreknow.base.git.repo import Repo
+from foreknow.base.records import Degraded
+from foreknow.domain.sessions import baseline, edit_log, folder, identity, notes
 from foreknow.hooks import events
 from foreknow.hooks.events import Event
-from foreknow.records import Degraded
-from foreknow.render import hook_messages as messages
-from foreknow.sessions import baseline, folder, identity, notes, trail
-from foreknow.usecases.project import Project, open_project
+from foreknow.render.briefing import hook_messages as messages
+from foreknow.usecases.shared.project import Project, open_project
 
 _ANSWERED = "answered.json"  # there once the agent has ended a turn
 
 
-class Said(NamedTuple):
+class HookReply(NamedTuple):
     text: str = ""
     blocks: bool = False
     degraded: Sequence[Degraded] = ()
@@ -37,77 +37,79 @@ class Visit(NamedTuple):
         return not self.session or notes.first_time(self.repo, self.session, name)
 
 
-def handle(event: Event, deadline: Deadline) -> Said:
+def handle(event: Event, deadline: Deadline) -> HookReply:
     project = open_project(event.folder, deadline=deadline)
     if (repo := project.repo) is None:  # it may be a home folder, which nobody wants indexed
-        return Said(degraded=[Degraded("skipped", f"{event.folder} is in no git repository")])
+        return HookReply(degraded=[Degraded("skipped", f"{event.folder} is in no git repository")])
     project = project._replace(settings=config.in_hook(project.settings))
     return _HANDLERS[event.kind](Visit(event, project, repo, identity.chosen_by_user() or event.session))
 
 
-def _start(visit: Visit) -> Said:
+def _start(visit: Visit) -> HookReply:
     if baseline.start(visit.repo, visit.session):
-        from foreknow.usecases import advice
+        from foreknow.usecases.briefing import advice
 
         advice.warm(visit.project)
-    return Said()
+    return HookReply()
 
 
-def _prompt(visit: Visit) -> Said:
+def _prompt(visit: Visit) -> HookReply:
     event, enforces = visit.event, _is_on("FORGE_ENFORCE", default=False)
     baseline.start(visit.repo, visit.session)  # Copilot may prompt before it starts
     if visit.session and folder.of(visit.repo, visit.session).read(_ANSWERED) is not None:
-        from foreknow.hooks import talk
+        from foreknow.hooks import prompt_filter
 
-        if talk.leans_on_the_last_answer(event.task):
-            return Said()
+        if prompt_filter.leans_on_the_last_answer(event.task):
+            return HookReply()
     # A refused prompt stays refused, however often it comes.
     if not enforces and not visit.is_first("prompt", event.turn, event.task):
-        return Said()
-    from foreknow.usecases import advice
+        return HookReply()
+    from foreknow.usecases.briefing import advice
 
     found = advice.advise(visit.project, event.task, visit.session)
     if enforces and found.refusal:
-        return Said(messages.refusal(found), True, found.degraded)
+        return HookReply(messages.refusal(found), True, found.degraded)
     new = [note for note in messages.notes(found) if visit.is_first("said", note.key)]
-    return Said(messages.advisory(new), False, found.degraded)
+    return HookReply(messages.advisory(new), False, found.degraded)
 
 
-def _edit(visit: Visit) -> Said:
+def _edit(visit: Visit) -> HookReply:
     event, project, repo, session = visit
     start = os.path.realpath(event.folder)
     edited = [path for given in event.files if (path := paths.relative(repo.root, given, start))]
     if session and edited:
-        trail.extend(repo, session, edited)
+        edit_log.extend(repo, session, edited)
     if session and event.command:
         if not edited:  # after a `cd` into another repository, what is uncommitted there is not this session's
             baseline.start(repo, session)
-        edited += trail.extend_by_command(repo, session, event.command, start)
-    from foreknow.graph.languages import language_of
+        edited += edit_log.extend_by_command(repo, session, event.command, start)
+    from foreknow.graph.files.file_types import language_of
 
     code = sorted(set(filter(language_of, edited)))
     if not code or not visit.is_first("edit", [(path, folder.stamp(repo.root, path)) for path in code]):
-        return Said()
-    from foreknow.usecases.broken_callers import broken_by
+        return HookReply()
+    from foreknow.usecases.commit.broken_callers import broken_by
 
     degraded: list[Degraded] = []
     broken = broken_by(project, repo, code, degraded)
     new = [one for one in broken if visit.is_first("broken", one._replace(line=0))]
-    return Said(messages.broken(new), False, degraded)
+    return HookReply(messages.broken(new), False, degraded)
 
 
-def _stop(visit: Visit) -> Said:
+def _stop(visit: Visit) -> HookReply:
     if not visit.session:
-        return Said()
+        return HookReply()
     folder.of(visit.repo, visit.session).write(_ANSWERED, {})
     if not _is_on("FORGE_STOPGATE", default=True):
-        return Said()
-    from foreknow.usecases import completion_gate, missed, outcomes
+        return HookReply()
+    from foreknow.usecases.commit import missed_files
+    from foreknow.usecases.memory import git_outcomes
+    from foreknow.usecases.verify import completion_gate
 
     owed = completion_gate.owed(visit.repo, visit.session, lambda state: visit.is_first("gate", state))
-    degraded = [*owed.degraded, *outcomes.catch_up(visit.project)]
-    missed.note(visit.repo, owed.forgotten, staged_only=False)
-    return Said(messages.gate(owed), True, degraded)
+    degraded = [*owed.degraded, *git_outcomes.catch_up(visit.project)]
+    missed_files.note(visit.repo, owed.forgotten, staged_only=False)
+    return HookReply(messages.gate(owed), True, degraded)
 
 
 def _is_on(variable: str, default: bool) -> bool:
@@ -115,7 +117,7 @@ def _is_on(variable: str, default: bool) -> bool:
     return value not in ("0", "false", "no", "off") if default else value in ("1", "true", "yes", "on")
 
 
-_HANDLERS: dict[str, Callable[[Visit], Said]] = {
+_HANDLERS: dict[str, Callable[[Visit], HookReply]] = {
     events.START: _start,
     events.PROMPT: _prompt,
     events.EDIT: _edit,

@@ -5,11 +5,11 @@ import os
 import sys
 from typing import Any
 
-from foreknow import config
-from foreknow.deadline import Deadline
-from foreknow.errors import ForeknowError, UsageError
+from foreknow.base import config
+from foreknow.base.deadline import Deadline
+from foreknow.base.errors import ForeknowError, UsageError
+from foreknow.base.records import LARGEST_MESSAGE
 from foreknow.hooks import events, guard, hosts
-from foreknow.records import LARGEST_MESSAGE
 
 _GRACE = 0.25  # seconds past the deadline, to store what has been indexed
 

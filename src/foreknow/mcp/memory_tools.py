@@ -4,12 +4,12 @@ from collections.abc import Sequence
 from typing import NotRequired, TypedDict, cast
 
 from foreknow.api.shapes import Answer
-from foreknow.errors import UsageError
-from foreknow.render import claims, reuse
-from foreknow.usecases import cortex, ledger
-from foreknow.usecases import reuse as reuse_cases
-from foreknow.usecases.project import open_project
-from foreknow.usecases.stores import NotFound
+from foreknow.base.errors import UsageError
+from foreknow.render.memory import claims, reuse
+from foreknow.usecases.memory import cortex, ledger
+from foreknow.usecases.memory import reuse as reuse_cases
+from foreknow.usecases.memory.open_ledgers import NotFound
+from foreknow.usecases.shared.project import open_project
 
 _LISTED = 10
 

@@ -3,7 +3,7 @@
 from collections.abc import Mapping
 from typing import Any, NotRequired, get_args, get_origin, get_type_hints, is_typeddict
 
-from foreknow.errors import UsageError
+from foreknow.base.errors import UsageError
 
 Schema = dict[str, Any]
 

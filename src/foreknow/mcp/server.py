@@ -5,12 +5,12 @@ import os
 from collections.abc import Callable, Iterable, Iterator
 from typing import Any, BinaryIO
 
-from foreknow.errors import UsageError
+from foreknow.base.errors import UsageError
+from foreknow.base.records import LARGEST_MESSAGE
 from foreknow.mcp import schemas
 from foreknow.mcp.tools import TOOLS
-from foreknow.records import LARGEST_MESSAGE
-from foreknow.render.data import cleaned
-from foreknow.render.text import clipped
+from foreknow.render.shared.data import cleaned
+from foreknow.render.shared.text import clipped
 
 NAME = "forge-cortex"
 VERSIONS = ("2024-11-05", "2025-03-26", "2025-06-18", "2025-11-25")

@@ -4,9 +4,9 @@ from collections.abc import Callable, Mapping
 from typing import Any, NamedTuple, get_type_hints
 
 from foreknow.api import answers
+from foreknow.domain.task.settings import MODES
 from foreknow.mcp import memory_tools, schemas
 from foreknow.mcp.schemas import Schema
-from foreknow.task.settings import MODES
 
 
 class Tool(NamedTuple):

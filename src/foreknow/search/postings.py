@@ -9,8 +9,8 @@ from collections.abc import Callable, Collection, Iterable, Iterator, Mapping, S
 from typing import NamedTuple
 from zlib import crc32
 
-from foreknow.errors import CacheDamaged
-from foreknow.store.database import Database
+from foreknow.base.errors import CacheDamaged
+from foreknow.base.store.database import Database
 
 Counts = Mapping[int, int]  # by the checksum of a term
 # The terms of each of these keys in order, or None for one that cannot be read now.

@@ -6,7 +6,7 @@ from collections.abc import Iterable, Iterator
 from functools import lru_cache
 from itertools import pairwise
 
-from foreknow import paths
+from foreknow.base import paths
 
 WORD = "w"  # the stem of a word, or of a piece of a name
 NAME = "i"  # a whole name, whatever its case and underscores

@@ -5,7 +5,7 @@ Any word may be a password, so the index has only a 32-bit checksum of each, in 
 
 from zlib import crc32
 
-from foreknow.store.database import Database
+from foreknow.base.store.database import Database
 
 STATEMENTS = (
     "CREATE VIRTUAL TABLE words USING fts5(text, content='', detail=none, columnsize=0, tokenize=ascii)",

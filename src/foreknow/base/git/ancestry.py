@@ -1,0 +1,37 @@
+"""Where commits stand: their parents, whether HEAD was pushed, and who makes the next one."""
+
+import os
+
+from foreknow.base.git.repo import Repo, split_paths
+
+
+def parents(repo: Repo) -> dict[str, list[str]]:
+    """Of every commit of HEAD, merges included. Parents come before their children."""
+    output = repo.run("--no-replace-objects", "rev-list", "--parents", "--topo-order", "--reverse", repo.head, "--")
+    return {sha: rest for sha, *rest in map(str.split, output.decode().splitlines())}
+
+
+def parents_of_head(repo: Repo) -> list[str]:
+    """As the commit itself has them, so also those that a shallow clone lacks."""
+    header = repo.run("cat-file", "commit", repo.head).partition(b"\n\n")[0]
+    return [line[7:].decode() for line in header.split(b"\n") if line.startswith(b"parent ")]
+
+
+def paths_changed_by(repo: Repo, commit: str) -> list[str]:
+    return split_paths(repo.run("diff-tree", "-r", "-z", "--root", "--name-only", "--no-commit-id", commit))
+
+
+def head_is_pushed(repo: Repo) -> bool:
+    return not repo.run("rev-list", "--max-count=1", repo.head, "--not", "--remotes", "--")
+
+
+def expect_author_email(repo: Repo) -> None:
+    if not os.environ.get("GIT_AUTHOR_EMAIL"):
+        repo.start_early("config", "user.email")
+
+
+def author_email(repo: Repo) -> str:
+    """Git sets the variable for a commit hook."""
+    if given := os.environ.get("GIT_AUTHOR_EMAIL"):
+        return given
+    return repo.start("config", "user.email").finish().out.decode("utf-8", "surrogateescape").strip()

@@ -1,0 +1,21 @@
+"""Everything in the work tree, ignored or not."""
+
+from typing import NamedTuple
+
+from foreknow.base.git.repo import Repo, split_paths
+
+
+class Everything(NamedTuple):
+    tracked: list[str]
+    others: list[str]  # files, whether ignored or not
+    folders: list[str]  # submodules and folders without tracked files, which git has not looked into
+
+
+def everything(repo: Repo) -> Everything:
+    found = Everything([], [], [])
+    for entry in split_paths(repo.run("ls-files", "-z", "-t", "--stage", "--others", "--directory")):
+        if entry.startswith("? "):
+            (found.folders if entry.endswith("/") else found.others).append(entry[2:].rstrip("/"))
+        else:
+            (found.folders if entry[2:8] == "160000" else found.tracked).append(entry.partition("\t")[2])
+    return found

@@ -1,0 +1,90 @@
+"""How the `git commit` that runs this hook was called. Git tells a pre-commit hook nothing of its options."""
+
+import os
+import time
+from collections.abc import Iterator, Sequence
+from typing import NamedTuple
+
+from foreknow.base.git.repo import Repo
+
+_GLOBAL_WITH_VALUE = ("-C", "-c", "--git-dir", "--work-tree", "--namespace", "--config-env", "--attr-source")
+_LONG_WITH_VALUE = (
+    *("--message", "--file", "--author", "--date", "--reuse-message", "--reedit-message", "--fixup", "--squash"),
+    *("--template", "--trailer", "--cleanup", "--pathspec-from-file"),
+)
+_SHORT_WITH_VALUE, _SHORT_WITH_OPTIONAL_VALUE = "mFCct", "Su"
+_JUST_NOW = 2  # seconds
+
+
+class Invocation(NamedTuple):
+    amends: bool = False
+    fixes: str = ""  # the revision given to --fixup or --squash
+
+
+def of_this_hook(repo: Repo) -> Invocation:
+    """From git's own arguments where the system shows them, else from the author's date. Empty outside a hook."""
+    if not (date := os.environ.get("GIT_AUTHOR_DATE")) or not repo.head:
+        return Invocation()
+    for process, words in _ancestors():
+        if words and os.path.basename(words[0]) == "git" and (arguments := _of_commit(words[1:])) is not None:
+            # A hook may ask about another repository.
+            return parse(arguments) if os.path.realpath(f"{process}/cwd") == repo.root else Invocation()
+    return Invocation(amends=_keeps_the_date_of_head(repo, date))
+
+
+def parse(arguments: Sequence[str]) -> Invocation:
+    """The arguments of `git commit`, which takes any unambiguous start of a long option."""
+    amends, fixes = False, ""
+    words = iter(arguments)
+    for word in words:
+        name, has_value, value = word.partition("=")
+        if word in ("--", "--end-of-options"):
+            break
+        if not word.startswith("--"):
+            letters = word[1:] if word.startswith("-") else ""
+            first = next((one for one in letters if one in _SHORT_WITH_VALUE + _SHORT_WITH_OPTIONAL_VALUE), None)
+            if first and first in _SHORT_WITH_VALUE and letters.index(first) == len(letters) - 1:
+                next(words, "")
+        elif "--amend".startswith(name) or "--no-amend".startswith(name):
+            amends = "--amend".startswith(name)
+        elif option := next((one for one in _LONG_WITH_VALUE if one.startswith(name)), None):
+            value = value if has_value else next(words, "")
+            if option in ("--fixup", "--squash"):
+                fixes = value.removeprefix("amend:").removeprefix("reword:")
+    return Invocation(amends, fixes)
+
+
+def _of_commit(arguments: Sequence[str]) -> list[str] | None:
+    """What follows the command, if that is `commit`. Git runs an alias as a process with the full command."""
+    words = iter(arguments)
+    for word in words:
+        if word in _GLOBAL_WITH_VALUE:
+            next(words, "")
+        elif not word.startswith("-"):
+            return list(words) if word == "commit" else None
+    return None
+
+
+def _ancestors() -> Iterator[tuple[str, list[str]]]:
+    """The /proc folder and the arguments of each process above this one, nearest first. None without /proc."""
+    number = os.getppid()
+    while number > 0:
+        process = f"/proc/{number}"
+        try:
+            with open(f"{process}/cmdline", "rb") as arguments, open(f"{process}/stat", "rb") as status:
+                words = os.fsdecode(arguments.read()).split("\0")[:-1]
+                number = int(status.read().rpartition(b")")[2].split()[1])
+        except (OSError, ValueError, IndexError):
+            return
+        yield process, words
+
+
+def _keeps_the_date_of_head(repo: Repo, date: str) -> bool:
+    """Git exports the new commit's date as `@SECONDS ZONE`, and an amend keeps the old one.
+
+    A script can make two commits in one second, so a date of just now proves nothing.
+    """
+    seconds = date.removeprefix("@").partition(" ")[0]
+    if not (date.startswith("@") and seconds.isdecimal()) or abs(time.time() - int(seconds)) < _JUST_NOW:
+        return False
+    return repo.run("log", "--max-count=1", "--format=%at", repo.head, "--").strip() == seconds.encode()

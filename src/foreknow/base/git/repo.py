@@ -1,0 +1,190 @@
+"""Finds a repository and runs git in it, unaffected by the user's display settings."""
+
+import os
+from collections.abc import Iterator
+
+from foreknow.base import process
+from foreknow.base.deadline import NEVER, Deadline
+from foreknow.base.errors import GitError, NoRepository, ProcessError
+
+# A query runs no program that a repository names, fetches nothing and takes no lock.
+_SETTINGS = (
+    "core.fsmonitor=false",
+    "core.quotePath=false",
+    "color.ui=false",
+    "log.showSignature=false",
+    "i18n.logOutputEncoding=UTF-8",
+    "protocol.allow=never",
+)
+_ENVIRONMENT = {
+    "GIT_ALLOW_PROTOCOL": "none",
+    "GIT_NO_LAZY_FETCH": "1",
+    "GIT_OPTIONAL_LOCKS": "0",
+    "GIT_TERMINAL_PROMPT": "0",
+    "GIT_LITERAL_PATHSPECS": "1",
+    "GIT_FLUSH": "0",
+    "LC_ALL": "C",
+}
+_NEVER_INHERITED = ("GIT_DIFF_OPTS", "GIT_GLOB_PATHSPECS", "GIT_NOGLOB_PATHSPECS", "GIT_ICASE_PATHSPECS")
+# Git sets these for a hook. They describe the hook's own repository and would damage any other.
+_OF_ONE_REPOSITORY = ("GIT_DIR", "GIT_WORK_TREE", "GIT_INDEX_FILE", "GIT_COMMON_DIR", "GIT_OBJECT_DIRECTORY")
+_OPERATIONS = {
+    "MERGE_HEAD": "merge",
+    "SQUASH_MSG": "merge",
+    "rebase-merge": "rebase",
+    "rebase-apply": "rebase",
+}
+_OPERATION_REFS = {"CHERRY_PICK_HEAD": "cherry-pick", "REVERT_HEAD": "revert"}  # no files where there is a reftable
+
+
+class Repo:
+    def __init__(self, root: str, git_dir: str, common_dir: str, head: str, env: dict[str, str], deadline: Deadline):
+        self.root = root
+        self.git_dir = git_dir  # this work tree's own
+        self.common_dir = common_dir  # shared by linked work trees
+        self.head = head  # empty before the first commit
+        self.deadline = deadline
+        self._env = env
+        self._early: dict[tuple[str, ...], process.Child] = {}
+
+    def start_early(self, *args: str) -> None:
+        """Starts a command now, for the `start` or `run` that will ask for it."""
+        self._early[args] = self.start(*args)
+
+    def start(self, *args: str, feed: bytes = b"", deadline: Deadline | None = None) -> process.Child:
+        """Starts git without waiting, so that the caller can work meanwhile. Pass the child to `collect`."""
+        if early := self._early.pop(args, None):
+            return early
+        return process.Child(_command(self.root, args), self._env, feed, deadline or self.deadline)
+
+    def run(self, *args: str, feed: bytes = b"") -> bytes:
+        return collect(self.start(*args, feed=feed))
+
+    def stream(self, *args: str, feed: bytes = b"", deadline: Deadline | None = None) -> Iterator[bytes]:
+        child = self.start(*args, feed=feed, deadline=deadline)
+        yield from child.chunks()
+        if child.status:
+            raise GitError(complaint(child.err))
+
+    def commit_of(self, revision: str) -> str:
+        done = self.start("rev-parse", "--verify", "--quiet", "--end-of-options", f"{revision}^{{commit}}").finish()
+        if done.status:
+            raise GitError(f"{revision!r} is not a commit of this repository")
+        return done.out.decode().strip()
+
+    def empty_tree(self) -> str:
+        return self.run("hash-object", "-t", "tree", "--stdin").decode().strip()
+
+    def operation_in_progress(self) -> str | None:
+        for marker, operation in (_OPERATIONS | _OPERATION_REFS).items():
+            if os.path.exists(os.path.join(self.git_dir, marker)):
+                return operation
+        if not self.has_reftable():
+            return None
+        asked = "".join(f"{ref} {operation}\n" for ref, operation in _OPERATION_REFS.items())
+        answers = self.run("cat-file", "--batch-check=%(rest)", feed=asked.encode()).decode().splitlines()
+        return next((answer for answer in answers if not answer.endswith(" missing")), None)
+
+    def has_reftable(self) -> bool:
+        """If so, only git can read HEAD, refs and reflogs."""
+        return os.path.isdir(os.path.join(self.common_dir, "reftable"))
+
+
+def collect(child: process.Child) -> bytes:
+    done = child.finish()
+    if done.status:
+        raise GitError(complaint(done.err))
+    return done.out
+
+
+def split_paths(output: bytes) -> list[str]:
+    """NUL-terminated paths. Bytes that are not UTF-8 survive as surrogates, as in `os`."""
+    return output.decode("utf-8", "surrogateescape").split("\0")[:-1]
+
+
+def open_repo(folder: str = ".", deadline: Deadline = NEVER) -> Repo:
+    if not os.path.isdir(folder):
+        raise NoRepository(f"{folder} is not a folder")
+    env = {name: value for name, value in os.environ.items() if name not in _NEVER_INHERITED} | _ENVIRONMENT
+    inherited = {name: os.path.abspath(env.pop(name)) for name in _OF_ONE_REPOSITORY if env.get(name)}
+    if not inherited:
+        return _locate(folder, env, deadline)
+    here = os.path.realpath(".")
+    if "GIT_DIR" in inherited and "GIT_WORK_TREE" not in inherited:
+        # With GIT_DIR alone, git takes the current folder for the top. A hook's script may have left the top.
+        inherited["GIT_WORK_TREE"] = _nearest_top(here) or here
+    if os.path.realpath(folder) == here and not _index_is_elsewhere(inherited):
+        return _locate(folder, env | inherited, deadline)
+    return _with_own_variables(folder, env, inherited, deadline)
+
+
+def _with_own_variables(folder: str, env: dict[str, str], inherited: dict[str, str], deadline: Deadline) -> Repo:
+    """Keeps the inherited variables only if they belong to the repository of `folder`."""
+    try:
+        repo = _locate(folder, env, deadline)
+    except NoRepository:
+        if "GIT_DIR" not in inherited or not _within(folder, inherited["GIT_WORK_TREE"]):
+            raise
+        return _locate(folder, env | inherited, deadline)
+    index = os.environ.get("GIT_INDEX_FILE", "")
+    if index:
+        # Git gives a hook a path that is relative to the top of the work tree.
+        inherited["GIT_INDEX_FILE"] = index = os.path.join(_nearest_top(os.path.realpath(".")) or ".", index)
+    owner = inherited.get("GIT_DIR") or os.path.dirname(index)
+    if not os.path.exists(os.path.join(owner, "HEAD")):  # an index kept outside any git folder
+        ours = _nearest_top(os.path.realpath(".")) == repo.root
+    else:
+        ours = os.path.realpath(owner) == repo.git_dir
+    if ours:
+        inherited.pop("GIT_WORK_TREE", None)
+        inherited.pop("GIT_DIR", None)
+        return Repo(repo.root, repo.git_dir, repo.common_dir, repo.head, env | inherited, deadline)
+    return repo
+
+
+def _index_is_elsewhere(inherited: dict[str, str]) -> bool:
+    """Whether a hook's script may have moved to another folder, or another repository, before calling us."""
+    index = inherited.get("GIT_INDEX_FILE")
+    home = inherited.get("GIT_DIR") or os.path.abspath(".git")
+    return index is not None and os.path.dirname(index) != home
+
+
+def _nearest_top(folder: str) -> str | None:
+    while not os.path.exists(os.path.join(folder, ".git")):
+        if os.path.dirname(folder) == folder:
+            return None
+        folder = os.path.dirname(folder)
+    return folder
+
+
+def _within(folder: str, top: str) -> bool:
+    return os.path.join(os.path.realpath(folder), "").startswith(os.path.join(os.path.realpath(top), ""))
+
+
+def _locate(folder: str, env: dict[str, str], deadline: Deadline) -> Repo:
+    def ask(*questions: str) -> str:
+        try:
+            done = process.run(_command(folder, ("rev-parse", *questions)), env, deadline=deadline)
+        except ProcessError as error:
+            raise NoRepository(str(error)) from error
+        if done.status > 1:  # 1 only says that HEAD is unborn
+            kind = NoRepository if b"not a git repository" in done.err else GitError
+            raise kind(complaint(done.err))
+        return os.fsdecode(done.out) + ("\n" if done.status else "")
+
+    questions = ("--show-toplevel", "--absolute-git-dir", "--git-common-dir")
+    *places, head, _ = ask(*questions, "--verify", "--quiet", "HEAD").split("\n")
+    if len(places) != len(questions):  # a folder's name holds a newline
+        places = [ask(question)[:-1] for question in questions]
+    root, git_dir, common_dir = (os.path.realpath(os.path.join(folder, place)) for place in places)
+    return Repo(root, git_dir, common_dir, head, env, deadline)
+
+
+def _command(folder: str, args: tuple[str, ...]) -> list[str]:
+    return ["git", "-C", folder, *(word for setting in _SETTINGS for word in ("-c", setting)), *args]
+
+
+def complaint(stderr: bytes) -> str:
+    lines = stderr.decode("utf-8", "replace").strip().splitlines() or ["failed"]
+    fatal = next((line for line in lines if line.startswith("fatal: ")), lines[-1])
+    return f"git: {fatal.removeprefix('fatal: ')}"

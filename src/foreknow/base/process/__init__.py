@@ -1,0 +1,228 @@
+"""The one owner of child processes.
+
+Children are started with `posix_spawn` where there is one: importing `subprocess` costs more than running git.
+No child inherits standard input, and none is left running when its deadline passes.
+"""
+
+import os
+import select
+import sys
+from collections.abc import Callable, Generator, Iterable, Mapping, Sequence
+from typing import Any, NamedTuple, TypeVar
+
+from foreknow.base.deadline import NEVER, Deadline
+from foreknow.base.errors import DeadlinePassed, ProcessError
+
+Job = TypeVar("Job")
+Result = TypeVar("Result")
+
+_SIGKILL = 9
+_SIGPIPE = 13
+_CHUNK = 1 << 16
+_OUR_COMMANDS = ("forge", "forgot", "foreknow")
+
+
+class Finished(NamedTuple):
+    status: int
+    out: bytes
+    err: bytes
+
+
+def run(argv: Sequence[str], env: Mapping[str, str], feed: bytes = b"", deadline: Deadline = NEVER) -> Finished:
+    return Child(argv, env, feed, deadline).finish()
+
+
+class Child:
+    """A program that runs beside the caller until its output is collected."""
+
+    def __init__(self, argv: Sequence[str], env: Mapping[str, str], feed: bytes = b"", deadline: Deadline = NEVER):
+        self.status: int | None = None
+        self.err = b""
+        self._name = argv[0]
+        self._deadline = deadline
+        self._feed = memoryview(feed)
+        self._pid = 0
+        self._open: list[int] = []
+        self._whole = b""
+        try:
+            if hasattr(os, "posix_spawnp"):
+                self._spawn(argv, env)
+            else:
+                self._run_portably(argv, env, feed)
+        except (OSError, ValueError) as error:
+            self.stop()
+            raise ProcessError(f"cannot run {self._name}: {error}") from error
+
+    def finish(self) -> Finished:
+        out = b"".join(self.chunks())
+        return Finished(self.status or 0, out, self.err)
+
+    def chunks(self) -> Generator[bytes, None, None]:
+        """Standard output as it arrives. `status` and `err` are set once it ends."""
+        try:
+            for _, chunk in together([self]):
+                yield chunk
+        finally:
+            self.stop()
+
+    def stop(self) -> None:
+        while self._open:
+            os.close(self._open.pop())
+        if self._pid:
+            os.kill(self._pid, _SIGKILL)
+            os.waitpid(self._pid, 0)
+            self._pid = 0
+
+    __del__ = stop
+
+    def _spawn(self, argv: Sequence[str], env: Mapping[str, str]) -> None:
+        (their_in, self._in), (self._out, their_out), (self._errors, their_err) = os.pipe(), os.pipe(), os.pipe()
+        self._open = [self._in, self._out, self._errors]
+        theirs = (their_in, their_out, their_err)
+        try:
+            actions = [(os.POSIX_SPAWN_DUP2, pipe, number) for number, pipe in enumerate(theirs)]
+            # Python ignores SIGPIPE. The child must not, or it would outlive a killed parent.
+            self._pid = os.posix_spawnp(argv[0], list(argv), env, file_actions=actions, setsigdef=[_SIGPIPE])
+        finally:
+            for pipe in theirs:
+                os.close(pipe)
+        os.set_blocking(self._in, False)
+        self._write()
+
+    def _serve(self, pipe: int) -> bytes:
+        """Reads or writes a pipe that is ready, and returns what came from standard output."""
+        output = b""
+        if pipe == self._in:
+            self._write()
+        elif not (data := os.read(pipe, _CHUNK)):
+            self._close(pipe)
+        elif pipe == self._out:
+            output = data
+        else:
+            self.err += data
+        if not self._open:
+            self.status = os.waitstatus_to_exitcode(os.waitpid(self._pid, 0)[1])
+            self._pid = 0
+        return output
+
+    def _write(self) -> None:
+        try:
+            self._feed = self._feed[os.write(self._in, self._feed[:_CHUNK]) :]
+        except BlockingIOError:
+            return
+        except BrokenPipeError:
+            self._feed = self._feed[:0]
+        if not self._feed:
+            self._close(self._in)
+
+    def _close(self, pipe: int) -> None:
+        self._open.remove(pipe)
+        os.close(pipe)
+
+    def _run_portably(self, argv: Sequence[str], env: Mapping[str, str], feed: bytes) -> None:
+        import subprocess
+
+        from foreknow.base.process import programs
+
+        argv = programs.resolved(argv, env.get("PATH"))
+        try:
+            done = subprocess.run(argv, env=env, input=feed, capture_output=True, timeout=self._deadline.remaining())
+        except subprocess.TimeoutExpired:
+            raise DeadlinePassed(f"out of time while waiting for {self._name}") from None
+        self.status, self._whole, self.err = done.returncode, done.stdout, done.stderr
+
+
+def together(children: Sequence[Child]) -> Generator[tuple[int, bytes], None, None]:
+    """Standard output of several children as it arrives, with each one's number, so that none waits on a full pipe."""
+    try:
+        yield from ((number, child._whole) for number, child in enumerate(children) if child._whole)
+        while owners := {pipe: number for number, child in enumerate(children) for pipe in child._open}:
+            poller = select.poll()
+            for pipe, number in owners.items():
+                poller.register(pipe, select.POLLOUT if pipe == children[number]._in else select.POLLIN)
+            running = [child for child in children if child._open]
+            for child in running:
+                child._deadline.check(f"waiting for {child._name}")
+            waits = [wait * 1000 for child in running if (wait := child._deadline.remaining()) is not None]
+            for pipe, _ in poller.poll(min(waits, default=None)):
+                if data := children[owners[pipe]]._serve(pipe):
+                    yield owners[pipe], data
+    finally:
+        for child in children:
+            child.stop()
+
+
+def cores() -> int:
+    return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
+
+
+def forks_pay() -> bool:
+    """Whether `spread` has several workers, which start with this process's memory."""
+    return cores() > 1 and _start_method() == "fork"
+
+
+def spread(work: Callable[[Job], Result], jobs: Iterable[Job], most: int = 8) -> Generator[Result, None, None]:
+    """Results in order, computed on every core. Only a few jobs are in flight, which bounds memory.
+
+    If `forks_pay`, `work` may be a closure, and each worker keeps its own state of it from one job to the next.
+    """
+    if cores() == 1 or not (method := _start_method()):
+        yield from map(work, jobs)
+        return
+    import multiprocessing
+    from collections import deque
+    from concurrent.futures import Future, ProcessPoolExecutor
+    from concurrent.futures.process import BrokenProcessPool
+
+    workers = min(cores(), most)
+    try:
+        pool = ProcessPoolExecutor(workers, multiprocessing.get_context(method), _begin_work, (work,))
+    except (OSError, NotImplementedError):  # a sandbox without semaphores
+        yield from map(work, jobs)
+        return
+    flying: deque[Future[Result]] = deque()
+    try:
+        for job in jobs:
+            flying.append(pool.submit(_do_work, job))
+            if len(flying) > 3 * workers:
+                yield flying.popleft().result()
+        while flying:
+            yield flying.popleft().result()
+    except BrokenProcessPool as error:
+        raise ProcessError("a worker process died") from error
+    finally:
+        pool.shutdown(cancel_futures=True)
+
+
+def _start_method() -> str | None:
+    """A worker that is not forked runs the main script again, which only our own commands are sure to survive."""
+    if hasattr(os, "fork"):
+        return "fork"
+    return "spawn" if os.path.splitext(os.path.basename(sys.argv[0]))[0] in _OUR_COMMANDS else None
+
+
+_work: Callable[[Any], Any]  # set in a worker only
+
+
+def _begin_work(work: Callable[[Any], Any]) -> None:
+    global _work
+    _work = work
+    _end_with_parent()
+
+
+def _do_work(job: Any) -> Any:
+    return _work(job)
+
+
+def _end_with_parent() -> None:
+    """A worker whose parent was killed would wait for its next job for ever."""
+    import multiprocessing
+    import threading
+
+    # Not by its id: the parent may have gone before this runs.
+    def watch() -> None:
+        if parent := multiprocessing.parent_process():
+            parent.join()
+            os._exit(1)
+
+    threading.Thread(target=watch, daemon=True).start()

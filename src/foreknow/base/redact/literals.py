@@ -1,0 +1,57 @@
+"""Masks the few pieces of source text that the code graph stores, in such a way that they can still be parsed."""
+
+import re
+
+from foreknow.base.redact import MARK, files
+
+# Most text fails this test, which spares the commit check the compiling of every pattern.
+_SUSPECT = r"(?i:pass|pwd|secret|token|credential|key|auth|://)|\d[A-Za-z]|[A-Za-z]\d\d|[a-z][A-Z][a-z]?[A-Z]"
+_STRING = r""""[^"]{4,}"|'[^']{4,}'|`[^`]{4,}`|""|''|"[^"]*"|'[^']*'"""
+_REFERENCE = r"(?:\.{1,2}/|[\w@*.-]+/|workspace:|file:|link:|npm:|catalog:|[\^~<>=]|\d+\.\d)|.*\.[a-z]{1,4}$"
+
+
+def may_hold_secret(text: str) -> bool:
+    """False for most text, at a small part of the cost of a search."""
+    return re.search(_SUSPECT, text) is not None
+
+
+def masked_signature(signature: str) -> str:
+    """With a mark in each string that looks like a secret, such as the default of a `password` parameter."""
+    if not may_hold_secret(signature):
+        return signature
+    from foreknow.base.redact import patterns, values
+
+    spans = [(start, end) for _, start, end in patterns.find(signature)]
+
+    def masked(string: re.Match[str]) -> str:
+        is_found = any(start < string.end() and string.start() < end for start, end in spans)
+        return string[0][0] + MARK + string[0][0] if is_found or values.is_generated(string[0], 10) else string[0]
+
+    return re.sub(_STRING, masked, signature)
+
+
+def is_secret_string(text: str, start: int, end: int) -> bool:
+    """Whether what stands there between quotes is a secret, by its shape or by what precedes it on its line."""
+    line = text[max(start - 60, text.rfind("\n", max(0, start - 60), start) + 1) : end + 1]
+    if not may_hold_secret(line):
+        return False
+    from foreknow.base.redact import patterns, values
+
+    return values.is_generated(text[start:end], 14) or any(last >= len(line) - 1 for *_, last in patterns.find(line))
+
+
+def masked_manifest(path: str, text: str) -> str:
+    """With `0` for each secret, which is valid in any format, quoted or not.
+
+    A package or an export may be called `token`, so paths and version ranges stay.
+    """
+    from foreknow.base.redact import patterns, replaced, values
+
+    found = patterns.find(text, is_settings=files.is_settings(path))
+    spans = [
+        (start, end)
+        for kind, start, end in found
+        if kind != "credential" or not re.match(_REFERENCE, text[start:end]) or values.is_generated(text[start:end], 12)
+    ]
+    spans += [piece.span() for piece in re.finditer(r"[A-Za-z0-9+]{16,}", text) if values.is_generated(piece[0], 16)]
+    return replaced(text, spans, "0")

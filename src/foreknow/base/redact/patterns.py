@@ -1,0 +1,126 @@
+"""Secrets that show by their own shape, or by the name that they are assigned to."""
+
+import re
+from collections.abc import Iterator
+
+from foreknow.base.redact import values
+
+Found = tuple[str, int, int]  # the kind, the start and the end
+
+# Each pattern starts with fixed text and bounds its repeats, so that a megabyte of base64 is searched in linear time.
+_TOKENS = {
+    "AWS access key": r"(?:AKIA|ASIA|ABIA|ACCA)[A-Z0-9]{16}(?![A-Za-z0-9])",
+    "GitHub token": r"gh[pousr]_[A-Za-z0-9]{20,255}|github_pat_\w{22,255}",
+    "GitLab token": r"gl(?:pat|rt|dt|ptt)-[\w-]{20,255}",
+    "Slack token": r"xox[abeoprs]-[A-Za-z0-9-]{10,255}|xapp-\d-[A-Za-z0-9-]{10,255}",
+    "Slack webhook": r"hooks\.slack\.com/services/T\w{5,20}/B\w{5,20}/\w{16,64}",
+    "Stripe key": r"[sr]k_(?:live|test)_[A-Za-z0-9]{10,255}|whsec_[A-Za-z0-9]{24,255}",
+    "API key": r"sk-(?:(?:ant|proj|svcacct|admin|or|live|test)-[\w-]{16,255}|[A-Za-z0-9]{20,255})",
+    "Google key": r"AIza[\w-]{35}|ya29\.[\w-]{20,2048}|GOCSPX-[\w-]{20,64}",
+    "registry token": r"npm_[A-Za-z0-9]{36}|pypi-AgE[\w-]{40,1024}|hf_[A-Za-z0-9]{30,64}|dckr_pat_[\w-]{20,64}",
+    "SendGrid key": r"SG\.[\w-]{16,64}\.[\w-]{16,64}",
+    "Vault token": r"hv[sb]\.[\w-]{24,1024}",
+    "JSON web token": r"(?<!-)eyJ[\w-]{8,2048}+\.eyJ[\w-]{4,8192}+\.[\w-]{0,2048}",
+}
+# What is left of a token when a test runner shortens it.
+_SHORTENED = (
+    r"(?<![\w-])(?:gh[pousr]_|github_pat_|glpat-|xox[abeoprs]-|[sr]k[-_]|AKIA|AIza|eyJ)[\w-]{4,200}+\.\.\.[\w.-]{0,200}"
+)
+_KEY_START = r"-----BEGIN [A-Z0-9 ]{0,30}PRIVATE KEY(?: BLOCK)?-----"
+_KEY_END = r"-----END [A-Z0-9 ]{0,30}PRIVATE KEY(?: BLOCK)?-----"
+_IN_ADDRESS = r"://[^\s/:@'\"]{0,128}:(?P<value>[^\s/'\"]{1,256})@"
+_IN_HEADER = (
+    r"(?i:authorization\\?['\"]?\]?\s{0,4}[:=]\s{0,4}\\?['\"]?(?:basic|token|digest|bearer)|\bbearer)"
+    r" {1,4}(?P<value>[\w.~+/=-]{8,4096})"
+)
+_AS_FLAG = r"--(?P<name>(?i:password|token|secret|api-key)) {1,4}(?P<value>[^\s'\"-]\S{3,1024})"
+# These are looked for in lower case, one at a time, which is many times quicker than one pattern for all.
+_NAME_PARTS = ("pass", "pwd", "secret", "token", "credential", "key", "auth", "salt")
+_NAME_BEFORE = r"[A-Za-z0-9_.-]{0,60}\Z"
+_QUOTED = r"[bru@]?\\?(?P<quote>['\"`])(?P<quoted>[^\n]{0,1024}?)\\?(?P=quote)"
+_AFTER_NAME = (
+    r"(?P<rest>[A-Za-z0-9_-]{0,40}+)(?:"
+    r"(?:\\?['\"]\]?)?(?::? {0,2}&?(?:'static )?(?:str|string|String)\b|\[\])?"
+    r"(?P<sign>[ \t]{0,40}(?::=|=>|[:=]=?=?)[ \t]{0,40})"
+    rf"(?:{_QUOTED}|['\"]?(?P<value>[^\s'\"`,;&]{{1,1024}}))"
+    # define("NAME", "x"), getenv("NAME", "x"), env["NAME"] || "x", key="NAME" value="x", #define NAME "x"
+    r"|(?:['\"](?:, ?(?:default ?[=:] ?)?|[\])] ?(?:\|\||\?\?|or) ?| value=)| (?:\|\||\?\?) | )"
+    r"(?P<mark>['\"])(?P<argument>[^\s'\"]{6,1024})(?P=mark)"
+    r"|>(?P<element>[^\s<>]{4,1024})</"
+    r"|(?: is| to)? (?P<said>[^\s'\"`,;]{8,256}))"
+)
+
+
+def find(text: str, strict: bool = False, is_settings: bool = False) -> Iterator[Found]:
+    """Spans in no order, which may overlap. In a settings file, a value without quotes is not taken for code."""
+    yield from _tokens(text, strict)
+    yield from _private_keys(text, strict)
+    yield from _in_requests(text, strict)
+    yield from _assigned(text, strict, is_settings)
+
+
+def _tokens(text: str, strict: bool) -> Iterator[Found]:
+    kinds = list(_TOKENS)
+    # An escape such as `\n` in a quoted string may come right before a token.
+    tokens = r"(?:(?<![A-Za-z0-9])|(?<=\\[nrt]))(?:" + "|".join(f"({shape})" for shape in _TOKENS.values()) + ")"
+    for found in re.finditer(tokens, text):
+        yield kinds[(found.lastindex or 1) - 1], *found.span()
+    if not strict and "..." in text:
+        yield from (("token", *found.span()) for found in re.finditer(_SHORTENED, text))
+
+
+def _private_keys(text: str, strict: bool) -> Iterator[Found]:
+    end = 0
+    for found in re.finditer(_KEY_START, text):
+        if found.start() >= end:
+            last = re.compile(_KEY_END).search(text, found.end(), found.end() + 20_000)
+            body = re.compile(r"(?:(?:\s|\\[nr]){1,40}[A-Za-z0-9+/=]{16,})*").match(text, found.end())
+            end = last.end() if last else body.end() if body else found.end()
+            if re.search(r"[A-Za-z0-9+/]{16}", text[found.end() : end]):
+                yield "private key", found.start(), end
+
+
+def _in_requests(text: str, strict: bool) -> Iterator[Found]:
+    for kind, shape in (("password in an address", _IN_ADDRESS), ("credential", _IN_HEADER), ("credential", _AS_FLAG)):
+        for found in re.finditer(shape, text):
+            value = found["value"]
+            if strict:
+                is_secret = values.has_letters_and_digits(value, 8)
+            elif shape == _IN_ADDRESS:
+                is_secret = not values.is_ordinary(value)
+            elif shape == _IN_HEADER:
+                is_secret = values.is_secret("token", value.rstrip("."), is_literal=False)
+            else:
+                is_secret = values.is_secret(found["name"], value.rstrip(".,;"), is_literal=False)
+            if is_secret:
+                yield kind, *found.span("value")
+
+
+def _assigned(text: str, strict: bool, is_settings: bool) -> Iterator[Found]:
+    lower = text.encode("ascii", "replace").lower().decode()  # `str.lower` may change the length
+    before, after = re.compile(_NAME_BEFORE), re.compile(_AFTER_NAME)
+    for part in _NAME_PARTS:
+        at = -1
+        while (at := lower.find(part, at + 1)) >= 0:
+            found = after.match(text, at + len(part))
+            if found and (start := before.search(text, max(0, at - 60), at)):
+                name = text[start.start() : found.end("rest")]
+                if span := _value(name, found, strict, is_settings):
+                    yield "credential", *span
+
+
+def _value(name: str, found: re.Match[str], strict: bool, is_settings: bool) -> tuple[int, int] | None:
+    """The span of what follows the name, if that is a secret."""
+    group = next(one for one in ("quoted", "value", "argument", "element", "said") if found[one] is not None)
+    value = found[group] if group in ("quoted", "argument") else found[group].rstrip(".:)]}\\")
+    if not values.names_secret(name):
+        is_secret = not strict and values.may_name_secret(name) and values.is_generated(value, 16)
+    elif strict:
+        is_plain = group == "quoted" or (group == "value" and "." not in value)
+        is_secret = is_plain and values.has_letters_and_digits(value, 12)
+    elif group in ("said", "argument"):
+        is_secret = values.is_generated(value, 8) and not values.is_code(value)
+    else:
+        in_shell = name.isupper() and found["sign"] == "="
+        is_secret = values.is_secret(name, value, group != "value" or is_settings or in_shell)
+    return (found.start(group), found.start(group) + len(value)) if is_secret else None

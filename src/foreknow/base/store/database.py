@@ -1,0 +1,278 @@
+"""The one owner of SQLite: disposable caches that mend themselves."""
+
+import contextlib
+import marshal
+import os
+import sqlite3
+import zlib
+from collections.abc import Callable, Iterable, Iterator, Sequence, Sized
+from itertools import chain
+from typing import Any, NamedTuple, TypeVar
+
+from foreknow.base.deadline import NEVER, Deadline
+from foreknow.base.errors import CacheDamaged, DeadlinePassed, ForeknowError, StoreError
+from foreknow.base.store import places
+
+Result = TypeVar("Result")
+AddRows = Callable[[Iterable[Sequence[object]]], None]
+
+# What changed this lately may change again with the same time stamp, so no cache may rely on that stamp.
+RACY_NS = 2_000_000_000
+
+_LONGEST_WAIT = 600.0
+_MANY_WRITES = 1000
+_MOST_WAITING = 4000
+_ROWS_AT_ONCE = 100  # below the limit that SQLite sets on parameters
+_LARGEST_COPY = 500 << 20
+_DAMAGE = (sqlite3.SQLITE_CORRUPT, sqlite3.SQLITE_NOTADB, sqlite3.SQLITE_ERROR, sqlite3.SQLITE_CONSTRAINT)
+# In the header of every cache that is free of secrets. Release 0.1.0 set none, and stored the words of any file.
+_APPLICATION_ID = 0x666B6E31
+_BUSY = (sqlite3.SQLITE_BUSY, sqlite3.SQLITE_LOCKED)
+
+
+class Schema(NamedTuple):
+    name: str
+    version: int  # a cache of any other version is rebuilt
+    statements: tuple[str, ...]
+    page_bytes: int = 4096
+
+
+class Database:
+    """A connection inside a transaction, so that all of one answer comes from one state."""
+
+    def __init__(self, connection: sqlite3.Connection) -> None:
+        self._connection = connection
+        self._writing = False
+        self._writes = 0
+
+    def rows(self, sql: str, *values: object) -> list[Any]:
+        return self._connection.execute(sql, values).fetchall()
+
+    def column(self, sql: str, *values: object) -> list[Any]:
+        return [row[0] for row in self._connection.execute(sql, values)]
+
+    def value(self, sql: str, *values: object) -> Any:
+        row = self._connection.execute(sql, values).fetchone()
+        return None if row is None else row[0]
+
+    def write(self, sql: str, *values: object) -> int:
+        """Returns the id of an inserted row."""
+        self._before_writing()
+        return self._connection.execute(sql, values).lastrowid or 0
+
+    def write_many(self, sql: str, rows: Iterable[Sequence[object]]) -> None:
+        self._before_writing(len(rows) if isinstance(rows, Sized) else _MANY_WRITES)
+        self._connection.executemany(sql, rows)
+
+    def _before_writing(self, statements: int = 1) -> None:
+        self.lock()
+        # Fresh memory costs a query more than reading a page again does, so only a build gets a large cache.
+        if self._writes < _MANY_WRITES <= self._writes + statements:
+            self._connection.execute("PRAGMA cache_size = -64000")
+        self._writes += statements
+
+    @contextlib.contextmanager
+    def inserting(self, table: str, on_conflict: str = "FAIL") -> Iterator[AddRows]:
+        """Gives a function that takes whole rows. They are written many to a statement, all by the end."""
+        # FAIL keeps no journal for the statement, and a fault gives up the whole transaction in any case.
+        sql = f"INSERT OR {on_conflict} INTO {table} VALUES "
+        waiting: list[Sequence[object]] = []
+        put_off: list[str] = []
+        is_empty = self.value(f"SELECT 1 FROM {table}") is None
+
+        def add(rows: Iterable[Sequence[object]]) -> None:
+            waiting.extend(rows)
+            if len(waiting) > _MOST_WAITING:
+                if is_empty and not put_off:  # to sort many rows once is quicker than to place each
+                    put_off.extend(self._drop_indexes(table))
+                self._insert(sql, waiting)
+                waiting.clear()
+
+        def finish() -> None:
+            self._insert(sql, waiting)
+            for statement in put_off:
+                self.write(statement)
+
+        try:
+            yield add
+        except ForeknowError:  # after a deadline or a fault of git, the caller may keep the work so far
+            finish()
+            raise
+        finish()
+
+    def _insert(self, sql: str, rows: Sequence[Sequence[object]]) -> None:
+        if rows:
+            marks = f"({','.join('?' * len(rows[0]))})"
+            whole = len(rows) - len(rows) % _ROWS_AT_ONCE
+            for at in range(0, whole, _ROWS_AT_ONCE):
+                self.write(sql + ",".join([marks] * _ROWS_AT_ONCE), *chain(*rows[at : at + _ROWS_AT_ONCE]))
+            self.write_many(sql + marks, rows[whole:])
+
+    def _drop_indexes(self, table: str) -> Iterator[str]:
+        """Yields the statements that bring them back."""
+        made = "SELECT name, sql FROM sqlite_master WHERE type = 'index' AND tbl_name = ? AND sql NOT NULL"
+        for name, sql in self.rows(made, table):
+            self.write(f"DROP INDEX {name}")
+            yield sql
+
+    def lock(self) -> None:
+        """Waits for the write lock. Another run may have written meanwhile: read again what the write relies on."""
+        if not self._writing:
+            self._connection.execute("COMMIT")
+            self._connection.execute("BEGIN IMMEDIATE")
+            self._writing = True
+
+    def commit(self) -> None:
+        """Keeps what was written so far, whatever happens next."""
+        self._connection.execute("COMMIT")
+        self._connection.execute("BEGIN")
+        self._writing = False
+
+    @contextlib.contextmanager
+    def copy(self) -> Iterator["Database | None"]:
+        """This transaction's state, in memory. None if that is too large, or if this build of SQLite cannot copy."""
+        size = self.value("PRAGMA page_count") * self.value("PRAGMA page_size")
+        if size > _LARGEST_COPY or not hasattr(self._connection, "serialize"):
+            yield None
+            return
+        with contextlib.closing(sqlite3.connect(":memory:", isolation_level=None)) as connection:
+            connection.deserialize(self._connection.serialize())
+            connection.execute("BEGIN")
+            yield Database(connection)
+
+    def get(self, key: str) -> Any:
+        """A value stored by `put`, or None."""
+        blob = self.value("SELECT value FROM meta WHERE key = ?", key)
+        return None if blob is None else unpack(blob)
+
+    def put(self, key: str, value: Any) -> None:
+        self.write("REPLACE INTO meta VALUES (?, ?)", key, pack(value))
+
+
+def pack(value: Any) -> bytes:
+    """Plain tuples, lists, dicts and scalars as a checksummed blob. marshal needs no import and loads fastest."""
+    body = marshal.dumps(value, 4)
+    return zlib.crc32(body).to_bytes(4) + body
+
+
+def unpack(blob: object) -> Any:
+    if not isinstance(blob, bytes) or zlib.crc32(body := memoryview(blob)[4:]).to_bytes(4) != blob[:4]:
+        raise CacheDamaged("a stored value fails its checksum")
+    try:
+        return marshal.loads(body)
+    except (ValueError, EOFError, TypeError) as error:
+        raise CacheDamaged(f"a stored value cannot be read: {error}") from error
+
+
+def with_cache(
+    folders: Sequence[str], schema: Schema, work: Callable[[Database], Result], deadline: Deadline = NEVER
+) -> Result:
+    """Runs `work` on the cache in the first folder that can hold it, and else in memory.
+
+    A damaged cache is deleted and `work` runs again, so it must have no other effect. What it wrote is committed
+    when it returns, and rolled back when it raises.
+    """
+    for folder in folders:
+        path = location(folder, schema)
+        for _ in range(2):
+            try:
+                os.makedirs(folder, exist_ok=True)
+            except OSError:
+                break
+            try:
+                return _attempt(path, schema, work, deadline, folders)
+            except CacheDamaged:
+                _delete(path)
+            except sqlite3.Error as error:
+                code = getattr(error, "sqlite_errorcode", sqlite3.SQLITE_ERROR) & 0xFF
+                if code in _BUSY:
+                    raise DeadlinePassed(f"out of time while another run holds the {schema.name} cache") from error
+                if code not in _DAMAGE:  # read-only, full, or on a share without locks
+                    break
+                _delete(path)
+    try:
+        return _attempt(":memory:", schema, work, deadline)
+    except sqlite3.Error as error:
+        raise StoreError(f"SQLite failed on the {schema.name} cache: {error}") from error
+
+
+def location(folder: str, schema: Schema) -> str:
+    return os.path.join(folder, f"{schema.name}.sqlite")
+
+
+def clear(folders: Sequence[str], schema: Schema) -> None:
+    for folder in folders:
+        delete(location(folder, schema))
+
+
+def delete(path: str) -> None:
+    """A cache's file, with its journal."""
+    _delete(path)
+    if os.path.exists(path):
+        raise StoreError(f"cannot delete {path}")
+
+
+def _attempt(
+    path: str, schema: Schema, work: Callable[[Database], Result], deadline: Deadline, folders: Sequence[str] = ()
+) -> Result:
+    is_new = bool(folders) and not os.path.exists(path)
+    wait = deadline.remaining()
+    connection = sqlite3.connect(path, timeout=_LONGEST_WAIT if wait is None else wait, isolation_level=None)
+    try:
+        # The journal alone survives a killed process. Syncing would only guard a cache against a power cut.
+        connection.execute("PRAGMA synchronous = OFF")
+        connection.execute(f"PRAGMA page_size = {schema.page_bytes:d}")
+        connection.execute("PRAGMA temp_store = MEMORY")  # else each insert may write its own journal to a file
+        connection.execute("PRAGMA secure_delete = ON")  # else deleted rows stay readable in free pages
+        if is_new:  # on an existing file this would wait for the write lock
+            connection.execute("PRAGMA auto_vacuum = FULL")
+        connection.execute("BEGIN")
+        database = Database(connection)
+        _prepare(database, schema)
+        if is_new:
+            _delete_unsafe(folders)
+        result = work(database)
+        connection.execute("COMMIT")
+        return result
+    finally:
+        connection.close()
+
+
+def _prepare(database: Database, schema: Schema) -> None:
+    if _is_current(database, schema):
+        return
+    database.lock()
+    if _is_current(database, schema):
+        return
+    if database.value("SELECT count(*) FROM sqlite_master"):
+        raise CacheDamaged("the cache is of another version")
+    for statement in ("CREATE TABLE meta (key TEXT PRIMARY KEY, value BLOB NOT NULL)", *schema.statements):
+        database.write(statement)
+    database.write(f"PRAGMA user_version = {schema.version:d}")
+    database.write(f"PRAGMA application_id = {_APPLICATION_ID:d}")
+    database.commit()
+
+
+def _is_current(database: Database, schema: Schema) -> bool:
+    found = database.value("PRAGMA user_version"), database.value("PRAGMA application_id")
+    return found == (schema.version, _APPLICATION_ID)
+
+
+def _delete_unsafe(folders: Sequence[str]) -> None:
+    """Deletes every cache that may hold secrets, of any work tree of this repository and in the user's cache folder."""
+    for path in places.cache_files([*places.related_folders(folders), *places.user_folders()]):
+        try:
+            # Through SQLite, since to close the file by other means would drop the locks that this process has on it.
+            with contextlib.closing(sqlite3.connect(path, timeout=0)) as connection:
+                marks = connection.execute("SELECT * FROM pragma_application_id, pragma_user_version").fetchone()
+            is_unsafe = marks[0] != _APPLICATION_ID and marks[1] != 0  # without a version, it is just being made
+        except sqlite3.Error as error:
+            is_unsafe = getattr(error, "sqlite_errorcode", 0) & 0xFF in (sqlite3.SQLITE_CORRUPT, sqlite3.SQLITE_NOTADB)
+        if is_unsafe:
+            _delete(path)
+
+
+def _delete(path: str) -> None:
+    for name in (f"{path}-journal", path):
+        with contextlib.suppress(OSError):
+            os.remove(name)

@@ -1,0 +1,35 @@
+"""`forge imagine`."""
+
+from types import SimpleNamespace
+
+from foreknow.cli.shared.command import JSON, REPO, Command, Option, Reply, switch, whole_number
+from foreknow.cli.shared.task_options import TASK, answer
+from foreknow.cli.verify.verify import tell
+
+
+def run(args: SimpleNamespace) -> Reply:
+    from foreknow.render.briefing import imagine as render
+    from foreknow.usecases.briefing.imagine import imagine
+
+    found = answer(lambda project, task: imagine(project, task, args.run, tell), args)
+    data = render.as_json(found, args.limit)
+    status = 2 if not found.targets else int(args.run and not data["dryRun"]["ok"])
+    return Reply(data, render.as_text(found, args.limit), status)
+
+
+COMMAND = Command(
+    "imagine",
+    "Predict what a task breaks, the fewest tests that cover it, and what no test covers.",
+    'forge imagine "Change verifyToken in src/auth.js to require length > 20" --run',
+    (
+        TASK,
+        switch("--run", "run those tests on the current change, in a temporary copy of the work tree"),
+        switch(
+            "--allow-dirty", "accepted for scripts that were written for Forge; uncommitted work is always included"
+        ),
+        Option("--limit", "cut each list to this length; 0 for all", whole_number, 15, "N"),
+        JSON,
+        REPO,
+    ),
+    run,
+)

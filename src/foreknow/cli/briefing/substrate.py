@@ -1,0 +1,33 @@
+"""`forge substrate`."""
+
+from types import SimpleNamespace
+
+from foreknow.cli.shared.command import JSON, REPO, Command, Option, Reply, whole_number
+from foreknow.cli.shared.task_options import TASK, answer
+from foreknow.render.briefing import substrate as render
+from foreknow.usecases.briefing.substrate import substrate
+
+
+def run(args: SimpleNamespace) -> Reply:
+    result = answer(substrate, args)
+    limit = render.USUAL_LIMIT if args.limit is None else args.limit
+    return Reply(render.as_json(result, args.limit), render.as_text(result, limit))
+
+
+COMMAND = Command(
+    "substrate",
+    "Check a task before the edit: proceed or ask, the tier, the files it edits and reaches, the tests to run.",
+    'forge substrate "Change verifyToken in src/auth.js to require length > 20; update tests"',
+    (
+        TASK,
+        Option(
+            "--limit",
+            "cut each list to this many entries; 0 for all (default: up to 15, within 8 KB)",
+            whole_number,
+            value="N",
+        ),
+        JSON,
+        REPO,
+    ),
+    run,
+)

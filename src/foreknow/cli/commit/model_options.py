@@ -1,0 +1,90 @@
+"""The flags that `forgot check`, `why` and `eval` share."""
+
+from collections.abc import Callable, Sequence
+from types import SimpleNamespace
+from typing import Any
+
+from foreknow.base.errors import UsageError
+from foreknow.cli.shared.command import JSON, REPO, Option, amount, fraction, one_of, switch, whole_number
+from foreknow.domain.ranking import classic, policy
+from foreknow.history.timeline import Limits
+from foreknow.usecases.commit.check import MODELS
+from foreknow.usecases.commit.check_input import Scope
+from foreknow.usecases.commit.check_options import CheckOptions
+
+_LIMITS = Limits()
+_TOP_K = 5
+
+
+def _tuning(name: str, description: str, convert: Callable[[str], Any], value: str) -> Option:
+    """Its value is None unless given, so that a model can tell a choice from a default."""
+    default = getattr(classic.Options(), Option(name, "").key)
+    return Option(name, f"classic: {description} (default: {default})", convert, value=value)
+
+
+def _bar(text: str) -> float:
+    """Just above 1 is a way to say never. Far above, it is a percentage that would switch the check off unseen."""
+    if (number := amount(text)) > 2:
+        raise ValueError(f"{text!r} is not a share from 0 to 1; for {number:g}%, give {number / 100:g}")
+    return number
+
+
+FAIL_UNDER = Option(
+    "--fail-under",
+    f"block at or above this confidence (default: {policy.FAIL_UNDER}; classic: {classic.FAIL_UNDER})",
+    _bar,
+    value="SHARE",
+)
+SHARED = (
+    JSON,
+    REPO,
+    Option("--model", "ranked, or classic; a flag marked classic selects that one", one_of(*MODELS), value="NAME"),
+    Option("--top-k", "name at most this many files", whole_number, _TOP_K, "N"),
+    Option(
+        "--min-confidence",
+        "name exactly the files at or above this confidence "
+        f"(default: the ranked model's own rule; classic: {classic.Options().min_confidence})",
+        fraction,
+        value="SHARE",
+    ),
+    Option("--max-commits", "read this many of the newest commits", whole_number, _LIMITS.max_commits, "N"),
+    Option("--max-files-per-commit", "skip larger commits", whole_number, _LIMITS.max_files_per_commit, "N"),
+    _tuning("--half-life", "the age at which a commit counts half; 0 for no decay", amount, "DAYS"),
+    _tuning("--min-support", "commits that a file needs before it points to others", whole_number, "N"),
+    _tuning("--min-co-count", "commits that a pair needs in common", whole_number, "N"),
+    _tuning("--min-lift", "how many times its base rate a file must reach", amount, "RATIO"),
+    _tuning("--combine", "how several pairs add up: noisy-or, max or mean", one_of(*classic.COMBINERS), "HOW"),
+    switch("--no-cache", "neither read nor write the caches"),
+)
+
+
+def scope(args: SimpleNamespace, paths: Sequence[str]) -> Scope:
+    if paths and (args.worktree or args.base is not None):
+        raise UsageError("give paths, or --base and --worktree, but not both")
+    asked = Scope(paths, args.base, args.worktree, args.amend)
+    if asked.amend and not asked.is_index:
+        raise UsageError("--amend checks what is staged, so it goes with no paths, --base or --worktree")
+    return asked
+
+
+def as_flags(chosen: CheckOptions) -> list[str]:
+    """The flags that give `forgot why` the same settings, but for the model."""
+    defaults = _LIMITS._asdict() | {"top_k": _TOP_K}
+    values = {**chosen.tuning, **chosen.limits._asdict(), "top_k": chosen.top_k}
+    return [f"--{name.replace('_', '-')}={value}" for name, value in values.items() if value != defaults.get(name)]
+
+
+def setup(args: SimpleNamespace) -> CheckOptions:
+    tuning = {name: value for name in classic.Options._fields if (value := getattr(args, name)) is not None}
+    classic_only = [name for name in tuning if name != "min_confidence"]
+    if classic_only and args.model == "ranked":
+        raise UsageError(f"--{classic_only[0].replace('_', '-')} belongs to the classic model, not to --model ranked")
+    return CheckOptions(
+        folder=args.repo,
+        model=args.model or ("classic" if classic_only else "ranked"),
+        limits=Limits(args.max_commits, args.max_files_per_commit),
+        tuning=tuning,
+        top_k=args.top_k,
+        fail_under=getattr(args, FAIL_UNDER.key, None),
+        use_cache=not args.no_cache,
+    )

@@ -1,0 +1,34 @@
+"""`forgot why`."""
+
+from types import SimpleNamespace
+
+from foreknow.cli.commit import model_options
+from foreknow.cli.shared.command import Command, Option, Reply, switch, whole_number
+from foreknow.render.commit import why as render
+from foreknow.usecases.commit.why import Unknown, why
+
+
+def run(args: SimpleNamespace) -> Reply:
+    scope = model_options.scope(args, args.given or ())
+    found = why(model_options.setup(args), args.changed, args.other, args.limit, scope)
+    if isinstance(found, Unknown):
+        return Reply(render.unknown_json(found), status=2, note=render.unknown_text(found))
+    return Reply(render.as_json(found), render.as_text(found))
+
+
+COMMAND = Command(
+    "why",
+    "Show all the evidence that one file goes with another, and their common commits",
+    "forgot why src/auth.py tests/test_auth.py",
+    (
+        Option("changed", "the file that you changed", value="A"),
+        Option("other", "the file that may go with it", value="B"),
+        Option("--limit", "list at most this many commits; 0 for all", whole_number, 10, "N"),
+        Option("--base", "explain a finding of `check --base`", value="REF"),
+        switch("--worktree", "explain a finding of `check --worktree`"),
+        switch("--amend", "explain a finding of `check --amend`"),
+        Option("--given", "explain a finding of `check PATH...`; once for each path", value="PATH", repeats=True),
+        *model_options.SHARED,
+    ),
+    run,
+)

@@ -1,0 +1,50 @@
+"""`forge anchor`."""
+
+from types import SimpleNamespace
+
+from foreknow.base.errors import UsageError
+from foreknow.cli.shared.command import JSON, REPO, Command, Option, Reply, whole_number
+from foreknow.cli.shared.task_options import answer
+from foreknow.domain.drift import goal
+from foreknow.render.drift import anchor as render
+from foreknow.usecases.drift import anchor
+from foreknow.usecases.shared.project import open_project
+
+
+def run(args: SimpleNamespace) -> Reply:
+    action, *rest = args.goal or [""]
+    if action == "set":
+        if not rest:
+            raise UsageError('`anchor set` needs the goal, as in `forge anchor set "Fix the login timeout"`')
+        stored = answer(anchor.store, SimpleNamespace(task=rest, repo=args.repo))
+        return Reply(render.stored_json(stored), render.saved_text(stored))
+    if action == "show" and not rest:
+        stored = anchor.stored(open_project(args.repo))
+        return Reply(render.stored_json(stored), render.stored_text(stored))
+    if action == "clear" and not rest:
+        existed = goal.clear(open_project(args.repo).root)
+        text = "the goal is cleared" if existed else "no goal was stored"
+        return Reply(render.stored_json(anchor.Goal("", [])) | {"cleared": existed}, text)
+    given = SimpleNamespace(task=args.goal, repo=args.repo)
+    result = answer(lambda project, text: anchor.anchor(project, text if args.goal else None), given)
+    return Reply(render.as_json(result, args.limit), render.as_text(result, args.limit))
+
+
+COMMAND = Command(
+    "anchor",
+    "Flag the changed files that a goal does not explain; or store, show or clear the goal.",
+    'forge anchor "Make verifyToken reject tokens under 20 characters"',
+    (
+        Option(
+            "goal",
+            "the goal (default: the stored one; `-` reads standard input), or `set GOAL`, `show` or `clear`",
+            value="GOAL",
+            nargs="*",
+            offers=("set", "show", "clear"),
+        ),
+        Option("--limit", "cut each list to this many entries; 0 for all", whole_number, render.USUAL_LIMIT, "N"),
+        JSON,
+        REPO,
+    ),
+    run,
+)

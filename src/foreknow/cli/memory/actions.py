@@ -1,0 +1,56 @@
+"""What `forge ledger`, `recall`, `cortex` and `reuse` share: each is a table of actions."""
+
+from collections.abc import Callable, Mapping
+from types import SimpleNamespace
+from typing import NamedTuple
+
+from foreknow.base.errors import UsageError
+from foreknow.cli.shared import parsing
+from foreknow.cli.shared.command import JSON, REPO, Command, Option, Reply
+from foreknow.cli.shared.task_options import text_of
+from foreknow.render.memory.claims import not_found_json
+from foreknow.render.shared.progress import Bar
+from foreknow.render.shared.text import visible
+from foreknow.usecases.memory.open_ledgers import NotFound
+from foreknow.usecases.shared.project import Project, open_project
+
+
+class Action(NamedTuple):
+    run: Callable[..., Reply]  # takes the project, the options, and then each word
+    words: str = ""  # as the usage shows them. TEXT takes all that are left, and one in brackets is optional
+    flags: tuple[str, ...] = ()
+
+
+def command(name: str, summary: str, example: str, actions: Mapping[str, Action], *options: Option) -> Command:
+    """The first action is the default."""
+    usage = ", ".join(f"`{f'{word} {action.words}'.strip()}`" for word, action in actions.items())
+
+    def run(args: SimpleNamespace) -> Reply:
+        if not (action := actions.get(args.action)):
+            near = parsing.suggestion(args.action, actions)
+            hint = f"Did you mean `{near}`?" if near else f"It has {', '.join(actions)}."
+            raise UsageError(f"`{name}` has no action {args.action[:40]!r}. {hint}")
+        for option in options:
+            if getattr(args, option.key) != option.default and option.name not in action.flags:
+                raise UsageError(f"`{name} {args.action}` takes no {option.name}")
+        words = _words(f"{name} {args.action}", action.words.split(), args.words)
+        try:
+            with Bar() as bar:
+                project: Project = open_project(args.repo, bar)
+                return action.run(project, args, *words)
+        except NotFound as error:
+            return Reply(not_found_json(error), status=2, note=f"forge: {visible(str(error))}")
+
+    positional = (
+        Option("action", usage, default=next(iter(actions)), value="ACTION", nargs="?", offers=tuple(actions)),
+        Option("words", "what the action takes; a TEXT of `-` is read from standard input", value="WORD", nargs="*"),
+    )
+    return Command(name, summary, example, (*positional, *options, JSON, REPO), run)
+
+
+def _words(usage: str, wanted: list[str], given: list[str]) -> list[str]:
+    if wanted[-1:] == ["TEXT"] and len(given) >= len(wanted):
+        return [*given[: len(wanted) - 1], text_of(given[len(wanted) - 1 :])]
+    if not sum(not word.startswith("[") for word in wanted) <= len(given) <= len(wanted):
+        raise UsageError(f"`{usage}` takes {' '.join(wanted) or 'no argument'}")
+    return given

@@ -1,0 +1,97 @@
+"""The edge of the program: runs one command, prints its reply and turns faults into exit statuses."""
+
+import os
+import sys
+from collections.abc import Callable, Mapping, Sequence
+
+from foreknow import __version__
+from foreknow.base import config
+from foreknow.base.errors import ForeknowError, UsageError
+from foreknow.cli.shared import parsing
+from foreknow.cli.shared.command import Command, Reply
+
+
+def dispatch(program: str, about: str, modules: Mapping[str, str], argv: Sequence[str]) -> Reply:
+    """Runs the command that `argv` starts with. Only that command's module is loaded."""
+    name, *rest = argv or ["help"]
+    if name in ("--version", "-v"):
+        return Reply({"version": __version__}, f"{program} {__version__}")
+    if name == "help" and rest and rest[0] in modules:
+        name, rest = rest[0], ["--help"]
+    if name in ("help", "--help", "-h"):
+        return Reply({"commands": list(modules)}, _overview(program, about, modules), 0 if argv else 2)
+    if name not in modules:
+        near = parsing.suggestion(name, modules)
+        hint = f"Did you mean `{program} {near}`?" if near else f"See `{program} --help`."
+        raise UsageError(f"unknown command {name!r}. {hint}")
+    command = load(modules[name])
+    return command.run(parsing.parse(program, command, rest))
+
+
+def load(module: str) -> Command:
+    __import__(module)
+    command: Command = sys.modules[module].COMMAND
+    return command
+
+
+def serve(program: str, argv: Sequence[str], answer: Callable[[], Reply], fails_open: bool = False) -> int:
+    try:
+        reply = answer()
+    except KeyboardInterrupt:
+        return 130
+    except Exception as error:
+        reply = _failure(program, error)
+        if fails_open and not isinstance(error, UsageError):
+            reply = Reply({"missing": [], **reply.data})
+    flags = argv[: argv.index("--")] if "--" in argv else argv
+    try:
+        _show(reply, any(flag in ("--json", "--jso", "--js") for flag in flags))
+    except OSError as error:
+        # The reader left, or the disk is full. Without this, Python complains again as it exits.
+        for stream in (1, 2):
+            os.dup2(os.open(os.devnull, os.O_WRONLY), stream)
+        if not isinstance(error, BrokenPipeError):
+            return 0 if fails_open else 2
+    return reply.status
+
+
+def explain(error: Exception) -> tuple[str, str]:
+    """The code and the message of a fault. Under FORGE_DEBUG=1 its traceback goes to standard error."""
+    if config.debugging():
+        import traceback
+
+        traceback.print_exception(error)
+    if isinstance(error, ForeknowError):
+        return error.code, str(error)
+    if isinstance(error, OSError):
+        return "error", str(error)
+    return "error", f"unexpected {type(error).__name__}: {error} (FORGE_DEBUG=1 shows where)"
+
+
+def _failure(program: str, error: Exception) -> Reply:
+    from foreknow.render.shared.text import visible_lines
+
+    code, detail = explain(error)
+    data = {"error": detail, "degraded": [{"code": code, "detail": detail}]}
+    return Reply(data, status=2, note=f"{program}: {visible_lines(detail)}")
+
+
+def _show(reply: Reply, as_json: bool) -> None:
+    if as_json:
+        import json
+
+        reply = Reply({}, json.dumps(reply.data))
+    for stream, text in ((sys.stdout, reply.text), (sys.stderr, reply.note)):
+        if text and stream is not None:
+            encoding = stream.encoding or "utf-8"
+            stream.write(text.encode(encoding, "backslashreplace").decode(encoding) + "\n")
+            stream.flush()
+
+
+def _overview(program: str, about: str, modules: Mapping[str, str]) -> str:
+    commands = [load(module) for module in modules.values()]
+    rows = "\n".join(f"  {command.name:<11}{command.summary}" for command in commands)
+    return (
+        f"usage: {program} COMMAND [options]\n\n{about}\n\ncommands:\n{rows}\n\n"
+        f"example:\n  {commands[0].example}\n\n`{program} COMMAND --help` lists a command's options."
+    )

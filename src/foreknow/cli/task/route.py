@@ -1,0 +1,38 @@
+"""`forge route`."""
+
+from types import SimpleNamespace
+
+from foreknow.cli.shared.command import JSON, REPO, Command, Option, Reply, one_of, switch, whole_number
+from foreknow.cli.shared.task_options import TASK, answer
+from foreknow.domain.task.policy import Request
+from foreknow.domain.task.settings import MODES
+from foreknow.render.task import route as render
+from foreknow.usecases.task.route import route
+
+
+def run(args: SimpleNamespace) -> Reply:
+    request = Request(args.mode or "", args.read_only, args.allow_top, args.failed_checks)
+    routing = answer(lambda project, task: route(project, task, request), args)
+    return Reply(render.as_json(routing), render.as_text(routing))
+
+
+COMMAND = Command(
+    "route",
+    "Pick the tier of model to start a task on.",
+    'forge route "Fix the deadlock in ConnectionPool.close"',
+    (
+        TASK,
+        Option(
+            "--mode",
+            "`unattended` adds the floors and the top-tier gate to `conservative`",
+            one_of(*MODES),
+            value="MODE",
+        ),
+        switch("--read-only", "the task writes no code, so that floor does not hold"),
+        switch("--allow-top", "let an unattended task have the top tier"),
+        Option("--failed-checks", "go up a tier for each attempt whose check failed", whole_number, 0, "N"),
+        JSON,
+        REPO,
+    ),
+    run,
+)

@@ -1,0 +1,135 @@
+"""`forge uicheck`. Its work loads a colour library, a CSS parser or a browser, so each action imports its own."""
+
+import os
+from collections.abc import Callable
+from types import SimpleNamespace
+
+from foreknow.base.errors import UsageError
+from foreknow.cli.shared import parsing
+from foreknow.cli.shared.command import JSON, REPO, Command, Option, Reply, amount, one_of, switch, whole_number
+from foreknow.domain.ui.style_presets import DEFAULT, TASTES
+from foreknow.usecases.shared.project import open_project
+
+_FINDINGS, _VALUES, _VALUES_AS_JSON = 20, 24, 200
+
+
+def run(args: SimpleNamespace) -> Reply:
+    if args.action not in _ACTIONS:
+        near = parsing.suggestion(args.action, _ACTIONS)
+        if near or len(args.arguments) != 1:
+            hint = f"Did you mean `{near}`?" if near else f"There are {', '.join(_ACTIONS)}."
+            raise UsageError(f"unknown action {args.action!r}. {hint}")
+        args.action, args.arguments = "contrast", [args.action, *args.arguments]
+    for option in COMMAND.options:
+        takers = _TAKEN_BY.get(option.name, _ACTIONS)
+        if args.action not in takers and getattr(args, option.key) != option.default:
+            raise UsageError(f"{option.name} goes with {' and '.join(takers)}, not with {args.action}")
+    return _ACTIONS[args.action](args)
+
+
+def _contrast(args: SimpleNamespace) -> Reply:
+    from foreknow.render.ui import uicheck as render
+    from foreknow.usecases.ui.contrast import contrast
+
+    if len(args.arguments) != 2:
+        raise UsageError("`uicheck contrast` takes two colours, the text's and its background's. Quote each: '#767676'")
+    result = contrast(args.arguments[0], args.arguments[1], args.large, args.aaa)
+    return Reply(render.contrast_json(result), render.contrast_text(result), int(not result.passed))
+
+
+def _fingerprint(args: SimpleNamespace) -> Reply:
+    from foreknow.render.ui import uicheck as render
+    from foreknow.usecases.ui.design import take
+
+    taken = take(open_project(args.repo), args.arguments, args.mint)
+    note = render.problems_text(taken.problems, _limit(args, _FINDINGS))
+    return Reply(
+        render.fingerprint_json(taken, _limit(args, _VALUES_AS_JSON)),
+        render.fingerprint_text(taken, _limit(args, _VALUES)),
+        2 if taken.problems else 0,
+        f"{note}\nNothing was minted." if note and args.mint else note,
+    )
+
+
+def _design(args: SimpleNamespace) -> Reply:
+    from foreknow.render.ui import uicheck as render
+    from foreknow.usecases.ui.design import design
+
+    project, base = open_project(args.repo), None
+    if args.base and project.repo:
+        base = project.repo.commit_of(args.base)
+    result, limit = design(project, args.arguments, args.taste, base), _limit(args, _FINDINGS)
+    status = 2 if result.problems else int(not result.passed)
+    note = render.problems_text(result.problems, limit)
+    return Reply(render.design_json(result, limit), render.design_text(result, limit), status, note)
+
+
+def _page(args: SimpleNamespace) -> Reply:
+    from foreknow.render.ui import uicheck_page as render
+    from foreknow.usecases.ui.page import Options, check_page
+
+    if len(args.arguments) != 1:
+        raise UsageError(f"`uicheck {args.action}` takes one page: an HTML file or a URL")
+    options = Options(args.remote, args.taste, args.screenshot, args.timeout, args.record)
+    result = check_page(open_project(args.repo), args.action, args.arguments[0], options)
+    enforces = args.enforce or (args.action == "interact" and os.environ.get("FORGE_ENFORCE") == "1")
+    if result.skipped:
+        status = 2 if enforces else 0
+    else:
+        status = int(not result.passed and (enforces or args.action == "visual"))
+    limit = _limit(args, _FINDINGS)
+    return Reply(render.as_json(result, limit), render.as_text(result, limit, enforces), status)
+
+
+def _limit(args: SimpleNamespace, default: int) -> int:
+    return default if args.limit is None else int(args.limit)
+
+
+_ACTIONS: dict[str, Callable[[SimpleNamespace], Reply]] = {
+    "contrast": _contrast,
+    "fingerprint": _fingerprint,
+    "design": _design,
+    "visual": _page,
+    "interact": _page,
+}
+_TAKEN_BY = {
+    "--large": ("contrast",),
+    "--aaa": ("contrast",),
+    "--mint": ("fingerprint",),
+    "--taste": ("design", "visual"),
+    "--base": ("design",),
+    "--record": ("interact",),
+    **dict.fromkeys(("--remote", "--enforce", "--screenshot", "--timeout"), ("visual", "interact")),
+}
+
+COMMAND = Command(
+    "uicheck",
+    "Check an interface against WCAG and the project's own look, in its source or in a browser.",
+    "forge uicheck contrast '#767676' white",
+    (
+        Option(
+            "action",
+            "`contrast FG BG` (the word is optional), `fingerprint [FILES]`, `design [FILES]`, "
+            "`visual TARGET` or `interact TARGET`",
+            value="ACTION",
+            offers=("contrast", "fingerprint", "design", "visual", "interact"),
+        ),
+        Option("arguments", "two colours; files or folders; or a page's file or URL", value="ARGUMENT", nargs="*"),
+        switch("--large", "contrast: the text is at least 24px, or 18.66px and bold"),
+        switch("--aaa", "contrast: require level AAA instead of AA"),
+        switch("--mint", "fingerprint: save it as the project's own, in .forge/fingerprint.json"),
+        Option("--taste", f"design, visual: the limits, one of {', '.join(TASTES)}", one_of(*TASTES), DEFAULT, "NAME"),
+        Option("--base", "design: judge what changed since this commit instead of HEAD", value="REV"),
+        switch("--remote", "visual, interact: allow a URL that is not loopback, and let the page use the network"),
+        switch("--enforce", "visual, interact: exit 2 without a browser; interact: exit 1 on a fault"),
+        switch("--record", "interact: add the verdict to the ledger as evidence"),
+        Option("--screenshot", "visual, interact: save the screenshot here, not in the cache", value="FILE"),
+        Option(
+            "--timeout", "visual, interact: give up on the page after this long; 0 for never", amount, 120, "SECONDS"
+        ),
+        Option("--limit", "cut each list to this length; 0 for all", whole_number, None, "N"),
+        JSON,
+        REPO,
+    ),
+    run,
+)

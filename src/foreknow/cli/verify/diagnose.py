@@ -1,0 +1,38 @@
+"""`forge diagnose`."""
+
+from types import SimpleNamespace
+
+from foreknow.cli.shared.command import JSON, REPO, Command, Option, Reply
+
+
+def run(args: SimpleNamespace) -> Reply:
+    from foreknow.cli.shared import task_options
+    from foreknow.render.verify import diagnose as render
+    from foreknow.usecases.shared.project import open_project
+    from foreknow.usecases.verify.diagnose import diagnose
+
+    error = task_options.text_of(args.error) if args.error else None
+    task = task_options.text_of([args.task]) if args.task else ""
+    found = diagnose(open_project(args.repo), error, args.file or "", args.symbol or "", task)
+    return Reply(render.as_json(found), render.as_text(found))
+
+
+COMMAND = Command(
+    "diagnose",
+    "Count how often an error has come back, and say when to stop and which tier to escalate to.",
+    'forge diagnose "TypeError: token is undefined" --file src/auth.js',
+    (
+        Option(
+            "error",
+            "its text; `-` reads standard input; without it, show what has failed most",
+            value="ERROR",
+            nargs="*",
+        ),
+        Option("--file", "where it happens", value="PATH"),
+        Option("--symbol", "the function or the test in which it happens", value="NAME"),
+        Option("--task", "what you are trying to do, which sets the tier to escalate from", value="TASK"),
+        JSON,
+        REPO,
+    ),
+    run,
+)

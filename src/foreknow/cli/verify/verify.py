@@ -1,0 +1,55 @@
+"""`forge verify`."""
+
+import sys
+from contextlib import suppress
+from types import SimpleNamespace
+
+from foreknow.base.records import Degraded
+from foreknow.cli.shared.command import JSON, REPO, Command, Option, Reply, switch, whole_number
+from foreknow.render.shared.text import visible_lines
+
+
+def run(args: SimpleNamespace) -> Reply:
+    from foreknow.render.verify import verify as render
+    from foreknow.render.verify import verify_plan as render_plan
+    from foreknow.usecases.shared.project import open_project
+    from foreknow.usecases.verify.verify import verify
+    from foreknow.usecases.verify.verify_plan import Options, plan
+
+    project, options = open_project(args.repo), Options(args.affected, args.baseline, args.deep, args.base)
+    if args.plan:
+        found = plan(project, options)
+        return Reply(
+            render_plan.as_json(found, args.limit), render_plan.as_text(found, args.limit), int(not found.steps)
+        )
+    verdict = verify(project, options, tell)
+    if args.llm:
+        verdict.degraded.append(Degraded("no-reviewer", "--llm adds nothing: no model's opinion is part of a verdict"))
+    data = render.as_json(verdict, args.limit)
+    return Reply(data, render.as_text(verdict, args.limit), 0 if data["ok"] else 1)
+
+
+def tell(line: str) -> None:
+    """Progress, for a person who is watching."""
+    with suppress(OSError, ValueError):
+        if sys.stderr and sys.stderr.isatty():
+            print(visible_lines(line), file=sys.stderr, flush=True)
+
+
+COMMAND = Command(
+    "verify",
+    "Run the project's own tests and build, name what fails, and stamp the result with the state of the code.",
+    "forge verify --affected",
+    (
+        switch("--plan", "print what would run, where and why, and run nothing"),
+        switch("--affected", "run only the tests that the change reaches; the result is partial"),
+        switch("--baseline", "run the failing tests on HEAD too, to tell the new failures from the old"),
+        switch("--deep", "also look for forgotten files, stale docs, deleted or skipped tests, and secrets"),
+        Option("--base", "measure the change from where HEAD branched from this commit, not from HEAD", value="REF"),
+        switch("--llm", "accepted for scripts that were written for Forge; it changes no verdict"),
+        Option("--limit", "cut each list to this length; 0 for all", whole_number, 10, "N"),
+        JSON,
+        REPO,
+    ),
+    run,
+)

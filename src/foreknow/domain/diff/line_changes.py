@@ -1,0 +1,101 @@
+"""What the changed lines of one file say by themselves."""
+
+import re
+from collections.abc import Iterable
+from typing import NamedTuple
+
+from foreknow.base.records import FileChange
+
+_MOST_LINES = 400
+_LONGEST_LINE = 400
+WORD = re.compile(r"\d+\.\d+\.\d+|[^\W\d]\w{2,}")
+_FRAGMENT = re.compile(r""""([^"]{8,})"|'([^']{8,})'|(\w[\w.]*[-/@:=][-/@:=.\w]*\w)""")
+_COMMENTS = ("//", "/*", "*", "# ", "#\t", '"""', "'''", "<!--", "-- ", ":param", ":return", "..")
+_IMPORT = re.compile(
+    r"(?:(?:lazy )?(?:import|from)|use|using|pub use|mod|pub mod|#\s*include|require\w*)\b|.*\b(?:require\(|from ['\"])"
+)
+_DEFINITION = re.compile(
+    r"\b(?:def|class|func|fun|fn|function|interface|struct|enum|trait|type|const|let|var|val|define|module)\s+"
+    r"(?:\([^)]*\)\s*)?(?:self\.|mut )?(\w+)"
+    r"|^(?:public|protected|private|internal|static|export)\b[^=(]*?(\w+)\s*[(=;{]"
+)
+
+
+class LineChanges(NamedTuple):
+    added: list[str]  # lines without their indentation, and without those that only moved
+    removed: list[str]
+    added_words: list[str]  # in order of appearance
+    removed_words: list[str]
+    defined: set[str]  # names that added lines seem to define
+
+
+def read(change: FileChange) -> LineChanges:
+    added, removed = (lines[:_MOST_LINES] for lines in changed_lines(change))
+    defined = {match[1] or match[2] for line in added if not is_comment(line) and (match := _DEFINITION.search(line))}
+    return LineChanges(added, removed, words_of(added), words_of(removed), defined)
+
+
+def fragments(edit: LineChanges) -> list[str]:
+    """Strings, addresses and the like that removed lines had and added ones lack. Single words are left out."""
+    added = "\n".join(edit.added)
+    found = (part for line in edit.removed[:60] for groups in _FRAGMENT.findall(line) for part in groups if part)
+    return [
+        part for part in dict.fromkeys(found) if part not in added and not WORD.fullmatch(part) and WORD.search(part)
+    ]
+
+
+def words_of(lines: Iterable[str]) -> list[str]:
+    return list(dict.fromkeys(WORD.findall("\n".join(lines))))
+
+
+def identifiers(text: str) -> list[str]:
+    """Every word, however short, with repeats."""
+    return re.findall(r"\w+", text)
+
+
+def defines(line: str, name: str) -> bool:
+    match = _DEFINITION.search(line.strip())
+    return match is not None and name in match.groups()
+
+
+def is_definition(line: str) -> bool:
+    return _DEFINITION.search(line.strip()) is not None
+
+
+def is_comment(line: str) -> bool:
+    return line.startswith(_COMMENTS)
+
+
+def is_import(line: str) -> bool:
+    return _IMPORT.match(line) is not None
+
+
+def looks_like_a_name(word: str) -> bool:
+    """Whether it can hardly be a word of prose."""
+    return "_" in word or not (word.islower() or word.istitle()) or word[0].isdecimal()
+
+
+def line_holding(text: str, word: str) -> int | None:
+    """The number of the first line with this very word; of a line of code rather than a comment, if there is one."""
+    first = None
+    at = text.find(word) if word else -1
+    while at >= 0:
+        around = text[at - 1 : at] + text[at + len(word) : at + len(word) + 1]
+        if not any(letter.isalnum() or letter == "_" for letter in around):
+            if not is_comment(text[text.rfind("\n", 0, at) + 1 : at + 1].lstrip()):
+                return text.count("\n", 0, at) + 1
+            first = first or text.count("\n", 0, at) + 1
+        at = text.find(word, at + 1)
+    return first
+
+
+def changed_lines(change: FileChange) -> tuple[list[str], list[str]]:
+    """All added lines and all removed ones, without their indentation, and without those that only moved."""
+    added = _stripped(line for hunk in change.hunks for line in hunk.added)
+    removed = _stripped(line for hunk in change.hunks for line in hunk.removed)
+    moved = set(added).intersection(removed)
+    return [line for line in added if line not in moved], [line for line in removed if line not in moved]
+
+
+def _stripped(lines: Iterable[str]) -> list[str]:
+    return [stripped[:_LONGEST_LINE] for line in lines if (stripped := line.strip())]

@@ -1,0 +1,179 @@
+"""What speaks for a changed file: what it shares with the goal, and what with another changed file."""
+
+from collections.abc import Callable, Iterable, Sequence
+from math import log
+from typing import NamedTuple
+
+from foreknow.base import paths, roles
+from foreknow.domain.diff import line_changes
+from foreknow.domain.drift.edited import Edited
+from foreknow.domain.drift.parsed_goal import ParsedGoal
+from foreknow.domain.task import vocabulary as words
+from foreknow.graph.parse.facts import simple_name
+from foreknow.search import terms
+
+DriftFeatures = dict[str, float]  # each from 0 to 1
+
+MOST_HOLDERS = 60  # a word that more files hold is common
+_COMMON = 0.12
+_IN_BODY = 0.6  # the worth of a keyword that is not in the goal's first line
+_MOST_SHARED = 25
+_SETUP = words.ABOUT_SETUP | {"update", "version", "action", "actions", "prepare", "require", "support", "drop"}
+_SWEEPS = frozenset(
+    """typo typos spelling lint format formatting style whitespace cleanup clean unused refactor all everywhere
+    warnings warning comments comment simplify rename consistent remove replace use migrate""".split()  # noqa: SIM905
+)
+_UPKEEP = frozenset(
+    map(
+        terms.stem,
+        """typo spelling lint linter format formatter style whitespace cleanup clean tidy unused warning chore revert
+        merge upgrade bump deps dependency dependencies review modernize compile compiler build ci release wip
+        misc minor nit""".split(),  # noqa: SIM905
+    )
+)
+
+
+class RepoStats(NamedTuple):
+    """The rest of the repository."""
+
+    holders: Callable[[str], Sequence[str] | None]  # of a word; None for a common one
+    touches: Callable[[str], Sequence[int]]  # the past commits that changed a file, oldest first
+    files: int
+
+    def rarity(self, word: str) -> float:
+        found = self.holders(word.lower())
+        most = min(MOST_HOLDERS, max(8, self.files / 3))
+        return _COMMON if found is None else max(_COMMON, 1 - log(max(len(found) - 1, 1)) / log(most))
+
+
+def of_goal(aim: ParsedGoal, files: Sequence[Edited], around: RepoStats) -> list[DriftFeatures]:
+    worth = {
+        stem: around.rarity(word) * (1 if stem in aim.headline else _IN_BODY) for stem, word in aim.keywords.items()
+    }
+    found = [_of_goal(aim, worth, file, around) for file in files]
+    best = max((signs["goal.covered"] for signs in found), default=0)
+    for signs in found:
+        signs["goal.of_best"] = signs["goal.covered"] / best if best else 0
+        signs["own.rival"] = best
+        signs["own.crowd"] = min(1, log(max(len(files) / 3, 1)) / 2)
+    return found
+
+
+def _of_goal(aim: ParsedGoal, worth: dict[str, float], file: Edited, around: RepoStats) -> DriftFeatures:
+    def strength(stems: Iterable[str]) -> float:
+        return _pooled(worth[stem] for stem in worth.keys() & stems)
+
+    shown = file.stems | file.name_stems | file.folder_stems | file.touched_stems
+    held = [stem for stem in worth if len(stem) > 2 and stem in file.text]
+    altered = [stem for word in file.altered for stem in terms.stems(word)]
+    whole = [word for word in file.words if word.lower() in aim.said and line_changes.looks_like_a_name(word)]
+    is_prose, is_setup = file.role == roles.DOC, file.role in (roles.CONFIG, roles.MANIFEST, roles.LOCK)
+    size = len(file.edit.added) + len(file.edit.removed)
+    return {
+        "goal.name": len(file.name_stems & worth.keys()) / max(len(file.name_stems), 1),
+        "goal.name_rare": strength(file.name_stems),
+        "goal.folder": float(not file.folder_stems.isdisjoint(worth)),
+        "goal.definition": strength(file.touched_stems),
+        "goal.defines": float(any(name.lower() in aim.keywords.values() for name in file.defined)),
+        "goal.lines": strength(file.stems),
+        "goal.altered": strength(altered),
+        "goal.identifier": _pooled(map(around.rarity, whole)),
+        "goal.number": float(
+            any(number in line for number in sorted(aim.numbers)[:9] for line in file.edit.added[:40])
+        ),
+        "goal.text": strength(held),
+        "goal.text_covered": sum(worth[stem] for stem in held) / (sum(worth.values()) or 1),
+        "goal.nearby": strength(file.nearby_stems),
+        "goal.covered": sum(worth[stem] for stem in worth if stem in shown) / (sum(worth.values()) or 1),
+        "kind.prose": float(is_prose and not aim.said.isdisjoint(words.ABOUT_PROSE)),
+        "kind.test": float(file.is_test and not aim.said.isdisjoint(words.ABOUT_TESTS)),
+        "kind.setup": float(is_setup and not aim.said.isdisjoint(_SETUP)),
+        "kind.comments": float(_is_comments(file) and not aim.said.isdisjoint(words.ABOUT_PROSE | {"comment"})),
+        "kind.sweep": float(size <= 12 and not aim.said.isdisjoint(_SWEEPS)),
+        "goal.vague": 1 / (1 + len(worth)),
+        "goal.share": len(file.stems & worth.keys()) / (len(file.stems) + 2),
+        "own.goal_length": min(1, aim.length / 100),
+        "own.comments": float(_is_comments(file)),
+        "own.removed": len(file.edit.removed) / (size + 1),
+        "goal.upkeep": float(is_upkeep(aim)),
+        "kind.upkeep": float(is_upkeep(aim) and size <= 20),
+        "own.large": min(1, log(max(size / 10, 1)) / 4),
+        "own.test": float(file.is_test),
+        "own.doc": float(is_prose),
+        "own.setup": float(is_setup),
+        "own.other": float(file.role in (roles.OTHER, roles.FIXTURE, roles.EXAMPLE)),
+        "own.new": float(file.change.status == "A"),
+    }
+
+
+def is_upkeep(aim: ParsedGoal) -> bool:
+    """Such work goes wherever a tool or a reviewer points."""
+    return not aim.stems.isdisjoint(_UPKEEP)
+
+
+def of_pair(file: Edited, other: Edited, around: RepoStats) -> DriftFeatures:
+    """What ties `file` to `other`, which is on goal."""
+    shared = sorted(file.words & other.words, key=lambda word: (-len(word), word))[:_MOST_SHARED]
+    near = sorted(file.nearby & other.altered | other.nearby & file.altered, key=lambda word: (-len(word), word))[:10]
+    both_altered = file.altered & other.altered
+    lines, their_lines = ({*one.edit.added, *one.edit.removed} for one in (file, other))
+    same_lines = sum(len(line) > 10 for line in lines & their_lines)
+    # A file's first commit is often the import of a whole project.
+    mine, theirs = (around.touches(one.change.old_path)[1:][-100:] for one in (file, other))
+    together = len(set(mine).intersection(theirs)) if other.role != roles.CHANGELOG else 0
+    subject, their_subject = set(roles.subject_of(file.path)), set(roles.subject_of(other.path))
+    is_code = other.role in (roles.SOURCE, roles.HEADER)
+    return {
+        "tie.words": _pooled(0.7 * around.rarity(word) for word in shared),
+        "tie.altered": _pooled(around.rarity(word) for word in shared if word in both_altered),
+        "tie.overlap": len(file.stems & other.stems) / (min(len(file.stems), len(other.stems)) + 3),
+        "tie.edit": len(both_altered) / (min(len(file.altered), len(other.altered)) + 1),
+        "tie.lines": same_lines / (same_lines + 1),
+        "tie.history": together / (len(mine) + 2),
+        "tie.history_back": together / (len(theirs) + 2),
+        "tie.history_count": together / (together + 5),
+        "tie.share": len(file.stems & other.stems) / (len(file.stems) + 2),
+        "tie.altered_share": len(both_altered) / (len(file.altered) + 1),
+        "tie.rarest": max(map(around.rarity, shared), default=0),
+        "tie.name": len(subject & their_subject) / max(len(subject | their_subject), 1),
+        "tie.named": float(any(_mentions(one, two) for one, two in ((file, other), (other, file)))),
+        "tie.folder": float(paths.folder(file.path) == paths.folder(other.path)),
+        "tie.import": float(
+            any(use.target == two.path for one, two in ((file, other), (other, file)) for use in one.uses)
+        ),
+        "tie.calls": float(bool(used_changes(file, other))),
+        "tie.called": float(bool(used_changes(other, file) & other.words)),
+        "tie.test": float((file.is_test and is_code) or (other.is_test and file.role == roles.SOURCE)),
+        "tie.doc": float(file.role == roles.DOC and is_code),
+        "tie.same_kind": float(file.role == other.role != roles.SOURCE and not file.is_test),
+        "tie.new": float(file.change.status != "M" and other.change.status != "M"),
+        "tie.nearby": _pooled(0.7 * around.rarity(word) for word in near),
+        "tie.names_it": float(
+            len(name := paths.basename(file.path)) > 5 and any(name in line for line in other.edit.added)
+        ),
+        "tie.near_folder": float(
+            paths.shared_depth(file.path, other.path) >= max(1, other.path.count("/")) < file.path.count("/")
+        ),
+        "tie.subject": len(file.stems & other.touched_stems) / (len(other.touched_stems) + 1),
+    }
+
+
+def used_changes(user: Edited, used: Edited) -> set[str]:
+    """The changed definitions of one file that another uses."""
+    return {simple_name(use.name) for use in user.uses if use.target == used.path and use.name in used.touched}
+
+
+def _mentions(file: Edited, other: Edited) -> bool:
+    return bool(other.name_stems) and other.name_stems <= file.stems
+
+
+def _is_comments(file: Edited) -> bool:
+    return all(map(line_changes.is_comment, file.edit.added + file.edit.removed))
+
+
+def _pooled(strengths: Iterable[float]) -> float:
+    """Several weak matches count nearly as one strong one."""
+    doubt = 1.0
+    for strength in sorted(strengths):
+        doubt *= 1 - 0.8 * strength
+    return 1 - doubt

@@ -1,0 +1,92 @@
+"""What a goal or a task says, in the form that changes are compared with."""
+
+import re
+from typing import NamedTuple
+
+from foreknow.base import paths, roles
+from foreknow.domain.task import names, parts
+from foreknow.domain.task import vocabulary as words
+from foreknow.search import terms
+
+_MOST_KEYWORDS = 80
+_IDLE = words.GRAMMAR | words.REPORTING | words.VAGUE | words.VERBS | words.BROAD
+_IDLE |= {"feat", "chore", "minor", "misc", "wip", "closes", "refs", "review", "address", "comments", "feedback"}
+_IDLE |= {"regenerate", "regen", "pr", "link", "details", "summary"}
+_IDLE_STEMS = frozenset(map(terms.stem, _IDLE))
+# Addresses, the trailers of a commit message, and numbers of tickets.
+_NOISE = r"(?m)\b[a-z]{2,10}://\S+|^[A-Za-z]+(?:-[A-Za-z]+)*-[Bb]y:.*|^(?:PR-URL|Change-Id):.*|#\d+"
+_HANDS_OFF = (
+    r"(?i)\b(?:(?:don'?t|do not|never|without)\s+(?:touch|chang|modif|edit)\w*\s+((?:[^\s;]*[^\s.;] ?)+)"
+    r"|leave\s+([^;\n]{1,200}?)\s+(?:alone|untouched|unchanged))"
+)
+
+
+class ParsedGoal(NamedTuple):
+    keywords: dict[str, str]  # by stem, as first spelt
+    headline: frozenset[str]  # the stems of the first line's keywords
+    said: frozenset[str]  # every word in lower case, and every piece of a name
+    stems: frozenset[str]  # of those
+    symbols: frozenset[str]  # what is written as code, by its last name
+    files: tuple[str, ...]  # or folders, as written
+    spared: tuple[str, ...]  # those that it says to leave alone
+    numbers: frozenset[str]  # of tickets, versions and values
+    length: int  # in words
+
+    @property
+    def is_english(self) -> bool:
+        """Code seldom has the words of any other language."""
+        return all(map(str.isascii, self.keywords)) and len(self.said & words.FOREIGN) < 2
+
+
+def read(text: str, reading: names.Reading | None = None) -> ParsedGoal:
+    """Pass the reading of the text if there is one."""
+    text = text if len(text) <= parts.HEAD + parts.TAIL else f"{text[: parts.HEAD]}\n{text[-parts.TAIL :]}"
+    numbers = frozenset(re.findall(r"\d[\d.]+\d", text))
+    text = re.sub(_NOISE, " ", text).strip() if "#" in text or ":" in text else text.strip()
+    mentions = (reading or names.read(text)).mentions
+    spared = _spared(text)
+    pieces = [piece for token in terms.tokens(text) for piece in terms.pieces(token)]
+    written = [one.text for one in mentions if one.kind == names.PATH]
+    keywords: dict[str, str] = {}
+    for piece in (piece for token in terms.tokens(_meant(text, written, spared)) for piece in terms.pieces(token)):
+        if len(keywords) < _MOST_KEYWORDS and terms.stem(piece) not in _IDLE_STEMS:
+            keywords.setdefault(terms.stem(piece), piece)
+    return ParsedGoal(
+        keywords,
+        frozenset(keywords).intersection(terms.stems(text.partition("\n")[0][:200])),
+        frozenset(pieces).union(terms.tokens(text.lower())),
+        frozenset(map(terms.stem, pieces)),
+        frozenset(one.text.rpartition(".")[2] for one in mentions if one.kind == names.SYMBOL),
+        tuple(path for path in written if path not in spared),
+        spared,
+        numbers,
+        len(text.split()),
+    )
+
+
+def names_file(written: tuple[str, ...], path: str) -> bool:
+    """Whether one of these is the path, its end, or a folder above it."""
+    ends = [paths.join(one) for one in written]
+    return any(end and (f"/{end}/" in f"/{path}/" or ("/" in path and end.endswith(f"/{path}"))) for end in ends)
+
+
+def _meant(text: str, written: list[str], spared: tuple[str, ...]) -> str:
+    """A file's folders would speak for every file in them, and its extension for every file of the language."""
+    for path in sorted({*written, *spared}, key=len, reverse=True):
+        if path in spared or paths.suffix(path):
+            text = text.replace(path, "" if path in spared else " ".join(roles.subject_of(path)))
+    return re.sub(r"(?i)\b(?:touch|touching|leave|alone|untouched)\b", "", text) if spared else text
+
+
+def _spared(text: str) -> tuple[str, ...]:
+    if not any(word in text.lower() for word in ("touch", "chang", "modif", "edit", "alone")):
+        return ()
+    found = []
+    for match in re.finditer(_HANDS_OFF, text):
+        # Only what the verb governs: "don't change the API of auth.py" leaves that file open.
+        for token in names.read(match[1] or match[2]).tokens:
+            if token.kind == names.PATH:
+                found.append(token.text)
+            elif token.text.lower() not in ("the", "and", "or", ",", "anything", "in", "under", "file", "files"):
+                break
+    return tuple(found)

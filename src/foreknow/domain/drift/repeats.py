@@ -1,0 +1,46 @@
+"""Whether a new function says what an older one already does, whatever its own names are."""
+
+import re
+from collections import Counter
+from collections.abc import Sequence
+from itertools import pairwise
+from typing import NamedTuple
+
+from foreknow.domain.diff import line_changes
+
+ALIKE = 0.85
+_LEAST_TOKENS = 24
+_RUN = 4  # tokens
+_TOKEN = re.compile(r"""\w+|"(?:\\.|[^"\\\n])*"|'(?:\\.|[^'\\\n])*'|[^\s\w;]""")
+_DOCSTRING = re.compile(r'(?s)""".*?"""')
+_KEYWORDS = frozenset(
+    """if else elif for while in not and or is return raise throw try catch except finally break continue yield await
+    new null nil None true false True False undefined self this switch case match range""".split()  # noqa: SIM905
+)
+
+
+class Shape(NamedTuple):
+    runs: Counter[tuple[str, ...]]
+    size: int
+
+
+def shape(lines: Sequence[str]) -> Shape | None:
+    """None for a function so short that it may be like another by chance."""
+    code = "\n".join(line[:400] for line in lines if not line_changes.is_comment(line.strip()) or '"""' in line)
+    tokens = _TOKEN.findall(_DOCSTRING.sub("", code))
+    if len(tokens) < _LEAST_TOKENS:
+        return None
+    # A name that is neither called nor a member is the function's own, and so is the first one that is called.
+    own = next((token for token, after in pairwise(tokens) if after == "("), "")
+    numbers: dict[str, str] = {}
+    plain = []
+    for before, token, after in zip(["", *tokens], tokens, [*tokens[1:], ""], strict=False):
+        is_local = before != "." and after != "(" and token.isidentifier() and token not in _KEYWORDS
+        is_own = token == own and before != "."
+        plain.append(numbers.setdefault(token, "_") if is_local or is_own else token.replace("'", '"'))
+    runs = Counter(zip(*(plain[start:] for start in range(_RUN)), strict=False))
+    return Shape(runs, runs.total())
+
+
+def likeness(one: Shape, other: Shape) -> float:
+    return (one.runs & other.runs).total() / max(one.size, other.size)

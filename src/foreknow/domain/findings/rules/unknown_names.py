@@ -1,0 +1,223 @@
+"""Names that the added lines use and that resolve nowhere. A name in doubt is not listed."""
+
+import re
+from collections.abc import Callable, Iterator, Mapping
+from typing import NamedTuple
+
+from foreknow.base import paths
+from foreknow.domain.findings.builtin_names import PROVIDED
+from foreknow.graph.files.file_types import language_of
+from foreknow.graph.index import CodeGraph
+from foreknow.graph.languages.registry import syntax_of
+from foreknow.graph.parse.extract import extract
+from foreknow.graph.parse.facts import CALL, HERE, Facts, Import, Reference, simple_name
+
+_MOST_HOLDERS = 30
+# A module that does any of this may have a name that its text does not show.
+_OPEN_MODULE = re.compile(
+    r"import \*|export \*|def __getattr__|globals\(\)|sys\.modules|setattr\(|module\.exports *= *[^{ ]|"
+    r"\.\.\.require|Object\.assign\(|exports\[|export =|__exportStar"
+)
+
+
+class Unknown(NamedTuple):
+    name: str
+    file: str
+    line: int
+
+
+class Changed:
+    """One changed file, with its added lines by number."""
+
+    def __init__(self, atlas: CodeGraph, path: str, added: Mapping[int, str], read: Callable[[str], str]) -> None:
+        self._atlas, self._path, self._added, self._read = atlas, path, added, read
+        self._language = language_of(path) or ""
+        self._text = read(path)
+        self._facts: Facts = extract(syntax_of(path), self._text)
+        if self._language == "go":  # where a plain import binds the package's name, which is mostly its folder's
+            named = [one._replace(alias=one.alias or paths.basename(one.spec)) for one in self._facts.imports]
+            self._facts = self._facts._replace(imports=named)
+        self._uses = atlas.used_by(path)
+        self._resolved = {simple_name(use.name) for use in self._uses if use.target}
+        self._words: dict[str, list[int]] = {}
+        for number, line in added.items():
+            for word in re.findall(r"[\w$]+", line):
+                self._words.setdefault(word, []).append(number)
+        self._bound = {entry.alias for entry in self._facts.imports}
+        self._bound.update(part for one in self._facts.definitions for part in one.qualname.split("."))
+        self.checked: set[str] = set()
+
+    def unknown(self) -> list[Unknown]:
+        if self._facts.broken:
+            return []
+        found = [one for entry in self._facts.imports if entry.spec for one in self._of_import(entry)]
+        found += [one for reference in self._facts.references for one in self._of_reference(reference)]
+        return sorted({one.name: one for one in reversed(found)}.values(), key=lambda one: one.line)
+
+    def _of_import(self, entry: Import) -> Iterator[Unknown]:
+        if self._language == "go":
+            return
+        modules = self._modules(entry)
+        if not modules and entry.line in self._added and self._is_missing(entry):
+            yield Unknown(entry.spec, self._path, entry.line)
+        elif entry.name not in ("", "*", "default") and (line := self._line_of(entry.name, entry.line)):
+            self.checked.add(entry.name)
+            if modules and self._lack(modules, entry.name):
+                yield Unknown(entry.name, self._path, line)
+
+    def _of_reference(self, reference: Reference) -> Iterator[Unknown]:
+        head, *rest = reference.chain
+        if head.startswith(HERE):
+            if rest[1:2] == [CALL] and (line := self._line_of(rest[0], reference.line)):
+                self.checked.add(rest[0])
+                yield from [Unknown(rest[0], self._path, line)] * self._is_no_method(rest[0])
+        elif head in self._bound:
+            whole = [entry for entry in self._facts.imports if entry.alias == head]
+            if len(whole) == 1 and rest and rest[0] != CALL and (line := self._line_of(rest[0], reference.line)):
+                self.checked.add(rest[0])
+                modules = self._as_module(whole[0])
+                yield from [Unknown(rest[0], self._path, line)] * bool(modules and self._lack(modules, rest[0]))
+        elif head.isidentifier() and (line := self._line_of(head, reference.line)):
+            self.checked.add(head)
+            yield from [Unknown(head, self._path, line)] * self._is_unbound(head, rest[:1] == [CALL])
+
+    def _line_of(self, word: str, first: int) -> int:
+        return next((number for number in self._words.get(word, ()) if number >= first), 0)
+
+    def _is_unbound(self, name: str, is_called: bool) -> bool:
+        if name in PROVIDED[self._language] or name in self._resolved:
+            return False
+        opens_all = any(entry.name == "*" and not entry.kind.startswith("export") for entry in self._facts.imports)
+        if self._language == "python":
+            return not opens_all and _is_free_in_python(self._text, name)
+        if not is_called or (opens_all and self._language == "go"):
+            return False
+        # Where every mention is a call, none declares it.
+        mentions = re.findall(rf"(?<![\w$.])(function\*? +|func +)?{re.escape(name)}(?![\w$])( ?\(|<|\[)?", self._text)
+        if any(declares or not calls for declares, calls in mentions):
+            return False
+        if self._language == "go":
+            return not any(paths.folder(path) == paths.folder(self._path) for path in self._holders(name))
+        is_module = bool(self._facts.imports) or re.search(r"\bexports?\b", self._text)
+        is_global = re.compile(
+            rf"(?:global\w*|window|self)\.{name} *=|declare (?:function|const|var) {name}\b|\b{name}['\"]?: "
+        )
+        others = self._holders(name)
+        if not name[0].islower() or self._path.endswith((".vue", ".svelte")) or (others and not is_module):
+            return False
+        # What many files call without importing it, a framework provides.
+        return not any(is_global.search(text := self._read(path)) or _only_calls(text, name) for path in others)
+
+    def _is_no_method(self, name: str) -> bool:
+        """The graph guesses at a member of `self` only if no library's class may have it."""
+        if not any(use.name == name and not use.target for use in self._uses) or self._holders(name):
+            return False
+        is_dynamic = re.search(r"__getattr__|setattr\(|__dict__|Object\.assign\(this|\.prototype\b|Mixin", self._text)
+        return not is_dynamic and not re.search(
+            rf"(?<![\w$]){re.escape(name)}(?![\w$(])|(?<![\w$.]){re.escape(name)}\(", self._text
+        )
+
+    def _holders(self, name: str) -> list[str]:
+        """The other source files that have the word."""
+        found = self._atlas.holders(name, _MOST_HOLDERS)
+        if found is None:
+            return [self._path]
+        word = re.compile(rf"(?<![\w$]){re.escape(name)}(?![\w$])")
+        return [path for path in found if path != self._path and language_of(path) and word.search(self._read(path))]
+
+    def _modules(self, entry: Import) -> list[str]:
+        """The project's files that an import names. The graph keeps one line for a file, so names decide."""
+        last = (
+            re.split(r"[./]", entry.spec.rstrip("/"))[-1] if self._language == "python" else paths.basename(entry.spec)
+        )
+        imported = [use for use in self._uses if use.target and not use.name]
+        if self._language == "python" and not entry.spec.startswith("."):
+            tail = "/" + entry.spec.replace(".", "/")
+            roots = {use.target: f"/{_module_path(use.target)}".rpartition(tail) for use in imported}
+            # `import asyncio` does not name a module of that name inside one of the project's packages.
+            return [
+                path
+                for path, (root, found, rest) in roots.items()
+                if found and not rest and not self._atlas.has_file(paths.join(root, "__init__.py"))
+            ]
+        if self._language == "go":
+            return [use.target for use in imported if use.line == entry.line]
+        on_line = [use.target for use in imported if use.line == entry.line]
+        if self._language == "javascript" and entry.spec.startswith("."):
+            wanted = paths.join(paths.folder(self._path), entry.spec)
+            return on_line or [
+                use.target for use in imported if _module_path(use.target) in (wanted, _module_path(wanted))
+            ]
+        return [path for path in on_line if not last or paths.basename(_module_path(path)) == last]
+
+    def _as_module(self, entry: Import) -> list[str]:
+        """The files of the module that an import's alias stands for, if it stands for one."""
+        if self._language == "python" and entry.name:
+            return self._modules(entry._replace(spec=f"{entry.spec}{'.' * (entry.spec[-1:] != '.')}{entry.name}"))
+        is_plain = self._language != "python" or "." not in entry.spec
+        is_namespace = self._language != "javascript" or re.search(rf"\* as {re.escape(entry.alias)}\b", self._text)
+        modules = self._modules(entry) if entry.spec and not entry.name and is_plain and is_namespace else []
+        if self._language == "go" and modules:
+            return [path for path in self._atlas.files() if paths.folder(path) == paths.folder(modules[0])]
+        return modules
+
+    def _lack(self, modules: list[str], name: str) -> bool:
+        if name in self._resolved or name.startswith("__") or any(language_of(path) is None for path in modules[:1]):
+            return False
+        if self._atlas.files_called(name) or self._atlas.has_folder_ending(name):  # it may be a module of a package
+            return False
+        word = re.compile(rf"(?<![\w$]){re.escape(name)}(?![\w$])")
+        texts = [self._read(path) for path in modules]
+        return any(texts) and not any(word.search(text) or _OPEN_MODULE.search(text) for text in texts)
+
+    def _is_missing(self, entry: Import) -> bool:
+        """Whether an import names a module of this project that has no file."""
+        if self._language == "javascript":
+            if not entry.spec.startswith(("./", "../")) or re.search(
+                r"\b(?:dist|build|out|gen\w*|node_modules)/|[?$]", entry.spec
+            ):
+                return False
+            name = paths.basename(paths.join(paths.folder(self._path), entry.spec))
+            is_code = language_of(name) or not paths.suffix(name)
+        else:
+            top, _, _ = entry.spec.partition(".")
+            name = entry.spec.rpartition(".")[2]
+            is_ours = not top or any(
+                path.endswith(f"/{top}/__init__.py") for path in map("/{}".format, self._atlas.files_called("__init__"))
+            )
+            is_code = is_ours and "." in entry.spec and not name.startswith("_") and "version" not in name
+        stem = name.partition(".")[0]
+        return bool(is_code and stem) and not self._atlas.files_called(stem) and not self._atlas.has_folder_ending(name)
+
+
+def is_checked(path: str) -> bool:
+    is_input = not {"fixtures", "__fixtures__", "testdata"}.isdisjoint(path.split("/"))
+    return language_of(path) in PROVIDED and not path.endswith((".d.ts", ".pyi")) and not is_input
+
+
+def _module_path(path: str) -> str:
+    bare = path.rpartition(".")[0] if language_of(path) else path
+    return paths.folder(bare) if paths.basename(bare) in ("__init__", "index") else bare
+
+
+def _only_calls(text: str, name: str) -> bool:
+    mentions = re.findall(rf"(?<![\w$.])(function\*? +)?{re.escape(name)}(?![\w$])(\()?", text)
+    return bool(mentions) and all(calls and not declares for declares, calls in mentions)
+
+
+def _is_free_in_python(text: str, name: str) -> bool:
+    """Whether the compiler finds the name read as a global, and bound as one nowhere."""
+    import symtable
+    import warnings
+
+    try:
+        with warnings.catch_warnings(action="ignore"):
+            tables = [symtable.symtable(text, "", "exec")]
+    except (SyntaxError, ValueError, RecursionError):  # it may be written for a newer Python
+        return False
+    for table in tables:
+        tables += table.get_children()
+    symbols = [table.lookup(name) for table in tables if name in table.get_identifiers()]
+    as_global = [symbol for symbol in symbols if symbol.is_global()]
+    is_bound = any(symbol.is_assigned() or symbol.is_imported() for symbol in as_global)
+    return bool(as_global) and not is_bound and not re.search(r"globals\(\)|\bexec\(|except \(?NameError", text)

@@ -1,0 +1,164 @@
+"""Finds the candidates for a change, and describes each in numbers. The trainer and the check both call this."""
+
+from collections.abc import Callable, Sequence
+from typing import NamedTuple
+
+from foreknow.base import paths, roles
+from foreknow.domain.ranking.change_features import ChangeFeatures
+from foreknow.domain.ranking.cross_file_features import CrossFileFeatures
+from foreknow.domain.ranking.history_stats import Features, HistoryStats, SimilarCommits
+
+_FROM_HISTORY = 12
+_CANDIDATES = 26
+_LEAD = {
+    "name.same": 1.5,
+    "name.alike": 0.5,
+    "diff.added": 0.4,
+    "diff.kept": 0.4,
+    "diff.removed": 0.4,
+    "diff.nearby": 0.15,
+    "diff.names_file": 0.3,
+    "diff.vanished": 1.0,
+    "diff.echo": 1.5,
+    "diff.completes": 2.0,
+    "diff.sweep_echo": 1.5,
+    "diff.sweep_gone": 1.0,
+    "diff.sweep_near": 0.5,
+    "diff.pieces": 0.3,
+    "graph.names_its_symbols": 0.15,
+    "graph.dependent": 0.5,
+    "graph.dependency_names": 0.01,
+    "graph.touched_uses": 0.03,
+    "graph.line_uses": 0.1,
+    "graph.defines_word": 0.7,
+    "graph.uses_touched": 0.7,
+    "graph.uses_reheaded": 1.5,
+    "graph.uses_dropped": 3.0,
+    "graph.imports_gone": 1.0,
+}
+# Each also gets a twin that compares it with the best candidate, and with the best of the same role.
+_COMPARED = (
+    "history.vote",
+    "history.pair",
+    "history.rate",
+    "diff.words",
+    "diff.names_it",
+    "diff.unexplained",
+    "diff.pieces",
+    "graph.names_its_symbols",
+    "graph.dependent_names",
+    "graph.dependency_names",
+    "graph.defines_word",
+    "graph.line_uses",
+    "graph.uses_touched",
+    "name.alike",
+    "all.lead",
+)
+
+
+class Candidate(NamedTuple):
+    path: str
+    cause: ChangeFeatures  # the changed file that points here most strongly
+    features: Features
+
+
+class Table(NamedTuple):
+    shared: Features  # of the change as a whole
+    candidates: list[Candidate]
+
+
+def describe(
+    past: HistoryStats, changed: Sequence[ChangeFeatures], is_open: Callable[[str], bool], also: Sequence[str] = ()
+) -> Table:
+    """`is_open` says whether a file exists and may be suggested. `also` are described whatever their chances."""
+    changes = [clues.sighting.change for clues in changed]
+    added = [change.path for change in changes if change.status == "A"]
+    precedents = SimilarCommits(past, [change.old_path for change in changes], added)
+    together = CrossFileFeatures(changed)
+    by_history = precedents.leads()
+    lead = by_history | {path: by_history.get(path, 0) + _lead(noted) for path, noted in together.about.items()}
+    chosen: dict[str, None] = {}
+    for scores, count in ((by_history, _FROM_HISTORY), (lead, _CANDIDATES)):
+        for _, path in sorted((-score, path) for path, score in scores.items()):
+            if len(chosen) == count:
+                break
+            if path not in together.taken and is_open(path):
+                chosen[path] = None
+    ties = _Ties(past, together)
+    candidates = []
+    for path in chosen | dict.fromkeys(also):
+        cause = ties.cause_of(path)
+        features = together.about.get(path, {}) | precedents.about(path) | ties.about(path, cause)
+        features["diff.words"] = sum(features.get(f"diff.{words}", 0) for words in ("added", "kept", "removed"))
+        features["all.lead"] = lead.get(path, 0)
+        candidates.append(Candidate(path, cause, features))
+    _compare(candidates)
+    return Table(precedents.overall() | together.overall() | ties.overall(), candidates)
+
+
+def _lead(features: Features) -> float:
+    """A rough score from 0 to 1, which only has to bring the right file among the candidates."""
+    return min(sum(_LEAD[name] * min(amount, 3) for name, amount in features.items() if name in _LEAD), 3) / 3
+
+
+class _Ties:
+    """How strongly each changed file points to a candidate, beside how strongly to the other changed files."""
+
+    def __init__(self, past: HistoryStats, together: CrossFileFeatures) -> None:
+        self._past = past
+        self._together = together
+        self._changed = changed = together.changed
+        self._among = {
+            clues: [(self._tie(clues, other.old_path), other.role) for other in changed[:20] if other is not clues]
+            for clues in changed
+        }
+        self._of_cause: dict[ChangeFeatures, Features] = {}
+
+    def cause_of(self, path: str) -> ChangeFeatures:
+        return max(self._changed, key=lambda clues: self._tie(clues, path))
+
+    def overall(self) -> Features:
+        best = [max((tie for tie, _ in ties), default=-1) for ties in self._among.values()]
+        return {"all.loosest": min(best), "all.tightest": max(best)}
+
+    def about(self, path: str, cause: ChangeFeatures) -> Features:
+        changed = self._changed
+        role, subject = roles.role_of(path), roles.subject_of(path)
+        folder, name = paths.folder(path), paths.basename(path)
+        named = max(sum(piece in clues.word_pieces for piece in subject) for clues in changed)
+        tie = self._tie(cause, path)
+        rival = max((other for other, its_role in self._among[cause] if its_role == role), default=0)
+        if cause not in self._of_cause:
+            shape = cause.shape | self._together.sharing(cause) | {"new": cause.sighting.change.status == "A"}
+            self._of_cause[cause] = {f"diff.cause_{key}": amount for key, amount in shape.items()}
+        return self._of_cause[cause] | {
+            "name.role": role,
+            "name.cause_role": cause.role,
+            "name.role_staged": sum(clues.role == role for clues in changed),
+            "name.same_extension": paths.suffix(path) == paths.suffix(cause.path),
+            "name.same_folder": sum(paths.folder(clues.path) == folder for clues in changed),
+            "name.same_basename": sum(paths.basename(clues.path) == name for clues in changed),
+            "name.apart": path.count("/") + cause.path.count("/") - 2 * paths.shared_depth(path, cause.path),
+            "diff.names_it": named / max(len(subject), 1),
+            "all.tie": tie,
+            "all.tie_over_rival": tie - rival,
+            "all.tie_over_any": tie - max((other for other, _ in self._among[cause]), default=0),
+        }
+
+    def _tie(self, clues: ChangeFeatures, path: str) -> float:
+        record = self._past.record(clues.old_path)
+        noted = clues.about.get(path)
+        return record.weighted.get(self._past.timeline.file_ids.get(path, -1), 0) + (_lead(noted) if noted else 0)
+
+
+def _compare(candidates: list[Candidate]) -> None:
+    for name in _COMPARED:
+        best: dict[float, float] = {}
+        for _, _, features in candidates:
+            role = features["name.role"]
+            best[role] = max(best.get(role, 0), features.get(name, 0))
+        top = max(best.values(), default=0)
+        for _, _, features in candidates:
+            if amount := features.get(name, 0):
+                features[f"{name}_of_best"] = amount / top
+                features[f"{name}_of_peers"] = amount / best[features["name.role"]]

@@ -1,0 +1,21 @@
+"""What has already been said or done in a session."""
+
+import os
+
+from foreknow.base.errors import StoreError
+from foreknow.base.git.repo import Repo
+from foreknow.base.store.state import safe_name
+from foreknow.domain.sessions import folder
+
+
+def first_time(repo: Repo, session: str, key: str) -> bool:
+    """True once for each key, also when several runs ask at the same moment."""
+    state = folder.of(repo, session)
+    try:
+        os.makedirs(state.folder, exist_ok=True)
+        os.close(os.open(state.path(f"note-{safe_name(key)}"), os.O_CREAT | os.O_EXCL | os.O_WRONLY, 0o666))
+    except OSError as error:
+        if isinstance(error, FileExistsError) and os.path.isdir(state.folder):
+            return False
+        raise StoreError(f"cannot write in {state.folder}: {error.strerror}") from error
+    return True

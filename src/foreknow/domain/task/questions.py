@@ -1,0 +1,63 @@
+"""The questions that an unclear task gets, filled in with what the repository says."""
+
+import re
+from collections.abc import Mapping, Sequence
+from typing import NamedTuple
+
+from foreknow.domain.task import vocabulary as words
+from foreknow.domain.task.grounding import Grounding, Name
+from foreknow.domain.task.names import PATH, Reading
+
+_MOST_FILES = 3
+_RESHAPING = frozenset({"refactor", "rewrite", "restructure", "rework", "redesign", "reorganize", "reorganise"})
+
+
+class Gap(NamedTuple):
+    key: str  # target_scope, success_criteria, inputs_outputs or constraints
+    description: str
+    question: str
+
+
+class Questions:
+    def __init__(self, templates: Mapping[str, str]) -> None:
+        self._templates = templates
+
+    def about_absent(self, name: Name) -> Gap:
+        fact = f"`{name.mention.text}` is not {'a file of' if name.mention.kind == PATH else 'in'} this repository"
+        if name.near:
+            return self._gap("target_scope", fact, "misspelt", near=_listed([f"`{one}`" for one in name.near], "or"))
+        return self._gap("target_scope", fact, "absent")
+
+    def about_unfound(self, phrase: str) -> Gap:
+        return self._gap("target_scope", f'Nothing in this repository speaks of "{phrase}"', "unfound")
+
+    def about_rivals(self, name: Name) -> Gap:
+        more = len(name.rivals) - _MOST_FILES
+        files = [*name.rivals[:_MOST_FILES], *[f"{more} more"] * (more > 0)]
+        fact = f"`{name.mention.text}` is in {'both ' * (len(files) == 2)}{_listed(files, 'and')}"
+        return self._gap("target_scope", fact, "tie")
+
+    def about_outcome(self, reading: Reading, grounding: Grounding, vague: Sequence[str]) -> Gap:
+        subject = next((f"`{name.mention.text}`" for name in grounding.names if name.places), "it")
+        if not _RESHAPING.isdisjoint(vague):
+            return self._gap("constraints", "nothing says what to gain or what to keep", "reshape", subject=subject)
+        if vague:
+            return self._gap("success_criteria", "nothing says what done means", "vague", word=vague[-1])
+        if not words.CREATING.isdisjoint(reading.words[:2]):
+            return self._gap("inputs_outputs", "nothing says what the addition does", "addition")
+        return self._gap("inputs_outputs", "nothing says what is wrong or what is wanted", "outcome", subject=subject)
+
+    def about_place(self, leads: Sequence[str]) -> Gap:
+        files = ", ".join(leads[:_MOST_FILES])
+        return self._gap(
+            "target_scope", "it names no file or definition", "place" if files else "anywhere", files=files
+        )
+
+    def _gap(self, key: str, fact: str, template: str, **fields: str) -> Gap:
+        # In one pass, so that braces in a file's name stay as they are.
+        fields["fact"] = fact
+        return Gap(key, fact, re.sub(r"\{(\w+)\}", lambda field: fields[field[1]], self._templates[template]))
+
+
+def _listed(items: Sequence[str], joint: str) -> str:
+    return f"{', '.join(items[:-1])} {joint} {items[-1]}" if len(items) > 1 else items[0]

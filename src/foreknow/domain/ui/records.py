@@ -1,0 +1,104 @@
+"""What the readers of interface files give, and what the gates find."""
+
+from typing import NamedTuple
+
+from foreknow.domain.ui.colour import Colour
+from foreknow.domain.ui.tokens import Token
+
+COLOUR, SPACING, FONT, RADIUS, SHADOW = KINDS = ("color", "spacing", "font", "radius", "shadow")
+PILL = 9999.0  # stands for every radius that rounds an edge off fully
+Value = str | float  # pixels for spacing and radii
+
+
+class Declaration(NamedTuple):
+    name: str
+    value: list[Token]
+    line: int
+    offset: int | None = None  # makes a token's own line the file's; None where the value was not written as CSS
+    source: str = ""  # the Tailwind class that it stands for
+    is_strict: bool = False  # plain CSS, in which a word that is no colour is a mistake
+    token: str | None = None  # for an entry of a script's theme, how a style sheet names it
+
+
+class Rule(NamedTuple):
+    """A block of CSS, or the styles that are written on one element."""
+
+    selector: str  # empty for an element
+    declarations: list[Declaration]
+    parent: int | None = None  # the element's, as a place in the sheet's rules
+    condition: str = ""  # the at-rules around it, or the state of the element
+    classes: tuple[tuple[str, int], ...] = ()  # the element's, each with its line
+    has_text: bool = True
+    is_opaque: bool = False  # the element has styles that cannot be known here, or is a component
+
+
+class Problem(NamedTuple):
+    """A place that could not be read. The line is 0 for a whole file."""
+
+    path: str
+    line: int
+    column: int
+    detail: str
+
+    def __str__(self) -> str:
+        return ":".join(str(part) for part in self[:3] if part) + f": {self.detail}"
+
+
+class Sheet(NamedTuple):
+    path: str
+    rules: list[Rule]
+    problems: list[Problem]
+
+
+class Place(NamedTuple):
+    path: str
+    line: int = 0
+    selector: str = ""  # in a rendered page
+    element: int | None = None  # its number there, for the marks on the screenshot
+    is_dark: bool = False  # as it is in the dark colour scheme
+
+
+class Use(NamedTuple):
+    kind: str
+    value: Value
+    place: Place
+    written: str
+    token: str = ""  # the custom property that this defines, or the Tailwind class
+    is_indirect: bool = False  # reached through a custom property, whose definition answers for it
+    is_class: bool = False
+    scales: tuple[float, ...] = ()  # undo the size of text in a rendered length that may have been an em or a rem
+
+
+class Pair(NamedTuple):
+    """Text on its background."""
+
+    foreground: Colour
+    background: Colour
+    is_large: bool
+    place: Place
+    lines: tuple[int, ...] = ()  # of both colours
+    note: str = ""
+
+
+class Violation(NamedTuple):
+    check: str
+    place: Place
+    detail: str
+    kind: str = ""
+    value: str = ""
+    nearest: str = ""
+    token: str = ""
+
+    @property
+    def path(self) -> str:
+        return self.place.path
+
+    @property
+    def line(self) -> int:
+        return self.place.line
+
+
+class Check(NamedTuple):
+    name: str
+    passed: bool
+    detail: str

@@ -1,0 +1,105 @@
+"""What a page looks like: its computed design values, the colours behind its text, and its width on a phone."""
+
+from collections.abc import Iterator, Mapping, Sequence
+from typing import Any
+
+from foreknow.domain.ui import browser, colour, values
+from foreknow.domain.ui.browser import Tab
+from foreknow.domain.ui.colour import Colour
+from foreknow.domain.ui.fingerprint import spelled
+from foreknow.domain.ui.records import Pair, Place, Use, Violation
+from foreknow.domain.ui.tokens import tokens
+
+Found = Mapping[str, Any]  # as the scripts in the page give it
+
+_CLEAR = Colour(0, 0, 0, 0)
+_WORST_SHARE = 0.1  # of a text's pixels may lie on a worse background than the one that is judged
+_FEWEST_PIXELS = 4
+
+
+def place(found: Found) -> Place:
+    return Place("", 0, found["selector"], found["element"])
+
+
+async def uses(tab: Tab) -> list[Use]:
+    found = []
+    for one in await tab.call("declared"):
+        kind = values.kind_of(one["name"])
+        scales = tuple(16 / size for size in (one["size"], one["rootSize"]) if size)
+        for value, _ in values.read(kind, tokens(one["value"]), one["name"]):
+            found.append(Use(kind, value, place(one), spelled(value), scales=scales))
+    return found
+
+
+async def pairs(tab: Tab) -> tuple[list[Pair], int]:
+    """Each text on its background, in the dark scheme too if the page has one, and how many could not be judged."""
+    found: list[Pair] = []
+    unjudged, before = 0, None
+    for scheme in ("light", "dark"):
+        await tab.page.emulate_media(color_scheme="dark" if scheme == "dark" else "light")
+        await tab.call("settle")
+        texts, canvas = await tab.call("texts"), await tab.call("canvas")
+        if (texts, canvas) == before:
+            break
+        before = texts, canvas
+        page = colour.parse(canvas) or colour.WHITE
+        for text, behind in zip(texts, await _backgrounds(tab, texts), strict=True):
+            is_seen = sum(count for *_, count in behind) >= _FEWEST_PIXELS
+            is_elsewhere = text["isScrolledAway"] or text["boxes"][0][1] >= browser.TALLEST
+            ink = colour.parse(text["color"])
+            if ink and ink.alpha and (is_seen or (is_elsewhere and text["isPlain"])):
+                note = f" ({text['words']!r}{', dark scheme' if scheme == 'dark' else ''})"
+                both = _colours(ink, text["layers"], page, behind if is_seen else ())
+                where = place(text)._replace(is_dark=scheme == "dark")
+                found.append(Pair(*both, colour.is_large(text["size"], text["weight"]), where, note=note))
+            elif scheme == "light" and (is_seen or is_elsewhere):
+                unjudged += 1
+    await tab.page.emulate_media(color_scheme="light")
+    return found, unjudged
+
+
+async def overflow(tab: Tab) -> list[Violation]:
+    await tab.resize(browser.PHONE)
+    found = await tab.call("overflow")
+    await tab.resize(browser.DESKTOP)
+    detail = f"reaches {{}}px past the edge of a {browser.PHONE[0]}px screen, so the page scrolls sideways"
+    return [Violation("overflow", place(one), detail.format(one["past"])) for one in found]
+
+
+async def _backgrounds(tab: Tab, texts: Sequence[Found]) -> list[list[list[int]]]:
+    if not texts:
+        return []
+    pictures = []
+    for ink in ("transparent", "#fe01fd"):
+        await tab.call("paint", ink)
+        pictures.append(await tab.picture())
+    await tab.call("paint", "")
+    return list(await tab.compare("backgrounds", pictures, texts=[one["boxes"] for one in texts]))
+
+
+def _colours(
+    ink: Colour, layers: Sequence[Sequence[Any]], page: Colour, behind: Sequence[Sequence[int]]
+) -> tuple[Colour, Colour]:
+    """By the styles of the text's ancestors, unless the pixels behind it say otherwise."""
+    text, ground = ink, _CLEAR
+    for background, opacity in layers:
+        below = colour.parse(background) or _CLEAR
+        text, ground = text.over(below).faded(opacity), ground.over(below).faded(opacity)
+        ink = ink.faded(opacity)
+    text, ground = text.over(page), ground.over(page)
+    if not behind:
+        return text, ground
+    seen = sorted(_seen(ink, behind), key=lambda entry: colour.ratio(*entry[:2]))
+    allowed = _WORST_SHARE * sum(count for *_, count in seen)
+    for seen_text, seen_ground, count in seen:
+        if (allowed := allowed - count) < 0:
+            if any(abs(a - b) > 2 / 255 for a, b in zip(seen_ground, ground, strict=True)):
+                return seen_text, seen_ground
+            break
+    return text, ground
+
+
+def _seen(ink: Colour, behind: Sequence[Sequence[int]]) -> Iterator[tuple[Colour, Colour, int]]:
+    for red, green, blue, count in behind:
+        ground = Colour(red / 255, green / 255, blue / 255)
+        yield ink.over(ground), ground, count

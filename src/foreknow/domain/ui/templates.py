@@ -1,0 +1,70 @@
+"""The looks that an interface gets when nobody chose one, and how far a set of values is from them."""
+
+from collections.abc import Callable, Collection, Mapping
+from functools import cache
+from typing import NamedTuple
+
+from foreknow.domain.ui import colour, fingerprint, tailwind
+from foreknow.domain.ui.records import COLOUR, FONT, PILL, RADIUS, SHADOW, Value
+
+# Set, not measured. A kind that is absent counts as unlike, so that a few lines are never a template.
+_WEIGHTS = {COLOUR: 0.4, FONT: 0.2, RADIUS: 0.2, SHADOW: 0.2}
+_SAME_COLOUR = 0.025
+_SAME_SHADOW = 4  # pixels, over its four lengths
+_PLATFORM = ("system-ui", "-apple-system", "ui-sans-serif")
+
+
+class Template(NamedTuple):
+    name: str
+    values: Mapping[str, Collection[Value]]
+
+
+def closest(values: Mapping[str, Collection[Value]]) -> tuple[Template, float]:
+    """The nearest template and the distance to it, from 0 to 1."""
+    found = [(template, _distance(values, template)) for template in _templates()]
+    return min(found, key=lambda entry: entry[1])
+
+
+def is_like(kind: str, value: Value, template: Template) -> bool:
+    if kind == FONT:
+        return value in template.values[FONT]
+    most = {COLOUR: _SAME_COLOUR, SHADOW: _SAME_SHADOW}.get(kind, 0)
+    return any(fingerprint.distance(kind, value, other) <= most for other in template.values.get(kind, ()))
+
+
+def _distance(values: Mapping[str, Collection[Value]], template: Template) -> float:
+    tells: dict[str, Callable[[Value], bool]] = {
+        COLOUR: lambda value: colour.hue(str(value)) is not None,  # every look has greys
+        RADIUS: lambda value: value != PILL,
+    }
+    likeness = 0.0
+    for kind, weight in _WEIGHTS.items():
+        if telling := list(filter(tells.get(kind), values[kind])):
+            likeness += weight * sum(is_like(kind, value, template) for value in telling) / len(telling)
+    return round(1 - likeness, 2)
+
+
+@cache
+def _templates() -> list[Template]:
+    def tailwind_values(*starts: str) -> list[Value]:
+        return [
+            value for version in (3, 4) for name, value in tailwind.defaults(version).items() if name.startswith(starts)
+        ]
+
+    soft: dict[str, Collection[Value]] = {
+        FONT: ("inter", "poppins", "geist", *_PLATFORM),
+        RADIUS: (6.0, 8.0, 12.0, 16.0, 20.0, 24.0),
+        SHADOW: [*tailwind_values("shadow-sm", "shadow-md", "shadow-lg", "shadow-xl", "shadow-2xl"), "0 10px 30px 0"],
+    }
+    violets = tailwind_values("color-indigo", "color-violet", "color-purple", "color-pink")
+    bootstrap: dict[str, Collection[Value]] = {
+        COLOUR: ("#0d6efd", "#007bff", "#0b5ed7", "#0056b3", "#198754", "#28a745", "#dc3545", "#ffc107", "#0dcaf0"),
+        FONT: _PLATFORM,
+        RADIUS: (4.0, 6.0, 8.0),
+        SHADOW: ("0 2px 4px 0", "0 8px 16px 0", "0 16px 48px 0"),
+    }
+    return [
+        Template("the violet landing page", {**soft, COLOUR: [*violets, "#667eea", "#764ba2"]}),
+        Template("Tailwind's blue starter", {**soft, COLOUR: tailwind_values("color-blue")}),
+        Template("stock Bootstrap", bootstrap),
+    ]

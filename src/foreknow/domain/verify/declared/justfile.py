@@ -1,0 +1,81 @@
+"""Reads a justfile for what a recipe runs."""
+
+import os
+import re
+from collections.abc import Iterator, Mapping, Sequence
+
+from foreknow.base import paths
+from foreknow.domain.verify.declared.recipe import UNKNOWN, Line, Recipe, Task
+from foreknow.domain.verify.tree import Tree
+
+TOOLS = ("just",)
+FILES = ("justfile", "Justfile", ".justfile", "JUSTFILE")
+
+_QUOTED = r"""(?:"[^"\n]*"|'[^'\n]*')"""
+_RECIPE = re.compile(
+    rf"(?m)^(?P<attributes>(?:\[.*\n)*)@?(?P<name>[\w-]+)(?P<parameters>(?:{_QUOTED}|[^:'\"\n])*):(?!=)(?P<needs>.*)\n?"
+    r"(?P<body>(?:[ \t].*\n?|\n)*)"
+)
+_PARAMETER = re.compile(rf"([*+]?)(\$?)([\w-]+)(?:=({_QUOTED}|\(.*?\)|\S+))?")
+
+
+def recipe(tree: Tree, folder: str, name: str) -> Recipe | None:
+    """None if there is no such recipe, or if it cannot run without arguments."""
+    if not (path := tree.first_file(folder, FILES)):
+        return None
+    text = tree.text(path)
+    text += "".join(
+        f"\n{tree.text(folder, other[1:-1])}" for other in re.findall(rf"(?m)^import\?? +({_QUOTED})", text)
+    )
+    recipes = {found["name"]: found for found in _RECIPE.finditer(text)}
+    found = recipes.get(dict(re.findall(r"(?m)^alias +(\S+) *:= *(\S+)", text)).get(name, name))
+    if not found or any(mark != "*" and not value for mark, _, _, value in _PARAMETER.findall(found["parameters"])):
+        return None
+    place = os.path.join(tree.root, folder)
+    assigned = re.findall(r"(?m)^(export +)?([\w-]+) *:= *(.*?)(?: +#.*)?$", text)
+    values = {"justfile_directory()": place} | {key: _literal(value) for _, key, value in assigned}
+    env = {key: values[key] for export, key, _ in assigned if export or re.search(r"(?m)^set export\b", text)}
+    if re.search(r"(?m)^set dotenv-", text):
+        env["DOTENV"] = UNKNOWN
+    moved = re.search(rf"(?m)^set working-directory *:= *({_QUOTED})", text)
+    start = tree.resolve(folder, moved[1][1:-1]) if moved else folder
+    lines = list(_lines(recipes, found["name"], values, Line("", start, env), set()))
+    return Recipe(Task("just", folder, name), ["just", name], f"the `{name}` recipe of {path}", lines)
+
+
+def called(tree: Tree, folder: str, words: Sequence[str]) -> list[Task]:
+    """The recipe that a just command line runs. Empty where it cannot be told."""
+    if len(words) < 2 or words[1].startswith("-"):
+        return []
+    return [Task("just", paths.join(folder, paths.folder(words[1])), paths.basename(words[1]))]
+
+
+def _lines(
+    recipes: Mapping[str, re.Match[str]], name: str, values: Mapping[str, str], base: Line, seen: set[str]
+) -> Iterator[Line]:
+    if name in seen or name not in recipes or len(seen) > 500:
+        return
+    seen.add(name)
+    found = recipes[name]
+    before, _, after = re.sub(rf"{_QUOTED}|#.*", "", found["needs"]).partition("&&")
+    for need in re.findall(r"[\w-]+", before):
+        yield from _lines(recipes, need, values, base, seen)
+    own, env = dict(values), dict(base.env)
+    for mark, export, parameter, default in _PARAMETER.findall(found["parameters"]):
+        own[parameter] = _literal(default) if default else "" if mark == "*" else UNKNOWN
+        env |= {parameter: own[parameter]} if export else {}
+    body = re.sub(r"\{\{\s*(.*?)\s*\}\}", lambda used: own.get(used[1], UNKNOWN), found["body"]).strip()
+    env |= {"ATTRIBUTE": UNKNOWN} if "env" in found["attributes"] else {}
+    folder = None if "working-directory" in found["attributes"] else base.folder
+    line = Line("", folder, env, f"the {name} recipe")
+    if body.startswith("#!"):
+        yield line._replace(text=body if re.match(r"#!.*\b(?:ba|z|da)?sh\b", body) else UNKNOWN)
+    else:
+        for marks, text in re.findall(r"(?m)^\s*([@-]*)(.+)", body.replace("\\\n", " ")):
+            yield line._replace(text=text, ignored_by="a leading `-`" * ("-" in marks))
+    for need in re.findall(r"[\w-]+", after):
+        yield from _lines(recipes, need, values, base, seen)
+
+
+def _literal(expression: str) -> str:
+    return expression[1:-1] if re.fullmatch(_QUOTED, expression) else UNKNOWN

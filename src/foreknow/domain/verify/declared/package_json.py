@@ -1,0 +1,128 @@
+"""Reads the scripts of package.json, and the packages of a workspace."""
+
+import fnmatch
+import json
+import re
+from collections.abc import Sequence
+from typing import Any
+
+from foreknow.base import paths
+from foreknow.domain.verify.declared.recipe import Line, Recipe, Task
+from foreknow.domain.verify.tree import Tree, upwards, within
+from foreknow.graph.languages.javascript.manifests import matching, parsed, table, workspace_patterns
+
+_MANAGERS = ("npm", "pnpm", "yarn", "bun")
+_IN_SEQUENCE = ("npm-run-all", "npm-run-all2", "run-s", "run-p")
+_ORCHESTRATORS = ("turbo", "lerna", "nx", "rush")
+TOOLS = (*_MANAGERS, *_IN_SEQUENCE, *_ORCHESTRATORS, "node")
+
+_LOCKS = {
+    "pnpm-lock.yaml": "pnpm",
+    "yarn.lock": "yarn",
+    "bun.lock": "bun",
+    "bun.lockb": "bun",
+    "package-lock.json": "npm",
+}
+_EVERY_PACKAGE = frozenset({"--workspaces", "-ws", "--ws", "-r", "--recursive", "workspaces"})
+_SOME_PACKAGES = ("--workspace", "-w", "--filter", "-F", "workspace", "--scope", "--include", "--projects")
+_ELSEWHERE = ("--prefix", "-C", "--dir", "--cwd")
+_NO_SCRIPT = frozenset({"run", "run-script", "run-many", "foreach", "recursive", "workspaces", "affected"})
+
+
+def manifest(tree: Tree, folder: str) -> dict[str, Any] | None:
+    """None if it is not valid JSON."""
+    try:
+        found = json.loads(tree.text(folder, "package.json") or "{}")
+    except (ValueError, RecursionError):
+        return None
+    return found if isinstance(found, dict) else None
+
+
+def scripts(tree: Tree, folder: str) -> dict[str, str]:
+    """Without empty ones, and the one that `npm init` writes."""
+    listed = table(table(manifest(tree, folder)).get("scripts")).items()
+    return {
+        name: line for name, line in listed if isinstance(line, str) and line.strip() and "no test spec" not in line
+    }
+
+
+def manager(tree: Tree, folder: str) -> str:
+    for above in upwards(folder):
+        declared = str((manifest(tree, above) or {}).get("packageManager", "")).partition("@")[0]
+        locked = [name for lock, name in _LOCKS.items() if tree.has(above, lock)]
+        if found := [declared] * (declared in _MANAGERS) + locked:
+            return found[0]
+    return "pnpm" if any(tree.has(above, "pnpm-workspace.yaml") for above in upwards(folder)) else "npm"
+
+
+def is_installed(tree: Tree, folder: str) -> bool:
+    """False for a package that has dependencies, and no place that holds them: its own, or that of its workspace."""
+    found = manifest(tree, folder) or {}
+    if not (found.get("dependencies") or found.get("devDependencies")):
+        return True
+    homes = [folder, *(above for above in paths.ancestors(folder) if folder in members(tree, above))]
+    return any(tree.has(home, name) for home in homes for name in ("node_modules", ".pnp.cjs"))
+
+
+def members(tree: Tree, folder: str) -> list[str]:
+    """The packages that a folder declares as its workspace."""
+    lerna, pnpm = parsed(tree.text(folder, "lerna.json")), tree.text(folder, "pnpm-workspace.yaml")
+    patterns = workspace_patterns(manifest(tree, folder) or {}, lerna, pnpm)
+    return matching(folder, patterns, tree.folders_with("package.json")) if patterns else []
+
+
+def recipe(tree: Tree, folder: str, name: str) -> Recipe | None:
+    """None if there is no such script. Its `pre` and `post` scripts are part of it."""
+    known = scripts(tree, folder)
+    if name not in known:
+        return None
+    names = (one for one in (f"pre{name}", name, f"post{name}") if one in known)
+    lines = [Line(known[one], folder, {}, f"the {one} script") for one in names]
+    source = f"the `{name}` script of {paths.join(folder, 'package.json')}"
+    return Recipe(Task("npm", folder, name), [manager(tree, folder), "run", name], source, lines)
+
+
+def called(tree: Tree, folder: str, words: Sequence[str]) -> list[Task]:
+    """The scripts that a command line runs. Empty for a command that runs none, such as `npm ci`."""
+    tool = paths.basename(words[0])
+    if tool in _IN_SEQUENCE:
+        patterns = [word.partition(" ")[0] for word in words[1:] if not word.startswith("-")]
+        known = scripts(tree, folder)
+        return [Task("npm", folder, name) for one in patterns for name in fnmatch.filter(known, one) or [one]]
+    if (tool == "node" and words[1:2] != ["--run"]) or list(words[:2]) == ["bun", "test"]:
+        return []
+    filters, names, is_each = [], [], tool in _ORCHESTRATORS
+    rest = iter(words[1 : words.index("--") if "--" in words else None])
+    for word in rest:
+        flag, _, value = word.partition("=")
+        is_each = is_each or flag in _EVERY_PACKAGE
+        if flag in _SOME_PACKAGES and (tool, flag) != ("pnpm", "-w"):
+            filters += (value or next(rest, "")).split(",")
+        elif flag in _ELSEWHERE:
+            if (inner := tree.resolve(folder, value or next(rest, ""))) is None:
+                return []
+            folder = inner
+        elif flag in ("--target", "--targets", "-t") and value:
+            names += value.split(",")
+        elif not word.startswith("-") and word not in _NO_SCRIPT and not word.isdigit():
+            names.append("test" if word == "t" else word)
+    names = names if tool in _ORCHESTRATORS else names[:1]
+    packages = _chosen(tree, folder, filters) if is_each or filters else [folder]
+    return [Task("npm", package, name) for name in names for package in packages if name in scripts(tree, package)]
+
+
+def _chosen(tree: Tree, folder: str, filters: Sequence[str]) -> list[str]:
+    """The packages of a workspace that these filters name by name or folder; all of them without a filter."""
+    below = [one for one in tree.folders_with("package.json") if one != folder and within(one, folder)]
+
+    def is_named(package: str, patterns: Sequence[str]) -> bool:
+        spellings = (str(table(manifest(tree, package)).get("name")), package[len(folder) :].lstrip("/"))
+        bare = [re.sub(r"^(?:!|\.{3}|\{|\./)+|(?:\.{3}|[}/])+$", "", pattern) for pattern in patterns]
+        return any(fnmatch.fnmatch(one, pattern) for one in spellings for pattern in bare)
+
+    wanted, unwanted = ([one for one in filters if one.startswith("!") == negated] for negated in (False, True))
+    return [
+        package
+        for package in members(tree, folder) or below
+        if (not wanted or is_named(package, wanted)) and not is_named(package, unwanted)
+    ]

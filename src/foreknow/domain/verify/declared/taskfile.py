@@ -1,0 +1,71 @@
+"""Reads a Taskfile for what a task runs."""
+
+import re
+import warnings
+from collections.abc import Iterator, Mapping, Sequence
+from typing import Any
+
+from foreknow.domain.verify.declared.recipe import UNKNOWN, Line, Recipe, Task
+from foreknow.domain.verify.tree import Tree
+from foreknow.graph.languages.javascript.manifests import table
+
+TOOLS = ("task",)
+FILES = tuple(
+    f"{name}{dist}.{end}" for dist in ("", ".dist") for name in ("Taskfile", "taskfile") for end in ("yml", "yaml")
+)
+
+
+def recipe(tree: Tree, folder: str, name: str) -> Recipe | None:
+    """None if there is no such task."""
+    if not (path := tree.first_file(folder, FILES)):
+        return None
+    from ruamel.yaml import YAML
+    from ruamel.yaml.error import YAMLError
+
+    try:
+        with warnings.catch_warnings(action="ignore"):
+            document = table(YAML(typ="safe", pure=True).load(tree.text(path)))
+    except (YAMLError, ValueError, RecursionError):  # task itself will say what is wrong with it
+        document = {"tasks": {name: UNKNOWN} if re.search(rf"(?m)^ +{re.escape(name)}:", tree.text(path)) else {}}
+    if name not in table(document.get("tasks")):
+        return None
+    lines = list(_lines(tree, folder, document, name, set()))
+    # Without --force, a task whose sources have not changed runs nothing.
+    return Recipe(Task("task", folder, name), ["task", name, "--force"], f"the `{name}` task of {path}", lines)
+
+
+def called(tree: Tree, folder: str, words: Sequence[str]) -> list[Task]:
+    """The tasks that a task command line runs. Empty where they cannot be told."""
+    return [] if any(word.startswith("-") for word in words) else [Task("task", folder, name) for name in words[1:]]
+
+
+def _lines(tree: Tree, folder: str, document: Mapping[str, Any], name: str, seen: set[str]) -> Iterator[Line]:
+    if name in seen or len(seen) > 500:
+        return
+    seen.add(name)
+    given = document["tasks"].get(name, UNKNOWN)
+    task = given if isinstance(given, dict) else {"cmds": given}
+    values = {"CLI_ARGS": "", **table(document.get("vars")), **table(task.get("vars"))}
+
+    def expanded(value: Any) -> str:
+        if not isinstance(value, str | int):
+            return UNKNOWN
+        known = {f".{key}": str(one) for key, one in values.items() if isinstance(one, str | int)}
+        text = re.sub(r"\{\{\s*(.*?)\s*\}\}", lambda used: known.get(used[1], UNKNOWN), str(value))
+        return UNKNOWN if "{{" in text else text.lower() if isinstance(value, bool) else text
+
+    env = {str(key): expanded(one) for key, one in (table(document.get("env")) | table(task.get("env"))).items()}
+    env |= {"DOTENV": UNKNOWN} if "dotenv" in document or "dotenv" in task else {}
+    place = tree.resolve(folder, expanded(task.get("dir", ".")))
+    needs = [{"task": need} if isinstance(need, str) else need for need in _listed(task.get("deps"))]
+    for entry in (*needs, *_listed(task.get("cmds", task.get("cmd")))):
+        step = entry if isinstance(entry, dict) else {"cmd": entry}
+        if "task" in step:
+            yield from _lines(tree, folder, document, str(step["task"]), seen)
+        elif "defer" not in step:
+            why = "`ignore_error`" if step.get("ignore_error") or task.get("ignore_error") else ""
+            yield Line(expanded(step.get("cmd")), place, env, f"the {name} task", why, True)
+
+
+def _listed(value: Any) -> list[Any]:
+    return value if isinstance(value, list) else [value] if value else []

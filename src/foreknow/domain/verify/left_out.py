@@ -1,0 +1,115 @@
+"""What a run leaves out: packages that are not the project, and test files that no suite runs."""
+
+import re
+import tomllib
+from collections.abc import Callable, Collection, Sequence
+from typing import NamedTuple
+
+from foreknow.base import paths
+from foreknow.domain.verify.declared import package_json
+from foreknow.domain.verify.runners import dotnet, node
+from foreknow.domain.verify.runners.declared import Declared
+from foreknow.domain.verify.suite import Suite
+from foreknow.domain.verify.tree import Tree, within
+from foreknow.graph.files.file_types import language_of
+from foreknow.graph.languages.javascript.manifests import matching, strings, table
+
+# A package in such a folder is input for the project's tests, or someone else's.
+_FOREIGN = frozenset(
+    {"fixture", "fixtures", "__fixtures__", "testdata", "vendor", "third_party", "third-party", "node_modules"}
+)
+_EXAMPLES = frozenset(
+    {"example", "examples", "sample", "samples", "demo", "demos", "playground", "fuzz"}
+    | {"bench", "benchmark", "benchmarks"}
+)
+# Such a folder holds a part of the project as often as it holds a scaffold or a script that is run by hand.
+_DOUBTFUL = frozenset({"template", "templates", "doc", "docs", "website", "scripts"})
+# Tests there need a running application, so the usual test command never has them.
+_BROWSER = frozenset({"e2e", "cypress", "playwright"})
+_HOLDS_TESTS = re.compile(
+    r"(?m)^\s*(?:(?:RSpec\.)?describe[ (]|(?:it|test)(?:\.\w+)?[ (]\s*['\"`]|(?:async )?def test|func [Tt]est|@Test\b"
+    r"|#\[(?:\w+::)?test\b|\[(?:Fact|Theory|Test|TestMethod)\b|TEST(?:_F|_CASE|_IMPL)?\(|(?:public )?function test)"
+)
+_MOST_READ = 500  # files
+
+
+class LeftOut(NamedTuple):
+    what: str
+    why: str
+    rules_out_pass: bool = False
+
+
+def is_foreign(suite: Suite) -> bool:
+    # In .NET, a project below a test folder is the tests. Elsewhere it is their input.
+    is_input = paths.in_test_folder(suite.folder) and not isinstance(suite, dotnet.Dotnet)
+    return is_input or "{{" in suite.folder or _all_under(suite, _FOREIGN)
+
+
+def why_aside(suite: Suite) -> str:
+    """Why a suite is not the project's own, going by its folder. Empty text if it is."""
+    if _all_under(suite, _EXAMPLES):
+        return "an example or a benchmark"
+    if not _all_under(suite, _EXAMPLES | _DOUBTFUL, hidden_too=True):
+        return ""
+    if isinstance(suite, node.Script) and not suite.is_build:
+        return "" if package_json.is_installed(suite.tree, suite.folder) else "a side package that is not installed"
+    is_package = _all_under_folders([suite.folder], _DOUBTFUL, True) and not isinstance(suite, node.Unreadable)
+    names_runner = not isinstance(suite, Declared) or suite.runners
+    return "" if is_package and names_runner and not suite.is_build else "a script, a template or a part of the docs"
+
+
+def workspace_members(tree: Tree) -> set[str]:
+    """The folders that a workspace of npm, pnpm, Yarn, Go or uv declares as its packages."""
+    roots = tree.folders_with("package.json", "pnpm-workspace.yaml")
+    found = {member for root in roots for member in package_json.members(tree, root)}
+    for root in tree.folders_with("go.work"):
+        used = re.findall(r"(?m)^(?:use)?[ \t]+\"?([^\s\"()]+)", tree.text(root, "go.work"))
+        found.update(paths.join(root, one) for one in used)
+    projects = tree.folders_with("pyproject.toml")
+    for root in (one for one in projects if "workspace" in tree.text(one, "pyproject.toml")):
+        try:
+            tools = table(tomllib.loads(tree.text(root, "pyproject.toml")).get("tool"))
+        except ValueError:
+            continue
+        workspace = table(table(tools.get("uv")).get("workspace"))
+        patterns = [*strings(workspace.get("members")), *(f"!{one}" for one in strings(workspace.get("exclude")))]
+        found.update(matching(root, patterns, projects))
+    return found
+
+
+def unrun_tests(
+    tree: Tree, running: Sequence[Suite], changed: Collection[str], is_accounted_for: Callable[[str], bool]
+) -> list[LeftOut]:
+    """Test files that no suite runs. A project's own test command may pass over those that have not changed."""
+    running = [suite for suite in running if not suite.is_build]
+    deciding = [
+        one.folder for one in running if isinstance(one.whole or one, Declared) and not isinstance(one, node.Script)
+    ]
+    found: dict[tuple[str, bool], list[str]] = {}
+    for path in tree.files:
+        if not paths.has_test_name(path) or not language_of(path) or is_accounted_for(path):
+            continue
+        if path in changed and not _all_under_folders([paths.folder(path)], _FOREIGN):
+            is_run = any(suite.collects(path) for suite in running)
+            key = ("changed, and no suite runs it; name its command in verify.suites", True)
+        else:
+            is_aside = _all_under_folders([paths.folder(path)], _FOREIGN | _EXAMPLES | _DOUBTFUL, True)
+            is_run = is_aside or any(suite.covers(path) for suite in running)
+            is_decided = any(within(path, folder) for folder in deciding) or not _BROWSER.isdisjoint(path.split("/"))
+            unknown = "no runner was found; name one in verify.suites, or the folder in verify.exclude"
+            key = ("the project's test command does not run it", False) if is_decided else (unknown, True)
+        if not is_run and len(found.get(key, ())) < _MOST_READ and _HOLDS_TESTS.search(tree.text(path)):
+            found.setdefault(key, []).append(path)
+    return [LeftOut(files[0] + f" and {len(files) - 1} more" * bool(files[1:]), *key) for key, files in found.items()]
+
+
+def _all_under(suite: Suite, names: Collection[str], hidden_too: bool = False) -> bool:
+    """Whether all of a suite's tests, or else its folder, lie under a folder with one of these names."""
+    return _all_under_folders({paths.folder(test) for test in suite.tests} or [suite.folder], names, hidden_too)
+
+
+def _all_under_folders(folders: Collection[str], names: Collection[str], hidden_too: bool = False) -> bool:
+    return all(
+        any(part in names or (hidden_too and part.startswith(".")) for part in folder.lower().split("/"))
+        for folder in folders
+    )

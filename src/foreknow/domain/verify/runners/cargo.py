@@ -1,0 +1,99 @@
+"""`cargo test`, once for each workspace or lone crate."""
+
+import re
+import tomllib
+from collections.abc import Sequence
+from typing import Any
+
+from foreknow.base import paths
+from foreknow.domain.verify import transcripts
+from foreknow.domain.verify.declared.calls import Call
+from foreknow.domain.verify.results import Failed, Results
+from foreknow.domain.verify.suite import Command, Suite
+from foreknow.domain.verify.tree import Tree, is_at_or_below, nearest
+from foreknow.graph.languages.javascript.manifests import strings, table
+
+
+class Cargo(Suite):
+    runner = "cargo test"
+    languages = ("rust",)
+    why = "Cargo.toml, with no declared command"
+    flags: Sequence[str] = ()
+    nested: Sequence[str] = ()  # crates inside it that are no part of it
+    cannot_start = (
+        r"^error: (?:failed to (?:get|download)|rustup could not|toolchain .* not installed|linker .* not found)"
+    )
+
+    def holds(self, path: str) -> bool:
+        return super().holds(path) and nearest(path, self.nested) is None
+
+    def as_run_by(self, call: Call) -> Suite | None:
+        if not call.runner or call.runner.name != self.runner or call.folder != self.folder:
+            return None
+        flags = [word for word in call.runner.arguments if word not in ("--workspace", "--all", "--no-fail-fast")]
+        if not re.fullmatch(
+            r"(?:(?:--(?:all-features|no-default-features|release|locked|offline|verbose)|--features[= ]\S+) ?)*",
+            " ".join(flags),
+        ):
+            return None
+        other = self.with_env(call)
+        other.flags = flags
+        return other
+
+    def command(self, scratch: str, only: Sequence[str]) -> Command:
+        chosen = self._targets(only) or ["--workspace"]
+        # A target folder that the copy shared with the project would take old builds for new.
+        env = {"CARGO_TARGET_DIR": f"{self.place}/target"} if self.tree.is_copy else {}
+        return Command(["cargo", "test", "--no-fail-fast", *self.flags, *chosen], env, chosen == ["--workspace"])
+
+    def read(self, scratch: str, output: str) -> Results | None:
+        if results := transcripts.cargo(output):
+            return results
+        errors = dict.fromkeys(re.findall(r"(?m)^error(?:\[\w+\])?: (.*)\n +--> (.+):(\d+):\d+", output))
+        failed = tuple(Failed("", file, int(line), message) for message, file, line in errors)
+        return Results(failed=failed) if failed else None
+
+    def _targets(self, only: Sequence[str]) -> list[str]:
+        crates = self.tree.folders_with("Cargo.toml")
+        packages, targets = set(), set()
+        for test in only:
+            crate = nearest(test, crates) or ""
+            manifest = _manifest(self.tree, crate)
+            if not isinstance(package := manifest.get("package"), dict) or "name" not in package:
+                return []
+            packages.add(f"--package={package['name']}")
+            is_target = paths.folder(test) == paths.join(crate, "tests") and package.get("autotests", True)
+            if is_target and "test" not in manifest:
+                targets.add(f"--test={paths.stem(test)}")
+            else:
+                is_library = "/src/" in f"/{test}" and not self.tree.has(crate, "src/main.rs") and "/bin/" not in test
+                targets.add("--lib" if is_library and self.tree.has(crate, "src/lib.rs") else "--tests")
+        return [*sorted(packages), *sorted(targets)]
+
+
+def find(tree: Tree) -> list[Suite]:
+    crates = tree.folders_with("Cargo.toml")
+    tables = {folder: _manifest(tree, folder).get("workspace") for folder in crates}
+    excluded = {
+        folder: [paths.join(folder, one) for one in strings(table(found).get("exclude"))]
+        for folder, found in tables.items()
+        if found is not None
+    }
+
+    def stands_alone(crate: str) -> bool:
+        workspace = nearest(crate, list(excluded))
+        return workspace is None or crate in excluded or any(is_at_or_below(crate, one) for one in excluded[workspace])
+
+    roots = list(filter(stands_alone, crates))
+    suites = [Cargo(tree, folder) for folder in roots]
+    for suite in suites:
+        suite.nested = [other for other in roots if other != suite.folder and is_at_or_below(other, suite.folder)]
+        suite.expects_tests = False  # they may be anywhere in the sources
+    return [*suites]
+
+
+def _manifest(tree: Tree, folder: str) -> dict[str, Any]:
+    try:
+        return tomllib.loads(tree.text(folder, "Cargo.toml"))
+    except ValueError:
+        return {}

@@ -1,0 +1,44 @@
+"""`dotnet test`, on each solution, and on each test project that is under none."""
+
+import os
+from collections.abc import Sequence
+
+from foreknow.base import paths
+from foreknow.domain.verify import reports
+from foreknow.domain.verify.results import Results
+from foreknow.domain.verify.suite import Command, Suite, as_argument
+from foreknow.domain.verify.tree import Tree, nearest, outermost
+
+
+class Dotnet(Suite):
+    runner = "dotnet test"
+    languages = ("csharp",)
+    why = "a solution or a test project, with no declared command"
+    cannot_start = (
+        r"error NU1(?:301|101|100)|error NETSDK1045|No \.NET SDKs were found|compatible \.NET SDK was not found"
+    )
+
+    def __init__(self, tree: Tree, target: str) -> None:
+        super().__init__(tree, paths.folder(target))
+        self.target = as_argument(paths.basename(target))
+
+    def command(self, scratch: str, only: Sequence[str]) -> Command:
+        classes = sorted(set(map(paths.stem, only)))
+        chosen = ["--filter", "|".join(f"FullyQualifiedName~{name}" for name in classes)] * bool(only)
+        start = ["dotnet", "test", self.target, *chosen]
+        report = ["--logger", "trx", "--results-directory", scratch]
+        return Command([*start, *report], {"DOTNET_CLI_UI_LANGUAGE": "en"}, not only, " ".join(start))
+
+    def read(self, scratch: str, output: str) -> Results | None:
+        return reports.trx(os.path.join(scratch, name) for name in sorted(os.listdir(scratch)) if name.endswith(".trx"))
+
+
+def find(tree: Tree) -> list[Suite]:
+    solutions = {paths.folder(path): path for path in reversed(tree.files) if path.endswith((".sln", ".slnx"))}
+    projects = [path for path in tree.files if path.endswith((".csproj", ".fsproj"))]
+    loose = [path for path in projects if nearest(path, list(solutions)) is None and _has_tests(tree.text(path))]
+    return [Dotnet(tree, path) for path in [*(solutions[folder] for folder in outermost(sorted(solutions))), *loose]]
+
+
+def _has_tests(project: str) -> bool:
+    return any(mark in project for mark in ("Microsoft.NET.Test.Sdk", "IsTestProject", "MSTest", "xunit", "NUnit"))

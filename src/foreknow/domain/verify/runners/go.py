@@ -1,0 +1,147 @@
+"""`go test`, once for each module. It also builds the packages that have no tests."""
+
+import os
+import re
+import shlex
+from collections.abc import Mapping, Sequence
+
+from foreknow.base import paths
+from foreknow.domain.verify import transcripts
+from foreknow.domain.verify.declared.calls import Call
+from foreknow.domain.verify.results import Failed, Results, gist
+from foreknow.domain.verify.suite import Command, Suite
+from foreknow.domain.verify.tree import Tree, nearest, within
+
+_TEST = re.compile(r"(?m)^func ((?:Test|Example|Fuzz)\w*)\(")
+_NOISE = re.compile(r"(?m)^\s*(?:=== \w+|--- \w+:|Error Trace:|Test: ).*\n")
+# A cached pass does not know of what a test reads through another program.
+_START = ("go", "test", "-json", "-count=1", "-timeout=0")
+_WITH_VALUE = frozenset(
+    {"-tags", "-timeout", "-count", "-p", "-parallel", "-cpu", "-skip", "-shuffle", "-mod", "-ldflags", "-gcflags"}
+    | {"-covermode", "-coverpkg", "-coverprofile", "-exec", "-vet", "-o"}
+)
+_LONGEST_PATTERN = 20_000
+
+
+class Go(Suite):
+    runner = "go test"
+    languages = ("go",)
+    why = "go.mod, with no declared command"
+    cannot_start = (
+        r"dial tcp|module lookup disabled|^go: .*(?:requires go >=|toolchain not available)|matched no packages"
+    )
+
+    def __init__(self, tree: Tree, folder: str, modules: list[str]) -> None:
+        super().__init__(tree, folder)
+        self.modules = modules
+        self.flags: list[str] = []
+        self.packages = ["./..."]
+        declared = re.search(r'(?m)^module\s+"?([^\s"]+)', tree.text(folder, "go.mod"))
+        self.module = declared[1] if declared else ""
+        self.tests = [path for path in tree.files if path.endswith("_test.go") and self.collects(path)]
+        self.expects_tests = bool(self.tests)
+
+    def holds(self, path: str) -> bool:
+        return super().holds(path) and nearest(path, self.modules) == self.folder
+
+    def as_run_by(self, call: Call) -> Suite | None:
+        if not call.runner or call.runner.name != self.runner or call.folder != self.folder:
+            return None
+        other = self.with_env(call)
+        other.flags, other.packages = [], []
+        words = iter(call.runner.arguments)
+        for word in words:
+            if word in ("-args", "-C") or word.startswith(("-run", "-bench", "-fuzz")):
+                return None
+            flag = [word, next(words, "")] if word in _WITH_VALUE else [word]
+            if not word.startswith("-"):
+                other.packages.append(word)
+            elif not word.startswith(("-cover", "-json", "-v")) or word.startswith("-vet"):
+                other.flags += flag
+        other.packages = other.packages or ["."]
+        return other
+
+    def locate(self, failed: Failed) -> Failed:
+        defining = f"func {failed.name.partition('/')[0]}("
+        found = [test for test in self.tests if failed.name.isprintable() and defining in self.tree.text(test)]
+        found.sort(key=lambda test: paths.basename(test) != failed.file)
+        if not found or os.path.isabs(failed.file):
+            return failed
+        line = failed.line if paths.basename(found[0]) == failed.file else 0
+        return failed._replace(file=os.path.join(self.tree.root, found[0]), line=line)
+
+    def collects(self, test: str) -> bool:
+        return (
+            test.endswith("_test.go")
+            and self.covers(test)
+            and not re.search(r"(?:^|/)(?:testdata/|[_.])", self.inside(test))
+            and any(self._is_in(test, package) for package in self.packages)
+        )
+
+    def command(self, scratch: str, only: Sequence[str]) -> Command:
+        if not only or set(self.tests) <= set(only):
+            chosen = [*self.flags, *self.packages]
+            return Command([*_START, *chosen], shown=shlex.join(["go", "test", *chosen]))
+        return self.for_cases(scratch, dict.fromkeys(only, ()))
+
+    def for_cases(self, scratch: str, cases: Mapping[str, Sequence[str]]) -> Command:
+        names: set[str] = set()
+        for test, reached in cases.items():
+            every = set(_TEST.findall(self.tree.text(test)))
+            names |= every.intersection(reached) or every
+        packages = sorted({f"./{paths.folder(self.inside(test))}" for test in cases})
+        pattern = f"^(?:{'|'.join(sorted(names))})$"
+        chosen = ["-run", pattern] if names and len(pattern) < _LONGEST_PATTERN else []
+        # Vetting takes longer than a few tests do, and the whole run has it.
+        argv = [*_START, "-vet=off", *self.flags, *chosen, *packages]
+        return Command(argv, {}, False, shlex.join(["go", "test", *self.flags, *packages, *chosen]))
+
+    def read(self, scratch: str, output: str) -> Results | None:
+        printed: dict[tuple[str, str], list[str]] = {}
+        ended: dict[tuple[str, str], str] = {}
+        for event in transcripts.go_events(output):
+            key, action = (event.get("Package", ""), event.get("Test", "")), event.get("Action")
+            if action in ("output", "build-output"):
+                printed.setdefault(key, []).append(event.get("Output", ""))
+            elif action in ("run", "pass", "fail", "skip"):
+                ended[key] = action
+        if not ended:
+            return None
+        # A test that exits, or crashes the program, never ends.
+        broken = [key for key, action in ended.items() if key[1] and action in ("fail", "run")]
+        broken = [key for key in broken if ended[key] == "fail" or ended.get((key[0], "")) == "fail"]
+        parents = {(package, above) for package, name in broken for above in paths.ancestors(name)}
+        failed = [self._failed(*key, "".join(printed.get(key, ()))) for key in broken if key not in parents]
+        built = "".join(printed.get(("", ""), ()))
+        if not re.search(self.cannot_start, built, re.MULTILINE):
+            whole = [key for key, action in ended.items() if action == "fail" and not key[1] and key not in parents]
+            failed += [self._unbuilt(key[0], built, "".join(printed.get(key, ()))) for key in whole]
+        actions = [action for (_, name), action in ended.items() if name]
+        return Results(actions.count("pass"), actions.count("skip"), tuple(failed))
+
+    def readable(self, output: str) -> str:
+        lines = (event.get("Output", "") for event in transcripts.go_events(output[-(4 << 20) :]))
+        return "".join(line for line in lines if not line.lstrip().startswith(("=== ", "--- PASS")))
+
+    def _is_in(self, test: str, package: str) -> bool:
+        folder = paths.join(self.folder, package.removeprefix(self.module).removesuffix("..."))
+        return within(test, folder) if package.endswith("...") else paths.folder(test) == folder
+
+    def _failed(self, package: str, name: str, text: str) -> Failed:
+        folder = paths.join(self.folder, package.removeprefix(self.module))
+        own = (test for test in self.tests if paths.folder(test) == folder)
+        file = next((test for test in own if f"func {name.partition('/')[0]}(" in self.tree.text(test)), "")
+        line = re.search(rf"{re.escape(paths.basename(file))}:(\d+)", text) if file else None
+        start = re.search(r"(?m)^(?:panic: |\s+\S+\.go:\d+: ?)", text)
+        message = _NOISE.sub("", text[start.start() :] if start else text).partition("\ngoroutine ")[0]
+        message = re.sub(r"[ \t]+", " ", re.sub(r"(?m)^\s*\S+\.go:\d+: ?", "", message))
+        return Failed(name, file and os.path.join(self.tree.root, file), int(line[1]) if line else 0, gist(message))
+
+    def _unbuilt(self, package: str, built: str, printed: str) -> Failed:
+        error = re.search(r"(?m)^(\S+\.go):(\d+):\d+: (.*)", built.partition(f"# {package}")[2] or built)
+        return Failed(package, error[1], int(error[2]), error[3]) if error else Failed(package, message=gist(printed))
+
+
+def find(tree: Tree) -> list[Suite]:
+    modules = tree.folders_with("go.mod")
+    return [suite for folder in modules if any(map((suite := Go(tree, folder, modules)).covers, tree.files))]

@@ -1,0 +1,24 @@
+"""Why a file was skipped, or only partly understood."""
+
+from foreknow.base import config
+
+BROKEN = "syntax error"
+UNLINKED = "resolver fault"
+PARTLY_READ = (BROKEN, UNLINKED)  # these files still have their definitions
+
+MINIFIED = "minified"
+BINARY = "binary"
+FAILED = "parser fault"
+SLOW = "too slow to parse"
+
+
+class TooSlow(Exception):
+    """A file took far longer to parse than its size explains."""
+
+
+def show(error: Exception) -> None:
+    """One file's fault costs only that file, so FORGE_DEBUG=1 is the way to see where it arose."""
+    if config.debugging():
+        import traceback
+
+        traceback.print_exception(error)

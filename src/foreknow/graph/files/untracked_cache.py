@@ -1,0 +1,138 @@
+"""The untracked files of a large work tree. Git searches only the folders that have changed since it last did.
+
+To add, remove or rename an entry changes its folder's times. Where a trial does not show that, git searches them all.
+"""
+
+import os
+import time
+from collections.abc import Callable, Iterable, Mapping, Sequence
+from contextlib import suppress
+from typing import NamedTuple
+from zlib import adler32, crc32
+
+from foreknow.base import paths
+from foreknow.base.git import files
+from foreknow.base.git.repo import Repo
+from foreknow.base.store.database import RACY_NS, Database
+
+_IGNORE = ".gitignore"
+_MOST_NAMED = 100  # git tries each named folder on every entry, so a whole search is quicker than many
+_OFF = ("false", "no", "off", "0", "")
+_GONE = 0
+
+Stamps = dict[str, int | None]  # None is never equal to a later look
+
+
+class _Seen(NamedTuple):
+    rules: object  # what decides the answer, apart from the folders and their ignore files
+    device: int | None  # one that keeps the times of folders
+    stamps: Stamps  # of each folder with tracked files, and of its ignore file
+    tops: list[str]
+
+
+def untracked_later(repo: Repo, db: Database, tracked: Sequence[str]) -> Callable[[], list[str]]:
+    """Gives what `files.untracked` does."""
+    settings_later = files.ignore_settings(repo)
+
+    def find() -> list[str]:
+        settings = settings_later()
+        if os.name != "posix" or settings is None or settings.get("untrackedcache", "on").lower() in _OFF:
+            return files.untracked(repo)
+        tops = _tops(repo, db, tracked, settings)
+        folders = [top for top in tops or () if top.endswith("/")]
+        if tops is None or len(folders) > _MOST_NAMED:
+            return files.untracked(repo)
+        loose = files.without_output(repo, (top for top in tops if not top.endswith("/")))
+        return sorted(loose + files.untracked(repo, folders)) if folders else loose
+
+    return find
+
+
+def _tops(repo: Repo, db: Database, tracked: Sequence[str], settings: Mapping[str, str]) -> list[str] | None:
+    listing = "\0".join(tracked).encode("utf-8", "surrogateescape")
+    # A new mount may give the disk another number, which calls for a new trial.
+    rules = (crc32(listing), adler32(listing), settings, _outer_ignores(repo, settings), os.stat(repo.root).st_dev)
+    stored = db.get("watched")
+    if stored and stored[0] == rules:
+        old = _Seen(*stored)
+    else:
+        watched = ["", *sorted(paths.folders_of(tracked)), *(path for path in tracked if _is_ignore_file(path))]
+        old = _Seen(rules, _trusted_device(repo), dict.fromkeys(watched), [])
+    # Where case is ignored, git's name for a folder may not be the one on the disk.
+    new = old if old.device is None else _caught_up(repo, old, settings.get("ignorecase", "").lower() in _OFF)
+    if new != stored:
+        db.put("watched", tuple(new))
+    return None if new.device is None else new.tops
+
+
+def _caught_up(repo: Repo, old: _Seen, can_name: bool) -> _Seen:
+    """Every stamp is taken before git looks, so that a change in between shows next time."""
+    stamps = _stamps(repo.root, old.stamps, old.device)
+    if stamps == old.stamps and None not in stamps.values():
+        return old
+    changed = [path for path, stamp in stamps.items() if stamp is None or stamp != old.stamps[path]]
+    stale = {paths.folder(path) if _is_ignore_file(path) else path for path in changed}
+    # An ignore file may ignore itself, and then git lists it nowhere.
+    ignores = (f"{folder}/{_IGNORE}" if folder else _IGNORE for folder in stale)
+    stamps |= _stamps(repo.root, [path for path in ignores if os.access(f"{repo.root}/{path}", os.F_OK)], old.device)
+    outermost = [] if "" in stale else sorted(folder for folder in stale if stale.isdisjoint(paths.ancestors(folder)))
+    if not (outermost and can_name) or len(outermost) > _MOST_NAMED:
+        return old._replace(stamps=stamps, tops=files.untracked_tops(repo))
+    inside = tuple(f"{folder}/" for folder in outermost)
+    kept = [top for top in old.tops if not top.startswith(inside)]
+    return old._replace(stamps=stamps, tops=sorted({*kept, *files.untracked_tops(repo, outermost)}))
+
+
+def _stamps(root: str, watched: Iterable[str], device: int | None) -> Stamps:
+    found: Stamps = {}
+    root, stat, settled = os.path.join(root, ""), os.stat, time.time_ns() - RACY_NS
+    for path in watched:
+        try:
+            about = stat(root + path)
+        except OSError:
+            # In a sparse checkout, git reads a missing ignore file from its index.
+            found[path] = None if _is_ignore_file(path) else _GONE
+            continue
+        written, changed = about.st_mtime_ns, about.st_ctime_ns
+        is_telling = written < settled and changed < settled and about.st_dev == device
+        found[path] = hash((written, changed, about.st_ino)) if is_telling else None
+    return found
+
+
+def _is_ignore_file(path: str) -> bool:
+    return path.endswith(_IGNORE) and paths.basename(path) == _IGNORE  # the first test is the quick one
+
+
+def _outer_ignores(repo: Repo, settings: Mapping[str, str]) -> list[bytes]:
+    own = os.path.join(os.environ.get("XDG_CONFIG_HOME") or os.path.expanduser("~/.config"), "git/ignore")
+    texts = []
+    for place in (settings.get("excludesfile", own), os.path.join(repo.common_dir, "info/exclude")):
+        with suppress(OSError), open(os.path.join(repo.root, place), "rb") as file:
+            texts.append(os.fsencode(place) + b"\0" + file.read())
+    return texts
+
+
+def _trusted_device(repo: Repo) -> int | None:
+    """That of the work tree, if a trial in git's own folder shows that its folders' times follow their entries."""
+    trial = os.path.join(repo.git_dir, f"forge-trial-{os.getpid()}")
+    entry = os.path.join(trial, "entry")
+    try:
+        os.mkdir(trial)
+        for change in (_create, os.remove):
+            os.utime(trial, (1e9, 1e9))
+            before = os.stat(trial).st_mtime_ns
+            change(entry)
+            if os.stat(trial).st_mtime_ns == before:
+                return None
+        device = os.stat(trial).st_dev
+        return device if device == os.stat(repo.root).st_dev else None
+    except OSError:
+        return None
+    finally:
+        for remove, place in ((os.remove, entry), (os.rmdir, trial)):
+            with suppress(OSError):
+                remove(place)
+
+
+def _create(place: str) -> None:
+    open(place, "x").close()

@@ -1,0 +1,300 @@
+"""Questions to the code graph. `with_atlas` first brings it up to date."""
+
+import os
+from collections.abc import Callable, Iterable, Sequence
+from contextlib import suppress
+from operator import attrgetter
+from typing import NamedTuple, TypeVar
+
+from foreknow.base.deadline import NEVER, Deadline
+from foreknow.base.errors import CacheDamaged, DeadlinePassed, ForeknowError, StoreError
+from foreknow.base.store.database import Database, clear, location, with_cache
+from foreknow.graph.files.file_types import language_of
+from foreknow.graph.files.snapshots import LARGE, LINK, UNREADABLE, Snapshot
+from foreknow.graph.refresh.refresh import Progress, refresh
+from foreknow.graph.schema import KINDS, PREFIX, SCHEMA, loaded_path, stored_path
+from foreknow.search import words
+
+Result = TypeVar("Result")
+
+_NEW = tuple.__new__  # spares a Python call for each row
+_BY_PLACE = attrgetter("path", "line", "qualname")
+_AT_ONCE = 500  # below the limit that SQLite sets on parameters
+
+
+class Symbol(NamedTuple):
+    path: str
+    qualname: str
+    kind: str
+    line: int
+    end: int
+    signature: str
+
+
+class Use(NamedTuple):
+    source: str  # the file that uses
+    target: str  # the file that defines or re-exports; empty for a guess
+    name: str  # the qualified name; empty for the file as a whole; the bare member name for a guess
+    kind: str  # one of schema.KINDS
+    line: int  # 0 where the file does not name what it uses
+    owners: list[str]  # the definitions in `source` that use it; "" is its top level; none for a bare import
+
+
+class Link(NamedTuple):
+    path: str  # the file at the other end
+    imported: bool  # directly, before re-exports are followed
+    names: int  # how many definitions are used
+
+
+def _quietly(doing: str, done: int, total: int) -> None:
+    pass
+
+
+class CodeGraph:
+    def __init__(self, db: Database, exclude: Sequence[str], progress: Progress | None) -> None:
+        self.unfinished = ""  # why it is not up to date, if a deadline cut the refresh short
+        self._db = db
+        self._exclude = exclude
+        self._progress = progress or _quietly
+        self._ids: dict[str, int] = {}
+        self._paths: dict[int, str] = {0: ""}
+
+    def move_to(self, snapshot: Snapshot, deadline: Deadline = NEVER) -> None:
+        self._ids, self._paths, self.unfinished = {}, {0: ""}, ""
+        self._snapshot = snapshot
+        try:
+            refresh(self._db, snapshot, self._exclude, deadline, self._progress)
+        except DeadlinePassed as error:
+            self.unfinished = str(error)
+
+    def files(self) -> list[str]:
+        """Every path, in order. After this, no other question has to look a path up."""
+        self._ids = {loaded_path(path): file for path, file in self._db.rows("SELECT path, id FROM files ORDER BY 1")}
+        self._paths.update((file, path) for path, file in self._ids.items())
+        return list(self._ids)
+
+    def listing(self) -> dict[str, str]:
+        """The blob id of each file as the refresh saw it, those that are left out too. It spares a second walk."""
+        return self._snapshot.blobs(self._db)
+
+    def label(self) -> object:
+        """Differs whenever the files do; None while they are not all stored."""
+        return self._db.get("label")
+
+    def changed_since(self, label: object) -> set[str] | None:
+        """The files that may differ from those of an earlier label. None if that was long ago, or much has changed."""
+        changed: set[str] = set()
+        for before, step in reversed(self._db.get("steps") or []) if self.label() else ():
+            changed.update(step)
+            if before == label:
+                return changed
+        return None
+
+    def text_blobs(self) -> dict[str, str]:
+        """The blob id of each file whose text was read, in path order."""
+        rows = self._db.rows("SELECT path, key FROM files WHERE size > 0 ORDER BY 1")
+        return {loaded_path(path): key.partition(".")[0] for path, key in rows}
+
+    def has_file(self, path: str) -> bool:
+        return self._id(path) > 0
+
+    def files_called(self, name: str) -> list[str]:
+        """The files with this name, with or without extensions after it."""
+        sql = "SELECT path FROM files WHERE name = ? OR (name > ? AND name < ?) ORDER BY 1"
+        return list(map(loaded_path, self._db.column(sql, *(stored_path(name + end) for end in ("", ".", "/")))))
+
+    def files_in(self, folder: str) -> list[str]:
+        return list(map(loaded_path, self._db.column("SELECT path FROM files WHERE folder = ?", stored_path(folder))))
+
+    def has_folder_ending(self, end: str) -> bool:
+        found = self._db.column("SELECT path FROM folders WHERE name = ?", stored_path(end.rpartition("/")[2]))
+        return any(f"/{loaded_path(path)}".endswith(f"/{end}") for path in found)
+
+    def size(self, path: str) -> int:
+        """In characters; 0 for a file that is not text, or was skipped."""
+        return int(self._db.value("SELECT size FROM files WHERE id = ?", self._id(path)) or 0)
+
+    def package(self, path: str) -> str:
+        """The package or namespace that a file declares, if any."""
+        return str(self._db.value("SELECT package FROM files WHERE id = ?", self._id(path)) or "")
+
+    def blob(self, path: str) -> str:
+        """Git's id for the file's content; empty for a file that is unknown or could not be read."""
+        blob = (self._db.value("SELECT key FROM files WHERE id = ?", self._id(path)) or "").partition(".")[0]
+        return "" if blob in (LARGE, LINK, UNREADABLE) else str(blob)
+
+    def paths_containing(self, text: str, most: int) -> list[str]:
+        """The paths that hold a text, whatever the case of its ASCII letters; nothing if more than `most` do."""
+        sql = "SELECT path FROM files WHERE instr(lower(CAST(path AS TEXT)), lower(?)) LIMIT ?"
+        found = self._db.column(sql, _bindable(text), most + 1)
+        return [] if len(found) > most else sorted(map(loaded_path, found))
+
+    def problems(self, sources_only: bool = True) -> dict[str, str]:
+        """The files that were skipped or only partly understood, with the reason."""
+        rows = self._db.rows("SELECT path, problem FROM files WHERE problem != ''")
+        found = sorted((loaded_path(path), problem) for path, problem in rows)
+        return {path: problem for path, problem in found if not sources_only or language_of(path)}
+
+    def count(self, table: str) -> int:
+        """The number of `files`, `symbols`, `uses` or `links`."""
+        assert table in ("files", "symbols", "uses", "links")
+        return int(self._db.value(f"SELECT count(*) FROM {table}"))
+
+    def symbols_in(self, path: str) -> list[Symbol]:
+        return self._symbols("file = ?", self._id(path))
+
+    def symbols_named(self, name: str) -> list[Symbol]:
+        """Definitions with exactly this name, which may be qualified, as in `Class.method`."""
+        return self._symbols(*_is_named(name))
+
+    def places_named(self, name: str) -> list[tuple[str, str]]:
+        """The path and qualified name of each of `symbols_named`, which the index alone has."""
+        where, *values = _is_named(name)
+        rows = self._db.rows(f"SELECT file, line, qualname FROM symbols WHERE {where}", *values)
+        known = self._known([row[0] for row in rows])
+        return [(path, qualname) for path, _, qualname in sorted([(known[row[0]], *row[1:]) for row in rows])]
+
+    def symbols_containing(self, text: str) -> list[Symbol]:
+        return self._symbols("instr(lower(qualname), lower(?))", _bindable(text))
+
+    def definers(self, name: str, most: int) -> list[str]:
+        """The files with a definition whose last name this is; nothing if there are more than `most`."""
+        found = self._db.column("SELECT DISTINCT file FROM symbols WHERE name = ? LIMIT ?", _bindable(name), most + 1)
+        return [] if len(found) > most else self._sorted_paths(found)
+
+    def names(self) -> list[str]:
+        return self._db.column("SELECT DISTINCT name FROM symbols ORDER BY name")
+
+    def users(self, path: str, qualname: str | None = None) -> list[Use]:
+        """The uses of one definition, or of anything in the file."""
+        if qualname is None:
+            return self._uses("target = ?", self._id(path))
+        return self._uses("target = ? AND name = ?", self._id(path), qualname)
+
+    def guessed_users(self, name: str) -> list[Use]:
+        """Uses of a member with this name on a receiver of unknown type, in any file."""
+        return self._uses("target = 0 AND name = ?", name)
+
+    def used_by(self, path: str) -> list[Use]:
+        """What a file uses, guesses included."""
+        return self._uses("source = ?", self._id(path))
+
+    def overrides_in(self, path: str) -> list[Use]:
+        """What the members of a file override."""
+        return self._uses("source = ? AND kind = ?", self._id(path), KINDS.index("override"))
+
+    def dependents(self, path: str) -> list[Link]:
+        return self._links("source", "target", path)
+
+    def dependencies(self, path: str) -> list[Link]:
+        return self._links("target", "source", path)
+
+    def number(self, path: str) -> int:
+        """What stands for a file in `numbers_used_by`, until the atlas moves."""
+        return self._id(path)
+
+    def numbers_used_by(self, file: int) -> list[int]:
+        """As `dependencies`, at less cost."""
+        return self._db.column("SELECT target FROM links WHERE source = ?", file)
+
+    def holding(self, word: str, most: int = -1) -> list[str]:
+        """The files whose text holds a word, in any case. With `most`, nothing if more files than that do."""
+        return self.holders(word, most) or []
+
+    def holders(self, word: str, most: int) -> list[str] | None:
+        """As `holding`, but None for a word that more than `most` files hold."""
+        sql = "SELECT files.id FROM words CROSS JOIN files ON content = words.rowid WHERE words MATCH ? LIMIT ?"
+        found = self._db.column(sql, words.query(word), most + 1 if most >= 0 else -1)
+        return None if 0 <= most < len(found) else self._sorted_paths(found)
+
+    def _symbols(self, where: str, *values: object) -> list[Symbol]:
+        rows = self._db.rows(f"SELECT file, qualname, kind, line, last, signature FROM symbols WHERE {where}", *values)
+        known = self._known([row[0] for row in rows])
+        return sorted([_NEW(Symbol, (known[row[0]], *row[1:])) for row in rows], key=_BY_PLACE)
+
+    def _uses(self, where: str, *values: object) -> list[Use]:
+        rows = self._db.rows(f"SELECT source, target, name, kind, line, owners FROM uses WHERE {where}", *values)
+        if not rows:
+            return []
+        path = self._known([row[0] for row in rows] + [row[1] for row in rows])
+        found = [
+            _NEW(Use, (path[source], path[target], name, KINDS[kind], line, owners.split("\n")[:-1]))
+            for source, target, name, kind, line, owners in rows
+        ]
+        found.sort()
+        return found
+
+    def _links(self, far: str, near: str, path: str) -> list[Link]:
+        rows = self._db.rows(f"SELECT {far}, imported, names FROM links WHERE {near} = ?", self._id(path))
+        known = self._known([row[0] for row in rows])
+        return sorted([_NEW(Link, (known[file], bool(imported), names)) for file, imported, names in rows])
+
+    def _id(self, path: str) -> int:
+        if path not in self._ids:
+            self._ids[path] = self._db.value("SELECT id FROM files WHERE path = ?", stored_path(path)) or -1
+        return self._ids[path]
+
+    def _sorted_paths(self, files: list[int]) -> list[str]:
+        return sorted(map(self._known(files).__getitem__, files))
+
+    def _known(self, files: Iterable[int]) -> dict[int, str]:
+        """Paths by id, with these among them."""
+        new = list({file for file in files if file not in self._paths})
+        while new:
+            some, new = new[:_AT_ONCE], new[_AT_ONCE:]
+            rows = self._db.rows(f"SELECT id, path FROM files WHERE id IN ({','.join('?' * len(some))})", *some)
+            if len(rows) < len(some):
+                raise CacheDamaged("an edge leads to no file")
+            for file, stored in rows:
+                self._paths[file] = path = loaded_path(stored)
+                self._ids[path] = file
+        return self._paths
+
+
+def with_atlas(
+    folders: Sequence[str],
+    snapshot: Snapshot,
+    work: Callable[[CodeGraph], Result],
+    exclude: Sequence[str] = (),
+    deadline: Deadline = NEVER,
+    progress: Progress | None = None,
+) -> Result:
+    """Runs `work` on the atlas of a snapshot. It runs again if the cache proves damaged, so it must only read."""
+
+    def attempt(db: Database) -> Result:
+        atlas = CodeGraph(db, exclude, progress)
+        atlas.move_to(snapshot, deadline)
+        try:
+            return work(atlas)
+        except ForeknowError as error:
+            if not isinstance(error, CacheDamaged):
+                db.commit()  # a question that fails must not cost the refresh
+            raise
+
+    if not any(os.path.exists(location(folder, SCHEMA)) for folder in folders):
+        _drop_old_editions(folders)
+    return with_cache(folders, SCHEMA, attempt, deadline)
+
+
+def _drop_old_editions(folders: Sequence[str]) -> None:
+    """Keeps the one that was written last, which another installation may still use."""
+    for folder in folders:
+        with suppress(OSError, StoreError):
+            names = {name.partition(".")[0] for name in os.listdir(folder) if name.startswith(PREFIX)}
+            others = [SCHEMA._replace(name=name) for name in names - {SCHEMA.name}]
+            written = {other: os.path.getmtime(location(folder, other)) for other in others}
+            for other in sorted(others, key=written.__getitem__)[:-1]:
+                clear([folder], other)
+
+
+def _is_named(name: str) -> tuple[str, ...]:
+    """A condition on `symbols`, and its values."""
+    if "." not in name:
+        return "name = ?", _bindable(name)
+    last, whole = _bindable(name.rpartition(".")[2]), _bindable(f".{name}")
+    return "name = ?1 AND substr('.' || qualname, -length(?2)) = ?2", last, whole
+
+
+def _bindable(text: str) -> str:
+    """Arguments may hold bytes that are not UTF-8, which SQLite refuses and no name contains."""
+    return text if text.isascii() else text.encode("utf-8", "replace").decode()

@@ -1,0 +1,224 @@
+"""C and C++: a name is looked up in what a file includes, and a declaration leads on to its body, as by the linker."""
+
+from typing import NamedTuple
+
+from foreknow.base import paths
+from foreknow.graph.languages.c import includes
+from foreknow.graph.languages.c.declarations import DECLARES, EXPORTS
+from foreknow.graph.languages.c.preprocessor import ANGLED_INCLUDE, OPENS, QUOTED_INCLUDE
+from foreknow.graph.languages.c.syntax import GLOBAL, INNER_USING, USING, CSyntax
+from foreknow.graph.languages.shared.global_names import GlobalNames
+from foreknow.graph.languages.shared.marks import is_marked
+from foreknow.graph.parse.facts import CONTAINERS, HERE, QUOTED, Chain, Import, container_of, simple_name
+from foreknow.graph.parse.syntax import Syntax
+from foreknow.graph.resolve.resolver import Step, unique
+from foreknow.graph.resolve.workspace import Target, Targets
+
+
+class _View(NamedTuple):
+    """What a file sees once its includes are expanded."""
+
+    files: frozenset[str]
+    usings: dict[tuple[str, str], list[str]]  # by namespace and alias; no alias for `using namespace`
+    opened: frozenset[str]  # namespaces that macros open, whose members therefore seem to be global
+
+
+class CResolver(GlobalNames):
+    def locate(self, path: str, entry: Import) -> Targets:
+        if entry.kind not in (QUOTED_INCLUDE, ANGLED_INCLUDE):
+            return ()
+        file = includes.find(self.ws, path, entry.spec, entry.kind == QUOTED_INCLUDE)
+        return ((file, ""),) if file else ()
+
+    def bound(self, path: str, entry: Import) -> Targets:
+        return self.value_of(path, entry.name, tuple(entry.spec.split("."))) if entry.spec else ()
+
+    def steps(self, path: str, context: str, chain: Chain) -> list[Step]:
+        if chain[0] == QUOTED:
+            return self._declarations(path, context, chain[1])
+        found = super().steps(path, context, chain)
+        for step in [step for step in found if step.called]:
+            made = unique(target for owner in step.targets for target in self._constructors(owner))
+            found += [step._replace(targets=made)] if made else []
+        return [step._replace(targets=_linked(path, step.targets)) for step in found]
+
+    def first(self, path: str, context: str, name: str) -> Targets:
+        if name[0] == HERE:
+            return self._scope(path, name[1:])
+        if name == GLOBAL:
+            return (_namespace(path, ""),)
+        while context:
+            if found := self.members(self._scope(path, context), name):
+                return found
+            context = container_of(context)
+        return self._in_namespace(path, "", name)
+
+    def member(self, owner: Target, name: str) -> Targets:
+        if owner[0]:
+            return super().member(owner, name)
+        path, _, namespace = owner[1].partition("\0")
+        return self._in_namespace(path, namespace, name)
+
+    def in_definition(self, owner: Target, name: str) -> Targets:
+        # Inside a class, its name and those of its bases mean the classes, not their constructors.
+        if self._kind(owner) in CONTAINERS:
+            for entry in self.lineage(owner):
+                if simple_name(entry[1]) == name:
+                    return (entry,)
+        found = super().in_definition(owner, name)
+        beside = _joined(container_of(owner[1]), name)
+        if not found and self._kind(owner) == "enum" and self._kind((owner[0], beside)) == "constant":
+            return ((owner[0], beside),)
+        return self._with_bodies(found)
+
+    def added_members(self, owner: Target, name: str) -> Targets:
+        """A nested class that is defined outside the class that declares it."""
+        return tuple(found for found in self._defined(f"{owner[1]}.{name}") if self._kind(found) in CONTAINERS)
+
+    def type_of(self, target: Target) -> Targets | None:
+        held = super().type_of(target)
+        definition = self.ws.definition(*target)
+        if held or definition is None or definition.kind != "type" or len(definition.type) != 1:
+            return held
+        # An opaque type: its struct is in a file that includes the typedef.
+        structs = (found for found in self._defined(definition.type[0]) if self._kind(found) == "struct")
+        return tuple(found for found in structs if target[0] in self._view(found[0]).files)
+
+    def _declarations(self, path: str, context: str, name: str) -> list[Step]:
+        """What a body in this file is the body of."""
+        owners = self._scope(path, context) if context else (_namespace(path, ""),)
+        named = (*self.members(owners, name), *((file, f"{qualname}.{name}") for file, qualname in owners))
+        found = tuple(target for target in named if target[0] not in ("", path) and self._kind(target))
+        found = tuple(target for target in found if self._is(DECLARES, target))
+        return [Step(name, False, found)] if found else []
+
+    def _constructors(self, owner: Target) -> Targets:
+        """With the destructor, which runs for whatever is made."""
+        path, qualname = owner
+        if not path or self._kind(owner) not in CONTAINERS:
+            return ()
+        special = ((path, f"{qualname}.{mark}{simple_name(qualname)}") for mark in ("", "~"))
+        return self._with_bodies(tuple(filter(self._kind, special)))
+
+    def _scope(self, path: str, qualname: str) -> Targets:
+        """A class or namespace that code in the file is inside of."""
+        kind = self._kind((path, qualname))
+        if kind:
+            return (_namespace(path, qualname) if kind == "namespace" else (path, qualname),)
+        return self.ws.remember(
+            ("c scope", path, qualname), lambda: self.first(path, container_of(qualname), simple_name(qualname)), ()
+        )
+
+    def _in_namespace(self, path: str, namespace: str, name: str) -> Targets:
+        qualname = _joined(namespace, name)
+        if qualname == "std":
+            return ()
+        view = self._view(path)
+        seen = [target for target in self._defined(qualname) if target[0] in view.files]
+        if name in view.opened or any(self._kind(target) == "namespace" for target in seen):
+            return (_namespace(path, qualname),)
+        if seen:
+            return self._with_bodies(tuple(seen))
+        if simple_name(namespace) in view.opened and (found := self._in_namespace(path, container_of(namespace), name)):
+            return found
+        if not namespace and self._is(DECLARES, (path, name)):  # declared inside a function
+            return self._bodies((path, name))
+        if (namespace, name) in view.usings or (namespace, "") in view.usings:
+            return self.ws.remember(("c using", path, qualname), lambda: self._used(path, namespace, name), ())
+        return ()
+
+    def _used(self, path: str, namespace: str, name: str) -> Targets:
+        usings = self._view(path).usings
+        specs = usings.get((namespace, name), [])
+        found = unique(target for spec in specs for target in self.value_of(path, namespace, tuple(spec.split("."))))
+        return found or self.members(self._opened_by_using(path, namespace), name)
+
+    def _opened_by_using(self, path: str, namespace: str) -> Targets:
+        """Each directive may name a namespace through an earlier one, but never through itself."""
+        view, opened = self._view(path), list[str]()
+        for spec in view.usings.get((namespace, ""), ()):
+            parts = namespace.split(".")
+            homes = [*(".".join(parts[:at]) for at in range(len(parts), -1, -1)), *opened]
+            head, _, tail = spec.removeprefix(f"{GLOBAL}.").partition(".")
+            names = [_joined(home, _joined(head, tail)) for home in homes] + [tail] * (head in view.opened)
+            opened += [name for name in names if any(file in view.files for file, _ in self._defined(name))][:1]
+        return tuple(_namespace(path, name) for name in opened if name != "std")
+
+    def _with_bodies(self, targets: Targets) -> Targets:
+        bodies = [body for target in targets if self._is(DECLARES, target) for body in self._bodies(target)]
+        return unique((*targets, *bodies)) if bodies else targets
+
+    def _bodies(self, declaration: Target) -> Targets:
+        path, qualname = declaration
+
+        def look() -> Targets:
+            named = [found for found in self.ws.named(simple_name(qualname)) if self._is(EXPORTS, found)]
+            exact = [found for found in named if found[1] == qualname]
+            if len(exact) == 1:
+                return tuple(exact)
+            # Under `using namespace`, a member's body leaves out the start of its name.
+            short = [found for found in named if "." in found[1] and qualname.endswith(f".{found[1]}")]
+            return tuple(found for found in exact + short if path in self._view(found[0]).files) or tuple(exact)
+
+        return self.ws.remember(("c bodies", declaration), look, ())
+
+    def _view(self, path: str) -> _View:
+        def look() -> _View:
+            files, seen, opened = [path], {path}, set()
+            usings: dict[tuple[str, str], list[str]] = {}
+            for file in files:
+                included, others = self._heading(file)
+                files += [header for header in included if header not in seen]
+                seen.update(included)
+                for entry in others:
+                    if entry.kind == OPENS:
+                        opened.add(entry.spec)
+                    elif entry.kind == USING or file == path:
+                        usings.setdefault((entry.name, entry.alias), []).append(entry.spec)
+            return _View(frozenset(seen), usings, frozenset(opened))
+
+        return self.ws.remember(("c view", path), look, _View(frozenset({path}), {}, frozenset()))
+
+    def _heading(self, path: str) -> tuple[list[str], list[Import]]:
+        """The files that one includes, and what it says of namespaces."""
+
+        def look() -> tuple[list[str], list[Import]]:
+            entries = self.ws.imports(path)
+            included = dict.fromkeys(file for entry in entries for file, _ in self.located(path, entry))
+            return list(included), [entry for entry in entries if entry.kind in (OPENS, USING, INNER_USING)]
+
+        return self.ws.remember(("c heading", path), look, (list[str](), list[Import]()))
+
+    def _is(self, label: str, target: Target) -> bool:
+        return is_marked(self.ws, target[0], label, simple_name(target[1]))
+
+
+def _linked(path: str, targets: Targets) -> Targets:
+    """Of several bodies, as for several platforms or programs, those nearest to the file that uses one."""
+    sources = [file for file, _ in targets if paths.suffix(file) in ("c", "cc", "cpp", "cxx", "c++")]
+    if len(sources) < 2:
+        return targets
+    nearness = {file: (file == path, paths.shared_depth(file, path)) for file in sources}
+    if not paths.in_test_folder(path):
+        nearness = {file: (False, -1) if paths.in_test_folder(file) else near for file, near in nearness.items()}
+    best = max(nearness.values())
+    # Beside a test lies a mock, which only some test programs link in place of the real thing.
+    if not best[0] and paths.in_test_folder(path) and not all(map(paths.in_test_folder, sources)):
+        return targets
+    return tuple(target for target in targets if nearness.get(target[0], best) == best)
+
+
+def _namespace(path: str, qualname: str) -> Target:
+    """A namespace as one file sees it."""
+    return "", f"{path}\0{qualname}"
+
+
+def _joined(namespace: str, name: str) -> str:
+    return f"{namespace}.{name}" if namespace and name else namespace or name
+
+
+def syntax(suffix: str) -> Syntax:
+    return CSyntax(suffix)
+
+
+RESOLVER = CResolver

@@ -1,0 +1,280 @@
+"""Go: a package is a folder, its files share their names, and a type implements an interface without naming it."""
+
+import re
+from collections import Counter
+from collections.abc import Iterable, Iterator
+from fnmatch import fnmatchcase
+from typing import TYPE_CHECKING
+
+from foreknow.base import paths
+from foreknow.graph.languages.go import gomod
+from foreknow.graph.parse.facts import CALL, CONTAINERS, Chain, Definition, Facts, Import, container_of, simple_name
+from foreknow.graph.parse.syntax import Captures, Syntax, binding, line_of, text_of
+from foreknow.graph.resolve.resolver import Resolver, Step, unique
+from foreknow.graph.resolve.workspace import Target, Targets
+
+if TYPE_CHECKING:
+    from tree_sitter import Node
+
+Shape = tuple[int, bool] | None
+Methods = tuple[tuple[str, Shape], ...]
+
+_PLAIN = "plain"  # an import that binds the name which the package gives itself
+_EMBED = "embed"  # a pattern of a `//go:embed` line
+_EMBED_LINE = re.compile(r"^[ \t]*//go:embed[ \t]+(.*)", re.MULTILINE)
+_EMBED_PATTERN = re.compile(r'"([^"]+)"|`([^`]+)`|(\S+)')
+_BRACKETED = re.compile(r"\([^()]*\)|\[[^\[\]]*\]|\{[^{}]*\}")
+_INNER_TYPES = {"map_type": "value", "array_type": "element", "slice_type": "element", "function_type": "result"}
+_DECLARATIONS = ("_declaration", "_spec", "type_alias", "method_elem")
+_SYSTEMS = frozenset(
+    {"aix", "android", "darwin", "dragonfly", "freebsd", "illumos", "ios", "js", "linux", "netbsd", "openbsd"}
+    | {"plan9", "solaris", "wasip1", "windows"}
+)
+
+
+class GoSyntax(Syntax):
+    queries = ("go/go.scm",)
+    selves = supers = frozenset()
+    statements = re.compile(r"^(?:func|type|var|const|import) ", re.MULTILINE)
+
+    def grammar(self) -> object:
+        return binding("tree_sitter_go").language()
+
+    def prepare(self, text: str) -> str:
+        return text + "\n"  # the grammar wants the last declaration ended
+
+    def expand(self, node: "Node") -> Iterator[Captures]:
+        """Gives what is declared with a map, array or function type the type of its element or result."""
+        holder = node.parent
+        while holder is not None and holder.type in ("pointer_type", "slice_type", "channel_type"):
+            holder = holder.parent
+        if holder is None or not holder.type.endswith(_DECLARATIONS):
+            return
+        while inner := node.child_by_field_name(_INNER_TYPES.get(node.type, "none")):
+            node = inner
+        for name in holder.children_by_field_name("name"):
+            yield {"local": [name], "type": [node]}
+
+    def read_imports(self, node: "Node", captures: Captures) -> Iterator[Import]:
+        spec, alias = text_of(node.child_by_field_name("path"))[1:-1], text_of(node.child_by_field_name("name"))
+        if not spec:
+            return
+        if alias == ".":
+            yield Import(spec, "*", "", line_of(node))
+        else:
+            yield Import(spec, "", "" if alias == "_" else alias, line_of(node), "" if alias else _PLAIN)
+
+    def refine(self, facts: Facts, root: "Node", text: str) -> Facts:
+        # The query takes the first name in a struct's body for the type that it holds.
+        definitions = [entry._replace(type=()) if entry.kind in CONTAINERS else entry for entry in facts.definitions]
+        return facts._replace(definitions=definitions, imports=[*facts.imports, *_embeds(text)])
+
+
+def _embeds(text: str) -> Iterator[Import]:
+    for directive in _EMBED_LINE.finditer(text) if "//go:embed" in text else ():
+        line = text.count("\n", 0, directive.start()) + 1
+        for spellings in _EMBED_PATTERN.findall(directive[1]):
+            yield Import("", "".join(spellings).removeprefix("all:"), "", line, _EMBED)
+
+
+class GoResolver(Resolver):
+    """A package is the namespace `FOLDER/`. Its external tests import `FOLDER/_test`, which adds its test files."""
+
+    def locate(self, path: str, entry: Import) -> Targets:
+        here = paths.folder(path)
+        folder = self.ws.remember(("go", here, entry.spec), lambda: gomod.folder_of(self.ws, here, entry.spec), None)
+        if folder is None or not self._package_in(folder):
+            return ()
+        return (("", f"{folder}/_test" if folder == here and _is_test(path) else f"{folder}/"),)
+
+    def opened_files(self, path: str, entry: Import, used: set[str]) -> Iterable[str]:
+        """The files of a package that the importer uses; all of them if it uses none, as in a blank import."""
+        for _, namespace in self.located(path, entry):
+            folder = paths.folder(namespace)
+            files = [file for file in self._sources(folder) if self.ws.package(file) == self._package_in(folder)]
+            is_blank = not (entry.alias or entry.name or entry.kind)
+            yield from files if is_blank else [file for file in files if file in used] or files
+
+    def first(self, path: str, context: str, name: str) -> Targets:
+        return super().first(path, "", name)  # in `Params Params`, the field hides no type
+
+    def top_level(self, path: str, name: str) -> Targets:
+        if name == "_":
+            return ()
+        if self.ws.definition(path, name):
+            return ((path, name),)
+        if imported := self._imported(path).get(name):
+            return imported
+        shared = self._in_package(paths.folder(path), self.ws.package(path), name, _is_test(path))
+        return _built_with(path, shared) or self.from_wildcards(path, name, own=True)
+
+    def in_namespace(self, namespace: str, name: str) -> Targets:
+        folder = paths.folder(namespace)
+        if name[0].islower() or name[0] == "_":
+            return ()
+        return self._in_package(folder, self._package_in(folder), name, namespace.endswith("_test"))
+
+    def in_definition(self, owner: Target, name: str) -> Targets:
+        found = super().in_definition(owner, name)
+        definition = self.ws.definition(*owner)
+        if found and definition and definition.kind == "type":
+            # A named slice also stands for its elements, which may have a method of the same name.
+            return unique((*found, *self.members(self.type_of(owner) or (), name)))
+        return found
+
+    def added_members(self, owner: Target, name: str) -> Targets:
+        path, qualname = owner
+        methods = self._in_package(paths.folder(path), self.ws.package(path), f"{qualname}.{name}", True)
+        # An embedded type is also a field of that name.
+        return _built_with(path, methods) or tuple(base for base in self.bases(owner) if base[1] == name)
+
+    def steps(self, path: str, context: str, chain: Chain) -> list[Step]:
+        steps = super().steps(path, context, chain)
+        found = [step for step in steps if step.targets]
+        if 0 < len(found) == len(chain) - 1 and CALL not in chain:
+            owners = (self.ws.definition(*owner) for owner in self.value_of(path, context, chain[:-1]))
+            if any(owner and owner.kind == "type" for owner in owners):
+                # In a literal of a named map type, a key is a constant or a variable.
+                key = self.first(path, context, chain[-1])
+                return [*found, Step(chain[-1], False, key)] if key else steps
+        return steps
+
+    def implied(self, path: str) -> Targets:
+        patterns = (entry.name for entry in self.ws.bindings(path, "") if entry.kind == _EMBED)
+        return unique((file, "") for pattern in patterns for file in self._embedded(paths.folder(path), pattern))
+
+    def overridden(self, path: str, qualname: str) -> Targets:
+        """The methods of the interfaces that this method's type satisfies."""
+        holder, name = container_of(qualname), simple_name(qualname)
+        own = self.ws.definition(path, qualname)
+        if own is None or own.kind != "method" or not holder or "." in holder or self._is_interface((path, holder)):
+            return ()  # a method without a holder is that of an interface without a name
+        types = self.first(path, "", holder)
+        return tuple(
+            (file, f"{interface}.{name}")
+            for methods, interfaces in self._interfaces_with(name).items()
+            if all(self._has_method(types, *method) for method in methods)
+            for file, interface in interfaces
+            if _may_meet(path, file, name)
+        )
+
+    def _interfaces_with(self, method: str) -> dict[Methods, list[Target]]:
+        """The interfaces that declare a method, grouped by all that they ask for."""
+
+        def look() -> dict[Methods, list[Target]]:
+            groups: dict[Methods, list[Target]] = {}
+            for path, qualname in self.ws.named(method):
+                if path.endswith(".go") and self._is_interface(interface := (path, container_of(qualname))):
+                    groups.setdefault(self._methods_of(interface), []).append(interface)
+            return groups
+
+        return self.ws.remember(("go interfaces", method), look, {})
+
+    def _methods_of(self, interface: Target) -> Methods:
+        return tuple(
+            (simple_name(qualname), _shape(self.ws.definition(path, qualname)))
+            for path, holder in self.lineage(interface)
+            for qualname in self.ws.qualnames(path)
+            if container_of(qualname) == holder
+        )
+
+    def _has_method(self, types: Targets, name: str, shape: Shape) -> bool:
+        return any(_shape(self.ws.definition(*method)) == shape for method in self.members(types, name))
+
+    def _is_interface(self, target: Target) -> bool:
+        definition = self.ws.definition(*target)
+        return definition is not None and definition.kind == "interface"
+
+    def _imported(self, path: str) -> dict[str, Targets]:
+        """This repository's packages, by the names that a file has for them."""
+
+        def look() -> dict[str, Targets]:
+            names = {}
+            for entry in self.ws.imports(path):
+                if (entry.alias or entry.kind == _PLAIN) and (found := self.located(path, entry)):
+                    names[entry.alias or self._package_in(paths.folder(found[0][1]))] = found
+            return names
+
+        return self.ws.remember(("go imports", path), look, {})
+
+    def _in_package(self, folder: str, package: str, qualname: str, with_tests: bool) -> Targets:
+        """Every definition of a name, since files for other platforms or build tags may each have one."""
+        name = simple_name(qualname)
+
+        def by_folder() -> dict[tuple[str, str], list[str]]:
+            files: dict[tuple[str, str], list[str]] = {}
+            for path, defined in self.ws.named(name):
+                if _is_built(path):
+                    files.setdefault((paths.folder(path), defined), []).append(path)
+            return files
+
+        files: dict[tuple[str, str], list[str]] = self.ws.remember(("go named", name), by_folder, {})
+        return tuple(
+            (path, qualname)
+            for path in files.get((folder, qualname), ())
+            if (with_tests or not _is_test(path)) and self.ws.package(path) == package
+        )
+
+    def _package_in(self, folder: str) -> str:
+        """The package that can be imported from a folder. A generator beside it is `main`, behind a build tag."""
+
+        def look() -> str:
+            counts = Counter(filter(None, map(self.ws.package, self._sources(folder))))
+            return max(counts, key=lambda name: (name not in ("main", "documentation"), counts[name]), default="")
+
+        return self.ws.remember(("go package", folder), look, "")
+
+    def _sources(self, folder: str) -> list[str]:
+        return [path for path in self.ws.files_in(folder) if _is_built(path) and not _is_test(path)]
+
+    def _embedded(self, folder: str, pattern: str) -> list[str]:
+        """The files that a pattern matches, and all within the folders that it matches."""
+        places = [folder]
+        for part in pattern.split("/"):
+            inside = (path for place in places for path in self.ws.children(place))
+            places = [path for path in inside if fnmatchcase(paths.basename(path), part)]
+        for place in places:
+            places += self.ws.children(place)
+        return [place for place in places if self.ws.exists(place)]
+
+
+def _may_meet(path: str, interface_file: str, method: str) -> bool:
+    """Tests declare interfaces to probe values with, and an unexported method belongs to its package."""
+    is_beside = paths.folder(path) == paths.folder(interface_file)
+    return is_beside and _is_test(path) if _is_test(interface_file) else is_beside or method[0].isupper()
+
+
+def _is_test(path: str) -> bool:
+    return path.endswith("_test.go")
+
+
+def _is_built(path: str) -> bool:
+    return path.endswith(".go") and not paths.basename(path).startswith(("_", "."))
+
+
+def _built_with(path: str, twins: Targets) -> Targets:
+    """Leaves out the twins that are named for another system than this file is."""
+    if len(twins) < 2 or not (system := _system(path)):
+        return twins
+    return tuple(twin for twin in twins if _system(twin[0]) in ("", system)) or twins
+
+
+def _system(path: str) -> str:
+    return next((word for word in paths.stem(path).removesuffix("_test").split("_")[1:][-2:] if word in _SYSTEMS), "")
+
+
+def _shape(method: Definition | None) -> Shape:
+    """The number of parameters, and whether there is a result. The names of types differ between packages."""
+    if method is None or method.kind != "method":
+        return None
+    parameters, nested = method.signature[1:-1], 1
+    while nested:
+        parameters, nested = _BRACKETED.subn("", parameters)
+    return sum(1 for part in parameters.split(",") if part.strip()), bool(method.type)
+
+
+def syntax(suffix: str) -> Syntax:
+    return GoSyntax()
+
+
+RESOLVER = GoResolver

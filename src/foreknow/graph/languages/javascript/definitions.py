@@ -1,0 +1,178 @@
+"""What JavaScript defines by assignment, as matches: `const f = () =>`, `exports.x =`, `A.prototype.m =` and so on.
+
+Only statements near the top of a file count. What a callback assigns stays local, since tests hold thousands of those.
+"""
+
+from collections.abc import Iterator
+from typing import TYPE_CHECKING
+
+from foreknow.graph.languages.javascript.classes import function_definition, type_definition
+from foreknow.graph.languages.javascript.nodes import (
+    EXPORTS,
+    FUNCTIONS,
+    VARIABLES,
+    callee,
+    field,
+    is_dotted,
+    parts,
+    present,
+    unwrapped,
+)
+from foreknow.graph.parse.syntax import Captures, text_of
+
+if TYPE_CHECKING:
+    from tree_sitter import Node
+
+_BLOCKS = frozenset(
+    {"program", "ERROR", "statement_block", "expression_statement", "ambient_declaration", "internal_module"}
+    | {"if_statement", "else_clause", "try_statement", "unary_expression", "parenthesized_expression"}
+    | FUNCTIONS
+)
+_INHERITS = ("inherits", "Object.setPrototypeOf")
+_ADDS_MEMBERS = ("Object.assign", "Object.defineProperties")
+
+
+def assigned(node: "Node") -> Iterator[Captures]:
+    kind = node.type
+    if kind in VARIABLES:
+        for declarator in parts(node):
+            name, value = field(declarator, "name"), field(declarator, "value")
+            if name and value and name.type == "identifier":
+                yield from _assignment(declarator, [name], value)
+    elif kind == "export_statement":
+        default = next((child for child in node.children if child.type == "default"), None)
+        if declaration := field(node, "declaration"):
+            yield from assigned(declaration)
+        elif default and (value := field(node, "value")):
+            yield from _assignment(node, [default], value)
+    elif kind == "assignment_expression":
+        yield from _assignment(node, [], node)
+    elif kind == "call_expression":
+        yield from _call(node)
+    elif kind == "module" and (name := field(node, "name")) and name.type == "string":
+        yield {"import": [name], "spec": [name]}  # `declare module "./x"` adds to that module
+    elif kind == "function_declaration":
+        yield from _inner_functions(node)
+    elif kind in _BLOCKS:
+        for child in parts(node):
+            yield from assigned(child)
+
+
+def _assignment(whole: "Node", places: "list[Node]", value: "Node") -> Iterator[Captures]:
+    """In `var a = exports = b.c = value`, the first place is defined and the others are its aliases."""
+    declared = len(places)
+    while (value := unwrapped(value)).type == "assignment_expression":
+        left, right = field(value, "left"), field(value, "right")
+        if right is None:
+            return
+        places, value = [*places, left] if left and is_dotted(left) else places, right
+    places = places[:declared] + [place for place in places[declared:] if _is_lasting(place, value)]
+    if not places:
+        return
+    first = places[0]
+    is_export = _is_export(first)
+    if is_export and "." not in text_of(first) and (value.type in FUNCTIONS or value.type == "class"):
+        first = field(value, "name") or first
+    if is_dotted(value) and (is_export or not declared):
+        first = value
+        if is_export:
+            yield {"skip": [value]}
+    else:
+        yield from _defined(whole, first, value)
+    for place in places:
+        if text_of(place) != text_of(first):
+            yield {"import": [place], "alias": [place], "target": [first]}
+
+
+def _is_export(place: "Node") -> bool:
+    return text_of(place).partition(".")[0] in (EXPORTS, "default")
+
+
+def _is_lasting(place: "Node", value: "Node") -> bool:
+    """Whether an assignment defines something, and does not just change it."""
+    if _is_export(place):
+        return True
+    return place.type == "member_expression" and (value.type in FUNCTIONS or ".prototype" in text_of(place))
+
+
+def _defined(whole: "Node", place: "Node", value: "Node") -> Iterator[Captures]:
+    name, receiver = field(place, "property") or place, field(place, "object")
+    if receiver and text_of(name) == "prototype":
+        yield from _prototype(whole, receiver, value)
+        return
+    home = {"receiver": [_without_prototype(receiver)]} if receiver else {}
+    if value.type in FUNCTIONS:
+        yield {**function_definition(whole, name, value), **home}
+        yield from _inner_functions(value)
+    elif value.type == "class":
+        yield {**type_definition("class", whole, name, value), **home}
+    elif value.type == "object":
+        spread = [part for part in value.named_children if part.type == "spread_element"]
+        yield present({"definition.object": [whole], "name": [name], "base": spread, **home})
+        yield from _properties(value, place, {})
+    elif whole.type != "variable_declarator":
+        yield {"definition.variable": [whole], "name": [name], "value": [value], **home}
+
+
+def _prototype(whole: "Node", owner: "Node", value: "Node") -> Iterator[Captures]:
+    if value.type == "object":
+        yield from _properties(value, owner, {"receiver": [owner]})
+    elif value.type == "new_expression":
+        yield from _extends(whole, owner, value.children_by_field_name("constructor"))
+    elif callee(value) == "Object.create":
+        yield from _extends(whole, owner, parts(field(value, "arguments"))[:1])
+
+
+def _extends(whole: "Node", owner: "Node", bases: "list[Node]") -> Iterator[Captures]:
+    if bases and owner.type == "identifier":
+        yield {"definition.extension": [whole], "name": [owner], "base": bases}
+
+
+def _properties(literal: "Node", place: "Node", home: Captures) -> Iterator[Captures]:
+    """An object's functions are its members. So is its data, where the object is what a module exports."""
+    is_exports = text_of(place) == EXPORTS
+    for member in parts(literal):
+        is_shorthand = member.type == "shorthand_property_identifier"
+        name = member if is_shorthand else field(member, "key") or field(member, "name")
+        if name and name.type == "string" and name.named_child_count == 1 and text_of(name)[1:-1].isidentifier():
+            name = name.named_children[0]
+        if name is None or name.type not in ("property_identifier", "shorthand_property_identifier", "string_fragment"):
+            continue
+        value = unwrapped(field(member, "value") or member)
+        if value.type in FUNCTIONS or value.type == "method_definition":
+            yield {**function_definition(member, name, value), **home}
+        elif is_dotted(value):
+            # Any other object still uses the value itself, so only its brace is taken for the import.
+            yield {"import": [value] if is_exports else literal.children[:1], "alias": [place, name], "target": [value]}
+        elif is_exports or home:
+            yield {"definition.variable": [member], "name": [name], "value": [value], **home}
+
+
+def _call(node: "Node") -> Iterator[Captures]:
+    name, arguments = callee(node), parts(field(node, "arguments"))
+    if len(arguments) >= 2 and is_dotted(arguments[0]):
+        owner = _without_prototype(arguments[0])
+        if name.endswith(_INHERITS):
+            yield from _extends(node, owner, arguments[1:2])
+        elif name in _ADDS_MEMBERS:
+            for literal in (argument for argument in arguments if argument.type == "object"):
+                yield from _properties(literal, owner, {"receiver": [owner]})
+    # A function that is called at once, or the factory that it is given, wraps a whole module.
+    function = field(node, "function")
+    if text_of(field(function, "property")) in ("call", "apply"):
+        function = field(function, "object")
+    if function and unwrapped(function).type in FUNCTIONS:
+        for wrapper in (function, *arguments):
+            yield from assigned(wrapper)
+
+
+def _inner_functions(function: "Node") -> Iterator[Captures]:
+    for statement in parts(field(function, "body")):
+        for declarator in parts(statement) if statement.type in VARIABLES else ():
+            name, value = field(declarator, "name"), field(declarator, "value")
+            if name and value and name.type == "identifier" and value.type in FUNCTIONS:
+                yield function_definition(declarator, name, value)
+
+
+def _without_prototype(node: "Node") -> "Node":
+    return (field(node, "object") if text_of(field(node, "property")) == "prototype" else None) or node

@@ -1,0 +1,194 @@
+"""What a name means in JavaScript: exports of both module systems, prototypes, and declared globals."""
+
+from collections.abc import Iterable
+
+from foreknow.base import paths
+from foreknow.graph.languages.javascript.files import is_declaration
+from foreknow.graph.languages.javascript.imports import EXPORT, GLOBAL, REQUIRE
+from foreknow.graph.languages.javascript.modules import Modules
+from foreknow.graph.languages.javascript.nodes import EXPORTS
+from foreknow.graph.languages.javascript.syntax import JAVASCRIPT, TSX, TYPESCRIPT, ComponentSyntax
+from foreknow.graph.languages.javascript.tidy import FILE, MODULE, WHOLE
+from foreknow.graph.parse.facts import Chain, Import, container_of, simple_name
+from foreknow.graph.parse.syntax import Syntax
+from foreknow.graph.resolve.resolver import Resolver, Step, unique
+from foreknow.graph.resolve.workspace import Target, Targets, Workspace
+
+_INDIRECT_CALLS = frozenset({"call", "apply", "bind"})
+# Projects add members to these, which does not make every use of them the project's.
+_PLATFORM = frozenset(
+    {"Array", "String", "Number", "Object", "Function", "Promise", "Error", "Date", "Map", "Set", "Symbol", "JSON"}
+    | {"Math", "RegExp", "Window", "Document", "Element", "HTMLElement", "Request", "Response", "NodeJS", "Intl"}
+)
+
+
+class JavaScriptResolver(Resolver):
+    def __init__(self, workspace: Workspace) -> None:
+        super().__init__(workspace)
+        self._modules = Modules(workspace)
+
+    def locate(self, path: str, entry: Import) -> Targets:
+        return tuple((file, "") for file in self._modules.find(path, entry.spec, entry.kind == REQUIRE))
+
+    def located(self, path: str, entry: Import) -> Targets:
+        return super().located(path, entry._replace(name=""))  # one search serves all the names of a statement
+
+    def imported_files(self, path: str, entry: Import) -> Iterable[str]:
+        return [file for file, _ in self.located(path, entry)[:1]]
+
+    def bound(self, path: str, entry: Import) -> Targets:
+        if not entry.spec:
+            return super().bound(path, entry)
+        found = self.located(path, entry)
+        if found and self.ws.resolver(found[0][0]) is not self:  # JSON, a style sheet, an image
+            return found
+        if not entry.name:
+            return unique(target for file, _ in found for target in self._value(file))
+        for name in entry.name.split("."):
+            found = self.members(found, name)
+        return found
+
+    def first(self, path: str, context: str, name: str) -> Targets:
+        if name[0] == FILE and "*" in name:
+            files = self._modules.matching(path, name[1:])
+            return unique(target for file in files for target in ((file, ""), *self._everything(file)))
+        if name[0] == FILE:
+            return self.located(path, Import(name[1:], "", "", 0))
+        if name[0] == MODULE:
+            loads = (entry for entry in self.ws.bindings(path, "") if entry.spec == name[1:])
+            return self.bound(path, next(loads, Import(name[1:], "", "", 0))) if name[1:] else ()
+        return super().first(path, context, name)
+
+    def steps(self, path: str, context: str, chain: Chain) -> list[Step]:
+        if chain[-1] == WHOLE:
+            steps = super().steps(path, context, chain[:-1])
+            files = [file for step in steps for file, inner in step.targets if not inner]
+            whole = unique(target for file in files for target in self._everything(file))
+            return [*steps, Step(WHOLE, False, whole)] if whole else steps
+        steps = []
+        for step in super().steps(path, context, chain):
+            if step.name in _INDIRECT_CALLS and not step.targets and steps:
+                steps[-1] = steps[-1]._replace(called=True)
+                continue
+            steps.append(step)
+            if step.called and (constructors := self._constructors(step.targets)):
+                steps.append(Step("constructor", True, constructors))
+        return steps
+
+    def top_level(self, path: str, name: str) -> Targets:
+        return self._value(path) if name == EXPORTS else self.declared(path, name) or self.ambient(path, name)
+
+    def declared(self, path: str, name: str) -> Targets:
+        """`export {a} from` and `export {b as a}` give the file itself no `a`."""
+        entries = [entry for entry in self.ws.bindings(path, name) if entry.kind != EXPORT]
+        return self._through(path, name, entries) if entries or self.ws.definition(path, name) else ()
+
+    def in_module(self, path: str, name: str) -> Targets:
+        if found := self._exported(path, name):
+            return found
+        if name == "default":
+            return self._value(path) if self._is_common(path) else ()
+        for module in self._barrelled(path):
+            if found := self._exported(module, name):
+                return found
+        # A declaration file exports all that it declares.
+        return self.declared(path, name) if is_declaration(path) else ()
+
+    def in_definition(self, owner: Target, name: str) -> Targets:
+        path, qualname = owner
+        if self.ws.bindings(path, f"{qualname}.{name}"):
+            return self.declared(path, f"{qualname}.{name}")
+        definition = self.ws.definition(path, qualname)
+        spread = self.bases(owner) if definition and definition.kind == "object" else ()
+        return super().in_definition(owner, name) or self.members(spread, name)
+
+    def ambient(self, path: str, name: str) -> Targets:
+        found = tuple(target for target in self.ws.named(name) if target[1] == name and self._is_global(target))
+        if found and name not in _PLATFORM:
+            project = self._project_of(path)
+            return tuple(target for target in found if self._project_of(target[0]) == project)
+        return self._auto_imported(path, name) if paths.suffix(path) == "vue" else ()
+
+    def _value(self, path: str) -> Targets:
+        """What `require` gives. An object of exports is left out, since each of its members answers for itself."""
+        whole = self.declared(path, EXPORTS)
+        own = self.ws.definition(path, EXPORTS)
+        return ((path, ""),) if own and own.kind == "object" and len(whole) == 1 else ((path, ""), *whole)
+
+    def _exported(self, path: str, name: str) -> Targets:
+        if entries := [entry for entry in self.ws.bindings(path, name) if entry.kind == EXPORT]:
+            return self._through(path, name, entries)
+        if name in self._marked(path, EXPORT):
+            return self.declared(path, name) or ((path, name),)
+        return self.declared(path, f"{EXPORTS}.{name}") or self.members(self.declared(path, EXPORTS), name)
+
+    def _through(self, path: str, name: str, entries: list[Import]) -> Targets:
+        return unique([(path, name), *(target for entry in entries for target in self.bound(path, entry))])
+
+    def _marked(self, path: str, kind: str) -> frozenset[str]:
+        def look() -> frozenset[str]:
+            return frozenset(entry.name for entry in self.ws.bindings(path, "") if entry.kind == kind)
+
+        return self.ws.remember(("js marked", path, kind), look, frozenset())
+
+    def _barrelled(self, path: str) -> list[str]:
+        """The modules that `export *` passes on, nearest first."""
+
+        def look() -> list[str]:
+            files = [path]
+            for file in files:
+                modules = (module for entry in self.ws.bindings(file, "*") for module, _ in self.located(file, entry))
+                files += [module for module in dict.fromkeys(modules) if module not in files]
+            return files[1:]
+
+        return self.ws.remember(("js barrelled", path), look, [])
+
+    def _is_common(self, path: str) -> bool:
+        """Whether a module's default export is all of its exports, as in CommonJS."""
+        return all(entry.kind != EXPORT for entry in self.ws.imports(path))
+
+    def _everything(self, path: str) -> Targets:
+        def look() -> Targets:
+            found = list(self.declared(path, EXPORTS))
+            for file in (path, *self._barrelled(path)):
+                imports = self.ws.imports(file)
+                names = [entry.alias or entry.name for entry in imports if entry.kind == EXPORT]
+                own = (*self.ws.qualnames(file), *(entry.alias for entry in imports))
+                names += [simple_name(name) for name in own if container_of(name) == EXPORTS]
+                found += [target for name in names if name not in ("", "*") for target in self.member((path, ""), name)]
+            return unique(found)
+
+        return self.ws.remember(("js everything", path), look, ()) if self.ws.resolver(path) is self else ()
+
+    def _constructors(self, targets: Targets) -> Targets:
+        classes = tuple(target for target in targets if (own := self.ws.definition(*target)) and own.kind == "class")
+        return self.members(classes, "constructor")
+
+    def _is_global(self, target: Target) -> bool:
+        path, name = target
+        return path.endswith((".ts", ".tsx", ".mts", ".cts")) and name in self._marked(path, GLOBAL)
+
+    def _project_of(self, path: str) -> str:
+        config = self._modules.config_of(path)
+        return paths.folder(config.path) if config else self._modules.package_of(paths.folder(path))
+
+    def _auto_imported(self, path: str, name: str) -> Targets:
+        """Nuxt, and plugins like it, register the files in a package's `components` folder."""
+        home = self._modules.package_of(paths.folder(path))
+        files = [
+            file
+            for file in self.ws.called(f"{name}.vue")
+            if "components" in file.split("/") and self._modules.package_of(paths.folder(file)) == home
+        ]
+        return self.member((files[0], ""), "default") if len(files) == 1 and name[0].isupper() else ()
+
+
+def syntax(suffix: str) -> Syntax:
+    if suffix in ("vue", "svelte"):
+        return ComponentSyntax(suffix)
+    if suffix in ("ts", "mts", "cts"):
+        return TYPESCRIPT
+    return TSX if suffix == "tsx" else JAVASCRIPT
+
+
+RESOLVER = JavaScriptResolver

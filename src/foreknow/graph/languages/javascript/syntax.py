@@ -1,0 +1,122 @@
+"""How JavaScript, TypeScript and the scripts of Vue and Svelte files are read."""
+
+import re
+from collections.abc import Iterable, Iterator
+from typing import TYPE_CHECKING
+
+from foreknow.graph.languages.javascript import annotations, classes, definitions, imports, tidy
+from foreknow.graph.parse.facts import Facts, Import
+from foreknow.graph.parse.syntax import Captures, Syntax, binding
+
+if TYPE_CHECKING:
+    from tree_sitter import Node, Query, Tree
+
+_MODULE_EXPORTS = re.compile(r"module\.(?<![\w$.]module\.)(?=exports\b)")
+_EXPORT_ASSIGNMENT = re.compile(r"export(?<![^\n]export)(?=\s*=)")
+_TYPE_STAR = re.compile(r"export type(?= *\*)")
+_AMBIGUOUS_MEMBER = re.compile(rb"<|in\w*\??:")
+
+
+class JavaScriptSyntax(Syntax):
+    queries: tuple[str, ...] = ("javascript/shared.scm", "javascript/javascript.scm", "javascript/jsx.scm")
+    selves = frozenset({"this", "constructor"})  # the second stands as the receiver of a parameter property
+    wrappers = frozenset(
+        {"Promise", "PromiseLike", "Awaited", "Readonly", "Partial", "Required", "NonNullable", "Pick", "Omit"}
+        | {"ReturnType", "InstanceType", "any", "unknown", "object", "void", "never", "undefined"}
+    )
+    hoists = True
+    statements: re.Pattern[str] | None = re.compile(
+        r"^(?:import|export|const|let|var|class|function|async function|interface|type) |^(?:module\.)?exports\b",
+        re.MULTILINE,
+    )
+    typed = False
+
+    def grammar(self) -> object:
+        return binding("tree_sitter_javascript").language()
+
+    def prepare(self, text: str) -> str:
+        return _MODULE_EXPORTS.sub("", text)
+
+    def parse(self, source: bytes) -> "tuple[Tree, Query]":
+        parsed = super().parse(source)
+        if parsed[0].root_node.has_error and (again := self._parse_again(source)):
+            return parsed if again[0].root_node.has_error else again
+        return parsed
+
+    def _parse_again(self, source: bytes) -> "tuple[Tree, Query] | None":
+        """The TSX grammar reads most of Flow, and JSX attributes that are keywords, like `class`."""
+        return TSX.parse(source)
+
+    def expand(self, node: "Node") -> Iterable[Captures]:
+        return annotations.annotated(node)
+
+    def more_matches(self, root: "Node", source: bytes) -> Iterator[Captures]:
+        yield from classes.types(root, source)
+        yield from definitions.assigned(root)
+        yield from imports.loads(root, source, self.typed)
+
+    def read_imports(self, node: "Node", captures: Captures) -> Iterable[Import]:
+        return imports.read(node, captures)
+
+    def refine(self, facts: Facts, root: "Node", text: str) -> Facts:
+        return tidy.tidied(facts)
+
+
+class TypeScriptSyntax(JavaScriptSyntax):
+    queries: tuple[str, ...] = ("javascript/shared.scm", "javascript/typescript.scm")
+    typed = True
+
+    def grammar(self) -> object:
+        return binding("tree_sitter_typescript").language_typescript()
+
+    def prepare(self, text: str) -> str:
+        # The grammar does not know `export type *`.
+        return _EXPORT_ASSIGNMENT.sub("exports", _TYPE_STAR.sub("export", super().prepare(text)))
+
+    def _parse_again(self, source: bytes) -> "tuple[Tree, Query] | None":
+        """Without semicolons, the grammar runs a member that starts with `<` or `in` into the one before it."""
+        lines, is_open = source.split(b"\n"), False
+        for number, line in enumerate(lines):
+            code = line.strip()
+            if is_open and line[:1].isspace() and _AMBIGUOUS_MEMBER.match(code):
+                lines[number] = b";" + line[1:]  # of the same length, so that offsets hold
+            if code and not code.startswith((b"//", b"/*", b"*")):
+                is_open = not code.endswith(b"=>") and code[-1] not in b"{([,;:=|&?"
+        mended = b"\n".join(lines)
+        return None if mended == source else Syntax.parse(self, mended)
+
+    def refine(self, facts: Facts, root: "Node", text: str) -> Facts:
+        return tidy.tidied(facts._replace(imports=[*facts.imports, *imports.declared_globals(root)]))
+
+
+class TsxSyntax(TypeScriptSyntax):
+    queries = (*TypeScriptSyntax.queries, "javascript/jsx.scm")
+
+    def grammar(self) -> object:
+        return binding("tree_sitter_typescript").language_tsx()
+
+
+class ComponentSyntax(TypeScriptSyntax):
+    statements = None  # a part of the file would be outside its script tag
+
+    def __init__(self, dialect: str) -> None:
+        self._dialect = dialect
+
+    def prepare(self, text: str) -> str:
+        from foreknow.graph.languages.javascript import components
+
+        return super().prepare(components.scripts(text))
+
+    def parse(self, source: bytes) -> "tuple[Tree, Query]":
+        from foreknow.graph.languages.javascript import components
+
+        return (TSX if source.startswith(components.TSX.encode()) else TYPESCRIPT).parse(source)
+
+    def refine(self, facts: Facts, root: "Node", text: str) -> Facts:
+        from foreknow.graph.languages.javascript import components
+
+        return components.with_template(super().refine(facts, root, text), text, self._dialect)
+
+
+# Shared by their suffixes, so that each query is compiled once.
+JAVASCRIPT, TYPESCRIPT, TSX = JavaScriptSyntax(), TypeScriptSyntax(), TsxSyntax()

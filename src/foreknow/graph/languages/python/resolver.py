@@ -1,0 +1,218 @@
+"""Python: source roots, packages with and without `__init__.py`, and pytest's fixtures."""
+
+import re
+import sys
+from collections.abc import Hashable, Iterable
+
+from foreknow.base import paths
+from foreknow.graph.languages.python import fixtures
+from foreknow.graph.languages.python.imports import ROOT
+from foreknow.graph.parse.facts import CALL, HERE, INJECTED, QUOTED, SUPER, Chain, Import
+from foreknow.graph.parse.language_parser import LanguageParser, Reading
+from foreknow.graph.resolve.resolver import Resolver, Step, unique
+from foreknow.graph.resolve.workspace import Target, Targets
+
+_SOURCE_FOLDERS = ("src", "lib", "python")
+_PACKAGE_FILES = ("/__init__.py", "/__init__.pyi")
+_PROJECT_FILES = ("pyproject.toml", "setup.py", "setup.cfg")
+
+
+class PythonSyntax(LanguageParser):
+    selves = frozenset({"self", "cls"})
+    wrappers = frozenset(
+        {"Optional", "Union", "Annotated", "Final", "ClassVar", "Type", "type", "Any", "object", "Awaitable"}
+        | {"Iterator", "Generator", "AsyncIterator", "AsyncGenerator", "ContextManager", "Self", "TypeAlias"}
+    )
+    hoists = True
+    quoted = re.compile(r'"([A-Za-z_]\w*+(?:[.:][A-Za-z_]\w*+)++)"', re.ASCII)
+    # A definition starts at its first decorator.
+    statements = re.compile(r"^(?:@.*\n)*(?:def|async def|class|(?:lazy )?(?:import|from)) ", re.MULTILINE)
+
+    def read(self, source: bytes) -> Reading:
+        # Imported here, since its patterns take a moment to compile, and linking needs none.
+        from foreknow.graph.languages.python.statements import read
+
+        return Reading(*read(source), fixtures.marked)
+
+
+class PythonResolver(Resolver):
+    def locate(self, path: str, entry: Import) -> Targets:
+        dotted = entry.spec.lstrip(".")
+        if dots := len(entry.spec) - len(dotted):
+            return self._at(paths.join(paths.folder(path), *[".."] * (dots - 1), *dotted.split(".")))
+        return self._absolute(paths.folder(path), dotted)
+
+    def located(self, path: str, entry: Import) -> Targets:
+        known: dict[Hashable, Targets] = self.ws.known_here(self)
+        if (found := known.get((path, entry.spec))) is not None:
+            return found
+        key = ("python import", paths.folder(path), entry.spec)  # the same for a whole folder
+        located: Targets = self.ws.remember(key, lambda: self.locate(path, entry), ()) if entry.spec else ()
+        known[path, entry.spec] = located
+        return located
+
+    def bound(self, path: str, entry: Import) -> Targets:
+        known = self.ws.known_here(self)
+        if (found := known.get((path, entry))) is None:
+            found = known[path, entry] = self._bound(path, entry)
+        return found
+
+    def _bound(self, path: str, entry: Import) -> Targets:
+        if entry.kind == ROOT:
+            # The top package of the very module that was imported, where several have its name.
+            found = self.located(path, entry)
+            if not found:  # compiled, or made by the build
+                return self._absolute(paths.folder(path), entry.alias)
+            folders = (paths.ancestors(_place(module))[entry.spec.count(".") - 1] for module in found)
+            return unique(package for folder in folders for package in self._at(folder))
+        if not entry.spec or entry.name in ("", "*"):
+            return super().bound(path, entry)
+        modules = self.located(path, entry)
+        if (path, "") in modules:  # `from . import x` in __init__.py
+            return self._submodule((path, ""), entry.name)
+        return self.members(modules, entry.name)
+
+    def imported_files(self, path: str, entry: Import) -> Iterable[str]:
+        modules = self.located(path, entry)
+        inner = [found for module in modules for found in self._submodule(module, entry.name)] if entry.name else []
+        return (file for file, _ in inner or modules if file)
+
+    def in_module(self, path: str, name: str) -> Targets:
+        return unique((*super().in_module(path, name), *self._submodule((path, ""), name)))
+
+    def in_namespace(self, namespace: str, name: str) -> Targets:
+        return self._submodule(("", namespace), name)
+
+    def members(self, owners: Targets, name: str) -> Targets:
+        if len(owners) > 1:  # most are the re-exports that were passed on the way, and those have no members
+            owners = self.ws.remember(("holders", owners), lambda: tuple(filter(self._has_members, owners)), owners)
+        if len(owners) != 1:
+            return super().members(owners, name)
+        if (own := self.ws.own_outline()) and owners[0][0] == self.ws.linking:
+            # Mostly `self.name`, which no other file asks about, so it is not worth remembering.
+            known = self.ws.known_here(self)
+            if (family := known.get(("family", owners))) is None:
+                definition = own.definitions.get(owners[0][1])
+                is_class = definition and definition.kind == "class" and not definition.type
+                family = known["family", owners] = self._ancestry(owners[0]).family if is_class else ()
+            if family:
+                return self.ws.first_member(family, name)
+        return self.member(owners[0], name)
+
+    def first(self, path: str, context: str, name: str) -> Targets:
+        if name[0] == INJECTED:
+            return fixtures.find(self, path, name[1:])
+        if context and self.ws.definition(path, f"{context}.{name}"):  # a class body sees only its own names
+            return unique(((path, f"{context}.{name}"), *super().first(path, "", name)))
+        own = self.ws.own_outline() if path == self.ws.linking else None
+        if own is None or name[0] == SUPER or "*" in own.bindings:
+            return super().first(path, "", name)
+        # The same, at less cost.
+        if name[0] == HERE:
+            return ((path, name[1:]),) if name[1:] in own.definitions else super().first(path, "", name)
+        if entries := own.bindings.get(name):
+            return unique([(path, name), *[target for entry in entries for target in self.bound(path, entry)]])
+        return ((path, name),) if name in own.definitions else ()
+
+    def steps(self, path: str, context: str, chain: Chain) -> list[Step]:
+        if chain[0] != QUOTED:
+            return self._follow(path, context, chain, None, False)[0]
+        found = self._absolute(paths.folder(path), chain[1])
+        for name in chain[2:]:
+            found = self.members(found, name)
+        return [Step(chain[-1], False, found)] if found else []
+
+    def type_of(self, target: Target) -> Targets | None:
+        definition = self.ws.definition(*target)
+        return None if definition and definition.type[-2:] == ("TypeVar", CALL) else super().type_of(target)
+
+    def implied(self, path: str) -> Targets:
+        return fixtures.automatic(self, path)
+
+    def _beside(self, target: Target, chain: Chain) -> Targets | None:
+        path, qualname = target
+        if "." in qualname or chain[0] == qualname:
+            return super()._beside(target, chain)
+        # Many classes of a file have the same base.
+        found = self.ws.remember(("beside", path, chain), lambda: self._follow(path, "", chain)[1], None)
+        return super()._beside(target, chain) if found and target in found else found
+
+    def _has_members(self, target: Target) -> bool:
+        return not all(target) or self.ws.definition(*target) is not None
+
+    def _absolute(self, folder: str, dotted: str) -> Targets:
+        top = dotted.partition(".")[0]
+
+        roots: tuple[str, ...] = self.ws.remember(("roots", folder, top), lambda: self._roots(folder, top), ())
+
+        def look() -> Targets:
+            namespaces: list[Target] = []
+            for root in roots:
+                found = self._at(paths.join(root, *dotted.split(".")))
+                if found and found[0][0]:
+                    return found
+                namespaces += found
+            return tuple(namespaces)
+
+        return self.ws.remember(("python", roots, dotted), look, ()) if roots else ()
+
+    def _roots(self, folder: str, top: str) -> tuple[str, ...]:
+        """The folders from which a file in `folder` may import `top`, likeliest first."""
+        homes: list[str] = self.ws.remember(("homes", top), lambda: self._homes(top), [])
+        if not homes:
+            return ()
+        above = [folder, *paths.ancestors(folder)]
+        ranked = []
+        for root in homes:
+            project = paths.folder(root) if paths.basename(root) in _SOURCE_FOLDERS else root
+            is_near = root in above or project in above
+            if top in sys.stdlib_module_names:
+                # Only a script's own folder comes before the standard library.
+                if root != folder or any(map(self._is_package, above)):
+                    continue
+            elif not is_near and not self._is_package(paths.join(root, top)) and not self._is_project(project):
+                continue
+            ranked.append((not is_near, -paths.shared_depth(f"{project}/", f"{folder}/"), root.count("/"), root))
+        return tuple(entry[-1] for entry in sorted(ranked))
+
+    def _homes(self, top: str) -> list[str]:
+        """The folders that hold a module or a folder of this name, and are not inside a package."""
+        found = {paths.folder(path) for name in (top, f"{top}.py", f"{top}.pyi") for path in self.ws.called(name)}
+        return [
+            root for root in found if not root or paths.basename(root) in _SOURCE_FOLDERS or not self._is_package(root)
+        ]
+
+    def _is_package(self, folder: str) -> bool:
+        return self.ws.exists(paths.join(folder, "__init__.py"))
+
+    def _is_project(self, folder: str) -> bool:
+        return any(self.ws.exists(paths.join(folder, name)) for name in _PROJECT_FILES)
+
+    def _at(self, place: str) -> Targets:
+        return self.ws.remember(("module", place), lambda: self._module_at(place), ())
+
+    def _module_at(self, place: str) -> Targets:
+        for file in (paths.join(place, "__init__.py"), f"{place}.py", f"{place}/__init__.pyi", f"{place}.pyi"):
+            if self.ws.exists(file):
+                return ((file, ""),)
+        return (("", place or "."),) if self.ws.is_folder(place) else ()
+
+    def _submodule(self, module: Target, name: str) -> Targets:
+        if module[0] and not f"/{module[0]}".endswith(_PACKAGE_FILES):
+            return ()
+        return self.ws.remember(("submodule", module, name), lambda: self._at(paths.join(_place(module), name)), ())
+
+
+def _place(module: Target) -> str:
+    """A module's path without its extension, or a package's folder."""
+    file, folder = module
+    if not file:
+        return folder
+    return paths.folder(file) if paths.stem(file) == "__init__" else file.rpartition(".")[0]
+
+
+def syntax(suffix: str) -> LanguageParser:
+    return PythonSyntax()
+
+
+RESOLVER = PythonResolver

@@ -1,0 +1,193 @@
+"""Reads Ruby, where requires, mixins and attributes are all plain calls."""
+
+import re
+from collections.abc import Iterator
+from typing import TYPE_CHECKING
+
+from foreknow.base import paths
+from foreknow.graph.languages.shared.captures import captured
+from foreknow.graph.languages.shared.unclosed import BRACKETS, read_closed
+from foreknow.graph.parse.facts import Definition, Facts, Import, container_of
+from foreknow.graph.parse.syntax import Captures, Syntax, binding, line_of, text_of
+
+if TYPE_CHECKING:
+    from tree_sitter import Node
+
+RELATIVE = "relative"  # to the folder of the file that requires
+ROOT = "Object"
+
+_VARIABLE = re.compile(r"@(?<![\w@$]@)(?<!def @)@?(?=[A-Za-z_])")
+_LEADING_SCOPE = re.compile(r"""(?<![\w)\]}>"':])::(?=[A-Z])""")
+_CLOSERS = BRACKETS | dict.fromkeys(("class", "module", "def", "if", "unless", "case", "while", "begin", "do"), "end")
+_LOADERS = ("require", "require_relative", "require_dependency", "load", "autoload")
+_MIXINS = ("include", "extend", "prepend")
+_ATTRIBUTES = ("attr", "attr_reader", "attr_writer", "attr_accessor")
+_NAMERS = ("alias_method", "define_method", "let", "let!", "subject")
+_DESCRIBED = re.compile(r"\bdescribe[ (]+([A-Z][\w:]*)|(?<![.:\w])described_class\b")
+_CLASS_MAKERS = re.compile(r"(?:Object::)?(?:(?:Class|Struct|Module)\.new|Data\.define)\b")
+_CONSTANTS = ("constant", "scope_resolution")
+_PATH_PART = re.compile(r""""([^"]*)"|'([^']*)'|([\w.]+)""")
+_PATH_WORDS = {"__dir__", "__FILE__", "File.join", "File.expand_path", "File.dirname"}
+
+
+class RubySyntax(Syntax):
+    queries = ("ruby/ruby.scm",)
+    accessors = ("&.", "::", ".")
+    selves = frozenset({"self"})
+    implicit_members = True
+    statements = re.compile(r"^(?:class|module|def) ", re.MULTILINE)
+
+    def grammar(self) -> object:
+        return binding("tree_sitter_ruby").language()
+
+    def prepare(self, text: str) -> str:
+        if "described_class" in text:
+            text = _with_described_classes(text)
+        return _VARIABLE.sub("self.", _LEADING_SCOPE.sub(f"{ROOT}::", text))
+
+    def expand(self, node: "Node") -> Iterator[Captures]:
+        kind, name = node.type, node.child_by_field_name("name")
+        if kind == "call":
+            yield from _call(node)
+        elif kind in ("class", "module"):
+            yield _container(node, node.child_by_field_name("superclass"))
+        elif kind in ("method", "singleton_method"):
+            yield from _method(node)
+        elif kind == "alias":
+            yield captured({"definition.function": node, "name": name})
+        elif kind in ("assignment", "operator_assignment"):
+            yield from _assignment(node)
+        else:
+            names = (child.child_by_field_name("name") or child for child in node.named_children)
+            yield from ({"local": [name]} for name in names if name.type == "identifier")
+
+    def read_imports(self, node: "Node", captures: Captures) -> Iterator[Import]:
+        written = text_of(node)
+        parts = _PATH_PART.findall(written)
+        if any(word and word not in _PATH_WORDS for _, _, word in parts):
+            return
+        strings = (re.sub(r"^#\{(__dir__|File\.dirname\(__FILE__\))\}", ".", one + other) for one, other, _ in parts)
+        spec = "/".join(filter(None, strings))
+        if not spec or "#{" in spec:
+            return
+        if "__FILE__" in written and "dirname" not in written:  # expand_path("../x", __FILE__) starts at the file
+            spec = paths.join("file", spec)
+        is_relative = (
+            text_of(captures["loader"][0]) == "require_relative" or "__dir__" in written or "__FILE__" in written
+        )
+        yield Import(spec, "", "", line_of(node), RELATIVE if is_relative else "")
+
+    def refine(self, facts: Facts, root: "Node", text: str) -> Facts:
+        if closed := read_closed(self, root, text, _CLOSERS):
+            return closed
+        definitions: dict[tuple[str, int], Definition] = {}
+        for entry in _tidied(facts.definitions):
+            # An attribute and its instance variable are one field.
+            known = definitions.setdefault(key := (entry.qualname, 0 if entry.kind == "field" else entry.line), entry)
+            definitions[key] = known._replace(type=known.type or entry.type)
+        return facts._replace(definitions=list(definitions.values()))
+
+
+def _with_described_classes(text: str) -> str:
+    """RSpec's `described_class` is the constant of the latest `describe`."""
+    described = "described_class"
+
+    def instead(match: re.Match[str]) -> str:
+        nonlocal described
+        described = match[1] or described
+        return match[0] if match[1] else described
+
+    return _DESCRIBED.sub(instead, text)
+
+
+def _container(node: "Node", base: "Node | None") -> Captures:
+    name = node.child_by_field_name("name")
+    if name is None:
+        return {}
+    scope = name.child_by_field_name("scope")
+    kind = "class" if node.type == "class" else "trait"
+    return captured(
+        {f"definition.{kind}": node, "name": name.child_by_field_name("name") or name, "receiver": scope, "base": base}
+    )
+
+
+def _method(node: "Node") -> Iterator[Captures]:
+    name, owner, body = (node.child_by_field_name(field) for field in ("name", "object", "body"))
+    if name is None:
+        return
+    yield captured(
+        {
+            "definition.function": node,
+            "name": name,
+            "receiver": owner if owner and owner.type == "constant" else None,
+            "signature": node.child_by_field_name("parameters"),
+            "type": _result(body) if text_of(name) != "initialize" else None,
+        }
+    )
+
+
+def _assignment(node: "Node") -> Iterator[Captures]:
+    left, right = node.child_by_field_name("left"), node.child_by_field_name("right")
+    if left is None:
+        return
+    if left.type == "identifier":
+        yield captured({"local": left, "type": _held(right)})
+    elif left.type == "call":
+        receiver, name = left.child_by_field_name("receiver"), left.child_by_field_name("method")
+        if receiver and name and receiver.type == "self":
+            yield captured({"field": name, "receiver": receiver, "type": _held(right)})
+    elif left.type in _CONSTANTS:
+        found = {"name": left.child_by_field_name("name") or left, "receiver": left.child_by_field_name("scope")}
+        if right and right.type == "call" and _CLASS_MAKERS.match(text_of(right)):
+            arguments = right.child_by_field_name("arguments")
+            bases = [base for base in (arguments.named_children if arguments else ()) if base.type in _CONSTANTS]
+            yield captured({**found, "definition.class": node}, base=bases)
+        else:
+            yield captured({**found, "definition.constant": node, "type": _held(right)})
+
+
+def _result(body: "Node | None") -> "Node | None":
+    if body and body.type in ("body_statement", "block_body") and body.named_child_count:
+        body = body.named_children[-1]
+    if body and body.type in ("assignment", "operator_assignment"):
+        body = body.child_by_field_name("right")
+    return _held(body)
+
+
+def _held(value: "Node | None") -> "Node | None":
+    """The name that a value ends with. Arguments need no brackets, so the end of the text would not do."""
+    if value and value.type == "call":
+        return value.child_by_field_name("method")
+    return value if value and value.type in (*_CONSTANTS, "identifier", "self") else None
+
+
+def _call(node: "Node") -> Iterator[Captures]:
+    method, listed = node.child_by_field_name("method"), node.child_by_field_name("arguments")
+    if method is None or listed is None or not (arguments := listed.named_children):
+        return
+    name = text_of(method)
+    if name in _LOADERS:
+        yield {"import": [arguments[-1]], "loader": [method]}
+    elif name in _ATTRIBUTES:
+        yield from ({"definition.field": [one], "name": [one]} for one in arguments if one.type == "simple_symbol")
+    elif name in _NAMERS and arguments[0].type == "simple_symbol":
+        block = node.child_by_field_name("block")
+        result = _result(block.child_by_field_name("body") if block else None)
+        yield captured({"definition.function": node, "name": arguments[0], "type": result})
+    elif name in _MIXINS:
+        around = node.parent
+        while around and around.type not in ("class", "module", "method", "singleton_method"):
+            around = around.parent
+        if around and around.type in ("class", "module"):
+            yield from (_container(around, base) for base in arguments if base.type in _CONSTANTS)
+
+
+def _tidied(definitions: list[Definition]) -> Iterator[Definition]:
+    known = {entry.qualname for entry in definitions}
+    for entry in definitions:
+        home = container_of(entry.qualname)
+        while entry.kind in ("class", "trait") and home and home not in known:  # the A of `class A::B`
+            known.add(home)
+            yield entry._replace(qualname=home, kind="extension", bases=())
+            home = container_of(home)
+        yield entry._replace(qualname=entry.qualname.replace(":", ""))

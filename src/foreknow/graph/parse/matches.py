@@ -1,0 +1,43 @@
+"""Where a file defines, binds and uses names, before any scope is worked out."""
+
+from foreknow.graph.parse.facts import Import
+
+Span = tuple[int, int]  # in bytes
+
+
+class Declared:
+    """A name that is being defined, bound or assigned, with all that is said of it."""
+
+    kind = ""  # empty for a variable
+    pattern = -1  # of the query's patterns that gave it a kind, the last
+    whole: Span | None = None  # the definition or declaration
+    type: Span | None = None
+    value: Span | None = None
+    receiver: Span | None = None
+    signature: Span | None = None
+    key: Span | None = None
+    bases: tuple[Span, ...] = ()
+
+    def __init__(self, start: int, end: int) -> None:
+        self.start = start
+        self.end = end
+
+
+class Matches:
+    def __init__(self) -> None:
+        self.package = ""
+        self.broken = False
+        self.imports: list[Import] = []
+        self.declared: dict[int, Declared] = {}  # here and below, the key is the byte at which a name starts
+        self.injected: dict[int, Span] = {}
+        self.objects: dict[int, Span] = {}
+        self.unshadowed: set[int] = set()
+        self.fields: list[Declared] = []
+        self.returns: list[Span] = []
+        self.scopes: set[Span] = set()
+        self.skipped: list[Span] = []  # the names in these refer to nothing
+
+    def declare(self, start: int, end: int) -> Declared:
+        if (found := self.declared.get(start)) is None:
+            found = self.declared[start] = Declared(start, end)
+        return found

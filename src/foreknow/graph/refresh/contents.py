@@ -1,0 +1,165 @@
+"""Reads and parses the contents that the atlas has not seen, on every core, and stores them by content."""
+
+from collections import deque
+from collections.abc import Iterator
+from contextlib import suppress
+
+from foreknow.base import paths, process, textfile
+from foreknow.base.deadline import Deadline
+from foreknow.base.errors import DeadlinePassed, ProcessError
+from foreknow.base.redact.files import holds_secrets, without_values
+from foreknow.base.store.database import Database, pack
+from foreknow.graph.files import problems
+from foreknow.graph.files.file_types import language_of
+from foreknow.graph.files.snapshots import LARGE, MAX_BYTES, Snapshot
+from foreknow.graph.languages import registry
+from foreknow.graph.refresh import prune
+from foreknow.graph.refresh.refresh import Progress
+from foreknow.graph.schema import stored_path
+from foreknow.search import words
+
+_BATCH_BYTES = 64_000  # small, since the batches in flight are still finished after a deadline
+_WITHOUT_DEADLINE = 4  # times as large
+_WORTH_WORKERS = 40
+_LONGEST_MEAN_LINE = 400
+_MINIFIABLE = ("javascript", None)  # in other source, long lines are only long strings
+
+Read = tuple[str, str, str, str | None]  # path, blob id, problem, and the text unless it is skipped
+Sources = list[tuple[str, str]]  # path, text
+Parsed = tuple[str, bytes | None, bytes | None]  # problem, outline, references
+
+
+def key_of(path: str, blob: str) -> str:
+    """The same bytes read differently under another extension, and in a file of secrets."""
+    if holds_secrets(path):
+        return f"{blob}.secret.{paths.suffix(path)}"
+    return f"{blob}.{paths.suffix(path)}" if language_of(path) or words.is_catalogue(path) else blob
+
+
+def store_missing(
+    db: Database, snapshot: Snapshot, listed: dict[str, str], deadline: Deadline, progress: Progress
+) -> dict[str, str]:
+    """Stores the content of each path. Returns their keys, which differ where a file changed since it was listed."""
+    keys = dict(listed)
+    is_first = db.value("SELECT 1 FROM contents") is None
+    missing = [path for path, key in keys.items() if is_first or not _is_stored(db, key)]
+    _store(db, snapshot, list({keys[path]: path for path in missing}.values()), keys, deadline, progress)
+    if keys != listed:  # its copies are still unread
+        _store(db, snapshot, [path for path in missing if not _is_stored(db, keys[path])], keys, deadline, progress)
+    return keys
+
+
+def _is_stored(db: Database, key: str) -> bool:
+    return db.value("SELECT 1 FROM contents WHERE key = ?", key) is not None
+
+
+def _store(
+    db: Database, snapshot: Snapshot, unread: list[str], keys: dict[str, str], deadline: Deadline, progress: Progress
+) -> None:
+    batches = _batches(snapshot, [(path, keys[path].partition(".")[0]) for path in unread], deadline)
+    is_many = sum(language_of(path) is not None for path in unread) >= _WORTH_WORKERS
+    if is_many and deadline.remaining() is None and process.forks_pay():
+        # Else each worker would load each language for itself.
+        _parse_all([(f".{suffix}", "") for suffix in set(map(paths.suffix, filter(language_of, unread)))])
+    done = 0
+    stored: set[str] = set()
+    for batch, parsed in _in_workers(batches) if is_many else ((one, _parse_all(_sources(one))) for one in batches):
+        for path, blob, skipped, text in batch:
+            listed, key = keys[path], key_of(path, blob)
+            keys[path] = key
+            if key not in stored and (key == listed or not _is_stored(db, key)):
+                stored.add(key)
+                problem, outline, references = parsed.get(path, (skipped, None, None))
+                values = key, problem, len(text or ""), outline, references
+                row = db.write("INSERT INTO contents VALUES (NULL, ?, ?, ?, ?, ?)", *values)
+                prune.set_aside(db, row, stored_path(path))
+                if text:
+                    words.add(db, row, words.checksums(path, without_values(text) if ".secret." in key else text))
+        done += len(batch)
+        progress("Reading files", done, len(unread))
+    if done < len(unread):
+        raise DeadlinePassed(f"out of time while reading files ({done} of {len(unread)})")
+
+
+def _batches(snapshot: Snapshot, wanted: list[tuple[str, str]], deadline: Deadline) -> Iterator[list[Read]]:
+    """Ends early at the deadline, after at least one batch."""
+    batch: list[Read] = []
+    size, most = 0, _BATCH_BYTES * (_WITHOUT_DEADLINE if deadline.remaining() is None else 1)
+    with suppress(DeadlinePassed):  # git's own
+        for (path, _), (blob, data) in zip(wanted, snapshot.read(wanted), strict=True):
+            language = language_of(path)
+            batch.append((path, blob, *_decoded(language, blob, data)))
+            size += 300 + len(data or b"") // (1 if language else 10)
+            if size > most:
+                yield batch
+                batch, size = [], 0
+                if deadline.passed():
+                    break
+    if batch:
+        yield batch
+
+
+def _decoded(language: str | None, blob: str, data: bytes | None) -> tuple[str, str | None]:
+    """The text, or why there is none."""
+    if data is None or len(data) > MAX_BYTES:
+        return blob if data is None else LARGE, None
+    text = textfile.decode(data)
+    if text is None:
+        return problems.BINARY if language else "", None
+    if language in _MINIFIABLE and len(text) > 20_000 and len(text) > _LONGEST_MEAN_LINE * (text.count("\n") + 1):
+        return problems.MINIFIED, None
+    return "", text
+
+
+def _sources(batch: list[Read]) -> Sources:
+    return [(path, text) for path, _, _, text in batch if text is not None and language_of(path)]
+
+
+def _in_workers(batches: Iterator[list[Read]]) -> Iterator[tuple[list[Read], dict[str, Parsed]]]:
+    """A parser that crashes takes every batch in flight with it, so those are then parsed apart."""
+    flying: deque[list[Read]] = deque()
+
+    def launched() -> Iterator[Sources]:
+        for batch in batches:
+            flying.append(batch)
+            yield _sources(batch)
+
+    while True:
+        try:
+            for parsed in process.spread(_parse_all, launched()):
+                yield flying.popleft(), parsed
+            return
+        except ProcessError:
+            if not flying:
+                raise
+        while flying:
+            batch = flying.popleft()
+            yield batch, _parse_apart(_sources(batch))
+
+
+def _parse_apart(sources: Sources) -> dict[str, Parsed]:
+    try:
+        [parsed] = process.spread(_parse_all, [sources])
+    except ProcessError:
+        if half := len(sources) // 2:
+            return _parse_apart(sources[:half]) | _parse_apart(sources[half:])
+        return {path: (problems.FAILED, None, None) for path, _ in sources}
+    return parsed
+
+
+def _parse_all(sources: Sources) -> dict[str, Parsed]:
+    return {path: _parsed(path, text) for path, text in sources}
+
+
+def _parsed(path: str, text: str) -> Parsed:
+    from foreknow.graph.parse.extract import extract
+
+    try:
+        facts = extract(registry.syntax_of(path), text)
+        outline = pack((facts.package, list(map(tuple, facts.definitions)), list(map(tuple, facts.imports))))
+        return problems.BROKEN if facts.broken else "", outline, pack(list(map(tuple, facts.references)))
+    except problems.TooSlow:
+        return problems.SLOW, None, None
+    except Exception as error:  # whatever went wrong, it went wrong with this file alone
+        problems.show(error)
+        return problems.FAILED, None, None

@@ -1,0 +1,44 @@
+"""Brings the atlas up to a snapshot. The result equals a fresh build, whatever was indexed before."""
+
+import gc
+from collections.abc import Callable, Sequence
+
+from foreknow.base.deadline import Deadline
+from foreknow.base.store.database import Database
+from foreknow.graph.files.snapshots import Snapshot
+
+Progress = Callable[[str, int, int], None]  # what is being done, how much is done, and how much there is
+
+# The last few small refreshes are noted, so that what builds on the atlas can follow without a look at every file.
+_SMALL_STEP, _STEPS_KEPT = 16, 30
+
+
+def refresh(db: Database, snapshot: Snapshot, exclude: Sequence[str], deadline: Deadline, progress: Progress) -> None:
+    """Past the deadline it raises, and the caller may commit: the next refresh goes on from there."""
+    # Indexing makes millions of objects and hardly a cycle, so collecting would only cost time.
+    collecting = gc.isenabled()
+    gc.disable()
+    try:
+        _refresh(db, snapshot, tuple(exclude), deadline, progress)
+    finally:
+        if collecting:
+            gc.enable()
+
+
+def _refresh(
+    db: Database, snapshot: Snapshot, exclude: tuple[str, ...], deadline: Deadline, progress: Progress
+) -> None:
+    label = (snapshot.label(db, deadline), exclude)
+    if db.get("label") == label and not db.value("SELECT 1 FROM pending"):
+        return
+    # None of this is loaded by a query that finds nothing new.
+    from foreknow.graph.refresh import changes, relink
+
+    db.lock()
+    if (before := db.get("label")) != label:  # else another run got there first
+        db.put("label", None)
+        if (changed := changes.catch_up(db, snapshot, exclude, deadline, progress)) is not None:
+            db.put("label", label)
+            is_small = before is not None and len(changed) <= _SMALL_STEP
+            db.put("steps", [*(db.get("steps") or [])[-_STEPS_KEPT:], (before, changed)] if is_small else [])
+    relink.link_pending(db, snapshot, deadline, progress)

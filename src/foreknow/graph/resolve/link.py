@@ -1,0 +1,70 @@
+"""Resolves one file's facts into its edges."""
+
+from collections import defaultdict
+from collections.abc import Iterable
+from typing import NamedTuple
+
+from foreknow.graph.parse.facts import Reference
+from foreknow.graph.resolve.resolver import Resolver
+from foreknow.graph.resolve.workspace import Target
+from foreknow.graph.schema import KINDS
+
+# Negated places in `KINDS`, so that the least of a target's uses is the first of its strongest kind.
+_IMPORT, _REFERENCE, _CALL, _INHERIT, _OVERRIDE = range(0, -len(KINDS), -1)
+
+_Use = tuple[int, int, tuple[str, ...]]  # its kind, its line, and the definitions that hold it
+
+
+class Linked(NamedTuple):
+    uses: defaultdict[Target, list[_Use]]
+    guesses: defaultdict[str, list[_Use]]  # by the member's name
+    imported: set[str]
+
+
+def link(resolver: Resolver, path: str, references: Iterable[Reference]) -> Linked:
+    uses, guesses, _ = linked = Linked(defaultdict(list), defaultdict(list), set())
+
+    def add(targets: Iterable[Target], use: _Use) -> None:
+        for target in targets:
+            uses[target].append(use)
+
+    def add_imported(files: Iterable[str], line: int) -> None:
+        for file in files:
+            if file != path:
+                linked.imported.add(file)
+                uses[file, ""].append((_IMPORT, line, ()))
+
+    outline = resolver.ws.outline(path)
+    for entry in outline.imports:
+        if entry.spec:
+            add_imported(resolver.imported_files(path, entry), entry.line)
+        if entry.alias:
+            # A second name for something of this file is a use. An import alone runs none of what it names.
+            add(resolver.bound(path, entry), (_IMPORT, entry.line, () if entry.spec else (entry.alias,)))
+    add(resolver.implied(path), (_REFERENCE, 0, ("",)))
+    for context, names, line, owners in references:
+        for name, called, targets in resolver.steps(path, context, names):
+            use = (_CALL if called else _REFERENCE, line, owners)
+            for target in targets:
+                uses[target].append(use)
+            if not targets:
+                guesses[name].append(use)
+    for qualname, definition in outline.definitions.items():
+        if definition.bases:
+            add(resolver.bases((path, qualname)), (_INHERIT, definition.line, (qualname,)))
+        if inherited := resolver.overridden(path, qualname):
+            add(inherited, (_OVERRIDE, definition.line, (qualname,)))
+    for name in (outline.bindings.keys() - outline.definitions.keys()) | {""}:  # its own imports, and itself
+        uses.pop((path, name), None)
+    used = {file for file, _ in uses if file}
+    for entry in outline.imports:
+        add_imported(resolver.opened_files(path, entry, used), entry.line)
+    return linked
+
+
+def edge(uses: list[_Use]) -> tuple[int, int, str]:
+    """The kind, line and owners that are stored for all of a file's uses of one target."""
+    kind, line, owners = uses[0] if len(uses) == 1 else min(uses)
+    if len(uses) == len(owners) == 1:
+        return -kind, line, owners[0] + "\n"
+    return -kind, line, "\n".join([*sorted({owner for use in uses for owner in use[2]}), ""])

@@ -1,0 +1,92 @@
+"""The files, folders and names in the atlas, looked up one by one, so that a small refresh never loads them all."""
+
+from collections.abc import Iterable, Iterator
+
+from foreknow.base import paths
+from foreknow.base.store.database import Database
+from foreknow.graph.schema import loaded_path, stored_path
+
+
+class Listing:
+    """Good for as long as no file changes."""
+
+    def __init__(self, db: Database) -> None:
+        self._db = db
+        self._files: dict[str, tuple[int, int] | None] = {}
+        self._defined: dict[str, int] = {}
+        self._folders: set[str] = set()
+        self._called: dict[str, list[str]] = {}
+        self._is_loaded = False
+        self._lists: dict[tuple[str, str], list[str]] = {}
+
+    def load(self) -> None:
+        """Looks up at once what the linking of many files would ask for."""
+        self._files = {loaded_path(row[0]): row[1:] for row in self._db.rows("SELECT path, id, content FROM files")}
+        self._defined = dict(self._db.rows("SELECT name, count(*) FROM symbols GROUP BY name"))
+        self._folders = set(map(loaded_path, self._db.column("SELECT path FROM folders")))
+        for path in (*self._files, *self._folders):
+            self._called.setdefault(path.rpartition("/")[2], []).append(path)
+        self._is_loaded = True
+
+    def times_defined(self, name: str) -> int:
+        if not self._is_loaded and name not in self._defined:
+            self._defined[name] = self._db.value("SELECT count(*) FROM symbols WHERE name = ?", name)
+        return self._defined.get(name, 0)
+
+    def file(self, path: str) -> tuple[int, int] | None:
+        """A file's id, and the id of its content."""
+        if not self._is_loaded and path not in self._files:
+            rows = self._db.rows("SELECT id, content FROM files WHERE path = ?", stored_path(path))
+            self._files[path] = rows[0] if rows else None
+        return self._files.get(path)
+
+    def is_folder(self, folder: str) -> bool:
+        if self._is_loaded:
+            return not folder or folder in self._folders
+        return not folder or bool(self._paths("SELECT path FROM folders WHERE path = ?", folder))
+
+    def files_in(self, folder: str) -> list[str]:
+        return list(self._paths("SELECT path FROM files WHERE folder = ?", folder))
+
+    def folders_in(self, folder: str) -> list[str]:
+        sql = "SELECT path FROM folders WHERE substr(path, 1, length(path) - length(name)) = ?"
+        return self._paths(sql, f"{folder}/" if folder else "")
+
+    def called(self, name: str) -> list[str]:
+        if name.startswith("*."):
+            return self._paths("SELECT path FROM files WHERE substr(path, -length(?1)) = ?1", name[1:])
+        if self._is_loaded:
+            return sorted(set(self._called.get(name, ())))
+        return self._paths(
+            "SELECT path FROM files WHERE name = ?1 UNION SELECT path FROM folders WHERE name = ?1", name
+        )
+
+    def _paths(self, sql: str, subject: str) -> list[str]:
+        if (sql, subject) not in self._lists:
+            self._lists[sql, subject] = sorted(map(loaded_path, self._db.column(sql, stored_path(subject))))
+        return self._lists[sql, subject]
+
+
+def add_folders(db: Database, path: str) -> Iterator[str]:
+    """Yields the folders that a new file brings with it."""
+    for folder in paths.ancestors(path)[:-1]:
+        if db.value("SELECT 1 FROM folders WHERE path = ?", stored_path(folder)):
+            return
+        db.write("INSERT INTO folders VALUES (?, ?)", stored_path(folder), stored_path(paths.basename(folder)))
+        yield folder
+
+
+def add_all_folders(db: Database, files: Iterable[str]) -> None:
+    """For the files of an atlas that had none."""
+    with db.inserting("folders") as add:
+        add((stored_path(folder), stored_path(paths.basename(folder))) for folder in sorted(paths.folders_of(files)))
+
+
+def remove_folders(db: Database, path: str) -> Iterator[str]:
+    """Yields the folders that went with their last file."""
+    for folder in paths.ancestors(path)[:-1]:
+        stored = stored_path(folder)
+        if db.value("SELECT 1 FROM files WHERE path > ? AND path < ?", stored + b"/", stored + b"0"):  # 0 follows /
+            return
+        db.write("DELETE FROM folders WHERE path = ?", stored)
+        yield folder

@@ -1,0 +1,56 @@
+"""The part of a file's facts that other files resolve against."""
+
+from collections.abc import Iterable
+from functools import partial
+from typing import Any
+
+from foreknow.base.store.database import Database, unpack
+from foreknow.graph.parse.facts import CONTAINERS, Definition, Import
+
+# `_make` without its check, and without a Python call for each row.
+_AS_IMPORT = partial(tuple.__new__, Import)
+_TYPES = CONTAINERS - {"extension"}
+
+
+class Outline:
+    def __init__(self, package: str = "", definitions: Iterable[Any] = (), imports: Iterable[Any] = ()) -> None:
+        self.package = package
+        self.probes: dict[str, int] = {}  # of the names that were asked for
+        self.imports: list[Import] = list(map(_AS_IMPORT, imports))
+        self.definitions: dict[str, Definition] = {}
+        for row in definitions:
+            known, definition = self.definitions.get(row[0]), tuple.__new__(Definition, row)
+            self.definitions[row[0]] = _merged(known, definition) if known else definition
+        self.bindings: dict[str, list[Import]] = {}  # by alias, and wildcards under "*"
+        for entry in self.imports:
+            self.bindings.setdefault("*" if entry.name == "*" else entry.alias, []).append(entry)
+
+    def meanings(self) -> set[tuple[str, object]]:
+        """What each name means to other files. Lines are left out, so that moving code relinks nothing else."""
+        found: set[tuple[str, object]] = {
+            (name, (entry.kind, entry.type, entry.bases, entry.signature)) for name, entry in self.definitions.items()
+        }
+        found.update((name, _unplaced(entries)) for name, entries in self.bindings.items())
+        return found | {(PACKAGE, self.package), (IMPORTS, _unplaced(self.imports)), (NAMES, tuple(self.definitions))}
+
+
+# Stand where a name would, for questions about the file as a whole.
+PACKAGE = " package"
+IMPORTS = " imports"
+NAMES = " names"
+
+
+def load_outline(db: Database, content: int) -> Outline:
+    stored = db.value("SELECT outline FROM contents WHERE id = ?", content)
+    return Outline(*unpack(stored)) if stored else Outline()
+
+
+def _merged(first: Definition, later: Definition) -> Definition:
+    """Overloads, a declaration and its body, or a type and its extension."""
+    is_weaker = first.kind == "extension" or (first.kind not in CONTAINERS and later.kind in _TYPES)
+    main = later if is_weaker else first
+    return main._replace(type=first.type or later.type, bases=tuple(dict.fromkeys(first.bases + later.bases)))
+
+
+def _unplaced(imports: list[Import]) -> tuple[Import, ...]:
+    return tuple(entry._replace(line=0) for entry in imports)

@@ -1,0 +1,32 @@
+"""The members that a language calls by itself, so that no caller names them."""
+
+from foreknow.graph.files.file_types import language_of
+from foreknow.graph.parse.facts import container_of, simple_name
+
+_CONSTRUCTORS = {
+    "python": ("__init__", "__new__", "__post_init__", "__init_subclass__"),
+    "javascript": ("constructor",),
+    "ruby": ("initialize",),
+    "php": ("__construct",),
+    "kotlin": ("init", "constructor"),
+    "swift": ("init",),
+}
+_SPECIAL = {
+    "go": ("String", "Error"),
+    "rust": ("drop", "deref", "deref_mut"),
+    "java": ("toString", "equals", "hashCode"),
+    "kotlin": ("toString", "equals", "hashCode", "invoke"),
+    "csharp": ("ToString", "Equals", "GetHashCode", "Dispose"),
+    "ruby": ("to_s", "method_missing"),
+    "swift": ("deinit", "subscript"),
+}
+
+
+def implicit_call(path: str, qualname: str) -> str | None:
+    """For a member that runs for the users of its class, the kind of that link: `construct` or `special`."""
+    language, name = language_of(path) or "", simple_name(qualname)
+    if name in _CONSTRUCTORS.get(language, ()) or name == simple_name(container_of(qualname)):
+        return "construct"
+    is_magic = name.startswith("__") and (name.endswith("__") or language == "php")
+    is_operator = not name.lstrip("#$@").rstrip("?!=").replace("$", "_").isidentifier()
+    return "special" if is_magic or is_operator or name in _SPECIAL.get(language, ()) else None

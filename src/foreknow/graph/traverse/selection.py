@@ -1,0 +1,98 @@
+"""Which of the files that a walk reached are tests, and the order in which to run them."""
+
+import re
+from collections.abc import Mapping, Sequence
+from math import log
+
+from foreknow.base import paths
+from foreknow.graph.files.file_types import language_of
+from foreknow.graph.traverse.cached_graph import CachedGraph
+from foreknow.graph.traverse.reach import Reached, Target
+
+_SUPPORT_FOLDERS = frozenset({"fixtures", "__fixtures__", "__mocks__", "testdata", "support", "helpers", "resources"})
+_NAMED_BY_RUNNER = ("python", "go")  # their runners collect a file only by its name
+_FILLER = frozenset({"test", "tests", "spec", "get", "set", "is", "to", "init", "index", "mod", "the", "of"})
+
+# A test file's score is its best chain's confidence, raised by these for how many of its tests are reached, and for
+# a name like the target's file or like the target.
+_BREADTH, _LIKE_FILE, _LIKE_NAME = 0.2, 0.5, 1.0
+# In a framework nearly every test reaches the core somehow. Past the first few, only strong chains are worth a run.
+_ALWAYS_LISTED = 8
+_STRONG = 0.8  # as a share of the best test's confidence
+
+
+def is_test(reader: CachedGraph, path: str) -> bool:
+    """Whether a test runner would collect the file. Fixtures and helpers are not."""
+    language = language_of(path)
+    if language is None:
+        return False
+    if paths.has_test_name(path):
+        # Outside a test folder, a module called `test` that others import is a command or a helper.
+        return paths.stem(path) != "test" or paths.in_test_folder(path) or not reader.dependents(path)
+    if language in _NAMED_BY_RUNNER or paths.suffix(path).startswith("h") or not paths.in_test_folder(path):
+        return False
+    return _SUPPORT_FOLDERS.isdisjoint(path.split("/")) and not reader.dependents(path)
+
+
+def predicted_tests(
+    reader: CachedGraph, targets: Sequence[Target], reached: Sequence[Reached], found: Mapping[str, Mapping[str, float]]
+) -> list[str]:
+    """`found` has the confidence of each definition that was reached, by file."""
+    tests = [one for one in reached if is_test(reader, one.path) or _has_inline_tests(one)]
+    if not tests:
+        return _nearest(reader, reached)
+    listed = _ranked(targets, tests, found)
+    if all(test.guessed for test in tests):
+        own = [file for file in reached if not file.hops]
+        return list(dict.fromkeys([*listed[:1], *_nearest(reader, own)[:1], *listed]))
+    return listed
+
+
+def _ranked(targets: Sequence[Target], tests: list[Reached], found: Mapping[str, Mapping[str, float]]) -> list[str]:
+    file_words = {word for path in {target.path for target in targets} for word in _words(paths.stem(path))}
+    name_words = {word for target in targets for word in _words(target.qualname)}
+
+    def score(test: Reached) -> float:
+        cases = found.get(test.path, {}).values()
+        best = max(cases, default=test.confidence)
+        words = _words(paths.stem(test.path))
+        likeness = _LIKE_FILE * _share(words, file_words) + _LIKE_NAME * _share(words, name_words)
+        return round(best * (1 + _BREADTH * log(max(1, sum(cases) / best))) * (1 + likeness), 9)
+
+    tests.sort(key=lambda test: (test.hops > 0, -score(test), test.path))
+    floor = _STRONG * max((test.confidence for test in tests if test.hops), default=0)
+    return [
+        test.path
+        for rank, test in enumerate(tests)
+        if rank < _ALWAYS_LISTED or _is_direct(test) or test.confidence >= floor
+    ]
+
+
+def _is_direct(test: Reached) -> bool:
+    return len(test.chain) <= 2 and not test.guessed and test.chain[-1].kind != "contains"
+
+
+def _has_inline_tests(file: Reached) -> bool:
+    return language_of(file.path) == "rust" and any(name.startswith(("tests.", "test.")) for name in file.symbols)
+
+
+def _nearest(reader: CachedGraph, reached: Sequence[Reached]) -> list[str]:
+    """Where no test surely reaches the target, one that uses its file, or a dependent's, may still run it."""
+    for file in reached[:5]:
+        words = _words(paths.stem(file.path))
+        links = [link for link in reader.dependents(file.path) if is_test(reader, link.path)]
+        links.sort(key=lambda link: (-_share(_words(paths.stem(link.path)), words), -link.names, link.path))
+        if links:
+            return [link.path for link in links[:3]]
+    return []
+
+
+def _words(name: str) -> set[str]:
+    words = {word.lower() for word in re.findall(r"[A-Z]+(?![a-z])|[A-Z]?[a-z]+", name)} - _FILLER
+    return {word.removesuffix("s") for word in words}
+
+
+def _share(words: set[str], among: set[str]) -> float:
+    """A file name often runs words together, as `queryparams` does."""
+    found = [word for word in words if word in among or any(len(part) > 3 and word.startswith(part) for part in among)]
+    return len(found) / len(words) if words else 0

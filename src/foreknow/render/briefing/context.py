@@ -1,0 +1,74 @@
+"""`forge context` as text and JSON."""
+
+from typing import Any
+
+from foreknow.domain.task.packing import FULL, POINTER, Piece
+from foreknow.render.shared.text import counted, degraded_json, degraded_lines, visible, visible_lines
+from foreknow.render.task.preflight import section
+from foreknow.usecases.briefing.context import Context
+
+
+def summary_json(context: Context, limit: int) -> dict[str, Any]:
+    """For `substrate`, which has no room for the text."""
+    return {
+        "ok": context.is_complete,
+        "tokens": context.packed.tokens,
+        "budget": context.budget,
+        "required": len(context.pieces) + len(context.unknown),
+        "missing": _missing(context)[: min(limit, 5) or None],
+    }
+
+
+def as_json(context: Context) -> dict[str, Any]:
+    required, missing = [*context.unknown, *(piece.id for piece in context.pieces)], _missing(context)
+    return summary_json(context, 0) | {
+        "required": required,
+        "covered": [name for name in required if name not in missing],
+        "questions": context.questions,
+        "selection": [_piece_json(piece, grain) for piece, grain in context.packed.chosen],
+        "totals": {"callers": context.callers},
+        "degraded": degraded_json(context.degraded),
+    }
+
+
+def _missing(context: Context) -> list[str]:
+    return [*context.unknown, *(piece.id for piece in context.packed.missing)]
+
+
+def _piece_json(piece: Piece, grain: str) -> dict[str, Any]:
+    place = {"path": piece.path} | ({"line": piece.line, "end": piece.end} if piece.line else {})
+    about = {"id": piece.id, "source": piece.source, "gran": grain, "tokens": piece.tokens(grain)}
+    return about | place | {"text": "" if grain == POINTER else piece.full if grain == FULL else piece.signature}
+
+
+def as_text(context: Context) -> str:
+    pieces = [
+        visible_lines(piece._replace(heading=visible(piece.heading)).text(grain))
+        for piece, grain in context.packed.chosen
+    ]
+    left_out = context.callers - sum(piece.source == "deps" for piece in context.pieces)
+    ending = [
+        *gate_lines(context, 0),
+        *section("clarify", context.questions),
+        *[f"{counted(left_out, 'more caller')}: `forge impact` lists their files"] * (left_out > 0),
+        *degraded_lines(context.degraded),
+    ]
+    return "\n\n".join([*pieces, "\n".join(ending)])
+
+
+def gate_lines(context: Context, limit: int) -> list[str]:
+    if not context.pieces and not context.unknown:
+        return [] if limit else ["context: none is needed"]
+    size = f"{context.packed.tokens} of {context.budget} tokens"
+    if context.is_complete:
+        return [f"context: complete, {size}"]
+    rows = [
+        *(
+            "nothing to edit was found"
+            if name == "target"
+            else f"{name} {'cannot be read' if name.startswith('text:') else 'was not found'}"
+            for name in context.unknown
+        ),
+        *(f"{piece.id} needs {piece.tokens(piece.needs)} tokens" for piece in context.packed.missing),
+    ]
+    return section(f"context: INCOMPLETE, {size}; missing", rows[: limit or None])

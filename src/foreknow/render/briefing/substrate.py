@@ -1,0 +1,161 @@
+"""`forge substrate` as text and JSON."""
+
+from collections import Counter
+from typing import Any
+
+from foreknow.domain.ranking.suggestion import Suggestion
+from foreknow.graph.traverse.reach import RELATIONS, Reached, Target
+from foreknow.render.briefing import context
+from foreknow.render.drift import anchor, lean
+from foreknow.render.impact.impact import reached_json
+from foreknow.render.memory import task_memory
+from foreknow.render.shared.audit import llm_json, llm_lines
+from foreknow.render.shared.text import counted, degraded_json, degraded_lines, visible
+from foreknow.render.task import preflight, route
+from foreknow.render.task.preflight import section
+from foreknow.usecases.briefing.substrate import Substrate
+from foreknow.usecases.task.likely_files import Likely
+
+USUAL_LIMIT = 15
+_LARGEST = 7_999  # bytes
+_BARE_AUDIT = 200  # bytes of `llm` without votes
+_MOST_EVIDENCE = 2
+_LEADS = 3  # likely files that get more than one piece of evidence
+_ECHOED = 300  # characters of the task; whoever asked has the rest
+_ECHOED_GOAL = 120
+
+
+def as_json(result: Substrate, limit: int | None) -> dict[str, Any]:
+    """Without a limit, the lists are as long as the size of the answer allows."""
+    import json
+
+    if limit is not None:
+        return _json(result, limit, limit, -(-limit // 2))
+    # The work so far is a side matter before an edit, so its lists are shorter, and give way first.
+    for most, few in ((USUAL_LIMIT, 8), (USUAL_LIMIT, 3), (12, 3), (9, 3), (6, 3), (3, 2), (1, 1)):
+        answer = _json(result, most, USUAL_LIMIT if most > 1 else 5, few)
+        # The message of a call that failed must not shorten any list.
+        if len(json.dumps(answer if result.llm.rulings else answer | {"llm": " " * _BARE_AUDIT})) < _LARGEST:
+            break
+    return answer
+
+
+def _json(result: Substrate, limit: int, likely: int, few: int) -> dict[str, Any]:
+    checked = result.preflight
+    return {
+        "okToProceed": not checked.verdict.should_ask,
+        "task": f"{checked.task[:_ECHOED]}..." if limit and len(checked.task) > _ECHOED else checked.task,
+        "clarify": "\n".join(f"- {gap.question}" for gap in checked.verdict.gaps),
+        "assumption": preflight.assumption_json(checked),
+        "entities": preflight.entities_json(preflight.shown_names(checked)[: limit or None]),
+        "unresolved": preflight.unresolved_json(checked),
+        "likelyFiles": [_likely_json(file, limit, rank) for rank, file in enumerate(checked.likely[: likely or None])],
+        "route": route.route_json(result.routing),
+        "impact": _impact_json(result, limit or None),
+        "context": context.summary_json(result.context, limit) | {"questions": result.context.questions[: few or None]},
+        **task_memory.task_json(result.memory),
+        "goalAnchor": anchor.summary_json(result.anchor, few, _ECHOED_GOAL),
+        "minimality": lean.summary_json(result.lean, few),
+        "verification": {"checklist": result.checklist},
+        "llm": llm_json(result.llm, "assumption", "route", "impact", "goalAnchor"),
+        "degraded": degraded_json(result.degraded),
+    }
+
+
+def _likely_json(file: Likely, limit: int, rank: int) -> dict[str, Any]:
+    evidence = file.evidence[: (_MOST_EVIDENCE if rank < _LEADS else 1) if limit else None]
+    entry = {
+        "path": file.path,
+        "confidence": round(file.confidence, 2),
+        "evidence": [one._asdict() for one in evidence],
+    }
+    return entry | (
+        {"symbols": [{"name": one.qualname, "line": one.line} for one in file.symbols]} if file.symbols else {}
+    )
+
+
+def _impact_json(result: Substrate, most: int | None) -> dict[str, Any]:
+    impact = result.impact
+    shown = impact.files[:most]
+    return {
+        "targets": [_label(target) for target in impact.targets[:most]],
+        "targetsGuessed": result.preflight.targets_are_guessed,
+        "impactedFiles": [reached.path for reached in shown],
+        "impacted": [_reached_json(reached) for reached in shown],
+        "fileRelations": {reached.path: reached.relation for reached in shown},
+        "relations": list(RELATIONS),
+        "relationCounts": _counts(impact.files),
+        "companions": [_companion_json(one) for one in result.companions[:most]],
+        "predictedTests": impact.tests[:most],
+        "atlasFresh": True,  # a query that cannot catch up gives no answer
+        "totals": {
+            "targets": len(impact.targets),
+            "impactedFiles": len(impact.files),
+            "predictedTests": len(impact.tests),
+        },
+    }
+
+
+def _reached_json(reached: Reached) -> dict[str, Any]:
+    """As `forge impact` has it, less the definitions along the chain: this answer is read on every prompt."""
+    return {key: value for key, value in reached_json(reached).items() if key not in ("via", "edgeKinds")}
+
+
+def _companion_json(one: Suggestion) -> dict[str, Any]:
+    evidence = [
+        {"kind": piece.kind, "detail": piece.detail} | ({"line": piece.line} if piece.line else {})
+        for piece in one.evidence[:_MOST_EVIDENCE]
+    ]
+    return {"path": one.path, "confidence": round(one.confidence, 2), "evidence": evidence}
+
+
+def as_text(result: Substrate, limit: int) -> str:
+    impact = result.impact
+    few = -(-limit // 4)  # so that the whole fits a screen
+    heading = "targets (guessed)" if result.preflight.targets_are_guessed else "targets"
+    counts = ", ".join(f"{count} {relation}" for relation, count in _counts(impact.files).items() if count)
+    targets = _cut([_label(target) for target in impact.targets], few)
+    companions = [f"{one.path} ({one.confidence:.0%}, with {one.because_of})" for one in result.companions]
+    is_open = result.preflight.targets_are_guessed or not targets
+    stray = (
+        "changed, and off the stored goal" if result.anchor.is_stored else "already changed, and not about this task"
+    )
+    lines = [
+        *preflight.verdict_lines(result.preflight),
+        route.headline(result.routing),
+        *section("likely files", [_lead(file) for file in result.preflight.likely[: few or None] if is_open]),
+        *([visible(f"{heading}: {', '.join(targets)}")] if targets else []),
+        f"impact: {counted(len(impact.files), 'file')} predicted" + (f" ({counts})" if counts else ""),
+        *(f"  - {visible(row)}" for row in _cut([_row(reached) for reached in impact.files], 2 * few)),
+        *section("usually changed too", _cut(companions, few)),
+        *section("tests to run first", _cut(impact.tests, few)),
+        *([] if result.preflight.verdict.should_ask else context.gate_lines(result.context, few)),
+        *task_memory.lines(result.memory.items),
+        *section(stray, _cut(result.anchor.off_goal, few)),
+        *section("minimality", _cut(lean.warnings(result.lean), few)),
+        *([f"minimality: {result.lean.note}"] if result.lean.note else []),
+        *section("verify", result.checklist),
+        *llm_lines(result.llm),
+        *degraded_lines(result.degraded),
+    ]
+    return "\n".join(lines)
+
+
+def _lead(file: Likely) -> str:
+    return f"{file.path} ({file.confidence:.0%}" + (f": {file.evidence[0].detail})" if file.evidence else ")")
+
+
+def _counts(files: list[Reached]) -> dict[str, int]:
+    return dict.fromkeys(RELATIONS, 0) | Counter(reached.relation for reached in files)
+
+
+def _label(target: Target) -> str:
+    return f"{target.path}:{target.qualname}" if target.qualname else target.path
+
+
+def _row(reached: Reached) -> str:
+    return f"{reached.path} ({reached.relation}{', guessed' * reached.guessed})"
+
+
+def _cut(rows: list[str], limit: int) -> list[str]:
+    return [*rows[:limit], f"... and {len(rows) - limit} more"] if 0 < limit < len(rows) else rows

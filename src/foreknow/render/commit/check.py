@@ -1,0 +1,177 @@
+"""The commit check's report, as JSON and as text."""
+
+import os
+from collections.abc import Sequence
+from typing import Any
+
+from foreknow.domain.ranking.suggestion import Suggestion
+from foreknow.render.shared.text import counted, degraded_json, degraded_lines, shell_word, visible
+from foreknow.usecases.commit.check import Report, gave_up
+
+STATES = {
+    "unstaged": "edited but not staged",
+    "untracked": "untracked",
+    "staged": "staged but not committed",
+    "untouched": "untouched",
+    "changed": "changed, but not everywhere",
+}
+_SAID_WITHOUT_A_FINDING = ("unknown-path", "unread")
+_NOTES = {
+    "classic": "confidence favours recent commits, while co_commits and total_commits count every commit alike",
+    "ranked": "confidence is a calibrated probability that the file belongs in the change, "
+    "while co_commits and total_commits are plain counts and may be 0",
+}
+_LEGENDS = {
+    "classic": "Each percentage is a share of past commits, in which recent ones count for more.",
+    "ranked": "Each percentage is the estimated chance that the file belongs in the change.",
+}
+
+
+def as_json(report: Report) -> dict[str, Any]:
+    return {
+        "staged": report.staged,
+        "deleted": report.deleted,
+        "missing": [suggestion_json(one) | {"state": report.states.get(one.path)} for one in report.missing],
+        "missing_total": len(report.missing) + report.unlisted,
+        "commits_analyzed": report.commits_analyzed,
+        "model": report.model,
+        "base": report.base,
+        "amend": report.scope.amend,
+        "blocked": report.blocked,
+        "operation": report.operation,
+        "note": _NOTES[report.model],
+        "degraded": degraded_json(report.degraded),
+    }
+
+
+def suggestion_json(suggestion: Suggestion) -> dict[str, Any]:
+    return {
+        "path": suggestion.path,
+        "confidence": suggestion.confidence,
+        "lift": suggestion.lift,
+        "because_of": suggestion.because_of,
+        "co_commits": suggestion.co_commits,
+        "total_commits": suggestion.total_commits,
+        "evidence": [
+            {"kind": kind, "detail": detail} | ({} if line is None else {"line": line})
+            for kind, detail, line in suggestion.evidence
+        ],
+    }
+
+
+def reasons(suggestion: Suggestion) -> list[str]:
+    """The evidence in words, each with its line number once."""
+    return [
+        visible(detail if not line or f"line {line} " in f"{detail} " else f"line {line}: {detail}")
+        for _, detail, line in suggestion.evidence
+    ]
+
+
+def claim(report: Report) -> str:
+    """What the report says of each file that it names."""
+    if report.scope.paths:
+        return "may go with the given paths"
+    is_partly_there = any(one.path in report.staged for one in report.missing)
+    return "may be missing from this change" + ", wholly or in part" * is_partly_there
+
+
+def unlisted(report: Report) -> list[str]:
+    """A line on the files that `--top-k` leaves out, if there are any."""
+    total = len(report.missing) + report.unlisted
+    return [f"and {report.unlisted} more (--top-k {total} lists all)"] * bool(report.unlisted)
+
+
+def as_text(
+    report: Report, shell_folder: str, colour: bool, only_named: bool = False, flags: Sequence[str] = ()
+) -> str:
+    """Empty unless there is a finding, a mistyped path or an unread file.
+
+    Its commands are to be pasted in `shell_folder`. `flags` are the settings that `forgot why` must repeat.
+    `only_named` is for `git commit PATH`, which leaves out even what is staged.
+    """
+    if gave_up(report.degraded):
+        return ""
+    if not report.missing:
+        return "\n".join(degraded_lines(entry for entry in report.degraded if entry.code in _SAID_WITHOUT_A_FINDING))
+    heading = f"forgot: {counted(len(report.missing) + report.unlisted, 'file')} {claim(report)}."
+    sections = [
+        [*_rows(report, colour), *unlisted(report)],
+        _git_add(report, shell_folder, only_named),
+        [
+            _LEGENDS[report.model],
+            _why(report, shell_folder, flags),
+            *_ways_out(report),
+            *degraded_lines(report.degraded),
+        ],
+    ]
+    body = ("\n".join(f"  {line}" for line in lines) for lines in sections if lines)
+    return "\n\n".join([_styled(heading, "1;31" if report.blocked else "1;33", colour), *body])
+
+
+def _rows(report: Report, colour: bool) -> list[str]:
+    width = max(len(visible(one.path)) for one in report.missing)
+    rows = []
+    for one in report.missing:
+        name = _styled(visible(one.path).ljust(width), "1", colour)
+        rows.append(f"{name}  {one.confidence:4.0%}  {STATES[report.states[one.path]]}")
+        rows += [f"  {reason}" for reason in reasons(one)]
+    return rows
+
+
+def _why(report: Report, shell_folder: str, flags: Sequence[str]) -> str:
+    first = report.missing[0]
+    repo = [] if _inside(report.root, shell_folder) else ["--repo", report.root]
+    pair = [_from(report.root, shell_folder, path) for path in (first.because_of, first.path)]
+    model = ["--model", "classic"] if report.model == "classic" else []
+    base = [] if report.scope.base is None else ["--base", report.scope.base]
+    scope = [*base, *["--worktree"] * report.scope.worktree, *["--amend"] * report.scope.amend]
+    given = [f"--given={path}" for path in report.scope.paths]
+    words = ["forgot", "why", *repo, *pair, *scope, *given, *model, *flags]
+    return "See the evidence: " + " ".join(map(shell_word, words))
+
+
+def _ways_out(report: Report) -> list[str]:
+    if report.operation:
+        return [f"A {report.operation} is in progress, so this does not block."]
+    first = next((one for one in report.missing if one.path in report.blocking), report.missing[0])
+    rule = visible(" -> ".join(map(_as_pattern, (first.because_of, first.path))))
+    silence = f"To silence a pair, add a line to .forgotignore: {rule}"
+    if not report.blocked:
+        return [silence]
+    how = "FORGOT_SKIP=1 git commit" if report.scope.is_index else "FORGOT_SKIP=1"
+    return [f"Left out on purpose? Skip this check alone with: {how}", silence]
+
+
+def _as_pattern(path: str) -> str:
+    """A `.forgotignore` pattern for this path, and for no other that is likely to exist."""
+    pattern = "".join(letter if letter.isprintable() and letter not in "*\\#>→" else "?" for letter in path)
+    return pattern if "/" in path else f"/{pattern}"
+
+
+def _git_add(report: Report, shell_folder: str, only_named: bool) -> list[str]:
+    """Adding a file that holds no work would change nothing."""
+    paths = [path for path, state in report.states.items() if state in ("unstaged", "untracked")]
+    if not paths:
+        return []
+    words = ["git", "add"] if _inside(report.root, shell_folder) else ["git", "-C", report.root, "add"]
+    for path in paths:
+        path = _from(report.root, shell_folder, path)
+        is_pattern = path.startswith(":") or any(letter in path for letter in "*?[\\")
+        words.append(f":(literal){path}" if is_pattern else path)
+    also = ["Then name these in `git commit` too: given paths, it takes no others."] if only_named else []
+    return [" ".join(map(shell_word, words)), *also]
+
+
+def _from(root: str, folder: str, path: str) -> str:
+    """A path as a command in `folder` takes it."""
+    if _inside(root, folder):
+        path = os.path.relpath(os.path.join(root, path), folder).replace(os.sep, "/")
+    return f"./{path}" if path.startswith("-") else path
+
+
+def _inside(root: str, folder: str) -> bool:
+    return os.path.join(folder, "").startswith(os.path.join(root, ""))
+
+
+def _styled(text: str, style: str, colour: bool) -> str:
+    return f"\x1b[{style}m{text}\x1b[0m" if colour else text

@@ -1,0 +1,46 @@
+"""`forge atlas` as text and JSON."""
+
+from typing import Any
+
+from foreknow.graph.index import Symbol
+from foreknow.render.shared.text import counted, degraded_json, degraded_lines, visible
+from foreknow.usecases.impact.atlas import Found, Summary
+
+
+def summary_json(summary: Summary) -> dict[str, Any]:
+    return summary._asdict() | {"degraded": degraded_json(summary.degraded)}
+
+
+def summary_text(summary: Summary) -> str:
+    sources = ", ".join(f"{count} {language}" for language, count in summary.languages.items()) or "no source"
+    totals = f"{counted(summary.symbols, 'definition')}, {counted(summary.edges, 'edge')}"
+    totals += f", {summary.skipped} skipped" if summary.skipped else ""
+    return "\n".join(
+        [f"atlas: {counted(summary.files, 'file')} ({sources}), {totals}", *degraded_lines(summary.degraded)]
+    )
+
+
+def symbol_json(symbol: Symbol) -> dict[str, Any]:
+    return {"name": symbol.qualname, "kind": symbol.kind, "file": symbol.path, "line": symbol.line}
+
+
+def found_json(asked: str, found: Found, limit: int) -> dict[str, Any]:
+    return {
+        "query": asked,
+        "found": bool(found.symbols),
+        "definitions": [symbol_json(symbol) for symbol in found.symbols[: limit or None]],
+        "total": len(found.symbols),
+        "near": found.near,
+        "degraded": degraded_json(found.degraded),
+    }
+
+
+def found_text(asked: str, found: Found, limit: int) -> str:
+    shown = found.symbols[: limit or None]
+    lines = [visible(f"{symbol.path}:{symbol.line}  {symbol.kind} {symbol.qualname}") for symbol in shown]
+    if len(shown) < len(found.symbols):
+        lines.append(f"... and {len(found.symbols) - len(shown)} more (--limit 0 lists all)")
+    if not shown:
+        lines.append(visible(f"not found: {asked}" + (f" (near: {', '.join(found.near)})" if found.near else "")))
+        lines += degraded_lines(found.degraded)
+    return "\n".join(lines)

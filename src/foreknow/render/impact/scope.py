@@ -1,0 +1,54 @@
+"""`forge scope` as text and JSON."""
+
+from typing import Any
+
+from foreknow.render.impact.impact import listed, unknown_json, unknown_text
+from foreknow.render.shared.text import counted, degraded_json, degraded_lines, visible
+from foreknow.usecases.impact.scope import Group, Scope
+
+
+def scope_json(scope: Scope, limit: int) -> dict[str, Any]:
+    return {
+        "found": not scope.unknown,
+        **unknown_json(scope.unknown),
+        "independentGroups": len(scope.groups),
+        "clusters": [_group_json(group, slice(limit or None)) for group in scope.groups],
+        "shared": scope.shared[: limit or None],
+        "sharedTotal": len(scope.shared),
+        "degraded": degraded_json(scope.degraded),
+    }
+
+
+def _group_json(group: Group, cut: slice) -> dict[str, Any]:
+    return {
+        "touched": group.touched,
+        "joinedBy": [tie.detail for tie in group.ties[cut]],
+        "coupled": [file.path for file in group.coupled[cut]],
+        "coupledTotal": len(group.coupled),
+        "evidence": [
+            {
+                "file": file.path,
+                "confidence": round(file.confidence, 3),
+                "relations": [tie.relation for tie in file.ties],
+                "detail": "; ".join(tie.detail for tie in file.ties),
+            }
+            for file in group.coupled[cut]
+        ],
+    }
+
+
+def scope_text(scope: Scope, limit: int) -> str:
+    if scope.unknown:
+        return "\n".join(unknown_text(scope.unknown) + degraded_lines(scope.degraded))
+    apart = len(scope.groups) > 1
+    lines = [counted(len(scope.groups), "group") + (", which can be worked on apart" if apart else "")]
+    for number, group in enumerate(scope.groups, 1):
+        lines += ["", visible(f"group {number}: {', '.join(group.touched)}")]
+        if group.ties:
+            lines += ["together because:", *listed([tie.detail for tie in group.ties], limit)]
+        if group.coupled:
+            rows = ["; ".join(tie.detail for tie in file.ties) for file in group.coupled]
+            lines += [f"coupled, and not named: {len(rows)}", *listed(rows, limit)]
+    if scope.shared:
+        lines += ["", f"coupled to more than one group: {len(scope.shared)}", *listed(scope.shared, limit)]
+    return "\n".join(lines + degraded_lines(scope.degraded))

@@ -1,0 +1,121 @@
+"""A ledger as a whole, as text and JSON."""
+
+from collections import Counter
+from collections.abc import Sequence
+
+from foreknow.domain.memory import claims, lines
+from foreknow.domain.memory.claims import Claim
+from foreknow.render.memory.claims import Json, more, report
+from foreknow.render.shared.text import clipped, counted, degraded_json
+from foreknow.usecases.memory.ledger_admin import Audit, Difference, Issue, Merged, Move, Past, Stats
+
+_MOST_ISSUES = 50
+
+
+def stats_json(stats: Stats) -> Json:
+    live = [one for one in stats.standings if not one.claim.is_retracted]
+    bands = Counter(claims.band(one.val) for one in live)
+    return {
+        "total": len(stats.standings),
+        "tombstoned": len(stats.standings) - len(live),
+        "stale": sum(bool(one.why_stale) for one in live),
+        "byKind": dict(sorted(Counter(one.claim.kind for one in stats.standings).items())),
+        "val": {band: bands[band] for band in ("dormant", "uncertain", "trusted")},
+        "degraded": degraded_json(stats.degraded),
+    }
+
+
+def stats_text(stats: Stats) -> str:
+    told = stats_json(stats)
+    if not told["total"]:
+        return report(['no claims yet: `forge ledger add "TEXT" --file FILE`'], stats.degraded)
+    kinds, bands = (", ".join(f"{count} {name}" for name, count in told[key].items()) for key in ("byKind", "val"))
+    rows = [f"{counted(told['total'], 'claim')}: {kinds}", f"confidence: {bands}"]
+    return report([*rows, f"{told['stale']} stale, {told['tombstoned']} retracted"], stats.degraded)
+
+
+def audit_json(audit: Audit) -> Json:
+    counts = {"claims": audit.claims, "outcomes": audit.outcomes, "root": audit.root, "shards": audit.segments}
+    return {"ok": audit.is_sound, **counts, **_issues_json(audit.issues), "degraded": degraded_json(audit.degraded)}
+
+
+def audit_text(audit: Audit) -> str:
+    counts = f"{counted(audit.claims, 'claim')} and {counted(audit.outcomes, 'outcome')}"
+    head = f"sound: {counts}" if audit.is_sound else f"DAMAGED: {counts} can be read"
+    can_fix = any(issue.line and not issue.moved_to for issue in audit.issues)
+    cure = ["restore the file with git, or set the lines aside with `forge ledger verify --fix`"] * can_fix
+    return report([f"{head} (root {audit.root})", *_issue_rows(audit.issues), *cure], audit.degraded)
+
+
+def merged_json(merged: Merged) -> Json:
+    counts = {"claims": merged.claims, "records": merged.records, "quarantined": len(merged.refused)}
+    return {"ok": True, **counts, **_issues_json(merged.refused), "degraded": degraded_json(merged.degraded)}
+
+
+def merged_text(merged: Merged) -> str:
+    head = f"merged {counted(merged.records, 'new record')}, with {counted(merged.claims, 'new claim')}"
+    left = [f"{counted(len(merged.refused), 'line')} left where they are:"] * bool(merged.refused)
+    return report([head, *left, *_issue_rows(merged.refused)], merged.degraded)
+
+
+def past_json(past: Past, limit: int) -> Json:
+    rows = [_row_json(one) | {"val": round(one.val(past.moment), 3)} for one in past.claims[: limit or None]]
+    day = lines.moment(past.moment)[:10]
+    return {"day": day, "claims": len(past.claims), "rows": rows, "degraded": degraded_json(past.degraded)}
+
+
+def past_text(past: Past, limit: int) -> str:
+    shown = past.claims[: limit or None]
+    rows = [f"  {one.id}  {one.val(past.moment):.2f}  {clipped(one.text)}" for one in shown]
+    head = f"{counted(len(past.claims), 'claim')} at {lines.moment(past.moment)}"
+    return report([head, *rows, *more(len(shown), len(past.claims))], past.degraded)
+
+
+def difference_json(difference: Difference, limit: int) -> Json:
+    return {
+        "since": lines.moment(difference.since)[:10],
+        "until": lines.moment(difference.until)[:10],
+        **{name: list(map(_move_json, moves[: limit or None])) for name, moves in difference.moves.items()},
+        "totals": {name: len(moves) for name, moves in difference.moves.items()},
+        "degraded": degraded_json(difference.degraded),
+    }
+
+
+def difference_text(difference: Difference, limit: int) -> str:
+    rows = []
+    for name, moves in difference.moves.items():
+        shown = moves[: limit or None]
+        rows += [f"{name}:"] * bool(moves) + list(map(_move_row, shown)) + more(len(shown), len(moves))
+    head = f"from {lines.moment(difference.since)} to {lines.moment(difference.until)}"
+    return report([head, *(rows or ["nothing changed"])], difference.degraded)
+
+
+def _row_json(claim: Claim) -> Json:
+    return {"id": claim.id, "kind": claim.kind, "text": clipped(claim.text)}
+
+
+def _move_json(move: Move) -> Json:
+    return _row_json(move.claim) | {"from": move.before and round(move.before, 3), "to": round(move.after, 3)}
+
+
+def _move_row(move: Move) -> str:
+    before = "" if move.before is None else f"{move.before:.2f} -> "
+    return f"  {move.claim.id}  {before}{move.after:.2f}  {clipped(move.claim.text)}"
+
+
+def _issues_json(issues: Sequence[Issue]) -> Json:
+    shown = [
+        {"file": one.file, "line": one.line, "problem": one.problem}
+        | ({"movedTo": one.moved_to} if one.moved_to else {})
+        for one in issues[:_MOST_ISSUES]
+    ]
+    return {"issues": shown, "totals": {"issues": len(issues)}}
+
+
+def _issue_rows(issues: Sequence[Issue]) -> list[str]:
+    rows = [
+        f"  {one.file}{f':{one.line}' * bool(one.line)}: {one.problem}"
+        + f"; moved to {one.moved_to}" * bool(one.moved_to)
+        for one in issues[:_MOST_ISSUES]
+    ]
+    return rows + [f"  ... and {len(issues) - len(rows)} more"] * (len(issues) > len(rows))

@@ -1,0 +1,81 @@
+"""`forge reuse` as text and JSON."""
+
+from foreknow.domain.memory import matching
+from foreknow.render.memory.claims import Json, report, saved_json
+from foreknow.render.shared.text import clipped, counted, degraded_json
+from foreknow.usecases.memory.proofs import Proof
+from foreknow.usecases.memory.reuse import Answer, Minted, Stats
+from foreknow.usecases.memory.reuse_candidates import ReuseCandidate
+
+_ADVICE = {
+    matching.EXACT: "use it as it is",
+    matching.NEAR: "check that the two descriptions mean the same",
+    matching.ADAPT: "it does something similar, so start from it",
+}
+
+
+def minted_json(minted: Minted) -> Json:
+    return saved_json(minted.saved) | {"serves": not minted.doubt, "reasons": [minted.doubt] * bool(minted.doubt)}
+
+
+def minted_text(minted: Minted) -> str:
+    standing = minted.saved.standing
+    head = f"{'already ' * minted.saved.existed}minted {standing.claim.id}  {standing.places[0].now.label}"
+    verdict = f"  not served yet: {minted.doubt}" if minted.doubt else "  proven: `forge verify` passed on this code"
+    return report([head, verdict], minted.saved.degraded)
+
+
+def answer_json(answer: Answer) -> Json:
+    served = answer.served
+    overlap = round(served.overlap, 3) if served else 0
+    return {
+        "tier": served.tier if served else matching.MISS,
+        "proven": served is not None,
+        "artifact": _artifact_json(served) if served else None,
+        "jaccard": overlap,
+        "similarity": overlap,
+        "sim": "lexical",
+        "reasons": _reasons(answer),
+        "candidates": [_offer_json(offer) for offer in answer.offers],
+        "degraded": degraded_json(answer.degraded),
+    }
+
+
+def answer_text(answer: Answer) -> str:
+    if served := answer.served:
+        claim = served.standing.claim
+        head = f"{served.tier}: {served.standing.places[0].now.label} (proven, {claim.id})"
+        return report([head, f"  {clipped(claim.text)}", f"  {_ADVICE[served.tier]}"], answer.degraded)
+    offers = [f"  {one.path}:{one.line} {one.qualname} ({fit:.0%})" for one, fit in answer.offers]
+    heading = ["unproven, from the repository:"] * bool(offers)
+    return report([f"miss: {'; '.join(_reasons(answer))}", *heading, *offers], answer.degraded)
+
+
+def stats_json(stats: Stats) -> Json:
+    counts = {"events": sum(stats.outcomes.values()), "byOutcome": stats.outcomes, "savedEstimate": stats.saved_tokens}
+    return counts | {"minted": stats.minted, "proven": stats.proven, "degraded": degraded_json(stats.degraded)}
+
+
+def stats_text(stats: Stats) -> str:
+    tiers = ", ".join(f"{count} {tier}" for tier, count in stats.outcomes.items())
+    rows = [f"{stats.minted} minted, {stats.proven} still proven", f"queries: {tiers}"]
+    return report([*rows, f"about {counted(stats.saved_tokens, 'token')} of code served"], stats.degraded)
+
+
+def _reasons(answer: Answer) -> list[str]:
+    if answer.served:
+        return [_ADVICE[answer.served.tier]]
+    doubts = [f"{one.standing.claim.id} fits, but {one.doubt}" for one in answer.doubted]
+    return doubts or ["nothing that was minted fits"]
+
+
+def _artifact_json(proof: Proof) -> Json:
+    claim, place = proof.standing.claim, proof.standing.places[0].now
+    told = {"id": claim.id, "spec": clipped(claim.text), "file": place.path, "symbol": place.symbol}
+    return told | {"val": round(proof.standing.val, 3), "by": claim.minted[0]["by"]}
+
+
+def _offer_json(offer: ReuseCandidate) -> Json:
+    symbol = offer.symbol
+    place = {"file": symbol.path, "symbol": symbol.qualname, "line": symbol.line}
+    return place | {"signature": symbol.signature, "fit": round(offer.fit, 2), "proven": False}

@@ -1,0 +1,19 @@
+"""Tells our HTML pages from other files, so that `--html` replaces only those."""
+
+import re
+
+from foreknow.base.store.outputs import Output
+
+# How the page of `impact` starts, and that of `eval`. Pages of earlier releases must always match.
+_PAGE = re.compile(
+    rb"<!doctype html>\s*<html lang=.en.>\s*<head>.{,200}style-src 'sha256-.{,400}<title>Blast radius</title>"
+    rb"|<!doctype html><html lang=.en.>.{,9000}<svg [^>]*>\s*<title>Held-back files named, against complete commits",
+    re.DOTALL,
+)
+
+
+def output(path: str) -> Output:
+    """Raises UsageError at once if a page may not be written there."""
+    page = Output(path, "page", ".html", lambda content: bool(_PAGE.match(content)))
+    page.check()
+    return page

@@ -1,0 +1,186 @@
+"""The reports of `forge uicheck contrast`, `fingerprint` and `design`."""
+
+from collections.abc import Sequence
+from typing import Any, TypeVar
+
+from foreknow.domain.ui import colour, fingerprint
+from foreknow.domain.ui.gate import DesignVerdict
+from foreknow.domain.ui.records import COLOUR, FONT, RADIUS, SHADOW, SPACING, Check, Problem, Value, Violation
+from foreknow.domain.ui.style_presets import TASTES
+from foreknow.render.shared.text import clipped, counted, degraded_json, degraded_lines
+from foreknow.usecases.ui.contrast import Contrast
+from foreknow.usecases.ui.design import Design, Taken
+
+Item = TypeVar("Item")
+
+_LONGEST = 400
+
+
+def contrast_json(result: Contrast) -> dict[str, Any]:
+    nearest = result.nearest
+    return {
+        "pass": result.passed,
+        "ratio": colour.shown(result.ratio),
+        "level": result.level,
+        "required": result.required,
+        "foreground": result.foreground.spelled,
+        "background": result.background.spelled,
+        "nearest": nearest.hex if nearest else None,
+        "nearestRatio": colour.shown(colour.ratio(nearest, result.background)) if nearest else None,
+        "nearestBackground": result.nearest_background.hex if result.nearest_background else None,
+        "degraded": [],
+    }
+
+
+def contrast_text(result: Contrast) -> str:
+    data = contrast_json(result)
+    size = "large" if result.is_large else "normal"
+    goal = "AAA" if result.required > colour.required(result.is_large) else "AA"
+    verdict = f"passes {result.level}" if result.passed else f"fails {goal}"
+    lines = [f"{data['foreground']} on {data['background']}: {data['ratio']:.2f}:1, {verdict} for {size} text"]
+    if not result.passed:
+        lines[0] += f", which needs {result.required:g}:1"
+        found = f"nearest that is enough: {data['nearest']} ({data['nearestRatio'] or 0:.2f}:1)"
+        lines.append(found if result.nearest else "no colour of text is enough on this background")
+    if result.nearest_background:
+        lines.append(f"or keep the text, on {result.nearest_background.hex}")
+    if result.background.alpha < 1:
+        lines.append("the background is translucent, and was laid on white")
+    return "\n".join(lines)
+
+
+def fingerprint_json(taken: Taken, limit: int) -> dict[str, Any]:
+    values = taken.fingerprint.values
+    base, share = fingerprint.scale(values[SPACING])
+
+    def lengths(kind: str) -> list[float]:
+        return sorted(int(one) if float(one).is_integer() else float(one) for one in cut(list(values[kind]), limit))
+
+    return {
+        "palette": cut(list(values[COLOUR]), limit),
+        "paletteSize": len(values[COLOUR]),
+        "hueBuckets": fingerprint.hue_buckets(values[COLOUR]),
+        "spacing": lengths(SPACING),
+        "spacingLevels": len(values[SPACING]),
+        "spacingBase": base,
+        "spacingOnScale": round(share, 2),
+        "fontFamilies": cut(list(values[FONT]), limit),
+        "radii": lengths(RADIUS),
+        "radiusLevels": len(values[RADIUS]),
+        "shadows": cut(list(values[SHADOW]), limit and max(1, limit // 10)),
+        "shadowLevels": len(values[SHADOW]),
+        "fileCount": len(taken.fingerprint.sources),
+        "minted": taken.minted or None,
+        **_problems_json(taken.problems, limit),
+        "degraded": degraded_json(taken.degraded),
+    }
+
+
+def fingerprint_text(taken: Taken, limit: int) -> str:
+    values = taken.fingerprint.values
+    base, share = fingerprint.scale(values[SPACING])
+
+    def row(title: str, kind: str, most: int = limit, between: str = " ") -> str:
+        shown: list[Value] = cut(list(values[kind]), most)
+        words = map(fingerprint.spelled, sorted(shown) if kind in (SPACING, RADIUS) else shown)
+        more = f"{between}and {len(values[kind]) - len(shown)} more" if len(shown) < len(values[kind]) else ""
+        return f"{title} ({len(values[kind])}): {between.join(map(clipped, words)) or 'none'}{more}"
+
+    lines = [
+        f"Fingerprint of {counted(len(taken.fingerprint.sources), 'file')}",
+        row("palette", COLOUR),
+        row("spacing", SPACING) + (f"; {share:.0%} on a {base}px scale" if base else ""),
+        row("fonts", FONT, between=", "),
+        row("radii", RADIUS),
+        row("shadows", SHADOW, limit and max(1, limit // 4), "; "),
+        *([f"Minted as {taken.minted}. Commit it."] if taken.minted else []),
+        *([] if taken.problems else degraded_lines(taken.degraded)),
+    ]
+    return "\n".join(lines) if taken.fingerprint.sources else ""
+
+
+def design_json(result: Design, limit: int) -> dict[str, Any]:
+    return {
+        "pass": result.passed,
+        **gate_json(result.verdict, result.has_fingerprint, result.taste),
+        **findings_json(result.violations, result.verdict.checks, limit),
+        "files": cut(result.files, limit),
+        "fileCount": len(result.files),
+        **_problems_json(result.problems, limit),
+        "degraded": degraded_json(result.degraded),
+    }
+
+
+def design_text(result: Design, limit: int) -> str:
+    if not result.files:
+        return "" if result.problems else "No interface file has changed."
+    state = "PASS" if result.passed else "FAIL" if result.violations else "INCOMPLETE"
+    found = f"{counted(len(result.violations), 'violation')} in {counted(len(result.files), 'file')}"
+    lines = [*violation_lines(result.violations, limit), f"design: {state}, {found}"]
+    if not result.has_fingerprint:
+        lines.append("There is no fingerprint to compare with: `forge uicheck fingerprint FILES --mint` saves one.")
+    return "\n".join([*lines, *([] if result.problems else degraded_lines(result.degraded))])
+
+
+def problems_text(problems: Sequence[Problem], limit: int) -> str:
+    return "\n".join([*(clipped(str(one), _LONGEST) for one in cut(problems, limit)), *_more(problems, limit)])
+
+
+def gate_json(verdict: DesignVerdict, has_fingerprint: bool, taste: str) -> dict[str, Any]:
+    return {
+        "slop": verdict.slop,
+        "conform": verdict.conform,
+        "hasProjectFingerprint": has_fingerprint,
+        "taste": taste,
+        "tauSlop": TASTES[taste].slop,
+        "tauConform": TASTES[taste].conform,
+    }
+
+
+def findings_json(violations: Sequence[Violation], checks: Sequence[Check], limit: int) -> dict[str, Any]:
+    return {
+        "violations": [_violation_json(one) for one in _worst(violations, limit)],
+        "violationCount": len(violations),
+        "checks": [{"id": one.name, "pass": one.passed, "detail": one.detail} for one in checks],
+    }
+
+
+def violation_lines(violations: Sequence[Violation], limit: int) -> list[str]:
+    def place(one: Violation) -> str:
+        return one.place.selector or (f"{one.path}:{one.line}" if one.line else one.path)
+
+    lines = [clipped(f"{place(one)}: {one.check}: {one.detail}", _LONGEST) for one in _worst(violations, limit)]
+    return [*lines, *_more(violations, limit)]
+
+
+def cut(items: Sequence[Item], limit: int) -> list[Item]:
+    return list(items[: limit or None])
+
+
+def _worst(violations: Sequence[Violation], limit: int) -> list[Violation]:
+    """In their order. Where some must go, each check keeps its first ones, so that no kind of fault is hidden."""
+    seen: dict[str, int] = {}
+    turns = []
+    for at, one in enumerate(violations):
+        seen[one.check] = seen.get(one.check, 0) + 1
+        turns.append((seen[one.check], at))
+    return [violations[at] for at in sorted(at for _, at in cut(sorted(turns), limit))]
+
+
+def _more(items: Sequence[object], limit: int) -> list[str]:
+    return [f"and {len(items) - limit} more (--limit 0 lists all)"] if 0 < limit < len(items) else []
+
+
+def _violation_json(one: Violation) -> dict[str, Any]:
+    where = {"selector": one.place.selector} if one.place.selector else {"file": one.path, "line": one.line}
+    extras = {"kind": one.kind, "value": one.value, "nearest": one.nearest, "token": one.token}
+    shown = {key: text[:_LONGEST] for key, text in extras.items() if text}
+    return {"check": one.check, **where, **shown, "detail": one.detail[:_LONGEST]}
+
+
+def _problems_json(problems: Sequence[Problem], limit: int) -> dict[str, Any]:
+    listed = [
+        {"file": one.path, "line": one.line or None, "column": one.column or None, "detail": one.detail[:_LONGEST]}
+        for one in cut(problems, limit)
+    ]
+    return {"problems": listed, **({"error": str(problems[0])[:_LONGEST]} if problems else {})}

@@ -1,0 +1,72 @@
+"""`forge verify --plan` as text and JSON, and what any run leaves out."""
+
+from collections.abc import Sequence
+from typing import Any
+
+from foreknow.domain.verify.left_out import LeftOut
+from foreknow.render.shared.text import clipped, degraded_json, degraded_lines
+from foreknow.render.verify.outcomes import more
+from foreknow.usecases.verify.verify_plan import Plan, Selection, Step
+
+
+def as_json(plan: Plan, limit: int) -> dict[str, Any]:
+    return {
+        "ok": bool(plan.steps),
+        "plan": list(map(_step_json, plan.steps)),
+        **left_out_json(plan.selection, limit or None),
+        "totals": left_out_totals(plan.selection),
+        "degraded": degraded_json(plan.selection.work.degraded),
+    }
+
+
+def as_text(plan: Plan, limit: int) -> str:
+    lines = ["would run:" if plan.steps else "nothing would run"]
+    for step in plan.steps:
+        lines += [
+            f"  {clipped(step.command or step.suite.label)}",
+            f"      in {clipped(step.folder or '.')}: {clipped(step.why, 400)}",
+        ]
+        lines += [f"      cannot pass: {clipped(step.problem, 400)}"] * bool(step.problem)
+    lines += left_out_lines(plan.selection, limit or None)
+    return "\n".join([*lines, *degraded_lines(plan.selection.work.degraded)])
+
+
+def left_out_json(selection: Selection, most: int | None) -> dict[str, Any]:
+    listed = _gravest_first(selection.left_out)[:most]
+    return {
+        "leftOut": [{"what": one.what, "why": one.why, "rulesOutPass": one.rules_out_pass} for one in listed],
+        "unreached": selection.unreached[:most],
+    }
+
+
+def left_out_totals(selection: Selection) -> dict[str, int]:
+    return {"leftOut": len(selection.left_out), "unreached": len(selection.unreached)}
+
+
+def left_out_lines(selection: Selection, most: int | None) -> list[str]:
+    """Those that are left out for one reason share a line."""
+    by_reason: dict[str, list[str]] = {}
+    for one in _gravest_first(selection.left_out):
+        by_reason.setdefault(one.why, []).append(one.what)
+    rows = [f"  {_some(names, most and 3)}: {clipped(why, 400)}" for why, names in by_reason.items()]
+    lines = ["not run:", *rows[:most], *more(rows, most)] if rows else []
+    if files := selection.unreached:
+        lines += [
+            "changed, and reached by no known test:",
+            *(f"  {clipped(one)}" for one in files[:most]),
+            *more(files, most),
+        ]
+    return lines
+
+
+def _step_json(step: Step) -> dict[str, Any]:
+    told = {"runner": step.suite.runner, "folder": step.folder or ".", "command": step.command[:200], "why": step.why}
+    return {**told, "build": step.suite.is_build, **({"problem": step.problem} if step.problem else {})}
+
+
+def _gravest_first(left_out: Sequence[LeftOut]) -> list[LeftOut]:
+    return sorted(left_out, key=lambda one: not one.rules_out_pass)
+
+
+def _some(names: Sequence[str], most: int | None) -> str:
+    return ", ".join(map(clipped, names[:most])) + (f" and {len(names) - most} more" if most and names[most:] else "")

@@ -1,0 +1,109 @@
+"""`forge substrate`: every check before an edit, in one pass over one open atlas."""
+
+from typing import NamedTuple
+
+from foreknow.base.errors import CacheDamaged, ForeknowError
+from foreknow.base.records import Degraded
+from foreknow.domain.ranking.suggestion import Suggestion
+from foreknow.domain.task import intent, packing
+from foreknow.domain.task.policy import Request
+from foreknow.graph.index import CodeGraph
+from foreknow.graph.traverse.reach import REVERSE
+from foreknow.usecases.briefing import context, work_so_far
+from foreknow.usecases.briefing.context import Context
+from foreknow.usecases.drift.anchor import Anchor
+from foreknow.usecases.drift.lean import Lean
+from foreknow.usecases.impact.impact import Impact
+from foreknow.usecases.memory import task_memory
+from foreknow.usecases.memory.task_memory import Recalled
+from foreknow.usecases.shared.audit import Audit
+from foreknow.usecases.shared.project import Project
+from foreknow.usecases.task import preflight, route
+from foreknow.usecases.task.preflight import Preflight
+from foreknow.usecases.task.route import Routing
+
+_MOST_COMPANIONS = 5
+
+
+class Substrate(NamedTuple):
+    preflight: Preflight
+    routing: Routing
+    impact: Impact
+    companions: list[Suggestion]  # files that history adds to those of the graph
+    context: Context
+    checklist: list[str]
+    anchor: Anchor
+    lean: Lean
+    memory: Recalled
+    degraded: list[Degraded]
+
+    @property
+    def llm(self) -> Audit:
+        return self.preflight.llm
+
+
+def substrate(project: Project, task: str, session: str | None = None) -> Substrate:
+    """Without a session, the environment names it."""
+
+    def work(atlas: CodeGraph, checked: Preflight) -> Substrate:
+        impact = route.impact_of_task(project, atlas, checked, all_relations=True)
+        routing = route.route_on(checked, impact, Request())
+        companions, history_gaps = _companions(project, atlas, checked, impact)
+        recalled = task_memory.relevant(project, atlas, checked)
+        needed = context.context_on(atlas, checked, impact, packing.DEFAULT_BUDGET, recalled.items)
+        anchor, lean = work_so_far.review(project, atlas, checked, session)
+        gaps = [*routing.degraded, *history_gaps, *anchor.degraded, *lean.degraded, *recalled.degraded]
+        checklist, degraded = _checklist(checked, impact), list(dict.fromkeys(gaps))
+        return Substrate(checked, routing, impact, companions, needed, checklist, anchor, lean, recalled, degraded)
+
+    result = preflight.on_task(project, task, work)
+    return _reviewed(project, result) if project.settings.uses_model else result
+
+
+def _reviewed(project: Project, result: Substrate) -> Substrate:
+    from foreknow.usecases.llm.review import Case, review
+
+    cut_off = project.settings.impact_threshold
+    case, audit = review(project, Case(result.preflight, result.routing, result.impact, cut_off, result.anchor))
+    checked, routing, impact, _, anchor, _ = case
+    assert checked and routing and impact and anchor
+    reached = {one.path for one in impact.files}
+    return result._replace(
+        preflight=checked._replace(llm=audit),
+        routing=routing._replace(llm=audit),
+        impact=impact,
+        companions=[one for one in result.companions if one.path not in reached],
+        context=result.context._replace(questions=[gap.question for gap in checked.verdict.gaps]),
+        checklist=_checklist(checked, impact),
+        anchor=anchor._replace(llm=audit),
+    )
+
+
+def _companions(
+    project: Project, atlas: CodeGraph, checked: Preflight, impact: Impact
+) -> tuple[list[Suggestion], list[Degraded]]:
+    edited = list(dict.fromkeys(target.path for target in impact.targets))
+    if not edited or project.repo is None or not len(checked.history.timeline):
+        return [], []
+    from foreknow.usecases.commit.companions import companions  # a task without a target does not load that model
+
+    known = {*edited, *(reached.path for reached in impact.files)}
+    try:
+        found, degraded = companions(project.repo, edited, _MOST_COMPANIONS + len(known), atlas=atlas)
+    except CacheDamaged:
+        raise
+    except ForeknowError as error:  # the graph's part of the answer still stands
+        return [], [Degraded("no-history", f"no companions are known: {error}")]
+    return [one for one in found if one.path not in known][:_MOST_COMPANIONS], degraded
+
+
+def _checklist(checked: Preflight, impact: Impact) -> list[str]:
+    if checked.verdict.intent != intent.EDIT:
+        return []
+    if (given := checked.settings.advice.checklist) is not None:
+        return list(given)
+    steps = []
+    if any(reached.relation == REVERSE and reached.hops for reached in impact.files):
+        steps.append("read the dependent files before editing")
+    first = "the predicted tests" if impact.tests else "the narrowest affected test"
+    return [*steps, f"run {first} first, then the whole suite"]

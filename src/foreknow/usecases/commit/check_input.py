@@ -1,0 +1,176 @@
+"""What the commit check is asked about: what is staged, a branch, all uncommitted work, or some given paths."""
+
+import os
+from collections.abc import Callable, Sequence
+from typing import NamedTuple
+
+from foreknow.base import paths
+from foreknow.base.errors import GitError, UsageError
+from foreknow.base.git import ancestry, diff, files, invocation, log
+from foreknow.base.git.files import narrowed
+from foreknow.base.git.repo import Repo
+from foreknow.base.records import Degraded, FileChange
+from foreknow.history.timeline import Timeline
+from foreknow.usecases.commit import forgotignore
+
+
+class Scope(NamedTuple):
+    """What to check. With nothing set, the index."""
+
+    paths: Sequence[str] = ()  # as typed
+    base: str | None = None
+    worktree: bool = False
+    amend: bool = False  # the index together with HEAD, as `git commit --amend` would commit them
+
+    @property
+    def is_index(self) -> bool:
+        return not (self.paths or self.worktree) and self.base is None
+
+
+class CheckInput(NamedTuple):
+    kind: str  # "commit": is this change complete? "paths": what usually goes with these?
+    changed: dict[str, str]  # each path, and its name in the commit that the change is measured from
+    deleted: list[str]
+    changes: list[FileChange]  # with hunks only if `lines` was asked for; without that, none for given paths
+    operation: str | None  # a merge, rebase, cherry-pick or revert in progress
+    amendable: bool  # whether the change may be the rest of HEAD, on its way to `git commit --amend`
+    is_ignored: Callable[[str], bool]
+    is_silenced: Callable[[str, str], bool]  # takes the changed path, then the suggested one
+    degraded: list[Degraded]
+    fixes: str = ""  # the revision that `git commit --fixup` or `--squash` was given
+
+
+def of_this_commit(repo: Repo, scope: Scope) -> tuple[Scope, str]:
+    """The scope that the `git commit` running this hook calls for, and the revision that it fixes up, if any."""
+    if scope.amend or not scope.is_index:
+        return scope, ""
+    called = invocation.of_this_hook(repo)
+    # To reword a commit changes no file, and is no occasion to judge it again.
+    return scope._replace(amend=called.amends and bool(diff.staged(repo, lines=False))), called.fixes
+
+
+def measured_from(repo: Repo, scope: Scope) -> str:
+    """The commit before the change; empty if there is none."""
+    if scope.base is not None:
+        return merge_base(repo, scope.base)
+    if not scope.amend:
+        return repo.head
+    if not repo.head:
+        raise UsageError("--amend needs a commit to amend, and this branch has none yet")
+    parents = ancestry.parents_of_head(repo)
+    # What a merge brought in is not its author's change, and a shallow clone may lack the parent.
+    if len(parents) > 1 or repo.head in log.shallow_boundary(repo):
+        return repo.head
+    return parents[0] if parents else ""
+
+
+def about(repo: Repo, timeline: Timeline, scope: Scope, folder: str, tip: str, lines: bool) -> CheckInput:
+    """The change is measured from `repo.head`. `tip` is the commit that is checked out."""
+    if scope.paths:
+        return about_paths(repo, timeline, scope.paths, folder, lines)
+    if scope.worktree:
+        return _about_all_work(repo)
+    if scope.base is not None:
+        return _about_commit(repo, diff.between(repo, repo.head, tip, lines))
+    return about_staged(repo, lines)._replace(amendable=repo.head == tip)
+
+
+def merge_base(repo: Repo, ref: str) -> str:
+    """Where HEAD branched from `ref`. Not knowing that is misuse: failing open would pass every branch unchecked."""
+    if not repo.head:
+        raise UsageError("--base needs a commit to check, and this branch has none yet")
+    try:
+        base = diff.merge_base(repo, repo.commit_of(ref))
+        problem = f"{ref!r} and HEAD have no commit in common"
+    except GitError as error:
+        base, problem = None, str(error)
+    if base is None:
+        cure = ". This clone is shallow: run `git fetch --unshallow`, or give actions/checkout `fetch-depth: 0`"
+        raise UsageError(f"--base: {problem}{cure if log.shallow_boundary(repo) else ''}")
+    return base
+
+
+def about_staged(repo: Repo, lines: bool = False) -> CheckInput:
+    """Reads the index itself, since a hook runner hands over file names in batches."""
+    return _about_commit(repo, diff.staged(repo, lines=lines))
+
+
+def _about_commit(repo: Repo, changes: list[FileChange], degraded: Sequence[Degraded] = ()) -> CheckInput:
+    changes = [change for change in changes if not change.path.startswith(paths.LEDGER)]
+    changed = {change.path: change.old_path for change in changes if change.status != "D"}
+    deleted = [change.path for change in changes if change.status == "D"]
+    return _question(repo, "commit", changed, changes, list(degraded))._replace(deleted=deleted)
+
+
+def _question(
+    repo: Repo, kind: str, changed: dict[str, str], changes: list[FileChange], degraded: list[Degraded]
+) -> CheckInput:
+    rules = forgotignore.rules(repo.root)
+    return CheckInput(
+        kind=kind,
+        changed=changed,
+        deleted=[],
+        changes=changes,
+        operation=repo.operation_in_progress(),
+        amendable=False,
+        is_ignored=rules.is_ignored,
+        is_silenced=rules.is_silenced,
+        degraded=[*degraded, *rules.degraded],
+    )
+
+
+def _about_all_work(repo: Repo) -> CheckInput:
+    from foreknow.base.git import work
+
+    changes, unread = work.changes(repo, repo.head)
+    # In the check's report, `skipped` means that nothing was checked.
+    return _about_commit(repo, changes, [gap._replace(code="capped") for gap in unread])
+
+
+def about_paths(repo: Repo, timeline: Timeline, given: Sequence[str], folder: str, lines: bool = False) -> CheckInput:
+    """`given` is as typed in `folder`. A folder stands for the tracked files under it."""
+    changed: dict[str, str] = {}
+    degraded = []
+    for typed in given:
+        path = locate(repo, timeline, typed, folder)
+        if path is None:
+            degraded.append(Degraded("unknown-path", f"{typed} is not a file of this repository or of its history"))
+        elif os.path.isdir(full := os.path.join(repo.root, path)) and not os.path.islink(full):
+            changed.update((one, one) for one in files.tracked(repo, [path or "."]))
+        elif not os.path.lexists(full):  # a sparse checkout leaves out whole folders too
+            changed.update((one, one) for one in files.tracked(repo, [path]) or [path])
+        else:
+            changed[path] = path
+    changed = with_staged_renames(repo, timeline, changed)
+    changes = _changes_of(repo, timeline, changed) if lines and changed else []
+    return _question(repo, "paths", changed, changes, degraded)
+
+
+def _changes_of(repo: Repo, timeline: Timeline, changed: dict[str, str]) -> list[FileChange]:
+    """One for each path: its uncommitted diff, or else an edit of which no line is known."""
+    found = {one.path: one for one in diff.uncommitted(repo, among=narrowed({*changed, *changed.values()}))}
+    if maybe_new := {path for path in changed if path not in found and not timeline.touches_of(path)}:
+        for path in maybe_new.difference(files.tracked(repo, narrowed(maybe_new))):
+            found[path] = diff.as_added(repo, path)
+    return [found.get(path) or FileChange("M", path, old, "", "", []) for path, old in changed.items()]
+
+
+def locate(repo: Repo, timeline: Timeline, typed: str, folder: str) -> str | None:
+    """The repository's path for a typed one. Reports print paths from the root, so those work in any folder too."""
+    if not typed:
+        return None
+    starts = (os.path.abspath(folder), os.path.abspath("."), repo.root)
+    spellings = [path for start in starts if (path := paths.relative(repo.root, typed, start)) is not None]
+    for path in spellings:
+        if timeline.touches_of(path) or os.path.lexists(os.path.join(repo.root, path)):
+            return path
+    # Outside a sparse checkout, or just deleted, and in no commit that the timeline counts.
+    return next((path for path in spellings if files.tracked(repo, [path]) or files.is_committed(repo, path)), None)
+
+
+def with_staged_renames(repo: Repo, timeline: Timeline, changed: dict[str, str]) -> dict[str, str]:
+    """A path without a history may be the new name of one that has."""
+    if all(map(timeline.touches_of, changed)):
+        return changed
+    old_names = {change.path: change.old_path for change in diff.staged(repo, lines=False)}
+    return {path: old_names.get(path, path) for path in changed}

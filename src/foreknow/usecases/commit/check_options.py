@@ -1,0 +1,30 @@
+"""What a model of the commit check is given besides the question, and what it gives back."""
+
+from collections.abc import Mapping, Sequence
+from typing import Any, NamedTuple
+
+from foreknow.base.records import Degraded
+from foreknow.domain.ranking.suggestion import Suggestion
+from foreknow.history.timeline import Limits
+
+
+class CheckOptions(NamedTuple):
+    """What `check`, `why` and `eval` share."""
+
+    folder: str
+    model: str
+    limits: Limits
+    tuning: Mapping[str, Any]  # only the fields of `classic.Options` that the user set
+    top_k: int
+    fail_under: float | None  # None for the model's own
+    use_cache: bool
+
+
+class Answer(NamedTuple):
+    """A model's part of the report."""
+
+    suggestions: list[Suggestion]
+    commits_analyzed: int
+    fail_under: float
+    degraded: list[Degraded]
+    unlisted: Sequence[Suggestion] = ()  # the findings beyond `top_k`, which may lack their evidence

@@ -1,0 +1,74 @@
+"""Uses that would resolve if some removed definitions were put back, and that do not resolve without them.
+
+The language's own resolver decides, so a namesake from a library, a local variable or a comment is no such use.
+"""
+
+from collections.abc import Collection, Iterable, Iterator, Mapping
+
+from foreknow.base.deadline import Deadline
+from foreknow.base.errors import DeadlinePassed
+from foreknow.graph.files.snapshots import Snapshot
+from foreknow.graph.index import CodeGraph, Use
+from foreknow.graph.parse.facts import simple_name
+
+_DOING = "looking for leftovers"
+
+
+class Dangling:
+    """Moves the atlas, and raises `DeadlinePassed` if there is no time to."""
+
+    def __init__(self, atlas: CodeGraph, lost: Mapping[str, Collection[str]], deadline: Deadline) -> None:
+        """`lost` has the names that each file has lost, with "" for the file itself."""
+        self._atlas = atlas
+        self._lost = lost
+        self._deadline = deadline
+        self._imports: set[tuple[str, int, str]] = set()  # each caller's, by line and target
+
+    def move_to(self, snapshot: Snapshot) -> None:
+        self._deadline.check(_DOING)
+        self._atlas.move_to(snapshot, self._deadline)
+        if self._atlas.unfinished:
+            raise DeadlinePassed(self._atlas.unfinished)
+
+    def uses_in(self, callers: Iterable[str]) -> list[Use]:
+        """What these files use of the lost names, in a snapshot that has those put back."""
+        found = []
+        for caller in callers:
+            self._deadline.check(_DOING)
+            for use in self._atlas.used_by(caller):
+                if not use.name:
+                    self._imports.add((caller, use.line, use.target))
+                if use.name in self._lost.get(use.target, ()) and use.line and use.kind != "override":
+                    found.append(use)
+        return found
+
+    def unresolved(self, uses: Collection[Use], after: Snapshot) -> list[Use]:
+        """Those of the uses for which the files as they are after the change have nothing else to offer."""
+        if not uses:
+            return []
+        self.move_to(after)
+        resolved = set()
+        for caller in {use.source for use in uses}:
+            self._deadline.check(_DOING)
+            for use in self._atlas.used_by(caller):
+                # One line may import several files, and the others stand in for none that is gone.
+                if use.target and (use.name or (caller, use.line, use.target) not in self._imports):
+                    resolved.add((caller, use.line, simple_name(use.name)))
+        return [use for use in uses if (use.source, use.line, simple_name(use.name)) not in resolved]
+
+
+def batches(suspects: Mapping[str, Collection[str]]) -> Iterator[list[str]]:
+    """Groups of edited files that can be in their new state at once.
+
+    `suspects` has the files whose lost names each may use. Those must be in their old state meanwhile.
+    """
+    waiting = list(suspects)
+    while waiting:
+        batch: set[str] = set()
+        put_back: set[str] = set()
+        for caller in waiting:
+            if caller not in put_back and batch.isdisjoint(suspects[caller]):
+                batch.add(caller)
+                put_back.update(suspects[caller])
+        waiting = [caller for caller in waiting if caller not in batch]
+        yield sorted(batch)

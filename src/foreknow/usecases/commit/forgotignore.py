@@ -1,0 +1,79 @@
+"""`.forgotignore`: the paths that are never suggested, and the pairs that are not."""
+
+import os
+from collections.abc import Callable
+from typing import NamedTuple
+
+from foreknow.base import globs, textfile
+from foreknow.base.records import Degraded
+
+FILE_NAME = ".forgotignore"
+_WIDE_MARKS = (b"\xff\xfe", b"\xfe\xff")
+
+
+class Rules(NamedTuple):
+    is_ignored: Callable[[str], bool]
+    is_silenced: Callable[[str, str], bool]  # takes the changed path, then the suggested one
+    degraded: list[Degraded]
+
+
+def read(root: str) -> Callable[[str], bool]:
+    return rules(root).is_ignored
+
+
+def rules(root: str) -> Rules:
+    path = os.path.join(root, FILE_NAME)
+    if not os.path.isfile(path):
+        return Rules(lambda path: False, lambda changed, suggested: False, [])
+    with open(path, "rb") as file:
+        return _parsed(file.read())
+
+
+def _parsed(data: bytes) -> Rules:
+    whole: list[str] = []
+    pairs: list[tuple[str, str]] = []
+    degraded = []
+    for number, line in enumerate(_lines(data), 1):
+        line = _comparable(line.strip("\ufeff\x1a").strip())
+        if not line or line.startswith("#"):
+            continue
+        bare = line.replace("\t#", " #").partition(" #")[0]
+        sides = [side.strip() for side in bare.replace("<->", "->").replace("→", "->").split("->")]
+        if len(sides) == 1:
+            # " #" starts a comment far more often than it is part of a name, but both readings are safe.
+            whole += {line, bare}
+        elif len(sides) == 2 and all(sides):
+            pairs += [(sides[0], sides[1]), (sides[1], sides[0])][: 2 if "<->" in bare else 1]
+        else:
+            detail = f"line {number} of {FILE_NAME} is not used: a pair needs one pattern on each side of one ->"
+            degraded.append(Degraded("bad-rule", detail))
+    matchers = [(_matcher([left]), _matcher([right])) for left, right in pairs]
+    return Rules(
+        _matcher(whole),
+        lambda changed, suggested: any(left(changed) and right(suggested) for left, right in matchers),
+        degraded,
+    )
+
+
+def _matcher(patterns: list[str]) -> Callable[[str], bool]:
+    matches = globs.matcher(patterns)
+    return lambda path: matches(_comparable(path))
+
+
+def _lines(data: bytes) -> list[str]:
+    """Such a file grows by `>>` from any shell, so its lines need not share an encoding."""
+    starts_wide = b"\0" in data[:2] or data.startswith(_WIDE_MARKS)
+    if starts_wide and (text := textfile.decode(data)) is not None:
+        return text.splitlines()
+    for wide_only in (b"\0", *_WIDE_MARKS):
+        data = data.replace(wide_only, b"")
+    return [textfile.decode_line(line) for line in data.splitlines()]
+
+
+def _comparable(text: str) -> str:
+    """One spelling for an accented letter, whether it came composed, decomposed or as a Latin-1 byte."""
+    if text.isascii():
+        return text
+    import unicodedata
+
+    return unicodedata.normalize("NFC", textfile.decode_line(text.encode("utf-8", "surrogateescape")))

@@ -1,0 +1,26 @@
+"""Shows or deletes the caches of a repository."""
+
+import os
+from typing import NamedTuple
+
+from foreknow.base.git.repo import open_repo
+from foreknow.base.store import database, places
+from foreknow.history import cache
+
+
+class CacheState(NamedTuple):
+    path: str  # of the stored history
+    size: int  # of that, in bytes, before any clearing; 0 if there is none
+    cleared: bool
+    files: dict[str, int]  # the size of every cache, the history too
+
+
+def inspect(folder: str, clear: bool) -> CacheState:
+    """Covers every work tree. Local state, such as verify stamps and lessons, is no cache and stays."""
+    folders = cache.folders(open_repo(folder))
+    files = {path: os.path.getsize(path) for path in places.cache_files(places.related_folders(folders))}
+    candidates = [database.location(one, cache.SCHEMA) for one in folders]
+    present = [path for path in candidates if path in files]
+    for path in files if clear else ():
+        database.delete(path)
+    return CacheState((present or candidates)[0], sum(files[path] for path in present), clear, files)

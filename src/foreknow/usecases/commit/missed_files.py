@@ -1,0 +1,55 @@
+"""Notes the files that were named as forgotten, so that memory can learn which of them were then added.
+
+The commit check writes this, so it is plain fields and not JSON, which takes longer to import.
+"""
+
+import os
+from collections.abc import Sequence
+from typing import NamedTuple
+
+from foreknow.base.errors import StoreError
+from foreknow.base.git.repo import Repo
+from foreknow.base.store.state import open_state, write_atomically
+from foreknow.domain.memory.places import MISSED
+from foreknow.domain.ranking.suggestion import Suggestion
+
+STAGED, EDITED = "staged", "edited"
+_VERSION = b"1"
+_KEPT = 40
+
+
+class Missed(NamedTuple):
+    head: str
+    counts_when: str  # STAGED or EDITED
+    because_of: str
+    path: str
+
+
+def note(repo: Repo, suggestions: Sequence[Suggestion], staged_only: bool = True) -> None:
+    """Never fails."""
+    new = [Missed(repo.head, STAGED if staged_only else EDITED, one.because_of, one.path) for one in suggestions]
+    if (old := pending(repo)) is not None and not set(new) <= set(old):
+        keep(repo, list(dict.fromkeys([*old, *new]))[-_KEPT:])
+
+
+def pending(repo: Repo) -> list[Missed] | None:
+    """None if a later release wrote them."""
+    try:
+        with open(_path(repo), "rb") as file:
+            version, *fields = file.read().split(b"\0")
+    except OSError:
+        return []
+    if version != _VERSION:
+        return None if version.isdigit() else []
+    return [Missed(*map(os.fsdecode, fields[at : at + 4])) for at in range(0, len(fields) - 3, 4)]
+
+
+def keep(repo: Repo, notes: Sequence[Missed]) -> None:
+    try:
+        write_atomically(_path(repo), b"\0".join([_VERSION, *(os.fsencode(field) for one in notes for field in one)]))
+    except StoreError:
+        return
+
+
+def _path(repo: Repo) -> str:
+    return open_state(repo.root, repo.git_dir).path(MISSED)

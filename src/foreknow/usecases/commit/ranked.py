@@ -1,0 +1,235 @@
+"""The ranked model's answer to the commit check."""
+
+import os
+from collections.abc import Sequence
+from functools import cached_property
+from typing import NamedTuple
+
+from foreknow.base import config, roles
+from foreknow.base.errors import DeadlinePassed, SettingsError
+from foreknow.base.git import ancestry, files
+from foreknow.base.git.repo import Repo
+from foreknow.base.records import Degraded, FileChange
+from foreknow.base.store.places import cache_folders
+from foreknow.domain.diff.change_context import ChangeContext
+from foreknow.domain.ranking import policy, ranked
+from foreknow.domain.ranking.change_features import ChangeFeatures
+from foreknow.domain.ranking.history_stats import HistoryStats
+from foreknow.domain.ranking.ranked import ScoredFile
+from foreknow.domain.ranking.suggestion import Suggestion, rests_on_the_code, shortlist
+from foreknow.graph.files.snapshots import CommitTree
+from foreknow.graph.index import CodeGraph, with_atlas
+from foreknow.history.timeline import Timeline
+from foreknow.usecases.commit import breakage
+from foreknow.usecases.commit.change_contexts import MOST_FILES, by_priority, sight
+from foreknow.usecases.commit.check_input import CheckInput, about_staged
+from foreknow.usecases.commit.check_options import Answer, CheckOptions
+from foreknow.usecases.commit.lookups import Lookups
+from foreknow.usecases.shared.local_secrets import Redactor
+
+_SHARE_FOR_INDEXING = 0.6
+_TIME_TO_ANSWER = 0.3  # seconds, even if one large file made indexing overrun
+_MOST_SCORED = 300  # changed files; the trees were fitted on commits of at most 50
+THIN = 5  # commits
+
+
+class Ranking(NamedTuple):
+    shown: list[Suggestion]
+    unlisted: list[Suggestion]
+    degraded: list[Degraded]
+
+
+def ask(repo: Repo, timeline: Timeline, question: CheckInput, setup: CheckOptions, only: str | None = None) -> Answer:
+    """With `only`, the answer is that file with all of its evidence, however unlikely it is."""
+    degraded = []
+    if len(timeline) < THIN:
+        degraded.append(Degraded("thin-history", f"the history has under {THIN} usable commits, which say little"))
+    if not question.changes or (only_adds_a_tool(question) and not only):
+        return Answer([], len(timeline), policy.FAIL_UNDER, degraded)
+    try:
+        exclude = config.load(repo.root).exclude
+    except SettingsError as error:  # a slip in the settings must not switch the check off
+        exclude = ()
+        degraded.append(Degraded("settings", str(error)))
+    fail_under = policy.FAIL_UNDER if setup.fail_under is None else setup.fail_under
+    ranker = Ranker(repo, timeline, setup.top_k, setup.tuning.get("min_confidence"), fail_under)
+
+    def answer(atlas: CodeGraph | None, unfinished: str) -> Ranking:
+        repo.deadline = repo.deadline.at_least(_TIME_TO_ANSWER)
+        ranking = ranker.rank(question, atlas, only)
+        late = Degraded(DeadlinePassed.code, f"{unfinished}; the next run goes on, and `forge atlas` finishes")
+        return ranking._replace(degraded=[*ranking.degraded, late]) if unfinished else ranking
+
+    folders = cache_folders("forge", repo.root, repo.git_dir) if setup.use_cache else []
+    tree, deadline = CommitTree(repo, repo.head), repo.deadline.share(_SHARE_FOR_INDEXING)
+    try:
+        ranking = with_atlas(folders, tree, lambda atlas: answer(atlas, atlas.unfinished), exclude, deadline)
+    except DeadlinePassed as error:  # another run is indexing, or the change took too long to look up
+        ranking = answer(None, str(error))
+    return Answer(ranking.shown, len(timeline), policy.FAIL_UNDER, [*degraded, *ranking.degraded], ranking.unlisted)
+
+
+def with_leftovers_since(tip: str, repo: Repo, timeline: Timeline, setup: CheckOptions, answer: Answer) -> Answer:
+    """Adds what an amend breaks within the commit `tip`. The whole commit's diff lacks a name that came and went."""
+    base, repo.head = repo.head, tip
+    try:
+        question = about_staged(repo, lines=True)
+        if not any(one.status in "DR" or any(hunk.removed for hunk in one.hunks) for one in question.changes):
+            return answer
+        since = ask(repo, timeline, question, setup)
+    finally:
+        repo.head = base
+    found = {one.path: one for one in (*answer.suggestions, *answer.unlisted)}
+    for one in filter(rests_on_the_code, (*since.suggestions, *since.unlisted)):
+        if not (one.path in found and rests_on_the_code(found[one.path])):
+            found[one.path] = one
+    degraded = list(dict.fromkeys([*answer.degraded, *since.degraded]))
+    return answer._replace(suggestions=list(found.values()), unlisted=(), degraded=degraded)
+
+
+def only_adds_a_tool(question: CheckInput) -> bool:
+    """To the trees, new settings files look like a new dependency's, which comes with a change to the manifest."""
+    changes = question.changes
+    return any(one.status == "A" for one in changes) and all(roles.sets_up_a_tool(one.path) for one in changes)
+
+
+class Ranker:
+    def __init__(
+        self,
+        repo: Repo,
+        timeline: Timeline,
+        top_k: int,
+        min_confidence: float | None,
+        fail_under: float = policy.FAIL_UNDER,
+    ) -> None:
+        self._repo = repo
+        self._redact = Redactor(repo.root, repo)
+        self._top_k = top_k
+        self._min_confidence = min_confidence
+        self._fail_under = fail_under
+        self._author = ancestry.author_email(repo)
+        self._past = HistoryStats(timeline, self._author)
+
+    def suggest(self, question: CheckInput, atlas: CodeGraph | None) -> list[Suggestion]:
+        return self.rank(question, atlas).shown
+
+    def rank(self, question: CheckInput, atlas: CodeGraph | None, only: str | None = None) -> Ranking:
+        """The atlas is that of the files before the change, and may be moved. Without one, history answers alone."""
+        # To an atlas that has not read its files yet, every word would seem new.
+        lookups = Lookups(self._repo, atlas) if atlas and not (atlas.unfinished and not atlas.count("files")) else None
+        is_indexed = bool(atlas and not atlas.unfinished)
+        ordered = by_priority(question.changes, self._repo.deadline)
+        changed = self._clues(question, ordered, lookups)
+        taken = {name for change in question.changes for name in (change.path, change.old_path)}
+
+        def is_open(path: str) -> bool:
+            exists = os.path.lexists(os.path.join(self._repo.root, path)) or bool(atlas and atlas.has_file(path))
+            return exists and path not in taken and not question.is_ignored(path)
+
+        estimates = ranked.estimates(question.kind, self._past, changed, is_open, [only] if only else [])
+        broken, degraded = breakage.find(self._repo, lookups, changed, ordered) if lookups else ([], [])
+        if not only:  # before they are grouped, so that a silenced pair hides no other reason for its file
+            broken = [one for one in broken if not _is_muted(question, one.cause.path, one.use.source)]
+        chances = ranked.with_breaks(estimates, broken)
+        chosen = {one.path: one for one in (chances if only else self._chosen(question, chances))}
+        found = self._suggestions(question, [chosen[only]] if only else list(chosen.values()), changed)
+        shown, unlisted = shortlist(found, self._top_k, self._fail_under)
+        if lookups and any(change.hunks for change in question.changes):
+            lookups.load(lookups.atlas.blob(one.path) for one in shown)
+        for at, one in enumerate(shown):
+            # The other facts speak of a file as it was before the change.
+            others = changed if one.path not in taken else []
+            shown[at] = self._explained(one, chosen[one.path], others, lookups, bool(only))
+        if atlas and is_indexed and any(clues.may_need_new_files() for clues in changed):
+            needed, late = self._untracked(question, atlas, changed, only)
+            merged = {one.path: one for one in (*shown, *unlisted, *needed)}
+            shown, unlisted = shortlist(list(merged.values()), self._top_k, self._fail_under)
+            degraded += late
+        if len(ordered) > MOST_FILES:
+            detail = f"{len(ordered) - MOST_FILES} of {len(ordered)} changed files"
+            degraded.append(Degraded("capped", f"the lines of {detail} were searched for leftovers only"))
+        return Ranking(shown, unlisted, degraded)
+
+    def _clues(
+        self, question: CheckInput, ordered: Sequence[FileChange], lookups: Lookups | None
+    ) -> list[ChangeFeatures]:
+        """Of the files that the trees are told about, in the order of the change."""
+        scored = {change.path for change in ordered[:_MOST_SCORED]}
+        changes = [change for change in question.changes if change.path in scored]
+        found = []
+        for sighting in sight(lookups, changes) if lookups else map(ChangeContext, changes):
+            self._repo.deadline.check("reading the change")
+            found.append(ChangeFeatures(sighting))
+        return found
+
+    def _chosen(self, question: CheckInput, chances: list[ScoredFile]) -> list[ScoredFile]:
+        rule = policy.policy_for(question.kind, self._min_confidence)
+
+        def named(found: list[ScoredFile]) -> list[ScoredFile]:
+            return found[: policy.worth_naming([chance.confidence for chance in found], rule, self._top_k)]
+
+        kept = [chance for chance in chances if not _is_muted(question, chance.cause.path, chance.path)]
+        if not named(kept):  # most checks end here, without asking git
+            return []
+        likely = {chance.path for chance in kept if chance.confidence >= rule.min_confidence}
+        known = likely.intersection([*files.tracked(self._repo, files.narrowed(likely)), *question.changed])
+        return named([chance for chance in kept if chance.path in known])
+
+    def _suggestions(
+        self, question: CheckInput, chances: Sequence[ScoredFile], changed: Sequence[ChangeFeatures]
+    ) -> list[Suggestion]:
+        """With no evidence yet but their leftovers. The rest takes reading, and only a few are shown."""
+        if not chances:
+            return []
+        from foreknow.domain.ranking import evidence
+        from foreknow.usecases.commit import earlier_commit
+
+        timeline = self._past.timeline
+        found = []
+        for chance in chances:
+            path, confidence, cause, broken = chance
+            both, total = evidence.together(timeline, cause.old_path, path)
+            lift = round(both / total * len(timeline) / len(timeline.touches_of(path)), 2) if both else 0.0
+            may_block = any(one.is_sure for one in broken) if broken else not self._may_amend(question, changed, path)
+            facts = tuple(evidence.leftovers(chance))
+            found.append(Suggestion(path, confidence, lift, cause.path, both, total, facts, may_block))
+        return earlier_commit.excused(self._repo, timeline, question, found, self._author)
+
+    def _explained(
+        self,
+        one: Suggestion,
+        chance: ScoredFile,
+        changed: Sequence[ChangeFeatures],
+        lookups: Lookups | None,
+        in_full: bool,
+    ) -> Suggestion:
+        from foreknow.domain.ranking import evidence
+
+        texts = evidence.Files(lookups.text_before if lookups else lambda path: "", self._redact.file)
+        return one._replace(evidence=evidence.about(chance, changed, self._past.timeline, texts, in_full))
+
+    def _untracked(
+        self, question: CheckInput, atlas: CodeGraph, changed: Sequence[ChangeFeatures], only: str | None
+    ) -> tuple[list[Suggestion], list[Degraded]]:
+        from foreknow.usecases.commit import untracked
+
+        try:
+            needed = untracked.needed(self._repo, atlas, changed, question.changes)
+        except DeadlinePassed as error:  # what was found before still stands
+            return [], [Degraded("capped", f"imports of untracked files were not looked for: {error}")]
+        if only:
+            return [one for one in needed if one.path == only], []
+        return [one for one in needed if not _is_muted(question, one.because_of, one.path)], []
+
+    def _may_amend(self, question: CheckInput, changed: Sequence[ChangeFeatures], path: str) -> bool:
+        """Run by hand, the check cannot know that `git commit --amend` comes next."""
+        return question.amendable and ranked.may_be_amending(self._past, changed, path) and self._head_is_open
+
+    @cached_property
+    def _head_is_open(self) -> bool:
+        return self._past.timeline.shas[-1] == self._repo.head and not ancestry.head_is_pushed(self._repo)
+
+
+def _is_muted(question: CheckInput, cause: str, path: str) -> bool:
+    names = {cause, question.changed.get(cause, cause)}
+    return question.is_ignored(path) or any(question.is_silenced(name, path) for name in names)

@@ -1,0 +1,44 @@
+"""Whether a suggested file already has work in it that the change leaves out."""
+
+import os
+import time
+from collections.abc import Collection
+
+from foreknow.base.git import diff, files, stamps
+from foreknow.base.git.files import narrowed
+from foreknow.base.git.repo import Repo
+
+UNSTAGED, UNTRACKED, STAGED, UNTOUCHED = "unstaged", "untracked", "staged", "untouched"
+CHANGED = "changed"  # of a file that is in the change, with all of its edits
+_LONGEST_HOOK_RUN = 3600  # seconds
+
+
+def of(repo: Repo, paths: Collection[str], head: str | None) -> dict[str, str]:
+    """`head` is the commit to look for staged edits against, or None where all of those are in the change."""
+    found = dict.fromkeys(paths, UNTOUCHED)
+    if head is not None:
+        found.update((change.path, STAGED) for change in diff.staged(repo, head, lines=False))
+    found.update((path, UNSTAGED) for path in _set_aside_by_pre_commit(repo))
+    if touched := stamps.in_doubt(repo, paths, narrowed(paths)):
+        edited = {change.path for change in diff.unstaged(repo, narrowed(touched))}
+        found.update(dict.fromkeys(edited, UNSTAGED))
+        if rest := set(touched) - edited:
+            rest.difference_update(files.tracked(repo, narrowed(rest)))
+            found.update((path, UNTRACKED) for path in rest if os.path.lexists(os.path.join(repo.root, path)))
+    return {path: found[path] for path in paths}
+
+
+def _set_aside_by_pre_commit(repo: Repo) -> list[str]:
+    """While its hooks run, pre-commit keeps unstaged edits out of the work tree, in a file patchSECONDS-PID."""
+    if not os.environ.get("PRE_COMMIT"):
+        return []
+    from foreknow.base.git import patch
+
+    caches = os.environ.get("XDG_CACHE_HOME") or os.path.expanduser("~/.cache")
+    folder = os.path.abspath(os.environ.get("PRE_COMMIT_HOME") or os.path.join(caches, "pre-commit"))
+    ending = f"-{os.environ.get('FORGOT_PRE_COMMIT_PID') or os.getppid()}"  # set by a launcher in between
+    names = os.listdir(folder) if os.access(folder, os.R_OK) else []
+    newest = max((name for name in names if name.startswith("patch") and name.endswith(ending)), default="")
+    written = newest.removeprefix("patch").removesuffix(ending)
+    is_of_this_run = written.isdecimal() and time.time() - int(written) < _LONGEST_HOOK_RUN
+    return patch.paths_in(repo, os.path.join(folder, newest)) if is_of_this_run else []

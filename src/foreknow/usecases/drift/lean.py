@@ -1,0 +1,151 @@
+"""`forge lean`: what a change holds that its task did not ask for."""
+
+import os
+from collections.abc import Sequence
+from typing import TYPE_CHECKING, NamedTuple
+
+from foreknow.base.errors import UsageError
+from foreknow.base.records import Degraded
+from foreknow.domain.drift import goal as stored_goal
+from foreknow.domain.sessions.work import Work
+from foreknow.graph.index import CodeGraph
+from foreknow.usecases.drift import own_work
+from foreknow.usecases.shared.file_texts import FileTexts
+from foreknow.usecases.shared.project import Project
+
+if TYPE_CHECKING:
+    from foreknow.domain.drift.edited import Edited
+    from foreknow.domain.drift.parsed_goal import ParsedGoal
+
+NOT_MEASURED = "pre-existing diff (not measured)"
+_MOST_STRAY_FILES = 3
+_NAMED = 5
+
+
+class Finding(NamedTuple):
+    kind: str  # size, files, abstractions, dependency or repeat
+    detail: str
+    path: str = ""
+    line: int = 0
+
+
+class Footprint(NamedTuple):
+    files: int = 0
+    lines_added: int = 0
+    lines_removed: int = 0
+    growth: int = 0  # in lines of the product's code
+    allowance: int = 0
+    abstractions: Sequence[str] = ()
+    unrequested: Sequence[str] = ()
+    dependencies: Sequence[str] = ()
+
+
+class Lean(NamedTuple):
+    warnings: list[Finding]
+    footprint: Footprint
+    work: Work
+    degraded: list[Degraded]
+
+    @property
+    def note(self) -> str:
+        return NOT_MEASURED if self.work.set_aside and not self.work.changes else ""
+
+
+def lean(project: Project, task: str | None = None, session: str | None = None) -> Lean:
+    """Without a task, the stored goal."""
+    text = stored_goal.read(project.root) if task is None else task.strip()
+    if not text:
+        raise UsageError("name the task, or store it with `forge anchor set`" if task is None else "the task is empty")
+    own_work.repository(project)
+
+    def measure(atlas: CodeGraph) -> Lean:
+        from foreknow.domain.drift import edited
+        from foreknow.domain.drift import parsed_goal as aims
+        from foreknow.usecases.drift import anchor
+
+        work = own_work.of(project, atlas, session)
+        texts = FileTexts(project.root, atlas)
+        aim, files = aims.read(text), edited.look_up(atlas, work.changes, texts.lines)
+        stray: list[str] = []
+        if len(files) >= _MOST_STRAY_FILES:
+            stray = anchor.anchor_on(project, atlas, aim, files, work).off_goal
+        found = lean_on(atlas, texts, aim, files, work, stray)
+        return found._replace(degraded=[*work.degraded, *found.degraded])
+
+    return project.with_atlas(measure)
+
+
+def lean_on(
+    atlas: CodeGraph,
+    texts: FileTexts,
+    aim: "ParsedGoal",
+    files: Sequence["Edited"],
+    work: Work,
+    off_goal: Sequence[str],
+) -> Lean:
+    from foreknow.domain.drift import excess
+
+    product = list(filter(excess.is_product, files))
+    growth, allowed = excess.growth(product), _allowance() or excess.allowance(aim)
+    fresh = excess.fresh(aim, product)
+    abstractions = excess.abstractions(fresh)
+    unrequested = [one for one in abstractions if not one.is_requested]
+    names, unasked = ([one.symbol.qualname for one in some] for some in (abstractions, unrequested))
+    warnings = []
+    if growth > allowed:
+        warnings.append(Finding("size", f"the code grows by {growth} lines, where such a task takes up to {allowed}"))
+    if len(stray := [file.path for file in product if file.path in off_goal]) >= _MOST_STRAY_FILES:
+        warnings.append(Finding("files", f"{len(stray)} changed files are not about the task: {_listed(stray)}"))
+    if excess.are_too_many(aim, unrequested):
+        detail = f"new abstractions that the task does not ask for: {_listed(unasked)}"
+        warnings.append(Finding("abstractions", detail, unrequested[0].symbol.path, unrequested[0].symbol.line))
+    packages, unwanted, degraded = _dependencies(texts, aim, files)
+    if fresh:
+        from foreknow.usecases.drift import repeated_functions
+
+        for new, old in repeated_functions.find(atlas, texts, [one.symbol for one in fresh]):
+            detail = f"{new.qualname} ({new.path}:{new.line}) repeats {old.qualname} ({old.path}:{old.line})"
+            warnings.append(Finding("repeat", detail, new.path, new.line))
+    hunks = [hunk for file in files for hunk in file.change.hunks]
+    added = sum(len(hunk.added) for hunk in hunks)
+    removed = sum(len(hunk.removed) for hunk in hunks)
+    footprint = Footprint(len(files), added, removed, growth, allowed, names, unasked, packages)
+    return Lean([*warnings, *unwanted], footprint, work, degraded)
+
+
+def _dependencies(
+    texts: FileTexts, aim: "ParsedGoal", files: Sequence["Edited"]
+) -> tuple[list[str], list[Finding], list[Degraded]]:
+    """The new ones, a warning for each manifest with some that nobody asked for, and the manifests that are unread."""
+    from foreknow.base import roles
+
+    manifests = [file for file in files if file.role == roles.MANIFEST and not file.path.startswith(("example", "doc"))]
+    if not manifests:
+        return [], [], []
+    from foreknow.domain.drift import dependencies
+
+    removed = "\n".join(line for file in manifests for hunk in file.change.hunks for line in hunk.removed)
+    packages, warnings, degraded = [], [], []
+    for file in manifests:
+        try:
+            new = dependencies.new_in(file.change, texts.lines(file.path), removed)
+        except ValueError as error:
+            degraded.append(Degraded("unparsed", f"the dependencies in {file.path} are not known: {error}"))
+            continue
+        packages += new
+        if unwanted := [name for name in new if not dependencies.is_requested(aim, name)]:
+            what = "new dependencies" if unwanted[1:] else "a new dependency"
+            detail = f"{what} in {file.path} that the task does not ask for: {_listed(unwanted)}"
+            warnings.append(Finding("dependency", detail, file.path))
+    return packages, warnings, degraded
+
+
+def _allowance() -> int:
+    given = os.environ.get("FORGE_LEAN_THRESHOLD", "").strip()
+    if given and not (given.isdecimal() and int(given)):
+        raise UsageError(f"FORGE_LEAN_THRESHOLD must be a whole number of lines above 0, not {given!r}")
+    return int(given or 0)
+
+
+def _listed(names: Sequence[str]) -> str:
+    return ", ".join(names[:_NAMED]) + (f" and {len(names) - _NAMED} more" if names[_NAMED:] else "")

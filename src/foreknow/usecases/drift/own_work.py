@@ -1,0 +1,78 @@
+"""The changes that `anchor` and `lean` judge: a session's own, or else all uncommitted work."""
+
+from foreknow.base.errors import NoRepository
+from foreknow.base.git import files
+from foreknow.base.git.repo import Repo
+from foreknow.base.records import Degraded, FileChange
+from foreknow.base.store.database import Database, Schema, with_cache
+from foreknow.base.store.places import cache_folders
+from foreknow.domain.sessions import work
+from foreknow.domain.sessions.work import Work
+from foreknow.graph.files.snapshots import LINK
+from foreknow.graph.index import CodeGraph
+from foreknow.usecases.shared.project import Project
+
+IN_PROGRESS = "in-progress"
+_SCHEMA = Schema("work", 1, ())
+_MOST_ARGUMENTS = 100
+_RULE_FILES = frozenset({"agents.md", "agent.md", "claude.md", "claude.local.md", "gemini.md"})
+
+
+def repository(project: Project) -> Repo:
+    if project.repo is None:
+        raise NoRepository(f"{project.root} is not in a git repository, so what has changed is not known")
+    return project.repo
+
+
+def of(project: Project, atlas: CodeGraph, session: str | None) -> Work:
+    """With None the environment names the session."""
+
+    def differ(repo: Repo, base: str) -> tuple[list[FileChange], list[Degraded]]:
+        folders = cache_folders("forge", repo.root, repo.git_dir)
+        return with_cache(folders, _SCHEMA, lambda db: _changes(db, repo, atlas, base), repo.deadline)
+
+    found = work.own(repository(project), session, differ)
+    # What the atlas leaves out is vendored, generated or excluded by the settings.
+    changes = [
+        change
+        for change in found.changes
+        if is_judged(change.path) and (change.status == "D" or atlas.has_file(change.path))
+    ]
+    operation = changes and repository(project).operation_in_progress()
+    notes = [Degraded(IN_PROGRESS, f"a {operation} is in progress, and what it brings counts as changed")] * bool(
+        operation
+    )
+    return Work(changes, found.scope, found.base, list(filter(is_judged, found.set_aside)), [*found.degraded, *notes])
+
+
+def is_judged(path: str) -> bool:
+    """What tools write for themselves belongs to no task."""
+    parts = path.split("/")
+    return not any(part.startswith(".") for part in parts) and parts[-1].lower() not in _RULE_FILES
+
+
+def _changes(db: Database, repo: Repo, atlas: CodeGraph, base: str) -> tuple[list[FileChange], list[Degraded]]:
+    """The atlas has just looked at every file, which spares git another look at most of them."""
+    state, stored = (atlas.label(), base), db.get("changed")
+    suspects = stored[1] if stored and stored[0] == state and state[0] else _suspects(db, repo, atlas, base)
+    changes: list[FileChange] = []
+    degraded: list[Degraded] = []
+    if suspects:
+        from foreknow.base.git import work as uncommitted
+
+        among = suspects if len(suspects) <= _MOST_ARGUMENTS else ()
+        changes, degraded = uncommitted.changes(repo, base, among)
+    changed = sorted({path for change in changes for path in (change.path, change.old_path) if is_judged(path)})
+    if stored != (state, changed):
+        db.put("changed", (state, changed))
+    return changes, degraded
+
+
+def _suspects(db: Database, repo: Repo, atlas: CodeGraph, base: str) -> list[str]:
+    """The files whose bytes are not those of `base`. Git has the last word, since it may convert them."""
+    stored = db.get("tree")
+    if not stored or stored[0] != base:
+        db.put("tree", stored := (base, files.tree(repo, base) if base else {}))
+    before, now = stored[1], atlas.listing()
+    differing = [path for path, blob in now.items() if before.get(path, LINK) != blob]
+    return sorted(filter(is_judged, [*differing, *(before.keys() - now.keys())]))

@@ -1,0 +1,70 @@
+"""Finds the older functions that new ones repeat."""
+
+from collections import Counter
+from collections.abc import Sequence
+from functools import cache
+
+from foreknow.base import paths, roles
+from foreknow.domain.diff import line_changes
+from foreknow.domain.drift import repeats
+from foreknow.graph.files.file_types import language_of
+from foreknow.graph.index import CodeGraph, Symbol
+from foreknow.graph.parse.facts import container_of, simple_name
+from foreknow.usecases.shared.file_texts import FileTexts
+
+_MOST_FUNCTIONS = 40
+_MOST_WORDS = 40
+_MOST_HOLDERS = 40
+_MOST_FILES = 8  # that are read for one function
+
+
+def find(atlas: CodeGraph, texts: FileTexts, new: Sequence[Symbol]) -> list[tuple[Symbol, Symbol]]:
+    def lines(symbol: Symbol) -> list[str]:
+        return texts.lines(symbol.path)[symbol.line - 1 : symbol.end]
+
+    shape = cache(lambda symbol: repeats.shape(lines(symbol)))
+    found, fresh = [], set(new)
+    for symbol in list(filter(_is_function, new))[:_MOST_FUNCTIONS]:
+        if (mine := shape(symbol)) is None:
+            continue
+        size = len(lines(symbol))
+        olders = [
+            old
+            for path in _places(atlas, symbol, lines(symbol))
+            for old in texts.symbols(path)
+            if _is_function(old) and old not in fresh and _may_serve(old, symbol) and old.end - old.line < 3 * size + 20
+        ]
+        scored = [(repeats.likeness(mine, theirs), old) for old in olders if (theirs := shape(old))]
+        if scored and (best := max(scored, key=lambda entry: entry[0]))[0] >= repeats.ALIKE:
+            found.append((symbol, best[1]))
+    return found
+
+
+def _is_function(symbol: Symbol) -> bool:
+    return symbol.kind in ("function", "method")
+
+
+def _may_serve(old: Symbol, new: Symbol) -> bool:
+    """An overload, or the same method of another type, is alike by design. A function cannot stand for its holder."""
+    is_twin = simple_name(old.qualname) == simple_name(new.qualname) and bool(container_of(new.qualname))
+    return not is_twin and not (old.path == new.path and old.line <= new.end and new.line <= old.end)
+
+
+def _places(atlas: CodeGraph, symbol: Symbol, lines: Sequence[str]) -> list[str]:
+    """The files that may hold the older function: those with its rarer words, and those with all its common ones."""
+    votes: Counter[str] = Counter()
+    common = []
+    for word in line_changes.words_of(line for line in lines if not line_changes.is_comment(line.strip()))[
+        :_MOST_WORDS
+    ]:
+        if (holders := atlas.holders(word, _MOST_HOLDERS)) is None:
+            common.append(word)
+        for path in holders or ():
+            votes[path] += 2 + _MOST_HOLDERS // len(holders or ())
+    for path in atlas.holding(" ".join(common), _MOST_HOLDERS) if common else ():
+        votes[path] += _MOST_HOLDERS
+    language = language_of(symbol.path)
+    usable = [
+        path for path in votes if language_of(path) == language and roles.role_of(path) in (roles.SOURCE, roles.HEADER)
+    ]
+    return sorted(usable, key=lambda path: (-votes[path], -paths.shared_depth(path, symbol.path), path))[:_MOST_FILES]

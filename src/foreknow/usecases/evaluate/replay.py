@@ -1,0 +1,73 @@
+"""Past commits as they looked before they were made. The backtest and the trainer both read these."""
+
+import gc
+from collections.abc import Callable, Sequence
+from typing import NamedTuple, TypeVar
+
+from foreknow.base.git import ancestry, diff, files
+from foreknow.base.git.log import Commit
+from foreknow.base.git.repo import Repo
+from foreknow.domain.diff.change_context import ChangeContext
+from foreknow.graph.files.snapshots import CommitTree
+from foreknow.graph.index import CodeGraph, with_atlas
+from foreknow.history.replay import pasts
+from foreknow.history.timeline import Limits, Timeline
+from foreknow.usecases.commit.change_contexts import sight
+from foreknow.usecases.commit.lookups import Lookups
+
+Result = TypeVar("Result")
+
+_BOTS = ("[bot]", "github-actions", "renovate", "dependabot")
+
+
+class ReplayedCommit(NamedTuple):
+    commit: Commit
+    timeline: Timeline  # its ancestors
+    tree: set[str]  # its parent's files
+    changed: list[ChangeContext]
+    named: list[ChangeContext]  # the modified files again, as paths without a diff
+
+
+def eligible(commits: Sequence[Commit], limits: Limits) -> list[int]:
+    """The indexes of the commits that a person made and that are not bulk changes."""
+    return [
+        index
+        for index, commit in enumerate(commits)
+        if commit.parents
+        and 0 < len(commit.changes) <= limits.max_files_per_commit
+        and not any(mark in commit.author.lower() for mark in _BOTS)
+    ]
+
+
+def replay(
+    repo: Repo,
+    commits: Sequence[Commit],
+    chosen: Sequence[int],
+    limits: Limits,
+    study: Callable[[ReplayedCommit], Result],
+) -> list[Result]:
+    """Studies the chosen commits in order. A scene is good only during its call."""
+    if not chosen:
+        return []
+    parents = ancestry.parents(repo)
+    first = commits[chosen[0]].parents[0]
+
+    def walk(atlas: CodeGraph) -> list[Result]:
+        results = []
+        at, tree = first, set(files.tree(repo, first))
+        for commit, timeline in pasts(commits, parents, chosen, limits):
+            parent = commit.parents[0]
+            for path, blob in files.tree_changes(repo, at, parent).items():
+                (tree.add if blob else tree.discard)(path)
+            at = parent
+            atlas.move_to(CommitTree(repo, parent))
+            lookups = Lookups(repo, atlas)
+            changes = diff.between(repo, parent, commit.sha)
+            modified = [change._replace(hunks=[], new_blob="") for change in changes if change.status == "M"]
+            named = sight(lookups, modified) if len(modified) > 1 else []
+            gc.collect(0)  # resolvers leave cycles, and `forgot` runs with the collector off
+            results.append(study(ReplayedCommit(commit, timeline, tree, sight(lookups, changes), named)))
+        return results
+
+    # In memory: the atlas on disk stays where the next commit check needs it.
+    return with_atlas([], CommitTree(repo, first), walk)

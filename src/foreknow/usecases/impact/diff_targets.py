@@ -1,0 +1,119 @@
+"""Targets that come from git: the definitions that a diff touches, and what has been deleted."""
+
+from collections.abc import Sequence
+
+from foreknow.base import textfile
+from foreknow.base.errors import UsageError
+from foreknow.base.git import deleted, diff, files
+from foreknow.base.git.repo import Repo
+from foreknow.base.records import FileChange
+from foreknow.domain.diff.touched_definitions import Touched, touched
+from foreknow.graph.files.file_types import language_of
+from foreknow.graph.files.problems import BROKEN
+from foreknow.graph.files.snapshots import MAX_BYTES, WorkTree
+from foreknow.graph.index import CodeGraph
+from foreknow.graph.languages.registry import syntax_of
+from foreknow.graph.parse.extract import extract
+from foreknow.graph.parse.facts import simple_name
+from foreknow.graph.traverse.reach import Target
+from foreknow.usecases.impact.resolved import Resolved, read_text
+from foreknow.usecases.shared.project import Project
+
+
+def of_diff(project: Project, atlas: CodeGraph, revision: str) -> Resolved:
+    """What differs between a commit and the work tree, untracked files included."""
+    if project.repo is None:
+        raise UsageError("--diff needs a git repository")
+    resolved = Resolved([], [], {}, [], [])
+    changes = diff.uncommitted(project.repo, _base(project.repo, revision))
+    for change, names in zip(changes, _touched(project.repo, atlas, changes), strict=True):
+        if change.old_blob and change.status in ("D", "R"):
+            resolved.gone.append(Target(change.old_path))
+            resolved.overlay[change.old_path] = change.old_blob
+        if not atlas.has_file(change.path):
+            continue
+        if names is None:
+            resolved.present.append(Target(change.path))
+            continue
+        resolved.present.extend(Target(change.path, name) for name in sorted(names.kept))
+        if names.gone:
+            resolved.gone.extend(Target(change.path, name) for name in sorted(names.gone))
+            resolved.overlay[change.path] = change.old_blob
+    resolved.present.extend(Target(path) for path in files.untracked(project.repo) if atlas.has_file(path))
+    return resolved
+
+
+def deleted_file(project: Project, atlas: CodeGraph, spellings: Sequence[str]) -> dict[Target, str]:
+    """With its last blob. One that a commit deleted counts only while something still uses it."""
+    if project.repo is None:
+        return {}
+    for path in filter(None, spellings):
+        changes = diff.uncommitted(project.repo, among=[path])
+        if found := {Target(change.path): change.old_blob for change in changes if change.status == "D"}:
+            return found
+        if language_of(path) and (blob := deleted.last_blob(project.repo, path)):
+            atlas.move_to(WorkTree(project.root, project.repo, {path: blob}))
+            is_missed = bool(atlas.dependents(path))
+            atlas.move_to(WorkTree(project.root, project.repo))
+            if is_missed:
+                return {Target(path): blob}
+    return {}
+
+
+def removed_definitions(project: Project, name: str, among: Sequence[str] | None) -> dict[Target, str]:
+    """Definitions that HEAD has and the work tree has not, with the blob of each."""
+    word = simple_name(name)
+    if project.repo is None or not word:
+        return {}
+    changes = [
+        change
+        for change in diff.uncommitted(project.repo)
+        if (among is None or change.old_path in among)
+        and language_of(change.old_path)
+        and any(word in line for hunk in change.hunks for line in hunk.removed)
+    ]
+    return {
+        Target(change.old_path, definition.qualname): change.old_blob
+        for change, text in zip(changes, _old_texts(project.repo, changes), strict=True)
+        for definition in extract(syntax_of(change.old_path), text or "").definitions
+        if f".{definition.qualname}".endswith(f".{name}")
+    }
+
+
+def _base(repo: Repo, revision: str) -> str | None:
+    """`A...` is where this branch left A. The far end of a range can only be the work tree."""
+    left, dots, right = revision.partition("..." if "..." in revision else "..")
+    if right and repo.commit_of(right) != repo.head:
+        raise UsageError(f"--diff compares a commit with the work tree: check out {right!r}, then give {left + dots!r}")
+    if left == "HEAD":
+        return None
+    commit = repo.commit_of(left)
+    base = diff.merge_base(repo, commit) if dots == "..." else commit
+    if base is None:
+        raise UsageError(f"{left!r} and HEAD have no commit in common")
+    return base
+
+
+def _touched(repo: Repo, atlas: CodeGraph, changes: list[FileChange]) -> list[Touched | None]:
+    """None where the lines cannot be told apart, so that the whole file counts."""
+    unread = {path for path, problem in atlas.problems().items() if problem != BROKEN}
+    edited = [
+        change
+        for change in changes
+        if change.status in ("M", "R") and language_of(change.path) and atlas.has_file(change.path)
+    ]
+    edited = [change for change in edited if change.path not in unread]
+    found: dict[str, Touched] = {}
+    for change, old in zip(edited, _old_texts(repo, edited), strict=True):
+        new = read_text(repo.root, change.path)
+        if old is not None and new is not None:
+            try:
+                found[change.path] = touched(change.path, old, new, change.hunks)
+            except RecursionError:
+                continue
+    return [found.get(change.path) for change in changes]
+
+
+def _old_texts(repo: Repo, changes: list[FileChange]) -> list[str | None]:
+    blobs = files.read_blobs(repo, [change.old_blob for change in changes], MAX_BYTES + 1)
+    return [None if data is None or len(data) > MAX_BYTES else textfile.decode(data) for data in blobs]

@@ -1,0 +1,112 @@
+"""What a model is shown for each faculty: a few facts from the repository, never whole files."""
+
+from collections.abc import Iterator, Sequence
+from itertools import islice
+from typing import Any
+
+from foreknow.base import paths
+from foreknow.base.records import FileChange
+from foreknow.base.redact.files import holds_secrets
+from foreknow.domain.llm import rails
+from foreknow.domain.llm.schema import MOST_FILES
+from foreknow.domain.task.tier import Signals
+from foreknow.graph.index import CodeGraph
+from foreknow.graph.parse.facts import simple_name
+from foreknow.graph.traverse.reach import REVERSE, TOP_LEVEL, Target
+from foreknow.usecases.drift.anchor import Anchor
+from foreknow.usecases.impact.impact import Impact
+from foreknow.usecases.impact.resolved import read_text
+from foreknow.usecases.shared.local_secrets import Redactor
+from foreknow.usecases.task.preflight import Preflight
+
+_MOST_NAMES = 12
+_MOST_LEADS = 5
+_MOST_HOLDERS, _MOST_READ = 300, 60  # a name that more files hold says little about any of them
+_LONGEST_LINE = 300  # a longer one is generated
+_MOST_CHANGED_LINES = 12
+_NAMED_BY_FOLDER = ("__init__", "index", "mod", "lib", "main")
+
+
+def of_task(checked: Preflight, redact: Redactor) -> dict[str, Any]:
+    # Out of its sentence, a password looks like any other name.
+    public = redact(checked.task)
+    written = (name for name in checked.grounding.names if name.places or not name.mention.pasted)
+    names = islice((name for name in written if name.mention.text in public), _MOST_NAMES)
+    return {
+        "names": [
+            {"name": name.mention.text, "status": name.status, "in": [place.path for place in name.places[:3]]}
+            for name in names
+        ],
+        "likelyFiles": [file.path for file in checked.likely[:_MOST_LEADS]],
+    }
+
+
+def of_route(signals: Signals) -> dict[str, Any]:
+    return {"filesToEdit": signals.files, "filesThatUseThem": signals.fanout}
+
+
+def names_of(atlas: CodeGraph, targets: Sequence[Target]) -> dict[str, Target]:
+    """The words by which another file could refer to a target."""
+    names: dict[str, Target] = {}
+    for target in targets:
+        if target.qualname not in ("", TOP_LEVEL):
+            names.setdefault(simple_name(target.qualname), target)
+            continue
+        stem = paths.stem(target.path)
+        names.setdefault(paths.basename(paths.folder(target.path)) if stem in _NAMED_BY_FOLDER else stem, target)
+        for symbol in atlas.symbols_in(target.path) if not target.qualname else ():
+            if "." not in symbol.qualname:
+                names.setdefault(symbol.qualname, Target(target.path, symbol.qualname))
+    return dict(islice(((name, target) for name, target in names.items() if name), _MOST_NAMES))
+
+
+def dependents(impact: Impact) -> set[str]:
+    """The files for which the graph needs no help."""
+    return {target.path for target in impact.targets} | {one.path for one in impact.files if one.relation == REVERSE}
+
+
+def of_impact(
+    root: str, atlas: CodeGraph, impact: Impact, names: dict[str, Target], redact: Redactor
+) -> dict[str, Any] | None:
+    """None if no other file holds a target's name, since then no proposal could be kept."""
+    candidates = list(islice(_candidates(root, atlas, names, dependents(impact), redact), MOST_FILES))
+    targets = [f"{target.path}:{target.qualname}".rstrip(":") for target in impact.targets[:_MOST_NAMES]]
+    return {"targets": targets, "files": candidates} if candidates else None
+
+
+def _candidates(
+    root: str, atlas: CodeGraph, names: dict[str, Target], known: set[str], redact: Redactor
+) -> Iterator[dict[str, str]]:
+    rarest_first = sorted((atlas.holding(name, _MOST_HOLDERS) for name in names), key=len)
+    holders = dict.fromkeys(path for files in rarest_first for path in files)
+    unlinked = (path for path in holders if path not in known and not paths.is_doc(path))  # a document does not break
+    for path in islice(filter(_may_be_quoted, unlinked), _MOST_READ):
+        text = read_text(root, path) or ""
+        if found := rails.reference(text, names):
+            line = text.split("\n", found[1])[found[1] - 1].strip()
+            if len(line) <= _LONGEST_LINE:
+                yield {"file": path, "line": redact.file(path, line)}
+
+
+def of_anchor(anchor: Anchor, redact: Redactor) -> dict[str, Any]:
+    changes = {change.path: change for change in anchor.work.changes}
+    files = [{"file": path, "change": _start_of(changes[path], redact)} for path in anchor.off_goal[:MOST_FILES]]
+    return {"goal": anchor.goal, "onGoal": anchor.on_goal[:MOST_FILES], "files": files}
+
+
+def _start_of(change: FileChange, redact: Redactor) -> str:
+    sides = (side for hunk in change.hunks for side in (("removed", hunk.removed), ("added", hunk.added)))
+    # Each side whole, so that a key over several lines is still one secret.
+    shown = (
+        f"{label}: {line.strip()}"
+        for label, lines in sides
+        for line in redact.file(change.path, "\n".join(lines[:200])).split("\n")
+        if line.strip()
+    )
+    return "\n".join(islice(shown, _MOST_CHANGED_LINES if _may_be_quoted(change.path) else 0))
+
+
+def _may_be_quoted(path: str) -> bool:
+    """Where secrets are kept, a pattern is too weak a guard."""
+    name = paths.basename(path).lower()
+    return not name.startswith((".", "id_", "secret", "credential")) and not holds_secrets(path)

@@ -1,0 +1,67 @@
+"""Functions of the repository that may already do what a description asks for. Nothing is proven of them."""
+
+from collections import Counter
+from math import log
+from typing import NamedTuple
+
+from foreknow.domain.memory import matching, words
+from foreknow.domain.task import excerpts
+from foreknow.graph.index import Symbol
+from foreknow.graph.parse.facts import simple_name
+from foreknow.search import terms
+from foreknow.usecases.memory.current_code import CurrentCode
+from foreknow.usecases.task.task_names import is_product_code
+
+_KINDS = ("function", "method", "macro", "class")
+_MOST_WORDS = 16
+_BY_NAME, _BY_FILE = 150, 8
+_HEAD, _BODY = 6, 60  # lines
+_FITS, _CLOSE_TO_BEST = 0.3, 0.7
+
+
+class ReuseCandidate(NamedTuple):
+    symbol: Symbol
+    fit: float
+
+
+def fitting(code: CurrentCode, description: str, limit: int) -> list[ReuseCandidate]:
+    whole = matching.compound_names(description)
+    asked = [word for word in matching.described(description) if word not in whole][:_MOST_WORDS]
+    if not asked:
+        return []
+    named = {word: [one for one in code.atlas.symbols_containing(word) if _is_offered(one)] for word in asked}
+    total = code.atlas.count("symbols")
+    weights = {word: log(2 + total / (10 + len(found))) for word, found in named.items()}
+    by_name = Counter[Symbol]()
+    for word, found in named.items():
+        by_name.update({one: weights[word] for one in found if word in terms.stems(simple_name(one.qualname))})
+    chosen = sorted(by_name, key=lambda one: (-by_name[one], len(one.qualname), one))[:_BY_NAME]
+    chosen += [one for path in _files_about(code, description) for one in code.atlas.symbols_in(path)]
+    best: dict[tuple[str, str], ReuseCandidate] = {}
+    for symbol in filter(_is_offered, dict.fromkeys(chosen)):
+        offer = ReuseCandidate(symbol, _fit(code, symbol, weights))
+        best[symbol[:2]] = max(best.get(symbol[:2], offer), offer, key=lambda one: one.fit)
+    ranked = sorted(best.values(), key=lambda one: (-one.fit, one.symbol))
+    return [one for one in ranked if one.fit >= max(_FITS, _CLOSE_TO_BEST * ranked[0].fit)][: limit or None]
+
+
+def _is_offered(symbol: Symbol) -> bool:
+    return symbol.kind in _KINDS and is_product_code(symbol.path) and not symbol.qualname.endswith("__")
+
+
+def _files_about(code: CurrentCode, description: str) -> list[str]:
+    """For a function whose documentation says it and whose name does not."""
+    held = Counter[str]()
+    for word in list(dict.fromkeys(filter(words.of_text, terms.tokens(description))))[:_MOST_WORDS]:
+        files = code.atlas.holding(word)
+        held.update(dict.fromkeys(filter(is_product_code, files), 1 / log(2 + len(files))))
+    return sorted(held, key=lambda path: (-held[path], code.atlas.size(path), path))[:_BY_FILE]
+
+
+def _fit(code: CurrentCode, symbol: Symbol, weights: dict[str, float]) -> float:
+    if not (source := code.source(symbol.path)):
+        return 0.0
+    start = excerpts.start_of(source.lines, symbol) - 1
+    head, end = (min(symbol.end, symbol.line + most) for most in (_HEAD, _BODY))
+    texts = ("\n".join(source.lines[start:head]), "\n".join(source.lines[head:end]))
+    return matching.fit(weights, symbol.qualname, *texts)

@@ -1,0 +1,105 @@
+"""The secret values that a project keeps on this machine, so that no answer and no record repeats them."""
+
+import os
+from collections import deque
+from collections.abc import Iterator
+from functools import cached_property
+
+from foreknow.base import paths, textfile
+from foreknow.base.errors import GitError
+from foreknow.base.git.everything import Everything, everything
+from foreknow.base.git.repo import Repo
+from foreknow.base.records import Degraded
+from foreknow.base.redact import MARK, redact, redact_file
+from foreknow.base.redact.files import holds_secrets, is_settings
+
+_LARGEST = 256_000  # bytes that are read of a file
+_MOST_FOLDERS = 2000  # that git does not list. The shallowest come first.
+_MOST_SETTINGS = 200
+_INSTALLED = """
+    .git node_modules bower_components vendor site-packages __pycache__ .venv venv .tox .nox .mypy_cache .ruff_cache
+    .pytest_cache target .gradle .next .nuxt .cache .yarn Pods .build
+"""
+_SKIPPED_FOLDERS = frozenset(_INSTALLED.split())
+_SETTINGS_IN_CODE = ("config", "settings", "secret", "credential", "local", "env", "key")
+
+
+class Redactor:
+    """Removes secrets from text, the project's own among them. It looks for those when it is first used."""
+
+    def __init__(self, root: str, repo: Repo | None) -> None:
+        self._root = root
+        self._repo = repo
+        self.notices: list[Degraded] = []  # one for each text of the user's that lost something
+
+    @cached_property
+    def known(self) -> tuple[str, ...]:
+        return values(self._root, self._repo)
+
+    def __call__(self, text: str) -> str:
+        return redact(text, self.known) if text else text
+
+    def file(self, path: str, text: str) -> str:
+        """Every line keeps its number."""
+        return redact_file(path, text, self.known) if text else text
+
+    def typed(self, text: str, what: str) -> str:
+        """For what the user typed, who must be told if it changes. `what` names it, as in "the goal"."""
+        if (clean := self(text)) != text:
+            self.notices.append(Degraded("redacted", f"what looks like a secret in {what} is replaced by {MARK}"))
+        return clean
+
+
+def values(root: str, repo: Repo | None) -> tuple[str, ...]:
+    """The secrets in the project's files of secrets, and in the settings files that git does not track.
+
+    They are read anew on each call, and must never be stored.
+    """
+    try:
+        listed = everything(repo) if repo else Everything([], [], [""])
+    except GitError:
+        listed = Everything([], [], [""])
+    others = [*listed.others, *_walk(root, listed.folders)]
+    chosen = [path for path in (*listed.tracked, *others) if holds_secrets(path)]
+    chosen += [path for path in others if _may_hold_secrets(path)][:_MOST_SETTINGS]
+    if not chosen:
+        return ()
+    from foreknow.base.redact.harvest import secret_values
+
+    return tuple(sorted({value for path in set(chosen) for value in secret_values(path, _text(root, path))}))
+
+
+def _may_hold_secrets(path: str) -> bool:
+    is_script = paths.suffix(path) in ("py", "js", "ts", "rb", "php", "sh", "exs")
+    return is_settings(path) or (is_script and any(word in paths.stem(path).lower() for word in _SETTINGS_IN_CODE))
+
+
+def _walk(root: str, folders: list[str]) -> Iterator[str]:
+    waiting = deque(folder for folder in folders if paths.basename(folder) not in _SKIPPED_FOLDERS)
+    for _ in range(_MOST_FOLDERS):
+        if not waiting:
+            return
+        folder = waiting.popleft()
+        try:
+            with os.scandir(os.path.join(root, folder)) as listing:
+                entries = {entry.name: entry.is_dir(follow_symlinks=False) for entry in listing}
+        except OSError:
+            continue
+        if "pyvenv.cfg" in entries:
+            continue
+        for name, is_folder in sorted(entries.items()):
+            if not is_folder:
+                yield paths.join(folder, name)
+            elif name not in _SKIPPED_FOLDERS:
+                waiting.append(paths.join(folder, name))
+
+
+def _text(root: str, path: str) -> str:
+    full = os.path.join(root, path)
+    try:
+        if not os.path.isfile(full):  # a password manager may serve `.env` as a pipe, which would block
+            return ""
+        with open(full, "rb") as file:
+            return textfile.decode(file.read(_LARGEST)) or ""
+    except OSError:
+        return ""

@@ -1,0 +1,128 @@
+"""What `forge verify` would run, and what it would leave out. `--plan` shows this, and a run follows it."""
+
+import shlex
+from collections.abc import Mapping, Sequence
+from typing import NamedTuple
+
+from foreknow.base import paths
+from foreknow.base.errors import ForeknowError, GitError, UsageError
+from foreknow.base.git.state import CodeState, code_state
+from foreknow.base.records import Degraded
+from foreknow.base.redact import redact
+from foreknow.domain.verify import discovery, settings
+from foreknow.domain.verify.execution import Only
+from foreknow.domain.verify.left_out import LeftOut
+from foreknow.domain.verify.settings import Settings
+from foreknow.domain.verify.suite import Suite
+from foreknow.domain.verify.tree import Tree
+from foreknow.usecases.commit import check_input
+from foreknow.usecases.shared import local_secrets
+from foreknow.usecases.shared.project import Project
+from foreknow.usecases.verify import uncommitted_work
+from foreknow.usecases.verify.uncommitted_work import Work
+
+_FEW = 4  # test files
+
+
+class Options(NamedTuple):
+    affected: bool = False
+    baseline: bool = False
+    deep: bool = False
+    base: str | None = None
+
+
+class Selection(NamedTuple):
+    settings: Settings
+    state: CodeState
+    work: Work
+    is_analysed: bool
+    suites: list[Suite]
+    assigned: dict[Suite, list[str]]  # the tests that the change reaches
+    left_out: list[LeftOut]
+    unreached: list[str]  # with `--affected`: the changed files that none of those tests is known to reach
+
+    @property
+    def has_tests(self) -> bool:
+        return not all(suite.is_build for suite in self.suites)
+
+    def closest(self, suite: Suite) -> dict[str, Sequence[str]]:
+        """The tests nearest to the change, where it reaches many. Among a few, a second start saves nothing."""
+        tests, closest = self.assigned[suite], self.work.closest
+        return {test: closest[test] for test in tests if test in closest} if len(tests) > _FEW else {}
+
+    def first(self) -> dict[Suite, Only]:
+        """The affected tests that a full run starts with, of the suites that can run some files alone."""
+        early = (suite for suite in self.assigned if suite in self.suites and not suite.standby_for)
+        return {suite: self.closest(suite) or self.assigned[suite] for suite in early if self.settings.affected_first}
+
+
+class Step(NamedTuple):
+    suite: Suite
+    command: str  # empty where it cannot start
+    folder: str
+    why: str
+    problem: str  # why it cannot pass
+
+
+class Plan(NamedTuple):
+    selection: Selection
+    steps: list[Step]
+
+
+def select(project: Project, options: Options) -> Selection:
+    rules = settings.load(project.settings.files)
+    state = code_state(project.root, project.repo)
+    work, is_analysed = _work(project, state, options)
+    changed = {change.path for change in work.changes}
+    suites, left_out = discovery.plan(Tree(project.root, state.files), rules, changed)
+    assigned = discovery.assign(suites, work.tests)
+    unreached = _unreached(work, assigned) if options.affected else []
+    return Selection(rules, state, work, is_analysed, suites, assigned, left_out, unreached)
+
+
+def plan(project: Project, options: Options) -> Plan:
+    """The commands in the order in which they would start. None of the project's programs is run."""
+    found = select(project, options)
+    secrets = local_secrets.values(project.root, project.repo)
+
+    def step(suite: Suite, only: Only = ()) -> Step:
+        try:
+            command = suite.for_cases("", only) if isinstance(only, Mapping) else suite.command("", only)
+        except ForeknowError as error:
+            return Step(suite, "", suite.folder, suite.why, redact(str(error), secrets))
+        shown = redact(command.shown or shlex.join(command.argv), secrets)
+        why = suite.why if command.is_whole else f"the tests that the change reaches; {suite.why}"
+        problem = suite.flaw or ("" if suite.is_installed else f"{command.argv[0]} is not installed")
+        return Step(suite, shown, suite.folder if command.folder is None else command.folder, why, problem)
+
+    if options.affected:
+        return Plan(found, [step(*pair) for pair in found.assigned.items()])
+    whole = [step(suite) for suite in found.suites] if found.has_tests else []
+    early = [step(*pair) for pair in found.first().items()]
+    return Plan(found, [*(one for one in early if one not in whole), *whole])
+
+
+def _work(project: Project, state: CodeState, options: Options) -> tuple[Work, bool]:
+    if options.base is not None and project.repo is None:
+        raise UsageError("--base needs a git repository")
+    base = (
+        check_input.merge_base(project.repo, options.base) if project.repo and options.base is not None else state.head
+    )
+    work = Work(base)
+    try:
+        work = uncommitted_work.lines_of(project, state, base)
+        return uncommitted_work.with_graph(project, work, by_file=options.affected), project.repo is not None
+    except (ForeknowError, RecursionError) as error:  # the tests can run without the graph
+        why = f"the change could not be analysed: {error}"
+        return work._replace(degraded=[Degraded(GitError.code, why)]), False
+
+
+def _unreached(work: Work, assigned: Mapping[Suite, Sequence[str]]) -> list[str]:
+    running = {test for tests in assigned.values() for test in tests}
+    return [
+        change.path
+        for change in work.changes
+        if running.isdisjoint([change.path, *work.tests_by_file.get(change.path, ())])
+        and not (paths.is_doc(change.path) or change.path.startswith(".forge/"))
+        and not (change.status == "D" and paths.has_test_name(change.path))
+    ]

@@ -1,0 +1,72 @@
+"""An installation that cannot start stops no commit, prompt or stop."""
+
+import json
+import os
+import shutil
+import subprocess
+from pathlib import Path
+
+import pytest
+
+import foreknow
+from foreknow.domain.hosts import agent_hooks
+from foreknow.domain.hosts.scripts import FORMER_LINE
+from tests.support.commits import AUTH, BROKEN, commit, script, with_history
+from tests.support.host_configs import hide_coding_tools
+from tests.support.projects import Project
+
+HOSTS = (agent_hooks.CLAUDE, agent_hooks.CODEX, agent_hooks.GEMINI, agent_hooks.COPILOT, agent_hooks.CURSOR)
+
+
+@pytest.fixture
+def paths(tmp_path, monkeypatch):
+    """A PATH for each fault."""
+    without_us = hide_coding_tools(tmp_path, monkeypatch)
+    for fault, content in BROKEN.items():
+        for program in ("forgot", "foreknow"):
+            script(Project(tmp_path / fault), program, content)
+    return {fault: f"{tmp_path / fault}{os.pathsep}{without_us}" for fault in BROKEN}
+
+
+def test_the_git_hook_stops_a_commit_only_for_a_finding(project, paths):
+    with_history(project).forge("init")
+    assert commit(project, AUTH).returncode == 1
+    for fault, path in paths.items():
+        assert commit(project, AUTH, PATH=path).returncode == 0, fault
+
+
+@pytest.mark.parametrize("lost", ["config.py", "render/text.py", "usecases/check.py"])
+def test_a_lost_module_passes_the_hook_of_the_first_release_too(project, tmp_path, paths, lost):
+    script(with_history(project), ".git/hooks/pre-commit", f"#!/bin/sh\n{FORMER_LINE}\n")
+    damaged = shutil.copytree(Path(foreknow.__file__).parent, tmp_path / "site/foreknow")
+    assert commit(project, AUTH, PYTHONPATH=str(damaged.parent)).returncode == 1
+    (damaged / lost).unlink()
+    assert commit(project, AUTH, PYTHONPATH=str(damaged.parent)).returncode == 0
+
+
+@pytest.mark.parametrize("hooks", HOSTS, ids=lambda hooks: hooks.host)
+def test_an_agents_hook_exits_0_and_gives_no_reply(hooks, paths):
+    command = hooks.handler.get("command") or hooks.handler["bash"]
+    for fault, path in paths.items():
+        done = subprocess.run(["sh", "-c", command], env={"PATH": path}, input=b"{}", capture_output=True)
+        assert (done.returncode, done.stdout) == (0, b""), fault
+
+
+def test_an_agents_hook_still_refuses(project, paths):
+    project.commit({"a.py": "x = 1\n"})
+    payload = {"hook_event_name": "UserPromptSubmit", "prompt": "make it better", "cwd": str(project.root)}
+    command = agent_hooks.CLAUDE.handler["command"]
+    done = project.run(shutil.which("sh"), "-c", command, feed=json.dumps(payload), env={"FORGE_ENFORCE": "1"})
+    assert done.json["decision"] == "block"
+
+
+def test_the_agents_hooks_of_the_first_release_are_flagged_and_upgraded_as_tuned(project, paths):
+    project.forge("init", "--tools", "claude")
+    settings = project.root / ".claude/settings.json"
+    tuned = settings.read_text().replace('"timeout": 10', '"timeout": 25')
+    settings.write_text(tuned.replace("foreknow hook claude || exit 0", "exec foreknow hook claude"))
+    doctor, check = project.forge("doctor", "--json"), project.forge("sync", "--check", "--json")
+    assert [one["name"] for one in doctor.json["checks"] if one["status"] == "warn"] == ["claude hooks"]
+    assert (doctor.status, check.status, check.json["degraded"][0]["code"]) == (0, 0, "older")
+    assert project.forge("sync", "--json").json["changed"] == [".claude/settings.json"]
+    assert settings.read_text() == tuned

@@ -1,0 +1,37 @@
+"""The README's examples run, and the docs' links lead somewhere."""
+
+import os
+import re
+import subprocess
+
+from tests.support import shop
+from tests.support.folders import CHECKOUT
+from tests.support.projects import SCRIPTS, needed
+
+
+def test_the_examples_of_the_readme_print_what_it_shows(project):
+    project.commit(shop.FILES)
+    blocks = re.findall(r"```console\n(.*?)```", (CHECKOUT / "README.md").read_text("utf-8"), re.DOTALL)
+    examples = [example.partition("\n") for block in blocks for example in re.split(r"^\$ ", block, flags=re.M)[1:]]
+    assert examples
+    for line, _, shown in examples:
+        env = os.environ | {"PATH": f"{SCRIPTS}{os.pathsep}{os.environ['PATH']}"}
+        done = subprocess.run([needed("bash"), "-c", f"({line}) 2>&1"], cwd=project.root, env=env, capture_output=True)
+        pattern = "".join(r"(?:.*\n)*?" if one == "..." else f"{re.escape(one)}\n" for one in shown.splitlines())
+        assert re.fullmatch(pattern, done.stdout.decode()), done.stdout.decode()
+
+
+def anchors(page):
+    headings = re.findall(r"^#+ (.*)", page.read_text("utf-8"), re.MULTILINE)
+    return {re.sub(r"[^\w -]", "", heading.lower()).replace(" ", "-") for heading in headings}
+
+
+def test_every_link_leads_to_a_page_and_a_heading():
+    broken = []
+    for page in (*CHECKOUT.glob("*.md"), *CHECKOUT.glob("docs/**/*.md")):
+        prose = re.sub(r"```.*?```", "", page.read_text("utf-8"), flags=re.DOTALL)
+        for path, anchor in re.findall(r"\]\((?!https?:)([^)#\s]*)#?([^)\s]*)\)", prose):
+            target = page.parent / path if path else page
+            if not target.exists() or (anchor and anchor not in anchors(target)):
+                broken.append(f"{page.name}: {path}#{anchor}")
+    assert broken == []

@@ -1,0 +1,122 @@
+"""How long the atlas's cache lives, and how large it gets."""
+
+import shutil
+import sqlite3
+from contextlib import closing
+from pathlib import Path
+
+import foreknow
+from foreknow.base.git.repo import open_repo
+from foreknow.graph.refresh import contents
+from foreknow.history import cache
+from foreknow.history.timeline import Limits
+from foreknow.usecases.shared.project import open_project
+from foreknow.usecases.task.preflight import preflight
+from tests.support.graphs import fresh, indexed, refreshed
+from tests.support.projects import Project
+
+
+def installed_copy(folder):
+    shutil.copytree(Path(foreknow.__file__).parent, folder / "foreknow", ignore=shutil.ignore_patterns("__pycache__"))
+    return Project(folder)
+
+
+def test_a_cache_serves_one_edition_of_the_queries_resolvers_and_grammars(project, tmp_path):
+    def built(*env):
+        answer = project.forge("atlas", "has", "Cart", env=dict(env))
+        return answer.out, {path.name for path in (project.root / ".git/forge").iterdir()}
+
+    project.commit({"Cart.java": "class Cart {}\n"})
+    copy = installed_copy(tmp_path / "copy")
+    from_copy = "PYTHONPATH", str(copy.root)
+    _, first = built()
+    assert built(from_copy) == ("Cart.java:1  class Cart\n", first)
+
+    query = copy.root / "foreknow/graph/languages/java/java.scm"
+    query.write_text(query.read_text().replace("definition.class", "definition.struct"))
+    text, both = built(from_copy)
+    assert (text, len(both)) == ("Cart.java:1  struct Cart\n", 2)
+
+    resolver = copy.root / "foreknow/graph/languages/javascript/resolver.py"
+    resolver.write_text(resolver.read_text() + "# changed\n")
+    _, later = built(from_copy)
+    assert (len(later), later & both) == (2, both - first)
+
+    copy.write({"tree_sitter/marker": "", "tree_sitter_go-9.0.dist-info/METADATA": ""})
+    assert len(built(from_copy)[1] - later) == 1
+
+
+def size_of_caches(project):
+    return sum(path.stat().st_size for path in (project.root / ".git").rglob("*.sqlite"))
+
+
+def module(version, functions=300):
+    return "".join(f"def step{at}_{version}(load):\n    return next{at}v{version}(load)\n" for at in range(functions))
+
+
+def test_old_contents_are_dropped(project):
+    for version in range(45):
+        project.write({"steps.py": module(version)})
+        # More files than the term index keeps in its list of recent edits.
+        project.write({f"notes/{at}.md": " ".join(f"n{at}w{one}v{version}" for one in range(30)) for at in range(17)})
+        preflight(open_project(str(project.root)), "Speed up the load of each step")
+    assert refreshed(project.root) == fresh(project.root)
+    holders = open_project(str(project.root)).with_atlas(lambda atlas: [atlas.holding(f"n1w1v{v}") for v in (0, 44)])
+    assert holders == [[], ["notes/1.md"]]
+    used = size_of_caches(project)
+    assert project.forgot("cache", "--clear").status == 0 == size_of_caches(project)
+    preflight(open_project(str(project.root)), "Speed up the load of each step")
+    assert used < 2.5 * size_of_caches(project)
+
+
+def test_switching_between_two_branches_parses_nothing(project, monkeypatch):
+    first = project.commit({f"old{at}.py": module(at) for at in range(12)})
+    indexed(project)
+    second = project.commit(
+        {f"old{at}.py": None for at in range(12)} | {f"new{at}.py": module(at + 20) for at in range(12)}
+    )
+    indexed(project)
+    parsed = []
+    monkeypatch.setattr(contents, "_parsed", lambda path, text: parsed.append(path))
+    for commit, name in ((first, "old0.py"), (second, "new0.py")) * 2:
+        project.git("checkout", "-q", commit)
+        assert name in indexed(project)
+    assert not parsed
+
+
+def test_nothing_outlives_a_file_that_git_never_had(project):
+    project.commit({"kept.py": "x = 1\n"})
+    project.write({"draft.py": "def merger_with_acme():\n    pass\n"})
+    indexed(project)
+    [file] = (project.root / ".git/forge").iterdir()
+    assert b"merger_with_acme" in file.read_bytes()
+    project.stage({"kept.py": "x = 2\n", "draft.py": None}).forgot("check")  # it moves the atlas to HEAD
+    indexed(project)
+    assert b"merger_with_acme" not in file.read_bytes()
+
+
+def test_the_caches_of_the_first_release_are_deleted_on_first_use(project, tmp_path):
+    project.commit({"a.py": "x = 1\n"})
+    project.git("worktree", "add", "-q", str(tmp_path / "linked"))
+    git = project.root / ".git"
+    names = ("forge/atlas-0badcafe", "forge/terms", "forgot/history", "worktrees/linked/forge/terms")
+    old = [*(git / f"{name}.sqlite" for name in names), Path.home() / ".cache/foreknow/other-1/forge/terms.sqlite"]
+    for path in old:
+        path.parent.mkdir(parents=True, exist_ok=True)
+        with closing(sqlite3.connect(path)) as connection:
+            connection.executescript("CREATE TABLE words (text); PRAGMA user_version = 1")
+    project.write({".git/forge/state/kept.json": "{}"})
+    indexed(project)
+    assert [path for path in old if path.exists()] == []
+    assert (git / "forge/state/kept.json").exists()
+
+
+def test_commits_that_were_rebased_away_are_dropped(project, monkeypatch):
+    monkeypatch.setattr(cache, "_SPARE_COMMITS", 2)
+    base = project.commit({"a.py": "x = 0\n"})
+    for number in range(1, 25):
+        project.git("reset", "-q", "--hard", base)
+        project.commit({"a.py": f"x = {number}\n"})
+        assert len(cache.load(open_repo(str(project.root)), Limits()).timeline.shas) == 2
+    with closing(sqlite3.connect(project.root / ".git/forgot/history.sqlite")) as connection:
+        assert connection.execute("SELECT count(*) FROM commits").fetchone() == (2,)
