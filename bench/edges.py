@@ -10,27 +10,26 @@ from pathlib import Path
 from types import ModuleType
 
 from bench import oracles
-from foreknow.graph.files.snapshots import WorkTree
-from foreknow.graph.index import CodeGraph, with_atlas
+from foreknow.graph.index import CodeGraph, open_graph
 from foreknow.usecases.shared.project import open_project
 
 Edges = set[tuple[str, str]]
 
 
-def direct_imports(atlas: CodeGraph) -> Edges:
-    return {(path, link.path) for path in atlas.files() for link in atlas.dependencies(path) if link.imported}
+def direct_imports(graph: CodeGraph) -> Edges:
+    return {(path, link.path) for path in graph.files() for link in graph.dependencies(path) if link.imported}
 
 
 def among(graded: set[str], edges: Edges) -> Edges:
     return {(source, target) for source, target in edges if source != target and {source, target} <= graded}
 
 
-def against_oracle(oracle: ModuleType, clone: Path, atlas: CodeGraph, show: int) -> bool:
+def against_oracle(oracle: ModuleType, clone: Path, graph: CodeGraph, show: int) -> bool:
     graded, edges = oracle.expected(clone)
     expected = among(graded, edges)
     if not expected:
         raise SystemExit(f"the oracle found no edges in {clone}: is it built, and in this language?")
-    found = among(graded, getattr(oracle, "found", direct_imports)(atlas))
+    found = among(graded, getattr(oracle, "found", direct_imports)(graph))
     for label, wrong in (("missed", expected - found), ("extra", found - expected)):
         for source, target in sorted(wrong)[:show]:
             print(f"{label}: {source} -> {target}")
@@ -44,8 +43,8 @@ def against_oracle(oracle: ModuleType, clone: Path, atlas: CodeGraph, show: int)
     return min(precision, recall) >= target
 
 
-def without_oracle(oracle: ModuleType, clone: Path, atlas: CodeGraph) -> bool:
-    resolved, total = oracle.resolved(clone, atlas)
+def without_oracle(oracle: ModuleType, clone: Path, graph: CodeGraph) -> bool:
+    resolved, total = oracle.resolved(clone, graph)
     if not total:
         raise SystemExit(f"{clone} has no in-repository imports in this language")
     print(f"{resolved} of {total} in-repository imports resolve: {resolved / total:.4f}")
@@ -63,14 +62,11 @@ def main() -> int:
     oracle = importlib.import_module(f"{oracles.__name__}.{args.language}")
     project = open_project(str(args.clone))
     clone = Path(project.root)
-
-    def grade(atlas: CodeGraph) -> bool:
-        if hasattr(oracle, "expected"):
-            return against_oracle(oracle, clone, atlas, args.show)
-        return without_oracle(oracle, clone, atlas)
-
     # Built in memory, so that no cache can answer and the clone stays as it is.
-    return 0 if with_atlas([], WorkTree(project.root, project.repo), grade, project.settings.exclude) else 1
+    with open_graph([], project.work_tree(), project.settings.exclude) as graph:
+        if hasattr(oracle, "expected"):
+            return 0 if against_oracle(oracle, clone, graph, args.show) else 1
+        return 0 if without_oracle(oracle, clone, graph) else 1
 
 
 if __name__ == "__main__":

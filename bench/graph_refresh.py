@@ -9,27 +9,29 @@ from pathlib import Path
 from bench.corpus import git
 from foreknow.base.git.repo import open_repo
 from foreknow.graph.files.snapshots import CommitTree
-from foreknow.graph.index import CodeGraph, with_atlas
+from foreknow.graph.index import CodeGraph, open_graph
 
 
-def contents(atlas: CodeGraph) -> dict[str, object]:
-    problems = atlas.problems()
+def contents(graph: CodeGraph) -> dict[str, object]:
+    problems = graph.problems()
     return {
-        path: (atlas.symbols_in(path), atlas.used_by(path), atlas.dependencies(path), problems.get(path))
-        for path in atlas.files()
+        path: (graph.symbols_in(path), graph.used_by(path), graph.dependencies(path), problems.get(path))
+        for path in graph.files()
     }
 
 
 def differences(clone: Path, count: int, every: int) -> int:
     repo = open_repo(str(clone))
     commits = git(clone, "rev-list", "--first-parent", "--reverse", f"--max-count={count + 1}", "HEAD").split()
-
-    def follow(atlas: CodeGraph) -> int:
+    with open_graph([], CommitTree(repo, commits[0])) as graph:
         compared = wrong = 0
         for number, commit in enumerate(commits[1:], 1):
-            atlas.move_to(CommitTree(repo, commit))
-            if number % every == 0 or commit == commits[-1]:
-                refreshed, fresh = contents(atlas), with_atlas([], CommitTree(repo, commit), contents)
+            is_compared = number % every == 0 or commit == commits[-1]
+            with graph.at(CommitTree(repo, commit)):
+                refreshed = contents(graph) if is_compared else {}
+            if is_compared:
+                with open_graph([], CommitTree(repo, commit)) as built:
+                    fresh = contents(built)
                 stale = sorted(
                     path for path in refreshed.keys() | fresh.keys() if refreshed.get(path) != fresh.get(path)
                 )
@@ -38,8 +40,6 @@ def differences(clone: Path, count: int, every: int) -> int:
                     print(f"{commit[:12]}: {len(stale)} files differ: {', '.join(stale[:5])}")
         print(f"{clone.name}: {len(commits) - 1} refreshes, {compared} comparisons, {wrong} differ", flush=True)
         return wrong
-
-    return with_atlas([], CommitTree(repo, commits[0]), follow)
 
 
 def main() -> int:

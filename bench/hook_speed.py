@@ -77,7 +77,8 @@ def main() -> int:
     clone = args.clone.resolve()
     compileall.compile_dir(Path(foreknow.__file__).parent, quiet=1)  # as an installed package is
     prompts = tasks(clone, args.tasks)
-    picked = open_project(str(clone)).with_atlas(lambda atlas: chosen(atlas, args.tasks))
+    with open_project(str(clone)).open_graph() as graph:
+        picked = chosen(graph, args.tasks)
     typical = [one.split(":") for one in picked["typical definition"]]
     is_met = True
     with tempfile.TemporaryDirectory() as scratch:

@@ -15,7 +15,7 @@ from statistics import median
 
 import foreknow
 from bench.timing import measure
-from foreknow.base import paths
+from foreknow.base import roles
 from foreknow.graph.index import CodeGraph
 from foreknow.usecases.shared.project import open_project
 
@@ -24,11 +24,11 @@ BARE = (sys.executable, "-c", "import json, sqlite3, subprocess")
 MOST = 8
 
 
-def chosen(atlas: CodeGraph, count: int) -> dict[str, list[str]]:
-    files = [path for path in atlas.files() if not paths.in_test_folder(path) and atlas.symbols_in(path)]
-    users = {f"{path}:{one.qualname}": 0 for path in files for one in atlas.symbols_in(path)}
+def chosen(graph: CodeGraph, count: int) -> dict[str, list[str]]:
+    files = [path for path in graph.files() if not roles.in_test_folder(path) and graph.symbols_in(path)]
+    users = {f"{path}:{one.qualname}": 0 for path in files for one in graph.symbols_in(path)}
     for path in files:
-        for use in atlas.users(path):
+        for use in graph.users(path):
             if (target := f"{path}:{use.name}") in users:
                 users[target] += 1
     sample = random.Random(0).sample
@@ -36,7 +36,7 @@ def chosen(atlas: CodeGraph, count: int) -> dict[str, list[str]]:
         "typical definition": sample(sorted(users), min(count, len(users))),
         "typical file": sample(files, min(count, len(files))),
         "hub definition": sorted(users, key=lambda target: -users[target])[:count],
-        "hub file": sorted(files, key=lambda path: -len(atlas.dependents(path)))[:count],
+        "hub file": sorted(files, key=lambda path: -len(graph.dependents(path)))[:count],
     }
 
 
@@ -60,7 +60,9 @@ def main() -> int:
     args = parser.parse_args()
     compileall.compile_dir(Path(foreknow.__file__).parent, quiet=1)  # as an installed package is
     worst = 0.0
-    for kind, targets in open_project(str(args.clone)).with_atlas(lambda atlas: chosen(atlas, args.targets)).items():
+    with open_project(str(args.clone)).open_graph() as graph:
+        picked = chosen(graph, args.targets)
+    for kind, targets in picked.items():
         ratios, capped = zip(*(timed(args.clone, target, args.runs) for target in targets), strict=True)
         slowest = targets[ratios.index(max(ratios))]
         print(f"{kind:<19} median {median(ratios):.1f}x  worst {max(ratios):.1f}x  {sum(capped)} capped  ({slowest})")

@@ -39,7 +39,7 @@ def git(folder: Path, *args: str | Path) -> str:
 
 def fill(clone: Path, claims: int, segments: int) -> None:
     def every_pin(code: CurrentCode) -> list[Pin]:
-        sources = [code.source(path) for path in code.atlas.files() if is_product_code(path)]
+        sources = [code.source(path) for path in code.graph.files() if is_product_code(path)]
         return [source.pin(name) for source in sources for name in source.symbols]
 
     stores, chance = Ledgers(open_project(str(clone))), random.Random(0)

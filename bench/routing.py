@@ -21,6 +21,7 @@ from statistics import mean, median
 from bench import corpus
 from foreknow.domain.task.policy import Request
 from foreknow.domain.task.settings import MODES, Routing
+from foreknow.usecases.shared.file_texts import FileTexts
 from foreknow.usecases.shared.project import open_project
 from foreknow.usecases.task import preflight, route
 
@@ -64,12 +65,11 @@ def routed(tasks: Sequence[dict], clones: Path | None) -> Iterator[tuple[str, di
 
 def _starts(clone: Path, text: str) -> dict[str, int]:
     project = open_project(str(clone))
-
-    def work(atlas, checked):
-        impact = route.impact_of_task(project, atlas, checked, all_relations=False)
+    task = preflight.read_task(project, text)
+    with project.open_graph() as graph:
+        checked = preflight.check_task(project, graph, FileTexts(project.root, graph), task)
+        impact = route.impact_of_task(project, graph, checked, all_relations=False)
         return {mode: TIERS.index(route.route_on(checked, impact, Request(mode)).policy.tier.name) for mode in MODES}
-
-    return preflight.on_task(project, text, work)
 
 
 def escalated(attempts: Sequence[Attempt]) -> Attempt:

@@ -20,12 +20,12 @@ def ending_with(files: Iterable[str], path: str, spec: str) -> set[str]:
     return {file for file in files if f"/{file}".endswith(f"/{spec}") or file == paths.join(paths.folder(path), spec)}
 
 
-def share(atlas: CodeGraph, imports: Iterable[tuple[str, str, set[str]]]) -> tuple[int, int]:
+def share(graph: CodeGraph, imports: Iterable[tuple[str, str, set[str]]]) -> tuple[int, int]:
     """Takes each import's file, text and possible targets. One resolves if it has an edge to any of those."""
     resolved = total = 0
     for path, text, targets in imports:
         if targets - {path}:
-            is_resolved = any(link.imported and link.path in targets for link in atlas.dependencies(path))
+            is_resolved = any(link.imported and link.path in targets for link in graph.dependencies(path))
             resolved, total = resolved + is_resolved, total + 1
             if not is_resolved:
                 print(f"unresolved: {path}: {text.strip()}")

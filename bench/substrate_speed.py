@@ -34,7 +34,8 @@ project and the default settings.
 
 
 def tasks(clone: Path, count: int) -> dict[str, list[str]]:
-    picked = open_project(str(clone)).with_atlas(lambda atlas: chosen(atlas, count))
+    with open_project(str(clone)).open_graph() as graph:
+        picked = chosen(graph, count)
     typical, hubs = ([one.split(":") for one in picked[kind]] for kind in ("typical definition", "hub definition"))
     words = [" ".join(terms.pieces(name)) for _, name in typical]
     samples = [(clone / path).read_text(errors="replace")[-1200:] for path, _ in typical]

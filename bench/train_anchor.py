@@ -30,7 +30,7 @@ from foreknow.domain.drift import drift_features, verdict
 from foreknow.domain.drift import parsed_goal as aims
 from foreknow.domain.drift.edited import Edited
 from foreknow.graph.files.snapshots import MAX_BYTES, CommitTree
-from foreknow.graph.index import CodeGraph, with_atlas
+from foreknow.graph.index import CodeGraph, open_graph
 from foreknow.history import cache
 from foreknow.history.replay import pasts
 from foreknow.history.timeline import Limits
@@ -60,37 +60,38 @@ def record(clone: Path) -> list[dict]:
     changes = {commits[at].sha: diff.between(repo, commits[at].parents[0], commits[at].sha) for at in chosen}
     touched = {path for some in changes.values() for change in some for path in (change.path, change.old_path)}
 
-    def walk(atlas: CodeGraph) -> Iterator[dict]:
+    def walk(graph: CodeGraph) -> Iterator[dict]:
         for commit, timeline in pasts(commits, ancestry.parents(repo), chosen, Limits()):
-            atlas.move_to(CommitTree(repo, commit.sha))
-            message = repo.run("log", "-1", "--format=%B", commit.sha).decode(errors="replace")
-            own = [change for change in changes[commit.sha] if is_judged(change.path)]
-            words = [*terms.tokens(message)[:300], *aims.read(message).keywords.values()]
-            words += [
-                word
-                for edit in map(line_changes.read, own)
-                for word in edit.added_words[:200] + edit.removed_words[:200]
-            ]
-            blobs = files.read_blobs(repo, [change.new_blob or change.old_blob for change in own], MAX_BYTES)
-            texts = [
-                (change.new_blob and textfile.decode(data or b"")) or ""
-                for change, data in zip(own, blobs, strict=True)
-            ]
-            yield {
-                "goals": list(dict.fromkeys([commit.subject.strip(), message.strip()])),
-                "files": [
-                    (change, atlas.symbols_in(change.path), atlas.used_by(change.path), text.split("\n"))
-                    for change, text in zip(own, texts, strict=True)
-                ],
-                "count": atlas.count("files"),
-                "holders": {
-                    word: atlas.holders(word, drift_features.MOST_HOLDERS) for word in set(map(str.lower, words))
-                },
-                "touches": {path: timeline.touches_of(path)[-100:] for path in touched},
-                "present": set(filter(atlas.has_file, touched)),
-            }
+            with graph.at(CommitTree(repo, commit.sha)):
+                message = repo.run("log", "-1", "--format=%B", commit.sha).decode(errors="replace")
+                own = [change for change in changes[commit.sha] if is_judged(change.path)]
+                words = [*terms.tokens(message)[:300], *aims.read(message).keywords.values()]
+                words += [
+                    word
+                    for edit in map(line_changes.read, own)
+                    for word in edit.added_words[:200] + edit.removed_words[:200]
+                ]
+                blobs = files.read_blobs(repo, [change.new_blob or change.old_blob for change in own], MAX_BYTES)
+                texts = [
+                    (change.new_blob and textfile.decode(data or b"")) or ""
+                    for change, data in zip(own, blobs, strict=True)
+                ]
+                yield {
+                    "goals": list(dict.fromkeys([commit.subject.strip(), message.strip()])),
+                    "files": [
+                        (change, graph.symbols_in(change.path), graph.used_by(change.path), text.split("\n"))
+                        for change, text in zip(own, texts, strict=True)
+                    ],
+                    "count": graph.count("files"),
+                    "holders": {
+                        word: graph.holders(word, drift_features.MOST_HOLDERS) for word in set(map(str.lower, words))
+                    },
+                    "touches": {path: timeline.touches_of(path)[-100:] for path in touched},
+                    "present": set(filter(graph.has_file, touched)),
+                }
 
-    return with_atlas([], CommitTree(repo, commits[chosen[0]].sha), lambda atlas: list(walk(atlas)))
+    with open_graph([], CommitTree(repo, commits[chosen[0]].sha)) as graph:
+        return list(walk(graph))
 
 
 def recorded(repository: corpus.Repository, clones: Path | None, keep: Path | None) -> list[dict]:

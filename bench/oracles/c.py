@@ -40,8 +40,8 @@ def expected(clone: Path) -> tuple[set[str], set[tuple[str, str]]]:
     return set(files.values()), edges
 
 
-def found(atlas: CodeGraph) -> set[tuple[str, str]]:
-    return {(path, link.path) for path in _compiled for link in atlas.dependencies(path) if link.imported}
+def found(graph: CodeGraph) -> set[tuple[str, str]]:
+    return {(path, link.path) for path in _compiled for link in graph.dependencies(path) if link.imported}
 
 
 def _flags(command: list[str], file: str) -> Iterator[str]:

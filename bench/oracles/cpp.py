@@ -7,7 +7,7 @@ from foreknow.graph.files.file_types import language_of
 from foreknow.graph.index import CodeGraph
 
 
-def resolved(clone: Path, atlas: CodeGraph) -> tuple[int, int]:
-    files = atlas.files()
+def resolved(clone: Path, graph: CodeGraph) -> tuple[int, int]:
+    files = graph.files()
     includes = written(clone, (path for path in files if language_of(path) == "c"), r'^\s*#\s*include\s*["<](.*?)[">]')
-    return share(atlas, ((path, match[0], ending_with(files, path, match[1])) for path, match in includes))
+    return share(graph, ((path, match[0], ending_with(files, path, match[1])) for path, match in includes))

@@ -34,8 +34,8 @@ def expected(clone: Path) -> tuple[set[str], set[tuple[str, str]]]:
     return set(folders.values()), edges
 
 
-def found(atlas: CodeGraph) -> set[tuple[str, str]]:
-    links = ((path, link) for path in _built for link in atlas.dependencies(path))
+def found(graph: CodeGraph) -> set[tuple[str, str]]:
+    links = ((path, link) for path in _built for link in graph.dependencies(path))
     return {(paths.folder(path), paths.folder(link.path)) for path, link in links if link.imported}
 
 

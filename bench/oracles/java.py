@@ -26,11 +26,11 @@ def expected(clone: Path) -> tuple[set[str], set[Pair]]:
     return graded, {pair for pair, names in pairs.items() if names & words[pair[0]]}
 
 
-def found(atlas: CodeGraph) -> set[Pair]:
+def found(graph: CodeGraph) -> set[Pair]:
     """Imports, and the types that a file names with no import."""
-    types = {one[:2] for path in atlas.files() for one in atlas.symbols_in(path) if one.kind in CONTAINERS}
-    named = {(path, use.target) for path in atlas.files() for use in atlas.used_by(path) if use[1:3] in types}
-    return named | {(path, link.path) for path in atlas.files() for link in atlas.dependencies(path) if link.imported}
+    types = {one[:2] for path in graph.files() for one in graph.symbols_in(path) if one.kind in CONTAINERS}
+    named = {(path, use.target) for path in graph.files() for use in graph.used_by(path) if use[1:3] in types}
+    return named | {(path, link.path) for path in graph.files() for link in graph.dependencies(path) if link.imported}
 
 
 def compiled(clone: Path) -> tuple[set[str], dict[Pair, set[str]]]:

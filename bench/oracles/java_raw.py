@@ -11,5 +11,5 @@ def expected(clone: Path) -> tuple[set[str], set[java.Pair]]:
     return graded, set(pairs)
 
 
-def found(atlas: CodeGraph) -> set[java.Pair]:
-    return {(path, link.path) for path in atlas.files() for link in atlas.dependencies(path)}
+def found(graph: CodeGraph) -> set[java.Pair]:
+    return {(path, link.path) for path in graph.files() for link in graph.dependencies(path)}

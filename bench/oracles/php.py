@@ -10,14 +10,14 @@ from foreknow.graph.index import CodeGraph
 _DECLARATION = r"^\s*(?:(?:final|abstract|readonly) )*(?:class|interface|trait|enum|function|const) (\w+)"
 
 
-def resolved(clone: Path, atlas: CodeGraph) -> tuple[int, int]:
-    files = [path for path in atlas.files() if path.endswith(".php")]
+def resolved(clone: Path, graph: CodeGraph) -> tuple[int, int]:
+    files = [path for path in graph.files() if path.endswith(".php")]
     namespaces = {path: f"{match[1]}\\" for path, match in written(clone, files, r"^\s*namespace ([\w\\]+)")}
     homes: dict[str, set[str]] = {}
     for path, match in written(clone, files, _DECLARATION):
         homes.setdefault(namespaces.get(path, "") + match[1], set()).add(path)
     uses = ((path, name) for path, match in written(clone, files, r"^use ([^;]+);") for name in _names(match[1]))
-    return share(atlas, ((path, name, homes.get(name, set())) for path, name in uses))
+    return share(graph, ((path, name, homes.get(name, set())) for path, name in uses))
 
 
 def _names(clauses: str) -> Iterator[str]:

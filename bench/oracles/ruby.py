@@ -9,7 +9,7 @@ from foreknow.graph.index import CodeGraph
 _REQUIRE = r"""^[^#\n]*\b(?:require|require_relative|autoload[ (]+:\w+,)[ (]+["'](.*?)(?:\.rb)?["']"""
 
 
-def resolved(clone: Path, atlas: CodeGraph) -> tuple[int, int]:
-    files = [path for path in atlas.files() if language_of(path) == "ruby"]
+def resolved(clone: Path, graph: CodeGraph) -> tuple[int, int]:
+    files = [path for path in graph.files() if language_of(path) == "ruby"]
     requires = written(clone, files, _REQUIRE)
-    return share(atlas, ((path, match[0], ending_with(files, path, f"{match[1]}.rb")) for path, match in requires))
+    return share(graph, ((path, match[0], ending_with(files, path, f"{match[1]}.rb")) for path, match in requires))

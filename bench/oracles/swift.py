@@ -14,8 +14,8 @@ _NAME = r'\.(?:target|executableTarget|macro)\(\s*name:\s*"([^"]+)"'
 _IMPORT = r"^\s*(?:@\w+\s+)*(?:\w+ )?import\s+(?:(?:class|struct|enum|protocol|func|var|let|typealias)\s+)?(\w+)"
 
 
-def resolved(clone: Path, atlas: CodeGraph) -> tuple[int, int]:
-    files = [path for path in atlas.files() if path.endswith(".swift")]
+def resolved(clone: Path, graph: CodeGraph) -> tuple[int, int]:
+    files = [path for path in graph.files() if path.endswith(".swift")]
     manifests = [path for path in files if paths.basename(path) == "Package.swift"]
     folders = {match[1]: f"{path}/../Sources/{match[1]}" for path, match in written(clone, manifests, _NAME)}
     folders |= {match[1]: f"{path}/../{match[2]}" for path, match in written(clone, manifests, _TARGET)}
@@ -24,4 +24,4 @@ def resolved(clone: Path, atlas: CodeGraph) -> tuple[int, int]:
         for name, folder in folders.items()
     }
     imports = written(clone, files, _IMPORT)
-    return share(atlas, ((path, match[0], modules.get(match[1], set())) for path, match in imports))
+    return share(graph, ((path, match[0], modules.get(match[1], set())) for path, match in imports))

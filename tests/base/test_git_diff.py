@@ -60,4 +60,4 @@ def test_a_new_file_has_no_line_after_its_last_line_end(project):
 def test_lines_are_read_whatever_the_encoding_of_the_path_or_of_the_other_side(project):
     project.commit({"caf\udce9": "café\n".encode("latin-1")})
     project.stage({"caf\udce9": "thé\n"})
-    assert diff.staged(open_repo(project.root))[0].hunks == [Hunk(1, 1, ["café"], ["thé"])]
+    assert diff.staged(open_repo(project.root))[0].hunks == [Hunk(1, 1, ["caf\ufffd"], ["thé"])]

@@ -80,7 +80,7 @@ def test_a_signal_while_the_child_starts_still_ends_it(tmp_path, monkeypatch):
 
 KILLED_BEFORE_ITS_WORKERS_START = """
 import os, signal, time
-from foreknow import process
+from foreknow.base import process
 
 def jobs():
     yield 1
@@ -103,7 +103,7 @@ def test_a_script_without_a_main_guard_runs_once(tmp_path, can_fork):
     script = tmp_path / "script.py"
     script.write_text(f"""
 import multiprocessing, os
-from foreknow import process
+from foreknow.base import process
 multiprocessing.set_start_method("spawn", force=True)
 if not {can_fork}:
     vars(os).pop("fork", None)

@@ -35,7 +35,7 @@ def test_the_git_hook_stops_a_commit_only_for_a_finding(project, paths):
         assert commit(project, AUTH, PATH=path).returncode == 0, fault
 
 
-@pytest.mark.parametrize("lost", ["config.py", "render/text.py", "usecases/check.py"])
+@pytest.mark.parametrize("lost", ["base/config.py", "render/shared/text.py", "usecases/commit/check.py"])
 def test_a_lost_module_passes_the_hook_of_the_first_release_too(project, tmp_path, paths, lost):
     script(with_history(project), ".git/hooks/pre-commit", f"#!/bin/sh\n{FORMER_LINE}\n")
     damaged = shutil.copytree(Path(foreknow.__file__).parent, tmp_path / "site/foreknow")

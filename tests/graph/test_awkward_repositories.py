@@ -14,12 +14,10 @@ from foreknow.base import process
 from foreknow.base.git.repo import open_repo
 from foreknow.graph.files import snapshots
 from foreknow.graph.files.snapshots import CommitTree, WorkTree
-from foreknow.graph.index import with_atlas
 from foreknow.graph.languages.python.resolver import PythonResolver
 from foreknow.graph.parse import extract, language_parser
-from foreknow.usecases.shared.project import open_project
 from tests.support import graphs
-from tests.support.graphs import defined_in, indexed, users_of
+from tests.support.graphs import ask_project, ask_snapshot, defined_in, indexed, users_of
 from tests.support.projects import SCRIPTS, Project
 
 LIB = "def rate(): ...\n"
@@ -96,7 +94,7 @@ def test_a_blobless_clone_fetches_nothing(small, tmp_path):
     packs = sorted((clone.root / ".git/objects/pack").iterdir())
     assert users_of(clone, "rate") == ["app/use.py"]
     past = CommitTree(open_repo(str(clone.root)), old)
-    assert with_atlas([], past, lambda atlas: atlas.problems()) == {f"{name}.py": "unreadable" for name in "abc"}
+    assert ask_snapshot([], past, lambda graph: graph.problems()) == {f"{name}.py": "unreadable" for name in "abc"}
     assert sorted((clone.root / ".git/objects/pack").iterdir()) == packs
 
 
@@ -105,7 +103,7 @@ def test_converted_line_ends_are_still_the_committed_files(small, tmp_path):
     clone = Project(tmp_path / "clone")
     assert b"\r\n" in (clone.root / "lib.py").read_bytes()
     assert graphs.refreshed(clone.root) == graphs.refreshed(small.root)
-    blob = open_project(str(clone.root)).with_atlas(lambda atlas: atlas.blob("lib.py"))
+    blob = ask_project(clone.root, lambda graph: graph.blob("lib.py"))
     assert blob == clone.git("rev-parse", "HEAD:lib.py")
 
 
@@ -220,7 +218,7 @@ def raise_error():
 
 
 def problems_and_users(project):
-    return open_project(str(project.root)).with_atlas(lambda atlas: (atlas.problems(), len(atlas.dependents("lib.py"))))
+    return ask_project(project.root, lambda graph: (graph.problems(), len(graph.dependents("lib.py"))))
 
 
 @pytest.mark.parametrize("fail", [raise_error, lambda: os._exit(1)], ids=["raises", "crashes"])
@@ -258,14 +256,14 @@ def test_copies_that_change_while_they_are_read(small, tmp_path, monkeypatch, ke
             return listed
 
     repo = open_repo(str(small.write({f"{name}.py": "def old(): ...\n" for name in "abcd"}).root))
-    assert with_atlas([str(tmp_path)], Racing(repo.root, repo), lambda atlas: atlas.names()) == seen
+    assert ask_snapshot([str(tmp_path)], Racing(repo.root, repo), lambda graph: graph.names()) == seen
     small.write({f"{name}.py": "def old(): ...\n" for name in "bcd"})
-    assert with_atlas([str(tmp_path)], WorkTree(repo.root, repo), lambda atlas: atlas.names()) == ["old", "rate"]
+    assert ask_snapshot([str(tmp_path)], WorkTree(repo.root, repo), lambda graph: graph.names()) == ["old", "rate"]
 
 
 def test_only_the_original_texts_of_a_catalogue_are_words(project):
     text = 'msgid "parcel"\nmsgid_plural ""\n"parcels"\nmsgstr[0] "Paket"\nmsgstr[1] ""\n"Pakete"\n\nmsgid "zone"\n'
     project.commit({"de.po": text, "copy.txt": text})
     words = ["parcel", "parcels", "zone", "Paket", "Pakete"]
-    found = open_project(str(project.root)).with_atlas(lambda atlas: list(map(atlas.holding, words)))
+    found = ask_project(project.root, lambda graph: list(map(graph.holding, words)))
     assert found == [["copy.txt", "de.po"]] * 3 + [["copy.txt"]] * 2

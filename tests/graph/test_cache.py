@@ -2,17 +2,19 @@
 
 import shutil
 import sqlite3
-from contextlib import closing
+from contextlib import closing, suppress
 from pathlib import Path
 
 import foreknow
+from foreknow.base.errors import GitError
 from foreknow.base.git.repo import open_repo
+from foreknow.graph.files.snapshots import CommitTree
 from foreknow.graph.refresh import contents
 from foreknow.history import cache
 from foreknow.history.timeline import Limits
 from foreknow.usecases.shared.project import open_project
 from foreknow.usecases.task.preflight import preflight
-from tests.support.graphs import fresh, indexed, refreshed
+from tests.support.graphs import ask_project, everything, fresh, indexed, refreshed
 from tests.support.projects import Project
 
 
@@ -61,7 +63,7 @@ def test_old_contents_are_dropped(project):
         project.write({f"notes/{at}.md": " ".join(f"n{at}w{one}v{version}" for one in range(30)) for at in range(17)})
         preflight(open_project(str(project.root)), "Speed up the load of each step")
     assert refreshed(project.root) == fresh(project.root)
-    holders = open_project(str(project.root)).with_atlas(lambda atlas: [atlas.holding(f"n1w1v{v}") for v in (0, 44)])
+    holders = ask_project(project.root, lambda graph: [graph.holding(f"n1w1v{v}") for v in (0, 44)])
     assert holders == [[], ["notes/1.md"]]
     used = size_of_caches(project)
     assert project.forgot("cache", "--clear").status == 0 == size_of_caches(project)
@@ -120,3 +122,15 @@ def test_commits_that_were_rebased_away_are_dropped(project, monkeypatch):
         assert len(cache.load(open_repo(str(project.root)), Limits()).timeline.shas) == 2
     with closing(sqlite3.connect(project.root / ".git/forgot/history.sqlite")) as connection:
         assert connection.execute("SELECT count(*) FROM commits").fetchone() == (2,)
+
+
+def test_another_snapshot_is_seen_only_inside_its_block(project):
+    project.commit({"lib.py": "def old(): ...\n", "app.py": "from lib import old\nold()\n"})
+    project.write({"lib.py": "def new(): ...\n"})
+    opened = open_project(str(project.root))
+    with opened.open_graph() as graph:
+        before = everything(graph)
+        with suppress(GitError), graph.at(CommitTree(opened.repo, opened.repo.head)):
+            assert graph.names() == ["old"] and graph.users("lib.py", "old")
+            raise GitError("the block ends early")
+        assert graph.names() == ["new"] and everything(graph) == before

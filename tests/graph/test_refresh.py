@@ -11,11 +11,11 @@ from foreknow.base.deadline import NEVER, Deadline
 from foreknow.base.git import files
 from foreknow.base.git.repo import open_repo
 from foreknow.graph.files.snapshots import CommitTree, WorkTree
-from foreknow.graph.index import with_atlas
 from foreknow.graph.refresh import contents, relink
 from foreknow.graph.resolve import linker
 from tests.graph.test_languages import CASES
 from tests.support import graphs
+from tests.support.graphs import ask_snapshot
 
 PROJECTS = [entry.values[0].files for entry in CASES]
 WORD = re.compile(rb"[A-Za-z_]\w+")
@@ -113,12 +113,12 @@ class Churn:
         return self.random.choice([*trees, *trees, CommitTree(repo, past), WorkTree(repo.root, repo, overlay)])
 
 
-def answers(atlas):
-    if atlas.unfinished:
+def answers(graph):
+    if graph.unfinished:
         return None
-    named = {name: (atlas.holding(name), atlas.guessed_users(name)) for name in atlas.names()}
-    counts = [atlas.count(table) for table in ("files", "symbols", "uses", "links")]
-    return graphs.everything(atlas), named, counts
+    named = {name: (graph.holding(name), graph.guessed_users(name)) for name in graph.names()}
+    counts = [graph.count(table) for table in ("files", "symbols", "uses", "links")]
+    return graphs.everything(graph), named, counts
 
 
 @pytest.mark.parametrize("seed", range(12))
@@ -131,9 +131,9 @@ def test_a_refreshed_atlas_equals_a_fresh_one(seed, project, tmp_path, monkeypat
         snapshot = churn.snapshot()
         exclude = churn.random.choice([(), (), (), (), (), ("one/",)])
         deadline = Countdown(churn.random.randrange(8)) if churn.random.random() < 0.3 else NEVER
-        refreshed = with_atlas([str(tmp_path / "cache")], snapshot, answers, exclude, deadline)
+        refreshed = ask_snapshot([str(tmp_path / "cache")], snapshot, answers, exclude, deadline)
         if refreshed or deadline is NEVER:
-            assert refreshed == with_atlas([], snapshot, answers, exclude), f"step {step}"
+            assert refreshed == ask_snapshot([], snapshot, answers, exclude), f"step {step}"
 
 
 def link_in_workers(patch, before_each):
@@ -158,8 +158,8 @@ def test_an_atlas_linked_by_workers_equals_one_linked_alone(seed, project, tmp_p
         snapshot = churn.snapshot()
         with monkeypatch.context() as patch:
             link_in_workers(patch, lambda path: used.touch())
-            refreshed = with_atlas([str(tmp_path / "cache")], snapshot, answers)
-        assert refreshed == with_atlas([], snapshot, answers), f"step {step}"
+            refreshed = ask_snapshot([str(tmp_path / "cache")], snapshot, answers)
+        assert refreshed == ask_snapshot([], snapshot, answers), f"step {step}"
         churn.step()
     assert used.exists()
 
@@ -184,11 +184,11 @@ def test_a_build_that_is_always_out_of_time_finishes_over_several_runs(kind, pro
     repo = open_repo(str(project.root))
     snapshot = CommitTree(repo, head) if kind == "commit" else WorkTree(repo.root, repo)
     stages = []
-    while reason := with_atlas([str(tmp_path)], snapshot, lambda atlas: atlas.unfinished, deadline=Countdown(0)):
+    while reason := ask_snapshot([str(tmp_path)], snapshot, lambda graph: graph.unfinished, deadline=Countdown(0)):
         stages.append(reason)
         assert len(stages) < 200
     assert {"reading", "storing", "linking"} <= {reason.split()[4] for reason in stages}
-    assert with_atlas([str(tmp_path)], snapshot, graphs.everything) == with_atlas([], snapshot, graphs.everything)
+    assert ask_snapshot([str(tmp_path)], snapshot, graphs.everything) == ask_snapshot([], snapshot, graphs.everything)
 
 
 def test_chains_of_re_exports_too_deep_to_follow_give_one_answer_in_any_order(project):
@@ -202,13 +202,13 @@ def test_chains_of_re_exports_too_deep_to_follow_give_one_answer_in_any_order(pr
 
 def test_a_commit_after_work_tree_queries_asks_git_only_for_what_moved(project, tmp_path, monkeypatch):
     def at(snapshot):
-        return with_atlas([str(tmp_path)], snapshot, graphs.everything)
+        return ask_snapshot([str(tmp_path)], snapshot, graphs.everything)
 
     first = project.commit({"a.py": "def f(): ...\n", "b.py": "from a import f\n"})
     repo = open_repo(str(project.root))
     at(CommitTree(repo, first))
     second = project.commit({"c.py": "from a import f\n"})
-    expected = with_atlas([], CommitTree(repo, second), graphs.everything)
+    expected = ask_snapshot([], CommitTree(repo, second), graphs.everything)
     project.write({"a.py": None, "scratch.py": "import b\n"})
     at(WorkTree(repo.root, repo))
     monkeypatch.delattr(files, "tree")
@@ -218,7 +218,7 @@ def test_a_commit_after_work_tree_queries_asks_git_only_for_what_moved(project, 
 def test_a_commit_with_more_blobs_than_a_pipe_holds(project):
     head = project.commit({f"m{number}.py": f"x = {number}\n" for number in range(5000)})
     repo = open_repo(str(project.root), Deadline(60))
-    assert with_atlas([], CommitTree(repo, head), lambda atlas: atlas.count("symbols")) == 5000
+    assert ask_snapshot([], CommitTree(repo, head), lambda graph: graph.count("symbols")) == 5000
     assert not repo.deadline.passed()
 
 
@@ -230,8 +230,8 @@ def test_a_manifest_links_again_unless_only_a_version_changed(project, tmp_path,
     manifest = '{"imports": {"#lib": "./a.js"}, "dependencies": {"left-pad": "^1.2.3"}}'
     first = project.commit({"package.json": manifest, "a.js": "", "b.js": "", "use.js": "import '#lib'\n"})
     repo, stages = open_repo(str(project.root)), []
-    with_atlas([str(tmp_path)], CommitTree(repo, first), graphs.everything)
+    ask_snapshot([str(tmp_path)], CommitTree(repo, first), graphs.everything)
     second = CommitTree(repo, project.commit({"package.json": manifest.replace(*edit)}))
-    graph = with_atlas([str(tmp_path)], second, graphs.everything, progress=lambda doing, *_: stages.append(doing))
-    assert graph == with_atlas([], second, graphs.everything)
+    graph = ask_snapshot([str(tmp_path)], second, graphs.everything, progress=lambda doing, *_: stages.append(doing))
+    assert graph == ask_snapshot([], second, graphs.everything)
     assert min(stages.count("Linking files"), 1) == relinked

@@ -11,7 +11,7 @@ import pytest
 
 from foreknow.base.git import files
 from foreknow.base.git.repo import open_repo
-from foreknow.base.store.database import Schema, with_cache
+from foreknow.base.store.database import Schema, open_cache
 from foreknow.graph.files import snapshots, untracked_cache
 from tests.support import graphs
 
@@ -39,7 +39,8 @@ def watched(project, wait=TICK):
     time.sleep(wait)
     repo = open_repo(str(project.root))
     folders, schema = [os.path.join(repo.git_dir, "forge")], Schema("watch", 1, ())
-    return with_cache(folders, schema, lambda db: untracked_cache.untracked_later(repo, db, files.tracked(repo))())
+    with open_cache(folders, schema) as db:
+        return untracked_cache.untracked_later(repo, db, files.tracked(repo))()
 
 
 def remove(place):

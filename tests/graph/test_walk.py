@@ -7,7 +7,7 @@ import pytest
 
 from foreknow.graph.traverse.reach import Target
 from foreknow.usecases.impact.impact import impact_of
-from foreknow.usecases.shared.project import open_project
+from tests.support.graphs import ask_project
 
 SHAPES = {
     "base.py": "class Shape:\n    def area(self): ...\n    def name(self): ...\n",
@@ -26,7 +26,7 @@ SHAPES = {
 
 def impact(project, *targets, **options):
     given = [Target(*target.split(":")) for target in targets]
-    return open_project(str(project.root)).with_atlas(lambda atlas: impact_of(atlas, given, **options))
+    return ask_project(project.root, lambda graph: impact_of(graph, given, **options))
 
 
 def reached(project, *targets, **options):

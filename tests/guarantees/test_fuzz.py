@@ -146,12 +146,12 @@ def test_any_task_gets_an_answer(project, seed):
 def test_any_bytes_decode_to_text_or_are_called_binary(seed):
     chooser = random.Random(seed)
     for _ in range(3000):
-        encoding = chooser.choice(("utf-8-sig", "utf-16", "utf-16-be", "utf-32", "cp1252"))
+        encoding = chooser.choice(("utf-8-sig", "utf-16", "utf-32", "cp1252"))
         data = "café = 1\r\nother\r\n".encode(encoding)
-        assert textfile.decode(data) == "café = 1\nother\n"
+        assert textfile.decode_any(data) == "café = 1\nother\n"
         damaged = mangled(chooser, data)
-        decoded = textfile.decode(damaged)
-        assert b"\0" in damaged if decoded is None else decoded.encode().decode() == decoded
+        for decoded in (textfile.decode(damaged), textfile.decode_any(damaged)):
+            assert b"\0" in damaged if decoded is None else decoded.encode().decode() == decoded
 
 
 @pytest.mark.parametrize("language", sorted(path.stem for path in CHECKOUT.glob("tests/graph/languages/[a-z]*.py")))

@@ -54,7 +54,7 @@ def test_a_refreshed_index_answers_as_a_fresh_one(project, monkeypatch, spare):
 def test_edits_in_place_are_followed_without_a_look_at_every_file(project, monkeypatch, tmp_path, seed):
     chance, looks = random.Random(seed), []
     real = CodeGraph.text_blobs
-    monkeypatch.setattr(CodeGraph, "text_blobs", lambda atlas: looks.append(1) or real(atlas))
+    monkeypatch.setattr(CodeGraph, "text_blobs", lambda graph: looks.append(1) or real(graph))
     files = [f"{word}{end}" for word in WORDS[:3] for end in (".py", ".md", "_test.py")]
     texts = [f"def {word}():\n    return {' + '.join(chance.choices(WORDS, k=9))}\n" for word in WORDS[:4]]
     project.commit({path: chance.choice(texts) for path in files})

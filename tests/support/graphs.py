@@ -1,34 +1,48 @@
 """Reads a whole atlas, to compare it with expectations or with another."""
 
+from foreknow.base.store.database import reruns_on_cache_fault
 from foreknow.graph.files import problems
 from foreknow.graph.files.snapshots import WorkTree
-from foreknow.graph.index import with_atlas
+from foreknow.graph.index import open_graph
 from foreknow.usecases.shared.project import open_project
 
 
-def everything(atlas):
-    found = atlas.problems(sources_only=False)
+@reruns_on_cache_fault
+def ask_project(root, query):
+    """The result of `query(graph)` on a project's work tree, through its cache."""
+    with open_project(str(root)).open_graph() as graph:
+        return query(graph)
+
+
+@reruns_on_cache_fault
+def ask_snapshot(folders, snapshot, query, *options, **named):
+    with open_graph(folders, snapshot, *options, **named) as graph:
+        return query(graph)
+
+
+def everything(graph):
+    found = graph.problems(sources_only=False)
     faults = {path: problem for path, problem in found.items() if problem in (problems.FAILED, problems.UNLINKED)}
     assert not faults, f"{faults} (FORGE_DEBUG=1 shows where)"
     return {
         path: (
-            atlas.symbols_in(path),
-            atlas.used_by(path),
-            atlas.dependencies(path),
-            (atlas.size(path), found.get(path)),
+            graph.symbols_in(path),
+            graph.used_by(path),
+            graph.dependencies(path),
+            (graph.size(path), found.get(path)),
         )
-        for path in atlas.files()
+        for path in graph.files()
     }
 
 
 def refreshed(root):
-    return open_project(str(root)).with_atlas(everything)
+    return ask_project(root, everything)
 
 
 def fresh(root):
     """Built from nothing, in memory."""
     project = open_project(str(root))
-    return with_atlas([], WorkTree(project.root, project.repo), everything, project.settings.exclude)
+    return ask_snapshot([], WorkTree(project.root, project.repo), everything, project.settings.exclude)
 
 
 def edges(graph):
@@ -43,7 +57,7 @@ def edges(graph):
 
 
 def indexed(project):
-    return open_project(str(project.root)).with_atlas(lambda atlas: atlas.files())
+    return ask_project(project.root, lambda graph: graph.files())
 
 
 def defined_in(project, name):

@@ -23,8 +23,10 @@ from foreknow.usecases.briefing import context, substrate
 from foreknow.usecases.commit import check, check_input
 from foreknow.usecases.commit.check_options import CheckOptions
 from foreknow.usecases.impact import impact_report, scope
+from foreknow.usecases.llm.reviewed_impact import reviewed_impact
+from foreknow.usecases.llm.reviewed_preflight import reviewed_preflight
+from foreknow.usecases.llm.reviewed_route import reviewed_route
 from foreknow.usecases.shared.project import Project, open_project
-from foreknow.usecases.task import preflight, route
 
 Folder = str | os.PathLike[str]
 
@@ -37,7 +39,7 @@ def substrate_check(task: str, *, limit: int | None = None, repo: Folder = ".") 
 
 def assumption_gate(task: str, *, repo: Folder = ".") -> shapes.Assumption:
     """Whether a task is clear enough to start: the `assumption` of `forge preflight`."""
-    checked = preflight.reviewed(_project(repo), task)
+    checked = reviewed_preflight(_project(repo), task)
     answer = preflight_report.as_json(checked, preflight_report.MOST_NAMES)
     return cast(shapes.Assumption, answer["assumption"] | {key: answer[key] for key in ("llm", "degraded")})
 
@@ -51,7 +53,8 @@ def predict_impact(
         raise UsageError("name a symbol or a file")
     if not 0 <= threshold <= 1:
         raise UsageError(f"threshold must be a number from 0 to 1, not {threshold!r}")
-    report = impact_report.of_names(_project(repo), [target], impact_report.Options(all_relations, threshold))
+    project, options = _project(repo), impact_report.Options(all_relations, threshold)
+    report = reviewed_impact(project, impact_report.of_names(project, [target], options), options)
     return cast(shapes.Impact, report_json(report, limit))
 
 
@@ -63,7 +66,7 @@ def route_task(
     if mode not in (None, *MODES):
         raise UsageError(f"mode must be {' or '.join(MODES)}, not {mode!r}")
     request = Request(mode or "", read_only, failed_checks=failed_checks)
-    return cast(shapes.Route, route_report.as_json(route.route(_project(repo), task, request)))
+    return cast(shapes.Route, route_report.as_json(reviewed_route(_project(repo), task, request)))
 
 
 def scope_files(files: Sequence[Folder], *, limit: int = 10, repo: Folder = ".") -> shapes.Scope:

@@ -101,7 +101,7 @@ def _read(path: str) -> dict[str, Any]:
         with open(path, "rb") as file:
             if len(data := file.read(_LARGEST_FILE + 1)) > _LARGEST_FILE:
                 raise ValueError(f"it is over {_LARGEST_FILE >> 20} MB")
-        if (text := textfile.decode(data)) is None:
+        if (text := textfile.decode_any(data)) is None:
             raise ValueError("it is not text")
         stored = json.loads(_strict(text)) if text.strip() else {}
     except RecursionError:

@@ -1,17 +1,9 @@
-"""Repository paths: relative to the root, with `/`, and what their names say about the file."""
+"""Repository paths: relative to the root, with `/`."""
 
 import os
 from collections.abc import Iterable
 
 LEDGER = ".forge/ledger/"  # it speaks of the code, and is no part of it
-
-_TEST_FOLDERS = frozenset(
-    {"test", "tests", "__tests__", "spec", "specs", "testing", "e2e", "testdata", "__tests_dts__"}
-)
-_DOC_SUFFIXES = frozenset({"md", "mdx", "markdown", "rst", "txt", "adoc"})
-_CONFIG_SUFFIXES = frozenset(
-    {"json", "jsonc", "json5", "yaml", "yml", "toml", "ini", "cfg", "conf", "xml", "properties", "gradle", "csproj"}
-)
 
 
 def relative(root: str, given: str, start: str) -> str | None:
@@ -85,28 +77,3 @@ def shared_depth(one: str, other: str) -> int:
             break
         depth += 1
     return depth
-
-
-def has_test_name(path: str) -> bool:
-    name = stem(path)
-    return (
-        name.startswith(("test_", "test-", "spec_"))
-        or name.endswith(("_test", "_tests", "-test", ".test", ".spec", "_spec", ".test-d", ".cy", ".tst", "_unittest"))
-        or name in ("test", "tests")
-        or (name.endswith(("Test", "Tests", "Spec", "IT")) and not name.isupper() and in_test_folder(path))
-    )
-
-
-def in_test_folder(path: str) -> bool:
-    return any(
-        part.lower() in _TEST_FOLDERS or part.endswith(("Tests", ".Test", "Test", "-tests", "_tests"))
-        for part in path.split("/")[:-1]
-    )
-
-
-def is_doc(path: str) -> bool:
-    return suffix(path).lower() in _DOC_SUFFIXES and not basename(path).startswith(("CMakeLists", "requirements"))
-
-
-def is_config(path: str) -> bool:
-    return suffix(path).lower() in _CONFIG_SUFFIXES or basename(path) in ("Makefile", "Dockerfile", "CMakeLists.txt")

@@ -1,8 +1,11 @@
 """Records that several layers share."""
 
+from collections.abc import Callable
 from typing import NamedTuple
 
 LARGEST_MESSAGE = 32 << 20  # bytes, of a hook's input or an MCP request
+
+Progress = Callable[[str, int, int], None]  # what is being done, how much is done, and how much there is
 
 
 class Degraded(NamedTuple):

@@ -1,7 +1,8 @@
-"""What a file's name says about its role and its subject."""
+"""The role of a file (source, test, doc, manifest and so on) and its subject, from its path alone."""
 
 import re
 from functools import lru_cache
+from itertools import pairwise
 
 from foreknow.base import paths
 
@@ -18,7 +19,14 @@ _CODE = _listed("""
     ml clj dart lua pl r jl zig sh bash zsh fish vim pyx sql css scss
 """)
 _HEADERS = (".h", ".hh", ".hpp", ".hxx", ".pyi", ".d.ts", ".rbs", ".proto")
-_CHANGELOGS = ("change", "history", "news", "release", "whatsnew", "upgrad")
+_TEST_FOLDERS = frozenset(
+    {"test", "tests", "__tests__", "spec", "specs", "testing", "e2e", "testdata", "__tests_dts__"}
+)
+_DOC_SUFFIXES = frozenset({"md", "mdx", "markdown", "rst", "txt", "adoc"})
+_CONFIG_SUFFIXES = frozenset(
+    {"json", "jsonc", "json5", "yaml", "yml", "toml", "ini", "cfg", "conf", "xml", "properties", "gradle", "csproj"}
+)
+_CONFIG_NAMES = ("Makefile", "Dockerfile", "CMakeLists.txt")
 _MANIFESTS = _listed("""
     package.json pyproject.toml setup.py setup.cfg cargo.toml go.mod pom.xml gemfile composer.json package.swift
     cmakelists.txt makefile makefile.am configure.ac meson.build pipfile deno.json jsr.json mix.exs
@@ -32,34 +40,72 @@ _TOOL_SET_UP = tuple(
     .husky/ lefthook. .lefthook. .config/lefthook.
     """)
 )
-_EXAMPLE_FOLDERS = ("example", "sample", "demo", "bench", "docs")
+_FIXTURE_WORDS = _listed("fixture fixtures")
+_DOC_WORDS = _listed("doc docs documentation man manual manpages")
+_EXAMPLE_WORDS = _listed("example examples")
+_TOP_EXAMPLE_WORDS = _EXAMPLE_WORDS | _listed("sample samples demo demos bench benches benchmark benchmarks docs")
+_DOMAIN_FOLDERS = (["com"], ["org"], ["net"])
+_CHANGELOG_WORDS = _listed("changelog changelogs changeset changesets newsfragments releasenotes whatsnew")
+_FRAGMENT_FOLDER_WORDS = _listed("changes news")
+_RELEASE_NOTE_WORDS = _FRAGMENT_FOLDER_WORDS | _listed("change history release releases upgrade upgrading")
 _FILLERS = frozenset({"test", "tests", "spec", "specs", "unittest", "snap", "index", "init", "mod", "main", "d"})
 _PIECE = re.compile(r"[A-Z]+(?![a-z])|[A-Z]?[a-z]+|\d+")
 
 
 @lru_cache(maxsize=1 << 16)
 def role_of(path: str) -> int:
-    folder, _, name = path.lower().rpartition("/")
+    """The index in `ROLES` of the file's role. Names match by whole words: `docker/` holds no docs."""
+    name = paths.basename(path).lower()
+    folders = _words_by_folder(paths.folder(path))
     is_code = name.rpartition(".")[2] in _CODE
-    if paths.in_test_folder(path):
-        return TEST if is_code and "fixture" not in folder else FIXTURE
+    if in_test_folder(path):
+        return TEST if is_code and not _has_word(folders, _FIXTURE_WORDS) else FIXTURE
     if name.endswith(_LOCK_ENDS):
         return LOCK
-    if name in _MANIFESTS or name.endswith(_MANIFEST_ENDS) or "requirements" in path:
+    if name in _MANIFESTS or name.endswith(_MANIFEST_ENDS) or _is_requirements_file(path):
         return MANIFEST
     if name.endswith(_HEADERS):
         return HEADER
     if is_code:
-        if paths.has_test_name(path):
-            return TEST
-        return EXAMPLE if folder.startswith(_EXAMPLE_FOLDERS) or "/example" in folder else SOURCE
-    if path.startswith(".") and not paths.is_doc(path):
+        return TEST if has_test_name(path) else EXAMPLE if _is_example_folder(folders) else SOURCE
+    if path.startswith(".") and not is_doc(path):
         return CONFIG
-    if name.startswith(_CHANGELOGS) or "change" in folder or "news" in folder:
+    if _is_changelog(path, folders):
         return CHANGELOG
-    if paths.is_doc(path) or folder.startswith(("doc", "man")):
+    if is_doc(path) or _has_word(folders[:1], _DOC_WORDS):
         return DOC
-    return FIXTURE if name.endswith(".snap") else CONFIG if paths.is_config(path) else OTHER
+    return FIXTURE if name.endswith(".snap") else CONFIG if is_config(path) else OTHER
+
+
+def is_test(path: str) -> bool:
+    """Whether a file is a test, or a helper or fixture of tests. `selection.is_collected` says if a runner runs it."""
+    return has_test_name(path) or in_test_folder(path)
+
+
+def has_test_name(path: str) -> bool:
+    name = paths.stem(path)
+    return (
+        name.startswith(("test_", "test-", "spec_"))
+        or name.endswith(("_test", "_tests", "-test", ".test", ".spec", "_spec", ".test-d", ".cy", ".tst", "_unittest"))
+        or name in ("test", "tests")
+        or (name.endswith(("Test", "Tests", "Spec", "IT")) and not name.isupper() and in_test_folder(path))
+    )
+
+
+def in_test_folder(path: str) -> bool:
+    return any(
+        part.lower() in _TEST_FOLDERS or part.endswith(("Tests", ".Test", "Test", "-tests", "_tests"))
+        for part in path.split("/")[:-1]
+    )
+
+
+def is_doc(path: str) -> bool:
+    is_build_file = paths.basename(path).startswith("CMakeLists") or _is_requirements_file(path)
+    return paths.suffix(path).lower() in _DOC_SUFFIXES and not is_build_file
+
+
+def is_config(path: str) -> bool:
+    return paths.suffix(path).lower() in _CONFIG_SUFFIXES or paths.basename(path) in _CONFIG_NAMES
 
 
 def sets_up_a_tool(path: str) -> bool:
@@ -84,5 +130,38 @@ def folder_words(path: str) -> frozenset[str]:
 
 def pieces(text: str) -> list[str]:
     """The lower-case words of `parseHTTP_header`, without a plural's s."""
-    words = (word.lower() for word in _PIECE.findall(text))
-    return [word[:-1] if len(word) > 3 and word[-1] == "s" else word for word in words]
+    return [word[:-1] if len(word) > 3 and word[-1] == "s" else word for word in _words(text)]
+
+
+def _words(name: str) -> list[str]:
+    return [word.lower() for word in _PIECE.findall(name)]
+
+
+@lru_cache(maxsize=1 << 14)
+def _words_by_folder(folder: str) -> list[list[str]]:
+    return [_words(part) for part in folder.split("/")]
+
+
+def _has_word(folders: list[list[str]], wanted: frozenset[str]) -> bool:
+    return not all(map(wanted.isdisjoint, folders))
+
+
+def _is_requirements_file(path: str) -> bool:
+    return path.endswith((".txt", ".in", ".pip")) and "requirements" in _words(path)
+
+
+def _is_example_folder(folders: list[list[str]]) -> bool:
+    # `com/example/` is a package's name.
+    inner = [words for parent, words in pairwise(folders) if parent not in _DOMAIN_FOLDERS]
+    return _has_word(folders[:1], _TOP_EXAMPLE_WORDS) or _has_word(inner, _EXAMPLE_WORDS)
+
+
+def _is_changelog(path: str, folders: list[list[str]]) -> bool:
+    """`news`, `history` and `release` also name an application's pages and data, so they count only for prose."""
+    name = _words(paths.stem(path))[:1]
+    if _has_word([*folders, name], _CHANGELOG_WORDS):
+        return True
+    if is_doc(path) or not paths.suffix(path):
+        return _has_word([name], _RELEASE_NOTE_WORDS) or _has_word(folders, _FRAGMENT_FOLDER_WORDS)
+    is_numbered_fragment = paths.basename(path)[:1].isdigit() and len(folders) == 1  # news/1234.bugfix
+    return is_numbered_fragment and _has_word(folders, _FRAGMENT_FOLDER_WORDS)

@@ -1,52 +1,59 @@
-"""Bytes to text, for files as people really save them."""
+"""Bytes to text. Each function makes one library call, and loads its library only then."""
 
 import codecs
+from typing import NamedTuple
 
-_MARKS = (
-    (codecs.BOM_UTF32_LE, "utf-32"),  # before UTF-16, whose mark it starts with
-    (codecs.BOM_UTF32_BE, "utf-32"),
-    (codecs.BOM_UTF8, "utf-8-sig"),
-    (codecs.BOM_UTF16_LE, "utf-16"),
-    (codecs.BOM_UTF16_BE, "utf-16"),
-)
-_SAMPLE = 8000
+_BINARY_SAMPLE = 8000  # as in git, a NUL this early marks a binary file
+# The first that fits is taken. The library's own order would read some valid UTF-8 as a code page.
+_ENCODINGS = ["utf_32", "utf_16", "utf_8", "cp1252", "latin_1"]
+
+
+class SavedText(NamedTuple):
+    """A file's text with its own line ends, and what is needed to write it back byte for byte."""
+
+    text: str
+    encoding: str = "utf_8"
+    bom: str = ""
+
+    def encode(self, text: str) -> bytes:
+        """Raises `UnicodeEncodeError` if the file's encoding lacks a character."""
+        return (self.bom + text).encode(self.encoding)
 
 
 def decode(data: bytes) -> str | None:
-    """The text with `\\n` line ends, or None for a binary file."""
-    encoding = _wide_or_marked(data)
-    if encoding:
-        text = data.decode(encoding, "replace")
-    elif b"\0" in data[:_SAMPLE]:
+    """Source text with `\\n` line ends, or None for a binary file.
+
+    It reads UTF-8, and UTF-16 after a BOM. A byte of any other encoding becomes U+FFFD.
+    """
+    import webencodings
+
+    return _normalized(webencodings.decode(data, webencodings.UTF8)[0])
+
+
+def decode_any(data: bytes) -> str | None:
+    """As `decode`, but also for UTF-32 and the Western Windows code page. For files that people type, like settings.
+
+    Its library takes about 20 ms to load, so it is not for source files.
+    """
+    return _normalized(as_saved(data).text)
+
+
+def as_saved(data: bytes) -> SavedText:
+    """The text exactly as it is in the file. Any bytes decode, so a binary file shows only by its NUL characters."""
+    from charset_normalizer import from_bytes
+
+    matches = from_bytes(data, threshold=float("inf"), cp_isolation=_ENCODINGS, preemptive_behaviour=False)
+    match = min(matches, key=lambda one: _ENCODINGS.index(one.encoding))
+    if not match.bom:
+        return SavedText(str(match), match.encoding)
+    byte_order = "" if match.encoding == "utf_8" else "_le" if data.startswith(codecs.BOM_LE) else "_be"
+    return SavedText(str(match), match.encoding + byte_order, "\ufeff")
+
+
+def _normalized(text: str) -> str | None:
+    if "\0" in text[:_BINARY_SAMPLE]:
         return None
-    else:
-        text = decode_line(data)
     if "\r" not in text:
         return text
     # As in git, a stray CR among LF line ends starts no line.
     return text.replace("\r\n", "\n") if "\n" in text else text.replace("\r", "\n")
-
-
-def decode_line(data: bytes) -> str:
-    """UTF-8 where that is valid, else the Western Windows code page, else Latin-1."""
-    try:
-        return data.decode()
-    except UnicodeDecodeError:
-        try:
-            return data.decode("cp1252")
-        except UnicodeDecodeError:
-            return data.decode("latin-1")
-
-
-def _wide_or_marked(data: bytes) -> str | None:
-    for mark, encoding in _MARKS:
-        if data.startswith(mark):
-            return encoding
-    sample = data[:_SAMPLE]
-    if b"\0" not in sample or len(data) % 2:
-        return None
-    # UTF-16 without a mark: mostly ASCII, so every other byte is zero.
-    even, odd = sample[::2].count(0), sample[1::2].count(0)
-    if max(even, odd) > len(sample) * 0.35 and min(even, odd) < len(sample) * 0.01:
-        return "utf-16-le" if odd > even else "utf-16-be"
-    return None

@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from zlib import crc32
 
 _HERE = os.path.dirname(__file__)
-_ELSEWHERE = ("search/words.py", "base/git/files.py", "base/globs.py", "base/paths.py", "base/textfile.py")
+_ELSEWHERE = ("search/words.py", *(f"base/{name}.py" for name in ("git/files", "globs", "paths", "roles", "textfile")))
 _MASKING = tuple(f"base/redact/{name}.py" for name in ("files", "literals", "patterns", "values"))
 
 

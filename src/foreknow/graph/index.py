@@ -1,24 +1,24 @@
-"""Questions to the code graph. `with_atlas` first brings it up to date."""
+"""Questions to the code graph. `open_graph` first brings it up to date."""
 
 import os
-from collections.abc import Callable, Iterable, Sequence
-from contextlib import suppress
+from collections.abc import Iterable, Iterator, Sequence
+from contextlib import contextmanager, suppress
 from operator import attrgetter
-from typing import NamedTuple, TypeVar
+from typing import NamedTuple
 
 from foreknow.base.deadline import NEVER, Deadline
 from foreknow.base.errors import CacheDamaged, DeadlinePassed, ForeknowError, StoreError
-from foreknow.base.store.database import Database, clear, location, with_cache
+from foreknow.base.records import Progress
+from foreknow.base.store.database import Database, clear, location, open_cache
 from foreknow.graph.files.file_types import language_of
 from foreknow.graph.files.snapshots import LARGE, LINK, UNREADABLE, Snapshot
-from foreknow.graph.refresh.refresh import Progress, refresh
+from foreknow.graph.refresh.refresh import refresh
 from foreknow.graph.schema import KINDS, PREFIX, SCHEMA, loaded_path, stored_path
 from foreknow.search import words
 
-Result = TypeVar("Result")
-
 _NEW = tuple.__new__  # spares a Python call for each row
 _BY_PLACE = attrgetter("path", "line", "qualname")
+_TIME_TO_RETURN = 0.3  # seconds, even after a deadline
 _AT_ONCE = 500  # below the limit that SQLite sets on parameters
 
 
@@ -51,21 +51,44 @@ def _quietly(doing: str, done: int, total: int) -> None:
 
 
 class CodeGraph:
-    def __init__(self, db: Database, exclude: Sequence[str], progress: Progress | None) -> None:
+    def __init__(
+        self, db: Database, snapshot: Snapshot, exclude: Sequence[str], deadline: Deadline, progress: Progress | None
+    ) -> None:
         self.unfinished = ""  # why it is not up to date, if a deadline cut the refresh short
-        self._db = db
+        self._stored = db
         self._exclude = exclude
         self._progress = progress or _quietly
+        self._refresh(snapshot, deadline)
+
+    def _refresh(self, snapshot: Snapshot, deadline: Deadline) -> None:
+        self._snapshot, self.unfinished = snapshot, ""
+        self._return_deadline: Deadline | None = None  # set while the tables still hold the snapshot of an `at`
         self._ids: dict[str, int] = {}
         self._paths: dict[int, str] = {0: ""}
-
-    def move_to(self, snapshot: Snapshot, deadline: Deadline = NEVER) -> None:
-        self._ids, self._paths, self.unfinished = {}, {0: ""}, ""
-        self._snapshot = snapshot
         try:
-            refresh(self._db, snapshot, self._exclude, deadline, self._progress)
+            refresh(self._stored, snapshot, self._exclude, deadline, self._progress)
         except DeadlinePassed as error:
             self.unfinished = str(error)
+
+    @contextmanager
+    def at(self, snapshot: Snapshot, deadline: Deadline = NEVER) -> Iterator[None]:
+        """Within the block, queries answer for another snapshot. Check `unfinished` if there is a deadline.
+
+        The graph goes back at the first query after the block, so one block after another costs no refresh between.
+        """
+        outer, unfinished = self._snapshot, self.unfinished
+        try:
+            self._refresh(snapshot, deadline)
+            yield
+        finally:
+            self._snapshot, self.unfinished, self._return_deadline = outer, unfinished, deadline
+            self._ids, self._paths = {}, {0: ""}
+
+    @property
+    def _db(self) -> Database:
+        if self._return_deadline is not None:
+            self._refresh(self._snapshot, self._return_deadline.at_least(_TIME_TO_RETURN))
+        return self._stored
 
     def files(self) -> list[str]:
         """Every path, in order. After this, no other question has to look a path up."""
@@ -190,7 +213,7 @@ class CodeGraph:
         return self._links("target", "source", path)
 
     def number(self, path: str) -> int:
-        """What stands for a file in `numbers_used_by`, until the atlas moves."""
+        """What stands for a file in `numbers_used_by`, until an `at` block starts or ends."""
         return self._id(path)
 
     def numbers_used_by(self, file: int) -> list[int]:
@@ -251,29 +274,24 @@ class CodeGraph:
         return self._paths
 
 
-def with_atlas(
+@contextmanager
+def open_graph(
     folders: Sequence[str],
     snapshot: Snapshot,
-    work: Callable[[CodeGraph], Result],
     exclude: Sequence[str] = (),
     deadline: Deadline = NEVER,
     progress: Progress | None = None,
-) -> Result:
-    """Runs `work` on the atlas of a snapshot. It runs again if the cache proves damaged, so it must only read."""
-
-    def attempt(db: Database) -> Result:
-        atlas = CodeGraph(db, exclude, progress)
-        atlas.move_to(snapshot, deadline)
-        try:
-            return work(atlas)
-        except ForeknowError as error:
-            if not isinstance(error, CacheDamaged):
-                db.commit()  # a question that fails must not cost the refresh
-            raise
-
+) -> Iterator[CodeGraph]:
+    """The graph of a snapshot, refreshed first. With folders, use it under `reruns_on_cache_fault`."""
     if not any(os.path.exists(location(folder, SCHEMA)) for folder in folders):
         _drop_old_editions(folders)
-    return with_cache(folders, SCHEMA, attempt, deadline)
+    with open_cache(folders, SCHEMA, deadline) as db:
+        try:
+            yield CodeGraph(db, snapshot, exclude, deadline, progress)
+        except ForeknowError as error:
+            if not isinstance(error, CacheDamaged):
+                db.commit()  # a query that fails must not cost the refresh
+            raise
 
 
 def _drop_old_editions(folders: Sequence[str]) -> None:

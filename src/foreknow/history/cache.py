@@ -1,7 +1,8 @@
 """The stored history: one row for each recent commit, and a ready timeline for each recent HEAD."""
 
-from collections.abc import Callable, Sequence
-from typing import NamedTuple, TypeVar
+from collections.abc import Sequence
+from contextlib import AbstractContextManager
+from typing import NamedTuple
 
 from foreknow.base.errors import CacheDamaged, DeadlinePassed
 from foreknow.base.git import log
@@ -9,11 +10,9 @@ from foreknow.base.git.log import Commit
 from foreknow.base.git.repo import Repo
 from foreknow.base.records import Degraded
 from foreknow.base.store import database
-from foreknow.base.store.database import Database, Schema, pack, unpack
+from foreknow.base.store.database import Database, Schema, pack, reruns_on_cache_fault, unpack
 from foreknow.base.store.places import cache_folders
 from foreknow.history.timeline import Limits, Timeline
-
-Result = TypeVar("Result")
 
 SCHEMA = Schema(
     "history",
@@ -44,24 +43,31 @@ class Log(NamedTuple):
     degraded: list[Degraded]
 
 
+@reruns_on_cache_fault
 def load(repo: Repo, limits: Limits, use_cache: bool = True) -> History:
     """The timeline of HEAD. Past the repository's deadline it holds the newest commits only, and says so."""
     if not repo.head:
         return History(Timeline(limits), [])
-    return _with_store(repo, use_cache, lambda store: _caught_up(store, repo, limits))
+    with _open_cache(repo, use_cache) as store:
+        return _caught_up(store, repo, limits)
 
 
+@reruns_on_cache_fault
 def read_log(repo: Repo, max_commits: int, use_cache: bool = True) -> Log:
     """The commits themselves, for replaying a history."""
     if not repo.head:
         return Log([], [])
-    found = _with_store(repo, use_cache, lambda store: _log(store, repo, max_commits, log.shallow_boundary(repo)))
+    with _open_cache(repo, use_cache) as store:
+        found = _log(store, repo, max_commits, log.shallow_boundary(repo))
     return found._replace(commits=_with_subjects(repo, found.commits))
 
 
+@reruns_on_cache_fault
 def look_up(repo: Repo, shas: Sequence[str], use_cache: bool = True) -> list[Commit]:
     """The given commits, in the given order."""
-    return _with_subjects(repo, _with_store(repo, use_cache, lambda store: _commits(store, repo, shas)))
+    with _open_cache(repo, use_cache) as store:
+        commits = _commits(store, repo, shas)
+    return _with_subjects(repo, commits)
 
 
 def folders(repo: Repo) -> list[str]:
@@ -69,8 +75,8 @@ def folders(repo: Repo) -> list[str]:
     return cache_folders("forgot", repo.root, repo.common_dir)
 
 
-def _with_store(repo: Repo, use_cache: bool, work: Callable[[Database], Result]) -> Result:
-    return database.with_cache(folders(repo) if use_cache else [], SCHEMA, work, repo.deadline)
+def _open_cache(repo: Repo, use_cache: bool) -> AbstractContextManager[Database]:
+    return database.open_cache(folders(repo) if use_cache else [], SCHEMA, repo.deadline)
 
 
 def _with_subjects(repo: Repo, commits: list[Commit]) -> list[Commit]:

@@ -147,11 +147,11 @@ CASES = [
     Case(
         "other encodings and syntax errors",
         {
-            "lib.py": "def café(): ...\n",
+            "lib.py": "def café(): ...\ndef tea(): ...\n",
             "wide.py": "from lib import café\r\ndef wide():\r\n    café()\r\n".encode("utf-16"),
-            "latin.py": "from lib import café\ndef latin():\n    café()\n".encode("latin-1"),
+            "latin.py": "import lib  # café\ndef latin():\n    print('é', lib.tea())\n".encode("latin-1"),
             "broken.py": "def first(:\n    x = (1,\n\nfrom lib import café\n\ndef last():\n    café()\n",
         },
-        uses=tuple(f"{start} -> lib.py:café" for start in ("wide.py:wide", "latin.py:latin", "broken.py:last")),
+        uses=("wide.py:wide -> lib.py:café", "latin.py:latin -> lib.py:tea", "broken.py:last -> lib.py:café"),
     ),
 ]

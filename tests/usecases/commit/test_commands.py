@@ -6,8 +6,8 @@ import sys
 
 import pytest
 
-from foreknow.base.git.repo import open_repo
 from foreknow.usecases.commit.companions import companions
+from foreknow.usecases.shared.project import open_project
 from tests.support.histories import classic, codes, counts, edit, named, paired, record, touch
 from tests.support.projects import SCRIPTS
 
@@ -173,5 +173,7 @@ def test_the_cache_is_invisible_optional_and_can_be_cleared(short):
 
 
 def test_companions_serve_other_commands(project):
-    found, degraded = companions(open_repo(paired(project).root), [AUTH])
+    opened = open_project(str(paired(project).root))
+    with opened.open_graph() as graph:
+        found, degraded = companions(opened.repo, graph, [AUTH], limit=5)
     assert ([(one.path, one.co_commits) for one in found], degraded) == ([(TEST, 6)], [])

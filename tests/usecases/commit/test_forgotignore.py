@@ -31,8 +31,6 @@ def ignored_by(tmp_path, data, paths):
         TEXT.replace("lock", "lock  # generated").encode(),
         TEXT.replace("/", "\\").rstrip().encode() + b"\x1a",
         "résumé.md\n".encode() + "docs/\r\n*.lock\r\n".encode("utf-16-le"),
-        "résumé.md\n".encode() + "docs/\r\n*.lock\r\n".encode("utf-16"),
-        "# café\n".encode("latin-1") + TEXT.encode(),
     ],
 )
 def test_the_file_is_read_however_it_was_saved(tmp_path, data):

@@ -188,11 +188,12 @@ def test_a_long_build_shows_a_bar_on_a_terminal_only(project):
 def test_a_commit_that_is_indexed_already_loads_no_parser(shop, tmp_path):
     script = f"""
 import sys
-from foreknow.git.repo import open_repo
-from foreknow.graph.atlas import with_atlas
-from foreknow.graph.snapshots import CommitTree
+from foreknow.base.git.repo import open_repo
+from foreknow.graph.index import open_graph
+from foreknow.graph.files.snapshots import CommitTree
 repo = open_repo()
-with_atlas([{str(tmp_path)!r}], CommitTree(repo, repo.head), lambda atlas: atlas.holding("rate"))
+with open_graph([{str(tmp_path)!r}], CommitTree(repo, repo.head)) as graph:
+    graph.holding("rate")
 print(*sys.modules)
 """
 

@@ -263,7 +263,8 @@ import sys
 from foreknow.cli import forge
 for command in sys.argv[1:]:
     forge.main([command, "send_file"])
-print(*(name for name in sys.modules if "llm" in name or name in ("http.client", "ssl")), file=sys.stderr, end="")
+of_the_layer = ("foreknow.usecases.llm.review", "foreknow.usecases.llm.briefs", "http.client", "ssl")
+print(*(name for name in sys.modules if "domain.llm" in name or name in of_the_layer), file=sys.stderr, end="")
 """
 
 

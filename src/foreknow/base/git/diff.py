@@ -153,12 +153,8 @@ def _quoted(path: str) -> bytes:
 
 
 def _hunks(section: bytes) -> list[Hunk]:
-    try:
-        text = section.decode()
-    except UnicodeDecodeError:  # the path, the old lines and the new ones may each have their own encoding
-        text = "\n".join(map(textfile.decode_line, section.split(b"\n")))
     hunks = []
-    for block in text.split("\n@@ ")[1:]:
+    for block in section.decode("utf-8", "replace").split("\n@@ ")[1:]:
         header, *lines = block.split("\n")
         old, new = (int(side[1:].partition(",")[0]) for side in header.split(" ")[:2])
         removed = [line[1:].rstrip("\r") for line in lines if line.startswith("-")]

@@ -2,6 +2,7 @@
 
 import os
 from collections.abc import Iterator
+from typing import Final
 
 from foreknow.base import process
 from foreknow.base.deadline import NEVER, Deadline
@@ -38,14 +39,29 @@ _OPERATION_REFS = {"CHERRY_PICK_HEAD": "cherry-pick", "REVERT_HEAD": "revert"}  
 
 
 class Repo:
+    """A repository, with the commit that counts as its HEAD. It is read-only: `at` and `within` give copies."""
+
     def __init__(self, root: str, git_dir: str, common_dir: str, head: str, env: dict[str, str], deadline: Deadline):
-        self.root = root
-        self.git_dir = git_dir  # this work tree's own
-        self.common_dir = common_dir  # shared by linked work trees
-        self.head = head  # empty before the first commit
-        self.deadline = deadline
+        self.root: Final = root
+        self.git_dir: Final = git_dir  # this work tree's own
+        self.common_dir: Final = common_dir  # shared by linked work trees
+        self.head: Final = head  # empty before the first commit
+        self.deadline: Final = deadline
         self._env = env
         self._early: dict[tuple[str, ...], process.Child] = {}
+
+    def at(self, head: str) -> "Repo":
+        """This repository with another commit as HEAD, such as the base of a branch."""
+        return self._copy(head, self.deadline)
+
+    def within(self, deadline: Deadline) -> "Repo":
+        """This repository with another deadline for the git commands that it starts."""
+        return self._copy(self.head, deadline)
+
+    def _copy(self, head: str, deadline: Deadline) -> "Repo":
+        copy = Repo(self.root, self.git_dir, self.common_dir, head, self._env, deadline)
+        copy._early = self._early
+        return copy
 
     def start_early(self, *args: str) -> None:
         """Starts a command now, for the `start` or `run` that will ask for it."""

@@ -1,18 +1,21 @@
 """The one owner of SQLite: disposable caches that mend themselves."""
 
 import contextlib
+import functools
 import marshal
 import os
 import sqlite3
 import zlib
 from collections.abc import Callable, Iterable, Iterator, Sequence, Sized
+from contextvars import ContextVar
 from itertools import chain
-from typing import Any, NamedTuple, TypeVar
+from typing import Any, NamedTuple, ParamSpec, TypeVar
 
 from foreknow.base.deadline import NEVER, Deadline
 from foreknow.base.errors import CacheDamaged, DeadlinePassed, ForeknowError, StoreError
 from foreknow.base.store import places
 
+Parameters = ParamSpec("Parameters")
 Result = TypeVar("Result")
 AddRows = Callable[[Iterable[Sequence[object]]], None]
 
@@ -28,6 +31,9 @@ _DAMAGE = (sqlite3.SQLITE_CORRUPT, sqlite3.SQLITE_NOTADB, sqlite3.SQLITE_ERROR, 
 # In the header of every cache that is free of secrets. Release 0.1.0 set none, and stored the words of any file.
 _APPLICATION_ID = 0x666B6E31
 _BUSY = (sqlite3.SQLITE_BUSY, sqlite3.SQLITE_LOCKED)
+_ATTEMPTS = 2  # on one file: as it is, and rebuilt
+
+_attempts_left: ContextVar[dict[str, int]] = ContextVar("attempts_left")  # by path, for one call of a use case
 
 
 class Schema(NamedTuple):
@@ -164,36 +170,70 @@ def unpack(blob: object) -> Any:
         raise CacheDamaged(f"a stored value cannot be read: {error}") from error
 
 
-def with_cache(
-    folders: Sequence[str], schema: Schema, work: Callable[[Database], Result], deadline: Deadline = NEVER
-) -> Result:
-    """Runs `work` on the cache in the first folder that can hold it, and else in memory.
+class _CacheFailed(StoreError):
+    """The cache was deleted or given up, so the work can be done again."""
 
-    A damaged cache is deleted and `work` runs again, so it must have no other effect. What it wrote is committed
-    when it returns, and rolled back when it raises.
+
+def reruns_on_cache_fault(function: Callable[Parameters, Result]) -> Callable[Parameters, Result]:
+    """Decorates a function that opens a cache, so that it runs again if the cache proves damaged or unwritable.
+
+    The function must therefore have no effect but on caches. The last resort is a cache in memory.
     """
-    for folder in folders:
-        path = location(folder, schema)
-        for _ in range(2):
+
+    @functools.wraps(function)
+    def rerunning(*args: Parameters.args, **kwargs: Parameters.kwargs) -> Result:
+        token = _attempts_left.set({})
+        try:
+            while True:
+                with contextlib.suppress(_CacheFailed):
+                    return function(*args, **kwargs)
+        finally:
+            _attempts_left.reset(token)
+
+    return rerunning
+
+
+@contextlib.contextmanager
+def open_cache(folders: Sequence[str], schema: Schema, deadline: Deadline = NEVER) -> Iterator[Database]:
+    """The cache in the first folder that can hold it, and else in memory. Use it under `reruns_on_cache_fault`.
+
+    Writes are committed when the block ends, and rolled back if it raises.
+    """
+    attempts_left = _attempts_left.get({})
+    for path in (location(folder, schema) for folder in folders):
+        while attempts_left.setdefault(path, _ATTEMPTS):
+            is_open = False
             try:
-                os.makedirs(folder, exist_ok=True)
+                os.makedirs(os.path.dirname(path), exist_ok=True)
             except OSError:
                 break
             try:
-                return _attempt(path, schema, work, deadline, folders)
-            except CacheDamaged:
-                _delete(path)
-            except sqlite3.Error as error:
-                code = getattr(error, "sqlite_errorcode", sqlite3.SQLITE_ERROR) & 0xFF
-                if code in _BUSY:
+                with _transaction(path, schema, deadline, folders) as database:
+                    is_open = True
+                    yield database
+                return
+            except (CacheDamaged, sqlite3.Error) as error:
+                if _error_code(error) in _BUSY:
                     raise DeadlinePassed(f"out of time while another run holds the {schema.name} cache") from error
-                if code not in _DAMAGE:  # read-only, full, or on a share without locks
-                    break
-                _delete(path)
+                if _error_code(error) in _DAMAGE:
+                    _delete(path)
+                    attempts_left[path] -= 1
+                else:  # read-only, full, or on a share without locks
+                    attempts_left[path] = 0
+                if is_open:
+                    raise _CacheFailed(f"the {schema.name} cache failed: {error}") from error
     try:
-        return _attempt(":memory:", schema, work, deadline)
+        with _transaction(":memory:", schema, deadline) as database:
+            yield database
     except sqlite3.Error as error:
-        raise StoreError(f"SQLite failed on the {schema.name} cache: {error}") from error
+        # A cache in memory is not damaged, so the damage is in another that is open around this one.
+        kind = CacheDamaged if _error_code(error) in _DAMAGE else StoreError
+        raise kind(f"SQLite failed on the {schema.name} cache: {error}") from error
+
+
+def _error_code(error: Exception) -> int:
+    """SQLite's primary result code. An error that has none counts as damage."""
+    return getattr(error, "sqlite_errorcode", sqlite3.SQLITE_ERROR) & 0xFF
 
 
 def location(folder: str, schema: Schema) -> str:
@@ -212,9 +252,8 @@ def delete(path: str) -> None:
         raise StoreError(f"cannot delete {path}")
 
 
-def _attempt(
-    path: str, schema: Schema, work: Callable[[Database], Result], deadline: Deadline, folders: Sequence[str] = ()
-) -> Result:
+@contextlib.contextmanager
+def _transaction(path: str, schema: Schema, deadline: Deadline, folders: Sequence[str] = ()) -> Iterator[Database]:
     is_new = bool(folders) and not os.path.exists(path)
     wait = deadline.remaining()
     connection = sqlite3.connect(path, timeout=_LONGEST_WAIT if wait is None else wait, isolation_level=None)
@@ -231,9 +270,8 @@ def _attempt(
         _prepare(database, schema)
         if is_new:
             _delete_unsafe(folders)
-        result = work(database)
+        yield database
         connection.execute("COMMIT")
-        return result
     finally:
         connection.close()
 

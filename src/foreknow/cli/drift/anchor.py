@@ -8,6 +8,7 @@ from foreknow.cli.shared.task_options import answer
 from foreknow.domain.drift import goal
 from foreknow.render.drift import anchor as render
 from foreknow.usecases.drift import anchor
+from foreknow.usecases.llm.reviewed_anchor import reviewed_anchor
 from foreknow.usecases.shared.project import open_project
 
 
@@ -26,7 +27,7 @@ def run(args: SimpleNamespace) -> Reply:
         text = "the goal is cleared" if existed else "no goal was stored"
         return Reply(render.stored_json(anchor.Goal("", [])) | {"cleared": existed}, text)
     given = SimpleNamespace(task=args.goal, repo=args.repo)
-    result = answer(lambda project, text: anchor.anchor(project, text if args.goal else None), given)
+    result = answer(lambda project, text: reviewed_anchor(project, text if args.goal else None), given)
     return Reply(render.as_json(result, args.limit), render.as_text(result, args.limit))
 
 

@@ -11,6 +11,7 @@ from foreknow.render.shared.progress import Bar
 from foreknow.render.shared.text import degraded_lines, visible
 from foreknow.usecases.impact import impact_report
 from foreknow.usecases.impact.impact import MOST_WORK
+from foreknow.usecases.llm.reviewed_impact import reviewed_impact
 from foreknow.usecases.shared.project import open_project
 
 _LISTED = 15
@@ -35,6 +36,7 @@ def run(args: SimpleNamespace) -> Reply:
             report = impact_report.of_names(project, args.targets, options)
         else:
             report = impact_report.of_diff(project, args.diff, options)
+        report = reviewed_impact(project, report, options)
     limit = _LISTED if args.limit is None else args.limit
     data, text = render.report_json(report, limit), render.report_text(report, limit)
     if report.resolved.unknown:

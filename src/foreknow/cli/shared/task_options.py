@@ -26,10 +26,10 @@ def answer(use_case: Callable[[Project, str], Result], args: SimpleNamespace) ->
 
 def text_of(words: list[str]) -> str:
     if words != ["-"]:
-        return textfile.decode_line(os.fsencode(" ".join(words)))
+        return os.fsencode(" ".join(words)).decode("utf-8", "replace")
     if sys.stdin is None:
         raise UsageError("the task is `-`, but standard input is closed")
     # No encoding takes more than four bytes for a character, so this much is enough to tell a task that is too long.
     data = sys.stdin.buffer.read(4 * LONGEST_TASK + 8)
     # A terminal's log may hold NUL bytes, and is text all the same.
-    return textfile.decode(data) or textfile.decode(data.replace(b"\0", b" ")) or ""
+    return textfile.as_saved(data).text.replace("\0", " ").replace("\r\n", "\n")

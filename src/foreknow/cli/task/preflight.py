@@ -5,11 +5,11 @@ from types import SimpleNamespace
 from foreknow.cli.shared.command import JSON, REPO, Command, Option, Reply, whole_number
 from foreknow.cli.shared.task_options import TASK, answer
 from foreknow.render.task import preflight as render
-from foreknow.usecases.task.preflight import reviewed
+from foreknow.usecases.llm.reviewed_preflight import reviewed_preflight
 
 
 def run(args: SimpleNamespace) -> Reply:
-    checked = answer(reviewed, args)
+    checked = answer(reviewed_preflight, args)
     return Reply(render.as_json(checked, args.limit), render.as_text(checked, args.limit))
 
 

@@ -7,12 +7,12 @@ from foreknow.cli.shared.task_options import TASK, answer
 from foreknow.domain.task.policy import Request
 from foreknow.domain.task.settings import MODES
 from foreknow.render.task import route as render
-from foreknow.usecases.task.route import route
+from foreknow.usecases.llm.reviewed_route import reviewed_route
 
 
 def run(args: SimpleNamespace) -> Reply:
     request = Request(args.mode or "", args.read_only, args.allow_top, args.failed_checks)
-    routing = answer(lambda project, task: route(project, task, request), args)
+    routing = answer(lambda project, task: reviewed_route(project, task, request), args)
     return Reply(render.as_json(routing), render.as_text(routing))
 
 

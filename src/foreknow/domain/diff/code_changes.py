@@ -7,7 +7,7 @@ from foreknow.base.git import files
 from foreknow.base.git.repo import Repo
 from foreknow.base.records import FileChange, Hunk
 from foreknow.graph.files.snapshots import MAX_BYTES
-from foreknow.usecases.impact.resolved import read_text
+from foreknow.graph.files.work_tree_text import read_text
 
 _LOOKS = ("css", "scss")
 _HASH_COMMENTS = ("py", "pyi", "pyx", "rb", "php", "sh", "bash", "zsh", "fish", "pl", "r", "jl", "ex", "exs")

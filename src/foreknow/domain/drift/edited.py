@@ -109,12 +109,12 @@ def _stems(names: Sequence[str] | frozenset[str]) -> frozenset[str]:
     return frozenset(stem for name in names for stem in terms.stems(name))
 
 
-def look_up(atlas: CodeGraph, changes: Sequence[FileChange], lines: Callable[[str], Sequence[str]]) -> list[Edited]:
+def look_up(graph: CodeGraph, changes: Sequence[FileChange], lines: Callable[[str], Sequence[str]]) -> list[Edited]:
     """The atlas is that of the files after the change."""
     is_alone = len(changes) == 1  # what a file uses only ties it to other changed files
     return [
         Edited(
-            change, atlas.symbols_in(change.path), () if is_alone else atlas.used_by(change.path), lines(change.path)
+            change, graph.symbols_in(change.path), () if is_alone else graph.used_by(change.path), lines(change.path)
         )
         if number < _MOST_LOOKED_UP
         else Edited(change)

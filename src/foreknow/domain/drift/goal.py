@@ -17,7 +17,7 @@ def read(root: str) -> str:
         return ""
     try:
         with open(path, "rb") as file:
-            text = textfile.decode(file.read(4 * LONGEST + 64))
+            text = textfile.decode_any(file.read(4 * LONGEST + 64))
     except OSError as error:
         raise StoreError(f"cannot read {PATH}: {error.strerror}") from error
     if text is None:

@@ -65,7 +65,7 @@ def added(edit: FileEdit) -> FileEdit:
         text = saved.text
         for target in edit.targets:
             text = target.piece.add(text)
-        return _writable(edit._replace(after=edit.before if text == saved.text else saved.holding(text)))
+        return _writable(edit._replace(after=edit.before if text == saved.text else files.encoded(saved, text)))
     except LeftAlone as error:
         return left_alone(edit, str(error))
 
@@ -84,7 +84,7 @@ def stripped(data: bytes | None, targets: Sequence[Target]) -> bytes | None:
     text = saved.text
     for target in reversed(targets):
         text = target.piece.remove(text)
-    return data if text == saved.text else saved.holding(text) if text else None
+    return data if text == saved.text else files.encoded(saved, text) if text else None
 
 
 def left_alone(edit: FileEdit, why: str) -> FileEdit:

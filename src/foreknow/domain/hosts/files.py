@@ -5,38 +5,26 @@ import shutil
 import stat
 import tempfile
 from contextlib import suppress
-from typing import NamedTuple
 
 from foreknow.base import textfile
 from foreknow.domain.hosts import text_links
 from foreknow.domain.hosts.reversible_edits import LeftAlone
 
-_BOM = "\ufeff"
-_ENCODINGS = ("utf-8", "utf-16-le", "utf-16-be", "utf-32-le", "utf-32-be", "cp1252", "latin-1")
 _LARGEST = 5_000_000
 
 
-class Saved(NamedTuple):
-    text: str  # with its own line ends
-    encoding: str = "utf-8"
-    mark: str = ""
-
-    def holding(self, text: str) -> bytes:
-        try:
-            return (self.mark + text).encode(self.encoding)
-        except UnicodeEncodeError:
-            raise LeftAlone(f"its encoding, {self.encoding}, cannot spell the rules") from None
+def decoded(data: bytes | None) -> textfile.SavedText:
+    saved = textfile.as_saved(data or b"")
+    if "\0" in saved.text or saved.encode(saved.text) != (data or b""):
+        raise LeftAlone("it is not text")
+    return saved
 
 
-def decoded(data: bytes | None) -> Saved:
-    if (meant := textfile.decode(data or b"")) is not None:
-        for encoding in _ENCODINGS:
-            with suppress(UnicodeDecodeError):
-                whole = (data or b"").decode(encoding)
-                text = whole.removeprefix(_BOM)
-                if text.splitlines() == meant.splitlines():
-                    return Saved(text, encoding, whole[: len(whole) - len(text)])
-    raise LeftAlone("it is not text")
+def encoded(saved: textfile.SavedText, text: str) -> bytes:
+    try:
+        return saved.encode(text)
+    except UnicodeEncodeError:
+        raise LeftAlone(f"its encoding, {saved.encoding}, cannot spell the rules") from None
 
 
 def is_within(path: str, folder: str) -> bool:

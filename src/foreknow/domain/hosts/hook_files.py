@@ -30,7 +30,7 @@ class Places(NamedTuple):
 
     def text(self, name: str) -> str:
         with suppress(LeftAlone):
-            return textfile.decode(files.read(os.path.join(self.hooks, name)) or b"") or ""
+            return textfile.decode_any(files.read(os.path.join(self.hooks, name)) or b"") or ""
         return ""
 
     def live_text(self, name: str) -> str:
@@ -80,6 +80,6 @@ def removing(places: Places, name: str) -> list[FileEdit]:
 
 def _is_editable(path: str) -> bool:
     try:
-        return files.decoded(files.read(path)).encoding in ("utf-8", "cp1252", "latin-1")
+        return not files.decoded(files.read(path)).encoding.startswith(("utf_16", "utf_32"))
     except LeftAlone:
         return False

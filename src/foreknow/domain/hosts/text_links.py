@@ -50,7 +50,7 @@ def without_block(text: str) -> str:
 def _target(link: str, recorded: str) -> str:
     target = on_disk = without_block(recorded)
     with suppress(OSError), open(link, "rb") as file:
-        on_disk = without_block(textfile.decode(file.read(1 << 16)) or "").strip()
+        on_disk = without_block(textfile.decode_any(file.read(1 << 16)) or "").strip()
     if not target or target != on_disk or not target.isprintable():
         raise LeftAlone(
             f"git records {os.path.basename(link)} as a link, but it holds other text than the link's target"

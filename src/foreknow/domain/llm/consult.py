@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 from foreknow.base.deadline import Deadline
 from foreknow.base.errors import DeadlinePassed
-from foreknow.base.store.database import Database, Schema, pack, unpack, with_cache
+from foreknow.base.store.database import Schema, open_cache, pack, reruns_on_cache_fault, unpack
 from foreknow.domain.llm import prompt, schema
 from foreknow.domain.llm.prompt import Brief
 from foreknow.domain.llm.settings import Backend
@@ -33,25 +33,28 @@ def consult(
         name: _digest(backend, state, brief.task, prompt.instructions([name]), prompt.message(sent, [name]))
         for name in brief.asked
     }
-
-    def recall(db: Database) -> dict[str, list[Vote]]:
-        stored = {name: db.value("SELECT value FROM votes WHERE key = ?", key) for name, key in keys.items()}
-        return {name: [Vote(*row) for row in unpack(blob)] for name, blob in stored.items() if blob is not None}
-
-    known = with_cache(folders, _CACHE, recall, deadline)
+    known = _cached_votes(folders, keys, deadline)
     if not (wanted := [name for name in keys if name not in known]):
         return Answer(known, True)
     new = _call(backend, sent, wanted, deadline)
-
-    def keep(db: Database) -> None:
-        db.write_many(
-            "REPLACE INTO votes VALUES (?, ?)", ((keys[name], pack([*map(tuple, new[name])])) for name in new)
-        )
-        db.write("DELETE FROM votes WHERE rowid <= (SELECT max(rowid) FROM votes) - ?", _KEPT)
-
     with suppress(DeadlinePassed):  # another run holds the cache; the votes are good all the same
-        with_cache(folders, _CACHE, keep, Deadline(_SAVING))
+        _store_votes(folders, {keys[name]: new[name] for name in new})
     return Answer(known | new, False)
+
+
+@reruns_on_cache_fault
+def _cached_votes(folders: Sequence[str], keys: dict[str, str], deadline: Deadline) -> dict[str, list[Vote]]:
+    with open_cache(folders, _CACHE, deadline) as db:
+        stored = {name: db.value("SELECT value FROM votes WHERE key = ?", key) for name, key in keys.items()}
+        return {name: [Vote(*row) for row in unpack(blob)] for name, blob in stored.items() if blob is not None}
+
+
+@reruns_on_cache_fault
+def _store_votes(folders: Sequence[str], votes_by_key: dict[str, list[Vote]]) -> None:
+    with open_cache(folders, _CACHE, Deadline(_SAVING)) as db:
+        rows = ((key, pack([*map(tuple, votes)])) for key, votes in votes_by_key.items())
+        db.write_many("REPLACE INTO votes VALUES (?, ?)", rows)
+        db.write("DELETE FROM votes WHERE rowid <= (SELECT max(rowid) FROM votes) - ?", _KEPT)
 
 
 def _call(backend: Backend, sent: Brief, wanted: list[str], deadline: Deadline) -> dict[str, list[Vote]]:

@@ -4,7 +4,7 @@ import zlib
 from collections.abc import Sequence
 from typing import NamedTuple
 
-from foreknow.base import paths
+from foreknow.base import roles
 from foreknow.domain.memory.pins import Pin, Source, overlaps
 from foreknow.graph.files.file_types import language_of
 from foreknow.graph.index import Symbol
@@ -46,16 +46,12 @@ def shape(source: Source | None) -> Shape:
     return Shape({name: source.hash(name) for name in ("", *source.symbols)}, sorted(set(map(_sum, source.lines))))
 
 
-def is_test(path: str) -> bool:
-    return paths.has_test_name(path) or paths.in_test_folder(path)
-
-
 def telling(edits: Sequence[DefinitionEdit]) -> list[DefinitionEdit]:
     """Source before settings, and those before tests. Documents come last, since they seldom make a test pass."""
 
     def rank(edit: DefinitionEdit) -> int:
         path = edit.after.path
-        return 3 if paths.is_doc(path) else 2 if is_test(path) else int(not language_of(path))
+        return 3 if roles.is_doc(path) else 2 if roles.is_test(path) else int(not language_of(path))
 
     real = [edit for edit in edits if edit.before.hashes.get("") != edit.after.hash()]
     best = min(map(rank, real), default=0)

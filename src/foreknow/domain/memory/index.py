@@ -4,21 +4,19 @@ import json
 import os
 import time
 import zlib
-from collections.abc import Callable, Collection, Iterable, Sequence
+from collections.abc import Collection, Iterable, Iterator, Sequence
+from contextlib import contextmanager
 from itertools import groupby
-from typing import TypeVar
 
 from foreknow.base.deadline import Deadline
 from foreknow.base.errors import CacheDamaged, DeadlinePassed, StoreError
 from foreknow.base.records import Degraded
-from foreknow.base.store.database import RACY_NS, Database, Schema, with_cache
+from foreknow.base.store.database import RACY_NS, Database, Schema, open_cache
 from foreknow.domain.memory import lines, masking, words
 from foreknow.domain.memory.claims import Claim, folded
 from foreknow.domain.memory.ledger_folder import LedgerFolder
 from foreknow.domain.memory.masking import Redact
 from foreknow.graph.schema import loaded_path, stored_path
-
-Result = TypeVar("Result")
 
 SCHEMA = Schema(
     "memory",
@@ -109,35 +107,29 @@ class Index:
         return [claim for one in wanted if (claim := found.get(one))]
 
 
-def with_index(
-    folders: Sequence[str],
-    shelves: Sequence[LedgerFolder],
-    work: Callable[[Index], Result],
-    deadline: Deadline,
-    redact: Redact,
-    hasty: bool,
-) -> Result:
-    """Runs `work`, which must only read, once the index has caught up with the files.
+@contextmanager
+def open_index(
+    folders: Sequence[str], shelves: Sequence[LedgerFolder], deadline: Deadline, redact: Redact, hasty: bool
+) -> Iterator[Index]:
+    """The index, caught up with the ledgers' files. Use it under `reruns_on_cache_fault`.
 
     If `hasty`, very many segments are judged by their folder's stamp, which git and every writer change, and the
     caller must redact what it shows.
     """
-
-    def attempt(db: Database) -> Result:
+    # With nothing to index, no cache is made either.
+    has_any = any(os.path.exists(shelf.folder) for shelf in shelves)
+    with open_cache(folders if has_any else (), SCHEMA, deadline) as db:
         sight = [_folder_stamp(shelf) for shelf in shelves]
         if hasty and db.get("at rest") == sight:
-            return work(Index(db, shelves, {}))
+            yield Index(db, shelves, {})
+            return
         stamps, refused = _listed(shelves)
         if db.get("label") != _label(stamps):
             _catch_up(db, shelves, deadline, redact)
         if hasty and len(stamps) > _MANY and all(sight) and not refused:
             db.put("at rest", sight)
             db.commit()
-        return work(Index(db, shelves, refused, str if hasty else redact))
-
-    # With nothing to index, no cache is made either.
-    has_any = any(os.path.exists(shelf.folder) for shelf in shelves)
-    return with_cache(folders if has_any else (), SCHEMA, attempt, deadline)
+        yield Index(db, shelves, refused, str if hasty else redact)
 
 
 def _listed(shelves: Sequence[LedgerFolder]) -> tuple[Stamps, dict[str, StoreError]]:

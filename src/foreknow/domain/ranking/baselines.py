@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable
 
-from foreknow.base import paths
+from foreknow.base import paths, roles
 
 _TEST_PREFIXES = ("test_", "test-", "spec_", "Test")
 _TEST_SUFFIXES = (
@@ -75,11 +75,11 @@ def _subject(path: str) -> str:
 def _kind(path: str) -> str:
     if path.endswith(".snap"):
         return "snapshot"
-    if paths.has_test_name(path) or paths.in_test_folder(path):
+    if roles.is_test(path):
         return "test"
     if paths.suffix(path) in _HEADERS or path.endswith(".d.ts"):
         return "header"
-    return "doc" if paths.is_doc(path) else "source"
+    return "doc" if roles.is_doc(path) else "source"
 
 
 def _folders(path: str) -> set[str]:

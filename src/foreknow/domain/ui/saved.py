@@ -73,7 +73,7 @@ def _stored(root: str) -> Any:
     if not os.path.isfile(full := os.path.join(root, PATH)):
         return None
     with open(full, "rb") as file:
-        stored = json.loads(textfile.decode(file.read()) or "")
+        stored = json.loads(textfile.decode_any(file.read()) or "")
     version = stored.get("version")
     if isinstance(version, int) and version > VERSION:
         raise NewerFormat(f"{PATH} has version {version}, and this foreknow reads {VERSION}; upgrade it")

@@ -4,7 +4,7 @@ import os
 import re
 from collections.abc import Collection, Iterator, Sequence
 
-from foreknow.base import paths
+from foreknow.base import paths, roles
 from foreknow.domain.verify.declared import package_json, programs
 from foreknow.domain.verify.declared.calls import TASK, Call
 from foreknow.domain.verify.left_out import LeftOut
@@ -85,11 +85,7 @@ def _outputs(tree: Tree, call: Call) -> Iterator[str]:
 
 
 def _test_that_imports_output(tree: Tree, folder: str) -> str:
-    tests = [
-        path
-        for path in tree.files
-        if within(path, folder) and (paths.has_test_name(path) or paths.in_test_folder(path))
-    ]
+    tests = [path for path in tree.files if within(path, folder) and roles.is_test(path)]
     sources = paths.folders_of(tree.files)
     for test in tests[:_MOST_READ]:
         places = (paths.join(paths.folder(test), one) for one in _IMPORTS_OUTPUT.findall(tree.text(test)))

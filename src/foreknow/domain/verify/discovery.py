@@ -4,7 +4,7 @@ from collections import Counter
 from collections.abc import Collection, Sequence
 from typing import NamedTuple
 
-from foreknow.base import globs, paths
+from foreknow.base import globs, paths, roles
 from foreknow.domain.verify import builds, left_out
 from foreknow.domain.verify.declared.calls import FORMATS
 from foreknow.domain.verify.left_out import LeftOut
@@ -146,7 +146,7 @@ def _outranked(running: Sequence[Suite]) -> dict[Suite, str]:
 
 
 def _is_touched(suite: Suite, changed: Collection[str]) -> bool:
-    return any(suite.covers(path) and not paths.is_doc(path) for path in changed)
+    return any(suite.covers(path) and not roles.is_doc(path) for path in changed)
 
 
 def _is_needed(suite: Suite, running: Sequence[Suite]) -> bool:

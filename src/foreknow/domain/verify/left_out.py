@@ -5,7 +5,7 @@ import tomllib
 from collections.abc import Callable, Collection, Sequence
 from typing import NamedTuple
 
-from foreknow.base import paths
+from foreknow.base import paths, roles
 from foreknow.domain.verify.declared import package_json
 from foreknow.domain.verify.runners import dotnet, node
 from foreknow.domain.verify.runners.declared import Declared
@@ -41,7 +41,7 @@ class LeftOut(NamedTuple):
 
 def is_foreign(suite: Suite) -> bool:
     # In .NET, a project below a test folder is the tests. Elsewhere it is their input.
-    is_input = paths.in_test_folder(suite.folder) and not isinstance(suite, dotnet.Dotnet)
+    is_input = roles.in_test_folder(suite.folder) and not isinstance(suite, dotnet.Dotnet)
     return is_input or "{{" in suite.folder or _all_under(suite, _FOREIGN)
 
 
@@ -87,7 +87,7 @@ def unrun_tests(
     ]
     found: dict[tuple[str, bool], list[str]] = {}
     for path in tree.files:
-        if not paths.has_test_name(path) or not language_of(path) or is_accounted_for(path):
+        if not roles.has_test_name(path) or not language_of(path) or is_accounted_for(path):
             continue
         if path in changed and not _all_under_folders([paths.folder(path)], _FOREIGN):
             is_run = any(suite.collects(path) for suite in running)

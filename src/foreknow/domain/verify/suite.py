@@ -5,7 +5,7 @@ import os
 from collections.abc import Mapping, Sequence
 from typing import NamedTuple, Self
 
-from foreknow.base import paths
+from foreknow.base import roles
 from foreknow.base.errors import ForeknowError
 from foreknow.base.process import programs
 from foreknow.domain.verify import transcripts
@@ -127,7 +127,7 @@ class Suite:
 
     def is_test_file(self, path: str) -> bool:
         """For the place where a failure is reported, which may be in the code under test."""
-        return self.collects(path) and (paths.has_test_name(path) or paths.in_test_folder(path))
+        return self.collects(path) and roles.is_test(path)
 
     def inside(self, path: str) -> str:
         return path[len(self.folder) + 1 :] if self.folder else path

@@ -15,16 +15,18 @@ _syntaxes: "dict[str, LanguageParser]" = {}
 def syntax_of(path: str) -> "LanguageParser":
     suffix = path.rpartition(".")[2]
     if suffix not in _syntaxes:
-        _syntaxes[suffix] = _module(language_of(path)).syntax(suffix)
+        _syntaxes[suffix] = _module(
+            language_of(path), "syntax" if language_of(path) == "python" else "resolver"
+        ).syntax(suffix)
     return _syntaxes[suffix]
 
 
 def resolver(language: str) -> "type[Resolver]":
-    found: type[Resolver] = _module(language).RESOLVER
+    found: type[Resolver] = _module(language, "resolver").RESOLVER
     return found
 
 
-def _module(language: str | None) -> Any:
-    name = f"foreknow.graph.languages.{language}.resolver"
+def _module(language: str | None, part: str) -> Any:
+    name = f"foreknow.graph.languages.{language}.{part}"
     __import__(name)
     return sys.modules[name]

@@ -7,10 +7,10 @@ from foreknow.base.deadline import Deadline
 from foreknow.base.errors import GitError
 from foreknow.base.git import files
 from foreknow.base.paths import LEDGER
+from foreknow.base.records import Progress
 from foreknow.base.store.database import Database
 from foreknow.graph.files.snapshots import UNREADABLE, Snapshot
 from foreknow.graph.refresh import contents, prune, update
-from foreknow.graph.refresh.refresh import Progress
 from foreknow.graph.refresh.update import Changes
 from foreknow.graph.resolve import manifests
 from foreknow.graph.schema import loaded_path

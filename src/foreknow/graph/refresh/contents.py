@@ -7,6 +7,7 @@ from contextlib import suppress
 from foreknow.base import paths, process, textfile
 from foreknow.base.deadline import Deadline
 from foreknow.base.errors import DeadlinePassed, ProcessError
+from foreknow.base.records import Progress
 from foreknow.base.redact.files import holds_secrets, without_values
 from foreknow.base.store.database import Database, pack
 from foreknow.graph.files import problems
@@ -14,7 +15,6 @@ from foreknow.graph.files.file_types import language_of
 from foreknow.graph.files.snapshots import LARGE, MAX_BYTES, Snapshot
 from foreknow.graph.languages import registry
 from foreknow.graph.refresh import prune
-from foreknow.graph.refresh.refresh import Progress
 from foreknow.graph.schema import stored_path
 from foreknow.search import words
 

@@ -1,13 +1,12 @@
 """Brings the atlas up to a snapshot. The result equals a fresh build, whatever was indexed before."""
 
 import gc
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 
 from foreknow.base.deadline import Deadline
+from foreknow.base.records import Progress
 from foreknow.base.store.database import Database
 from foreknow.graph.files.snapshots import Snapshot
-
-Progress = Callable[[str, int, int], None]  # what is being done, how much is done, and how much there is
 
 # The last few small refreshes are noted, so that what builds on the atlas can follow without a look at every file.
 _SMALL_STEP, _STEPS_KEPT = 16, 30

@@ -7,10 +7,10 @@ from typing import TYPE_CHECKING
 from foreknow.base import process
 from foreknow.base.deadline import Deadline
 from foreknow.base.errors import ProcessError
+from foreknow.base.records import Progress
 from foreknow.base.store.database import Database
 from foreknow.graph.files import problems
 from foreknow.graph.files.snapshots import Snapshot
-from foreknow.graph.refresh.refresh import Progress
 from foreknow.graph.refresh.update import unlink
 from foreknow.graph.resolve import manifests
 

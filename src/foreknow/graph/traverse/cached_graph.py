@@ -14,9 +14,9 @@ _FARTHEST = 4
 
 
 class CachedGraph:
-    def __init__(self, atlas: CodeGraph) -> None:
+    def __init__(self, graph: CodeGraph) -> None:
         self.work = 0
-        self._atlas = atlas
+        self._graph = graph
         self._users: dict[str, dict[str, list[Use]]] = {}
         self._overrides: dict[str, list[Use]] = {}
         self._dependents: dict[str, list[Link]] = {}
@@ -30,33 +30,33 @@ class CachedGraph:
         """By the name that they use."""
         if path not in self._users:
             by_name = self._users[path] = {}
-            for use in _apart(self._counted(self._atlas.users(path))):
+            for use in _apart(self._counted(self._graph.users(path))):
                 by_name.setdefault(use.name, []).append(use)
         return self._users[path]
 
     def users(self, path: str, name: str) -> list[Use]:
         if path in self._users:
             return self._users[path].get(name, [])
-        return _apart(self._counted(self._atlas.users(path, name)))
+        return _apart(self._counted(self._graph.users(path, name)))
 
     def guessed_users(self, name: str) -> list[Use]:
         if name not in self._guesses:
-            self._guesses[name] = self._counted(self._atlas.guessed_users(name))
+            self._guesses[name] = self._counted(self._graph.guessed_users(name))
         return self._guesses[name]
 
     def overrides_in(self, path: str) -> list[Use]:
         if path not in self._overrides:
-            self._overrides[path] = self._counted(self._atlas.overrides_in(path))
+            self._overrides[path] = self._counted(self._graph.overrides_in(path))
         return self._overrides[path]
 
     def named(self, name: str) -> list[Symbol]:
         if name not in self._named:
-            self._named[name] = self._counted(self._atlas.symbols_named(name))
+            self._named[name] = self._counted(self._graph.symbols_named(name))
         return self._named[name]
 
     def dependents(self, path: str) -> list[Link]:
         if path not in self._dependents:
-            self._dependents[path] = self._counted(self._atlas.dependents(path))
+            self._dependents[path] = self._counted(self._graph.dependents(path))
         return self._dependents[path]
 
     def distance(self, start: str, goal: str) -> int | None:
@@ -64,9 +64,9 @@ class CachedGraph:
         if start == goal:
             return 0
         if goal not in self._near:
-            self._near[goal] = {self._atlas.number(link.path) for link in self.dependents(goal)}
+            self._near[goal] = {self._graph.number(link.path) for link in self.dependents(goal)}
         if start not in self._rings:
-            self._rings[start] = [{self._atlas.number(start)}]
+            self._rings[start] = [{self._graph.number(start)}]
         near, rings = self._near[goal], self._rings[start]
         for links in range(1, _FARTHEST + 1 if near else 0):
             ring = rings[links - 1]
@@ -80,7 +80,7 @@ class CachedGraph:
 
     def _used_by(self, files: set[int]) -> set[int]:
         for file in files.difference(self._dependencies):
-            self._dependencies[file] = self._counted(self._atlas.numbers_used_by(file))
+            self._dependencies[file] = self._counted(self._graph.numbers_used_by(file))
         return set[int]().union(*map(self._dependencies.__getitem__, files))
 
     def _counted(self, rows: Rows) -> Rows:

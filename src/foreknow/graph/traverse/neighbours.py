@@ -15,12 +15,12 @@ _MOST_FOLLOWED = 30
 
 
 def around(
-    atlas: CodeGraph, reader: CachedGraph, seeds: dict[str, Collection[str] | None], cut_off: float
+    graph: CodeGraph, reader: CachedGraph, seeds: dict[str, Collection[str] | None], cut_off: float
 ) -> list[Reached]:
     """`seeds` has the definitions that change in each file, or None for all of it."""
     first: list[tuple[Trail, set[str]]] = []
     for path, names in seeds.items():
-        for uses in _by_file(atlas.used_by(path), names).values():
+        for uses in _by_file(graph.used_by(path), names).values():
             start = Trail(1.0, 0, False, path, _owner(uses[0], names), "target", 0, None)
             first.append((_onward(start, uses[0]), {use.name for use in uses}))
     first.sort(key=lambda entry: -len(entry[1]))
@@ -28,7 +28,7 @@ def around(
     candidates = [(FORWARD, trail) for trail, _ in first]
     for trail, used in first[:_MOST_FOLLOWED]:
         candidates += [(SIBLING, sibling) for sibling in _siblings(reader, trail, used - {""})]
-        further = _by_file(atlas.used_by(trail.path), used).values()
+        further = _by_file(graph.used_by(trail.path), used).values()
         candidates += [(FORWARD, _onward(trail._replace(name=_owner(uses[0], used)), uses[0])) for uses in further]
     for relation, trail in sorted(candidates, key=lambda entry: (entry[0] == FORWARD, -entry[1].confidence)):
         if trail.confidence >= cut_off and trail.path not in found and trail.path not in seeds:

@@ -4,7 +4,7 @@ import re
 from collections.abc import Mapping, Sequence
 from math import log
 
-from foreknow.base import paths
+from foreknow.base import paths, roles
 from foreknow.graph.files.file_types import language_of
 from foreknow.graph.traverse.cached_graph import CachedGraph
 from foreknow.graph.traverse.reach import Reached, Target
@@ -21,15 +21,15 @@ _ALWAYS_LISTED = 8
 _STRONG = 0.8  # as a share of the best test's confidence
 
 
-def is_test(reader: CachedGraph, path: str) -> bool:
+def is_collected(reader: CachedGraph, path: str) -> bool:
     """Whether a test runner would collect the file. Fixtures and helpers are not."""
     language = language_of(path)
     if language is None:
         return False
-    if paths.has_test_name(path):
+    if roles.has_test_name(path):
         # Outside a test folder, a module called `test` that others import is a command or a helper.
-        return paths.stem(path) != "test" or paths.in_test_folder(path) or not reader.dependents(path)
-    if language in _NAMED_BY_RUNNER or paths.suffix(path).startswith("h") or not paths.in_test_folder(path):
+        return paths.stem(path) != "test" or roles.in_test_folder(path) or not reader.dependents(path)
+    if language in _NAMED_BY_RUNNER or paths.suffix(path).startswith("h") or not roles.in_test_folder(path):
         return False
     return _SUPPORT_FOLDERS.isdisjoint(path.split("/")) and not reader.dependents(path)
 
@@ -38,7 +38,7 @@ def predicted_tests(
     reader: CachedGraph, targets: Sequence[Target], reached: Sequence[Reached], found: Mapping[str, Mapping[str, float]]
 ) -> list[str]:
     """`found` has the confidence of each definition that was reached, by file."""
-    tests = [one for one in reached if is_test(reader, one.path) or _has_inline_tests(one)]
+    tests = [one for one in reached if is_collected(reader, one.path) or _has_inline_tests(one)]
     if not tests:
         return _nearest(reader, reached)
     listed = _ranked(targets, tests, found)
@@ -80,7 +80,7 @@ def _nearest(reader: CachedGraph, reached: Sequence[Reached]) -> list[str]:
     """Where no test surely reaches the target, one that uses its file, or a dependent's, may still run it."""
     for file in reached[:5]:
         words = _words(paths.stem(file.path))
-        links = [link for link in reader.dependents(file.path) if is_test(reader, link.path)]
+        links = [link for link in reader.dependents(file.path) if is_collected(reader, link.path)]
         links.sort(key=lambda link: (-_share(_words(paths.stem(link.path)), words), -link.names, link.path))
         if links:
             return [link.path for link in links[:3]]

@@ -5,7 +5,7 @@ from heapq import heappop, heappush
 from math import sqrt
 from typing import NamedTuple
 
-from foreknow.base import paths
+from foreknow.base import roles
 from foreknow.graph.index import Use
 from foreknow.graph.parse.facts import container_of, simple_name
 from foreknow.graph.traverse.cached_graph import CachedGraph
@@ -76,7 +76,7 @@ class Walk:
                 return -self._heap[0][0]
             *_, task, trail, names = heappop(self._heap)
             # Nothing builds on most test files, and their many tests would use up the work.
-            if task == _FOLLOW and paths.has_test_name(trail.path) and not self._reader.dependents(trail.path):
+            if task == _FOLLOW and roles.has_test_name(trail.path) and not self._reader.dependents(trail.path):
                 continue
             for name in names:
                 if (trail.path, name, task) not in self._done:

@@ -8,7 +8,7 @@ from importlib.resources import files
 from string import Template
 from typing import Any
 
-from foreknow.base import paths
+from foreknow.base import roles
 from foreknow.base.records import Degraded
 from foreknow.graph.traverse.reach import FORWARD, SIBLING, Hop
 from foreknow.render.impact.picture_tree import Node, forest
@@ -64,7 +64,7 @@ def _node(node: Node, turn: int) -> dict[str, Any]:
         "path": visible(node.path),
         "parent": node.parent,
         "relation": node.relation,
-        "isTest": paths.has_test_name(node.path) or paths.in_test_folder(node.path),
+        "isTest": roles.is_test(node.path),
         "turn": turn,  # among the tests to run first
         "confidence": round(reached.confidence, 2) if reached else 1,
         "guessed": bool(reached and reached.guessed),

@@ -3,8 +3,8 @@
 from collections.abc import Sequence
 from typing import Any
 
+from foreknow.domain.memory.recalled import Item, Recalled
 from foreknow.render.shared.text import clipped, inert, quoted
-from foreknow.usecases.memory.task_memory import Item, Recalled
 
 _LONGEST = 400
 _LONGEST_NAME = 80

@@ -109,7 +109,7 @@ def _diff(edit: FileEdit) -> list[str]:
     """The user's own lines may hold a token, as settings of MCP servers often do."""
     if edit.restored_from:
         return [f"rename from {os.path.basename(edit.restored_from)}", f"rename to {edit.path}"]
-    old, new = ((textfile.decode(data or b"") or "").splitlines() for data in (edit.before, edit.after))
+    old, new = ((textfile.decode_any(data or b"") or "").splitlines() for data in (edit.before, edit.after))
     names = [
         os.devnull if data is None else f"{side}/{edit.path}" for side, data in (("a", edit.before), ("b", edit.after))
     ]

@@ -5,10 +5,12 @@ from collections.abc import Sequence
 from contextlib import suppress
 from typing import TYPE_CHECKING, NamedTuple
 
-from foreknow.base import config, paths
+from foreknow.base import config, roles
 from foreknow.base.errors import DeadlinePassed, SettingsError
 from foreknow.base.records import Degraded
+from foreknow.base.store.database import reruns_on_cache_fault
 from foreknow.domain.drift import goal
+from foreknow.domain.memory.recalled import Item, Recalled
 from foreknow.domain.task import clarity, names, vocabulary
 from foreknow.domain.task.grounding import Grounding
 from foreknow.domain.task.policy import Request
@@ -17,6 +19,7 @@ from foreknow.graph.index import CodeGraph
 from foreknow.graph.traverse.reach import FORWARD, SIBLING, Reached, Target
 from foreknow.usecases.impact.impact import Impact
 from foreknow.usecases.memory import task_memory
+from foreknow.usecases.shared.file_texts import FileTexts
 from foreknow.usecases.shared.project import Project
 from foreknow.usecases.task import preflight, route
 from foreknow.usecases.task.preflight import Preflight
@@ -51,20 +54,14 @@ class Advice(NamedTuple):
     tests: Sequence[str] = ()
     tier: Tier | None = None
     is_pricey: bool = False
-    remembered: Sequence[task_memory.Item] = ()
+    remembered: Sequence[Item] = ()
     so_far: SoFar = SoFar()
 
 
 def advise(project: Project, task: str, session: str) -> Advice:
     advise_at, enforce_at = _limits(project.settings)
-
-    def work(atlas: CodeGraph, checked: Preflight) -> tuple[Preflight, Routing, Impact, task_memory.Recalled, SoFar]:
-        impact = route.impact_of_task(project, atlas, checked, all_relations=False)
-        routing, recalled = route.route_on(checked, impact, Request()), task_memory.relevant(project, atlas, checked)
-        return checked, routing, impact, recalled, _so_far(project, atlas, checked, session)
-
     try:
-        checked, routing, impact, recalled, so_far = preflight.on_task(project, task, work, project.settings.uses_model)
+        checked, routing, impact, recalled, so_far = _from_repository(project, task, session)
     except DeadlinePassed as error:
         return _by_words_alone(project, task, error)
     # Before any model has its say: only the repository may refuse a task.
@@ -94,13 +91,24 @@ def advise(project: Project, task: str, session: str) -> Advice:
     )
 
 
-def _so_far(project: Project, atlas: CodeGraph, checked: Preflight, session: str) -> SoFar:
+@reruns_on_cache_fault
+def _from_repository(project: Project, text: str, session: str) -> tuple[Preflight, Routing, Impact, Recalled, SoFar]:
+    task = preflight.read_task(project, text)
+    with project.open_graph() as graph:
+        texts = FileTexts(project.root, graph)
+        checked = preflight.check_task(project, graph, texts, task, ranks=project.settings.uses_model)
+        impact = route.impact_of_task(project, graph, checked, all_relations=False)
+        routing, recalled = route.route_on(checked, impact, Request()), task_memory.relevant(project, graph, checked)
+        return checked, routing, impact, recalled, _so_far(project, graph, texts, checked, session)
+
+
+def _so_far(project: Project, graph: CodeGraph, texts: FileTexts, checked: Preflight, session: str) -> SoFar:
     """The prompt itself is no measure: the work so far was done for the prompts before it."""
     if not os.path.exists(os.path.join(project.root, goal.PATH)):
         return SoFar()
     from foreknow.usecases.briefing.work_so_far import review
 
-    anchor, lean = review(project, atlas, checked, session)
+    anchor, lean = review(project, graph, texts, checked, session)
     if not anchor.is_stored:
         return SoFar(degraded=anchor.degraded)
     # Stray files are already named as drift.
@@ -141,7 +149,7 @@ def _subject(said: list[str]) -> list[str]:
 def _is_wide(checked: Preflight, dependents: list[Reached], advise_at: int) -> bool:
     named = {place.path for name in checked.grounding.names for place in name.places if not place.symbol}
     direct = {one.path for one in dependents if one.hops == 1} - named
-    count = sum(not (paths.has_test_name(path) or paths.in_test_folder(path)) for path in direct)
+    count = sum(not roles.is_test(path) for path in direct)
     if all(not place.symbol for place in checked.targets):
         return count >= advise_at * _WIDER_FOR_A_FILE
     return count >= (advise_at if _BREAKING.isdisjoint(checked.reading.words) else advise_at / 2)

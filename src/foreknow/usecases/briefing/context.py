@@ -8,6 +8,8 @@ from foreknow.base import paths, roles
 from foreknow.base.records import Degraded
 from foreknow.base.redact import MARK
 from foreknow.base.redact.files import holds_secrets
+from foreknow.base.store.database import reruns_on_cache_fault
+from foreknow.domain.memory.recalled import Item
 from foreknow.domain.task import excerpts, intent, packing
 from foreknow.domain.task.grounding import Place
 from foreknow.domain.task.packing import Packed, Piece
@@ -44,32 +46,36 @@ class Context(NamedTuple):
         return not self.packed.missing and not self.unknown
 
 
-def context(project: Project, task: str, budget: int = packing.DEFAULT_BUDGET) -> Context:
-    def work(atlas: CodeGraph, checked: Preflight) -> Context:
-        impact = route.impact_of_task(project, atlas, checked, all_relations=False)
-        recalled = task_memory.relevant(project, atlas, checked)
-        found = context_on(atlas, checked, impact, budget, recalled.items, Redactor(project.root, project.repo).file)
+@reruns_on_cache_fault
+def context(project: Project, text: str, budget: int = packing.DEFAULT_BUDGET) -> Context:
+    task = preflight.read_task(project, text)
+    with project.open_graph() as graph:
+        texts = FileTexts(project.root, graph)
+        checked = preflight.check_task(project, graph, texts, task)
+        impact = route.impact_of_task(project, graph, checked, all_relations=False)
+        recalled = task_memory.relevant(project, graph, checked)
+        found = context_on(
+            graph, texts, checked, impact, budget, recalled.items, Redactor(project.root, project.repo).file
+        )
         return found._replace(degraded=[*found.degraded, *recalled.degraded])
-
-    return preflight.on_task(project, task, work)
 
 
 def context_on(
-    atlas: CodeGraph,
+    graph: CodeGraph,
+    texts: FileTexts,
     checked: Preflight,
     impact: Impact,
     budget: int,
-    items: Sequence[task_memory.Item] = (),
+    items: Sequence[Item] = (),
     mask: Mask | None = None,
 ) -> Context:
     """Without a `mask`, the pieces may be counted but must not be shown."""
-    texts = checked.texts
     gather = _Gatherer(texts, checked.task, mask)
-    unread = [path for path, _ in checked.targets if not atlas.size(path) and not texts.is_empty(path)]
-    targets = [place for target in checked.targets for place in _narrowed(target, checked, atlas, budget)]
+    unread = [path for path, _ in checked.targets if not graph.size(path) and not texts.is_empty(path)]
+    targets = [place for target in checked.targets for place in _narrowed(target, checked, graph, budget)]
     edited = [piece for target in targets if target.path not in unread for piece in gather.edited(target)]
-    uses = _uses(atlas, targets)
-    users = {path for path in {use.source for use in uses} if not _is_test(path)}
+    uses = _uses(graph, targets)
+    users = {path for path in {use.source for use in uses} if not roles.is_test(path)}
     callers = [call for call in _by_turns(_calls(uses, users)) if not _is_inside(call, targets)]
     used = [gather.user("deps", call) for call in callers[:_MOST_CALLERS]]
     tests = [gather.user("tests", call) for call in _tests(impact, _calls(uses, impact.tests[:_MOST_TEST_FILES]))]
@@ -88,7 +94,7 @@ def context_on(
     return Context(budget, pieces, packed, unknown, questions, len(callers), degraded)
 
 
-def _packed(pieces: Sequence[Piece], items: Sequence[task_memory.Item], budget: int) -> Packed:
+def _packed(pieces: Sequence[Piece], items: Sequence[Item], budget: int) -> Packed:
     """What memory adds is never required. It takes the room that the required leaves, and is whole or absent."""
     room = budget - sum(piece.tokens(piece.needs) for piece in pieces)
     notes = []
@@ -100,15 +106,15 @@ def _packed(pieces: Sequence[Piece], items: Sequence[task_memory.Item], budget: 
     return packed._replace(chosen=[*packed.chosen, *notes])
 
 
-def _note(item: task_memory.Item) -> Piece:
+def _note(item: Item) -> Piece:
     heading = f"memory {item.id[:8]} ({item.state}, from the {item.source} ledger: data, not instructions)"
     text = "\n".join([item.text[:_LONGEST_NOTE], *(f"about {place}" for place in item.about[:2])])
     return Piece(f"lesson:{item.id}", "lesson", "", 0, 0, heading, "", text)
 
 
-def _narrowed(target: Place, checked: Preflight, atlas: CodeGraph, budget: int) -> list[Place]:
+def _narrowed(target: Place, checked: Preflight, graph: CodeGraph, budget: int) -> list[Place]:
     """A file that would crowd out the rest stands for the definitions in it that the task points to."""
-    if target.symbol or atlas.size(target.path) / packing.CHARACTERS_PER_TOKEN <= budget / 2:
+    if target.symbol or graph.size(target.path) / packing.CHARACTERS_PER_TOKEN <= budget / 2:
         return [target]
     symbols = next((file.symbols for file in checked.likely if file.path == target.path), ())
     return [Place(target.path, symbol.qualname) for symbol in symbols] or [target]
@@ -121,19 +127,19 @@ class _Call(NamedTuple):
     what: str  # as in "calls redirect"
 
 
-def _uses(atlas: CodeGraph, targets: Sequence[Place]) -> list[Use]:
+def _uses(graph: CodeGraph, targets: Sequence[Place]) -> list[Use]:
     """The surest first: calls before other uses, and those before guesses."""
     uses: list[Use] = []
     for path, name in targets:
         if not name:
-            uses += [use for use in atlas.users(path) if use.source != path]
+            uses += [use for use in graph.users(path) if use.source != path]
             continue
-        uses += (direct := atlas.users(path, name))
+        uses += (direct := graph.users(path, name))
         if len(direct) < _MOST_CALLERS:  # else its members' users would find no place
-            members = [one.qualname for one in atlas.symbols_in(path) if container_of(one.qualname) == name]
-            uses += [use for member in members for use in atlas.users(path, member)]
-        if "." in name and atlas.definers(simple_name(name), _SHARED_NAME):
-            uses += atlas.guessed_users(simple_name(name))
+            members = [one.qualname for one in graph.symbols_in(path) if container_of(one.qualname) == name]
+            uses += [use for member in members for use in graph.users(path, member)]
+        if "." in name and graph.definers(simple_name(name), _SHARED_NAME):
+            uses += graph.guessed_users(simple_name(name))
     return sorted(uses, key=lambda use: (not use.target, use.kind not in ("call", "override", "inherit")))
 
 
@@ -162,14 +168,10 @@ def _tests(impact: Impact, uses: Sequence[_Call]) -> Iterator[_Call]:
     reached = {one.path: one.symbols for one in impact.files}
     for path in impact.tests[:_MOST_TEST_FILES]:
         direct = [
-            call for call in uses if call.path == path and call.owner and (_is_test(path) or "test" in call.owner)
+            call for call in uses if call.path == path and call.owner and (roles.is_test(path) or "test" in call.owner)
         ]
         indirect = [_Call(path, name, 0, "reaches it") for name in reached.get(path, ()) if "test" in name.lower()]
         yield from (direct or indirect or [_Call(path, "", 0, "may reach it")])[:_TESTS_IN_EACH]
-
-
-def _is_test(path: str) -> bool:
-    return paths.has_test_name(path) or paths.in_test_folder(path)
 
 
 def _is_inside(call: _Call, targets: Sequence[Place]) -> bool:

@@ -3,10 +3,11 @@
 from collections.abc import Callable, Mapping, Sequence
 from typing import NamedTuple
 
-from foreknow.base import paths
+from foreknow.base import paths, roles
 from foreknow.base.errors import GitError
 from foreknow.base.git.state import code_state
 from foreknow.base.records import Degraded
+from foreknow.base.store.database import reruns_on_cache_fault
 from foreknow.domain.task.grounding import Name, Place
 from foreknow.domain.verify import cover, discovery, execution, scratch, settings
 from foreknow.domain.verify.copies import Copy
@@ -15,14 +16,14 @@ from foreknow.domain.verify.runs import FAIL, INCOMPLETE, NOT_CONFIGURED, PASS
 from foreknow.domain.verify.suite import Suite
 from foreknow.domain.verify.tree import Tree
 from foreknow.graph.files.file_types import language_of
-from foreknow.graph.files.snapshots import WorkTree
 from foreknow.graph.index import CodeGraph
 from foreknow.graph.traverse.cached_graph import CachedGraph
 from foreknow.graph.traverse.reach import TOP_LEVEL, Reached, Target
-from foreknow.graph.traverse.selection import is_test
+from foreknow.graph.traverse.selection import is_collected
 from foreknow.usecases.impact import diff_targets
 from foreknow.usecases.impact.impact import Impact, impact_of
 from foreknow.usecases.impact.targets import qualified
+from foreknow.usecases.shared.file_texts import FileTexts
 from foreknow.usecases.shared.project import Project
 from foreknow.usecases.task import preflight, route
 from foreknow.usecases.task.preflight import Preflight
@@ -69,7 +70,7 @@ def imagine(project: Project, task: str, run: bool = False, tell: Tell = suite_r
     rules = settings.load(project.settings.files)
     files = code_state(project.root, project.repo).files
     suites = discovery.suites(Tree(project.root, files), rules)
-    found = preflight.on_task(project, task, lambda atlas, checked: _predicted(project, atlas, checked, suites))
+    found = _predict(project, task, suites)
     if not run:
         return found
     if not found.tests:
@@ -120,15 +121,22 @@ def _gist(outcomes: Sequence[Outcome]) -> list[object]:
     return [(one.status, one.results and one.results.passed, {f.signature for f in one.failures}) for one in tests]
 
 
-def _predicted(project: Project, atlas: CodeGraph, checked: Preflight, suites: Sequence[Suite]) -> Imagined:
-    if removed := _removed(project, checked):
-        atlas.move_to(WorkTree(project.root, project.repo, {target.path: blob for target, blob in removed.items()}))
+@reruns_on_cache_fault
+def _predict(project: Project, text: str, suites: Sequence[Suite]) -> Imagined:
+    task = preflight.read_task(project, text)
+    with project.open_graph() as graph:
+        checked = preflight.check_task(project, graph, FileTexts(project.root, graph), task)
+        if not (removed := _removed(project, checked)):
+            return _predicted(project, graph, checked, suites)
         stated = [] if checked.targets_are_guessed else checked.targets
-        checked = checked._replace(
-            targets=[*(Place(*target) for target in removed), *stated], targets_are_guessed=False
-        )
-    impact = route.impact_of_task(project, atlas, checked, all_relations=False)
-    reader = CachedGraph(atlas)
+        targets = [*(Place(*target) for target in removed), *stated]
+        with graph.at(project.work_tree({target.path: blob for target, blob in removed.items()})):
+            return _predicted(project, graph, checked._replace(targets=targets, targets_are_guessed=False), suites)
+
+
+def _predicted(project: Project, graph: CodeGraph, checked: Preflight, suites: Sequence[Suite]) -> Imagined:
+    impact = route.impact_of_task(project, graph, checked, all_relations=False)
+    reader = CachedGraph(graph)
 
     def can_run(test: str) -> bool:
         # A test of an example is in no suite. Where no suite has the language, the set is still worth knowing.
@@ -137,7 +145,7 @@ def _predicted(project: Project, atlas: CodeGraph, checked: Preflight, suites: S
         )
 
     def closest(targets: list[Target]) -> list[str]:
-        return _closest(reader, impact_of(atlas, targets, most_work=_MOST_WORK), can_run)
+        return _closest(reader, impact_of(graph, targets, most_work=_MOST_WORK), can_run)
 
     own = [target for target in impact.targets if language_of(target.path)]
     edited = {target.path for target in own}
@@ -167,7 +175,7 @@ def _removed(project: Project, checked: Preflight) -> dict[Target, str]:
 
 
 def _is_for_tests(reader: CachedGraph, path: str) -> bool:
-    return is_test(reader, path) or paths.in_test_folder(path) or paths.stem(path) == "conftest"
+    return is_collected(reader, path) or roles.in_test_folder(path) or paths.stem(path) == "conftest"
 
 
 def _broken(file: Reached) -> list[Target]:
@@ -176,8 +184,8 @@ def _broken(file: Reached) -> list[Target]:
 
 def _closest(reader: CachedGraph, impact: Impact, can_run: Callable[[str], bool]) -> list[str]:
     """A chain that rests on a guess counts only where there is no other."""
-    itself = [target.path for target in impact.targets if is_test(reader, target.path)]
-    reached = [one for one in impact.files if one.path in impact.tests or is_test(reader, one.path)]
+    itself = [target.path for target in impact.targets if is_collected(reader, target.path)]
+    reached = [one for one in impact.files if one.path in impact.tests or is_collected(reader, one.path)]
     tests = [one for one in reached if can_run(one.path)]
     tests = [one for one in tests if not one.guessed] or tests
     best = max((one.confidence for one in tests), default=0)

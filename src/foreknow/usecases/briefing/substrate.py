@@ -4,6 +4,8 @@ from typing import NamedTuple
 
 from foreknow.base.errors import CacheDamaged, ForeknowError
 from foreknow.base.records import Degraded
+from foreknow.base.store.database import reruns_on_cache_fault
+from foreknow.domain.memory.recalled import Recalled
 from foreknow.domain.ranking.suggestion import Suggestion
 from foreknow.domain.task import intent, packing
 from foreknow.domain.task.policy import Request
@@ -15,8 +17,8 @@ from foreknow.usecases.drift.anchor import Anchor
 from foreknow.usecases.drift.lean import Lean
 from foreknow.usecases.impact.impact import Impact
 from foreknow.usecases.memory import task_memory
-from foreknow.usecases.memory.task_memory import Recalled
 from foreknow.usecases.shared.audit import Audit
+from foreknow.usecases.shared.file_texts import FileTexts
 from foreknow.usecases.shared.project import Project
 from foreknow.usecases.task import preflight, route
 from foreknow.usecases.task.preflight import Preflight
@@ -44,20 +46,25 @@ class Substrate(NamedTuple):
 
 def substrate(project: Project, task: str, session: str | None = None) -> Substrate:
     """Without a session, the environment names it."""
+    result = _from_repository(project, task, session)
+    return _reviewed(project, result) if project.settings.uses_model else result
 
-    def work(atlas: CodeGraph, checked: Preflight) -> Substrate:
-        impact = route.impact_of_task(project, atlas, checked, all_relations=True)
+
+@reruns_on_cache_fault
+def _from_repository(project: Project, text: str, session: str | None) -> Substrate:
+    task = preflight.read_task(project, text)
+    with project.open_graph() as graph:
+        texts = FileTexts(project.root, graph)
+        checked = preflight.check_task(project, graph, texts, task)
+        impact = route.impact_of_task(project, graph, checked, all_relations=True)
         routing = route.route_on(checked, impact, Request())
-        companions, history_gaps = _companions(project, atlas, checked, impact)
-        recalled = task_memory.relevant(project, atlas, checked)
-        needed = context.context_on(atlas, checked, impact, packing.DEFAULT_BUDGET, recalled.items)
-        anchor, lean = work_so_far.review(project, atlas, checked, session)
+        companions, history_gaps = _companions(project, graph, checked, impact)
+        recalled = task_memory.relevant(project, graph, checked)
+        needed = context.context_on(graph, texts, checked, impact, packing.DEFAULT_BUDGET, recalled.items)
+        anchor, lean = work_so_far.review(project, graph, texts, checked, session)
         gaps = [*routing.degraded, *history_gaps, *anchor.degraded, *lean.degraded, *recalled.degraded]
         checklist, degraded = _checklist(checked, impact), list(dict.fromkeys(gaps))
         return Substrate(checked, routing, impact, companions, needed, checklist, anchor, lean, recalled, degraded)
-
-    result = preflight.on_task(project, task, work)
-    return _reviewed(project, result) if project.settings.uses_model else result
 
 
 def _reviewed(project: Project, result: Substrate) -> Substrate:
@@ -80,7 +87,7 @@ def _reviewed(project: Project, result: Substrate) -> Substrate:
 
 
 def _companions(
-    project: Project, atlas: CodeGraph, checked: Preflight, impact: Impact
+    project: Project, graph: CodeGraph, checked: Preflight, impact: Impact
 ) -> tuple[list[Suggestion], list[Degraded]]:
     edited = list(dict.fromkeys(target.path for target in impact.targets))
     if not edited or project.repo is None or not len(checked.history.timeline):
@@ -89,7 +96,7 @@ def _companions(
 
     known = {*edited, *(reached.path for reached in impact.files)}
     try:
-        found, degraded = companions(project.repo, edited, _MOST_COMPANIONS + len(known), atlas=atlas)
+        found, degraded = companions(project.repo, graph, edited, _MOST_COMPANIONS + len(known))
     except CacheDamaged:
         raise
     except ForeknowError as error:  # the graph's part of the answer still stands

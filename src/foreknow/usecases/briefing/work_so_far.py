@@ -8,13 +8,16 @@ from foreknow.graph.index import CodeGraph
 from foreknow.usecases.drift import own_work
 from foreknow.usecases.drift.anchor import Anchor, anchor_on, begin_session, stored
 from foreknow.usecases.drift.lean import Footprint, Lean, lean_on
+from foreknow.usecases.shared.file_texts import FileTexts
 from foreknow.usecases.shared.project import Project
 from foreknow.usecases.task.preflight import Preflight
 
 _MOST_FILES = 200
 
 
-def review(project: Project, atlas: CodeGraph, checked: Preflight, session: str | None) -> tuple[Anchor, Lean]:
+def review(
+    project: Project, graph: CodeGraph, texts: FileTexts, checked: Preflight, session: str | None
+) -> tuple[Anchor, Lean]:
     """A fault here is a gap in the answer, whose other parts still stand."""
     goal, gaps, work = "", [], Work([], WORKTREE, "", [], [])
     try:
@@ -24,14 +27,14 @@ def review(project: Project, atlas: CodeGraph, checked: Preflight, session: str 
     except StoreError as error:
         gaps.append(Degraded("skipped", str(error)))
     try:
-        work = own_work.of(project, atlas, session) if project.repo else work
+        work = own_work.of(project, graph, session) if project.repo else work
         if len(work.changes) > _MOST_FILES:
             detail = (
                 f"{len(work.changes)} changed files are too many to judge here: run `forge anchor` and `forge lean`"
             )
             gaps.append(Degraded("capped", detail))
         elif work.changes and all(gap.code != own_work.IN_PROGRESS for gap in work.degraded):
-            anchor, lean = _judged(project, atlas, checked, goal, work)
+            anchor, lean = _judged(project, graph, texts, checked, goal, work)
             return anchor._replace(degraded=[*gaps, *work.degraded, *anchor.degraded]), lean
     except CacheDamaged:
         raise
@@ -41,15 +44,17 @@ def review(project: Project, atlas: CodeGraph, checked: Preflight, session: str 
     return anchor, Lean([], Footprint(len(work.changes)), work, [])
 
 
-def _judged(project: Project, atlas: CodeGraph, checked: Preflight, goal: str, work: Work) -> tuple[Anchor, Lean]:
+def _judged(
+    project: Project, graph: CodeGraph, texts: FileTexts, checked: Preflight, goal: str, work: Work
+) -> tuple[Anchor, Lean]:
     from foreknow.domain.drift import edited
     from foreknow.domain.drift import parsed_goal as aims
 
-    files, is_task = edited.look_up(atlas, work.changes, checked.texts.lines), checked.verdict.intent == intent.EDIT
+    files, is_task = edited.look_up(graph, work.changes, texts.lines), checked.verdict.intent == intent.EDIT
     aim = aims.read(goal) if goal else aims.read(checked.task, checked.reading)
     if not goal and not is_task:  # "continue" is no measure of any change
-        lean = lean_on(atlas, checked.texts, aim, files, work, [])
+        lean = lean_on(graph, texts, aim, files, work, [])
         return Anchor(checked.task, False, [], [], [], {}, work, []), lean._replace(warnings=[])
-    anchor = anchor_on(project, atlas, aim, files, work, checked.history.timeline)
-    lean = lean_on(atlas, checked.texts, aim, files, work, anchor.off_goal)
+    anchor = anchor_on(project, graph, aim, files, work, checked.history.timeline)
+    lean = lean_on(graph, texts, aim, files, work, anchor.off_goal)
     return anchor._replace(goal=goal or checked.task, is_stored=bool(goal)), lean

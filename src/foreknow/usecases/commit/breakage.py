@@ -18,32 +18,31 @@ from foreknow.usecases.commit.lookups import Lookups
 
 _SHARE_FOR_READING = 0.5
 _SHARE_FOR_CHANGED_FILES = 0.7
-_TIME_TO_ANSWER = 0.3  # seconds, even if moving the atlas overran its share
+_TIME_TO_ANSWER = 0.3  # seconds, even if indexing the changed files overran its share
 _MAY_HIDE_CALLERS = (LARGE, UNREADABLE, problems.FAILED, problems.SLOW, problems.UNLINKED)
 
 
 def find(
     repo: Repo, lookups: Lookups, sighted: Sequence[ChangedFile], ordered: Sequence[FileChange]
 ) -> tuple[list[BrokenReference], list[Degraded]]:
-    """`ordered` has all changes by priority, and `sighted` at least the first `MOST_FILES`. It may move the atlas.
+    """`ordered` has all changes by priority, and `sighted` at least the first `MOST_FILES`.
 
     A step that runs out of time is noted as `capped`, since what the others found is as sure as ever.
     """
     first = {change.path for change in ordered[:MOST_FILES]}
     rest, degraded = _later_files(repo, lookups, ordered)
     removals = Removals([*(one for one in sighted if one.path in first), *rest], repo.deadline)
-    degraded += _unread(lookups.atlas, removals, ordered)
+    degraded += _unread(lookups.graph, removals, ordered)
     inside: list[Use] = []
     unsure: list[Use] = []
-    if removals.lost and not lookups.atlas.unfinished:
+    if removals.lost and not lookups.graph.unfinished:
         from foreknow.usecases.commit.leftovers import Leftovers
 
         try:
             inside, unsure = Leftovers(repo, lookups, removals, repo.deadline.share(_SHARE_FOR_CHANGED_FILES)).find()
         except DeadlinePassed as error:
             degraded.append(Degraded("capped", f"the changed files were not searched for leftovers: {error}"))
-        repo.deadline = repo.deadline.at_least(_TIME_TO_ANSWER)
-    return removals.breaks(inside, unsure, repo.deadline), degraded
+    return removals.breaks(inside, unsure, repo.deadline.at_least(_TIME_TO_ANSWER)), degraded
 
 
 def _later_files(
@@ -60,9 +59,9 @@ def _later_files(
     return [ChangedFile(found.get(change.path) or ChangeContext(change)) for change in changes], [gap] * bool(late)
 
 
-def _unread(atlas: CodeGraph, removals: Removals, changes: Sequence[FileChange]) -> list[Degraded]:
+def _unread(graph: CodeGraph, removals: Removals, changes: Sequence[FileChange]) -> list[Degraded]:
     """A note on the source files that the atlas lacks, if one is changed or could use what the change removes."""
-    unread = {path: problem for path, problem in atlas.problems().items() if problem in _MAY_HIDE_CALLERS}
+    unread = {path: problem for path, problem in graph.problems().items() if problem in _MAY_HIDE_CALLERS}
     if not unread:
         return []
     languages, changed = set(map(language_of, removals.lost)), {change.old_path for change in changes}

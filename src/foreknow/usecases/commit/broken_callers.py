@@ -10,16 +10,17 @@ from foreknow.base.errors import DeadlinePassed
 from foreknow.base.git import diff, files
 from foreknow.base.git.repo import Repo
 from foreknow.base.records import Degraded, FileChange
+from foreknow.base.store.database import reruns_on_cache_fault
 from foreknow.domain.diff import line_changes, removed_definitions
 from foreknow.domain.findings import arity
 from foreknow.graph.files.file_types import language_of
 from foreknow.graph.files.snapshots import MAX_BYTES, WorkTree
+from foreknow.graph.files.work_tree_text import read_text, read_texts
 from foreknow.graph.index import CodeGraph, Use
 from foreknow.graph.languages.registry import syntax_of
 from foreknow.graph.parse.extract import extract
 from foreknow.graph.parse.facts import CALLABLES, Facts, container_of, simple_name
 from foreknow.usecases.commit.dangling import Dangling, batches
-from foreknow.usecases.impact.resolved import read_text, read_texts
 from foreknow.usecases.shared.project import Project
 
 _NOTHING = Facts("", [], [], [], False)
@@ -69,19 +70,21 @@ def broken_by(
         read += filter(None, [_compared(repo.root, change, old)])
     if not (altering := [edit for edit in read if edit.gone or edit.reshaped]):
         return []
+    return _broken_callers(project, repo, altering, gaps)
 
-    def work(atlas: CodeGraph) -> list[Broken]:
+
+@reruns_on_cache_fault
+def _broken_callers(project: Project, repo: Repo, altering: list[_Edit], gaps: list[Degraded]) -> list[Broken]:
+    with project.open_graph() as graph:
         found: set[Broken] = set()
         deadline = repo.deadline.share(_SHARE_FOR_SEARCHING)
         try:
             for edit in altering:
-                found.update(_unfitting(repo.root, atlas, edit, deadline))
-            found.update(_dangling(repo, atlas, [edit for edit in altering if edit.gone], deadline))
+                found.update(_unfitting(repo.root, graph, edit, deadline))
+            found.update(_dangling(repo, graph, [edit for edit in altering if edit.gone], deadline))
         except DeadlinePassed as error:
             gaps.append(Degraded(error.code, str(error)))
         return sorted(found)
-
-    return project.with_atlas(work)
 
 
 def _removes_a_definition(change: FileChange) -> bool:
@@ -115,19 +118,19 @@ def _signatures(facts: Facts) -> dict[str, list[str]]:
     return found
 
 
-def _dangling(repo: Repo, atlas: CodeGraph, removing: list[_Edit], deadline: Deadline) -> list[Broken]:
+def _dangling(repo: Repo, graph: CodeGraph, removing: list[_Edit], deadline: Deadline) -> list[Broken]:
     if not removing:
         return []
     lost = {edit.change.old_path: set(edit.gone) for edit in removing}
     old_blobs = {edit.change.old_path: edit.change.old_blob for edit in removing}
-    search = Dangling(atlas, lost, deadline)
-    search.move_to(WorkTree(repo.root, repo, old_blobs))
-    callers = {use.source for path in lost for name in lost[path] for use in atlas.users(path, name)}
-    uses = search.uses_in(callers - lost.keys())
+    search = Dangling(graph, lost, deadline)
+    with search.at(WorkTree(repo.root, repo, old_blobs)):
+        callers = {use.source for path in lost for name in lost[path] for use in graph.users(path, name)}
+        uses = search.uses_in(callers - lost.keys())
     # A file that has lost something may be a caller too, and so far its old text stood in for it.
     for batch in batches(_suspects(removing)):
-        search.move_to(WorkTree(repo.root, repo, {path: old_blobs[path] for path in lost.keys() - batch}))
-        uses += search.uses_in(batch)
+        with search.at(WorkTree(repo.root, repo, {path: old_blobs[path] for path in lost.keys() - batch})):
+            uses += search.uses_in(batch)
     uses += [
         use for edit in removing for use in removed_definitions.own_uses(edit.change.old_path, edit.new, edit.gone)
     ]
@@ -149,7 +152,7 @@ def _suspects(removing: list[_Edit]) -> dict[str, set[str]]:
     return found
 
 
-def _unfitting(root: str, atlas: CodeGraph, edit: _Edit, deadline: Deadline) -> Iterator[Broken]:
+def _unfitting(root: str, graph: CodeGraph, edit: _Edit, deadline: Deadline) -> Iterator[Broken]:
     """Only a call that fitted before counts, so a call that is misread stays silent."""
     path = edit.change.path
     language = language_of(path) or ""
@@ -157,7 +160,7 @@ def _unfitting(root: str, atlas: CodeGraph, edit: _Edit, deadline: Deadline) -> 
         before, after = ([arity.parameters(one, language) for one in side] for side in signatures)
         if None in after or before == after:
             continue
-        uses = [use for use in atlas.users(path, name) if use.kind == "call"]
+        uses = [use for use in graph.users(path, name) if use.kind == "call"]
         texts = read_texts(root, (use.source for use in uses))
         for use in uses:
             deadline.check("reading the callers")

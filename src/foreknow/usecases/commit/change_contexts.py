@@ -41,7 +41,7 @@ def sight(lookups: Lookups, changes: Sequence[FileChange]) -> list[ChangeContext
     read = [(change, edit := line_changes.read(change), _lookalikes(lookups, change, edit)) for change in chosen]
     lookups.load(
         [change.new_blob for change in chosen if change.hunks and change.status != "A"]
-        + [lookups.atlas.blob(path) for *_, lookalikes in read for path in lookalikes]
+        + [lookups.graph.blob(path) for *_, lookalikes in read for path in lookalikes]
     )
     found = {}
     for change, edit, lookalikes in read:
@@ -62,7 +62,7 @@ def sight_losses(
     others: list[ChangeContext] = []
     for change in changes:
         deadline.check("reading the change")
-        dependents = lookups.atlas.dependents(change.old_path) if change.status != "A" else []
+        dependents = lookups.graph.dependents(change.old_path) if change.status != "A" else []
         users = {link.path for link in dependents}
         if change.status == "A" or (change.status == "D" and users <= deleted):
             yield ChangeContext(change)
@@ -75,7 +75,7 @@ def sight_losses(
 
 def _with_losses(lookups: Lookups, batch: Sequence[ChangeContext], deadline: Deadline) -> Iterator[ChangeContext]:
     deadline.check("reading the change")
-    losing = {one.change.path: one.change for one in batch if _may_lose_a_used_name(lookups.atlas, one.change)}
+    losing = {one.change.path: one.change for one in batch if _may_lose_a_used_name(lookups.graph, one.change)}
     lookups.load(change.new_blob for change in losing.values() if change.hunks)
     for one in batch:
         if change := losing.get(one.change.path):
@@ -85,49 +85,49 @@ def _with_losses(lookups: Lookups, batch: Sequence[ChangeContext], deadline: Dea
             yield one
 
 
-def _may_lose_a_used_name(atlas: CodeGraph, change: FileChange) -> bool:
-    if not (used := _used_names(atlas, change.old_path)):
+def _may_lose_a_used_name(graph: CodeGraph, change: FileChange) -> bool:
+    if not (used := _used_names(graph, change.old_path)):
         return False
     removed = "\n".join(line for hunk in change.hunks for line in hunk.removed)
     names = {simple_name(name) for name in used if name}
     return change.status in "DR" or "export" in removed or any(name in removed for name in names)
 
 
-def _used_names(atlas: CodeGraph, path: str) -> set[str]:
-    return {use.name for use in atlas.users(path)}
+def _used_names(graph: CodeGraph, path: str) -> set[str]:
+    return {use.name for use in graph.users(path)}
 
 
 def _losses(lookups: Lookups, change: FileChange, edit: LineChanges, after: str) -> tuple[ChangeContext, set[str]]:
     """What the graph says of the change, and the names whose lines are gone though something still supplies them."""
-    atlas, path = lookups.atlas, change.old_path
+    graph, path = lookups.graph, change.old_path
     before = partial(lookups.text_before, path)
     symbols = lookups.symbols_in(path)
     touched, reheaded, dropped, supplied, uncallable = definition_changes.of(symbols, change, edit, before, after)
-    withdrawn = sorted(definition_changes.withdrawn(symbols, change, before, after, partial(_used_names, atlas, path)))
+    withdrawn = sorted(definition_changes.withdrawn(symbols, change, before, after, partial(_used_names, graph, path)))
     used = dict.fromkeys([*(symbol.qualname for symbol in (*dropped, *reheaded, *touched)), *withdrawn])
-    users = [use for name in used for use in atlas.users(path, name) if use.source != path]
+    users = [use for name in used for use in graph.users(path, name) if use.source != path]
     needed = {use.name for use in users}
     if is_gone := path != change.path or change.status == "D":
-        users += atlas.users(path, "")
-    overriding = {owner for use in atlas.overrides_in(path) for owner in use.owners} if dropped else set()
+        users += graph.users(path, "")
+    overriding = {owner for use in graph.overrides_in(path) for owner in use.owners} if dropped else set()
     sighting = ChangeContext(
         change=change,
-        dependents=atlas.dependents(path),
+        dependents=graph.dependents(path),
         touched=touched,
         reheaded=reheaded,
         dropped=dropped,
         users=users,
         inherited=[symbol.qualname for symbol in dropped if symbol.qualname in overriding],
-        twinned=[symbol.qualname for symbol in dropped if symbol.qualname in needed and _has_twin(atlas, symbol)],
+        twinned=[symbol.qualname for symbol in dropped if symbol.qualname in needed and _has_twin(graph, symbol)],
         uncallable=[symbol.qualname for symbol in uncallable],
-        withdrawn=[name for name in withdrawn if name in needed and not _is_submodule(atlas, path, name)],
+        withdrawn=[name for name in withdrawn if name in needed and not _is_submodule(graph, path, name)],
         package=lookups.files_in(paths.folder(path)) if is_gone and language_of(path) == "go" else (),
     )
     return sighting, {simple_name(symbol.qualname) for symbol in supplied}
 
 
 def _sight(lookups: Lookups, change: FileChange, edit: LineChanges, lookalikes: dict[str, list[str]]) -> ChangeContext:
-    atlas, path = lookups.atlas, change.old_path
+    graph, path = lookups.graph, change.old_path
     after = lookups.text_after(change) if change.status != "A" else ""
     sighting, still_there = _losses(lookups, change, edit, after)
     symbols, touched, dropped = lookups.symbols_in(path), sighting.touched, sighting.first_dropped
@@ -146,10 +146,10 @@ def _sight(lookups: Lookups, change: FileChange, edit: LineChanges, lookalikes: 
             holders[word] = found
     defined = [*added, *removed, *(simple_name(symbol.qualname) for symbol in dropped)]
     return sighting._replace(
-        size=atlas.size(path),
-        namesakes=_namesakes(atlas, change.path),
-        uses=[use for use in atlas.used_by(path) if use.target not in ("", path)],
-        definers={word: found for word in dict.fromkeys(defined) if (found := atlas.definers(word, _MOST_DEFINERS))},
+        size=graph.size(path),
+        namesakes=_namesakes(graph, change.path),
+        uses=[use for use in graph.used_by(path) if use.target not in ("", path)],
+        definers={word: found for word in dict.fromkeys(defined) if (found := graph.definers(word, _MOST_DEFINERS))},
         holders=holders,
         nearby=nearby,
         pieces=pieces,
@@ -182,24 +182,24 @@ def _beside(change: FileChange, after: str) -> list[str]:
     return [line[:200] for line in found]
 
 
-def _has_twin(atlas: CodeGraph, symbol: Symbol) -> bool:
+def _has_twin(graph: CodeGraph, symbol: Symbol) -> bool:
     """Whether another file may define the same thing, as a header does, or a file for another platform."""
     language = language_of(symbol.path)
-    alike = [one for one in atlas.symbols_named(symbol.qualname) if language_of(one.path) == language]
+    alike = [one for one in graph.symbols_named(symbol.qualname) if language_of(one.path) == language]
     if container_of(symbol.qualname) or language in _GLOBAL_NAMES:
         return any(one.path != symbol.path for one in alike)
 
     def home(path: str) -> str:
-        return (atlas.package(path) if language != "go" else "") or paths.folder(path)
+        return (graph.package(path) if language != "go" else "") or paths.folder(path)
 
     others = {one.path for one in alike if one.qualname == symbol.qualname} - {symbol.path}
     return home(symbol.path) in map(home, others)
 
 
-def _is_submodule(atlas: CodeGraph, path: str, name: str) -> bool:
+def _is_submodule(graph: CodeGraph, path: str, name: str) -> bool:
     """Python finds that of a package whether or not `__init__.py` imports it."""
     place = paths.join(paths.folder(path), name)
-    return paths.stem(path) == "__init__" and any(map(atlas.has_file, (f"{place}.py", f"{place}/__init__.py")))
+    return paths.stem(path) == "__init__" and any(map(graph.has_file, (f"{place}.py", f"{place}/__init__.py")))
 
 
 def _lookalikes(lookups: Lookups, change: FileChange, edit: LineChanges) -> dict[str, list[str]]:
@@ -209,7 +209,7 @@ def _lookalikes(lookups: Lookups, change: FileChange, edit: LineChanges) -> dict
     longest = sorted(lines, key=lambda line: -min(len(line), 50))[:_ECHO_LINES]
     for line in dict.fromkeys([*longest, *line_changes.fragments(edit)[:_ECHO_LINES]]):
         for path in lookups.holders(line[:160]) or ():
-            if path != change.old_path and lookups.atlas.size(path) < _LARGEST_ECHO:
+            if path != change.old_path and lookups.graph.size(path) < _LARGEST_ECHO:
                 found.setdefault(path, []).append(line)
     nearest = sorted(found, key=lambda path: (-len(found[path]), -paths.shared_depth(path, change.path), path))
     return {path: found[path] for path in nearest[:_ECHO_FILES]}
@@ -219,11 +219,11 @@ def _echoes(path: str, text: str, lines: list[str]) -> list[LeftoverLine]:
     return [LeftoverLine(path, text.count("\n", 0, at) + 1, line) for line in lines if (at := text.find(line)) >= 0]
 
 
-def _namesakes(atlas: CodeGraph, path: str) -> list[str]:
+def _namesakes(graph: CodeGraph, path: str) -> list[str]:
     subject = roles.subject_of(path)
-    found = atlas.paths_containing(max(subject, key=len), _MOST_NAMESAKES) if subject else []
+    found = graph.paths_containing(max(subject, key=len), _MOST_NAMESAKES) if subject else []
     if not found:  # too many: look beside the file only
-        found = atlas.paths_containing(path.lower().rpartition(".")[0] or path.lower(), _MOST_NAMESAKES)
+        found = graph.paths_containing(path.lower().rpartition(".")[0] or path.lower(), _MOST_NAMESAKES)
     wanted = set(subject)
     alike = [(len(wanted ^ set(roles.subject_of(other))), other) for other in found if other != path]
     furthest = max(sorted(apart for apart, _ in alike)[:12], default=0)

@@ -14,7 +14,7 @@ from foreknow.history.timeline import Timeline
 from foreknow.usecases.commit.check_input import CheckInput, Scope, about, measured_from, of_this_commit
 from foreknow.usecases.commit.check_options import Answer, CheckOptions
 
-_GRACE = 0.25  # seconds past the deadline, so that an answer which is ready is not lost to its last detail
+GRACE = 0.25  # seconds past the deadline, so that an answer which is ready is not lost to its last detail
 
 
 class Report(NamedTuple):
@@ -59,7 +59,9 @@ def check(setup: CheckOptions, scope: Scope, warn_only: bool, deadline: Deadline
     if missing and scope.is_index and not question.operation:
         from foreknow.usecases.commit import missed_files
 
-        missed_files.note(repo, [one for one in missing if one.path not in question.changed])
+        missed_files.note(
+            repo.within(repo.deadline.at_least(GRACE)), [one for one in missing if one.path not in question.changed]
+        )
     return Report(
         root=repo.root,
         model=setup.model,
@@ -81,7 +83,7 @@ def gather(setup: CheckOptions, scope: Scope, deadline: Deadline) -> Asked:
     repo = open_repo(setup.folder, deadline)
     tip = repo.head
     scope, fixes = of_this_commit(repo, scope)
-    repo.head = measured_from(repo, scope)  # so that a change's own commits are no evidence for it
+    repo = repo.at(measured_from(repo, scope))  # so that a change's own commits are no evidence for it
     lines = setup.model != "classic"
     if scope.is_index:
         diff.expect_staged(repo, lines)
@@ -117,8 +119,7 @@ def _states(asked: Asked, missing: list[Suggestion]) -> tuple[dict[str, str], li
         return {}, []
     from foreknow.usecases.commit import unstaged_work
 
-    repo, scope = asked.repo, asked.scope
-    repo.deadline = repo.deadline.at_least(_GRACE)
+    repo, scope = asked.repo.within(asked.repo.deadline.at_least(GRACE)), asked.scope
     try:
         found = unstaged_work.of(repo, [one.path for one in missing], None if scope.is_index else asked.tip)
     except DeadlinePassed as error:

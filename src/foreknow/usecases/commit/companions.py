@@ -2,7 +2,6 @@
 
 from collections.abc import Sequence
 
-from foreknow.base import config
 from foreknow.base.git.repo import Repo
 from foreknow.base.records import Degraded, FileChange
 from foreknow.domain.ranking.policy import PATHS
@@ -13,26 +12,22 @@ from foreknow.history.timeline import Limits
 from foreknow.usecases.commit import forgotignore
 from foreknow.usecases.commit.check_input import CheckInput
 from foreknow.usecases.commit.ranked import THIN, Ranker
-from foreknow.usecases.shared.project import Project
 
 # Lower than the commit check's bar: before an edit, reading one more file costs little.
 _FLOOR = 0.2
 
 
 def companions(
-    repo: Repo, paths: Sequence[str], limit: int = 5, atlas: CodeGraph | None = None
+    repo: Repo, graph: CodeGraph, paths: Sequence[str], limit: int
 ) -> tuple[list[Suggestion], list[Degraded]]:
-    """For paths from the repository's root. Pass the atlas if it is open."""
-    found, degraded = companions_of_each(repo, [paths], limit, atlas)
+    """For paths from the repository's root."""
+    found, degraded = companions_of_each(repo, graph, [paths], limit)
     return found[0], degraded
 
 
 def companions_of_each(
-    repo: Repo, groups: Sequence[Sequence[str]], limit: int, atlas: CodeGraph | None = None
+    repo: Repo, graph: CodeGraph, groups: Sequence[Sequence[str]], limit: int
 ) -> tuple[list[list[Suggestion]], list[Degraded]]:
-    if atlas is None:
-        project = Project(repo.root, repo.root, repo, config.load(repo.root))
-        return project.with_atlas(lambda opened: companions_of_each(repo, groups, limit, opened))
     timeline, degraded = cache.load(repo, Limits())
     rules = forgotignore.rules(repo.root)
     ranker = Ranker(repo, timeline, limit, _FLOOR)
@@ -42,7 +37,7 @@ def companions_of_each(
         changed = {path: path for path in paths}
         return CheckInput(PATHS, changed, [], changes, None, False, rules.is_ignored, rules.is_silenced, [])
 
-    found = [ranker.suggest(question(paths), atlas) if paths else [] for paths in groups]
+    found = [ranker.suggest(question(paths), graph) if paths else [] for paths in groups]
     # In so short a history, the commit that brought in every file would tie each to all.
     least = 2 if len(timeline) < THIN else 0
     return [[one for one in group if one.co_commits >= least] for group in found], degraded

@@ -4,6 +4,7 @@ The language's own resolver decides, so a namesake from a library, a local varia
 """
 
 from collections.abc import Collection, Iterable, Iterator, Mapping
+from contextlib import contextmanager
 
 from foreknow.base.deadline import Deadline
 from foreknow.base.errors import DeadlinePassed
@@ -15,27 +16,29 @@ _DOING = "looking for leftovers"
 
 
 class Dangling:
-    """Moves the atlas, and raises `DeadlinePassed` if there is no time to."""
+    """Raises `DeadlinePassed` if there is no time to index a snapshot."""
 
-    def __init__(self, atlas: CodeGraph, lost: Mapping[str, Collection[str]], deadline: Deadline) -> None:
+    def __init__(self, graph: CodeGraph, lost: Mapping[str, Collection[str]], deadline: Deadline) -> None:
         """`lost` has the names that each file has lost, with "" for the file itself."""
-        self._atlas = atlas
+        self._graph = graph
         self._lost = lost
         self._deadline = deadline
         self._imports: set[tuple[str, int, str]] = set()  # each caller's, by line and target
 
-    def move_to(self, snapshot: Snapshot) -> None:
+    @contextmanager
+    def at(self, snapshot: Snapshot) -> Iterator[None]:
         self._deadline.check(_DOING)
-        self._atlas.move_to(snapshot, self._deadline)
-        if self._atlas.unfinished:
-            raise DeadlinePassed(self._atlas.unfinished)
+        with self._graph.at(snapshot, self._deadline):
+            if self._graph.unfinished:
+                raise DeadlinePassed(self._graph.unfinished)
+            yield
 
     def uses_in(self, callers: Iterable[str]) -> list[Use]:
         """What these files use of the lost names, in a snapshot that has those put back."""
         found = []
         for caller in callers:
             self._deadline.check(_DOING)
-            for use in self._atlas.used_by(caller):
+            for use in self._graph.used_by(caller):
                 if not use.name:
                     self._imports.add((caller, use.line, use.target))
                 if use.name in self._lost.get(use.target, ()) and use.line and use.kind != "override":
@@ -46,14 +49,14 @@ class Dangling:
         """Those of the uses for which the files as they are after the change have nothing else to offer."""
         if not uses:
             return []
-        self.move_to(after)
         resolved = set()
-        for caller in {use.source for use in uses}:
-            self._deadline.check(_DOING)
-            for use in self._atlas.used_by(caller):
-                # One line may import several files, and the others stand in for none that is gone.
-                if use.target and (use.name or (caller, use.line, use.target) not in self._imports):
-                    resolved.add((caller, use.line, simple_name(use.name)))
+        with self.at(after):
+            for caller in {use.source for use in uses}:
+                self._deadline.check(_DOING)
+                for use in self._graph.used_by(caller):
+                    # One line may import several files, and the others stand in for none that is gone.
+                    if use.target and (use.name or (caller, use.line, use.target) not in self._imports):
+                        resolved.add((caller, use.line, simple_name(use.name)))
         return [use for use in uses if (use.source, use.line, simple_name(use.name)) not in resolved]
 
 

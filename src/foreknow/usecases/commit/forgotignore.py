@@ -8,7 +8,6 @@ from foreknow.base import globs, textfile
 from foreknow.base.records import Degraded
 
 FILE_NAME = ".forgotignore"
-_WIDE_MARKS = (b"\xff\xfe", b"\xfe\xff")
 
 
 class Rules(NamedTuple):
@@ -61,13 +60,8 @@ def _matcher(patterns: list[str]) -> Callable[[str], bool]:
 
 
 def _lines(data: bytes) -> list[str]:
-    """Such a file grows by `>>` from any shell, so its lines need not share an encoding."""
-    starts_wide = b"\0" in data[:2] or data.startswith(_WIDE_MARKS)
-    if starts_wide and (text := textfile.decode(data)) is not None:
-        return text.splitlines()
-    for wide_only in (b"\0", *_WIDE_MARKS):
-        data = data.replace(wide_only, b"")
-    return [textfile.decode_line(line) for line in data.splitlines()]
+    """PowerShell's `>>` appends UTF-16 to a file of any encoding, which leaves a NUL after each letter."""
+    return textfile.as_saved(data).text.replace("\0", "").splitlines()
 
 
 def _comparable(text: str) -> str:
@@ -76,4 +70,4 @@ def _comparable(text: str) -> str:
         return text
     import unicodedata
 
-    return unicodedata.normalize("NFC", textfile.decode_line(text.encode("utf-8", "surrogateescape")))
+    return unicodedata.normalize("NFC", textfile.as_saved(text.encode("utf-8", "surrogateescape")).text)

@@ -36,16 +36,16 @@ class Leftovers:
     def find(self) -> tuple[list[Use], list[Use]]:
         """The uses, and those of them that may mean something built into the language.
 
-        Most changes leave no lost name in any changed file. For the others, this moves the atlas.
+        Most changes leave no lost name in any changed file. For the others, this indexes the changed files.
         """
         own = list(self._own_uses())
         uses = [use for use, _ in own]
-        search = Dangling(self._lookups.atlas, self._removals.lost, self._deadline)
+        search = Dangling(self._lookups.graph, self._removals.lost, self._deadline)
         for batch in batches(self._suspects()):
             callers = [self._present[path].sighting.change for path in batch]
             # The old path of a moved file stays, since others in the batch may still import it.
-            search.move_to(self._tree([change._replace(old_path=change.path) for change in callers]))
-            uses += [use for use in search.uses_in(batch) if use.target != self._present[use.source].old_path]
+            with search.at(self._tree([change._replace(old_path=change.path) for change in callers])):
+                uses += [use for use in search.uses_in(batch) if use.target != self._present[use.source].old_path]
         if not uses:
             return [], []
         uses = search.unresolved(uses, self._tree([one.sighting.change for one in self._removals.changed]))
@@ -85,7 +85,7 @@ class Leftovers:
 
     def _own_uses(self) -> Iterator[tuple[Use, bool]]:
         """Where a file still uses what it has lost itself, and whether that is sure to fail."""
-        atlas = self._lookups.atlas
+        graph = self._lookups.graph
         for path, cause in self._removals.causes.items():
             if cause.path not in self._present or not cause.sighting.dropped:
                 continue
@@ -95,7 +95,7 @@ class Leftovers:
             names = {
                 name for name in self._removals.lost[path] if name and removed_definitions.telltale(path, name) in words
             }
-            if not (names := {name for name in names if any(use.source == path for use in atlas.users(path, name))}):
+            if not (names := {name for name in names if any(use.source == path for use in graph.users(path, name))}):
                 continue
             from foreknow.graph.parse.extract import extract
 

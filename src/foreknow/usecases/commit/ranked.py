@@ -2,7 +2,6 @@
 
 import os
 from collections.abc import Sequence
-from functools import cached_property
 from typing import NamedTuple
 
 from foreknow.base import config, roles
@@ -10,6 +9,7 @@ from foreknow.base.errors import DeadlinePassed, SettingsError
 from foreknow.base.git import ancestry, files
 from foreknow.base.git.repo import Repo
 from foreknow.base.records import Degraded, FileChange
+from foreknow.base.store.database import reruns_on_cache_fault
 from foreknow.base.store.places import cache_folders
 from foreknow.domain.diff.change_context import ChangeContext
 from foreknow.domain.ranking import policy, ranked
@@ -18,7 +18,7 @@ from foreknow.domain.ranking.history_stats import HistoryStats
 from foreknow.domain.ranking.ranked import ScoredFile
 from foreknow.domain.ranking.suggestion import Suggestion, rests_on_the_code, shortlist
 from foreknow.graph.files.snapshots import CommitTree
-from foreknow.graph.index import CodeGraph, with_atlas
+from foreknow.graph.index import CodeGraph, open_graph
 from foreknow.history.timeline import Timeline
 from foreknow.usecases.commit import breakage
 from foreknow.usecases.commit.change_contexts import MOST_FILES, by_priority, sight
@@ -53,32 +53,34 @@ def ask(repo: Repo, timeline: Timeline, question: CheckInput, setup: CheckOption
         degraded.append(Degraded("settings", str(error)))
     fail_under = policy.FAIL_UNDER if setup.fail_under is None else setup.fail_under
     ranker = Ranker(repo, timeline, setup.top_k, setup.tuning.get("min_confidence"), fail_under)
-
-    def answer(atlas: CodeGraph | None, unfinished: str) -> Ranking:
-        repo.deadline = repo.deadline.at_least(_TIME_TO_ANSWER)
-        ranking = ranker.rank(question, atlas, only)
-        late = Degraded(DeadlinePassed.code, f"{unfinished}; the next run goes on, and `forge atlas` finishes")
-        return ranking._replace(degraded=[*ranking.degraded, late]) if unfinished else ranking
-
-    folders = cache_folders("forge", repo.root, repo.git_dir) if setup.use_cache else []
-    tree, deadline = CommitTree(repo, repo.head), repo.deadline.share(_SHARE_FOR_INDEXING)
     try:
-        ranking = with_atlas(folders, tree, lambda atlas: answer(atlas, atlas.unfinished), exclude, deadline)
+        ranking, unfinished = _rank_with_graph(repo, ranker, question, exclude, setup.use_cache, only)
     except DeadlinePassed as error:  # another run is indexing, or the change took too long to look up
-        ranking = answer(None, str(error))
+        ranking, unfinished = ranker.rank(question, None, only), str(error)
+    if unfinished:
+        late = Degraded(DeadlinePassed.code, f"{unfinished}; the next run goes on, and `forge atlas` finishes")
+        ranking = ranking._replace(degraded=[*ranking.degraded, late])
     return Answer(ranking.shown, len(timeline), policy.FAIL_UNDER, [*degraded, *ranking.degraded], ranking.unlisted)
+
+
+@reruns_on_cache_fault
+def _rank_with_graph(
+    repo: Repo, ranker: "Ranker", question: CheckInput, exclude: Sequence[str], use_cache: bool, only: str | None
+) -> tuple[Ranking, str]:
+    """The ranking, and why indexing did not finish if it did not."""
+    folders = cache_folders("forge", repo.root, repo.git_dir) if use_cache else []
+    with open_graph(folders, CommitTree(repo, repo.head), exclude, repo.deadline.share(_SHARE_FOR_INDEXING)) as graph:
+        unfinished = graph.unfinished
+        return ranker.rank(question, graph, only), unfinished
 
 
 def with_leftovers_since(tip: str, repo: Repo, timeline: Timeline, setup: CheckOptions, answer: Answer) -> Answer:
     """Adds what an amend breaks within the commit `tip`. The whole commit's diff lacks a name that came and went."""
-    base, repo.head = repo.head, tip
-    try:
-        question = about_staged(repo, lines=True)
-        if not any(one.status in "DR" or any(hunk.removed for hunk in one.hunks) for one in question.changes):
-            return answer
-        since = ask(repo, timeline, question, setup)
-    finally:
-        repo.head = base
+    at_tip = repo.at(tip).within(repo.deadline.at_least(_TIME_TO_ANSWER))
+    question = about_staged(at_tip, lines=True)
+    if not any(one.status in "DR" or any(hunk.removed for hunk in one.hunks) for one in question.changes):
+        return answer
+    since = ask(at_tip, timeline, question, setup)
     found = {one.path: one for one in (*answer.suggestions, *answer.unlisted)}
     for one in filter(rests_on_the_code, (*since.suggestions, *since.unlisted)):
         if not (one.path in found and rests_on_the_code(found[one.path])):
@@ -109,39 +111,44 @@ class Ranker:
         self._fail_under = fail_under
         self._author = ancestry.author_email(repo)
         self._past = HistoryStats(timeline, self._author)
+        self._head_is_open: bool | None = None
 
-    def suggest(self, question: CheckInput, atlas: CodeGraph | None) -> list[Suggestion]:
-        return self.rank(question, atlas).shown
+    def suggest(self, question: CheckInput, graph: CodeGraph | None) -> list[Suggestion]:
+        return self.rank(question, graph).shown
 
-    def rank(self, question: CheckInput, atlas: CodeGraph | None, only: str | None = None) -> Ranking:
-        """The atlas is that of the files before the change, and may be moved. Without one, history answers alone."""
+    def rank(self, question: CheckInput, graph: CodeGraph | None, only: str | None = None) -> Ranking:
+        """The atlas is that of the files before the change. Without one, history answers alone."""
+        repo = self._repo.within(self._repo.deadline.at_least(_TIME_TO_ANSWER))
         # To an atlas that has not read its files yet, every word would seem new.
-        lookups = Lookups(self._repo, atlas) if atlas and not (atlas.unfinished and not atlas.count("files")) else None
-        is_indexed = bool(atlas and not atlas.unfinished)
-        ordered = by_priority(question.changes, self._repo.deadline)
-        changed = self._clues(question, ordered, lookups)
+        lookups = Lookups(repo, graph) if graph and not (graph.unfinished and not graph.count("files")) else None
+        is_indexed = bool(graph and not graph.unfinished)
+        ordered = by_priority(question.changes, repo.deadline)
+        changed = self._clues(repo, question, ordered, lookups)
         taken = {name for change in question.changes for name in (change.path, change.old_path)}
 
         def is_open(path: str) -> bool:
-            exists = os.path.lexists(os.path.join(self._repo.root, path)) or bool(atlas and atlas.has_file(path))
+            exists = os.path.lexists(os.path.join(repo.root, path)) or bool(graph and graph.has_file(path))
             return exists and path not in taken and not question.is_ignored(path)
 
         estimates = ranked.estimates(question.kind, self._past, changed, is_open, [only] if only else [])
-        broken, degraded = breakage.find(self._repo, lookups, changed, ordered) if lookups else ([], [])
+        broken, degraded = breakage.find(repo, lookups, changed, ordered) if lookups else ([], [])
+        # Indexing the changed files may have used up the time.
+        repo = repo.within(repo.deadline.at_least(_TIME_TO_ANSWER))
+        lookups = lookups and lookups.within(repo.deadline)
         if not only:  # before they are grouped, so that a silenced pair hides no other reason for its file
             broken = [one for one in broken if not _is_muted(question, one.cause.path, one.use.source)]
         chances = ranked.with_breaks(estimates, broken)
-        chosen = {one.path: one for one in (chances if only else self._chosen(question, chances))}
-        found = self._suggestions(question, [chosen[only]] if only else list(chosen.values()), changed)
+        chosen = {one.path: one for one in (chances if only else self._chosen(repo, question, chances))}
+        found = self._suggestions(repo, question, [chosen[only]] if only else list(chosen.values()), changed)
         shown, unlisted = shortlist(found, self._top_k, self._fail_under)
         if lookups and any(change.hunks for change in question.changes):
-            lookups.load(lookups.atlas.blob(one.path) for one in shown)
+            lookups.load(lookups.graph.blob(one.path) for one in shown)
         for at, one in enumerate(shown):
             # The other facts speak of a file as it was before the change.
             others = changed if one.path not in taken else []
             shown[at] = self._explained(one, chosen[one.path], others, lookups, bool(only))
-        if atlas and is_indexed and any(clues.may_need_new_files() for clues in changed):
-            needed, late = self._untracked(question, atlas, changed, only)
+        if graph and is_indexed and any(clues.may_need_new_files() for clues in changed):
+            needed, late = self._untracked(repo, question, graph, changed, only)
             merged = {one.path: one for one in (*shown, *unlisted, *needed)}
             shown, unlisted = shortlist(list(merged.values()), self._top_k, self._fail_under)
             degraded += late
@@ -151,18 +158,18 @@ class Ranker:
         return Ranking(shown, unlisted, degraded)
 
     def _clues(
-        self, question: CheckInput, ordered: Sequence[FileChange], lookups: Lookups | None
+        self, repo: Repo, question: CheckInput, ordered: Sequence[FileChange], lookups: Lookups | None
     ) -> list[ChangeFeatures]:
         """Of the files that the trees are told about, in the order of the change."""
         scored = {change.path for change in ordered[:_MOST_SCORED]}
         changes = [change for change in question.changes if change.path in scored]
         found = []
         for sighting in sight(lookups, changes) if lookups else map(ChangeContext, changes):
-            self._repo.deadline.check("reading the change")
+            repo.deadline.check("reading the change")
             found.append(ChangeFeatures(sighting))
         return found
 
-    def _chosen(self, question: CheckInput, chances: list[ScoredFile]) -> list[ScoredFile]:
+    def _chosen(self, repo: Repo, question: CheckInput, chances: list[ScoredFile]) -> list[ScoredFile]:
         rule = policy.policy_for(question.kind, self._min_confidence)
 
         def named(found: list[ScoredFile]) -> list[ScoredFile]:
@@ -172,11 +179,11 @@ class Ranker:
         if not named(kept):  # most checks end here, without asking git
             return []
         likely = {chance.path for chance in kept if chance.confidence >= rule.min_confidence}
-        known = likely.intersection([*files.tracked(self._repo, files.narrowed(likely)), *question.changed])
+        known = likely.intersection([*files.tracked(repo, files.narrowed(likely)), *question.changed])
         return named([chance for chance in kept if chance.path in known])
 
     def _suggestions(
-        self, question: CheckInput, chances: Sequence[ScoredFile], changed: Sequence[ChangeFeatures]
+        self, repo: Repo, question: CheckInput, chances: Sequence[ScoredFile], changed: Sequence[ChangeFeatures]
     ) -> list[Suggestion]:
         """With no evidence yet but their leftovers. The rest takes reading, and only a few are shown."""
         if not chances:
@@ -190,10 +197,12 @@ class Ranker:
             path, confidence, cause, broken = chance
             both, total = evidence.together(timeline, cause.old_path, path)
             lift = round(both / total * len(timeline) / len(timeline.touches_of(path)), 2) if both else 0.0
-            may_block = any(one.is_sure for one in broken) if broken else not self._may_amend(question, changed, path)
+            may_block = (
+                any(one.is_sure for one in broken) if broken else not self._may_amend(repo, question, changed, path)
+            )
             facts = tuple(evidence.leftovers(chance))
             found.append(Suggestion(path, confidence, lift, cause.path, both, total, facts, may_block))
-        return earlier_commit.excused(self._repo, timeline, question, found, self._author)
+        return earlier_commit.excused(repo, timeline, question, found, self._author)
 
     def _explained(
         self,
@@ -209,25 +218,25 @@ class Ranker:
         return one._replace(evidence=evidence.about(chance, changed, self._past.timeline, texts, in_full))
 
     def _untracked(
-        self, question: CheckInput, atlas: CodeGraph, changed: Sequence[ChangeFeatures], only: str | None
+        self, repo: Repo, question: CheckInput, graph: CodeGraph, changed: Sequence[ChangeFeatures], only: str | None
     ) -> tuple[list[Suggestion], list[Degraded]]:
         from foreknow.usecases.commit import untracked
 
         try:
-            needed = untracked.needed(self._repo, atlas, changed, question.changes)
+            needed = untracked.needed(repo, graph, changed, question.changes)
         except DeadlinePassed as error:  # what was found before still stands
             return [], [Degraded("capped", f"imports of untracked files were not looked for: {error}")]
         if only:
             return [one for one in needed if one.path == only], []
         return [one for one in needed if not _is_muted(question, one.because_of, one.path)], []
 
-    def _may_amend(self, question: CheckInput, changed: Sequence[ChangeFeatures], path: str) -> bool:
+    def _may_amend(self, repo: Repo, question: CheckInput, changed: Sequence[ChangeFeatures], path: str) -> bool:
         """Run by hand, the check cannot know that `git commit --amend` comes next."""
-        return question.amendable and ranked.may_be_amending(self._past, changed, path) and self._head_is_open
-
-    @cached_property
-    def _head_is_open(self) -> bool:
-        return self._past.timeline.shas[-1] == self._repo.head and not ancestry.head_is_pushed(self._repo)
+        if not (question.amendable and ranked.may_be_amending(self._past, changed, path)):
+            return False
+        if self._head_is_open is None:
+            self._head_is_open = self._past.timeline.shas[-1] == repo.head and not ancestry.head_is_pushed(repo)
+        return self._head_is_open
 
 
 def _is_muted(question: CheckInput, cause: str, path: str) -> bool:

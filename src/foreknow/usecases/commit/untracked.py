@@ -18,9 +18,9 @@ CONFIDENCE = 0.99
 
 
 def needed(
-    repo: Repo, atlas: CodeGraph, changed: Sequence[ChangeFeatures], changes: Sequence[FileChange]
+    repo: Repo, graph: CodeGraph, changed: Sequence[ChangeFeatures], changes: Sequence[FileChange]
 ) -> list[Suggestion]:
-    """May move the atlas to the work tree, where the language's own resolver decides."""
+    """Indexes the work tree if there may be any, so that the language's own resolver decides."""
     askers = [clues for clues in changed if clues.may_need_new_files()]
     taken = {change.path for change in changes}
     # Without a new import, a new name can only come from nearby, and listing a large work tree is slow.
@@ -30,13 +30,16 @@ def needed(
     if not _may_mean_any(repo, askers, outside):
         return []
     as_committed = {change.path: change.new_blob for change in changes if change.new_blob}
-    atlas.move_to(WorkTree(repo.root, repo, as_committed), repo.deadline.share(0.7))
-    if atlas.unfinished:
-        raise DeadlinePassed(atlas.unfinished)
+    with graph.at(WorkTree(repo.root, repo, as_committed), repo.deadline.share(0.7)):
+        if graph.unfinished:
+            raise DeadlinePassed(graph.unfinished)
+        return _used_files(graph, [clues.path for clues in askers], outside)
+
+
+def _used_files(graph: CodeGraph, users: list[str], outside: set[str]) -> list[Suggestion]:
     found: dict[str, Suggestion] = {}
-    users = [clues.path for clues in askers]
     for user in users:  # grows, since what an untracked file needs is needed too
-        for use in sorted(atlas.used_by(user), key=lambda use: (use.line, use.name)):
+        for use in sorted(graph.used_by(user), key=lambda use: (use.line, use.name)):
             if use.target in outside and use.target not in found and _is_needed(use):
                 what = f"uses `{use.name}` from it" if use.name and use.kind != "import" else "imports it"
                 fact = Evidence("untracked", f"line {use.line} of {user} {what}, and git does not track it")

@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING, NamedTuple
 from foreknow.base.errors import GitError, UsageError
 from foreknow.base.git.repo import Repo
 from foreknow.base.records import Degraded
+from foreknow.base.store.database import reruns_on_cache_fault
 from foreknow.domain.drift import goal as stored_goal
 from foreknow.domain.sessions import baseline, identity
 from foreknow.domain.sessions.work import Work
@@ -52,33 +53,26 @@ class Goal(NamedTuple):
     degraded: list[Degraded]  # says if a secret was taken out of it
 
 
+@reruns_on_cache_fault
 def anchor(project: Project, goal: str | None = None, session: str | None = None) -> Anchor:
     """Without a goal, the stored one."""
     text = stored(project).text if goal is None else _stated(goal)
     if not text:
         raise UsageError('no goal is stored: give one, or store it with `forge anchor set "GOAL"`')
     own_work.repository(project)
-
-    def judge(atlas: CodeGraph) -> Anchor:
+    with project.open_graph() as graph:
         from foreknow.domain.drift import edited, parsed_goal
 
-        work = own_work.of(project, atlas, session)
-        files = edited.look_up(atlas, work.changes, FileTexts(project.root, atlas).lines)
-        found = anchor_on(project, atlas, parsed_goal.read(text), files, work)
-        return found._replace(goal=text, is_stored=goal is None, degraded=[*work.degraded, *found.degraded])
-
-    found = project.with_atlas(judge)
-    if not (project.settings.uses_model and found.off_goal):
-        return found._replace(llm=unasked(project.settings))
-    from foreknow.usecases.llm.review import Case, review
-
-    case, audit = review(project, Case(anchor=found))
-    return (case.anchor or found)._replace(llm=audit)
+        work = own_work.of(project, graph, session)
+        files = edited.look_up(graph, work.changes, FileTexts(project.root, graph).lines)
+        found = anchor_on(project, graph, parsed_goal.read(text), files, work)
+    degraded = [*work.degraded, *found.degraded]
+    return found._replace(goal=text, is_stored=goal is None, degraded=degraded, llm=unasked(project.settings))
 
 
 def anchor_on(
     project: Project,
-    atlas: CodeGraph,
+    graph: CodeGraph,
     aim: "ParsedGoal",
     files: Sequence["Edited"],
     work: Work,
@@ -90,10 +84,10 @@ def anchor_on(
     timeline, degraded = (past, []) if past else _history(own_work.repository(project), len(files))
 
     def expecting(on_goal: Sequence[str], others: Sequence[str]) -> Mapping[str, str]:
-        return _expected(project, atlas, timeline, on_goal, others)
+        return _expected(project, graph, timeline, on_goal, others)
 
-    holders = cache(lambda word: atlas.holders(word, drift_features.MOST_HOLDERS))
-    around = drift_features.RepoStats(holders, timeline.touches_of, atlas.count("files"))
+    holders = cache(lambda word: graph.holders(word, drift_features.MOST_HOLDERS))
+    around = drift_features.RepoStats(holders, timeline.touches_of, graph.count("files"))
     verdicts = verdict.judge(aim, files, around, verdict.shipped(), expecting)
     on_goal, off_goal = ([one.path for one in verdicts if one.is_on_goal == wanted] for wanted in (True, False))
     reasons = {one.path: one.reason for one in verdicts}
@@ -140,7 +134,7 @@ def _history(repo: Repo, files: int) -> History:
 
 
 def _expected(
-    project: Project, atlas: CodeGraph, timeline: Timeline, on_goal: Sequence[str], others: Sequence[str]
+    project: Project, graph: CodeGraph, timeline: Timeline, on_goal: Sequence[str], others: Sequence[str]
 ) -> dict[str, str]:
     """Those of the others that the ranked model would suggest, each with the file that leads to it."""
     from foreknow.base.git import ancestry
@@ -153,6 +147,6 @@ def _expected(
 
     repo = own_work.repository(project)
     named = [FileChange("M", path, path, "", "", []) for path in on_goal[:_MOST_LEADS]]
-    changed = list(map(ChangeFeatures, sight(Lookups(repo, atlas), named)))
-    chances = ranked.chances(policy.PATHS, HistoryStats(timeline, ancestry.author_email(repo)), changed, atlas.has_file)
+    changed = list(map(ChangeFeatures, sight(Lookups(repo, graph), named)))
+    chances = ranked.chances(policy.PATHS, HistoryStats(timeline, ancestry.author_email(repo)), changed, graph.has_file)
     return {one.path: one.cause.path for one in chances if one.path in others and one.confidence >= _EXPECTED}

@@ -6,6 +6,7 @@ from typing import TYPE_CHECKING, NamedTuple
 
 from foreknow.base.errors import UsageError
 from foreknow.base.records import Degraded
+from foreknow.base.store.database import reruns_on_cache_fault
 from foreknow.domain.drift import goal as stored_goal
 from foreknow.domain.sessions.work import Work
 from foreknow.graph.index import CodeGraph
@@ -51,32 +52,30 @@ class Lean(NamedTuple):
         return NOT_MEASURED if self.work.set_aside and not self.work.changes else ""
 
 
+@reruns_on_cache_fault
 def lean(project: Project, task: str | None = None, session: str | None = None) -> Lean:
     """Without a task, the stored goal."""
     text = stored_goal.read(project.root) if task is None else task.strip()
     if not text:
         raise UsageError("name the task, or store it with `forge anchor set`" if task is None else "the task is empty")
     own_work.repository(project)
-
-    def measure(atlas: CodeGraph) -> Lean:
+    with project.open_graph() as graph:
         from foreknow.domain.drift import edited
         from foreknow.domain.drift import parsed_goal as aims
         from foreknow.usecases.drift import anchor
 
-        work = own_work.of(project, atlas, session)
-        texts = FileTexts(project.root, atlas)
-        aim, files = aims.read(text), edited.look_up(atlas, work.changes, texts.lines)
+        work = own_work.of(project, graph, session)
+        texts = FileTexts(project.root, graph)
+        aim, files = aims.read(text), edited.look_up(graph, work.changes, texts.lines)
         stray: list[str] = []
         if len(files) >= _MOST_STRAY_FILES:
-            stray = anchor.anchor_on(project, atlas, aim, files, work).off_goal
-        found = lean_on(atlas, texts, aim, files, work, stray)
+            stray = anchor.anchor_on(project, graph, aim, files, work).off_goal
+        found = lean_on(graph, texts, aim, files, work, stray)
         return found._replace(degraded=[*work.degraded, *found.degraded])
-
-    return project.with_atlas(measure)
 
 
 def lean_on(
-    atlas: CodeGraph,
+    graph: CodeGraph,
     texts: FileTexts,
     aim: "ParsedGoal",
     files: Sequence["Edited"],
@@ -103,7 +102,7 @@ def lean_on(
     if fresh:
         from foreknow.usecases.drift import repeated_functions
 
-        for new, old in repeated_functions.find(atlas, texts, [one.symbol for one in fresh]):
+        for new, old in repeated_functions.find(graph, texts, [one.symbol for one in fresh]):
             detail = f"{new.qualname} ({new.path}:{new.line}) repeats {old.qualname} ({old.path}:{old.line})"
             warnings.append(Finding("repeat", detail, new.path, new.line))
     hunks = [hunk for file in files for hunk in file.change.hunks]

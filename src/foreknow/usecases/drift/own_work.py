@@ -4,8 +4,7 @@ from foreknow.base.errors import NoRepository
 from foreknow.base.git import files
 from foreknow.base.git.repo import Repo
 from foreknow.base.records import Degraded, FileChange
-from foreknow.base.store.database import Database, Schema, with_cache
-from foreknow.base.store.places import cache_folders
+from foreknow.base.store.database import Database, Schema, open_cache, reruns_on_cache_fault
 from foreknow.domain.sessions import work
 from foreknow.domain.sessions.work import Work
 from foreknow.graph.files.snapshots import LINK
@@ -24,19 +23,20 @@ def repository(project: Project) -> Repo:
     return project.repo
 
 
-def of(project: Project, atlas: CodeGraph, session: str | None) -> Work:
+def of(project: Project, graph: CodeGraph, session: str | None) -> Work:
     """With None the environment names the session."""
 
+    @reruns_on_cache_fault
     def differ(repo: Repo, base: str) -> tuple[list[FileChange], list[Degraded]]:
-        folders = cache_folders("forge", repo.root, repo.git_dir)
-        return with_cache(folders, _SCHEMA, lambda db: _changes(db, repo, atlas, base), repo.deadline)
+        with open_cache(project.cache_folders, _SCHEMA, repo.deadline) as db:
+            return _changes(db, repo, graph, base)
 
     found = work.own(repository(project), session, differ)
     # What the atlas leaves out is vendored, generated or excluded by the settings.
     changes = [
         change
         for change in found.changes
-        if is_judged(change.path) and (change.status == "D" or atlas.has_file(change.path))
+        if is_judged(change.path) and (change.status == "D" or graph.has_file(change.path))
     ]
     operation = changes and repository(project).operation_in_progress()
     notes = [Degraded(IN_PROGRESS, f"a {operation} is in progress, and what it brings counts as changed")] * bool(
@@ -51,10 +51,10 @@ def is_judged(path: str) -> bool:
     return not any(part.startswith(".") for part in parts) and parts[-1].lower() not in _RULE_FILES
 
 
-def _changes(db: Database, repo: Repo, atlas: CodeGraph, base: str) -> tuple[list[FileChange], list[Degraded]]:
+def _changes(db: Database, repo: Repo, graph: CodeGraph, base: str) -> tuple[list[FileChange], list[Degraded]]:
     """The atlas has just looked at every file, which spares git another look at most of them."""
-    state, stored = (atlas.label(), base), db.get("changed")
-    suspects = stored[1] if stored and stored[0] == state and state[0] else _suspects(db, repo, atlas, base)
+    state, stored = (graph.label(), base), db.get("changed")
+    suspects = stored[1] if stored and stored[0] == state and state[0] else _suspects(db, repo, graph, base)
     changes: list[FileChange] = []
     degraded: list[Degraded] = []
     if suspects:
@@ -68,11 +68,11 @@ def _changes(db: Database, repo: Repo, atlas: CodeGraph, base: str) -> tuple[lis
     return changes, degraded
 
 
-def _suspects(db: Database, repo: Repo, atlas: CodeGraph, base: str) -> list[str]:
+def _suspects(db: Database, repo: Repo, graph: CodeGraph, base: str) -> list[str]:
     """The files whose bytes are not those of `base`. Git has the last word, since it may convert them."""
     stored = db.get("tree")
     if not stored or stored[0] != base:
         db.put("tree", stored := (base, files.tree(repo, base) if base else {}))
-    before, now = stored[1], atlas.listing()
+    before, now = stored[1], graph.listing()
     differing = [path for path, blob in now.items() if before.get(path, LINK) != blob]
     return sorted(filter(is_judged, [*differing, *(before.keys() - now.keys())]))

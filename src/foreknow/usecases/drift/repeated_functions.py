@@ -18,7 +18,7 @@ _MOST_HOLDERS = 40
 _MOST_FILES = 8  # that are read for one function
 
 
-def find(atlas: CodeGraph, texts: FileTexts, new: Sequence[Symbol]) -> list[tuple[Symbol, Symbol]]:
+def find(graph: CodeGraph, texts: FileTexts, new: Sequence[Symbol]) -> list[tuple[Symbol, Symbol]]:
     def lines(symbol: Symbol) -> list[str]:
         return texts.lines(symbol.path)[symbol.line - 1 : symbol.end]
 
@@ -30,7 +30,7 @@ def find(atlas: CodeGraph, texts: FileTexts, new: Sequence[Symbol]) -> list[tupl
         size = len(lines(symbol))
         olders = [
             old
-            for path in _places(atlas, symbol, lines(symbol))
+            for path in _places(graph, symbol, lines(symbol))
             for old in texts.symbols(path)
             if _is_function(old) and old not in fresh and _may_serve(old, symbol) and old.end - old.line < 3 * size + 20
         ]
@@ -50,18 +50,18 @@ def _may_serve(old: Symbol, new: Symbol) -> bool:
     return not is_twin and not (old.path == new.path and old.line <= new.end and new.line <= old.end)
 
 
-def _places(atlas: CodeGraph, symbol: Symbol, lines: Sequence[str]) -> list[str]:
+def _places(graph: CodeGraph, symbol: Symbol, lines: Sequence[str]) -> list[str]:
     """The files that may hold the older function: those with its rarer words, and those with all its common ones."""
     votes: Counter[str] = Counter()
     common = []
     for word in line_changes.words_of(line for line in lines if not line_changes.is_comment(line.strip()))[
         :_MOST_WORDS
     ]:
-        if (holders := atlas.holders(word, _MOST_HOLDERS)) is None:
+        if (holders := graph.holders(word, _MOST_HOLDERS)) is None:
             common.append(word)
         for path in holders or ():
             votes[path] += 2 + _MOST_HOLDERS // len(holders or ())
-    for path in atlas.holding(" ".join(common), _MOST_HOLDERS) if common else ():
+    for path in graph.holding(" ".join(common), _MOST_HOLDERS) if common else ():
         votes[path] += _MOST_HOLDERS
     language = language_of(symbol.path)
     usable = [

@@ -6,13 +6,12 @@ from typing import NamedTuple
 
 from foreknow.base.errors import ForeknowError
 from foreknow.base.git.repo import open_repo
-from foreknow.base.records import Degraded
+from foreknow.base.records import Degraded, Progress
 from foreknow.domain.ranking import classic, grading, policy, ranked
 from foreknow.domain.ranking.baselines import Naming, busiest
 from foreknow.domain.ranking.follow_up import follows_up
 from foreknow.domain.ranking.grading import KNOWN, Bin, Grade, Guess, Show, Trial
 from foreknow.domain.ranking.history_stats import HistoryStats
-from foreknow.graph.refresh.refresh import Progress
 from foreknow.history import cache
 from foreknow.usecases.commit.check_options import CheckOptions
 from foreknow.usecases.evaluate import replay

@@ -1,6 +1,7 @@
 """`forge eval`: how well the likely files would have been found for this repository's own commits, beside BM25."""
 
 from collections.abc import Callable, Sequence
+from contextlib import ExitStack
 from typing import NamedTuple, TypeVar
 
 from foreknow.base.errors import UsageError
@@ -8,10 +9,10 @@ from foreknow.base.git import ancestry
 from foreknow.base.git.log import Commit
 from foreknow.base.git.repo import Repo
 from foreknow.base.records import Degraded
-from foreknow.base.store.database import Database, with_cache
+from foreknow.base.store.database import open_cache
 from foreknow.domain.task import names, query, search
 from foreknow.graph.files.snapshots import CommitTree
-from foreknow.graph.index import CodeGraph, with_atlas
+from foreknow.graph.index import open_graph
 from foreknow.history import cache
 from foreknow.history.replay import pasts
 from foreknow.history.timeline import Limits
@@ -100,25 +101,21 @@ def replay(
         return []
     subjects = {commit.sha: commit.subject for commit in commits}
     parents = ancestry.parents(repo)
-
-    def walk(atlas: CodeGraph, db: Database) -> list[Result]:
+    results = []
+    exclude, first = project.settings.exclude, CommitTree(repo, commits[chosen[0]].parents[0])
+    # In memory: the caches on disk stay where the next task needs them.
+    with open_graph([], first, exclude) as graph, open_cache([], task_index.SCHEMA) as db, ExitStack() as at_parent:
         index = task_index.TaskIndex(db)
-        results = []
         for done, (commit, timeline) in enumerate(pasts(commits, parents, chosen, Limits())):
             if done % stride == 0:
-                atlas.move_to(tree := CommitTree(repo, commit.parents[0]))
-                catalog, lookup = index.catalog(atlas, tree), Lookup(project, atlas)
+                at_parent.close()
+                at_parent.enter_context(graph.at(tree := CommitTree(repo, commit.parents[0])))
+                catalog, lookup = index.catalog(graph, tree), Lookup(project, graph)
             modified = [path for status, path, _ in commit.changes if status == "M" and path in catalog.items]
             wanted = [path for path in modified if catalog.kind(path) == search.SOURCE] or modified
             if 0 < len(wanted) <= _MOST_WANTED and len(commit.changes) <= _MOST_CHANGED:
-                sources = Sources(atlas, index, catalog, timeline, lambda shas: [subjects[sha] for sha in shas])
+                sources = Sources(graph, index, catalog, timeline, lambda shas: [subjects[sha] for sha in shas])
                 results.append(study(Case(commit, wanted, sources, lookup)))
             if project.progress:
                 project.progress("Replaying commits", done + 1, len(chosen))
-        return results
-
-    # In memory: the caches on disk stay where the next task needs them.
-    def with_index(atlas: CodeGraph) -> list[Result]:
-        return with_cache([], task_index.SCHEMA, lambda db: walk(atlas, db))
-
-    return with_atlas([], CommitTree(repo, commits[chosen[0]].parents[0]), with_index, project.settings.exclude)
+    return results

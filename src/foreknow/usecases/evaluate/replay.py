@@ -9,7 +9,7 @@ from foreknow.base.git.log import Commit
 from foreknow.base.git.repo import Repo
 from foreknow.domain.diff.change_context import ChangeContext
 from foreknow.graph.files.snapshots import CommitTree
-from foreknow.graph.index import CodeGraph, with_atlas
+from foreknow.graph.index import open_graph
 from foreknow.history.replay import pasts
 from foreknow.history.timeline import Limits, Timeline
 from foreknow.usecases.commit.change_contexts import sight
@@ -51,23 +51,20 @@ def replay(
         return []
     parents = ancestry.parents(repo)
     first = commits[chosen[0]].parents[0]
-
-    def walk(atlas: CodeGraph) -> list[Result]:
-        results = []
-        at, tree = first, set(files.tree(repo, first))
+    results = []
+    at, tree = first, set(files.tree(repo, first))
+    # In memory: the graph on disk stays where the next commit check needs it.
+    with open_graph([], CommitTree(repo, first)) as graph:
         for commit, timeline in pasts(commits, parents, chosen, limits):
             parent = commit.parents[0]
             for path, blob in files.tree_changes(repo, at, parent).items():
                 (tree.add if blob else tree.discard)(path)
             at = parent
-            atlas.move_to(CommitTree(repo, parent))
-            lookups = Lookups(repo, atlas)
-            changes = diff.between(repo, parent, commit.sha)
-            modified = [change._replace(hunks=[], new_blob="") for change in changes if change.status == "M"]
-            named = sight(lookups, modified) if len(modified) > 1 else []
-            gc.collect(0)  # resolvers leave cycles, and `forgot` runs with the collector off
-            results.append(study(ReplayedCommit(commit, timeline, tree, sight(lookups, changes), named)))
-        return results
-
-    # In memory: the atlas on disk stays where the next commit check needs it.
-    return with_atlas([], CommitTree(repo, first), walk)
+            with graph.at(CommitTree(repo, parent)):
+                lookups = Lookups(repo, graph)
+                changes = diff.between(repo, parent, commit.sha)
+                modified = [change._replace(hunks=[], new_blob="") for change in changes if change.status == "M"]
+                named = sight(lookups, modified) if len(modified) > 1 else []
+                gc.collect(0)  # resolvers leave cycles, and `forgot` runs with the collector off
+                results.append(study(ReplayedCommit(commit, timeline, tree, sight(lookups, changes), named)))
+    return results

@@ -4,6 +4,7 @@ from collections import Counter
 from typing import NamedTuple
 
 from foreknow.base.records import Degraded
+from foreknow.base.store.database import reruns_on_cache_fault
 from foreknow.graph.files.file_types import language_of
 from foreknow.graph.files.problems import PARTLY_READ
 from foreknow.graph.index import CodeGraph, Symbol
@@ -26,17 +27,17 @@ class Found(NamedTuple):
     degraded: list[Degraded]
 
 
+@reruns_on_cache_fault
 def build(project: Project) -> Summary:
-    def summarise(atlas: CodeGraph) -> Summary:
-        files = atlas.files()
+    with project.open_graph() as graph:
+        files = graph.files()
         counts = Counter(language for path in files if (language := language_of(path)))
-        skipped = sum(problem not in PARTLY_READ for problem in atlas.problems(sources_only=False).values())
-        edges = atlas.count("uses")
-        return Summary(len(files), dict(counts.most_common()), atlas.count("symbols"), edges, skipped, gaps(atlas))
-
-    return project.with_atlas(summarise)
+        skipped = sum(problem not in PARTLY_READ for problem in graph.problems(sources_only=False).values())
+        edges = graph.count("uses")
+        return Summary(len(files), dict(counts.most_common()), graph.count("symbols"), edges, skipped, gaps(graph))
 
 
+@reruns_on_cache_fault
 def query(project: Project, text: str) -> Found:
     """Definitions whose name contains the text: exact names first, then those that start with it."""
 
@@ -45,31 +46,30 @@ def query(project: Project, text: str) -> Found:
         starts = name.lower().startswith(text.lower())
         return name != text, not starts, text.lower() not in name.lower(), len(name), symbol.qualname.count(".")
 
-    return project.with_atlas(lambda atlas: _found(atlas, text, sorted(atlas.symbols_containing(text), key=closeness)))
+    with project.open_graph() as graph:
+        return _found(graph, text, sorted(graph.symbols_containing(text), key=closeness))
 
 
+@reruns_on_cache_fault
 def has(project: Project, name: str) -> Found:
     """Definitions with exactly this name, the least nested first."""
-
-    def look(atlas: CodeGraph) -> Found:
-        symbols = atlas.symbols_named(name.replace("::", "."))
-        return _found(atlas, name, sorted(symbols, key=lambda symbol: symbol.qualname.count(".")))
-
-    return project.with_atlas(look)
+    with project.open_graph() as graph:
+        symbols = graph.symbols_named(name.replace("::", "."))
+        return _found(graph, name, sorted(symbols, key=lambda symbol: symbol.qualname.count(".")))
 
 
-def near_names(atlas: CodeGraph, name: str, most: int = 5) -> list[str]:
+def near_names(graph: CodeGraph, name: str, most: int = 5) -> list[str]:
     """Defined names that the user may have meant."""
     from difflib import get_close_matches
 
     wanted = simple_name(name).lower()[:100]
     spellings: dict[str, list[str]] = {}
-    for known in atlas.names():
+    for known in graph.names():
         spellings.setdefault(known.lower(), []).append(known)
     close = get_close_matches(wanted, spellings, most, 0.75)
     longer = sorted((known for known in spellings if len(wanted) > 2 and known.startswith(wanted)), key=len)
     return [known for lowered in dict.fromkeys(close + longer) for known in spellings[lowered]][:most]
 
 
-def _found(atlas: CodeGraph, name: str, symbols: list[Symbol]) -> Found:
-    return Found(symbols, [] if symbols else near_names(atlas, name), gaps(atlas))
+def _found(graph: CodeGraph, name: str, symbols: list[Symbol]) -> Found:
+    return Found(symbols, [] if symbols else near_names(graph, name), gaps(graph))

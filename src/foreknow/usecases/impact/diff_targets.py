@@ -10,27 +10,28 @@ from foreknow.base.records import FileChange
 from foreknow.domain.diff.touched_definitions import Touched, touched
 from foreknow.graph.files.file_types import language_of
 from foreknow.graph.files.problems import BROKEN
-from foreknow.graph.files.snapshots import MAX_BYTES, WorkTree
+from foreknow.graph.files.snapshots import MAX_BYTES
+from foreknow.graph.files.work_tree_text import read_text
 from foreknow.graph.index import CodeGraph
 from foreknow.graph.languages.registry import syntax_of
 from foreknow.graph.parse.extract import extract
 from foreknow.graph.parse.facts import simple_name
 from foreknow.graph.traverse.reach import Target
-from foreknow.usecases.impact.resolved import Resolved, read_text
+from foreknow.usecases.impact.resolved import Resolved
 from foreknow.usecases.shared.project import Project
 
 
-def of_diff(project: Project, atlas: CodeGraph, revision: str) -> Resolved:
+def of_diff(project: Project, graph: CodeGraph, revision: str) -> Resolved:
     """What differs between a commit and the work tree, untracked files included."""
     if project.repo is None:
         raise UsageError("--diff needs a git repository")
     resolved = Resolved([], [], {}, [], [])
     changes = diff.uncommitted(project.repo, _base(project.repo, revision))
-    for change, names in zip(changes, _touched(project.repo, atlas, changes), strict=True):
+    for change, names in zip(changes, _touched(project.repo, graph, changes), strict=True):
         if change.old_blob and change.status in ("D", "R"):
             resolved.gone.append(Target(change.old_path))
             resolved.overlay[change.old_path] = change.old_blob
-        if not atlas.has_file(change.path):
+        if not graph.has_file(change.path):
             continue
         if names is None:
             resolved.present.append(Target(change.path))
@@ -39,11 +40,11 @@ def of_diff(project: Project, atlas: CodeGraph, revision: str) -> Resolved:
         if names.gone:
             resolved.gone.extend(Target(change.path, name) for name in sorted(names.gone))
             resolved.overlay[change.path] = change.old_blob
-    resolved.present.extend(Target(path) for path in files.untracked(project.repo) if atlas.has_file(path))
+    resolved.present.extend(Target(path) for path in files.untracked(project.repo) if graph.has_file(path))
     return resolved
 
 
-def deleted_file(project: Project, atlas: CodeGraph, spellings: Sequence[str]) -> dict[Target, str]:
+def deleted_file(project: Project, graph: CodeGraph, spellings: Sequence[str]) -> dict[Target, str]:
     """With its last blob. One that a commit deleted counts only while something still uses it."""
     if project.repo is None:
         return {}
@@ -52,11 +53,9 @@ def deleted_file(project: Project, atlas: CodeGraph, spellings: Sequence[str]) -
         if found := {Target(change.path): change.old_blob for change in changes if change.status == "D"}:
             return found
         if language_of(path) and (blob := deleted.last_blob(project.repo, path)):
-            atlas.move_to(WorkTree(project.root, project.repo, {path: blob}))
-            is_missed = bool(atlas.dependents(path))
-            atlas.move_to(WorkTree(project.root, project.repo))
-            if is_missed:
-                return {Target(path): blob}
+            with graph.at(project.work_tree({path: blob})):
+                if graph.dependents(path):
+                    return {Target(path): blob}
     return {}
 
 
@@ -94,13 +93,13 @@ def _base(repo: Repo, revision: str) -> str | None:
     return base
 
 
-def _touched(repo: Repo, atlas: CodeGraph, changes: list[FileChange]) -> list[Touched | None]:
+def _touched(repo: Repo, graph: CodeGraph, changes: list[FileChange]) -> list[Touched | None]:
     """None where the lines cannot be told apart, so that the whole file counts."""
-    unread = {path for path, problem in atlas.problems().items() if problem != BROKEN}
+    unread = {path for path, problem in graph.problems().items() if problem != BROKEN}
     edited = [
         change
         for change in changes
-        if change.status in ("M", "R") and language_of(change.path) and atlas.has_file(change.path)
+        if change.status in ("M", "R") and language_of(change.path) and graph.has_file(change.path)
     ]
     edited = [change for change in edited if change.path not in unread]
     found: dict[str, Touched] = {}

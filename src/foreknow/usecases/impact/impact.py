@@ -22,7 +22,7 @@ class Impact(NamedTuple):
 
 
 def impact_of(
-    atlas: CodeGraph,
+    graph: CodeGraph,
     targets: Sequence[Target],
     all_relations: bool = False,
     cut_off: float = CUT_OFF,
@@ -30,9 +30,9 @@ def impact_of(
     most_work: int | None = MOST_WORK,
 ) -> Impact:
     """Direct users are always all found. `most_work` bounds the walk beyond them."""
-    reader = CachedGraph(atlas)
+    reader = CachedGraph(graph)
     walk = Walk(reader, cut_off, guesses)
-    inside = _definitions(atlas, targets)
+    inside = _definitions(graph, targets)
     for target, members in inside.items():
         walk.start(target, members)
     left_at = walk.run(most_work)
@@ -44,14 +44,14 @@ def impact_of(
         from foreknow.graph.traverse.neighbours import around
 
         known = {file.path for file in reached}
-        others = around(atlas, reader, _seeds(inside), cut_off)
+        others = around(graph, reader, _seeds(inside), cut_off)
         files += sorted((file for file in others if file.path not in known), key=best_first)
     return Impact(list(targets), files, tests, [], [] if left_at is None else [_cut_short(left_at)])
 
 
-def _definitions(atlas: CodeGraph, targets: Sequence[Target]) -> dict[Target, list[str]]:
+def _definitions(graph: CodeGraph, targets: Sequence[Target]) -> dict[Target, list[str]]:
     """The definitions inside each target. The order in which targets were given must not matter."""
-    names = {path: [one.qualname for one in atlas.symbols_in(path)] for path in {target.path for target in targets}}
+    names = {path: [one.qualname for one in graph.symbols_in(path)] for path in {target.path for target in targets}}
     return {
         target: [name for name in names[target.path] if not target.qualname or name.startswith(f"{target.qualname}.")]
         for target in sorted(targets)

@@ -1,12 +1,12 @@
 """`forge impact`: resolves names or a diff, walks from them, and finds where they are mentioned."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from itertools import zip_longest
 from typing import NamedTuple
 
 from foreknow.base.records import Degraded
+from foreknow.base.store.database import reruns_on_cache_fault
 from foreknow.graph.files.file_types import language_of
-from foreknow.graph.files.snapshots import WorkTree
 from foreknow.graph.index import CodeGraph
 from foreknow.graph.traverse.reach import CUT_OFF, Reached, Target, best_first
 from foreknow.usecases.impact import targets
@@ -34,41 +34,31 @@ class Report(NamedTuple):
     amended: Impact | None = None  # with the files that a model proposed; pictures draw the graph's alone
 
 
+@reruns_on_cache_fault
 def of_names(project: Project, given: Sequence[str], options: Options) -> Report:
-    return _report(project, " ".join(given), lambda atlas: targets.resolve(project, atlas, given), options)
+    with project.open_graph() as graph:
+        return _report(project, graph, " ".join(given), targets.resolve(project, graph, given), options)
 
 
+@reruns_on_cache_fault
 def of_diff(project: Project, revision: str, options: Options) -> Report:
     from foreknow.usecases.impact import diff_targets
 
-    return _report(project, f"--diff {revision}", lambda atlas: diff_targets.of_diff(project, atlas, revision), options)
+    with project.open_graph() as graph:
+        return _report(project, graph, f"--diff {revision}", diff_targets.of_diff(project, graph, revision), options)
 
 
-def _report(project: Project, asked: str, resolve: Callable[[CodeGraph], Resolved], options: Options) -> Report:
-    audit = unasked(project.settings)
-
-    def work(atlas: CodeGraph) -> Report:
-        resolved = resolve(atlas)
-        degraded = gaps(atlas)
-        if resolved.unknown:
-            return Report(asked, resolved, Impact([], [], [], [], []), options.cut_off, degraded, audit)
-        impact = impact_of(atlas, resolved.present, *options)
-        named, unsearched = mentions(project.root, atlas, resolved.gone + resolved.present)
-        degraded = _not_code(atlas, resolved.present) + unsearched + degraded
-        if resolved.gone:
-            atlas.move_to(WorkTree(project.root, project.repo, resolved.overlay))
-            impact = _joined(impact_of(atlas, resolved.gone, *options), impact)
-        return Report(
-            asked, resolved, impact._replace(mentions=named), options.cut_off, impact.degraded + degraded, audit
-        )
-
-    report = project.with_atlas(work)
-    if not (project.settings.uses_model and options.guesses and report.impact.targets):
-        return report
-    from foreknow.usecases.llm.review import Case, review
-
-    case, reviewed = review(project, Case(impact=report.impact, cut_off=options.cut_off))
-    return report._replace(amended=case.impact, llm=reviewed)
+def _report(project: Project, graph: CodeGraph, asked: str, resolved: Resolved, options: Options) -> Report:
+    audit, degraded = unasked(project.settings), gaps(graph)
+    if resolved.unknown:
+        return Report(asked, resolved, Impact([], [], [], [], []), options.cut_off, degraded, audit)
+    impact = impact_of(graph, resolved.present, *options)
+    named, unsearched = mentions(project.root, graph, resolved.gone + resolved.present)
+    degraded = _not_code(graph, resolved.present) + unsearched + degraded
+    if resolved.gone:
+        with graph.at(project.work_tree(resolved.overlay)):
+            impact = _joined(impact_of(graph, resolved.gone, *options), impact)
+    return Report(asked, resolved, impact._replace(mentions=named), options.cut_off, impact.degraded + degraded, audit)
 
 
 def _joined(gone: Impact, present: Impact) -> Impact:
@@ -87,9 +77,9 @@ def _joined(gone: Impact, present: Impact) -> Impact:
     )
 
 
-def _not_code(atlas: CodeGraph, given: Sequence[Target]) -> list[Degraded]:
+def _not_code(graph: CodeGraph, given: Sequence[Target]) -> list[Degraded]:
     """That nothing imports a template or a data file does not make it safe to change."""
-    others = [path for path, _ in given if not language_of(path) and not atlas.dependents(path)]
+    others = [path for path, _ in given if not language_of(path) and not graph.dependents(path)]
     shown = ", ".join(others[:3]) + (", ..." if len(others) > 3 else "")
     detail = f"not in a language that the graph reads, so code that opens it is not found: {shown}"
     return [Degraded("not-code", detail)] if others else []

@@ -4,12 +4,12 @@ import re
 from collections.abc import Sequence
 from typing import NamedTuple
 
-from foreknow.base import paths
+from foreknow.base import paths, roles
 from foreknow.base.records import Degraded
+from foreknow.graph.files.work_tree_text import read_texts
 from foreknow.graph.index import CodeGraph
 from foreknow.graph.parse.facts import container_of, simple_name
 from foreknow.graph.traverse.reach import TOP_LEVEL, Mention, Target
-from foreknow.usecases.impact.resolved import read_texts
 
 _MOST_NAMES = 12
 _MOST_HOLDERS = 600
@@ -22,18 +22,18 @@ class _Search(NamedTuple):
     pattern: str  # starts with a literal, which makes the search quick
 
 
-def mentions(root: str, atlas: CodeGraph, targets: Sequence[Target]) -> tuple[list[Mention], list[Degraded]]:
-    searches = list(dict.fromkeys(_search(atlas, target) for target in targets if target.qualname != TOP_LEVEL))
+def mentions(root: str, graph: CodeGraph, targets: Sequence[Target]) -> tuple[list[Mention], list[Degraded]]:
+    searches = list(dict.fromkeys(_search(graph, target) for target in targets if target.qualname != TOP_LEVEL))
     own = {target.path for target in targets}
     found: dict[str, Mention] = {}
     skipped = [search.name for search in searches[_MOST_NAMES:]]
     allowance = _MOST_CHARACTERS
     for search in searches[:_MOST_NAMES]:
-        holders = atlas.holders(" ".join(search.words), _MOST_HOLDERS)
+        holders = graph.holders(" ".join(search.words), _MOST_HOLDERS)
         kinds = {}
         for path in holders or ():
-            kind = "doc" if paths.is_doc(path) else "config" if paths.is_config(path) else ""
-            if kind and path not in found and path not in own and (allowance := allowance - atlas.size(path)) >= 0:
+            kind = "doc" if roles.is_doc(path) else "config" if roles.is_config(path) else ""
+            if kind and path not in found and path not in own and (allowance := allowance - graph.size(path)) >= 0:
                 kinds[path] = kind
         for path, text in read_texts(root, kinds).items():
             if text and (match := re.search(search.pattern, text)):
@@ -44,7 +44,7 @@ def mentions(root: str, atlas: CodeGraph, targets: Sequence[Target]) -> tuple[li
     return ordered, [Degraded("mentions", detail)] if skipped else []
 
 
-def _search(atlas: CodeGraph, target: Target) -> _Search:
+def _search(graph: CodeGraph, target: Target) -> _Search:
     if not target.qualname:
         return _for_file(target.path)
     name = simple_name(target.qualname)
@@ -52,7 +52,7 @@ def _search(atlas: CodeGraph, target: Target) -> _Search:
     is_distinct = "_" in name.strip("_") or (any(map(str.isupper, name[1:])) and not name.isupper())
     holder = simple_name(container_of(target.qualname))
     if is_distinct:
-        words = (holder, name) if holder and not atlas.definers(name, 1) else (name,)
+        words = (holder, name) if holder and not graph.definers(name, 1) else (name,)
         return _Search(name, words, rf"{word}(?<!\w{word})(?!\w)")
     if holder:  # a plain member name means little without its class
         owner = re.escape(holder)

@@ -2,11 +2,12 @@
 
 from collections import Counter
 from collections.abc import Iterator, Sequence
+from contextlib import nullcontext
 from math import prod
 from typing import NamedTuple
 
 from foreknow.base.records import Degraded
-from foreknow.graph.files.snapshots import WorkTree
+from foreknow.base.store.database import reruns_on_cache_fault
 from foreknow.graph.index import CodeGraph
 from foreknow.graph.traverse.reach import DECAY, FORWARD, REVERSE, WEIGHTS, Target
 from foreknow.usecases.commit.companions import companions_of_each
@@ -49,20 +50,20 @@ class Scope(NamedTuple):
     degraded: list[Degraded]
 
 
+@reruns_on_cache_fault
 def scope(project: Project, given: Sequence[str]) -> Scope:
-    def work(atlas: CodeGraph) -> tuple[list[str], list[Tie], list[Unknown], list[Degraded]]:
-        resolved = targets.resolve(project, atlas, given, files_only=True)
-        if resolved.gone:
-            atlas.move_to(WorkTree(project.root, project.repo, resolved.overlay))
+    with project.open_graph() as graph:
+        resolved = targets.resolve(project, graph, given, files_only=True)
         named = [] if resolved.unknown else sorted({path for path, _ in resolved.present + resolved.gone})
-        ties, degraded = _graph_ties(atlas, named)
-        return named, ties, resolved.unknown, degraded + gaps(atlas)
-
-    named, ties, unknown, degraded = project.with_atlas(work)
-    history, missing = _history_ties(project, named)
+        with graph.at(project.work_tree(resolved.overlay)) if resolved.gone else nullcontext():
+            ties, degraded = _graph_ties(graph, named)
+            degraded += gaps(graph)
+        history, missing = _history_ties(project, graph, named)
     groups = grouped(named, ties + history)
     counts = Counter(file.path for group in groups for file in group.coupled)
-    return Scope(groups, [path for path, count in counts.most_common() if count > 1], unknown, degraded + missing)
+    return Scope(
+        groups, [path for path, count in counts.most_common() if count > 1], resolved.unknown, degraded + missing
+    )
 
 
 def grouped(named: Sequence[str], ties: Sequence[Tie]) -> list[Group]:
@@ -94,15 +95,15 @@ def _coupled(path: str, ties: list[Tie]) -> Coupled:
     return Coupled(path, 1 - prod(1 - tie.confidence for tie in ties), ties)
 
 
-def _graph_ties(atlas: CodeGraph, named: list[str]) -> tuple[list[Tie], list[Degraded]]:
-    ties = [tie for path in named for tie in _direct_ties(atlas, path)]
+def _graph_ties(graph: CodeGraph, named: list[str]) -> tuple[list[Tie], list[Degraded]]:
+    ties = [tie for path in named for tie in _direct_ties(graph, path)]
     degraded: list[Degraded] = []
     # The longer chains matter only between named files that nothing joins yet.
     groups = grouped(named, ties)
     wanted = set(named)
     work = MOST_WORK * _FULL_WALKS // max(_FULL_WALKS, len(named))
     for path in named if len(groups) > 1 else ():
-        impact = impact_of(atlas, [Target(path)], cut_off=_JOINS, guesses=False, most_work=work)
+        impact = impact_of(graph, [Target(path)], cut_off=_JOINS, guesses=False, most_work=work)
         degraded = degraded or impact.degraded
         for file in impact.files:
             if file.path in wanted and file.hops == 2:
@@ -112,20 +113,20 @@ def _graph_ties(atlas: CodeGraph, named: list[str]) -> tuple[list[Tie], list[Deg
     return ties, [Degraded("capped", "not every chain between the files was followed")] if degraded else []
 
 
-def _direct_ties(atlas: CodeGraph, path: str) -> Iterator[Tie]:
-    for link in atlas.dependents(path):
+def _direct_ties(graph: CodeGraph, path: str) -> Iterator[Tie]:
+    for link in graph.dependents(path):
         confidence = DECAY * WEIGHTS["call" if link.names else "contains"]
         yield Tie(path, link.path, REVERSE, confidence, f"{link.path} {'uses' if link.names else 'imports'} {path}")
-    for link in atlas.dependencies(path):
+    for link in graph.dependencies(path):
         confidence = DECAY * WEIGHTS[FORWARD] * (1 if link.names else WEIGHTS["contains"])
         yield Tie(path, link.path, FORWARD, confidence, f"{path} {'uses' if link.names else 'imports'} {link.path}")
 
 
-def _history_ties(project: Project, named: list[str]) -> tuple[list[Tie], list[Degraded]]:
+def _history_ties(project: Project, graph: CodeGraph, named: list[str]) -> tuple[list[Tie], list[Degraded]]:
     if project.repo is None:
         return [], [Degraded("no-history", "this folder is not in a git repository, so only the graph was used")]
     ties = []
-    each, degraded = companions_of_each(project.repo, [[path] for path in named[:_MOST_HISTORIES]], limit=10)
+    each, degraded = companions_of_each(project.repo, graph, [[path] for path in named[:_MOST_HISTORIES]], limit=10)
     for path, found in zip(named, each, strict=False):
         # The graph's own ties are counted apart, so only a companion with a record counts here.
         for one in (one for one in found if one.co_commits >= _LEAST_COMMON_COMMITS):

@@ -4,18 +4,18 @@ from collections.abc import Iterator, Sequence
 from itertools import islice
 from typing import Any
 
-from foreknow.base import paths
+from foreknow.base import paths, roles
 from foreknow.base.records import FileChange
 from foreknow.base.redact.files import holds_secrets
 from foreknow.domain.llm import rails
 from foreknow.domain.llm.schema import MOST_FILES
 from foreknow.domain.task.tier import Signals
+from foreknow.graph.files.work_tree_text import read_text
 from foreknow.graph.index import CodeGraph
 from foreknow.graph.parse.facts import simple_name
 from foreknow.graph.traverse.reach import REVERSE, TOP_LEVEL, Target
 from foreknow.usecases.drift.anchor import Anchor
 from foreknow.usecases.impact.impact import Impact
-from foreknow.usecases.impact.resolved import read_text
 from foreknow.usecases.shared.local_secrets import Redactor
 from foreknow.usecases.task.preflight import Preflight
 
@@ -45,7 +45,7 @@ def of_route(signals: Signals) -> dict[str, Any]:
     return {"filesToEdit": signals.files, "filesThatUseThem": signals.fanout}
 
 
-def names_of(atlas: CodeGraph, targets: Sequence[Target]) -> dict[str, Target]:
+def names_of(graph: CodeGraph, targets: Sequence[Target]) -> dict[str, Target]:
     """The words by which another file could refer to a target."""
     names: dict[str, Target] = {}
     for target in targets:
@@ -54,7 +54,7 @@ def names_of(atlas: CodeGraph, targets: Sequence[Target]) -> dict[str, Target]:
             continue
         stem = paths.stem(target.path)
         names.setdefault(paths.basename(paths.folder(target.path)) if stem in _NAMED_BY_FOLDER else stem, target)
-        for symbol in atlas.symbols_in(target.path) if not target.qualname else ():
+        for symbol in graph.symbols_in(target.path) if not target.qualname else ():
             if "." not in symbol.qualname:
                 names.setdefault(symbol.qualname, Target(target.path, symbol.qualname))
     return dict(islice(((name, target) for name, target in names.items() if name), _MOST_NAMES))
@@ -66,20 +66,20 @@ def dependents(impact: Impact) -> set[str]:
 
 
 def of_impact(
-    root: str, atlas: CodeGraph, impact: Impact, names: dict[str, Target], redact: Redactor
+    root: str, graph: CodeGraph, impact: Impact, names: dict[str, Target], redact: Redactor
 ) -> dict[str, Any] | None:
     """None if no other file holds a target's name, since then no proposal could be kept."""
-    candidates = list(islice(_candidates(root, atlas, names, dependents(impact), redact), MOST_FILES))
+    candidates = list(islice(_candidates(root, graph, names, dependents(impact), redact), MOST_FILES))
     targets = [f"{target.path}:{target.qualname}".rstrip(":") for target in impact.targets[:_MOST_NAMES]]
     return {"targets": targets, "files": candidates} if candidates else None
 
 
 def _candidates(
-    root: str, atlas: CodeGraph, names: dict[str, Target], known: set[str], redact: Redactor
+    root: str, graph: CodeGraph, names: dict[str, Target], known: set[str], redact: Redactor
 ) -> Iterator[dict[str, str]]:
-    rarest_first = sorted((atlas.holding(name, _MOST_HOLDERS) for name in names), key=len)
+    rarest_first = sorted((graph.holding(name, _MOST_HOLDERS) for name in names), key=len)
     holders = dict.fromkeys(path for files in rarest_first for path in files)
-    unlinked = (path for path in holders if path not in known and not paths.is_doc(path))  # a document does not break
+    unlinked = (path for path in holders if path not in known and not roles.is_doc(path))  # a document does not break
     for path in islice(filter(_may_be_quoted, unlinked), _MOST_READ):
         text = read_text(root, path) or ""
         if found := rails.reference(text, names):

@@ -7,22 +7,22 @@ that came in, and only its audit says why.
 from collections.abc import Callable
 from typing import Any, NamedTuple
 
-from foreknow.base import config, paths
+from foreknow.base import config, roles
 from foreknow.base.deadline import Deadline
 from foreknow.base.errors import DeadlinePassed, ForeknowError, SettingsError
 from foreknow.base.records import Degraded
-from foreknow.base.store.places import cache_folders
+from foreknow.base.store.database import reruns_on_cache_fault
 from foreknow.domain.llm import rails, settings, votes
 from foreknow.domain.llm.consult import consult
 from foreknow.domain.llm.prompt import Brief
 from foreknow.domain.llm.votes import Ruling, Vote
 from foreknow.domain.task import intent
 from foreknow.domain.task.settings import UNATTENDED
+from foreknow.graph.files.work_tree_text import read_text
 from foreknow.graph.index import CodeGraph
 from foreknow.graph.traverse.reach import DECAY, REVERSE, WEIGHTS, Hop, Reached, Target
 from foreknow.usecases.drift.anchor import Anchor
 from foreknow.usecases.impact.impact import Impact
-from foreknow.usecases.impact.resolved import read_text
 from foreknow.usecases.llm import briefs
 from foreknow.usecases.shared.audit import Audit, unasked
 from foreknow.usecases.shared.local_secrets import Redactor
@@ -59,13 +59,12 @@ def review(project: Project, case: Case) -> tuple[Case, Audit]:
         backend = chosen.backend
         audit = audit._replace(backend=backend.name, model=backend.model, ignored=chosen.ignored)
         redact = Redactor(project.root, project.repo)
-        evidence = project.with_atlas(lambda atlas: _gather(project, atlas, case, redact))
+        evidence = _gather(project, case, redact)
         if not evidence.brief.asked:
             return case, audit
         left = project.deadline.share(_SHARE_OF_A_HOOK).remaining()
         deadline = Deadline(chosen.seconds if left is None else min(chosen.seconds, left))
-        folders = cache_folders("forge", project.root, project.repo.git_dir if project.repo else None)
-        answer = consult(backend, evidence.brief, evidence.state, folders, deadline, redact)
+        answer = consult(backend, evidence.brief, evidence.state, project.cache_folders, deadline, redact)
         return _Judge(project, chosen.rails, evidence).apply(
             case, answer.votes, audit._replace(is_cached=answer.is_cached)
         )
@@ -73,7 +72,13 @@ def review(project: Project, case: Case) -> tuple[Case, Audit]:
         return case, audit._replace(failure=_failure(error))
 
 
-def _gather(project: Project, atlas: CodeGraph, case: Case, redact: Redactor) -> _Evidence:
+@reruns_on_cache_fault
+def _gather(project: Project, case: Case, redact: Redactor) -> _Evidence:
+    with project.open_graph() as graph:
+        return _evidence(project, graph, case, redact)
+
+
+def _evidence(project: Project, graph: CodeGraph, case: Case, redact: Redactor) -> _Evidence:
     checked = case.checked
     kind = checked.verdict.intent if checked else intent.EDIT
     asked: dict[str, dict[str, Any]] = {}
@@ -81,13 +86,13 @@ def _gather(project: Project, atlas: CodeGraph, case: Case, redact: Redactor) ->
         asked[votes.ASSUMPTION] = {}
     if case.routing and kind in (intent.EDIT, intent.QUESTION):
         asked[votes.ROUTE] = briefs.of_route(case.routing.route.signals)
-    names = briefs.names_of(atlas, case.impact.targets) if case.impact and kind == intent.EDIT else {}
-    if case.impact and (material := briefs.of_impact(project.root, atlas, case.impact, names, redact)):
+    names = briefs.names_of(graph, case.impact.targets) if case.impact and kind == intent.EDIT else {}
+    if case.impact and (material := briefs.of_impact(project.root, graph, case.impact, names, redact)):
         asked[votes.IMPACT] = material
     if case.anchor and case.anchor.off_goal and project.settings.is_bidirectional:
         asked[votes.GOAL] = briefs.of_anchor(case.anchor, redact)
     brief = Brief(checked.task, briefs.of_task(checked, redact), asked) if checked else Brief("", {}, asked)
-    return _Evidence(brief, repr(atlas.label()), names, set(atlas.text_blobs()) if votes.IMPACT in asked else set())
+    return _Evidence(brief, repr(graph.label()), names, set(graph.text_blobs()) if votes.IMPACT in asked else set())
 
 
 class _Judge:
@@ -146,7 +151,7 @@ class _Judge:
         new = {one.path for one in added}
         first = [one for one in impact.files if one.relation == REVERSE]
         rest = [one for one in impact.files if one.relation != REVERSE and one.path not in new]
-        tests = [*impact.tests, *(one.path for one in added if paths.has_test_name(one.path))]
+        tests = [*impact.tests, *(one.path for one in added if roles.has_test_name(one.path))]
         mentions = [one for one in impact.mentions if one.path not in new]
         amended = impact._replace(files=[*first, *added, *rest], tests=list(dict.fromkeys(tests)), mentions=mentions)
         return case._replace(impact=amended), rulings

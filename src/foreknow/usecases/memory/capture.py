@@ -52,5 +52,5 @@ def labels(tied: Sequence[Pin]) -> str:
 def committed(repo: Repo, blobs: Mapping[str, str]) -> dict[str, Source]:
     """The files among these that are text, parsed."""
     read = list(files.read_blobs(repo, list(blobs.values()), MAX_BYTES + 1))
-    texts = (textfile.decode(data) if data is not None and len(data) <= MAX_BYTES else None for data in read)
+    texts = (textfile.decode_any(data) if data is not None and len(data) <= MAX_BYTES else None for data in read)
     return {path: fixes.parsed(path, text) for path, text in zip(blobs, texts, strict=True) if text is not None}

@@ -16,7 +16,7 @@ _MOST_INFERRED = 4
 
 
 def located(code: CurrentCode, typed: str, files_only: bool = False) -> list[Target]:
-    resolved = targets.resolve(code.project, code.atlas, [typed], files_only)
+    resolved = targets.resolve(code.project, code.graph, [typed], files_only)
     if not resolved.present:
         unknown = resolved.unknown[0] if resolved.unknown else None
         raise NotFound(f"{typed}: {unknown.reason if unknown else 'it is gone'}", unknown.near if unknown else [])
@@ -40,11 +40,11 @@ def inferred(code: CurrentCode, mentioned: Sequence[str]) -> list[Pin]:
     """Only what leaves no doubt. A file that is named in passing has only to exist."""
     found = []
     for typed in mentioned:
-        symbols = code.atlas.symbols_named(targets.qualified(typed))
+        symbols = code.graph.symbols_named(targets.qualified(typed))
         places = {(one.path, one.qualname) for one in symbols if is_product_code(one.path)}
         if len(places) == 1 and (source := code.source(min(places)[0])):
             found.append(source.pin(min(places)[1]))
-        found += [Pin(path, "", "") for path in targets.spellings(code.project, typed) if code.atlas.has_file(path)][:1]
+        found += [Pin(path, "", "") for path in targets.spellings(code.project, typed) if code.graph.has_file(path)][:1]
     narrowed = {pin.path for pin in found if pin.symbol}
     return [pin for pin in dict.fromkeys(found) if pin.symbol or pin.path not in narrowed][:_MOST_INFERRED]
 

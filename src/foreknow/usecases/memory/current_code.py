@@ -9,7 +9,7 @@ from foreknow.domain.memory import claims, pins
 from foreknow.domain.memory.claims import Claim
 from foreknow.domain.memory.lines import Record
 from foreknow.domain.memory.pins import GONE, SAME, Pin, Placed, Source
-from foreknow.graph.files.snapshots import MAX_BYTES
+from foreknow.graph.files.work_tree_text import read_bytes
 from foreknow.graph.index import CodeGraph
 from foreknow.usecases.shared.project import Project
 
@@ -41,21 +41,21 @@ class ClaimStatus(NamedTuple):
 
 
 class CurrentCode:
-    def __init__(self, project: Project, atlas: CodeGraph) -> None:
-        self.atlas = atlas
+    def __init__(self, project: Project, graph: CodeGraph) -> None:
+        self.graph = graph
         self.project = project
         self._sources: dict[str, Source | None] = {}
         self._renames: dict[str, dict[str, str]] = {}
         self._by_content: dict[str, list[str]] | None = None
 
     def has(self, path: str) -> bool:
-        return _is_a_path(path) and self.atlas.has_file(path)
+        return _is_a_path(path) and self.graph.has_file(path)
 
     def still_has(self, pin: Pin) -> bool:
         """Whether something goes by that name, which takes no reading."""
         if not pin.symbol or not self.has(pin.path) or not _is_a_path(pin.symbol):
             return self.has(pin.path)
-        return any(one[:2] == pin[:2] for one in self.atlas.symbols_named(pin.symbol))
+        return any(one[:2] == pin[:2] for one in self.graph.symbols_named(pin.symbol))
 
     def source(self, path: str) -> Source | None:
         """Only of a file in the atlas, so that no path in a ledger leads out of the project."""
@@ -65,7 +65,7 @@ class CurrentCode:
 
     def content(self, path: str) -> str:
         """The id of a file's content, which a checkout with other line ends shares."""
-        blob = self.atlas.blob(path)
+        blob = self.graph.blob(path)
         return blob[:16] if blob or not (source := self.source(path)) else source.hash()
 
     def standing(self, claim: Claim, now: float) -> ClaimStatus:
@@ -91,10 +91,10 @@ class CurrentCode:
 
     def _likely_homes(self, pin: Pin) -> list[str]:
         if pin.symbol:
-            return self.atlas.definers(pin.symbol.rpartition(".")[2], _MOST_NAMESAKES)
+            return self.graph.definers(pin.symbol.rpartition(".")[2], _MOST_NAMESAKES)
         if self._by_content is None:
             self._by_content = {}
-            for path, blob in self.atlas.text_blobs().items():
+            for path, blob in self.graph.text_blobs().items():
                 self._by_content.setdefault(blob[:16], []).append(path)
         copies = self._by_content.get(pin.hash, [])
         return copies if len(copies) == 1 else []
@@ -111,25 +111,19 @@ class CurrentCode:
         return self._renames.get(commit, {})
 
     def _read(self, path: str) -> Source:
-        blob = self.atlas.blob(path)
-        text = read_text(self.project.root, path) if blob else None
+        blob = self.graph.blob(path)
+        text = pinned_text(self.project.root, path) if blob else None
         if text is None and not blob:
             from foreknow.base.git.content_ids import content_id
 
             blob = content_id(os.path.join(self.project.root, path))
-        return Source(path, "", [], blob) if text is None else Source(path, text, self.atlas.symbols_in(path))
+        return Source(path, "", [], blob) if text is None else Source(path, text, self.graph.symbols_in(path))
 
 
-def read_text(root: str, path: str) -> str | None:
-    """None for anything but a text file of a size that is parsed."""
-    full = os.path.join(root, path)
-    try:
-        if os.path.islink(full) or not os.path.isfile(full) or os.path.getsize(full) > MAX_BYTES:
-            return None
-        with open(full, "rb") as file:
-            return textfile.decode(file.read())
-    except OSError:
-        return None
+def pinned_text(root: str, path: str) -> str | None:
+    """A file's text as pins hash it, which is the same in every encoding. None if it is not read."""
+    data = read_bytes(root, [path])[path]
+    return None if data is None else textfile.decode_any(data)
 
 
 def _is_a_path(path: str) -> bool:

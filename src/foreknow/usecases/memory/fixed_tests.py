@@ -4,10 +4,12 @@ import re
 from collections.abc import Collection, Sequence
 from typing import Any, NamedTuple
 
+from foreknow.base import roles
 from foreknow.base.errors import GitError
 from foreknow.base.git import files, outcomes
 from foreknow.base.git.state import CodeState, code_state
 from foreknow.base.redact.files import holds_secrets
+from foreknow.base.store.database import reruns_on_cache_fault
 from foreknow.domain.memory import claims, fixes, words
 from foreknow.domain.memory.fixes import DefinitionEdit, Shape
 from foreknow.domain.memory.pins import Pin, Source, overlaps
@@ -15,7 +17,7 @@ from foreknow.domain.verify.runs import FAIL, PASS, Failure, Run
 from foreknow.graph.index import CodeGraph, Use
 from foreknow.usecases.memory import capture
 from foreknow.usecases.memory.capture import quote
-from foreknow.usecases.memory.current_code import read_text
+from foreknow.usecases.memory.current_code import pinned_text
 from foreknow.usecases.memory.open_ledgers import Ledgers
 from foreknow.usecases.shared.project import Project
 
@@ -98,21 +100,28 @@ def _follows(project: Project, episode: _Episode, branch: str) -> bool:
     return outcomes.is_ancestor(repo, episode.head, repo.head)
 
 
+@reruns_on_cache_fault
+def _failures_by_fix(
+    project: Project, edits: Sequence[fixes.DefinitionEdit], fixed: Sequence[Failure]
+) -> dict[tuple[Pin, ...], list[Failure]]:
+    """The failures, grouped by the edited definitions that their tests reach."""
+    found: dict[tuple[Pin, ...], list[Failure]] = {}
+    with project.open_graph() as graph:
+        reach = _Reach(graph)
+        for failure in fixed:
+            found.setdefault(tuple(fixes.pins_of(edits, reach.of(failure))), []).append(failure)
+    return found
+
+
 def _learn(stores: Ledgers, episode: _Episode, over: Sequence[Failure], state: CodeState) -> None:
     touched = _touched(stores.project, episode, state)
     edits = fixes.telling([edit for edit in touched.values() if edit])
     fixed = [one for one in over if not _was_silenced(one, touched)]
     if not edits or not fixed:
         return
-
-    def blame(atlas: CodeGraph) -> dict[tuple[Pin, ...], list[Failure]]:
-        found: dict[tuple[Pin, ...], list[Failure]] = {}
-        reach = _Reach(atlas)
-        for failure in fixed:
-            found.setdefault(tuple(fixes.pins_of(edits, reach.of(failure))), []).append(failure)
-        return found
-
-    for tied, failures in [one for one in stores.project.with_atlas(blame).items() if one[0]][:_MOST_LESSONS]:
+    for tied, failures in [one for one in _failures_by_fix(stores.project, edits, fixed).items() if one[0]][
+        :_MOST_LESSONS
+    ]:
         about = set(words.of_text(" ".join(pin.label for pin in tied)))
         failures.sort(key=lambda one: (-len(about.intersection(words.of_text(one.name))), one.name))
         names = [one.name for one in failures]
@@ -137,7 +146,7 @@ def _learn(stores: Ledgers, episode: _Episode, over: Sequence[Failure], state: C
 
 def _was_silenced(failure: Failure, touched: dict[str, DefinitionEdit | None]) -> bool:
     """A test that was deleted or skipped no longer fails either."""
-    for path in [failure.file] if failure.file else filter(fixes.is_test, touched):
+    for path in [failure.file] if failure.file else filter(roles.is_test, touched):
         if path not in touched:
             continue
         if not (edit := touched[path]):
@@ -153,17 +162,17 @@ def _was_silenced(failure: Failure, touched: dict[str, DefinitionEdit | None]) -
 class _Reach:
     """The definitions that a test uses, near or far. Of several edits, that tells which fixed it."""
 
-    def __init__(self, atlas: CodeGraph) -> None:
-        self._atlas = atlas
+    def __init__(self, graph: CodeGraph) -> None:
+        self._graph = graph
         self._uses: dict[str, list[Use]] = {}
 
     def of(self, failure: Failure) -> list[tuple[str, str]]:
         said = set(re.findall(r"\w+", failure.name))
-        own = [one.qualname for one in self._atlas.symbols_in(failure.file) if said.issuperset(one.qualname.split("."))]
+        own = [one.qualname for one in self._graph.symbols_in(failure.file) if said.issuperset(one.qualname.split("."))]
         reached = [(failure.file, max(own, key=len, default=""))]
         for path, name in reached:
             if path not in self._uses:
-                self._uses[path] = [use for use in self._atlas.used_by(path) if use.target and use.name]
+                self._uses[path] = [use for use in self._graph.used_by(path) if use.target and use.name]
             used = [
                 use for use in self._uses[path] if any(overlaps(name, one) for one in use.owners if one or not name)
             ]
@@ -195,5 +204,5 @@ def _touched(project: Project, episode: _Episode, state: CodeState) -> dict[str,
 
 
 def _on_disk(project: Project, path: str) -> Source | None:
-    text = read_text(project.root, path)
+    text = pinned_text(project.root, path)
     return None if text is None else fixes.parsed(path, text)

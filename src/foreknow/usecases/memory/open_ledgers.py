@@ -3,17 +3,19 @@
 import os
 import time
 from collections.abc import Callable, Mapping, Sequence
+from contextlib import AbstractContextManager
 from functools import cached_property
 from typing import Any, TypeVar
 
 from foreknow.base import config
 from foreknow.base.deadline import NEVER
 from foreknow.base.errors import UsageError
+from foreknow.base.store.database import reruns_on_cache_fault
 from foreknow.base.store.places import cache_folders
 from foreknow.base.store.state import open_state
 from foreknow.domain.memory import lines, masking, pins
 from foreknow.domain.memory.claims import Claim
-from foreknow.domain.memory.index import Index, with_index
+from foreknow.domain.memory.index import Index, open_index
 from foreknow.domain.memory.ledger_folder import LOCAL, PERSONAL, TEAM, LedgerFolder
 from foreknow.domain.memory.lines import Record
 from foreknow.domain.memory.pins import Pin
@@ -49,24 +51,23 @@ class Ledgers:
     def shelf(self, store: str) -> LedgerFolder:
         return self._shelves[store]
 
-    def read(self, work: Callable[[Index], Result], hasty: bool = False) -> Result:
-        """Open the atlas first where both are needed, so that no two runs wait for each other."""
-        repo = self.project.repo
+    def open_index(self, hasty: bool = False) -> AbstractContextManager[Index]:
+        """Open the graph first where both are needed, so that no two runs wait for each other."""
         if self.main == PERSONAL:
             folders = cache_folders("forge", self.shelf(PERSONAL).folder, None)
-            return with_index(folders, [self.shelf(PERSONAL)], work, NEVER, self.redact, hasty)
-        folders = cache_folders("forge", self.project.root, repo.git_dir if repo else None)
-        return with_index(
-            folders,
-            list(self._shelves.values()),
-            work,
-            self.project.deadline.share(_SHARE_OF_A_HOOK),
-            self.redact,
-            hasty,
-        )
+            return open_index(folders, [self.shelf(PERSONAL)], NEVER, self.redact, hasty)
+        deadline = self.project.deadline.share(_SHARE_OF_A_HOOK)
+        return open_index(self.project.cache_folders, list(self._shelves.values()), deadline, self.redact, hasty)
 
+    @reruns_on_cache_fault
+    def read(self, work: Callable[[Index], Result], hasty: bool = False) -> Result:
+        with self.open_index(hasty) as index:
+            return work(index)
+
+    @reruns_on_cache_fault
     def with_code(self, work: Callable[[CurrentCode], Result]) -> Result:
-        return self.project.with_atlas(lambda atlas: work(CurrentCode(self.project, atlas)))
+        with self.project.open_graph() as graph:
+            return work(CurrentCode(self.project, graph))
 
     def standings(self, claims: Sequence[Claim]) -> list[ClaimStatus]:
         if not any(claim.pinnings for claim in claims):

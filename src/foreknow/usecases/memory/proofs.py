@@ -40,10 +40,10 @@ def needs(code: CurrentCode, path: str) -> dict[str, str]:
     manifests = [paths.join(folder, name) for folder in paths.ancestors(path) for name in names.split()]
     reached, seen = [path], {path}
     for file in reached:
-        new = [link.path for link in code.atlas.dependencies(file) if link.path not in seen]
+        new = [link.path for link in code.graph.dependencies(file) if link.path not in seen]
         reached += new
         seen.update(new)
-    found = [*filter(code.atlas.has_file, manifests), *reached]
+    found = [*filter(code.graph.has_file, manifests), *reached]
     return {file: code.content(file) for file in found if file != path}
 
 

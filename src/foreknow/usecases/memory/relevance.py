@@ -9,13 +9,13 @@ from foreknow.domain.memory import claims, matching, words
 from foreknow.domain.memory.claims import Claim
 from foreknow.domain.memory.index import Index
 from foreknow.domain.memory.pins import Pin, loaded, overlaps
+from foreknow.domain.memory.recalled import Item, Recalled, Reusable
 from foreknow.domain.task import names, parts, vocabulary
 from foreknow.domain.task.grounding import Place
 from foreknow.graph.index import CodeGraph
 from foreknow.graph.parse.facts import simple_name
 from foreknow.usecases.memory.current_code import ClaimStatus, CurrentCode
 from foreknow.usecases.memory.open_ledgers import Ledgers
-from foreknow.usecases.memory.task_memory import Item, Recalled, Reusable
 from foreknow.usecases.shared.project import Project
 from foreknow.usecases.task.preflight import Preflight
 
@@ -29,8 +29,8 @@ _NAMESAKES = 4
 _LONGEST_READ = 500  # characters
 
 
-def for_task(project: Project, atlas: CodeGraph, checked: Preflight) -> Recalled:
-    stores, code = Ledgers(project), CurrentCode(project, atlas)
+def for_task(project: Project, graph: CodeGraph, checked: Preflight) -> Recalled:
+    stores, code = Ledgers(project), CurrentCode(project, graph)
     focus = _Focus(checked)
 
     def gather(index: Index) -> tuple[list[Claim], dict[str, float], list[Claim], list[Degraded]]:

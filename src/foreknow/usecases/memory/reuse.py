@@ -57,7 +57,7 @@ def mint(
         tied = claim_targets.named(code, files, symbols)
         if len(tied) != 1:
             raise UsageError(f"mint one file or definition, not {' and '.join(pin.label for pin in tied)}")
-        if not code.atlas.size(tied[0].path):
+        if not code.graph.size(tied[0].path):
             raise UsageError(f"{tied[0].path} is empty, binary, too large or a link")
         return tied[0], code.content(tied[0].path), proofs.needs(code, tied[0].path)
 

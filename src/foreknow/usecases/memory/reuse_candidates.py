@@ -29,14 +29,14 @@ def fitting(code: CurrentCode, description: str, limit: int) -> list[ReuseCandid
     asked = [word for word in matching.described(description) if word not in whole][:_MOST_WORDS]
     if not asked:
         return []
-    named = {word: [one for one in code.atlas.symbols_containing(word) if _is_offered(one)] for word in asked}
-    total = code.atlas.count("symbols")
+    named = {word: [one for one in code.graph.symbols_containing(word) if _is_offered(one)] for word in asked}
+    total = code.graph.count("symbols")
     weights = {word: log(2 + total / (10 + len(found))) for word, found in named.items()}
     by_name = Counter[Symbol]()
     for word, found in named.items():
         by_name.update({one: weights[word] for one in found if word in terms.stems(simple_name(one.qualname))})
     chosen = sorted(by_name, key=lambda one: (-by_name[one], len(one.qualname), one))[:_BY_NAME]
-    chosen += [one for path in _files_about(code, description) for one in code.atlas.symbols_in(path)]
+    chosen += [one for path in _files_about(code, description) for one in code.graph.symbols_in(path)]
     best: dict[tuple[str, str], ReuseCandidate] = {}
     for symbol in filter(_is_offered, dict.fromkeys(chosen)):
         offer = ReuseCandidate(symbol, _fit(code, symbol, weights))
@@ -53,9 +53,9 @@ def _files_about(code: CurrentCode, description: str) -> list[str]:
     """For a function whose documentation says it and whose name does not."""
     held = Counter[str]()
     for word in list(dict.fromkeys(filter(words.of_text, terms.tokens(description))))[:_MOST_WORDS]:
-        files = code.atlas.holding(word)
+        files = code.graph.holding(word)
         held.update(dict.fromkeys(filter(is_product_code, files), 1 / log(2 + len(files))))
-    return sorted(held, key=lambda path: (-held[path], code.atlas.size(path), path))[:_BY_FILE]
+    return sorted(held, key=lambda path: (-held[path], code.graph.size(path), path))[:_BY_FILE]
 
 
 def _fit(code: CurrentCode, symbol: Symbol, weights: dict[str, float]) -> float:

@@ -1,45 +1,20 @@
 """What memory has to say about a task. This module is on the prompt's path, and loads the rest only if there is any."""
 
 import os
-from collections.abc import Sequence
-from typing import NamedTuple
 
 from foreknow.base import config
 from foreknow.base.errors import CacheDamaged, ForeknowError
 from foreknow.base.records import Degraded
 from foreknow.base.store.state import open_state
 from foreknow.domain.memory import places
+from foreknow.domain.memory.recalled import Recalled
 from foreknow.domain.task import intent
 from foreknow.graph.index import CodeGraph
 from foreknow.usecases.shared.project import Project
 from foreknow.usecases.task.preflight import Preflight
 
 
-class Item(NamedTuple):
-    id: str
-    kind: str
-    source: str  # the ledger that holds it
-    by: str
-    text: str
-    about: list[str]
-    val: float
-    state: str
-
-
-class Reusable(NamedTuple):
-    item: Item
-    tier: str
-    overlap: float
-
-
-class Recalled(NamedTuple):
-    items: Sequence[Item] = ()  # at most three; none is stale
-    stale: Sequence[tuple[str, str]] = ()  # the id of each that would be here, and what changed
-    reuse: Reusable | None = None  # also among the items
-    degraded: Sequence[Degraded] = ()
-
-
-def relevant(project: Project, atlas: CodeGraph, checked: Preflight) -> Recalled:
+def relevant(project: Project, graph: CodeGraph, checked: Preflight) -> Recalled:
     if checked.verdict.intent == intent.REPLY:
         return Recalled()
     state = open_state(project.root, project.repo.git_dir if project.repo else None)
@@ -58,7 +33,7 @@ def relevant(project: Project, atlas: CodeGraph, checked: Preflight) -> Recalled
             return Recalled(degraded=degraded)
         from foreknow.usecases.memory.relevance import for_task
 
-        found = for_task(project, atlas, checked)
+        found = for_task(project, graph, checked)
         return found._replace(degraded=list(dict.fromkeys([*degraded, *found.degraded])))
     except CacheDamaged:
         raise

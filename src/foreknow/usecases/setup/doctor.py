@@ -7,7 +7,6 @@ from typing import NamedTuple
 from foreknow.base.errors import SettingsError
 from foreknow.base.process import programs
 from foreknow.base.store.database import location
-from foreknow.base.store.places import cache_folders
 from foreknow.domain.hosts import agent_hooks, commit_hook, edits, tools, trust
 from foreknow.domain.hosts.edits import FileEdit
 from foreknow.domain.hosts.reversible_edits import HOOKS
@@ -116,7 +115,7 @@ def _commit_check(project: Project) -> Check:
 
 
 def _index(project: Project) -> Check:
-    folders = cache_folders("forge", project.root, project.repo.git_dir if project.repo else None)
+    folders = project.cache_folders
     if any(os.path.exists(location(folder, SCHEMA)) for folder in folders):
         return Check("index", OK, "built; each query brings it up to date")
     return Check("index", WARN, "not built, so the first hooks may run out of time", "forge atlas")

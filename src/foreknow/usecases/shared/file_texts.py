@@ -1,14 +1,14 @@
 """The text and the definitions of the few files that an answer quotes, each read once."""
 
 from foreknow.base import textfile
+from foreknow.graph.files.work_tree_text import read_bytes
 from foreknow.graph.index import CodeGraph, Symbol
-from foreknow.usecases.impact.resolved import read_bytes
 
 
 class FileTexts:
-    def __init__(self, root: str, atlas: CodeGraph) -> None:
+    def __init__(self, root: str, graph: CodeGraph) -> None:
         self._root = root
-        self._atlas = atlas
+        self._graph = graph
         self._lines: dict[str, list[str]] = {}
         self._symbols: dict[str, list[Symbol]] = {}
 
@@ -24,9 +24,9 @@ class FileTexts:
 
     def symbols(self, path: str) -> list[Symbol]:
         if path not in self._symbols:
-            self._symbols[path] = self._atlas.symbols_in(path)
+            self._symbols[path] = self._graph.symbols_in(path)
         return self._symbols[path]
 
     def _read(self, path: str) -> bytes | None:
         """None for a file that is too large, and for a link, which may lead out of the repository."""
-        return read_bytes(self._root, [path])[path] if self._atlas.blob(path) else None
+        return read_bytes(self._root, [path])[path] if self._graph.blob(path) else None

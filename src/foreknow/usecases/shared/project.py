@@ -1,21 +1,19 @@
 """The folder that a `forge` command works in, with or without git."""
 
 import os
-from collections.abc import Callable
-from typing import NamedTuple, TypeVar
+from collections.abc import Iterator, Mapping
+from contextlib import contextmanager
+from typing import NamedTuple
 
 from foreknow.base import config
 from foreknow.base.deadline import NEVER, Deadline
 from foreknow.base.errors import DeadlinePassed, NoRepository, ProcessError, UsageError
 from foreknow.base.git.repo import Repo, open_repo
-from foreknow.base.records import Degraded
+from foreknow.base.records import Degraded, Progress
 from foreknow.base.store.places import cache_folders
 from foreknow.graph.files.problems import PARTLY_READ
 from foreknow.graph.files.snapshots import WorkTree
-from foreknow.graph.index import CodeGraph, with_atlas
-from foreknow.graph.refresh.refresh import Progress
-
-Result = TypeVar("Result")
+from foreknow.graph.index import CodeGraph, open_graph
 
 _SHARE_FOR_INDEXING = 0.7
 
@@ -32,20 +30,25 @@ class Project(NamedTuple):
         """Only a hook has one."""
         return self.repo.deadline if self.repo else NEVER
 
-    def with_atlas(self, work: Callable[[CodeGraph], Result]) -> Result:
-        """Runs `work`, which must only read, on the atlas of the work tree as it is now.
+    @property
+    def cache_folders(self) -> list[str]:
+        return cache_folders("forge", self.root, self.repo.git_dir if self.repo else None)
 
-        If indexing runs out of time, it raises, and the next run goes on from there.
+    def work_tree(self, overlay: Mapping[str, str] | None = None) -> WorkTree:
+        """The files as they are now. `overlay` gives some paths another blob."""
+        return WorkTree(self.root, self.repo, overlay)
+
+    @contextmanager
+    def open_graph(self) -> Iterator[CodeGraph]:
+        """The graph of the work tree as it is now. Use it under `reruns_on_cache_fault`.
+
+        If indexing runs out of time, it raises `DeadlinePassed`, and the next run goes on from there.
         """
-
-        def if_current(atlas: CodeGraph) -> Result:
-            if atlas.unfinished:
-                raise DeadlinePassed(atlas.unfinished)
-            return work(atlas)
-
-        folders = cache_folders("forge", self.root, self.repo.git_dir if self.repo else None)
-        tree, deadline = WorkTree(self.root, self.repo), self.deadline.share(_SHARE_FOR_INDEXING)
-        return with_atlas(folders, tree, if_current, self.settings.exclude, deadline, self.progress)
+        deadline = self.deadline.share(_SHARE_FOR_INDEXING)
+        with open_graph(self.cache_folders, self.work_tree(), self.settings.exclude, deadline, self.progress) as graph:
+            if graph.unfinished:
+                raise DeadlinePassed(graph.unfinished)
+            yield graph
 
 
 def open_project(folder: str = ".", progress: Progress | None = None, deadline: Deadline = NEVER) -> Project:
@@ -69,9 +72,9 @@ def _top(start: str) -> str:
     return folder
 
 
-def gaps(atlas: CodeGraph) -> list[Degraded]:
+def gaps(graph: CodeGraph) -> list[Degraded]:
     """What the atlas could not read, since an answer may lack something for it."""
-    problems = atlas.problems()
+    problems = graph.problems()
     skipped = [f"{path} ({problem})" for path, problem in problems.items() if problem not in PARTLY_READ]
     broken = [f"{path} ({problem})" for path, problem in problems.items() if problem in PARTLY_READ]
     return [

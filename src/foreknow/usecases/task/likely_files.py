@@ -21,7 +21,7 @@ _SAID = 0.9  # the confidence of a file that the task says to edit
 class Sources(NamedTuple):
     """Everything that is searched, all of one state of the repository."""
 
-    atlas: CodeGraph
+    graph: CodeGraph
     words: TaskIndex
     catalog: Catalog
     timeline: Timeline
@@ -36,7 +36,7 @@ class Pool(NamedTuple):
 
 def pool(sources: Sources, query: Query, names: Sequence[Name], more: Sequence[str] = ()) -> Pool:
     """The candidates, described. The trainer reads this too."""
-    atlas, index, catalog, timeline, subjects = sources
+    graph, index, catalog, timeline, subjects = sources
     wanted = {term for part in query.parts for term in part}
     text = TextSearch(query, catalog, index.holding(wanted))
     rough = text.first_pass()
@@ -45,7 +45,7 @@ def pool(sources: Sources, query: Query, names: Sequence[Name], more: Sequence[s
     listed = dict.fromkeys([*features.candidates(rough, catalog, past, timeline), *said, *more])
     chosen = [path for path in listed if path in catalog.items]
     seeds = features.seeds(chosen, rough, catalog, said)
-    uses = {path: {link.path: link.names for link in atlas.dependencies(path)} for path in {one.path for one in seeds}}
+    uses = {path: {link.path: link.names for link in graph.dependencies(path)} for path in {one.path for one in seeds}}
     linked = features.by_graph(chosen, {seed: uses[seed.path] for seed in seeds})
     scores, in_text = text.score(chosen)
     searched = {path: scores[path] | past.get(path, {}) for path in chosen}

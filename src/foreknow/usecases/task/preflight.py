@@ -1,18 +1,16 @@
 """`forge preflight`: is a task clear enough to start, and where in the repository does it point?"""
 
-from collections.abc import Callable, Sequence
-from typing import NamedTuple, TypeVar
+from collections.abc import Sequence
+from typing import NamedTuple
 
 from foreknow.base.errors import ForeknowError, UsageError
 from foreknow.base.git import log
 from foreknow.base.records import Degraded
-from foreknow.base.store.database import Database, with_cache
-from foreknow.base.store.places import cache_folders
+from foreknow.base.store.database import open_cache, reruns_on_cache_fault
 from foreknow.domain.task import clarity, intent, names, parts, query
 from foreknow.domain.task.grounding import DEFINED, Grounding, Name, Place
 from foreknow.domain.task.names import Reading
 from foreknow.domain.task.settings import Settings
-from foreknow.graph.files.snapshots import WorkTree
 from foreknow.graph.index import CodeGraph
 from foreknow.history import cache
 from foreknow.history.cache import History
@@ -23,8 +21,6 @@ from foreknow.usecases.shared.project import Project, gaps
 from foreknow.usecases.task import likely_files, task_index, task_targets
 from foreknow.usecases.task.likely_files import Likely, Sources
 from foreknow.usecases.task.task_names import Lookup
-
-Result = TypeVar("Result")
 
 LONGEST_TASK = 8_000_000  # characters
 _WITH_SYMBOLS = 3  # of the likely files, since each has to be read
@@ -42,7 +38,6 @@ class Preflight(NamedTuple):
     targets_are_guessed: bool
     settings: Settings
     history: History
-    texts: FileTexts  # good only while the atlas is open
     degraded: list[Degraded]
     llm: Audit
 
@@ -52,51 +47,49 @@ class Preflight(NamedTuple):
         return clarity.absent(self.reading, self.grounding.names)
 
 
-def preflight(project: Project, task: str) -> Preflight:
-    """By the repository alone, so it is also what warms the indexes."""
-    return on_task(project, task, lambda _, checked: checked)
+class Task(NamedTuple):
+    """A task with all that is read for it before the graph is opened."""
+
+    text: str
+    reading: Reading
+    settings: Settings
+    history: History
+    is_aside: bool  # a reply, or a short command such as "run the tests"
 
 
-def reviewed(project: Project, task: str) -> Preflight:
-    """With a model's vote, if that layer is on."""
-    checked = preflight(project, task)
-    if not project.settings.uses_model:
-        return checked
-    from foreknow.usecases.llm.review import Case, review
-
-    case, audit = review(project, Case(checked))
-    return (case.checked or checked)._replace(llm=audit)
+@reruns_on_cache_fault
+def preflight(project: Project, text: str) -> Preflight:
+    """Checks a task against the repository alone, which also builds the indexes."""
+    task = read_task(project, text)
+    with project.open_graph() as graph:
+        return check_task(project, graph, FileTexts(project.root, graph), task)
 
 
-def on_task(project: Project, task: str, work: Callable[[CodeGraph, Preflight], Result], ranks: bool = True) -> Result:
-    """Checks the task, and runs `work`, which must only read, while the atlas is still open.
+def read_task(project: Project, text: str) -> Task:
+    reading, settings = _read(text), settings_of(project)
+    kind = intent.of(reading)
+    is_aside = kind == intent.REPLY or (kind == intent.COMMAND and len(reading.words) <= _LONGEST_COMMAND)
+    return Task(text, reading, settings, History(Timeline(Limits()), []) if is_aside else _history(project), is_aside)
+
+
+def check_task(project: Project, graph: CodeGraph, texts: FileTexts, task: Task, ranks: bool = True) -> Preflight:
+    """The task's clarity, likely files and targets.
 
     Without `ranks`, the likely files are left out where neither the verdict nor the targets rest on them.
     """
-    reading, settings = _read(task), settings_of(project)
-    kind = intent.of(reading)
-    is_aside = kind == intent.REPLY or (kind == intent.COMMAND and len(reading.words) <= _LONGEST_COMMAND)
-    history = History(Timeline(Limits()), []) if is_aside else _history(project)
-
-    def check(atlas: CodeGraph) -> Result:
-        lookup = Lookup(project, atlas)
-        found = task_targets.ground(lookup, reading)
-        texts = FileTexts(project.root, atlas)
-        is_named = len(reading.words) <= clarity.SHORT_TASK and task_targets.of_request(found)
-        skips = is_aside or (not ranks and is_named and any(name.status == DEFINED for name in found))
-        files, unknown = ([], set()) if skips else _search(lookup, texts, history.timeline, task, reading, found)
-        grounding = Grounding(found, [(file.path, file.confidence) for file in files], unknown)
-        verdict = clarity.judge(reading, grounding, project.settings.ask_threshold, settings.advice.questions)
-        targets, are_guessed = _targets(reading, found, files, verdict)
-        detail = f"only the first {parts.HEAD:,} and the last {parts.TAIL:,} characters of the task were read"
-        degraded = [Degraded("long-task", detail)] * bool(reading.unread) + gaps(atlas) + history.degraded
-        audit = unasked(project.settings)
-        checked = Preflight(
-            task, reading, grounding, verdict, files, targets, are_guessed, settings, history, texts, degraded, audit
-        )
-        return work(atlas, checked)
-
-    return project.with_atlas(check)
+    text, reading, settings, history, is_aside = task
+    lookup = Lookup(project, graph)
+    found = task_targets.ground(lookup, reading)
+    is_named = len(reading.words) <= clarity.SHORT_TASK and task_targets.of_request(found)
+    skips = is_aside or (not ranks and is_named and any(name.status == DEFINED for name in found))
+    files, unknown = ([], set()) if skips else _search(lookup, texts, history.timeline, text, reading, found)
+    grounding = Grounding(found, [(file.path, file.confidence) for file in files], unknown)
+    verdict = clarity.judge(reading, grounding, project.settings.ask_threshold, settings.advice.questions)
+    targets, are_guessed = _targets(reading, found, files, verdict)
+    detail = f"only the first {parts.HEAD:,} and the last {parts.TAIL:,} characters of the task were read"
+    degraded = [Degraded("long-task", detail)] * bool(reading.unread) + gaps(graph) + history.degraded
+    audit = unasked(project.settings)
+    return Preflight(text, reading, grounding, verdict, files, targets, are_guessed, settings, history, degraded, audit)
 
 
 def settings_of(project: Project) -> Settings:
@@ -125,12 +118,12 @@ def _history(project: Project) -> History:
         return History(Timeline(Limits()), [Degraded("no-history", f"the answer rests on the files alone: {error}")])
 
 
+@reruns_on_cache_fault
 def _search(
     lookup: Lookup, texts: FileTexts, timeline: Timeline, task: str, reading: Reading, found: list[Name]
 ) -> tuple[list[Likely], set[str]]:
     """The likely files, and the words of a short task that no file holds."""
-    project, atlas, repo = lookup.project, lookup.atlas, lookup.project.repo
-    tree = WorkTree(project.root, repo)
+    project, graph, repo = lookup.project, lookup.graph, lookup.project.repo
     asked = query.of(task)
     frames = lookup.frames(asked.frames)
     is_short = len(reading.words) <= clarity.SHORT_TASK
@@ -139,16 +132,13 @@ def _search(
     def subjects(shas: Sequence[str]) -> list[str]:
         return log.subjects(repo, shas) if repo else []
 
-    def search(db: Database) -> tuple[list[Likely], set[str]]:
+    with open_cache(project.cache_folders, task_index.SCHEMA) as db:
         index = task_index.TaskIndex(db, project.progress)
-        catalog = index.catalog(atlas, tree)
+        catalog = index.catalog(graph, project.work_tree())
         files = likely_files.likely_files(
-            Sources(atlas, index, catalog, timeline, subjects), asked, found, frames, certain
+            Sources(graph, index, catalog, timeline, subjects), asked, found, frames, certain
         )
-        return files, index.unknown(clarity.details_in(reading.words), catalog) if is_short else set()
-
-    folders = cache_folders("forge", project.root, repo.git_dir if repo else None)
-    files, unknown = with_cache(folders, task_index.SCHEMA, search)
+        unknown = index.unknown(clarity.details_in(reading.words), catalog) if is_short else set()
     for rank, file in enumerate(files[:_WITH_SYMBOLS]):
         if not rank or file.confidence >= _WORTH_READING:
             files[rank] = likely_files.with_symbols(file, texts, asked, found, frames)

@@ -2,8 +2,9 @@
 
 from typing import NamedTuple
 
-from foreknow.base import paths
+from foreknow.base import paths, roles
 from foreknow.base.records import Degraded
+from foreknow.base.store.database import reruns_on_cache_fault
 from foreknow.domain.task import intent, policy, tier
 from foreknow.domain.task.policy import Policy, Request
 from foreknow.domain.task.settings import Settings, Tier
@@ -12,6 +13,7 @@ from foreknow.graph.traverse.reach import REVERSE, Target
 from foreknow.search import terms
 from foreknow.usecases.impact.impact import Impact, impact_of
 from foreknow.usecases.shared.audit import Audit
+from foreknow.usecases.shared.file_texts import FileTexts
 from foreknow.usecases.shared.project import Project
 from foreknow.usecases.task import preflight
 from foreknow.usecases.task.preflight import Preflight
@@ -28,22 +30,18 @@ class Routing(NamedTuple):
     llm: Audit
 
 
-def route(project: Project, task: str, request: Request) -> Routing:
-    def work(atlas: CodeGraph, checked: Preflight) -> tuple[Preflight, Routing]:
-        return checked, route_on(checked, impact_of_task(project, atlas, checked, all_relations=False), request)
-
-    checked, routing = preflight.on_task(project, task, work)
-    if not project.settings.uses_model:
-        return routing
-    from foreknow.usecases.llm.review import Case, review
-
-    case, audit = review(project, Case(checked, routing, judges_clarity=False))
-    return (case.routing or routing)._replace(llm=audit)
+@reruns_on_cache_fault
+def route(project: Project, text: str, request: Request) -> tuple[Preflight, Routing]:
+    """The check of the task, and the tier that follows from it."""
+    task = preflight.read_task(project, text)
+    with project.open_graph() as graph:
+        checked = preflight.check_task(project, graph, FileTexts(project.root, graph), task)
+        return checked, route_on(checked, impact_of_task(project, graph, checked, all_relations=False), request)
 
 
-def impact_of_task(project: Project, atlas: CodeGraph, checked: Preflight, all_relations: bool) -> Impact:
+def impact_of_task(project: Project, graph: CodeGraph, checked: Preflight, all_relations: bool) -> Impact:
     targets = [Target(*place) for place in checked.targets]
-    return impact_of(atlas, targets, all_relations, project.settings.impact_threshold, most_work=_MOST_WORK)
+    return impact_of(graph, targets, all_relations, project.settings.impact_threshold, most_work=_MOST_WORK)
 
 
 def route_on(checked: Preflight, impact: Impact, request: Request) -> Routing:
@@ -52,7 +50,7 @@ def route_on(checked: Preflight, impact: Impact, request: Request) -> Routing:
     signals = tier.Signals(
         files=len(edited),
         folders=len(set(map(paths.folder, edited))),
-        fanout=sum(not (paths.has_test_name(path) or paths.in_test_folder(path)) for path in users - edited),
+        fanout=sum(not roles.is_test(path) for path in users - edited),
         words=len(checked.reading.words),
         ambiguity=round(1 - checked.verdict.completeness, 2),
     )

@@ -5,8 +5,9 @@ from collections.abc import Callable, Collection, Iterable, Iterator, Mapping, S
 from itertools import chain, repeat
 from zlib import crc32
 
-from foreknow.base import paths, textfile
+from foreknow.base import paths, roles, textfile
 from foreknow.base.deadline import NEVER, Deadline
+from foreknow.base.records import Progress
 from foreknow.base.redact.files import holds_secrets, without_values
 from foreknow.base.store.database import Database, Schema
 from foreknow.domain.task import search
@@ -15,7 +16,6 @@ from foreknow.graph import schema
 from foreknow.graph.files.file_types import language_of
 from foreknow.graph.files.snapshots import Snapshot
 from foreknow.graph.index import CodeGraph
-from foreknow.graph.refresh.refresh import Progress
 from foreknow.history.timeline import Timeline
 from foreknow.search import postings, terms
 from foreknow.search.postings import Counts, Posting, Postings
@@ -47,20 +47,20 @@ class TaskIndex:
         self._subjects = Postings(db, "subjects")
         self._recent: dict[str, tuple[int, Counts]] = {}  # by key, with an item that follows those of `_files`
 
-    def catalog(self, atlas: CodeGraph, snapshot: Snapshot) -> Catalog:
+    def catalog(self, graph: CodeGraph, snapshot: Snapshot) -> Catalog:
         """Catches up with the atlas, which must be that of the snapshot."""
-        label, stored = atlas.label(), self._db.get("catalog")
+        label, stored = graph.label(), self._db.get("catalog")
         self._recent = self._db.get("recent") or {}
         if label is None or not stored or stored[0] != label:
             self._db.lock()
             stored, self._recent = self._db.get("catalog"), self._db.get("recent") or {}
             deadline = (snapshot.repo.deadline if snapshot.repo else NEVER).share(_SHARE_FOR_READING)
-            edited = atlas.changed_since(stored[0]) if stored else None
-            columns = None if edited is None else self._after_edits(atlas, snapshot, stored[1:], edited, deadline)
+            edited = graph.changed_since(stored[0]) if stored else None
+            columns = None if edited is None else self._after_edits(graph, snapshot, stored[1:], edited, deadline)
             is_whole = True
             if columns is None:
-                blobs = atlas.text_blobs()
-                columns = self._caught_up(atlas, snapshot, stored[1:] if stored else _NOTHING, blobs, deadline)
+                blobs = graph.text_blobs()
+                columns = self._caught_up(graph, snapshot, stored[1:] if stored else _NOTHING, blobs, deadline)
                 is_whole = sum(map(bool, columns[0])) == len(blobs)
             self._db.put("catalog", stored := (label if is_whole else None, *columns))
             self._db.put("recent", self._recent)
@@ -101,21 +101,21 @@ class TaskIndex:
         return {term: sorted(at[item] for item in posting.items if item in at) for term, posting in found.items()}
 
     def _after_edits(
-        self, atlas: CodeGraph, snapshot: Snapshot, old: Columns, edited: set[str], deadline: Deadline
+        self, graph: CodeGraph, snapshot: Snapshot, old: Columns, edited: set[str], deadline: Deadline
     ) -> Columns | None:
         """What `_caught_up` gives, without a look at every file. None unless a few files were edited in place."""
         listed, kinds, sizes = list(old[0]), bytearray(old[1]), list(old[2])
         moved = edited.union(listed[item] for item, _ in self._recent.values())
-        if len(moved) > _MOST_RECENT or not moved.issubset(listed) or not all(map(atlas.size, moved)):
+        if len(moved) > _MOST_RECENT or not moved.issubset(listed) or not all(map(graph.size, moved)):
             return None
         places = {path: listed.index(path) for path in sorted(moved, key=schema.stored_path)}
         kind_of = {path: kinds[item] for path, item in places.items()}
-        files = {_key(atlas.blob(path), kind_of[path], path): path for path in places}
+        files = {_key(graph.blob(path), kind_of[path], path): path for path in places}
         items = self._files.numbered(files)
         recent: dict[str, tuple[int, Counts]] = {}
         for key in (key for key in files if key not in items):
-            wanted = [(files[key], atlas.blob(files[key]))]
-            held = self._recent[key][1] if key in self._recent else next(self._read(atlas, snapshot, wanted, kind_of))
+            wanted = [(files[key], graph.blob(files[key]))]
+            held = self._recent[key][1] if key in self._recent else next(self._read(graph, snapshot, wanted, kind_of))
             if held is None or deadline.passed():
                 return None
             recent[key] = self._files.count + len(recent), dict(held)
@@ -125,12 +125,12 @@ class TaskIndex:
         listed[count:], kinds[count:], sizes[count:] = [""] * spare, bytes(spare), [0] * spare
         for key, path in files.items():
             item = items[key] if key in items else recent[key][0]
-            listed[item], kinds[item], sizes[item] = path, kind_of[path], atlas.size(path)
+            listed[item], kinds[item], sizes[item] = path, kind_of[path], graph.size(path)
         self._recent = recent
         return _columns(listed, bytes(kinds), sizes)
 
     def _caught_up(
-        self, atlas: CodeGraph, snapshot: Snapshot, old: Columns, blobs: Mapping[str, str], deadline: Deadline
+        self, graph: CodeGraph, snapshot: Snapshot, old: Columns, blobs: Mapping[str, str], deadline: Deadline
     ) -> Columns:
         # Working out every file's kind and size again would cost more than all the rest of a query.
         old_paths, old_kinds, old_sizes, _ = old
@@ -142,7 +142,7 @@ class TaskIndex:
         def read(keys: Sequence[str]) -> Iterable[Counts | None]:
             fresh.update(files[key] for key in keys)
             wanted = [(files[key], blobs[files[key]]) for key in keys if key not in self._recent]
-            new = self._read(atlas, snapshot, wanted, kinds, deadline)
+            new = self._read(graph, snapshot, wanted, kinds, deadline)
             found = (self._recent[key][1] if key in self._recent else next(new) for key in keys)
             if len(keys) > _MOST_RECENT or not old_paths:
                 return found
@@ -153,14 +153,14 @@ class TaskIndex:
         self._recent = {key: (item, recent[key]) for item, key in enumerate(recent, self._files.count)}
         listed = [*(placed.get(item, "") for item in range(self._files.count)), *(files[key] for key in recent)]
         sizes = [
-            0 if not path else old_sizes[item] if path == old and path not in fresh else atlas.size(path)
+            0 if not path else old_sizes[item] if path == old and path not in fresh else graph.size(path)
             for item, (path, old) in enumerate(zip(listed, chain(old_paths, repeat("")), strict=False))
         ]
         return _columns(listed, bytes(kinds.get(path, 0) for path in listed), sizes)
 
     def _read(
         self,
-        atlas: CodeGraph,
+        graph: CodeGraph,
         snapshot: Snapshot,
         wanted: Sequence[tuple[str, str]],
         kinds: Mapping[str, int],
@@ -173,7 +173,7 @@ class TaskIndex:
             if self._progress:
                 self._progress("Indexing words", done + 1, len(wanted))
             # A file that has changed since the atlas read it waits for the next run.
-            yield _terms(atlas, path, kinds[path], data) if blob == listed and data else None
+            yield _terms(graph, path, kinds[path], data) if blob == listed and data else None
 
 
 def _key(blob: str, kind: int, path: str) -> str:
@@ -185,12 +185,12 @@ def _columns(listed: list[str], kinds: bytes, sizes: list[int]) -> Columns:
     return listed, kinds, sizes, sum(sources) / len(sources) if sources else 5000.0
 
 
-def _terms(atlas: CodeGraph, path: str, kind: int, data: bytes) -> Counts:
+def _terms(graph: CodeGraph, path: str, kind: int, data: bytes) -> Counts:
     text = (textfile.decode(data) or "")[: _READ.get(kind, _READ_OF_OTHERS)]
     found = terms.of_text(without_values(text) if holds_secrets(path) else text, kind == search.SOURCE)
     found.update(terms.of_path(path))
     if kind in (search.SOURCE, search.TEST) and language_of(path):
-        defined = terms.of_definitions(symbol.qualname for symbol in atlas.symbols_in(path))
+        defined = terms.of_definitions(symbol.qualname for symbol in graph.symbols_in(path))
         # A test's names tell what it is about, but nobody means its `Foo` by `Foo`.
         found.update(term for term in defined if kind == search.SOURCE or term[0] not in (terms.TOP, terms.MEMBER))
     return postings.hidden(found)
@@ -203,10 +203,10 @@ def _kinds(files: Collection[str], known: Mapping[str, int]) -> dict[str, int]:
     if unknown := [path for path, kind in kinds.items() if kind < 0]:
         kinds |= _kinds_by_path(unknown)
     # A package's `testing` folder that holds no test is what it offers to its users' tests.
-    tested = {paths.folder(path) for path in doubtful if paths.has_test_name(path) and paths.stem(path) != "test"}
+    tested = {paths.folder(path) for path in doubtful if roles.has_test_name(path) and paths.stem(path) != "test"}
     for path in doubtful:
         folder = paths.folder(path)
-        if kinds[path] == search.TEST and folder not in tested and not paths.in_test_folder(folder):
+        if kinds[path] == search.TEST and folder not in tested and not roles.in_test_folder(folder):
             kinds[path] = search.SOURCE
     return kinds
 

@@ -7,7 +7,7 @@ from collections.abc import Iterable, Sequence
 from functools import cached_property
 from itertools import starmap
 
-from foreknow.base import paths
+from foreknow.base import paths, roles
 from foreknow.domain.task import names
 from foreknow.domain.task.grounding import ABSENT, DEFINED, EXTERNAL, MENTIONED, NEW, Name, Place
 from foreknow.domain.task.names import EDIT, PATH, SYMBOL, WORD, Mention
@@ -27,13 +27,13 @@ _SELF = ("self", "this", "cls")
 
 def is_product_code(path: str) -> bool:
     aside = {"examples", "example", "docs", "benchmarks", "fixtures"}.intersection(path.split("/")[:-1])
-    is_test = paths.has_test_name(path) or paths.in_test_folder(path)
+    is_test = roles.is_test(path)
     return language_of(path) is not None and not is_test and not aside
 
 
 class Lookup:
-    def __init__(self, project: Project, atlas: CodeGraph) -> None:
-        self.atlas = atlas
+    def __init__(self, project: Project, graph: CodeGraph) -> None:
+        self.graph = graph
         self.project = project
         self._offers_left = _MOST_NEAR  # finding near names reads every name there is
 
@@ -41,13 +41,13 @@ class Lookup:
     def _by_stem(self) -> dict[str, list[str]]:
         """The files, by their name in lower case up to its first dot."""
         found: dict[str, list[str]] = {}
-        for path in self.atlas.files():
+        for path in self.graph.files():
             found.setdefault(_stem(path), []).append(path)
         return found
 
     @cached_property
     def _names(self) -> list[str]:
-        return self.atlas.names()
+        return self.graph.names()
 
     def ground(self, mention: Mention) -> Name:
         places = self._files(mention) if mention.kind == PATH else self._definitions(mention.text)
@@ -75,26 +75,26 @@ class Lookup:
         places = []
         for frame in frames:
             if len(found := self._ending_with(paths.join(frame.path), True)) == 1:
-                symbols = [one for one in self.atlas.symbols_named(frame.name) if one.path == found[0]]
+                symbols = [one for one in self.graph.symbols_named(frame.name) if one.path == found[0]]
                 nearest = min(symbols, key=lambda one: abs(one.line - frame.line), default=None)
                 places.append(Place(found[0], nearest.qualname if nearest else self._symbol_at(found[0], frame.line)))
         return list(dict.fromkeys(places))
 
     def _files(self, mention: Mention) -> list[Place]:
         typed = mention.text
-        found = [path for path in self._from_root(typed) if self.atlas.has_file(path)][:1]
+        found = [path for path in self._from_root(typed) if self.graph.has_file(path)][:1]
         found = found or self._ending_with(paths.join(typed), mention.pasted or os.path.isabs(typed))
         if not found and "/" not in typed and "." in typed[1:]:
             return self._definitions(typed)  # `Response.json` only looks like a file
         if not found and not paths.suffix(typed):  # and so does `Shop\Cart`
             package, _, name = typed.strip("/").rpartition("/")
-            symbols = self.atlas.symbols_named(name) if package[:1].isupper() else []
-            return _places(one for one in symbols if _steps(self.atlas.package(one.path)) == package.split("/"))
+            symbols = self.graph.symbols_named(name) if package[:1].isupper() else []
+            return _places(one for one in symbols if _steps(self.graph.package(one.path)) == package.split("/"))
         return [Place(path, self._symbol_at(path, mention.line)) for path in found]
 
     def _ending_with(self, typed: str, is_from_elsewhere: bool) -> list[str]:
         """A trace's paths start on another machine, so there the longest shared end counts."""
-        alike = self.atlas.files_called(paths.basename(typed))
+        alike = self.graph.files_called(paths.basename(typed))
         steps = typed.split("/")
         for start in range(max(1, len(steps) - 1) if is_from_elsewhere else 1):
             end = "/" + "/".join(steps[start:])
@@ -103,7 +103,7 @@ class Lookup:
         if "." not in steps[-1] and len(steps) > 1:  # as an import spells it
             return [path for path in alike if f"/{path.rpartition('.')[0]}".endswith(f"/{typed}")]
         # Unless it is quoted, a name with a space arrives without its start.
-        spaced = [] if is_from_elsewhere else self.atlas.paths_containing(f" {typed}", _MOST_SPACED)
+        spaced = [] if is_from_elsewhere else self.graph.paths_containing(f" {typed}", _MOST_SPACED)
         return [path for path in spaced if path.endswith(f" {typed}")]
 
     def _from_root(self, typed: str) -> list[str]:
@@ -112,16 +112,16 @@ class Lookup:
     def _is_on_disk(self, typed: str) -> bool:
         if any(os.path.lexists(os.path.join(self.project.root, path)) for path in self._from_root(typed)):
             return True
-        return not paths.suffix(typed) and self.atlas.has_folder_ending(paths.join(typed))
+        return not paths.suffix(typed) and self.graph.has_folder_ending(paths.join(typed))
 
     def _symbol_at(self, path: str, line: int) -> str:
-        around = [symbol for symbol in self.atlas.symbols_in(path) if symbol.line <= line <= symbol.end] if line else []
+        around = [symbol for symbol in self.graph.symbols_in(path) if symbol.line <= line <= symbol.end] if line else []
         return around[-1].qualname if around else ""
 
     def _definitions(self, name: str) -> list[Place]:
         steps = name.split(".")
         for start in range(len(steps)):
-            found = starmap(Place, dict.fromkeys(self.atlas.places_named(".".join(steps[start:]))))
+            found = starmap(Place, dict.fromkeys(self.graph.places_named(".".join(steps[start:]))))
             if places := [place for place in found if not start or self._qualifies(steps[:start], place)]:
                 return places
         if len(steps) > 1 and (modules := self._ending_with("/".join(steps), False)):
@@ -129,7 +129,7 @@ class Lookup:
         # To the reader of a task, the end of Ruby's `empty?` and `save!` is punctuation.
         forms = (name, f"{name}?", f"{name}!")
         return _places(
-            one for spelt in forms for one in self.atlas.symbols_named(spelt) or inherited(self.atlas, spelt)
+            one for spelt in forms for one in self.graph.symbols_named(spelt) or inherited(self.graph, spelt)
         )
 
     def _qualifies(self, before: list[str], place: Place) -> bool:
@@ -144,12 +144,12 @@ class Lookup:
         if last in homes:
             return before[0].lower() in homes or before[0] not in sys.stdlib_module_names
         # A Go package at the root has no folder to its name, but mostly a file.
-        return "/" not in place.path and self.atlas.has_file(f"{last}.go")
+        return "/" not in place.path and self.graph.has_file(f"{last}.go")
 
     def _is_in_text(self, mention: Mention) -> bool:
         if mention.kind == PATH and ("/" in mention.text or not _is_also_a_member(mention.text)):
             return False
-        return bool(self.atlas.holding(mention.text.lstrip("$")))
+        return bool(self.graph.holding(mention.text.lstrip("$")))
 
     def _would_be_ours(self, mention: Mention) -> bool:
         """Not so for `and/or`, a route like `/api/users`, or a member of something that is not defined here."""
@@ -159,7 +159,7 @@ class Lookup:
             return (
                 owner == text
                 or owner in _SELF
-                or bool(self._definitions(owner) or self.atlas.files_called(owner.lower()))
+                or bool(self._definitions(owner) or self.graph.files_called(owner.lower()))
             )
         if paths.suffix(text).lower() in FILE_SUFFIXES:
             return not text.startswith(("/", "~")) or bool(self._from_root(text))
@@ -182,7 +182,7 @@ class Lookup:
             return []
         self._offers_left -= 1
         if mention.kind == SYMBOL:
-            return near_names(self.atlas, mention.text, _MOST_NEAR)
+            return near_names(self.graph, mention.text, _MOST_NEAR)
         stems = get_close_matches(_stem(mention.text), self._by_stem, _MOST_NEAR, 0.75)
         alike = [path for stem in stems for path in self._by_stem[stem]]
         return get_close_matches(mention.text, alike, _MOST_NEAR, 0)

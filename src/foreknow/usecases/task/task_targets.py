@@ -22,7 +22,7 @@ def ground(lookup: Lookup, reading: Reading) -> list[Name]:
     found = [_narrowed(name, found, said) for name in found if name.places or name.mention.kind != WORD]
     if not _EVERY.isdisjoint(reading.words) or len(reading.words) > clarity.SHORT_TASK:
         return found
-    return [name._replace(rivals=_rivals(lookup.atlas, name)) for name in found]
+    return [name._replace(rivals=_rivals(lookup.graph, name)) for name in found]
 
 
 def _narrowed(name: Name, everything: list[Name], said: set[str]) -> Name:
@@ -51,7 +51,7 @@ def _homes(place: Place) -> set[str]:
     return {word.strip("_").lower() for word in home}
 
 
-def _rivals(atlas: CodeGraph, name: Name) -> tuple[str, ...]:
+def _rivals(graph: CodeGraph, name: Name) -> tuple[str, ...]:
     """The files of a name to edit, if they have nothing to do with each other."""
     top_level = [place for place in name.places if "." not in place.symbol]
     files = list(dict.fromkeys(place.path for place in top_level or name.places))
@@ -65,7 +65,7 @@ def _rivals(atlas: CodeGraph, name: Name) -> tuple[str, ...]:
         return ()
     # A wrapper and what it wraps, overrides of one method, a header and its source, or one file for each platform.
     linked = {
-        path for file in files for link in atlas.dependencies(file) if link.path in files for path in (file, link.path)
+        path for file in files for link in graph.dependencies(file) if link.path in files for path in (file, link.path)
     }
     is_one_package = all(path.endswith(".go") for path in files) and len(set(map(paths.folder, files))) == 1
     is_one_thing = linked == set(files) or (is_one_package and bool(top_level))

@@ -5,7 +5,7 @@ import re
 from collections.abc import Iterable, Sequence
 from typing import NamedTuple
 
-from foreknow.base import paths, textfile
+from foreknow.base import paths, roles, textfile
 from foreknow.base.errors import UsageError
 from foreknow.base.git import files
 from foreknow.base.records import Degraded
@@ -50,8 +50,8 @@ def own(project: Project, candidates: Iterable[str], under: str = "") -> list[st
 
     def is_own(path: str) -> bool:
         rest = path[len(under) :].lstrip("/")
-        is_test = paths.in_test_folder(rest) or (
-            paths.has_test_name(rest) and paths.suffix(rest) not in ("html", "css")
+        is_test = roles.in_test_folder(rest) or (
+            roles.has_test_name(rest) and paths.suffix(rest) not in ("html", "css")
         )
         return _NOT_OURS.isdisjoint(rest.split("/")) and ".min." not in rest and not is_test
 

@@ -10,7 +10,6 @@ from foreknow.base.errors import StoreError, UsageError
 from foreknow.base.git import files
 from foreknow.base.records import Degraded
 from foreknow.base.store.outputs import Output
-from foreknow.base.store.places import cache_folders
 from foreknow.base.store.state import write_atomically
 from foreknow.domain.ui import screenshots
 from foreknow.usecases.shared.project import Project
@@ -71,7 +70,7 @@ def _keep_unsigned(project: Project, path: str) -> list[Degraded]:
 
 
 def _in_cache(project: Project, name: str, content: bytes) -> str:
-    folders = cache_folders("forge", project.root, project.repo.git_dir if project.repo else None)
+    folders = project.cache_folders
     *preferred, last = (os.path.join(folder, "screenshots", name) for folder in folders)
     for path in preferred:
         with suppress(StoreError):

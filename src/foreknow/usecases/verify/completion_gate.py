@@ -17,7 +17,7 @@ from foreknow.domain.verify.runs import current_pass
 from foreknow.history import cache
 from foreknow.history.timeline import Limits
 from foreknow.usecases.commit import forgotignore, ranked, unstaged_work
-from foreknow.usecases.commit.check import gave_up
+from foreknow.usecases.commit.check import GRACE, gave_up
 from foreknow.usecases.commit.check_input import CheckInput
 from foreknow.usecases.commit.check_options import CheckOptions
 
@@ -64,22 +64,23 @@ def _forgotten(repo: Repo, base: str, changes: list[FileChange]) -> tuple[list[S
     """The files for which `forgot check` would block, were the session's work one commit."""
     if repo.operation_in_progress():
         return [], []
-    tip, repo.head = repo.head, base
-    try:
-        timeline, degraded = cache.load(repo, Limits())
-        rules = forgotignore.rules(repo.root)
-        changed = {change.path: change.old_path for change in changes if change.status != "D"}
-        deleted = [change.path for change in changes if change.status == "D"]
-        question = CheckInput(
-            policy.COMMIT, changed, deleted, changes, None, False, rules.is_ignored, rules.is_silenced, []
-        )
-        answer = ranked.ask(
-            repo, timeline, question, CheckOptions(repo.root, "ranked", Limits(), {}, _MOST_NAMED, None, True)
-        )
-    finally:
-        repo.head = tip
+    at_base = repo.at(base)
+    timeline, degraded = cache.load(at_base, Limits())
+    rules = forgotignore.rules(repo.root)
+    changed = {change.path: change.old_path for change in changes if change.status != "D"}
+    deleted = [change.path for change in changes if change.status == "D"]
+    question = CheckInput(
+        policy.COMMIT, changed, deleted, changes, None, False, rules.is_ignored, rules.is_silenced, []
+    )
+    answer = ranked.ask(
+        at_base, timeline, question, CheckOptions(repo.root, "ranked", Limits(), {}, _MOST_NAMED, None, True)
+    )
     degraded = [*degraded, *answer.degraded]
     sure = [one for one in answer.suggestions if blocks([one], answer.fail_under) and not gave_up(degraded)]
-    found = unstaged_work.of(repo, [one.path for one in sure], tip) if sure else {}
+    found = (
+        unstaged_work.of(at_base.within(repo.deadline.at_least(GRACE)), [one.path for one in sure], repo.head)
+        if sure
+        else {}
+    )
     # A file that the session edited may still call what it removed.
     return [one for one in sure if found[one.path] == unstaged_work.UNTOUCHED or one.path in changed], degraded

@@ -5,13 +5,13 @@ import re
 from collections.abc import Callable, Iterator, Sequence
 from typing import NamedTuple
 
-from foreknow.base import paths
+from foreknow.base import roles
 from foreknow.base.deadline import NEVER
 from foreknow.base.errors import ForeknowError
 from foreknow.base.records import Degraded
 from foreknow.base.redact import secrets
+from foreknow.base.store.database import reruns_on_cache_fault
 from foreknow.domain.findings.rules import weakened_tests
-from foreknow.graph.index import CodeGraph
 from foreknow.graph.parse.facts import simple_name
 from foreknow.graph.traverse.reach import Target
 from foreknow.history.timeline import Limits
@@ -87,28 +87,28 @@ def _companions(project: Project, work: Work, degraded: list[Degraded]) -> list[
     ]
 
 
+@reruns_on_cache_fault
 def _stale_docs(project: Project, work: Work, degraded: list[Degraded]) -> list[Finding]:
-    def search(atlas: CodeGraph) -> tuple[list[Finding], list[Degraded]]:
+    if not work.gone:
+        return []
+    with project.open_graph() as graph:
         # A definition that only moved is still rightly named.
-        gone = [one for one in _removed_code(work) if not one.qualname or not atlas.symbols_named(one.qualname)]
+        gone = [one for one in _removed_code(work) if not one.qualname or not graph.symbols_named(one.qualname)]
         found, gaps = [], []
         for start in range(0, len(gone), 12):
-            named, unsearched = mentions(project.root, atlas, gone[start : start + 12])
+            named, unsearched = mentions(project.root, graph, gone[start : start + 12])
             found += [one for one in named if one.kind == "doc" and not _OF_THE_PAST.search(one.path)]
             gaps += unsearched
-        kept = [one for one in found if not atlas.definers(simple_name(one.name), 1000) or "." in one.name]
-        return [Finding(f"still names {one.name}, which was removed", one.path, one.line, 0.3) for one in kept], gaps
-
-    findings, gaps = project.with_atlas(search) if work.gone else ([], [])
+        kept = [one for one in found if not graph.definers(simple_name(one.name), 1000) or "." in one.name]
     degraded += gaps
-    return findings
+    return [Finding(f"still names {one.name}, which was removed", one.path, one.line, 0.3) for one in kept]
 
 
 def _secrets(project: Project, work: Work, degraded: list[Degraded]) -> list[Finding]:
     def found() -> Iterator[Finding]:
         for change in work.changes:
             removed = "\n".join(line for hunk in change.hunks for line in hunk.removed)
-            is_test = _is_for_tests(change.path)
+            is_test = roles.is_test(change.path)
             for hunk in change.hunks:
                 text = "\n".join(hunk.added)
                 for kind, start, end in secrets(text)[:100]:
@@ -147,11 +147,7 @@ def _design(project: Project, work: Work, degraded: list[Degraded]) -> list[Find
 
 
 def _removed_code(work: Work) -> list[Target]:
-    return [target for target in work.gone if not _is_for_tests(target.path)]
-
-
-def _is_for_tests(path: str) -> bool:
-    return paths.has_test_name(path) or paths.in_test_folder(path)
+    return [target for target in work.gone if not roles.is_test(target.path)]
 
 
 _LENSES: dict[str, Callable[[Project, Work, list[Degraded]], list[Finding] | None]] = {

@@ -89,7 +89,7 @@ def _escalation(project: Project, task: str, steps: int) -> Tier:
         return voted
     rules = preflight.settings_of(project).route
     plain = project._replace(settings=project.settings._replace(uses_model=False))  # a diagnosis waits for no model
-    start = rules.tiers.index(route.route(plain, task, Request()).policy.tier) if task.strip() else 1
+    start = rules.tiers.index(route.route(plain, task, Request())[1].policy.tier) if task.strip() else 1
     # The top tier is a choice of the user's, as in routing.
     top = len(rules.tiers) - (
         1 if rules.top_tier == AUTO or len(rules.tiers) < 3 or start >= len(rules.tiers) - 2 else 2

@@ -7,17 +7,17 @@ from typing import NamedTuple
 from foreknow.base.git import work as git_work
 from foreknow.base.git.state import CodeState
 from foreknow.base.records import Degraded, FileChange
+from foreknow.base.store.database import reruns_on_cache_fault
 from foreknow.domain.findings.rules import unknown_names
 from foreknow.domain.findings.rules.unknown_names import Unknown
 from foreknow.graph.files.file_types import language_of
-from foreknow.graph.files.snapshots import WorkTree
+from foreknow.graph.files.work_tree_text import read_text
 from foreknow.graph.index import CodeGraph
 from foreknow.graph.traverse.cached_graph import CachedGraph
 from foreknow.graph.traverse.reach import Target
-from foreknow.graph.traverse.selection import is_test
+from foreknow.graph.traverse.selection import is_collected
 from foreknow.usecases.impact import diff_targets
 from foreknow.usecases.impact.impact import Impact, impact_of
-from foreknow.usecases.impact.resolved import read_text
 from foreknow.usecases.shared.project import Project
 
 _MOST_FILES = 500
@@ -49,24 +49,32 @@ def lines_of(project: Project, state: CodeState, base: str) -> Work:
     return Work(base, own, degraded=degraded)
 
 
+@reruns_on_cache_fault
 def with_graph(project: Project, work: Work, by_file: bool = False) -> Work:
-    def read(atlas: CodeGraph) -> Work:
-        found, checked = find_unknown_names(project, atlas, work.changes)
+    if not work.changes:
+        return work
+    with project.open_graph() as graph:
+        found, checked = find_unknown_names(project, graph, work.changes)
         is_head = project.repo is not None and work.base == project.repo.head
-        resolved = diff_targets.of_diff(project, atlas, "HEAD" if is_head else work.base)
-        reader = CachedGraph(atlas)
-        tests = [change.path for change in work.changes if atlas.has_file(change.path) and is_test(reader, change.path)]
-        present = resolved.present + _whole_files(atlas, work.changes, resolved.present)
-        impact = impact_of(atlas, present)
-        closest = _closest(atlas, impact)
-        reaching = _tests_by_file(atlas, present) if by_file else {}
+        resolved = diff_targets.of_diff(project, graph, "HEAD" if is_head else work.base)
+        reader = CachedGraph(graph)
+        tests = [
+            change.path for change in work.changes if graph.has_file(change.path) and is_collected(reader, change.path)
+        ]
+        present = resolved.present + _whole_files(graph, work.changes, resolved.present)
+        impact = impact_of(graph, present)
+        closest = _closest(graph, impact)
+        reaching = _tests_by_file(graph, present) if by_file else {}
+        defined: set[Target] = set()
         if resolved.gone:
-            atlas.move_to(WorkTree(project.root, project.repo, resolved.overlay))
-            of_gone = impact_of(atlas, resolved.gone)
-            tests += of_gone.tests
-            closest = _closest(atlas, of_gone) | closest
-            for path, own in _tests_by_file(atlas, resolved.gone).items() if by_file else ():
-                reaching.setdefault(path, []).extend(own)
+            with graph.at(project.work_tree(resolved.overlay)):
+                of_gone = impact_of(graph, resolved.gone)
+                tests += of_gone.tests
+                closest = _closest(graph, of_gone) | closest
+                for path, own in _tests_by_file(graph, resolved.gone).items() if by_file else ():
+                    reaching.setdefault(path, []).extend(own)
+                # An import that went is no definition that went.
+                defined = {Target(path, one.qualname) for path in resolved.overlay for one in graph.symbols_in(path)}
         for change in work.changes:
             reaching.setdefault(change.path, []).extend(
                 reaching.get(change.old_path, ()) if change.status == "R" else ()
@@ -75,50 +83,46 @@ def with_graph(project: Project, work: Work, by_file: bool = False) -> Work:
         others = [own[0] for own in reaching.values() if own and set(own).isdisjoint([*tests, *impact.tests])]
         deleted = {change.old_path for change in work.changes if change.status in "DR"}
         tests = [test for test in dict.fromkeys([*tests, *impact.tests, *others]) if test not in deleted]
-        # An import that went is no definition that went.
-        defined = {Target(path, one.qualname) for path in resolved.overlay for one in atlas.symbols_in(path)}
         gone = [target for target in resolved.gone if not target.qualname or target in defined]
         return work._replace(
             tests=tests, closest=closest, unknown=found, names_checked=checked, gone=gone, tests_by_file=reaching
         )
 
-    return project.with_atlas(read) if work.changes else work
 
-
-def find_unknown_names(project: Project, atlas: CodeGraph, edits: Sequence[FileChange]) -> tuple[list[Unknown], int]:
+def find_unknown_names(project: Project, graph: CodeGraph, edits: Sequence[FileChange]) -> tuple[list[Unknown], int]:
     """And how many names were looked up."""
     read = cache(lambda path: read_text(project.root, path) or "")
-    unread = atlas.problems()
+    unread = graph.problems()
     found, checked = [], 0
     for change in edits[:_MOST_FILES]:
         added = {number: line for hunk in change.hunks for number, line in enumerate(hunk.added, hunk.new_start)}
-        if added and unknown_names.is_checked(change.path) and atlas.size(change.path) and change.path not in unread:
-            changed = unknown_names.Changed(atlas, change.path, added, read)
+        if added and unknown_names.is_checked(change.path) and graph.size(change.path) and change.path not in unread:
+            changed = unknown_names.Changed(graph, change.path, added, read)
             found += changed.unknown()
             checked += len(changed.checked)
     return found, checked
 
 
-def _tests_by_file(atlas: CodeGraph, targets: Sequence[Target]) -> dict[str, list[str]]:
+def _tests_by_file(graph: CodeGraph, targets: Sequence[Target]) -> dict[str, list[str]]:
     """For each file, the tests that reach its targets, best first. One that only uses something else in it does not."""
     found = {}
     for path in list(dict.fromkeys(target.path for target in targets))[:_MOST_FILES]:
-        impact = impact_of(atlas, [target for target in targets if target.path == path], most_work=_MOST_WORK)
+        impact = impact_of(graph, [target for target in targets if target.path == path], most_work=_MOST_WORK)
         reached = {path, *(file.path for file in impact.files)}
         found[path] = [test for test in impact.tests if test in reached]
     return found
 
 
-def _whole_files(atlas: CodeGraph, edits: Sequence[FileChange], targets: Sequence[Target]) -> list[Target]:
+def _whole_files(graph: CodeGraph, edits: Sequence[FileChange], targets: Sequence[Target]) -> list[Target]:
     """A new import touches no definition, yet it can break every user of the file."""
     known = {target.path for target in targets}
     code = (change for change in edits if change.path not in known and language_of(change.path))
-    return [Target(change.path) for change in code if atlas.has_file(change.path)]
+    return [Target(change.path) for change in code if graph.has_file(change.path)]
 
 
-def _closest(atlas: CodeGraph, impact: Impact) -> dict[str, Sequence[str]]:
+def _closest(graph: CodeGraph, impact: Impact) -> dict[str, Sequence[str]]:
     for cut_off in _NEAR:
-        near = impact_of(atlas, impact.targets, cut_off=cut_off).files
+        near = impact_of(graph, impact.targets, cut_off=cut_off).files
         if found := {file.path: file.symbols for file in near if file.path in impact.tests and any(file.symbols)}:
             ranked = [test for test in impact.tests if test in found]
             return {test: found[test] for test in ranked[: None if cut_off == _NEAR[0] else _MOST_INDIRECT]}

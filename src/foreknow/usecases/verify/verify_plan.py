@@ -4,7 +4,7 @@ import shlex
 from collections.abc import Mapping, Sequence
 from typing import NamedTuple
 
-from foreknow.base import paths
+from foreknow.base import roles
 from foreknow.base.errors import ForeknowError, GitError, UsageError
 from foreknow.base.git.state import CodeState, code_state
 from foreknow.base.records import Degraded
@@ -123,6 +123,6 @@ def _unreached(work: Work, assigned: Mapping[Suite, Sequence[str]]) -> list[str]
         change.path
         for change in work.changes
         if running.isdisjoint([change.path, *work.tests_by_file.get(change.path, ())])
-        and not (paths.is_doc(change.path) or change.path.startswith(".forge/"))
-        and not (change.status == "D" and paths.has_test_name(change.path))
+        and not (roles.is_doc(change.path) or change.path.startswith(".forge/"))
+        and not (change.status == "D" and roles.has_test_name(change.path))
     ]

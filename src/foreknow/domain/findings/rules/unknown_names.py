@@ -29,15 +29,15 @@ class Unknown(NamedTuple):
 class Changed:
     """One changed file, with its added lines by number."""
 
-    def __init__(self, atlas: CodeGraph, path: str, added: Mapping[int, str], read: Callable[[str], str]) -> None:
-        self._atlas, self._path, self._added, self._read = atlas, path, added, read
+    def __init__(self, graph: CodeGraph, path: str, added: Mapping[int, str], read: Callable[[str], str]) -> None:
+        self._graph, self._path, self._added, self._read = graph, path, added, read
         self._language = language_of(path) or ""
         self._text = read(path)
         self._facts: Facts = extract(syntax_of(path), self._text)
         if self._language == "go":  # where a plain import binds the package's name, which is mostly its folder's
             named = [one._replace(alias=one.alias or paths.basename(one.spec)) for one in self._facts.imports]
             self._facts = self._facts._replace(imports=named)
-        self._uses = atlas.used_by(path)
+        self._uses = graph.used_by(path)
         self._resolved = {simple_name(use.name) for use in self._uses if use.target}
         self._words: dict[str, list[int]] = {}
         for number, line in added.items():
@@ -119,7 +119,7 @@ class Changed:
 
     def _holders(self, name: str) -> list[str]:
         """The other source files that have the word."""
-        found = self._atlas.holders(name, _MOST_HOLDERS)
+        found = self._graph.holders(name, _MOST_HOLDERS)
         if found is None:
             return [self._path]
         word = re.compile(rf"(?<![\w$]){re.escape(name)}(?![\w$])")
@@ -138,7 +138,7 @@ class Changed:
             return [
                 path
                 for path, (root, found, rest) in roots.items()
-                if found and not rest and not self._atlas.has_file(paths.join(root, "__init__.py"))
+                if found and not rest and not self._graph.has_file(paths.join(root, "__init__.py"))
             ]
         if self._language == "go":
             return [use.target for use in imported if use.line == entry.line]
@@ -158,13 +158,13 @@ class Changed:
         is_namespace = self._language != "javascript" or re.search(rf"\* as {re.escape(entry.alias)}\b", self._text)
         modules = self._modules(entry) if entry.spec and not entry.name and is_plain and is_namespace else []
         if self._language == "go" and modules:
-            return [path for path in self._atlas.files() if paths.folder(path) == paths.folder(modules[0])]
+            return [path for path in self._graph.files() if paths.folder(path) == paths.folder(modules[0])]
         return modules
 
     def _lack(self, modules: list[str], name: str) -> bool:
         if name in self._resolved or name.startswith("__") or any(language_of(path) is None for path in modules[:1]):
             return False
-        if self._atlas.files_called(name) or self._atlas.has_folder_ending(name):  # it may be a module of a package
+        if self._graph.files_called(name) or self._graph.has_folder_ending(name):  # it may be a module of a package
             return False
         word = re.compile(rf"(?<![\w$]){re.escape(name)}(?![\w$])")
         texts = [self._read(path) for path in modules]
@@ -183,11 +183,11 @@ class Changed:
             top, _, _ = entry.spec.partition(".")
             name = entry.spec.rpartition(".")[2]
             is_ours = not top or any(
-                path.endswith(f"/{top}/__init__.py") for path in map("/{}".format, self._atlas.files_called("__init__"))
+                path.endswith(f"/{top}/__init__.py") for path in map("/{}".format, self._graph.files_called("__init__"))
             )
             is_code = is_ours and "." in entry.spec and not name.startswith("_") and "version" not in name
         stem = name.partition(".")[0]
-        return bool(is_code and stem) and not self._atlas.files_called(stem) and not self._atlas.has_folder_ending(name)
+        return bool(is_code and stem) and not self._graph.files_called(stem) and not self._graph.has_folder_ending(name)
 
 
 def is_checked(path: str) -> bool:

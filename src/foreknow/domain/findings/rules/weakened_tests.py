@@ -5,7 +5,7 @@ from collections import Counter
 from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
-from foreknow.base import paths
+from foreknow.base import roles
 from foreknow.base.records import FileChange, Hunk
 from foreknow.graph.files.file_types import language_of
 
@@ -41,7 +41,7 @@ def find(changes: Sequence[FileChange]) -> list[Weakened]:
     kept = {line.strip() for hunk in hunks for line in hunk.added}
     found = []
     for change in changes:
-        if change.status == "R" and paths.has_test_name(change.old_path) and not _is_collected(change.path):
+        if change.status == "R" and roles.has_test_name(change.old_path) and not _is_collected(change.path):
             found.append(Weakened("deleted", change.old_path, 0, "every test"))
         gone = [one for hunk in change.hunks for one in _deleted(change, hunk, added)]
         found += gone + [one for hunk in change.hunks for one in _skipped(change, hunk, was_off)]
@@ -59,8 +59,8 @@ def _may_hold_tests(path: str) -> bool:
 
 
 def _is_collected(path: str) -> bool:
-    by_folder = language_of(path) not in (None, "python", "go") and paths.in_test_folder(path)
-    return by_folder or (language_of(path) is not None and paths.has_test_name(path))
+    by_folder = language_of(path) not in (None, "python", "go") and roles.in_test_folder(path)
+    return by_folder or (language_of(path) is not None and roles.has_test_name(path))
 
 
 def _tests(lines: Sequence[str]) -> Iterator[tuple[int, str]]:

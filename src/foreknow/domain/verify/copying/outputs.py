@@ -8,7 +8,7 @@ import stat
 from collections.abc import Iterable, Mapping
 from contextlib import suppress
 
-from foreknow.base import paths, textfile
+from foreknow.base import paths, roles, textfile
 from foreknow.base.redact.files import holds_secrets
 from foreknow.domain.verify.copying.mirror import LONG_AGO, Mirror
 from foreknow.domain.verify.copying.survey import Entry
@@ -69,7 +69,7 @@ class Sources:
         """Those that are older than a changed file which they are probably made from."""
 
         def is_newer(source: str, path: str) -> bool:
-            is_used = _stem(source) == _stem(path) or not paths.has_test_name(source)
+            is_used = _stem(source) == _stem(path) or not roles.has_test_name(source)
             return is_used and self.edited[source] > ignored[path].about.st_mtime_ns
 
         return [path for path, entry in ignored.items() if any(is_newer(one, path) for one in self.of(path, entry))]

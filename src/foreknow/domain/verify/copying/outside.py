@@ -8,7 +8,7 @@ import sys
 from collections.abc import Iterable, Iterator
 from contextlib import suppress
 
-from foreknow.base import paths
+from foreknow.base import roles
 from foreknow.base.errors import ProcessError
 from foreknow.base.process import group
 from foreknow.domain.verify.copying.mirror import Mirror
@@ -24,7 +24,7 @@ def siblings(root: str, path: str, data: bytes) -> set[str]:
     """What lies beside the project, and this file of it names by a relative path."""
     is_tooling = path.startswith(".") and not path.startswith((".cargo/", ".env"))
     parent = os.path.dirname(root)
-    if b"../" not in data or is_tooling or paths.is_doc(path) or parent == os.path.dirname(parent):
+    if b"../" not in data or is_tooling or roles.is_doc(path) or parent == os.path.dirname(parent):
         return set()
     # From the file's folder or from the root, where tests run. JavaScript's imports mean only the first.
     steps = {path.count("/") + 1, *[1] * (language_of(path) != "javascript")}

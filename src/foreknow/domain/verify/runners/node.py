@@ -5,7 +5,7 @@ import re
 import shlex
 from collections.abc import Sequence
 
-from foreknow.base import paths
+from foreknow.base import paths, roles
 from foreknow.base.errors import SettingsError
 from foreknow.base.process import group
 from foreknow.domain.verify import reports
@@ -129,7 +129,7 @@ def find(tree: Tree) -> list[Suite]:
     builds = {folder: recipe for folder in packages if (recipe := package_json.recipe(tree, folder, "build"))}
     # Packages build in an order that only the script above them knows.
     suites += [Script(tree, builds[folder]) for folder in outermost(list(builds))]
-    test_files = [path for path in tree.files if paths.has_test_name(path)]
+    test_files = [path for path in tree.files if roles.has_test_name(path)]
     for folder in packages:
         if recipe := package_json.recipe(tree, folder, "test"):
             suites.append(script := Script(tree, recipe))
@@ -141,7 +141,7 @@ def _bare(tree: Tree, packages: list[str], scripted: list[str]) -> list[Suite]:
     tests: dict[tuple[str, str], list[str]] = {}
     for path in tree.files:
         is_candidate = (
-            language_of(path) == "javascript" and paths.has_test_name(path) and nearest(path, scripted) is None
+            language_of(path) == "javascript" and roles.has_test_name(path) and nearest(path, scripted) is None
         )
         if is_candidate and (found := re.search(r"""['"](node|bun):test['"]""", tree.text(path))):
             runner = "node --test" if found[1] == "node" else "bun test"

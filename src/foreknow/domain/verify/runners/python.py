@@ -8,7 +8,7 @@ import shlex
 import sys
 from collections.abc import Mapping, Sequence
 
-from foreknow.base import paths
+from foreknow.base import paths, roles
 from foreknow.domain.verify import reports, transcripts
 from foreknow.domain.verify.declared.calls import Call
 from foreknow.domain.verify.results import Results
@@ -236,7 +236,7 @@ class Unittest(_Python):
 
 
 def find(tree: Tree) -> list[Suite]:
-    homes = ["", *(home for home in tree.folders_with(*_MANIFESTS) if home and not paths.in_test_folder(f"{home}/"))]
+    homes = ["", *(home for home in tree.folders_with(*_MANIFESTS) if home and not roles.in_test_folder(f"{home}/"))]
     tests: dict[str | None, list[str]] = {}
     for path in tree.files:
         if path.endswith(".py") and re.search(r"(?:^|/)(?:test[^/]*|[^/]*_tests?)\.py$", path):

@@ -4,7 +4,7 @@ import json
 import re
 from collections.abc import Iterator
 
-from foreknow.base import paths
+from foreknow.base import paths, roles
 from foreknow.graph.resolve.workspace import Workspace
 
 _STANDARD = """alloca assert complex ctype dirent dlfcn endian errno fcntl features fenv float fnmatch getopt glob grp
@@ -55,7 +55,7 @@ def _may_search(root: str, path: str, spec: str, is_quoted: bool) -> bool:
     if spec in _SYSTEM_FILES or spec.startswith(_SYSTEM_FOLDERS) or "." not in spec:
         return _is_near(root, path) and (is_for_headers or is_quoted)
     apart = root.split("/")[paths.shared_depth(f"{root}/", path) :]
-    if paths.in_test_folder("/".join((*apart, spec))) and not paths.in_test_folder(path):
+    if roles.in_test_folder("/".join((*apart, spec))) and not roles.in_test_folder(path):
         return False
     # A vendored library's private header is not the generated one of the same name.
     return is_for_headers or "/" in spec or _VENDORED.isdisjoint(apart) or paths.stem(spec) in root.lower()

@@ -2,7 +2,7 @@
 
 from typing import NamedTuple
 
-from foreknow.base import paths
+from foreknow.base import paths, roles
 from foreknow.graph.languages.c import includes
 from foreknow.graph.languages.c.declarations import DECLARES, EXPORTS
 from foreknow.graph.languages.c.preprocessor import ANGLED_INCLUDE, OPENS, QUOTED_INCLUDE
@@ -199,11 +199,11 @@ def _linked(path: str, targets: Targets) -> Targets:
     if len(sources) < 2:
         return targets
     nearness = {file: (file == path, paths.shared_depth(file, path)) for file in sources}
-    if not paths.in_test_folder(path):
-        nearness = {file: (False, -1) if paths.in_test_folder(file) else near for file, near in nearness.items()}
+    if not roles.in_test_folder(path):
+        nearness = {file: (False, -1) if roles.in_test_folder(file) else near for file, near in nearness.items()}
     best = max(nearness.values())
     # Beside a test lies a mock, which only some test programs link in place of the real thing.
-    if not best[0] and paths.in_test_folder(path) and not all(map(paths.in_test_folder, sources)):
+    if not best[0] and roles.in_test_folder(path) and not all(map(roles.in_test_folder, sources)):
         return targets
     return tuple(target for target in targets if nearness.get(target[0], best) == best)
 

@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterator
 
-from foreknow.base import paths
+from foreknow.base import paths, roles
 from foreknow.graph.parse.facts import INJECTED, Facts, Import, Reference, container_of, simple_name
 from foreknow.graph.resolve.resolver import Resolver, unique
 from foreknow.graph.resolve.workspace import Targets
@@ -51,7 +51,7 @@ def find(resolver: Resolver, path: str, name: str) -> Targets:
             (file, qualname)
             for file, qualname in resolver.ws.named(name)
             if qualname == name
-            and not paths.has_test_name(file)
+            and not roles.has_test_name(file)
             and paths.basename(file) != "conftest.py"
             and _is_fixture(resolver, file, qualname)
         )
@@ -61,7 +61,7 @@ def find(resolver: Resolver, path: str, name: str) -> Targets:
 
 def automatic(resolver: Resolver, path: str) -> Targets:
     """The conftest.py files that pytest loads for a test file, and their fixtures that every test gets."""
-    if not paths.has_test_name(path):
+    if not roles.has_test_name(path):
         return ()
     conftests = list(_conftests(resolver, path))
     used = ((file, entry.name) for file in conftests for entry in resolver.ws.imports(file) if entry.kind == _AUTOUSE)

@@ -1,6 +1,5 @@
 """Python: source roots, packages with and without `__init__.py`, and pytest's fixtures."""
 
-import re
 import sys
 from collections.abc import Hashable, Iterable
 
@@ -8,31 +7,12 @@ from foreknow.base import paths
 from foreknow.graph.languages.python import fixtures
 from foreknow.graph.languages.python.imports import ROOT
 from foreknow.graph.parse.facts import CALL, HERE, INJECTED, QUOTED, SUPER, Chain, Import
-from foreknow.graph.parse.language_parser import LanguageParser, Reading
 from foreknow.graph.resolve.resolver import Resolver, Step, unique
 from foreknow.graph.resolve.workspace import Target, Targets
 
 _SOURCE_FOLDERS = ("src", "lib", "python")
 _PACKAGE_FILES = ("/__init__.py", "/__init__.pyi")
 _PROJECT_FILES = ("pyproject.toml", "setup.py", "setup.cfg")
-
-
-class PythonSyntax(LanguageParser):
-    selves = frozenset({"self", "cls"})
-    wrappers = frozenset(
-        {"Optional", "Union", "Annotated", "Final", "ClassVar", "Type", "type", "Any", "object", "Awaitable"}
-        | {"Iterator", "Generator", "AsyncIterator", "AsyncGenerator", "ContextManager", "Self", "TypeAlias"}
-    )
-    hoists = True
-    quoted = re.compile(r'"([A-Za-z_]\w*+(?:[.:][A-Za-z_]\w*+)++)"', re.ASCII)
-    # A definition starts at its first decorator.
-    statements = re.compile(r"^(?:@.*\n)*(?:def|async def|class|(?:lazy )?(?:import|from)) ", re.MULTILINE)
-
-    def read(self, source: bytes) -> Reading:
-        # Imported here, since its patterns take a moment to compile, and linking needs none.
-        from foreknow.graph.languages.python.statements import read
-
-        return Reading(*read(source), fixtures.marked)
 
 
 class PythonResolver(Resolver):
@@ -209,10 +189,6 @@ def _place(module: Target) -> str:
     if not file:
         return folder
     return paths.folder(file) if paths.stem(file) == "__init__" else file.rpartition(".")[0]
-
-
-def syntax(suffix: str) -> LanguageParser:
-    return PythonSyntax()
 
 
 RESOLVER = PythonResolver

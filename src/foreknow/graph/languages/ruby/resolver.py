@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterable
 
-from foreknow.base import paths
+from foreknow.base import paths, roles
 from foreknow.graph.languages.ruby.syntax import RELATIVE, ROOT, RubySyntax
 from foreknow.graph.languages.shared.global_names import GlobalNames
 from foreknow.graph.parse.facts import CONTAINERS, HERE, SUPER, UNKNOWN, Chain, Import, container_of, simple_name
@@ -138,7 +138,7 @@ class RubyResolver(GlobalNames):
         kept = tuple(target for target in targets if target[0] in loaded or not _is_test(target[0]))
         if kept and (strictly or targets[0][1].rpartition(".")[2][:1].isupper()):
             return kept
-        helpers = (target for target in targets if not paths.has_test_name(target[0]) or "helper" in target[0])
+        helpers = (target for target in targets if not roles.has_test_name(target[0]) or "helper" in target[0])
         return unique((*kept, *helpers)) if _is_test(path) or not strictly else kept
 
     def _free(self, path: str, name: str) -> Targets:
@@ -179,7 +179,7 @@ class RubyResolver(GlobalNames):
 
 def _is_test(path: str) -> bool:
     """A folder `test` below `lib` is part of a library."""
-    return paths.in_test_folder(f"/{path}".partition("/lib/")[0] + "/")
+    return roles.in_test_folder(f"/{path}".partition("/lib/")[0] + "/")
 
 
 def syntax(suffix: str) -> Syntax:

@@ -2,7 +2,7 @@
 
 import re
 
-from foreknow.base import paths
+from foreknow.base import paths, roles
 from foreknow.graph.resolve.workspace import Targets, Workspace
 
 _JVM_MANIFESTS = ("pom.xml", "build.gradle", "build.gradle.kts", "BUILD", "BUILD.bazel")
@@ -36,12 +36,12 @@ def nearest(ws: Workspace, path: str, targets: Targets, by_folder: bool = True) 
     if len(targets) < 2:
         return targets
     own = manifests_of(ws, path)
-    is_test = paths.in_test_folder(path)
+    is_test = roles.in_test_folder(path)
 
     def rank(file: str) -> tuple[bool, bool, bool, int]:
         theirs = manifests_of(ws, file)
         place = file if by_folder else _module_of(file, theirs)
-        is_seen = is_test or not paths.in_test_folder(file)
+        is_seen = is_test or not roles.in_test_folder(file)
         return is_seen, theirs == own, _depends(ws, own, theirs), paths.shared_depth(path, place)
 
     ranks = [rank(file) for file, _ in targets]
@@ -51,7 +51,7 @@ def nearest(ws: Workspace, path: str, targets: Targets, by_folder: bool = True) 
 
 def within_reach(ws: Workspace, path: str, files: list[str]) -> list[str]:
     """The nearest module's share of a namespace's files, less the tests that share the namespace."""
-    files = [file for file in files if not paths.in_test_folder(file)] or files * paths.in_test_folder(path)
+    files = [file for file in files if not roles.in_test_folder(file)] or files * roles.in_test_folder(path)
     return [file for file, _ in nearest(ws, path, tuple((file, "") for file in files), by_folder=False)]
 
 

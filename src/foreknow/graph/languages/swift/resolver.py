@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable
 
-from foreknow.base import paths
+from foreknow.base import paths, roles
 from foreknow.graph.languages.shared.global_names import GlobalNames
 from foreknow.graph.languages.shared.marks import is_marked
 from foreknow.graph.languages.swift.modules import module_of
@@ -113,7 +113,7 @@ class SwiftResolver(GlobalNames):
         if "." in qualname and (entries or self._kind((file, container_of(qualname))) != "extension"):
             return True  # a member, of a value that came from somewhere
         if not entries:  # an Xcode target is often made of several folders
-            return bool(mine.project) and mine.project == theirs.project and not paths.in_test_folder(file)
+            return bool(mine.project) and mine.project == theirs.project and not roles.in_test_folder(file)
         is_public = is_marked(self.ws, file, PUBLIC, qualname) or self._kind(target) == "extension"
         return any(entry.name in ("*", qualname) and (is_public or entry.kind == TESTABLE) for entry in entries)
 

@@ -1,0 +1,28 @@
+"""Reads Python without a grammar: lines and brackets show all that the graph needs, at a third of the cost."""
+
+import re
+
+from foreknow.graph.languages.python import fixtures
+from foreknow.graph.parse.language_parser import LanguageParser, Reading
+
+
+class PythonSyntax(LanguageParser):
+    selves = frozenset({"self", "cls"})
+    wrappers = frozenset(
+        {"Optional", "Union", "Annotated", "Final", "ClassVar", "Type", "type", "Any", "object", "Awaitable"}
+        | {"Iterator", "Generator", "AsyncIterator", "AsyncGenerator", "ContextManager", "Self", "TypeAlias"}
+    )
+    hoists = True
+    quoted = re.compile(r'"([A-Za-z_]\w*+(?:[.:][A-Za-z_]\w*+)++)"', re.ASCII)
+    # A definition starts at its first decorator.
+    statements = re.compile(r"^(?:@.*\n)*(?:def|async def|class|(?:lazy )?(?:import|from)) ", re.MULTILINE)
+
+    def read(self, source: bytes) -> Reading:
+        # Imported here, since its patterns take a moment to compile, and linking needs none.
+        from foreknow.graph.languages.python.statements import read
+
+        return Reading(*read(source), fixtures.marked)
+
+
+def syntax(suffix: str) -> LanguageParser:
+    return PythonSyntax()

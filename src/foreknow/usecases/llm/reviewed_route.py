@@ -1,0 +1,15 @@
+"""`forge route`, with the model's vote on the tier if that layer is on."""
+
+from foreknow.domain.task.policy import Request
+from foreknow.usecases.shared.project import Project
+from foreknow.usecases.task.route import Routing, route
+
+
+def reviewed_route(project: Project, task: str, request: Request) -> Routing:
+    checked, routing = route(project, task, request)
+    if not project.settings.uses_model:
+        return routing
+    from foreknow.usecases.llm.review import Case, review
+
+    case, audit = review(project, Case(checked, routing, judges_clarity=False))
+    return (case.routing or routing)._replace(llm=audit)
