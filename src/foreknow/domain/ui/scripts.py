@@ -8,7 +8,7 @@ from foreknow.base import paths
 from foreknow.domain.ui import colour, css, values
 from foreknow.domain.ui.records import RADIUS, SPACING, Declaration, Problem, Rule, Sheet
 from foreknow.domain.ui.tokens import tokens
-from foreknow.graph.languages.javascript.resolver import syntax
+from foreknow.graph.languages.javascript.syntax import syntax
 from foreknow.graph.parse.syntax import text_of
 
 if TYPE_CHECKING:

@@ -1,4 +1,9 @@
-"""Loads a language's parser and resolver by name, only when a file needs them."""
+"""Loads a language's parser and resolver, only when a file needs them.
+
+Each language is a folder with the same two entry points: `syntax.py` has `syntax(suffix)`, which returns the parser,
+and `resolver.py` has `RESOLVER`, the resolver class. Parsing never imports a resolver, since the commit check has
+little time. A language imports `shared`, but no other language.
+"""
 
 import sys
 from typing import TYPE_CHECKING, Any
@@ -9,24 +14,23 @@ if TYPE_CHECKING:
     from foreknow.graph.parse.language_parser import LanguageParser
     from foreknow.graph.resolve.resolver import Resolver
 
-_syntaxes: "dict[str, LanguageParser]" = {}
+_parsers: "dict[str, LanguageParser]" = {}  # by file suffix
 
 
 def syntax_of(path: str) -> "LanguageParser":
+    """The parser for a source file. Files with the same suffix share one."""
     suffix = path.rpartition(".")[2]
-    if suffix not in _syntaxes:
-        _syntaxes[suffix] = _module(
-            language_of(path), "syntax" if language_of(path) == "python" else "resolver"
-        ).syntax(suffix)
-    return _syntaxes[suffix]
+    if suffix not in _parsers:
+        _parsers[suffix] = _load(language_of(path), "syntax").syntax(suffix)
+    return _parsers[suffix]
 
 
 def resolver(language: str) -> "type[Resolver]":
-    found: type[Resolver] = _module(language, "resolver").RESOLVER
-    return found
+    resolver_class: type[Resolver] = _load(language, "resolver").RESOLVER
+    return resolver_class
 
 
-def _module(language: str | None, part: str) -> Any:
-    name = f"foreknow.graph.languages.{language}.{part}"
+def _load(language: str | None, module: str) -> Any:
+    name = f"foreknow.graph.languages.{language}.{module}"
     __import__(name)
     return sys.modules[name]

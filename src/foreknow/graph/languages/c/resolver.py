@@ -6,11 +6,10 @@ from foreknow.base import paths, roles
 from foreknow.graph.languages.c import includes
 from foreknow.graph.languages.c.declarations import DECLARES, EXPORTS
 from foreknow.graph.languages.c.preprocessor import ANGLED_INCLUDE, OPENS, QUOTED_INCLUDE
-from foreknow.graph.languages.c.syntax import GLOBAL, INNER_USING, USING, CSyntax
+from foreknow.graph.languages.c.syntax import GLOBAL, INNER_USING, USING
 from foreknow.graph.languages.shared.global_names import GlobalNames
 from foreknow.graph.languages.shared.marks import is_marked
 from foreknow.graph.parse.facts import CONTAINERS, HERE, QUOTED, Chain, Import, container_of, simple_name
-from foreknow.graph.parse.syntax import Syntax
 from foreknow.graph.resolve.resolver import Step, unique
 from foreknow.graph.resolve.workspace import Target, Targets
 
@@ -215,10 +214,6 @@ def _namespace(path: str, qualname: str) -> Target:
 
 def _joined(namespace: str, name: str) -> str:
     return f"{namespace}.{name}" if namespace and name else namespace or name
-
-
-def syntax(suffix: str) -> Syntax:
-    return CSyntax(suffix)
 
 
 RESOLVER = CResolver

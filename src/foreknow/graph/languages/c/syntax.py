@@ -168,3 +168,7 @@ def _owned(references: list[Reference], definitions: list[Definition]) -> Iterat
         else:
             context = around.qualname if around.kind == "namespace" else container_of(around.qualname)
             yield reference._replace(context=context, owners=(around.qualname,))
+
+
+def syntax(suffix: str) -> Syntax:
+    return CSyntax(suffix)

@@ -3,12 +3,11 @@
 from collections.abc import Iterable
 
 from foreknow.graph.languages.csharp import msbuild
-from foreknow.graph.languages.csharp.syntax import ATTRIBUTE, EVERYWHERE, GLOBAL_USING, STATIC, USING, CSharpSyntax
+from foreknow.graph.languages.csharp.syntax import ATTRIBUTE, EVERYWHERE, GLOBAL_USING, STATIC, USING
 from foreknow.graph.languages.shared import builds
 from foreknow.graph.languages.shared.members import HEAD
 from foreknow.graph.languages.shared.typed import TypedResolver
 from foreknow.graph.parse.facts import CALL, CONTAINERS, Chain, Import, container_of
-from foreknow.graph.parse.syntax import Syntax
 from foreknow.graph.resolve.resolver import Step, unique
 from foreknow.graph.resolve.workspace import Target, Targets
 
@@ -173,10 +172,6 @@ def _meanings(entry: Import) -> list[str]:
     if entry.spec.startswith("global."):
         return [entry.spec.removeprefix("global.")]
     return [f"{level}.{entry.spec}".lstrip(".") for level in _enclosing(_level(entry))]
-
-
-def syntax(suffix: str) -> Syntax:
-    return CSharpSyntax()
 
 
 RESOLVER = CSharpResolver

@@ -4,10 +4,9 @@ import re
 from collections.abc import Iterator
 from typing import TYPE_CHECKING
 
-from foreknow.graph.languages.shared.notes import NOTE, OR, NotingSyntax, dotted, trait
-from foreknow.graph.languages.shared.typed import EXTENDS
+from foreknow.graph.languages.shared.notes import EXTENDS, NOTE, OR, NotingSyntax, dotted, trait
 from foreknow.graph.parse.facts import CALL, Chain, Definition, Facts, Import
-from foreknow.graph.parse.syntax import Captures, binding, line_of, text_of
+from foreknow.graph.parse.syntax import Captures, Syntax, binding, line_of, text_of
 
 if TYPE_CHECKING:
     from tree_sitter import Node
@@ -157,3 +156,7 @@ def _extension(holder: str, member: "Node", receiver: "Node", generic: "Node") -
 
 def _modifiers(node: "Node") -> set[str]:
     return {text_of(child) for child in node.named_children if child.type == "modifier"}
+
+
+def syntax(suffix: str) -> Syntax:
+    return CSharpSyntax()

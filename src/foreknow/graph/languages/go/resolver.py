@@ -2,79 +2,24 @@
 
 import re
 from collections import Counter
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable
 from fnmatch import fnmatchcase
-from typing import TYPE_CHECKING
 
 from foreknow.base import paths
 from foreknow.graph.languages.go import gomod
-from foreknow.graph.parse.facts import CALL, CONTAINERS, Chain, Definition, Facts, Import, container_of, simple_name
-from foreknow.graph.parse.syntax import Captures, Syntax, binding, line_of, text_of
+from foreknow.graph.languages.go.syntax import EMBED, PLAIN
+from foreknow.graph.parse.facts import CALL, Chain, Definition, Import, container_of, simple_name
 from foreknow.graph.resolve.resolver import Resolver, Step, unique
 from foreknow.graph.resolve.workspace import Target, Targets
-
-if TYPE_CHECKING:
-    from tree_sitter import Node
 
 Shape = tuple[int, bool] | None
 Methods = tuple[tuple[str, Shape], ...]
 
-_PLAIN = "plain"  # an import that binds the name which the package gives itself
-_EMBED = "embed"  # a pattern of a `//go:embed` line
-_EMBED_LINE = re.compile(r"^[ \t]*//go:embed[ \t]+(.*)", re.MULTILINE)
-_EMBED_PATTERN = re.compile(r'"([^"]+)"|`([^`]+)`|(\S+)')
 _BRACKETED = re.compile(r"\([^()]*\)|\[[^\[\]]*\]|\{[^{}]*\}")
-_INNER_TYPES = {"map_type": "value", "array_type": "element", "slice_type": "element", "function_type": "result"}
-_DECLARATIONS = ("_declaration", "_spec", "type_alias", "method_elem")
 _SYSTEMS = frozenset(
     {"aix", "android", "darwin", "dragonfly", "freebsd", "illumos", "ios", "js", "linux", "netbsd", "openbsd"}
     | {"plan9", "solaris", "wasip1", "windows"}
 )
-
-
-class GoSyntax(Syntax):
-    queries = ("go/go.scm",)
-    selves = supers = frozenset()
-    statements = re.compile(r"^(?:func|type|var|const|import) ", re.MULTILINE)
-
-    def grammar(self) -> object:
-        return binding("tree_sitter_go").language()
-
-    def prepare(self, text: str) -> str:
-        return text + "\n"  # the grammar wants the last declaration ended
-
-    def expand(self, node: "Node") -> Iterator[Captures]:
-        """Gives what is declared with a map, array or function type the type of its element or result."""
-        holder = node.parent
-        while holder is not None and holder.type in ("pointer_type", "slice_type", "channel_type"):
-            holder = holder.parent
-        if holder is None or not holder.type.endswith(_DECLARATIONS):
-            return
-        while inner := node.child_by_field_name(_INNER_TYPES.get(node.type, "none")):
-            node = inner
-        for name in holder.children_by_field_name("name"):
-            yield {"local": [name], "type": [node]}
-
-    def read_imports(self, node: "Node", captures: Captures) -> Iterator[Import]:
-        spec, alias = text_of(node.child_by_field_name("path"))[1:-1], text_of(node.child_by_field_name("name"))
-        if not spec:
-            return
-        if alias == ".":
-            yield Import(spec, "*", "", line_of(node))
-        else:
-            yield Import(spec, "", "" if alias == "_" else alias, line_of(node), "" if alias else _PLAIN)
-
-    def refine(self, facts: Facts, root: "Node", text: str) -> Facts:
-        # The query takes the first name in a struct's body for the type that it holds.
-        definitions = [entry._replace(type=()) if entry.kind in CONTAINERS else entry for entry in facts.definitions]
-        return facts._replace(definitions=definitions, imports=[*facts.imports, *_embeds(text)])
-
-
-def _embeds(text: str) -> Iterator[Import]:
-    for directive in _EMBED_LINE.finditer(text) if "//go:embed" in text else ():
-        line = text.count("\n", 0, directive.start()) + 1
-        for spellings in _EMBED_PATTERN.findall(directive[1]):
-            yield Import("", "".join(spellings).removeprefix("all:"), "", line, _EMBED)
 
 
 class GoResolver(Resolver):
@@ -140,7 +85,7 @@ class GoResolver(Resolver):
         return steps
 
     def implied(self, path: str) -> Targets:
-        patterns = (entry.name for entry in self.ws.bindings(path, "") if entry.kind == _EMBED)
+        patterns = (entry.name for entry in self.ws.bindings(path, "") if entry.kind == EMBED)
         return unique((file, "") for pattern in patterns for file in self._embedded(paths.folder(path), pattern))
 
     def overridden(self, path: str, qualname: str) -> Targets:
@@ -191,7 +136,7 @@ class GoResolver(Resolver):
         def look() -> dict[str, Targets]:
             names = {}
             for entry in self.ws.imports(path):
-                if (entry.alias or entry.kind == _PLAIN) and (found := self.located(path, entry)):
+                if (entry.alias or entry.kind == PLAIN) and (found := self.located(path, entry)):
                     names[entry.alias or self._package_in(paths.folder(found[0][1]))] = found
             return names
 
@@ -271,10 +216,6 @@ def _shape(method: Definition | None) -> Shape:
     while nested:
         parameters, nested = _BRACKETED.subn("", parameters)
     return sum(1 for part in parameters.split(",") if part.strip()), bool(method.type)
-
-
-def syntax(suffix: str) -> Syntax:
-    return GoSyntax()
 
 
 RESOLVER = GoResolver

@@ -1,33 +1,5 @@
-"""Java: its imports. `jvm` resolves them."""
+"""Resolves Java names. All of the rules are shared with Kotlin."""
 
-from collections.abc import Iterator
-from typing import TYPE_CHECKING
+from foreknow.graph.languages.shared.jvm import JvmResolver
 
-from foreknow.graph.languages.shared import jvm
-from foreknow.graph.languages.shared.notes import NotingSyntax, dotted
-from foreknow.graph.parse.facts import Import
-from foreknow.graph.parse.syntax import Syntax, binding, line_of, text_of
-
-if TYPE_CHECKING:
-    from tree_sitter import Node
-
-
-class JavaSyntax(NotingSyntax):
-    queries = ("java/java.scm",)
-    accessors = ("::", ".")
-    wrappers = frozenset({"var"})
-
-    def grammar(self) -> object:
-        return binding("tree_sitter_java").language()
-
-    def read_directive(self, node: "Node") -> Iterator[Import]:
-        parts = {child.type: child for child in node.named_children}
-        name = dotted(text_of(parts.get("scoped_identifier") or parts.get("identifier")))
-        return jvm.directive(name, "asterisk" in parts, "", line_of(node))
-
-
-def syntax(suffix: str) -> Syntax:
-    return JavaSyntax()
-
-
-RESOLVER = jvm.JvmResolver
+RESOLVER = JvmResolver

@@ -7,10 +7,8 @@ from foreknow.graph.languages.javascript.files import is_declaration
 from foreknow.graph.languages.javascript.imports import EXPORT, GLOBAL, REQUIRE
 from foreknow.graph.languages.javascript.modules import Modules
 from foreknow.graph.languages.javascript.nodes import EXPORTS
-from foreknow.graph.languages.javascript.syntax import JAVASCRIPT, TSX, TYPESCRIPT, ComponentSyntax
 from foreknow.graph.languages.javascript.tidy import FILE, MODULE, WHOLE
 from foreknow.graph.parse.facts import Chain, Import, container_of, simple_name
-from foreknow.graph.parse.syntax import Syntax
 from foreknow.graph.resolve.resolver import Resolver, Step, unique
 from foreknow.graph.resolve.workspace import Target, Targets, Workspace
 
@@ -181,14 +179,6 @@ class JavaScriptResolver(Resolver):
             if "components" in file.split("/") and self._modules.package_of(paths.folder(file)) == home
         ]
         return self.member((files[0], ""), "default") if len(files) == 1 and name[0].isupper() else ()
-
-
-def syntax(suffix: str) -> Syntax:
-    if suffix in ("vue", "svelte"):
-        return ComponentSyntax(suffix)
-    if suffix in ("ts", "mts", "cts"):
-        return TYPESCRIPT
-    return TSX if suffix == "tsx" else JAVASCRIPT
 
 
 RESOLVER = JavaScriptResolver

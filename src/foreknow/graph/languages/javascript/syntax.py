@@ -120,3 +120,11 @@ class ComponentSyntax(TypeScriptSyntax):
 
 # Shared by their suffixes, so that each query is compiled once.
 JAVASCRIPT, TYPESCRIPT, TSX = JavaScriptSyntax(), TypeScriptSyntax(), TsxSyntax()
+
+
+def syntax(suffix: str) -> Syntax:
+    if suffix in ("vue", "svelte"):
+        return ComponentSyntax(suffix)
+    if suffix in ("ts", "mts", "cts"):
+        return TYPESCRIPT
+    return TSX if suffix == "tsx" else JAVASCRIPT

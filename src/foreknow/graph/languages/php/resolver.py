@@ -4,10 +4,9 @@ import json
 from collections.abc import Iterator
 
 from foreknow.base import paths
-from foreknow.graph.languages.php.syntax import NAMESPACE, RELATIVE, SEARCHED, PhpSyntax
+from foreknow.graph.languages.php.syntax import NAMESPACE, RELATIVE, SEARCHED
 from foreknow.graph.languages.shared.global_names import GlobalNames
 from foreknow.graph.parse.facts import CONTAINERS, HERE, SUPER, Chain, Import
-from foreknow.graph.parse.syntax import Syntax
 from foreknow.graph.resolve.resolver import Step
 from foreknow.graph.resolve.workspace import Target, Targets
 
@@ -111,10 +110,6 @@ def _rules_in(text: str) -> list[_Rule]:
         if isinstance(home, str)
     ]
     return sorted(rules, key=lambda rule: -len(rule[0]))
-
-
-def syntax(suffix: str) -> Syntax:
-    return PhpSyntax()
 
 
 RESOLVER = PhpResolver

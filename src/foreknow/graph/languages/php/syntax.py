@@ -162,3 +162,7 @@ def _documented(entry: Definition, lines: list[str]) -> Chain:
             return (HERE + container_of(entry.qualname),) if match[2] in PhpSyntax.selves else (match[2],)
         at -= 1
     return ()
+
+
+def syntax(suffix: str) -> Syntax:
+    return PhpSyntax()

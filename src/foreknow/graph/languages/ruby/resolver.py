@@ -4,10 +4,9 @@ import re
 from collections.abc import Iterable
 
 from foreknow.base import paths, roles
-from foreknow.graph.languages.ruby.syntax import RELATIVE, ROOT, RubySyntax
+from foreknow.graph.languages.ruby.syntax import RELATIVE, ROOT
 from foreknow.graph.languages.shared.global_names import GlobalNames
 from foreknow.graph.parse.facts import CONTAINERS, HERE, SUPER, UNKNOWN, Chain, Import, container_of, simple_name
-from foreknow.graph.parse.syntax import Syntax
 from foreknow.graph.resolve.resolver import Step, unique
 from foreknow.graph.resolve.workspace import Target, Targets
 
@@ -180,10 +179,6 @@ class RubyResolver(GlobalNames):
 def _is_test(path: str) -> bool:
     """A folder `test` below `lib` is part of a library."""
     return roles.in_test_folder(f"/{path}".partition("/lib/")[0] + "/")
-
-
-def syntax(suffix: str) -> Syntax:
-    return RubySyntax()
 
 
 RESOLVER = RubyResolver

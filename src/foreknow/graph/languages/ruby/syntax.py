@@ -191,3 +191,7 @@ def _tidied(definitions: list[Definition]) -> Iterator[Definition]:
             yield entry._replace(qualname=home, kind="extension", bases=())
             home = container_of(home)
         yield entry._replace(qualname=entry.qualname.replace(":", ""))
+
+
+def syntax(suffix: str) -> Syntax:
+    return RubySyntax()

@@ -5,9 +5,8 @@ from itertools import pairwise
 
 from foreknow.graph.languages.rust.modules import Modules
 from foreknow.graph.languages.rust.names import Names
-from foreknow.graph.languages.rust.syntax import DATA, RustSyntax, form_of
+from foreknow.graph.languages.rust.syntax import DATA, form_of
 from foreknow.graph.parse.facts import CALL, HERE, INJECTED, QUOTED, Chain, Import, container_of, simple_name
-from foreknow.graph.parse.syntax import Syntax
 from foreknow.graph.resolve.resolver import Resolver, Step, unique
 from foreknow.graph.resolve.workspace import Target, Targets, Workspace
 
@@ -143,10 +142,6 @@ class RustResolver(Resolver):
     def _traits_with(self, method: str) -> Iterator[Target]:
         holders = ((path, container_of(qualname)) for path, qualname in self.ws.named(method) if path.endswith(".rs"))
         return (holder for holder in holders if self._modules.kind(holder) == "trait")
-
-
-def syntax(suffix: str) -> Syntax:
-    return RustSyntax()
 
 
 RESOLVER = RustResolver

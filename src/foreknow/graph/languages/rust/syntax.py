@@ -259,3 +259,7 @@ def _unmixed(definitions: list[Definition]) -> list[Definition]:
     fields = {entry.qualname: entry.type for entry in definitions if entry.kind == "field"}
     mixed = {entry.qualname for entry in definitions if fields.get(entry.qualname, entry.type) != entry.type}
     return [entry._replace(type=()) if entry.qualname in mixed else entry for entry in definitions]
+
+
+def syntax(suffix: str) -> Syntax:
+    return RustSyntax()

@@ -4,8 +4,9 @@ import re
 from collections.abc import Iterable, Iterator
 
 from foreknow.graph.languages.shared import builds
-from foreknow.graph.languages.shared.typed import EXTENDS, TypedResolver
-from foreknow.graph.parse.facts import Chain, Import, container_of, simple_name
+from foreknow.graph.languages.shared.notes import EXTENDS
+from foreknow.graph.languages.shared.typed import TypedResolver
+from foreknow.graph.parse.facts import Chain, Import, container_of
 from foreknow.graph.resolve.resolver import unique
 from foreknow.graph.resolve.workspace import Target, Targets
 
@@ -101,8 +102,3 @@ class JvmResolver(TypedResolver):
         yield name
         if owner[0].endswith(KOTLIN) and (accessor := _ACCESSOR.fullmatch(name)):
             yield accessor[1].lower() + accessor[2]
-
-
-def directive(name: str, is_wildcard: bool, alias: str, line: int) -> Iterator[Import]:
-    if name:
-        yield Import(name, "*", "", line) if is_wildcard else Import(name, "", alias or simple_name(name), line)

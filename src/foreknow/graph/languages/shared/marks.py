@@ -4,13 +4,17 @@ A mark is kept as an import that binds a name no program can write, so a resolve
 when it comes or goes.
 """
 
+from typing import TYPE_CHECKING
+
 from foreknow.graph.parse.facts import Import
-from foreknow.graph.resolve.workspace import Workspace
+
+if TYPE_CHECKING:  # parsers use this module too, and must not load the resolvers
+    from foreknow.graph.resolve.workspace import Workspace
 
 
 def mark(label: str, name: str) -> Import:
     return Import("", f"{label} {name}", f"{label} {name}", 0)
 
 
-def is_marked(ws: Workspace, path: str, label: str, name: str) -> bool:
+def is_marked(ws: "Workspace", path: str, label: str, name: str) -> bool:
     return bool(ws.bindings(path, f"{label} {name}"))

@@ -10,6 +10,7 @@ from collections.abc import Iterator
 from typing import TYPE_CHECKING
 
 from foreknow.graph.languages.shared.brackets import balanced
+from foreknow.graph.parse.extract import extract
 from foreknow.graph.parse.facts import (
     CALL,
     CONTAINERS,
@@ -22,6 +23,7 @@ from foreknow.graph.parse.facts import (
     Import,
     Reference,
     container_of,
+    simple_name,
 )
 from foreknow.graph.parse.syntax import Captures, Syntax, line_of, text_of
 
@@ -30,6 +32,7 @@ if TYPE_CHECKING:
 
 OR = "|"  # between the return types of overloads, in the type of the first
 NOTE = "note."
+EXTENDS = "extends"  # the trait of an extension; its value is the receiver's type, or empty for any
 _RETRIED = "\n// second try\n"
 _TYPE_ARGUMENTS = re.compile(r"<[^<>]*>")
 _NAME = re.compile(r"`[^`.]*[^\w`.][^`.]*`|[\w$]+")  # backticks stay where the name needs them
@@ -70,8 +73,6 @@ class NotingSyntax(Syntax):
 
     def refine(self, facts: Facts, root: "Node", text: str) -> Facts:
         if facts.broken and not text.endswith(_RETRIED):
-            from foreknow.graph.parse.extract import extract
-
             again, is_broken = self.second_try(text)
             return extract(self, again + _RETRIED)._replace(broken=is_broken)
         return self.completed(facts, root, text)
@@ -127,6 +128,11 @@ def dotted(text: str) -> str:
     while count:
         text, count = _TYPE_ARGUMENTS.subn("", text)
     return ".".join(_NAME.findall(text))
+
+
+def jvm_import(name: str, is_wildcard: bool, alias: str, line: int) -> Iterator[Import]:
+    if name:
+        yield Import(name, "*", "", line) if is_wildcard else Import(name, "", alias or simple_name(name), line)
 
 
 def trait(qualname: str, name: str, value: str = "") -> Import:

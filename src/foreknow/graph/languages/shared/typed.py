@@ -4,6 +4,7 @@ from collections.abc import Iterable
 
 from foreknow.graph.languages.shared import builds
 from foreknow.graph.languages.shared.members import HEAD, MemberResolver
+from foreknow.graph.languages.shared.notes import EXTENDS
 from foreknow.graph.parse.facts import (
     CALL,
     CALLABLES,
@@ -18,8 +19,6 @@ from foreknow.graph.parse.facts import (
 )
 from foreknow.graph.resolve.resolver import Step, unique
 from foreknow.graph.resolve.workspace import Target, Targets
-
-EXTENDS = "extends"  # the trait of an extension; its value is the receiver's type, or empty for any
 
 
 class TypedResolver(MemberResolver):

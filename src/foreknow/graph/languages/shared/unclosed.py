@@ -8,6 +8,7 @@ from collections.abc import Iterator, Mapping
 from itertools import takewhile
 from typing import TYPE_CHECKING
 
+from foreknow.graph.parse.extract import extract
 from foreknow.graph.parse.facts import Facts
 from foreknow.graph.parse.syntax import Syntax
 
@@ -40,8 +41,6 @@ def read_closed(syntax: Syntax, root: "Node", text: str, closers: Mapping[str, s
         lines[row] = f"{closer}; {lines[row]}"
     if not found:
         return None
-    from foreknow.graph.parse.extract import extract
-
     return extract(syntax, _Mended("\n".join(lines)))._replace(broken=True)
 
 

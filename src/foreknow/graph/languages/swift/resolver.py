@@ -6,9 +6,8 @@ from foreknow.base import paths, roles
 from foreknow.graph.languages.shared.global_names import GlobalNames
 from foreknow.graph.languages.shared.marks import is_marked
 from foreknow.graph.languages.swift.modules import module_of
-from foreknow.graph.languages.swift.syntax import EXPORTED, PASSING_ON, PRIVATE, PUBLIC, TESTABLE, SwiftSyntax
+from foreknow.graph.languages.swift.syntax import EXPORTED, PASSING_ON, PRIVATE, PUBLIC, TESTABLE
 from foreknow.graph.parse.facts import CONTAINERS, HERE, SUPER, UNKNOWN, Chain, Import, container_of, simple_name
-from foreknow.graph.parse.syntax import Syntax
 from foreknow.graph.resolve.resolver import Step
 from foreknow.graph.resolve.workspace import Target, Targets
 
@@ -137,10 +136,6 @@ class SwiftResolver(GlobalNames):
             passed = (entry for entry in self.ws.imports(file) if entry.kind == EXPORTED)
             found.setdefault(module_of(self.ws, file).name, []).extend(passed)
         return found
-
-
-def syntax(suffix: str) -> Syntax:
-    return SwiftSyntax()
 
 
 RESOLVER = SwiftResolver

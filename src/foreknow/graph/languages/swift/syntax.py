@@ -226,3 +226,7 @@ def _element_free(held: "Node") -> "Node | None":
 def _level(node: "Node") -> str:
     modifiers = node.children[0].children if node.child_count and node.children[0].type == "modifiers" else ()
     return next((_LEVELS[word] for word in map(text_of, modifiers) if word in _LEVELS), "")
+
+
+def syntax(suffix: str) -> Syntax:
+    return SwiftSyntax()

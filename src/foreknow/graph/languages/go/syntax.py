@@ -1,0 +1,67 @@
+"""Go: a package is a folder, its files share their names, and a type implements an interface without naming it."""
+
+import re
+from collections.abc import Iterator
+from typing import TYPE_CHECKING
+
+from foreknow.graph.parse.facts import CONTAINERS, Facts, Import
+from foreknow.graph.parse.syntax import Captures, Syntax, binding, line_of, text_of
+
+if TYPE_CHECKING:
+    from tree_sitter import Node
+
+PLAIN = "plain"  # an import that binds the name which the package gives itself
+EMBED = "embed"  # a pattern of a `//go:embed` line
+_EMBED_LINE = re.compile(r"^[ \t]*//go:embed[ \t]+(.*)", re.MULTILINE)
+_EMBED_PATTERN = re.compile(r'"([^"]+)"|`([^`]+)`|(\S+)')
+_INNER_TYPES = {"map_type": "value", "array_type": "element", "slice_type": "element", "function_type": "result"}
+_DECLARATIONS = ("_declaration", "_spec", "type_alias", "method_elem")
+
+
+class GoSyntax(Syntax):
+    queries = ("go/go.scm",)
+    selves = supers = frozenset()
+    statements = re.compile(r"^(?:func|type|var|const|import) ", re.MULTILINE)
+
+    def grammar(self) -> object:
+        return binding("tree_sitter_go").language()
+
+    def prepare(self, text: str) -> str:
+        return text + "\n"  # the grammar wants the last declaration ended
+
+    def expand(self, node: "Node") -> Iterator[Captures]:
+        """Gives what is declared with a map, array or function type the type of its element or result."""
+        holder = node.parent
+        while holder is not None and holder.type in ("pointer_type", "slice_type", "channel_type"):
+            holder = holder.parent
+        if holder is None or not holder.type.endswith(_DECLARATIONS):
+            return
+        while inner := node.child_by_field_name(_INNER_TYPES.get(node.type, "none")):
+            node = inner
+        for name in holder.children_by_field_name("name"):
+            yield {"local": [name], "type": [node]}
+
+    def read_imports(self, node: "Node", captures: Captures) -> Iterator[Import]:
+        spec, alias = text_of(node.child_by_field_name("path"))[1:-1], text_of(node.child_by_field_name("name"))
+        if not spec:
+            return
+        if alias == ".":
+            yield Import(spec, "*", "", line_of(node))
+        else:
+            yield Import(spec, "", "" if alias == "_" else alias, line_of(node), "" if alias else PLAIN)
+
+    def refine(self, facts: Facts, root: "Node", text: str) -> Facts:
+        # The query takes the first name in a struct's body for the type that it holds.
+        definitions = [entry._replace(type=()) if entry.kind in CONTAINERS else entry for entry in facts.definitions]
+        return facts._replace(definitions=definitions, imports=[*facts.imports, *_embeds(text)])
+
+
+def _embeds(text: str) -> Iterator[Import]:
+    for directive in _EMBED_LINE.finditer(text) if "//go:embed" in text else ():
+        line = text.count("\n", 0, directive.start()) + 1
+        for spellings in _EMBED_PATTERN.findall(directive[1]):
+            yield Import("", "".join(spellings).removeprefix("all:"), "", line, EMBED)
+
+
+def syntax(suffix: str) -> Syntax:
+    return GoSyntax()
