@@ -1,5 +1,7 @@
 """How long the atlas's cache lives, and how large it gets."""
 
+import ast
+import re
 import shutil
 import sqlite3
 from contextlib import closing, suppress
@@ -8,6 +10,7 @@ from pathlib import Path
 import foreknow
 from foreknow.base.errors import GitError
 from foreknow.base.git.repo import open_repo
+from foreknow.graph import cache_version
 from foreknow.graph.files.snapshots import CommitTree
 from foreknow.graph.refresh import contents
 from foreknow.history import cache
@@ -23,7 +26,7 @@ def installed_copy(folder):
     return Project(folder)
 
 
-def test_a_cache_serves_one_edition_of_the_queries_resolvers_and_grammars(project, tmp_path):
+def test_a_cache_serves_one_version_of_the_queries_resolvers_and_grammars(project, tmp_path):
     def built(*env):
         answer = project.forge("atlas", "has", "Cart", env=dict(env))
         return answer.out, {path.name for path in (project.root / ".git/forge").iterdir()}
@@ -134,3 +137,25 @@ def test_another_snapshot_is_seen_only_inside_its_block(project):
             assert graph.names() == ["old"] and graph.users("lib.py", "old")
             raise GitError("the block ends early")
         assert graph.names() == ["new"] and everything(graph) == before
+
+
+def test_the_cache_version_covers_all_code_that_indexing_loads():
+    """A module that indexing newly imports must be covered, or be listed here as one that decides nothing stored."""
+    package = Path(foreknow.__file__).parent
+    covered = {Path(path).relative_to(package).as_posix() for path in cache_version.indexing_sources()}
+    in_graph = {
+        path.relative_to(package).as_posix() for end in ("py", "scm") for path in package.glob(f"graph/**/*.{end}")
+    }
+    assert all(path.startswith("graph/traverse/") for path in in_graph - covered)
+
+    imported = set()
+    for path in (path for path in covered if path.endswith(".py")):
+        for node in ast.walk(ast.parse((package / path).read_bytes())):
+            if isinstance(node, ast.ImportFrom) and node.module.startswith("foreknow."):
+                folder = node.module.removeprefix("foreknow.").replace(".", "/")
+                for alias in node.names:
+                    modules = (f"{folder}/{alias.name}", folder)
+                    files = [module + end for module in modules for end in (".py", "/__init__.py")]
+                    imported.add(next(file for file in files if (package / file).exists()))
+    neutral = r"base/(git/|store/|process|config|deadline|errors|records|redact/fragments)"
+    assert {path for path in imported - covered if not re.match(neutral, path)} == set()

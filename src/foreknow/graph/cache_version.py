@@ -1,37 +1,60 @@
-"""Names the code that writes the atlas, so that a cache never outlives a query file, a resolver or a grammar."""
+"""Checksum of the indexing code and grammar versions. A new value starts a new cache."""
 
 import os
 import sys
 from collections.abc import Iterator
 from zlib import crc32
 
-_HERE = os.path.dirname(__file__)
-_ELSEWHERE = ("search/words.py", *(f"base/{name}.py" for name in ("git/files", "globs", "paths", "roles", "textfile")))
-_MASKING = tuple(f"base/redact/{name}.py" for name in ("files", "literals", "patterns", "values"))
+_PACKAGE = os.path.dirname(os.path.dirname(__file__))
+# Only graph/traverse has no effect on what is stored (the term index is built from the queries of index.py).
+# All else in graph/ counts, so a new folder needs no entry here.
+_NOT_INDEXING = ("traverse", "__pycache__")
+# The modules outside graph/ that decide what is stored.
+_ELSEWHERE = (
+    "search/words.py",
+    *(f"base/{name}.py" for name in ("git/files", "globs", "paths", "roles", "textfile")),
+    *(f"base/redact/{name}.py" for name in ("__init__", "files", "literals", "patterns", "values")),
+)
+_READ_FLAGS = os.O_RDONLY | getattr(os, "O_BINARY", 0)
+_CHUNK_BYTES = 1 << 16
 
 
 def checksum() -> int:
-    """Of contents, not of times, so that two installations of one release share a cache. It takes a millisecond."""
-    total = crc32(" ".join(sorted(_parsers())).encode())
-    for path in (*_sources(_HERE), *(os.path.join(_HERE, "..", name) for name in _ELSEWHERE + _MASKING)):
-        with open(path, "rb", buffering=0) as file:
-            total = crc32(file.read(), total)
+    """Hashes contents, not modification times, so that two installations of one release share a cache."""
+    total = crc32(" ".join(sorted(_grammar_versions())).encode())
+    for path in indexing_sources():
+        handle = os.open(path, _READ_FLAGS)  # every run pays for this loop, and `open` makes twice the system calls
+        try:
+            while chunk := os.read(handle, _CHUNK_BYTES):
+                total = crc32(chunk, total)
+        finally:
+            os.close(handle)
     return total
 
 
-def _sources(folder: str) -> Iterator[str]:
+def indexing_sources() -> list[str]:
+    """The paths of the modules and query files that the checksum covers, in a fixed order."""
+    return [*_sources_in(f"{_PACKAGE}/graph", _NOT_INDEXING), *(f"{_PACKAGE}/{name}" for name in _ELSEWHERE)]
+
+
+def _sources_in(folder: str, skipped: tuple[str, ...] = ("__pycache__",)) -> Iterator[str]:
     for name in sorted(os.listdir(folder)):
-        if name.endswith((".py", ".scm")) and name[0] != ".":
+        if name in skipped or name[0] == ".":
+            continue
+        if name.endswith((".py", ".scm")):
             yield f"{folder}/{name}"
-        elif name.isalpha() and os.path.isdir(f"{folder}/{name}"):
-            yield from _sources(f"{folder}/{name}")
+        elif name.isidentifier() and os.path.isdir(f"{folder}/{name}"):
+            yield from _sources_in(f"{folder}/{name}")
 
 
-def _parsers() -> set[str]:
-    """An installed wheel has its version in a folder's name. importlib.metadata would cost 40 ms to say so."""
-    found: set[str] = set()
+def _grammar_versions() -> set[str]:
+    """The names of the tree-sitter wheels' metadata folders, which hold their versions.
+
+    importlib.metadata would take 40 ms to say the same.
+    """
+    versions: set[str] = set()
     for folder in sys.path:
         if os.path.isdir(os.path.join(folder, "tree_sitter")):
             names = os.listdir(folder or ".")
-            found.update(name for name in names if name.startswith("tree_sitter") and name.endswith("-info"))
-    return found
+            versions.update(name for name in names if name.startswith("tree_sitter") and name.endswith("-info"))
+    return versions

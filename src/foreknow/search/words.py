@@ -3,6 +3,7 @@
 Any word may be a password, so the index has only a 32-bit checksum of each, in no order.
 """
 
+import sys
 from zlib import crc32
 
 from foreknow.base.store.database import Database
@@ -54,8 +55,6 @@ def remove(db: Database, contents: list[int]) -> None:
 
 def query(word: str) -> str:
     """The operand of MATCH that finds a word or a three-part version; for other text, all of its words."""
-    import sys
-
     parts = [word.replace(".", "_")] if word[:1].isdecimal() and word.count(".") == 2 else [word]
     if not parts[0].replace("_", "a").isalnum():
         import re

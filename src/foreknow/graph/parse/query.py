@@ -1,17 +1,19 @@
 """Runs a language's query and sorts its matches by what they capture. `syntax` lists the captures."""
 
+from collections.abc import Iterable, Mapping
 from itertools import chain
 from operator import attrgetter
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Protocol
 
 from foreknow.graph.files.problems import TooSlow
+from foreknow.graph.parse.facts import Import
 from foreknow.graph.parse.language_parser import patience
 from foreknow.graph.parse.matches import Declared, Matches, Span
 
 if TYPE_CHECKING:
     from tree_sitter import Node, Query
 
-    from foreknow.graph.parse.syntax import Captures, Syntax
+Captures = Mapping[str, list["Node"]]  # the nodes of one match, by capture name
 
 _SPAN = attrgetter("byte_range")
 _DEFINITION = "definition."
@@ -19,8 +21,18 @@ _DETAILS = frozenset({"type", "value", "receiver", "signature", "key"})
 _PARTS = _DETAILS | {"name", "base", "declaration"}  # these only describe another capture
 
 
+class QueryHooks(Protocol):
+    """The methods of `Syntax` that are called while a query's matches are recorded."""
+
+    def more_matches(self, root: "Node", source: bytes) -> Iterable[Captures]: ...
+
+    def expand(self, node: "Node") -> Iterable[Captures]: ...
+
+    def read_imports(self, node: "Node", captures: Captures) -> Iterable[Import]: ...
+
+
 class QueryMatches(Matches):
-    def __init__(self, syntax: "Syntax", query: "Query", root: "Node", source: bytes) -> None:
+    def __init__(self, syntax: QueryHooks, query: "Query", root: "Node", source: bytes) -> None:
         from tree_sitter import QueryCursor
 
         super().__init__()
@@ -64,7 +76,7 @@ class QueryMatches(Matches):
                 skip_until = max(skip_until, span[1])
         return kept
 
-    def _sort(self, pattern: int, captures: "Captures") -> None:
+    def _sort(self, pattern: int, captures: Captures) -> None:
         for capture, nodes in captures.items():
             if capture in _PARTS:
                 continue
@@ -94,7 +106,7 @@ class QueryMatches(Matches):
             else:
                 self._sort_rarer(pattern, capture, nodes[0], captures)
 
-    def _sort_rarer(self, pattern: int, capture: str, node: "Node", captures: "Captures") -> None:
+    def _sort_rarer(self, pattern: int, capture: str, node: "Node", captures: Captures) -> None:
         if capture == "extended":
             start = captures["extent"][0].start_byte
             self._extents[node.byte_range] = min(start, self._extents.get(node.byte_range, start))
@@ -112,7 +124,7 @@ class QueryMatches(Matches):
             self.package = self.package or "".join((node.text or b"").decode("utf-8", "replace").split())
 
 
-def _described(declared: Declared, captures: "Captures") -> Declared:
+def _described(declared: Declared, captures: Captures) -> Declared:
     for capture in captures:
         if capture in _DETAILS:
             setattr(declared, capture, captures[capture][0].byte_range)

@@ -22,19 +22,18 @@ Captures that a query file may use:
 """
 
 import os
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable
 from typing import TYPE_CHECKING, Any
 
 from foreknow.graph.files.problems import TooSlow
 from foreknow.graph.parse.chains import TreeChains
 from foreknow.graph.parse.facts import Facts, Import
 from foreknow.graph.parse.language_parser import LanguageParser, Reading, patience
+from foreknow.graph.parse.query import Captures as Captures  # part of the signatures that a language overrides
 from foreknow.graph.parse.query import QueryMatches
 
 if TYPE_CHECKING:
     from tree_sitter import Node, Parser, Query, Tree
-
-Captures = Mapping[str, list["Node"]]
 
 _ALWAYS_QUICK = 30_000  # bytes
 _CHUNK = 4096

@@ -30,8 +30,7 @@ def _refresh(
     label = (snapshot.label(db, deadline), exclude)
     if db.get("label") == label and not db.value("SELECT 1 FROM pending"):
         return
-    # None of this is loaded by a query that finds nothing new.
-    from foreknow.graph.refresh import changes, relink
+    from foreknow.graph.refresh import changes  # a query that finds nothing new never loads it
 
     db.lock()
     if (before := db.get("label")) != label:  # else another run got there first
@@ -40,4 +39,7 @@ def _refresh(
             db.put("label", label)
             is_small = before is not None and len(changed) <= _SMALL_STEP
             db.put("steps", [*(db.get("steps") or [])[-_STEPS_KEPT:], (before, changed)] if is_small else [])
-    relink.link_pending(db, snapshot, deadline, progress)
+    if db.value("SELECT 1 FROM pending"):
+        from foreknow.graph.refresh import relink  # it loads the resolvers, which an edit of a document does not need
+
+        relink.link_pending(db, snapshot, deadline, progress)

@@ -2,20 +2,19 @@
 
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
-from typing import TYPE_CHECKING
 
 from foreknow.base import process
 from foreknow.base.deadline import Deadline
 from foreknow.base.errors import ProcessError
 from foreknow.base.records import Progress
 from foreknow.base.store.database import Database
+from foreknow.graph.conventions.registry import CONVENTIONS
 from foreknow.graph.files import problems
 from foreknow.graph.files.snapshots import Snapshot
+from foreknow.graph.languages import registry
 from foreknow.graph.refresh.update import unlink
 from foreknow.graph.resolve import manifests
-
-if TYPE_CHECKING:
-    from foreknow.graph.resolve.linker import Rows, Waiting
+from foreknow.graph.resolve.linker import Linker, Rows, Waiting
 
 _MANY = 20
 _WORTH_WORKERS = 1000
@@ -30,8 +29,6 @@ def link_pending(db: Database, snapshot: Snapshot, deadline: Deadline, progress:
         """SELECT path, id, content, problem, id IN (SELECT file FROM probes)
         FROM pending CROSS JOIN files ON id = file ORDER BY file"""
     )
-    if not pending:
-        return
     is_most = len(pending) > _MANY and len(pending) * 10 > db.value("SELECT count(*) FROM files")
     linked = _linked(db, snapshot, [row[:3] for row in pending], is_most, deadline)
     with db.inserting("uses") as add_uses, db.inserting("links") as add_links, db.inserting("probes") as add_probes:
@@ -52,10 +49,8 @@ def link_pending(db: Database, snapshot: Snapshot, deadline: Deadline, progress:
 
 
 def _linked(
-    db: Database, snapshot: Snapshot, files: Sequence["Waiting"], is_most: bool, deadline: Deadline
-) -> Iterator["Rows"]:
-    from foreknow.graph.resolve.linker import Linker
-
+    db: Database, snapshot: Snapshot, files: Sequence[Waiting], is_most: bool, deadline: Deadline
+) -> Iterator[Rows]:
     done = 0
     # Under a deadline, the batches in flight would overrun it.
     if is_most and len(files) >= _WORTH_WORKERS and deadline.remaining() is None and process.forks_pay():
@@ -64,7 +59,7 @@ def _linked(
                 done += 1
                 yield rows
     if done < len(files):
-        linker = Linker(db, snapshot, is_most)
+        linker = Linker(db, snapshot, registry.resolver, CONVENTIONS, preload=is_most)
         for number in range(done, len(files)):
             if number:
                 deadline.check(f"linking files ({number} of {len(files)})")
@@ -72,16 +67,14 @@ def _linked(
         linker.close()
 
 
-def _with_a_worker(db: Database, snapshot: Snapshot, files: Sequence["Waiting"]) -> Iterator["Rows"]:
+def _with_a_worker(db: Database, snapshot: Snapshot, files: Sequence[Waiting]) -> Iterator[Rows]:
     """Both read a copy in memory, since a connection to a file must not cross a fork."""
-    from foreknow.graph.resolve.linker import Linker
-
     with db.copy() as copy:
         if copy is None:
             return
-        linker = Linker(copy, snapshot, True)
+        linker = Linker(copy, snapshot, registry.resolver, CONVENTIONS, preload=True)
 
-        def work(batch: Sequence["Waiting"]) -> tuple[list["Rows"], manifests.Texts]:
+        def work(batch: Sequence[Waiting]) -> tuple[list[Rows], manifests.Texts]:
             return list(map(linker.rows, batch)), linker.take_manifests()
 
         batches = [files[start : start + _BATCH] for start in range(0, len(files), _BATCH)]

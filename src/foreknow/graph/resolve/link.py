@@ -42,6 +42,8 @@ def link(resolver: Resolver, path: str, references: Iterable[Reference]) -> Link
             # A second name for something of this file is a use. An import alone runs none of what it names.
             add(resolver.bound(path, entry), (_IMPORT, entry.line, () if entry.spec else (entry.alias,)))
     add(resolver.implied(path), (_REFERENCE, 0, ("",)))
+    for convention in resolver.conventions:
+        add(convention.implied(resolver.ws, path), (_REFERENCE, 0, ("",)))
     for context, names, line, owners in references:
         for name, called, targets in resolver.steps(path, context, names):
             use = (_CALL if called else _REFERENCE, line, owners)

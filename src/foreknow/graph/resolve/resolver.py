@@ -18,6 +18,7 @@ from foreknow.graph.parse.facts import (
     container_of,
     simple_name,
 )
+from foreknow.graph.resolve.convention import Convention
 from foreknow.graph.resolve.workspace import Target, Targets, Workspace
 
 
@@ -38,6 +39,7 @@ _NEW = tuple.__new__  # spares a Python call for each step
 
 class Resolver:
     open_types = False  # whether other files can add members to a type (Go methods, Rust impls, extensions)
+    conventions: tuple[Convention, ...] = ()  # those that apply to this language; the linker sets them
 
     def __init__(self, workspace: Workspace) -> None:
         self.ws = workspace
@@ -120,6 +122,10 @@ class Resolver:
                 return found
             context = container_of(context)
         return self.ws.remember(("top", path, name), lambda: self.top_level(path, name), ())
+
+    def injected(self, path: str, name: str) -> Targets:
+        """What the language's conventions supply for a name that is marked `INJECTED`, given without its mark."""
+        return unique(target for convention in self.conventions for target in convention.injected(self.ws, path, name))
 
     def top_level(self, path: str, name: str) -> Targets:
         if found := self.declared(path, name):
@@ -318,9 +324,10 @@ class Resolver:
     def _may_hold_more(self, target: Target) -> bool:
         """Whether a member that was not found may still be one of this repository's."""
         resolver = self.ws.resolver(target[0]) if target[1] else None
-        return resolver is not None and self.ws.remember(("open", target), lambda: resolver._is_open(target), True)
+        return resolver is not None and self.ws.remember(("open", target), lambda: resolver.is_open_ended(target), True)
 
-    def _is_open(self, target: Target) -> bool:
+    def is_open_ended(self, target: Target) -> bool:
+        """Whether a definition may have members in this repository that a lookup on it does not find."""
         definition = self.ws.definition(*target)
         if definition is None:
             return False

@@ -6,20 +6,16 @@ resolver must learn nothing by any other route, and must keep results only throu
 
 from collections import defaultdict
 from collections.abc import Callable, Hashable
-from typing import TYPE_CHECKING, Any, TypeVar
+from typing import Any, Protocol, TypeVar
 from zlib import crc32
 
 from foreknow.base.store.database import Database
 from foreknow.graph.files.file_types import language_of
-from foreknow.graph.languages import registry
 from foreknow.graph.parse.facts import Definition, Import
 from foreknow.graph.resolve.invalidation_keys import SHIFT, begun, of_name, probe
 from foreknow.graph.resolve.listing import Listing
 from foreknow.graph.resolve.outline import IMPORTS, NAMES, PACKAGE, Outline, load_outline
 from foreknow.graph.schema import loaded_path
-
-if TYPE_CHECKING:
-    from foreknow.graph.resolve.resolver import Resolver
 
 Value = TypeVar("Value")
 # A definition is (path, qualified name), a whole file (path, ""), and a namespace of several files ("", its name).
@@ -32,17 +28,43 @@ _LOOSE_PROBES = 8
 _NAMED = begun("named", "")
 
 
+class PeerResolver(Protocol):
+    """What a convention, or the resolver of another file, may ask of a file's resolver. See `Resolver`."""
+
+    def located(self, path: str, entry: Import) -> Targets: ...
+
+    def passes_on(self, entry: Import) -> bool: ...
+
+    def declared(self, path: str, name: str) -> Targets: ...
+
+    def from_wildcards(self, path: str, name: str) -> Targets: ...
+
+    def in_module(self, path: str, name: str) -> Targets: ...
+
+    def in_definition(self, owner: Target, name: str) -> Targets: ...
+
+    def bases(self, target: Target) -> Targets: ...
+
+    def is_open_ended(self, target: Target) -> bool: ...
+
+
 class Workspace:
-    def __init__(self, db: Database, listing: Listing, read: Callable[[str, int], str]) -> None:
-        """`read` takes a path and the id of its content."""
+    def __init__(
+        self,
+        db: Database,
+        listing: Listing,
+        read: Callable[[str, int], str],
+        resolver_for: Callable[[str], PeerResolver],
+    ) -> None:
+        """`read` gives a manifest's text from its path and content id. `resolver_for` takes a language."""
         self._probes: list[int] = []  # those of each open question follow those of its asker
         self._db = db
         self._listing = listing
         self._read = read
         self._outlines: dict[str, Outline] = {}
         self._holders: dict[Target, tuple[str, int, dict[str, Definition]]] = {}
-        self._resolvers: dict[str, Resolver] = {}  # by language
-        self._resolver_of: dict[str, Resolver | None] = {}  # by path
+        self._resolver_for = resolver_for
+        self._resolvers: dict[str, PeerResolver | None] = {}  # by path
         self._memory: dict[Hashable, tuple[Any, tuple[int, ...], int]] = {}  # the answer, its probes and its depth
         self._tangled: dict[Hashable, tuple[Any, tuple[int, ...]]] = {}
         self._bundles: list[tuple[int, ...]] = []
@@ -53,7 +75,7 @@ class Workspace:
         self._cuts = 0
         self._reached = 0  # how many questions were open at once, at most, under the current one
 
-    def begin(self, path: str) -> "Resolver":
+    def begin(self, path: str) -> None:
         """Starts the linking of a source file."""
         self._probes, self._tangled, self._cuts = [], {}, 0
         # Nothing depends on most files, so an outline is kept only if another file asked for it.
@@ -61,9 +83,6 @@ class Workspace:
             self._outlines.pop(self.linking, None)
         self.linking, self._is_shared = path, path in self._outlines
         self._here, self._holders = defaultdict(dict), {}
-        resolver = self.resolver(path)
-        assert resolver is not None
-        return resolver
 
     def close(self) -> None:
         """Resolvers and the workspace hold each other, which would leave all of its memory to the collector."""
@@ -171,13 +190,12 @@ class Workspace:
 
         return self.remember(("package", package), look, ())
 
-    def resolver(self, path: str) -> "Resolver | None":
-        if path not in self._resolver_of:
+    def resolver(self, path: str) -> PeerResolver | None:
+        """The resolver of a file's language; None if it is not a source file."""
+        if path not in self._resolvers:
             language = language_of(path)
-            if language is not None and language not in self._resolvers:
-                self._resolvers[language] = registry.resolver(language)(self)
-            self._resolver_of[path] = None if language is None else self._resolvers[language]
-        return self._resolver_of[path]
+            self._resolvers[path] = None if language is None else self._resolver_for(language)
+        return self._resolvers[path]
 
     def remember(self, key: Hashable, compute: Callable[[], Value], in_cycle: Value) -> Value:
         """`compute()`, once for each key. A question that leads back to itself gets `in_cycle`."""

@@ -1,10 +1,9 @@
-"""Python: source roots, packages with and without `__init__.py`, and pytest's fixtures."""
+"""Resolves Python's imports and names: source roots, and packages with and without `__init__.py`."""
 
 import sys
 from collections.abc import Hashable, Iterable
 
 from foreknow.base import paths
-from foreknow.graph.languages.python import fixtures
 from foreknow.graph.languages.python.imports import ROOT
 from foreknow.graph.parse.facts import CALL, HERE, INJECTED, QUOTED, SUPER, Chain, Import
 from foreknow.graph.resolve.resolver import Resolver, Step, unique
@@ -81,7 +80,7 @@ class PythonResolver(Resolver):
 
     def first(self, path: str, context: str, name: str) -> Targets:
         if name[0] == INJECTED:
-            return fixtures.find(self, path, name[1:])
+            return self.injected(path, name[1:])
         if context and self.ws.definition(path, f"{context}.{name}"):  # a class body sees only its own names
             return unique(((path, f"{context}.{name}"), *super().first(path, "", name)))
         own = self.ws.own_outline() if path == self.ws.linking else None
@@ -105,9 +104,6 @@ class PythonResolver(Resolver):
     def type_of(self, target: Target) -> Targets | None:
         definition = self.ws.definition(*target)
         return None if definition and definition.type[-2:] == ("TypeVar", CALL) else super().type_of(target)
-
-    def implied(self, path: str) -> Targets:
-        return fixtures.automatic(self, path)
 
     def _beside(self, target: Target, chain: Chain) -> Targets | None:
         path, qualname = target

@@ -2,7 +2,8 @@
 
 import re
 
-from foreknow.graph.languages.python import fixtures
+from foreknow.graph.languages.python import statements
+from foreknow.graph.languages.python.decorators import mark_fixtures
 from foreknow.graph.parse.language_parser import LanguageParser, Reading
 
 
@@ -18,10 +19,7 @@ class PythonSyntax(LanguageParser):
     statements = re.compile(r"^(?:@.*\n)*(?:def|async def|class|(?:lazy )?(?:import|from)) ", re.MULTILINE)
 
     def read(self, source: bytes) -> Reading:
-        # Imported here, since its patterns take a moment to compile, and linking needs none.
-        from foreknow.graph.languages.python.statements import read
-
-        return Reading(*read(source), fixtures.marked)
+        return Reading(*statements.read(source), mark_fixtures)
 
 
 def syntax(suffix: str) -> LanguageParser:
