@@ -47,6 +47,6 @@ def _has_json_format(argv: list[str]) -> bool:
 
 
 def _is_mistyped_command(word: str) -> bool:
-    from foreknow.cli.shared import parsing
+    from foreknow.cli.shared.command import closest_word
 
-    return word.isalpha() and not os.path.lexists(word) and parsing.suggestion(word, COMMANDS) is not None
+    return word.isalpha() and not os.path.lexists(word) and closest_word(word, COMMANDS) is not None

@@ -1,7 +1,7 @@
 """Prints docs/commands.md from the commands' own tables. `make docs` runs it."""
 
 from foreknow.cli import catalog, forge, forgot
-from foreknow.cli.shared import parsing, shell
+from foreknow.cli.shared import shell
 from foreknow.cli.shared.command import JSON, REPO, Command, Option
 
 PROGRAMS = {"forgot": (forgot.ABOUT, forgot.COMMANDS), "forge": (forge.ABOUT, catalog.MODULES)}
@@ -43,7 +43,7 @@ def _section(program: str, command: Command) -> list[str]:
 
 
 def _options(options: tuple[Option, ...]) -> str:
-    return _table(("Option", "Meaning"), [(f"`{_spelled(option)}`", parsing.described(option)) for option in options])
+    return _table(("Option", "Meaning"), [(f"`{_spelled(option)}`", option.full_help) for option in options])
 
 
 def _spelled(option: Option) -> str:

@@ -5,8 +5,7 @@ from types import SimpleNamespace
 from typing import NamedTuple
 
 from foreknow.base.errors import UsageError
-from foreknow.cli.shared import parsing
-from foreknow.cli.shared.command import JSON, REPO, Command, Option, Reply
+from foreknow.cli.shared.command import JSON, REPO, Command, Option, Reply, closest_word
 from foreknow.cli.shared.task_options import text_of
 from foreknow.render.memory.claims import not_found_json
 from foreknow.render.shared.progress import Bar
@@ -27,7 +26,7 @@ def command(name: str, summary: str, example: str, actions: Mapping[str, Action]
 
     def run(args: SimpleNamespace) -> Reply:
         if not (action := actions.get(args.action)):
-            near = parsing.suggestion(args.action, actions)
+            near = closest_word(args.action, actions)
             hint = f"Did you mean `{near}`?" if near else f"It has {', '.join(actions)}."
             raise UsageError(f"`{name}` has no action {args.action[:40]!r}. {hint}")
         for option in options:

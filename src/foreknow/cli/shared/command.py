@@ -1,6 +1,6 @@
 """Commands as data. One table feeds the parser, `--help` and the reference page."""
 
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from types import SimpleNamespace
 from typing import Any, NamedTuple
 
@@ -19,6 +19,20 @@ class Option(NamedTuple):
     @property
     def key(self) -> str:
         return self.name.lstrip("-").replace("-", "_")
+
+    @property
+    def is_required(self) -> bool:
+        return not self.name.startswith("-") and self.nargs in ("", "+")
+
+    @property
+    def value_if_absent(self) -> Any:
+        return [] if self.nargs == "*" else self.default
+
+    @property
+    def full_help(self) -> str:
+        """The help text, followed by the default if there is one."""
+        shows_default = self.convert is not None and self.default is not None
+        return f"{self.help} (default: {self.default})" if shows_default else self.help
 
 
 class Reply(NamedTuple):
@@ -78,3 +92,10 @@ class Choice:
 
 def one_of(*choices: str) -> Choice:
     return Choice(choices)
+
+
+def closest_word(word: str, known: Iterable[str]) -> str | None:
+    """The known word that `word` is probably a misspelling of, if any."""
+    from difflib import get_close_matches
+
+    return next(iter(get_close_matches(word, list(known), 1, 0.7)), None)

@@ -1,97 +1,81 @@
-"""Arguments to values. argparse is loaded only for what the quick path does not know: help, errors, abbreviations."""
+"""Parses one command's arguments with argparse, from the command's table of options."""
 
-from collections.abc import Callable, Iterable, Sequence
+import argparse
+from collections.abc import Callable, Sequence
 from types import SimpleNamespace
 from typing import Any, NoReturn
 
 from foreknow.base.errors import UsageError
 from foreknow.cli.shared.command import Command, Option
 
+# Put before each word that follows `--`, because `parse_intermixed_args` may take such a word for a flag.
+# No real argument can contain it.
+_LITERAL = "\0"
+
 
 def parse(program: str, command: Command, argv: Sequence[str]) -> SimpleNamespace:
-    try:
-        return _quickly(command, argv)
-    except (LookupError, ValueError, StopIteration):
-        return _fully(program, command, argv)
+    """The value of each option. Flags and positional arguments may come in any order.
+
+    Raises UsageError for bad arguments. With `--help`, it prints the help and exits.
+    """
+    words = list(argv)
+    if "--" in words:
+        end = words.index("--")
+        literals = [_LITERAL + word for word in words[end + 1 :]]
+        words[end:] = ["--", *literals] if literals else []
+    return SimpleNamespace(**vars(_CommandParser(f"{program} {command.name}", command).parse_intermixed_args(words)))
 
 
-def suggestion(word: str, known: Iterable[str]) -> str | None:
-    from difflib import get_close_matches
+class _CommandParser(argparse.ArgumentParser):
+    """A parser that makes a help formatter only for `--help`.
 
-    return next(iter(get_close_matches(word, list(known), 1, 0.7)), None)
+    A formatter imports shutil, and _colorize from Python 3.14 on, which take longer than argparse itself. argparse
+    makes one to generate the usage line, and one for each argument that is added outside a group.
+    """
 
+    def __init__(self, prog: str, command: Command) -> None:
+        super().__init__(prog, usage=argparse.SUPPRESS, add_help=False)
+        self._command = command
+        group = self.add_argument_group()
+        group.add_argument("-h", "--help", action="help")
+        for option in command.options:
+            group.add_argument(option.name, **_argparse_settings(option))
 
-def _quickly(command: Command, argv: Sequence[str]) -> SimpleNamespace:
-    flags = {option.name: option for option in command.options}
-    values = {option.key: option.default for option in command.options}
-    plain: list[str] = []
-    words = iter(argv)
-    for word in words:
-        if word == "--":
-            plain.extend(words)
-        elif not word.startswith("-") or word == "-":
-            plain.append(word)
-        elif (option := flags[word]).convert is None:
-            values[option.key] = True
-        elif option.nargs or (value := next(words)).startswith("-"):
-            raise ValueError(word)
-        elif option.repeats:
-            values[option.key] = [*(values[option.key] or ()), option.convert(value)]
-        else:
-            values[option.key] = option.convert(value)
-    for option in command.options:
-        if option.name.startswith("-") or option.convert is None:
-            continue
-        if not plain and option.nargs in ("", "+"):
-            raise ValueError(option.name)
-        if option.nargs in ("*", "+"):
-            values[option.key], plain = [option.convert(word) for word in plain], []
-        elif plain:
-            values[option.key] = option.convert(plain.pop(0))
-    if plain:
-        raise ValueError(plain[0])
-    return SimpleNamespace(**values)
+    def error(self, message: str) -> NoReturn:
+        raise UsageError(f"{message.replace(_LITERAL, '')} (see `{self.prog} --help`)")
+
+    def format_help(self) -> str:
+        parser = argparse.ArgumentParser(
+            self.prog,
+            description=self._command.summary,
+            epilog=f"example:\n  {self._command.example}",
+            formatter_class=argparse.RawDescriptionHelpFormatter,
+        )
+        for option in self._command.options:
+            parser.add_argument(option.name, help=option.full_help.replace("%", "%%"), **_argparse_settings(option))
+        return parser.format_help()
 
 
-def _fully(program: str, command: Command, argv: Sequence[str]) -> SimpleNamespace:
-    import argparse
-
-    class Parser(argparse.ArgumentParser):
-        def error(self, message: str) -> NoReturn:
-            raise UsageError(f"{message} (see `{self.prog} --help`)")
-
-    def explained(convert: Callable[[str], Any]) -> Callable[[str], Any]:
-        def attempt(text: str) -> Any:
-            try:
-                return convert(text)
-            except ValueError as error:
-                raise argparse.ArgumentTypeError(str(error)) from error
-
-        return attempt
-
-    parser = Parser(
-        prog=f"{program} {command.name}",
-        description=command.summary,
-        epilog=f"example:\n  {command.example}",
-        formatter_class=argparse.RawDescriptionHelpFormatter,
-    )
-    for option in command.options:
-        text = described(option).replace("%", "%%")
-        if option.convert is None:
-            parser.add_argument(option.name, action="store_true", help=text)
-            continue
-        details: dict[str, Any] = {"nargs": option.nargs} if option.nargs else {}
-        if option.repeats:
-            details["action"] = "append"
-        if option.bare is not None:
-            details["const"] = option.bare
-        default = [] if option.nargs == "*" else option.default
-        convert, shown = explained(option.convert), option.value or None
-        parser.add_argument(option.name, type=convert, default=default, metavar=shown, help=text, **details)
-    read = parser.parse_args if "--" in argv else parser.parse_intermixed_args
-    return SimpleNamespace(**vars(read(list(argv))))
+def _argparse_settings(option: Option) -> dict[str, Any]:
+    if option.convert is None:
+        return {"action": "store_true"}
+    return {
+        "action": "append" if option.repeats else "store",
+        "type": _argparse_type(option.convert),
+        "nargs": option.nargs or None,
+        "const": option.bare,
+        "default": option.value_if_absent,
+        "metavar": option.value or None,
+    }
 
 
-def described(option: Option) -> str:
-    shows_default = option.convert is not None and option.default is not None
-    return f"{option.help} (default: {option.default})" if shows_default else option.help
+def _argparse_type(convert: Callable[[str], Any]) -> Callable[[str], Any]:
+    """Wraps a converter so that argparse shows its message, which it would drop from a ValueError."""
+
+    def converted(text: str) -> Any:
+        try:
+            return convert(text.removeprefix(_LITERAL))
+        except ValueError as error:
+            raise argparse.ArgumentTypeError(str(error)) from error
+
+    return converted

@@ -3,12 +3,12 @@
 import os
 import sys
 from collections.abc import Callable, Mapping, Sequence
+from types import SimpleNamespace
 
 from foreknow import __version__
 from foreknow.base import config
 from foreknow.base.errors import ForeknowError, UsageError
-from foreknow.cli.shared import parsing
-from foreknow.cli.shared.command import Command, Reply
+from foreknow.cli.shared.command import Command, Reply, closest_word
 
 
 def dispatch(program: str, about: str, modules: Mapping[str, str], argv: Sequence[str]) -> Reply:
@@ -21,11 +21,20 @@ def dispatch(program: str, about: str, modules: Mapping[str, str], argv: Sequenc
     if name in ("help", "--help", "-h"):
         return Reply({"commands": list(modules)}, _overview(program, about, modules), 0 if argv else 2)
     if name not in modules:
-        near = parsing.suggestion(name, modules)
+        near = closest_word(name, modules)
         hint = f"Did you mean `{program} {near}`?" if near else f"See `{program} --help`."
         raise UsageError(f"unknown command {name!r}. {hint}")
     command = load(modules[name])
-    return command.run(parsing.parse(program, command, rest))
+    return command.run(_option_values(program, command, rest))
+
+
+def _option_values(program: str, command: Command, argv: Sequence[str]) -> SimpleNamespace:
+    """With no arguments to parse, as in a git hook's `forgot check`, it gives the defaults without loading argparse."""
+    if not argv and not any(option.is_required for option in command.options):
+        return SimpleNamespace(**{option.key: option.value_if_absent for option in command.options})
+    from foreknow.cli.shared import parsing
+
+    return parsing.parse(program, command, argv)
 
 
 def load(module: str) -> Command:

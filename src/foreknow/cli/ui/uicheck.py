@@ -5,8 +5,18 @@ from collections.abc import Callable
 from types import SimpleNamespace
 
 from foreknow.base.errors import UsageError
-from foreknow.cli.shared import parsing
-from foreknow.cli.shared.command import JSON, REPO, Command, Option, Reply, amount, one_of, switch, whole_number
+from foreknow.cli.shared.command import (
+    JSON,
+    REPO,
+    Command,
+    Option,
+    Reply,
+    amount,
+    closest_word,
+    one_of,
+    switch,
+    whole_number,
+)
 from foreknow.domain.ui.style_presets import DEFAULT, TASTES
 from foreknow.usecases.shared.project import open_project
 
@@ -15,7 +25,7 @@ _FINDINGS, _VALUES, _VALUES_AS_JSON = 20, 24, 200
 
 def run(args: SimpleNamespace) -> Reply:
     if args.action not in _ACTIONS:
-        near = parsing.suggestion(args.action, _ACTIONS)
+        near = closest_word(args.action, _ACTIONS)
         if near or len(args.arguments) != 1:
             hint = f"Did you mean `{near}`?" if near else f"There are {', '.join(_ACTIONS)}."
             raise UsageError(f"unknown action {args.action!r}. {hint}")
