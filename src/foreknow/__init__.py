@@ -5,7 +5,7 @@ The public API is `__all__`; __init__.pyi has its types. Every command imports t
 
 __version__ = "0.1.0"
 
-_HOMES = {
+_NAMES_BY_MODULE = {
     "foreknow.api.answers": (
         "assumption_gate",
         "check_commit",
@@ -18,11 +18,11 @@ _HOMES = {
     "foreknow.api.shapes": ("Assumption", "CommitCheck", "Context", "Impact", "Route", "Scope", "Substrate"),
     "foreknow.base.errors": ("ForeknowError", "UsageError"),
 }
-__all__ = [name for names in _HOMES.values() for name in names]
+__all__ = [name for names in _NAMES_BY_MODULE.values() for name in names]
 
 
 def __getattr__(name: str) -> object:
-    for module, names in _HOMES.items():
+    for module, names in _NAMES_BY_MODULE.items():
         if name in names:
             return getattr(__import__(module, fromlist=[name]), name)
     raise AttributeError(f"module 'foreknow' has no attribute {name!r}")

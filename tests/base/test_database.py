@@ -1,4 +1,4 @@
-"""Caches keep the rows that were written, and mend themselves."""
+"""Caches keep the rows that were written, and are rebuilt when damaged."""
 
 import ast
 import re
@@ -59,7 +59,7 @@ def test_damage_that_shows_inside_another_cache_is_mended(tmp_path):
 
 
 def test_every_function_that_opens_a_cache_reruns_on_a_fault():
-    """Or else it is a context manager itself, or its cache is in memory."""
+    """The exceptions are context managers, and functions whose cache is in memory."""
     checked = []
     for path in Path(foreknow.__file__).parent.rglob("*.py"):
         for function in ast.walk(ast.parse(path.read_text("utf-8"))):

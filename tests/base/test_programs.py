@@ -1,4 +1,4 @@
-"""Windows' way of finding a program, played with shell scripts that have its endings."""
+"""Windows' way of finding a program, simulated with shell scripts that have its extensions."""
 
 import os
 import shutil

@@ -1,4 +1,4 @@
-"""How arguments become values, and what it costs to find out."""
+"""Argument parsing: the values that it gives, and the modules that it loads."""
 
 import subprocess
 import sys

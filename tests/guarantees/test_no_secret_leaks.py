@@ -79,7 +79,7 @@ OF_FORGOT = [["check", "--min-confidence", "0"], ["check", "--worktree"], ["why"
 
 
 class Planted:
-    """A project with secrets of many shapes, and a watch on all that is said and stored about it."""
+    """A project with secrets of many shapes, which checks all that commands print and store for them."""
 
     def __init__(self, project, seed):
         self.project, self.chance, self.secrets = project, random.Random(seed), []

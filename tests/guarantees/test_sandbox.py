@@ -103,14 +103,14 @@ def test_what_an_earlier_run_left_in_the_users_folder_is_moved_in_but_for_the_jo
 
 
 def test_merged_logs_lose_nothing_repeat_nothing_and_bring_back_nothing_that_was_cut(tmp_path):
-    usual, stand_in = State(str(tmp_path / "usual")), State(str(tmp_path / "stand-in"))
-    os.mkdir(stand_in.folder)
+    usual, fallback = State(str(tmp_path / "usual")), State(str(tmp_path / "stand-in"))
+    os.mkdir(fallback.folder)
     for n in range(4):
         usual.append("a.jsonl", {"n": n})
-    state_sync.lend(usual.folder, stand_in.folder)
+    state_sync.copy_to_fallback(usual.folder, fallback.folder)
     usual.append("a.jsonl", {"n": 4}, keep=2)
     for _ in range(2):
-        stand_in.append("a.jsonl", {"n": 5})
-        state_sync.take_back(stand_in.folder, usual.folder)
-        state_sync.take_back(stand_in.folder, usual.folder)
+        fallback.append("a.jsonl", {"n": 5})
+        state_sync.merge_from_fallback(fallback.folder, usual.folder)
+        state_sync.merge_from_fallback(fallback.folder, usual.folder)
     assert [record["n"] for record in usual.records("a.jsonl")] == [3, 4, 5, 5]

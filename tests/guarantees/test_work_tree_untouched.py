@@ -92,7 +92,7 @@ def messy(request, tmp_path, monkeypatch):
 
 
 def snapshot(project):
-    """Of the project and its neighbour: every entry with its mode, time and bytes, and git's index and refs."""
+    """Every entry of the project and its neighbour with its mode, time and bytes, and git's index and refs."""
     found = {"refs": project.git("show-ref"), "index": (project.root / ".git/index").read_bytes()}
     for path in project.root.parent.rglob("*"):
         if ".git" not in path.parts:

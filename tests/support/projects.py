@@ -90,10 +90,10 @@ class Project:
 
 def needed(program):
     """The path of a tool. Without it a test skips on a developer's machine and fails in CI."""
-    found = shutil.which(program)
-    if not found:
+    path = shutil.which(program)
+    if not path:
         _missing(f"{program} is not installed")
-    return found
+    return path
 
 
 def use_reftable_git(monkeypatch):
@@ -103,8 +103,8 @@ def use_reftable_git(monkeypatch):
     before the repository is made. Without such a git a test skips or fails, as with `needed`.
     """
     for folder in (None, os.environ.get("FOREKNOW_TEST_NEW_GIT")):
-        found = shutil.which("git", path=folder)
-        if found and _git_version(found) >= (2, 45):
+        path = shutil.which("git", path=folder)
+        if path and _git_version(path) >= (2, 45):
             if folder:
                 monkeypatch.setenv("PATH", folder, prepend=os.pathsep)
             monkeypatch.setenv("GIT_DEFAULT_REF_FORMAT", "reftable")
@@ -113,8 +113,8 @@ def use_reftable_git(monkeypatch):
 
 
 def _git_version(git):
-    said = subprocess.run([git, "--version"], capture_output=True, text=True, check=True).stdout
-    return tuple(map(int, re.findall(r"\d+", said)[:2]))
+    output = subprocess.run([git, "--version"], capture_output=True, text=True, check=True).stdout
+    return tuple(map(int, re.findall(r"\d+", output)[:2]))
 
 
 def _missing(reason):

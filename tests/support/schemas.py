@@ -1,4 +1,4 @@
-"""Checks an answer against its schema in docs/schemas/. Here, unlike for users, a key that is not listed is a fault."""
+"""Checks an answer against its schema in docs/schemas/. Here, unlike for users, a key that is not listed fails."""
 
 import json
 from functools import cache
@@ -23,14 +23,14 @@ def _validator(name):
 
 
 def check(program, args, answer):
-    """Returns the answer."""
+    """Returns the answer if it fits the schema of the command in `args`, and else raises AssertionError."""
     if program == "forgot":
         name = f"forgot-{args[0] if args[0] in ('why', 'eval', 'cache') else 'check'}.json"
     else:
         name = f"forge-{args[0]}.json"
-    if not (FOLDER / name).exists():  # no such command, so only its refusal can be right
+    if not (FOLDER / name).exists():  # no such command, so only an error reply can fit
         name = "forge-atlas.json"
     for error in _validator(name).iter_errors(json.loads(json.dumps(answer))):
-        causes = [f"{one.json_path}: {one.message[:200]}" for one in error.context or [error]]
+        causes = [f"{cause.json_path}: {cause.message[:200]}" for cause in error.context or [error]]
         raise AssertionError("\n".join([f"the answer does not fit {name}", *causes]))
     return answer

@@ -33,13 +33,13 @@ Folder = str | os.PathLike[str]
 
 def substrate_check(task: str, *, limit: int | None = None, repo: Folder = ".") -> shapes.Substrate:
     """Every check before an edit, as `forge substrate`."""
-    _must_count(limit=limit or 0)
-    return cast(shapes.Substrate, substrate_report.as_json(substrate.substrate(_project(repo), task), limit))
+    _require_non_negative(limit=limit or 0)
+    return cast(shapes.Substrate, substrate_report.as_json(substrate.substrate(_open_project(repo), task), limit))
 
 
 def assumption_gate(task: str, *, repo: Folder = ".") -> shapes.Assumption:
     """Whether a task is clear enough to start: the `assumption` of `forge preflight`."""
-    checked = reviewed_preflight(_project(repo), task)
+    checked = reviewed_preflight(_open_project(repo), task)
     answer = preflight_report.as_json(checked, preflight_report.MOST_NAMES)
     return cast(shapes.Assumption, answer["assumption"] | {key: answer[key] for key in ("llm", "degraded")})
 
@@ -48,12 +48,12 @@ def predict_impact(
     target: str, *, threshold: float = 0.1, all_relations: bool = False, limit: int = 15, repo: Folder = "."
 ) -> shapes.Impact:
     """What a change to a symbol, a file or a folder may break, as `forge impact`."""
-    _must_count(limit=limit)
+    _require_non_negative(limit=limit)
     if not target.strip():
         raise UsageError("name a symbol or a file")
     if not 0 <= threshold <= 1:
         raise UsageError(f"threshold must be a number from 0 to 1, not {threshold!r}")
-    project, options = _project(repo), impact_report.Options(all_relations, threshold)
+    project, options = _open_project(repo), impact_report.Options(all_relations, threshold)
     report = reviewed_impact(project, impact_report.of_names(project, [target], options), options)
     return cast(shapes.Impact, report_json(report, limit))
 
@@ -62,19 +62,19 @@ def route_task(
     task: str, *, mode: str | None = None, read_only: bool = False, failed_checks: int = 0, repo: Folder = "."
 ) -> shapes.Route:
     """The tier of model to start a task on, as `forge route`."""
-    _must_count(failed_checks=failed_checks)
+    _require_non_negative(failed_checks=failed_checks)
     if mode not in (None, *MODES):
         raise UsageError(f"mode must be {' or '.join(MODES)}, not {mode!r}")
     request = Request(mode or "", read_only, failed_checks=failed_checks)
-    return cast(shapes.Route, route_report.as_json(reviewed_route(_project(repo), task, request)))
+    return cast(shapes.Route, route_report.as_json(reviewed_route(_open_project(repo), task, request)))
 
 
 def scope_files(files: Sequence[Folder], *, limit: int = 10, repo: Folder = ".") -> shapes.Scope:
     """Groups of files that can be worked on apart, as `forge scope`."""
-    _must_count(limit=limit)
-    if not (given := _paths(files)):
+    _require_non_negative(limit=limit)
+    if not (given := _path_strings(files)):
         raise UsageError("name at least one file")
-    return cast(shapes.Scope, scope_json(scope.scope(_project(repo), given), limit))
+    return cast(shapes.Scope, scope_json(scope.scope(_open_project(repo), given), limit))
 
 
 def check_commit(
@@ -83,30 +83,30 @@ def check_commit(
     """The files that may be missing from what is staged, or that go with the given ones, as `forgot check`."""
     if files and (worktree or base is not None):
         raise UsageError("give files, or base and worktree, but not both")
-    setup = CheckOptions(os.fspath(repo), "ranked", Limits(), tuning={}, top_k=5, fail_under=None, use_cache=True)
-    asked = check_input.Scope(_paths(files), base, worktree)
+    options = CheckOptions(os.fspath(repo), "ranked", Limits(), tuning={}, top_k=5, fail_under=None, use_cache=True)
+    check_scope = check_input.Scope(_path_strings(files), base, worktree)
     deadline = Deadline(config.deadline_seconds(for_branch=base is not None))
-    report = check.check(setup, asked, warn_only=False, deadline=deadline)
+    report = check.check(options, check_scope, warn_only=False, deadline=deadline)
     return cast(shapes.CommitCheck, check_report.as_json(report))
 
 
 def task_context(task: str, *, budget: int = DEFAULT_BUDGET, repo: Folder = ".") -> shapes.Context:
     """The definitions that a task edits, with their callers and tests, as `forge context`."""
-    _must_count(budget=budget)
-    return cast(shapes.Context, context_report.as_json(context.context(_project(repo), task, budget)))
+    _require_non_negative(budget=budget)
+    return cast(shapes.Context, context_report.as_json(context.context(_open_project(repo), task, budget)))
 
 
-def _project(repo: Folder) -> Project:
+def _open_project(repo: Folder) -> Project:
     return open_project(os.fspath(repo))
 
 
-def _paths(files: Sequence[Folder]) -> list[str]:
+def _path_strings(files: Sequence[Folder]) -> list[str]:
     if isinstance(files, str):
         raise UsageError("files must be a list of paths, not one string")
     return [os.fspath(file) for file in files]
 
 
-def _must_count(**numbers: int) -> None:
+def _require_non_negative(**numbers: int) -> None:
     for name, number in numbers.items():
         if number < 0:
             raise UsageError(f"{name} must be 0 or more, not {number}")

@@ -1,9 +1,11 @@
-"""The keys that each answer is sure to have. They type the Python API, and give each MCP tool its output schema."""
+"""The keys that each result always has. They type the Python API, and give each MCP tool its output schema."""
 
 from typing import Any, NotRequired, TypedDict
 
 
 class Degraded(TypedDict):
+    """Something that was skipped or cut short, which makes the result partial."""
+
     code: str
     detail: str
 
@@ -19,12 +21,16 @@ class Evidence(TypedDict):
 
 
 class Candidate(TypedDict):
+    """A file that may belong to a task or a change."""
+
     path: str
     confidence: float
     evidence: list[Evidence]
 
 
 class Reached(TypedDict):
+    """A file that a change may affect. `path` is the chain of references that leads to it."""
+
     file: str
     relation: str
     hopDistance: int
@@ -40,6 +46,8 @@ class Reach(TypedDict):
 
 
 class Clarity(TypedDict):
+    """Whether a task is clear enough to start, and what to ask if it is not."""
+
     intent: str
     completeness: float
     risk: str
@@ -50,6 +58,8 @@ class Clarity(TypedDict):
 
 
 class Tier(TypedDict):
+    """The tier of model to start a task on."""
+
     tier: str
     key: str
     model: dict[str, Any]
@@ -65,6 +75,8 @@ class TaskReach(Reach):
 
 
 class Substrate(Answer):
+    """The result of `substrate_check`."""
+
     okToProceed: bool
     assumption: Clarity
     likelyFiles: list[Candidate]
@@ -74,24 +86,30 @@ class Substrate(Answer):
 
 
 class Assumption(Answer, Clarity):
-    pass
+    """The result of `assumption_gate`."""
 
 
 class Route(Answer, Tier):
-    pass
+    """The result of `route_task`."""
 
 
 class Impact(Answer, Reach):
+    """The result of `predict_impact`. For an unknown target, `found` is false and `near` has similar names."""
+
     found: bool
     near: NotRequired[list[str]]
 
 
 class Cluster(TypedDict):
+    """A group of the given files (`touched`), with the other files that are tied to them (`coupled`)."""
+
     touched: list[str]
     coupled: list[str]
 
 
 class Scope(Answer):
+    """The result of `scope_files`."""
+
     found: bool
     near: NotRequired[list[str]]
     independentGroups: int
@@ -99,18 +117,24 @@ class Scope(Answer):
 
 
 class Missing(Candidate):
+    """A file that may be missing from a change."""
+
     because_of: str
     co_commits: int
     total_commits: int
 
 
 class CommitCheck(Answer):
+    """The result of `check_commit`."""
+
     staged: list[str]
     missing: list[Missing]
     blocked: bool
 
 
 class Excerpt(TypedDict):
+    """A piece of source text that a task needs."""
+
     id: str
     path: str
     line: NotRequired[int]
@@ -120,6 +144,8 @@ class Excerpt(TypedDict):
 
 
 class Context(Answer):
+    """The result of `task_context`."""
+
     ok: bool
     tokens: int
     budget: int

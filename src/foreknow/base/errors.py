@@ -1,8 +1,8 @@
-"""The faults that foreknow expects. Inner code raises them; the command line maps them to an answer."""
+"""The errors that foreknow expects. Inner code raises them, and the command line turns them into a reply."""
 
 
 class ForeknowError(Exception):
-    """The message names the cause and is fit to show."""
+    """The base of all expected errors. Its message names the cause, and can be shown to the user."""
 
     code = "error"
 
@@ -32,11 +32,11 @@ class StoreError(ForeknowError):
 
 
 class CacheDamaged(StoreError):
-    """What a cache holds cannot be read back. The store answers by rebuilding it."""
+    """A cache's contents cannot be read back. `open_cache` then deletes and rebuilds it."""
 
 
 class NewerFormat(StoreError):
-    """A later foreknow wrote this. It is neither read nor overwritten."""
+    """A newer foreknow wrote the file, so it is neither read nor overwritten."""
 
 
 class DeadlinePassed(ForeknowError):

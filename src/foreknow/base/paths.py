@@ -1,15 +1,15 @@
-"""Repository paths: relative to the root, with `/`."""
+"""Helpers for repository paths, which are relative to the root and use `/`."""
 
 import os
 from collections.abc import Iterable
 
-LEDGER = ".forge/ledger/"  # it speaks of the code, and is no part of it
+LEDGER = ".forge/ledger/"  # notes about the code, which do not count as code
 
 
 def relative(root: str, given: str, start: str) -> str | None:
-    """A path as the user typed it in the folder `start`, or None if it is outside `root`.
+    """The repository path for a path typed in the folder `start`, or None if it is outside `root`.
 
-    Folders that are links are followed. The last part is not, since git tracks the link itself.
+    Links to folders are followed. A link to a file is not, since git tracks the link itself.
     """
     head, tail = os.path.split(os.path.join(start, given))
     full = os.path.normpath(os.path.join(os.path.realpath(head), tail))
@@ -42,20 +42,20 @@ def stem(path: str) -> str:
 
 def ancestors(path: str) -> list[str]:
     """The folders above a path, nearest first. The last is the root, as ""."""
-    found = []
+    folders = []
     while path:
         path = path.rpartition("/")[0]
-        found.append(path)
-    return found
+        folders.append(path)
+    return folders
 
 
 def folders_of(files: Iterable[str]) -> set[str]:
-    """All that lie above these files, but for the root."""
-    found: set[str] = set()
+    """Every folder above any of these files, except the root."""
+    folders: set[str] = set()
     for path in files:
-        while (path := path.rpartition("/")[0]) and path not in found:
-            found.add(path)
-    return found
+        while (path := path.rpartition("/")[0]) and path not in folders:
+            folders.add(path)
+    return folders
 
 
 def join(start: str, *rest: str) -> str:
@@ -69,11 +69,11 @@ def join(start: str, *rest: str) -> str:
     return "/".join(parts)
 
 
-def shared_depth(one: str, other: str) -> int:
+def shared_depth(first: str, second: str) -> int:
     """How many leading folders two paths have in common."""
     depth = 0
-    for mine, theirs in zip(one.split("/")[:-1], other.split("/")[:-1], strict=False):
-        if mine != theirs:
+    for first_folder, second_folder in zip(first.split("/")[:-1], second.split("/")[:-1], strict=False):
+        if first_folder != second_folder:
             break
         depth += 1
     return depth

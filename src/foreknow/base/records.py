@@ -9,7 +9,7 @@ Progress = Callable[[str, int, int], None]  # what is being done, how much is do
 
 
 class Degraded(NamedTuple):
-    """Something that was skipped or cut short, so that a partial answer never passes for a whole one."""
+    """Something that was skipped or cut short. Results list these, so that a partial one never looks complete."""
 
     code: str
     detail: str
@@ -25,6 +25,8 @@ class Hunk(NamedTuple):
 
 
 class FileChange(NamedTuple):
+    """One file of a diff."""
+
     status: str  # git's letter: A, D, M, R, T or U
     path: str
     old_path: str  # differs from path only in a rename

@@ -10,11 +10,11 @@ ROLES = ("source", "test", "doc", "changelog", "manifest", "lock", "config", "fi
 SOURCE, TEST, DOC, CHANGELOG, MANIFEST, LOCK, CONFIG, FIXTURE, HEADER, EXAMPLE, OTHER = range(len(ROLES))
 
 
-def _listed(words: str) -> frozenset[str]:
+def _word_set(words: str) -> frozenset[str]:
     return frozenset(words.split())
 
 
-_CODE = _listed("""
+_CODE_SUFFIXES = _word_set("""
     py js jsx mjs cjs ts tsx mts cts vue svelte go rs java kt cs c cc cpp cxx m mm rb php swift scala ex exs erl hs
     ml clj dart lua pl r jl zig sh bash zsh fish vim pyx sql css scss
 """)
@@ -27,29 +27,29 @@ _CONFIG_SUFFIXES = frozenset(
     {"json", "jsonc", "json5", "yaml", "yml", "toml", "ini", "cfg", "conf", "xml", "properties", "gradle", "csproj"}
 )
 _CONFIG_NAMES = ("Makefile", "Dockerfile", "CMakeLists.txt")
-_MANIFESTS = _listed("""
+_MANIFESTS = _word_set("""
     package.json pyproject.toml setup.py setup.cfg cargo.toml go.mod pom.xml gemfile composer.json package.swift
     cmakelists.txt makefile makefile.am configure.ac meson.build pipfile deno.json jsr.json mix.exs
 """)
 _MANIFEST_ENDS = (".gradle", ".gradle.kts", ".csproj", ".props", ".gemspec", ".podspec", ".pbxproj", ".versions.toml")
 _LOCK_ENDS = (".lock", "-lock.json", "-lock.yaml", ".lockb", "go.sum", ".resolved", ".lock.json", "shrinkwrap.json")
-_TOOL_SET_UP = tuple(
-    _listed("""
+_TOOL_CONFIG_PREFIXES = tuple(
+    _word_set("""
     AGENT.md AGENTS. CLAUDE.md GEMINI.md .mcp.json .vscode/mcp.json .aider.conf .claude/ .codex/ .continue/ .cursor/
     .devin/ .gemini/ .openclaw/ .roo/ .zed/ .github/copilot-instructions.md .github/hooks/ .forge/ .forgotignore
     .husky/ lefthook. .lefthook. .config/lefthook.
     """)
 )
-_FIXTURE_WORDS = _listed("fixture fixtures")
-_DOC_WORDS = _listed("doc docs documentation man manual manpages")
-_EXAMPLE_WORDS = _listed("example examples")
-_TOP_EXAMPLE_WORDS = _EXAMPLE_WORDS | _listed("sample samples demo demos bench benches benchmark benchmarks docs")
+_FIXTURE_WORDS = _word_set("fixture fixtures")
+_DOC_WORDS = _word_set("doc docs documentation man manual manpages")
+_EXAMPLE_WORDS = _word_set("example examples")
+_TOP_EXAMPLE_WORDS = _EXAMPLE_WORDS | _word_set("sample samples demo demos bench benches benchmark benchmarks docs")
 _DOMAIN_FOLDERS = (["com"], ["org"], ["net"])
-_CHANGELOG_WORDS = _listed("changelog changelogs changeset changesets newsfragments releasenotes whatsnew")
-_FRAGMENT_FOLDER_WORDS = _listed("changes news")
-_RELEASE_NOTE_WORDS = _FRAGMENT_FOLDER_WORDS | _listed("change history release releases upgrade upgrading")
-_FILLERS = frozenset({"test", "tests", "spec", "specs", "unittest", "snap", "index", "init", "mod", "main", "d"})
-_PIECE = re.compile(r"[A-Z]+(?![a-z])|[A-Z]?[a-z]+|\d+")
+_CHANGELOG_WORDS = _word_set("changelog changelogs changeset changesets newsfragments releasenotes whatsnew")
+_FRAGMENT_FOLDER_WORDS = _word_set("changes news")
+_RELEASE_NOTE_WORDS = _FRAGMENT_FOLDER_WORDS | _word_set("change history release releases upgrade upgrading")
+_FILLER_WORDS = frozenset({"test", "tests", "spec", "specs", "unittest", "snap", "index", "init", "mod", "main", "d"})
+_WORD = re.compile(r"[A-Z]+(?![a-z])|[A-Z]?[a-z]+|\d+")
 
 
 @lru_cache(maxsize=1 << 16)
@@ -57,7 +57,7 @@ def role_of(path: str) -> int:
     """The index in `ROLES` of the file's role. Names match by whole words: `docker/` holds no docs."""
     name = paths.basename(path).lower()
     folders = _words_by_folder(paths.folder(path))
-    is_code = name.rpartition(".")[2] in _CODE
+    is_code = name.rpartition(".")[2] in _CODE_SUFFIXES
     if in_test_folder(path):
         return TEST if is_code and not _has_word(folders, _FIXTURE_WORDS) else FIXTURE
     if name.endswith(_LOCK_ENDS):
@@ -109,8 +109,8 @@ def is_config(path: str) -> bool:
 
 
 def sets_up_a_tool(path: str) -> bool:
-    """Whether the file speaks to a coding tool or a hook runner, as those of `forge init` do."""
-    return path.startswith(_TOOL_SET_UP) and role_of(path) != SOURCE
+    """Whether the file configures a coding tool or a hook runner, as those of `forge init` do."""
+    return path.startswith(_TOOL_CONFIG_PREFIXES) and role_of(path) != SOURCE
 
 
 @lru_cache(maxsize=1 << 16)
@@ -118,23 +118,24 @@ def subject_of(path: str) -> tuple[str, ...]:
     """The words that say what a file is about: ("auth",) for auth.py, AuthTest.java and auth/index.spec.js."""
     for part in reversed(path.split("/")):
         name = part.removesuffix(".snap")
-        if words := tuple(word for word in pieces(name.rpartition(".")[0] or name) if word not in _FILLERS):
+        if words := tuple(word for word in pieces(name.rpartition(".")[0] or name) if word not in _FILLER_WORDS):
             return words
     return ()
 
 
 @lru_cache(maxsize=1 << 16)
 def folder_words(path: str) -> frozenset[str]:
-    return frozenset(pieces(paths.folder(path))) - _FILLERS - {"src", "lib"}
+    """The words in the names of a file's folders, without generic ones such as `src`."""
+    return frozenset(pieces(paths.folder(path))) - _FILLER_WORDS - {"src", "lib"}
 
 
 def pieces(text: str) -> list[str]:
-    """The lower-case words of `parseHTTP_header`, without a plural's s."""
+    """The lower-case words of a name such as `parseHTTP_header`, each without a plural's s."""
     return [word[:-1] if len(word) > 3 and word[-1] == "s" else word for word in _words(text)]
 
 
 def _words(name: str) -> list[str]:
-    return [word.lower() for word in _PIECE.findall(name)]
+    return [word.lower() for word in _WORD.findall(name)]
 
 
 @lru_cache(maxsize=1 << 14)
@@ -157,7 +158,7 @@ def _is_example_folder(folders: list[list[str]]) -> bool:
 
 
 def _is_changelog(path: str, folders: list[list[str]]) -> bool:
-    """`news`, `history` and `release` also name an application's pages and data, so they count only for prose."""
+    """Whether this is a changelog. `news`, `history` and `release` also name app pages, so count only for prose."""
     name = _words(paths.stem(path))[:1]
     if _has_word([*folders, name], _CHANGELOG_WORDS):
         return True

@@ -43,7 +43,7 @@ def as_saved(data: bytes) -> SavedText:
     from charset_normalizer import from_bytes
 
     matches = from_bytes(data, threshold=float("inf"), cp_isolation=_ENCODINGS, preemptive_behaviour=False)
-    match = min(matches, key=lambda one: _ENCODINGS.index(one.encoding))
+    match = min(matches, key=lambda candidate: _ENCODINGS.index(candidate.encoding))
     if not match.bom:
         return SavedText(str(match), match.encoding)
     byte_order = "" if match.encoding == "utf_8" else "_le" if data.startswith(codecs.BOM_LE) else "_be"

@@ -1,11 +1,12 @@
-"""`forge completion`. The scripts are written from the commands' tables, so a Tab starts no Python."""
+"""`forge completion`. The scripts are generated from the commands' tables, so pressing Tab starts no Python."""
 
 from collections.abc import Iterator
 from types import SimpleNamespace
 
+from foreknow.cli import reference
 from foreknow.cli.shared.command import JSON, REPO, Choice, Command, Option, Reply, one_of
 
-_NAMES = {"forgot": ("forgot",), "forge": ("forge", "foreknow")}
+_SCRIPT_NAMES = {"forgot": ("forgot",), "forge": ("forge", "foreknow")}
 _BASH = """\
 _foreknow() {{
     local program=${{COMP_WORDS[0]##*/}} command=${{COMP_WORDS[1]}} word=${{COMP_WORDS[COMP_CWORD]}} offers=
@@ -23,9 +24,7 @@ complete -o default -F _foreknow forge foreknow forgot"""
 
 
 def run(args: SimpleNamespace) -> Reply:
-    from foreknow.cli.reference import commands
-
-    script = _WRITERS[args.shell](commands())
+    script = _WRITERS[args.shell](reference.commands())
     return Reply({"shell": args.shell, "script": script, "degraded": []}, script)
 
 
@@ -34,14 +33,16 @@ def _choices(option: Option) -> str:
 
 
 def _bash(commands: list[tuple[str, Command]]) -> str:
-    offers = {f"{name}::": " ".join(one.name for owner, one in commands if owner == name) for name in _NAMES}
+    offers = {
+        f"{name}::": " ".join(command.name for owner, command in commands if owner == name) for name in _SCRIPT_NAMES
+    }
     for program, command in commands:
-        at = f"{program}:{command.name}:"
+        prefix = f"{program}:{command.name}:"
         flags = [option.name for option in command.options if option.name.startswith("-")]
-        offers[f"{at}-"] = " ".join([*flags, "--help"])
+        offers[f"{prefix}-"] = " ".join([*flags, "--help"])
         for option in filter(_choices, command.options):
-            offers[at + (option.name if option.name in flags else command.name)] = _choices(option)
-    return _BASH.format(cases="\n".join(f'        {place}) offers="{words}" ;;' for place, words in offers.items()))
+            offers[prefix + (option.name if option.name in flags else command.name)] = _choices(option)
+    return _BASH.format(cases="\n".join(f'        {pattern}) offers="{words}" ;;' for pattern, words in offers.items()))
 
 
 def _zsh(commands: list[tuple[str, Command]]) -> str:
@@ -50,24 +51,27 @@ def _zsh(commands: list[tuple[str, Command]]) -> str:
 
 def _fish(commands: list[tuple[str, Command]]) -> str:
     lines = (
-        f"complete -c {name} {line}" for owner, one in commands for name in _NAMES[owner] for line in _fish_lines(one)
+        f"complete -c {name} {line}"
+        for owner, command in commands
+        for name in _SCRIPT_NAMES[owner]
+        for line in _fish_lines(command)
     )
     return "\n".join(lines)
 
 
 def _fish_lines(command: Command) -> Iterator[str]:
-    def described(text: str) -> str:
+    def description_flag(text: str) -> str:
         return "-d '" + text.replace("\\", "\\\\").replace("'", "\\'") + "'"
 
-    inside = f"-n '__fish_seen_subcommand_from {command.name}'"
-    yield f"-n __fish_use_subcommand -f -a {command.name} {described(command.summary)}"
+    condition = f"-n '__fish_seen_subcommand_from {command.name}'"
+    yield f"-n __fish_use_subcommand -f -a {command.name} {description_flag(command.summary)}"
     for option in command.options:
         words = _choices(option)
         if option.name.startswith("--"):
-            takes = f"-x -a '{words}' " if words else "-r " if option.convert and option.nargs != "?" else ""
-            yield f"{inside} -l {option.name[2:]} {takes}{described(option.help)}"
+            value_flags = f"-x -a '{words}' " if words else "-r " if option.convert and option.nargs != "?" else ""
+            yield f"{condition} -l {option.name[2:]} {value_flags}{description_flag(option.help)}"
         elif words:
-            yield f"{inside} -a '{words}'"
+            yield f"{condition} -a '{words}'"
 
 
 _WRITERS = {"bash": _bash, "zsh": _zsh, "fish": _fish}

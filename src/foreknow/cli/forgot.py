@@ -1,4 +1,4 @@
-"""The `forgot` program."""
+"""The entry point of the `forgot` program."""
 
 import gc
 import os
@@ -11,16 +11,16 @@ COMMANDS = {
     "eval": "foreknow.cli.evaluate.backtest",
     "cache": "foreknow.cli.commit.cache",
 }
-_OWN_WORDS = (*COMMANDS, "help", "--help", "-h", "--version", "-v")
+_COMMAND_WORDS = (*COMMANDS, "help", "--help", "-h", "--version", "-v")
 
 
 def main() -> int:
-    """Status 1 means a finding, so not even an installation that has lost a module may end in a traceback."""
+    """Returns the exit status. Status 1 means a finding, so even a broken installation must not end in a traceback."""
     try:
         return _run()
     except Exception as error:
         print(f"forgot: cannot run, so reinstall foreknow: {type(error).__name__}: {error}", file=sys.stderr)
-        return 2 if sys.argv[1:2] != ["check"] and set(sys.argv[1:2]) & set(_OWN_WORDS) else 0
+        return 2 if sys.argv[1:2] != ["check"] and set(sys.argv[1:2]) & set(_COMMAND_WORDS) else 0
 
 
 def _run() -> int:
@@ -30,20 +30,20 @@ def _run() -> int:
     # A run is short and makes no cycles worth collecting. Looking for them, meanwhile and at exit, costs milliseconds.
     gc.disable()
     argv = sys.argv[1:]
-    if not argv or (argv[0] not in _OWN_WORDS and not _is_mistyped_command(argv[0])):
+    if not argv or (argv[0] not in _COMMAND_WORDS and not _is_mistyped_command(argv[0])):
         argv = ["check", *argv]
     if argv[0] == "check" and _has_json_format(argv):
-        argv.insert(1, "--json")  # which also covers the errors that come before the command runs
+        argv.insert(1, "--json")  # so that errors from before the command runs are JSON too
     status = shell.serve("forgot", argv, lambda: shell.dispatch("forgot", ABOUT, COMMANDS, argv), argv[0] == "check")
     gc.freeze()
     return status
 
 
 def _has_json_format(argv: list[str]) -> bool:
-    """Also as --format=json, and with the flag abbreviated."""
+    """Whether `--format json` is given, also as `--format=json` or with the flag abbreviated."""
     flags = argv[: argv.index("--")] if "--" in argv else argv
     words = [part for word in flags for part in word.split("=", 1)]
-    return any(word.startswith("--fo") and words[at + 1 : at + 2] == ["json"] for at, word in enumerate(words))
+    return any(word.startswith("--fo") and words[index + 1 : index + 2] == ["json"] for index, word in enumerate(words))
 
 
 def _is_mistyped_command(word: str) -> bool:

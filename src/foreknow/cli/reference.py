@@ -5,7 +5,7 @@ from foreknow.cli.shared import shell
 from foreknow.cli.shared.command import JSON, REPO, Command, Option
 
 PROGRAMS = {"forgot": (forgot.ABOUT, forgot.COMMANDS), "forge": (forge.ABOUT, catalog.MODULES)}
-_EVERYWHERE = (JSON, REPO)
+_COMMON_OPTIONS = (JSON, REPO)
 _OPENING = """\
 # Commands
 
@@ -17,36 +17,41 @@ The exit status is 0 for fine, 1 for a finding that blocks or fails, and 2 for m
 
 
 def commands() -> list[tuple[str, Command]]:
+    """Each program's name with each of its commands, in the order of the help."""
     return [(program, shell.load(module)) for program, (_, modules) in PROGRAMS.items() for module in modules.values()]
 
 
 def page() -> str:
-    blocks = [_OPENING, _options(_EVERYWHERE)]
+    """The text of docs/commands.md."""
+    blocks = [_OPENING, _options_table(_COMMON_OPTIONS)]
     for program, (about, _) in PROGRAMS.items():
-        own = [command for owner, command in commands() if owner == program]
-        rows = [(f"[`{one.name}`](#{program}-{one.name})", _sentence(one.summary)) for one in own]
+        program_commands = [command for owner, command in commands() if owner == program]
+        rows = [
+            (f"[`{command.name}`](#{program}-{command.name})", _sentence(command.summary))
+            for command in program_commands
+        ]
         blocks += [f"## `{program}`", about, _table(("Command", "Does"), rows)]
-        blocks += [block for command in own for block in _section(program, command)]
+        blocks += [block for command in program_commands for block in _section(program, command)]
     return "\n\n".join(blocks) + "\n"
 
 
 def _section(program: str, command: Command) -> list[str]:
-    arguments = [_spelled(option) for option in command.options if not option.name.startswith("-")]
+    arguments = [_synopsis(option) for option in command.options if not option.name.startswith("-")]
     usage = " ".join([program, command.name, *arguments, "[options]"])
-    options = tuple(option for option in command.options if option not in _EVERYWHERE)
+    options = tuple(option for option in command.options if option not in _COMMON_OPTIONS)
     return [
         f"### `{program} {command.name}`",
         _sentence(command.summary),
         f"```text\nusage:    {usage}\nexample:  {command.example}\n```",
-        *([_options(options)] if options else []),
+        *([_options_table(options)] if options else []),
     ]
 
 
-def _options(options: tuple[Option, ...]) -> str:
-    return _table(("Option", "Meaning"), [(f"`{_spelled(option)}`", option.full_help) for option in options])
+def _options_table(options: tuple[Option, ...]) -> str:
+    return _table(("Option", "Meaning"), [(f"`{_synopsis(option)}`", option.full_help) for option in options])
 
 
-def _spelled(option: Option) -> str:
+def _synopsis(option: Option) -> str:
     if option.convert is None:
         return option.name
     shape = {"": "{}", "?": "[{}]", "*": "[{}...]", "+": "{}..."}[option.nargs]

@@ -1,4 +1,4 @@
-"""The MCP tools as data. One table feeds `tools/list` and the checking of arguments."""
+"""The table of MCP tools, from which `tools/list` is answered and arguments are validated."""
 
 from collections.abc import Callable, Mapping
 from typing import Any, NamedTuple, get_type_hints
@@ -23,6 +23,7 @@ class Tool(NamedTuple):
         return {"type": "object", "properties": properties, "required": [*self.required], "additionalProperties": False}
 
     def listing(self, is_structured: bool) -> dict[str, Any]:
+        """The tool's entry in `tools/list`. With `is_structured`, it has the output schema that newer clients read."""
         hints = {"readOnlyHint": not self.writes, "destructiveHint": False, "idempotentHint": True}
         entry = {
             "name": self.run.__name__,
@@ -32,7 +33,7 @@ class Tool(NamedTuple):
         }
         if not is_structured:
             return entry
-        return entry | {"title": self.title, "outputSchema": schemas.of_shape(get_type_hints(self.run)["return"])}
+        return entry | {"title": self.title, "outputSchema": schemas.schema_of(get_type_hints(self.run)["return"])}
 
 
 def _argument(kind: str, description: str, **more: Any) -> Schema:

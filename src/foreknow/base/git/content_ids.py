@@ -1,4 +1,4 @@
-"""The mode and id of a file on disk, such that staging or committing it changes neither. No filter is run."""
+"""Computes the mode and blob id of a file on disk, which staging or committing it does not change. No filter is run."""
 
 import os
 import stat
@@ -21,13 +21,13 @@ def content_id(full_path: str, algorithm: str = "sha1", largest: int = _LARGEST_
     import hashlib
 
     try:
-        about = os.lstat(full_path)
-        if stat.S_ISLNK(about.st_mode):
+        status = os.lstat(full_path)
+        if stat.S_ISLNK(status.st_mode):
             data = os.fsencode(os.readlink(full_path))
-        elif not stat.S_ISREG(about.st_mode):
+        elif not stat.S_ISREG(status.st_mode):
             return ""
-        elif about.st_size > largest or not os.access(full_path, os.R_OK):
-            data = b"%d %d" % (about.st_size, about.st_mtime_ns)
+        elif status.st_size > largest or not os.access(full_path, os.R_OK):
+            data = b"%d %d" % (status.st_size, status.st_mtime_ns)
         else:
             with open(full_path, "rb") as file:
                 data = file.read()
@@ -37,7 +37,7 @@ def content_id(full_path: str, algorithm: str = "sha1", largest: int = _LARGEST_
 
 
 def as_on_disk(root: str, path: str, algorithm: str = "sha1", largest: int = _LARGEST_READ) -> str:
-    """`MODE ID`, or empty text where there is no file."""
+    """A file's `MODE ID` from its bytes as they are, or "" if there is no file."""
     full = os.path.join(root, path)
     try:
         mode = os.lstat(full).st_mode
@@ -56,7 +56,7 @@ def as_staged(repo: Repo, indexed: Mapping[str, str], filtered: Collection[str],
     if not indexed:
         return {}
     switched_off = _switched_off(repo)
-    found, convertible = {}, {}
+    entries, convertible = {}, {}
     for path, entry in indexed.items():
         largest = _LARGEST_FILTERED if path in filtered else _LARGEST_READ
         mode, _, content = as_on_disk(repo.root, path, algorithm, largest).partition(" ")
@@ -65,19 +65,21 @@ def as_staged(repo: Repo, indexed: Mapping[str, str], filtered: Collection[str],
                 mode = _LINK
             elif "core.filemode" in switched_off:
                 mode = _EXECUTABLE if entry.startswith(_EXECUTABLE) else _PLAIN
-        found[path] = content and f"{mode} {content}"
-        if content and mode != _LINK and path not in filtered and _is_read(os.path.join(repo.root, path)):
+        entries[path] = content and f"{mode} {content}"
+        if content and mode != _LINK and path not in filtered and _is_readable(os.path.join(repo.root, path)):
             convertible[path] = content
-    converted = {path: blob for path, blob in _hashed(repo, list(convertible)).items() if blob != convertible[path]}
+    converted = {
+        path: blob for path, blob in _converted_ids(repo, list(convertible)).items() if blob != convertible[path]
+    }
     # Unless an attribute insists, `git add` spares line ends that the index has as CRLF. `hash-object` does not.
     crlf = _stored_with_crlf(repo, [path for path in converted if indexed[path]])
-    converted |= _hashed(repo, [path for path in crlf if not crlf[path]], "-c", "core.autocrlf=false")
+    converted |= _converted_ids(repo, [path for path in crlf if not crlf[path]], "-c", "core.autocrlf=false")
     converted |= {path: convertible[path] for path in crlf if crlf[path] == "text=auto"}
-    return found | {path: f"{found[path][:6]} {blob}" for path, blob in converted.items()}
+    return entries | {path: f"{entries[path][:6]} {blob}" for path, blob in converted.items()}
 
 
 def with_filter(repo: Repo, paths: Collection[str]) -> set[str]:
-    """Those for which `.gitattributes` names a filter that the settings define."""
+    """The paths for which `.gitattributes` names a filter that git's settings define."""
     keys = repo.start("config", "-z", "--name-only", "--get-regexp", r"^filter\..*\.(clean|process)$").finish().out
     drivers = {key.removeprefix("filter.").rpartition(".")[0] for key in split_paths(keys)}
     if not drivers or not paths:
@@ -88,20 +90,21 @@ def with_filter(repo: Repo, paths: Collection[str]) -> set[str]:
 
 
 def _switched_off(repo: Repo) -> set[str]:
+    """Which of `core.filemode` and `core.symlinks` are false."""
     listed = repo.start("config", "-z", "--type=bool", "--get-regexp", r"^core\.(filemode|symlinks)$").finish().out
     settings = {key: value for key, _, value in (entry.partition("\n") for entry in split_paths(listed))}
     return {key for key, value in settings.items() if value == "false"}
 
 
-def _is_read(full_path: str) -> bool:
+def _is_readable(full_path: str) -> bool:
     try:
         return os.path.getsize(full_path) <= _LARGEST_READ and os.access(full_path, os.R_OK)
     except OSError:
         return False
 
 
-def _hashed(repo: Repo, paths: Sequence[str], *settings: str) -> dict[str, str]:
-    """After git's own conversions: line ends, `ident` and encodings. Git stops at a file that has vanished."""
+def _converted_ids(repo: Repo, paths: Sequence[str], *settings: str) -> dict[str, str]:
+    """Blob ids after git converts line ends, `ident` and encodings. Git stops at a file that has vanished."""
     if not paths:
         return {}
     feed = b"".join(b'"%s"\n' % b"".join(b"\\%03o" % byte for byte in os.fsencode(path)) for path in paths)
@@ -110,12 +113,12 @@ def _hashed(repo: Repo, paths: Sequence[str], *settings: str) -> dict[str, str]:
 
 
 def _stored_with_crlf(repo: Repo, paths: Sequence[str]) -> dict[str, str]:
-    """Those that have CRLF in the index, each with its `text` attribute."""
-    found = {}
+    """The paths that have CRLF in the index, each with its `text` attribute."""
+    attributes = {}
     for start in range(0, len(paths), _PATHS_AT_ONCE):
         for line in split_paths(repo.run("ls-files", "-z", "--eol", "--", *paths[start : start + _PATHS_AT_ONCE])):
-            about, _, path = line.partition("\t")
-            stored, _, attribute = about.split()[:3]
+            header, _, path = line.partition("\t")
+            stored, _, attribute = header.split()[:3]
             if stored in ("i/crlf", "i/mixed"):
-                found[path] = attribute.removeprefix("attr/")
-    return found
+                attributes[path] = attribute.removeprefix("attr/")
+    return attributes

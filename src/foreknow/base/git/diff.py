@@ -1,4 +1,4 @@
-"""What changed, file by file and line by line. Plumbing only, so that no diff setting alters the answer."""
+"""Reads diffs as `FileChange` records. It uses only git's plumbing, so that no diff setting alters the result."""
 
 import os
 from collections.abc import Iterator, Sequence
@@ -18,17 +18,17 @@ _LISTING = ("--raw", "-z", "--no-abbrev", "--no-ext-diff", "--no-textconv", "--i
 _LINES = ("--patch", "--unified=0", "--ignore-cr-at-eol", "--submodule=short", "--no-color")
 _RENAMES = ("--find-renames", "-l1000")
 _CACHED = ("--cached", "--ita-invisible-in-index")
-_TOUCHED = "touched"
+_ONLY_TOUCHED = "touched"
 
 
 def staged(repo: Repo, base: str | None = None, lines: bool = True) -> list[FileChange]:
-    """The index against `base`, which is HEAD unless given."""
+    """The changes in the index against `base`, which is HEAD unless given. Without `lines`, they have no hunks."""
     against = base or repo.head or repo.empty_tree()
-    return _ask(repo, (), "diff-index", (*_CACHED, against), lines)
+    return _run_diff(repo, (), "diff-index", (*_CACHED, against), lines)
 
 
 def expect_staged(repo: Repo, lines: bool) -> None:
-    """Lets git work on `staged` meanwhile."""
+    """Starts the command of `staged` now, so that git works while the caller does."""
     if repo.head:
         repo.start_early(
             *_SETTINGS, "diff-index", *_LISTING, *_RENAMES, *(_LINES if lines else ()), *_CACHED, repo.head
@@ -36,18 +36,19 @@ def expect_staged(repo: Repo, lines: bool) -> None:
 
 
 def between(repo: Repo, old: str, new: str, lines: bool = True) -> list[FileChange]:
-    return _ask(repo, (), "diff-tree", ("-r", old, new), lines)
+    """The changes from one commit or tree to another."""
+    return _run_diff(repo, (), "diff-tree", ("-r", old, new), lines)
 
 
 def uncommitted(repo: Repo, base: str | None = None, among: Sequence[str] = ()) -> list[FileChange]:
-    """Tracked files of the work tree against `base`, which is HEAD unless given."""
+    """The changes to tracked files of the work tree against `base`, which is HEAD unless given."""
     against = base or repo.head or repo.empty_tree()
-    return _really_changed(_ask(repo, without_filters(repo), "diff-index", (against, "--", *among), True))
+    return _really_changed(_run_diff(repo, without_filters(repo), "diff-index", (against, "--", *among), True))
 
 
 def unstaged(repo: Repo, among: Sequence[str] = ()) -> list[FileChange]:
-    """Tracked files of the work tree against the index."""
-    return _really_changed(_ask(repo, without_filters(repo), "diff-files", ("--", *among), True))
+    """The changes to tracked files of the work tree against the index."""
+    return _really_changed(_run_diff(repo, without_filters(repo), "diff-files", ("--", *among), True))
 
 
 def as_added(repo: Repo, path: str) -> FileChange:
@@ -62,7 +63,7 @@ def merge_base(repo: Repo, commit: str) -> str | None:
 
 
 def without_filters(repo: Repo) -> tuple[str, ...]:
-    """Reading the work tree would run the clean filters that `.gitattributes` picks."""
+    """Git arguments that turn off clean filters. Reading the work tree would run those of `.gitattributes`."""
     names = split_paths(repo.start("config", "-z", "--name-only", "--get-regexp", r"^filter\.").finish().out)
     drivers = sorted({name.rpartition(".")[0] for name in names})
     return tuple(
@@ -74,12 +75,14 @@ def without_filters(repo: Repo) -> tuple[str, ...]:
 
 
 def _really_changed(changes: list[FileChange]) -> list[FileChange]:
-    """Plumbing also lists a file whose time stamp alone differs from the index."""
-    return [change for change in changes if change.status != _TOUCHED]
+    """Drops the files whose time stamp alone differs from the index, which plumbing also lists."""
+    return [change for change in changes if change.status != _ONLY_TOUCHED]
 
 
-def _ask(repo: Repo, settings: tuple[str, ...], command: str, rest: tuple[str, ...], lines: bool) -> list[FileChange]:
-    def start(*options: str) -> tuple[int, bytes]:
+def _run_diff(
+    repo: Repo, settings: tuple[str, ...], command: str, rest: tuple[str, ...], lines: bool
+) -> list[FileChange]:
+    def read_output(*options: str) -> tuple[int, bytes]:
         child, output = repo.start(*_SETTINGS, *settings, command, *_LISTING, *options, *rest), bytearray()
         for chunk in child.chunks():
             output += chunk
@@ -88,29 +91,30 @@ def _ask(repo: Repo, settings: tuple[str, ...], command: str, rest: tuple[str, .
                 raise GitError(f"the change's diff is over {_LARGEST_DIFF >> 20} MB; commit it in parts")
         return child.status or 0, bytes(output)
 
-    status, output = start(*_RENAMES, *(_LINES if lines else ()))
+    status, output = read_output(*_RENAMES, *(_LINES if lines else ()))
     if status:
         # A partial clone may lack the old blobs. Names and exact renames need none.
         output = repo.run(*_SETTINGS, *settings, command, *_LISTING, "--find-renames=100%", *rest)
-    changes, patch = _listing(output, repo.deadline)
+    changes, patch = _parse_raw(output, repo.deadline)
     return _with_hunks(repo, changes, patch) if lines and not status else changes
 
 
-def _listing(output: bytes, deadline: Deadline) -> tuple[list[FileChange], bytes]:
+def _parse_raw(output: bytes, deadline: Deadline) -> tuple[list[FileChange], bytes]:
+    """Splits git's output into the changes of its `--raw` part, and the patch that follows."""
     changes = []
-    at = 0
-    while output.startswith(b":", at):
+    position = 0
+    while output.startswith(b":", position):
         deadline.check("reading the diff")
-        end = output.index(b"\0", at)
-        _, _, old, new, status = output[at:end].decode().split(" ")
+        end = output.index(b"\0", position)
+        _, _, old, new, status = output[position:end].decode().split(" ")
         names = []
         for _ in range(2 if status[0] == "R" else 1):
-            at, end = end + 1, output.index(b"\0", end + 1)
-            names.append(output[at:end].decode("utf-8", "surrogateescape"))
+            position, end = end + 1, output.index(b"\0", end + 1)
+            names.append(output[position:end].decode("utf-8", "surrogateescape"))
         blobs = (blob if blob.strip("0") else "" for blob in (old, new))
         changes.append(FileChange(status[0], names[-1], names[0], next(blobs), next(blobs), []))
-        at = end + 1
-    return changes, output[at + 1 :]
+        position = end + 1
+    return changes, output[position + 1 :]
 
 
 def _with_hunks(repo: Repo, changes: list[FileChange], patch: bytes) -> list[FileChange]:
@@ -118,25 +122,27 @@ def _with_hunks(repo: Repo, changes: list[FileChange], patch: bytes) -> list[Fil
     for section in (b"\n" + patch).split(b"\ndiff --git ")[1:]:
         header, _, body = section.partition(b"\n")
         sections[header] = body
-    found: list[FileChange] = []
-    binary = []
+    result: list[FileChange] = []
+    binary_indexes = []
     for change in changes:
         repo.deadline.check("reading the diff")
         text = sections.get(_quoted("a/" + change.old_path) + b" " + _quoted("b/" + change.path))
         if text is None:
-            found.append(change._replace(status=_TOUCHED) if change.status == "M" and not change.new_blob else change)
+            result.append(
+                change._replace(status=_ONLY_TOUCHED) if change.status == "M" and not change.new_blob else change
+            )
         elif b"\nBinary files " in text and b"\n@@ " not in text:
-            binary.append(len(found))
-            found.append(change)
+            binary_indexes.append(len(result))
+            result.append(change)
         else:
-            found.append(change._replace(hunks=_hunks(text)))
+            result.append(change._replace(hunks=_parse_hunks(text)))
     # One git process reads them all, since a commit may hold thousands of images.
-    blobs = [blob for at in binary for blob in (found[at].old_blob, found[at].new_blob) if blob]
+    blobs = [blob for index in binary_indexes for blob in (result[index].old_blob, result[index].new_blob) if blob]
     texts = map(_text, files.read_blobs(repo, blobs, MAX_BYTES + 1))
-    for at in binary:
+    for index in binary_indexes:
         repo.deadline.check("reading the diff")
-        found[at] = found[at]._replace(hunks=_wide_hunks(repo, found[at], texts))
-    return found
+        result[index] = result[index]._replace(hunks=_binary_file_hunks(repo, result[index], texts))
+    return result
 
 
 def _quoted(path: str) -> bytes:
@@ -144,15 +150,15 @@ def _quoted(path: str) -> bytes:
     raw = path.encode("utf-8", "surrogateescape")
     if path.isprintable() and '"' not in path and "\\" not in path:
         return raw
-    named = dict(zip(b'\a\b\t\n\v\f\r"\\', b'abtnvfr"\\', strict=True))
-    spelled = b"".join(
-        b"\\%c" % named[byte] if byte in named else b"\\%03o" % byte if byte < 32 or byte == 127 else b"%c" % byte
+    escapes = dict(zip(b'\a\b\t\n\v\f\r"\\', b'abtnvfr"\\', strict=True))
+    escaped = b"".join(
+        b"\\%c" % escapes[byte] if byte in escapes else b"\\%03o" % byte if byte < 32 or byte == 127 else b"%c" % byte
         for byte in raw
     )
-    return raw if spelled == raw else b'"' + spelled + b'"'
+    return raw if escaped == raw else b'"' + escaped + b'"'
 
 
-def _hunks(section: bytes) -> list[Hunk]:
+def _parse_hunks(section: bytes) -> list[Hunk]:
     hunks = []
     for block in section.decode("utf-8", "replace").split("\n@@ ")[1:]:
         header, *lines = block.split("\n")
@@ -163,8 +169,8 @@ def _hunks(section: bytes) -> list[Hunk]:
     return hunks
 
 
-def _wide_hunks(repo: Repo, change: FileChange, texts: Iterator[str | None]) -> list[Hunk]:
-    """Git calls UTF-16 binary, so those files are compared here. `texts` gives the change's blobs next."""
+def _binary_file_hunks(repo: Repo, change: FileChange, texts: Iterator[str | None]) -> list[Hunk]:
+    """The hunks of a file that git calls binary, as it does UTF-16. `texts` must yield the change's blobs next."""
     old = next(texts) if change.old_blob else ""
     new = next(texts) if change.new_blob else "" if change.status == "D" else _work_text(repo, change.path)
     if old is None or new is None:
@@ -173,8 +179,13 @@ def _wide_hunks(repo: Repo, change: FileChange, texts: Iterator[str | None]) -> 
 
     before, after = _lines(old), _lines(new)
     return [
-        Hunk(a + (b > a), c + (d > c), before[a:b], after[c:d])
-        for tag, a, b, c, d in SequenceMatcher(None, before, after).get_opcodes()
+        Hunk(
+            old_start + (old_end > old_start),
+            new_start + (new_end > new_start),
+            before[old_start:old_end],
+            after[new_start:new_end],
+        )
+        for tag, old_start, old_end, new_start, new_end in SequenceMatcher(None, before, after).get_opcodes()
         if tag != "equal"
     ]
 

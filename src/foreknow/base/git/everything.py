@@ -1,4 +1,4 @@
-"""Everything in the work tree, ignored or not."""
+"""Lists every path in the work tree, ignored or not."""
 
 from typing import NamedTuple
 
@@ -6,16 +6,18 @@ from foreknow.base.git.repo import Repo, split_paths
 
 
 class Everything(NamedTuple):
+    """The paths of a work tree, by what git knows of them."""
+
     tracked: list[str]
     others: list[str]  # files, whether ignored or not
     folders: list[str]  # submodules and folders without tracked files, which git has not looked into
 
 
 def everything(repo: Repo) -> Everything:
-    found = Everything([], [], [])
+    listing = Everything([], [], [])
     for entry in split_paths(repo.run("ls-files", "-z", "-t", "--stage", "--others", "--directory")):
         if entry.startswith("? "):
-            (found.folders if entry.endswith("/") else found.others).append(entry[2:].rstrip("/"))
+            (listing.folders if entry.endswith("/") else listing.others).append(entry[2:].rstrip("/"))
         else:
-            (found.folders if entry[2:8] == "160000" else found.tracked).append(entry.partition("\t")[2])
-    return found
+            (listing.folders if entry[2:8] == "160000" else listing.tracked).append(entry.partition("\t")[2])
+    return listing

@@ -1,4 +1,4 @@
-"""Which files the work tree, the index and a commit hold, and their bytes."""
+"""Lists the files of the work tree, the index and a commit, and reads blobs."""
 
 import os
 from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
@@ -8,13 +8,13 @@ from foreknow.base.git import tool_output
 from foreknow.base.git.repo import Repo, collect, split_paths
 
 REGULAR = ("100644", "100755")
-# Told the names, git does not walk through what is installed there.
+# With these names excluded, git does not walk through installed packages.
 _OTHERS = ("ls-files", "-z", "--others", "--exclude-standard", *(f"--exclude={name}" for name in tool_output.NAMES))
 _MOST_ARGUMENTS = 100
 
 
 def narrowed(wanted: Collection[str]) -> list[str]:
-    """Paths to narrow a git command with. It is quicker to ask about all files than to name very many."""
+    """The paths to limit a git command to, or none if there are so many that asking about all files is quicker."""
     return sorted(wanted) if len(wanted) <= _MOST_ARGUMENTS else []
 
 
@@ -25,17 +25,17 @@ def tracked(repo: Repo, among: Sequence[str] = ()) -> list[str]:
 
 def untracked(repo: Repo, among: Sequence[str] = ()) -> list[str]:
     """Files that are neither in the index nor ignored. Nested repositories and tool output are left out."""
-    return _own_files(repo, repo.run(*_OTHERS, *_within(among)))
+    return _parse_untracked(repo, repo.run(*_OTHERS, *_pathspec(among)))
 
 
 def untracked_later(repo: Repo) -> Callable[[], list[str]]:
-    """Git looks for `untracked` files while the caller works."""
+    """Starts the search for `untracked` files, and returns a function that waits for them."""
     others = repo.start(*_OTHERS)
-    return lambda: _own_files(repo, collect(others))
+    return lambda: _parse_untracked(repo, collect(others))
 
 
 def without_output(repo: Repo, paths: Iterable[str]) -> list[str]:
-    """Those of some untracked paths that no tool has left behind."""
+    """The given untracked paths, without tool output."""
     return tool_output.without_output(repo.root, paths, lambda folder: bool(tracked(repo, [folder])))
 
 
@@ -45,28 +45,31 @@ def untracked_tops(repo: Repo, among: Sequence[str] = ()) -> list[str]:
     Tool output may be among them.
     """
     # Only --killed shows a folder that has taken the place of a tracked file.
-    return sorted(set(split_paths(repo.run(*_OTHERS, "--killed", "--directory", *_within(among)))))
+    return sorted(set(split_paths(repo.run(*_OTHERS, "--killed", "--directory", *_pathspec(among)))))
 
 
 def ignore_settings(repo: Repo) -> Callable[[], dict[str, str] | None]:
-    """What git's settings say on the search for untracked files, by key without `core.`; None if git cannot tell."""
+    """Starts reading the settings that affect untracked files, and returns a function that waits for them.
+
+    It gives them by key without `core.`, or None if git fails.
+    """
     keys = r"^core\.(excludesfile|ignorecase|untrackedcache)$"
     child = repo.start("config", "-z", "--type=path", "--get-regexp", keys)
 
-    def answer() -> dict[str, str] | None:
+    def wait() -> dict[str, str] | None:
         done = child.finish()
         entries = (entry.removeprefix("core.").partition("\n") for entry in split_paths(done.out))
         return {key: value for key, _, value in entries} if done.status in (0, 1) else None
 
-    return answer
+    return wait
 
 
 def tree(repo: Repo, commit: str) -> dict[str, str]:
     """The blob of each regular file in a commit."""
     blobs = {}
     for entry in split_paths(repo.run("ls-tree", "-r", "-z", "--full-tree", commit)):
-        about, _, path = entry.partition("\t")
-        mode, _, blob = about.split(" ")
+        header, _, path = entry.partition("\t")
+        mode, _, blob = header.split(" ")
         if mode in REGULAR:
             blobs[path] = blob
     return blobs
@@ -81,8 +84,8 @@ def tree_changes(repo: Repo, old: str, new: str) -> dict[str, str | None]:
     """What turns `tree(old)` into `tree(new)`: a blob for each path, or None where the file is gone."""
     fields = split_paths(repo.run("diff-tree", "-r", "-z", "--no-renames", "--no-abbrev", old, new))
     changes: dict[str, str | None] = {}
-    for about, path in zip(fields[::2], fields[1::2], strict=True):
-        _, mode, _, blob, _ = about.split(" ")
+    for header, path in zip(fields[::2], fields[1::2], strict=True):
+        _, mode, _, blob, _ = header.split(" ")
         changes[path] = blob if mode in REGULAR else None
     return changes
 
@@ -98,44 +101,45 @@ def read_blobs(repo: Repo, blobs: Sequence[str], keep: int) -> Iterator[bytes | 
         # In a partial clone, an older git dies at the first blob that it may not fetch.
         if "promisor" not in str(error) and "fetch" not in str(error):
             raise
-        present = _present(repo, blobs[done:])
-        found = _contents(repo, [blob for blob in blobs[done:] if blob in present], keep)
-        yield from (next(found) if blob in present else None for blob in blobs[done:])
+        present = _present_blobs(repo, blobs[done:])
+        contents = _contents(repo, [blob for blob in blobs[done:] if blob in present], keep)
+        yield from (next(contents) if blob in present else None for blob in blobs[done:])
 
 
 def absent(repo: Repo, blobs: Collection[str]) -> set[str]:
-    """Those of the repository's blobs that a partial clone has not fetched."""
+    """Which of these blobs a partial clone has not fetched."""
     try:
         is_partial = any(name.endswith(".promisor") for name in os.listdir(f"{repo.common_dir}/objects/pack"))
     except OSError:
         is_partial = False
-    return set(blobs) - _present(repo, blobs) if is_partial and blobs else set()
+    return set(blobs) - _present_blobs(repo, blobs) if is_partial and blobs else set()
 
 
-def _present(repo: Repo, blobs: Iterable[str]) -> set[str]:
+def _present_blobs(repo: Repo, blobs: Iterable[str]) -> set[str]:
     listing = ("rev-list", "--objects", "--no-object-names", "--missing=allow-any", "--ignore-missing", "--stdin")
     return set(repo.run(*listing, feed=_as_lines(blobs)).decode().split())
 
 
 def _contents(repo: Repo, blobs: Sequence[str], keep: int) -> Iterator[bytes | None]:
-    return _batch(repo.stream("cat-file", "--batch", feed=_as_lines(blobs)), keep) if blobs else iter(())
+    return _parse_batch(repo.stream("cat-file", "--batch", feed=_as_lines(blobs)), keep) if blobs else iter(())
 
 
 def _as_lines(blobs: Iterable[str]) -> bytes:
     return "".join(f"{blob}\n" for blob in blobs).encode()
 
 
-def _within(among: Sequence[str]) -> tuple[str, ...]:
+def _pathspec(among: Sequence[str]) -> tuple[str, ...]:
     # Given a common folder, git forgets the rest of its index, and takes a folder with a stray `.git` for a nested
     # repository though it has tracked files. A name that is never listed leaves the paths nothing in common.
     return ("--", *among, ".git") if among else ()
 
 
-def _own_files(repo: Repo, output: bytes) -> list[str]:
+def _parse_untracked(repo: Repo, output: bytes) -> list[str]:
     return without_output(repo, (path for path in split_paths(output) if not path.endswith("/")))
 
 
-def _batch(chunks: Iterator[bytes], keep: int) -> Iterator[bytes | None]:
+def _parse_batch(chunks: Iterator[bytes], keep: int) -> Iterator[bytes | None]:
+    """Parses the output of `cat-file --batch`, and keeps at most `keep` bytes of each object in memory."""
     buffer = bytearray()
     for chunk in chunks:
         buffer += chunk

@@ -1,4 +1,4 @@
-"""What set-up asks git: where it looks for hooks, and which files it would never commit."""
+"""What installing a git hook needs to know: where git looks for hooks, and which files it ignores."""
 
 import os
 from collections.abc import Sequence
@@ -7,7 +7,7 @@ from foreknow.base.git.repo import Repo, split_paths
 
 
 def folder(repo: Repo) -> str:
-    """Follows `core.hooksPath`, and is the same for linked work trees."""
+    """The folder of git's hooks. It follows `core.hooksPath`, and is the same for linked work trees."""
     answer = os.fsdecode(repo.run("rev-parse", "--git-path", "hooks")).removesuffix("\n")
     return os.path.realpath(os.path.join(repo.root, answer))
 

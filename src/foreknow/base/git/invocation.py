@@ -1,4 +1,4 @@
-"""How the `git commit` that runs this hook was called. Git tells a pre-commit hook nothing of its options."""
+"""Finds the options of the `git commit` that runs this hook. Git does not tell a pre-commit hook."""
 
 import os
 import time
@@ -17,23 +17,25 @@ _JUST_NOW = 2  # seconds
 
 
 class Invocation(NamedTuple):
+    """The options of `git commit` that matter to the check."""
+
     amends: bool = False
     fixes: str = ""  # the revision given to --fixup or --squash
 
 
 def of_this_hook(repo: Repo) -> Invocation:
-    """From git's own arguments where the system shows them, else from the author's date. Empty outside a hook."""
+    """The options, from git's arguments in /proc, or else inferred from the author date. Defaults outside a hook."""
     if not (date := os.environ.get("GIT_AUTHOR_DATE")) or not repo.head:
         return Invocation()
     for process, words in _ancestors():
-        if words and os.path.basename(words[0]) == "git" and (arguments := _of_commit(words[1:])) is not None:
+        if words and os.path.basename(words[0]) == "git" and (arguments := _commit_arguments(words[1:])) is not None:
             # A hook may ask about another repository.
             return parse(arguments) if os.path.realpath(f"{process}/cwd") == repo.root else Invocation()
     return Invocation(amends=_keeps_the_date_of_head(repo, date))
 
 
 def parse(arguments: Sequence[str]) -> Invocation:
-    """The arguments of `git commit`, which takes any unambiguous start of a long option."""
+    """Reads the arguments of `git commit`, which accepts any unambiguous prefix of a long option."""
     amends, fixes = False, ""
     words = iter(arguments)
     for word in words:
@@ -42,20 +44,22 @@ def parse(arguments: Sequence[str]) -> Invocation:
             break
         if not word.startswith("--"):
             letters = word[1:] if word.startswith("-") else ""
-            first = next((one for one in letters if one in _SHORT_WITH_VALUE + _SHORT_WITH_OPTIONAL_VALUE), None)
+            first = next(
+                (letter for letter in letters if letter in _SHORT_WITH_VALUE + _SHORT_WITH_OPTIONAL_VALUE), None
+            )
             if first and first in _SHORT_WITH_VALUE and letters.index(first) == len(letters) - 1:
                 next(words, "")
         elif "--amend".startswith(name) or "--no-amend".startswith(name):
             amends = "--amend".startswith(name)
-        elif option := next((one for one in _LONG_WITH_VALUE if one.startswith(name)), None):
+        elif option := next((flag for flag in _LONG_WITH_VALUE if flag.startswith(name)), None):
             value = value if has_value else next(words, "")
             if option in ("--fixup", "--squash"):
                 fixes = value.removeprefix("amend:").removeprefix("reword:")
     return Invocation(amends, fixes)
 
 
-def _of_commit(arguments: Sequence[str]) -> list[str] | None:
-    """What follows the command, if that is `commit`. Git runs an alias as a process with the full command."""
+def _commit_arguments(arguments: Sequence[str]) -> list[str] | None:
+    """The arguments after `commit`, or None for another command. Git runs an alias as a new process, spelled out."""
     words = iter(arguments)
     for word in words:
         if word in _GLOBAL_WITH_VALUE:
@@ -66,21 +70,21 @@ def _of_commit(arguments: Sequence[str]) -> list[str] | None:
 
 
 def _ancestors() -> Iterator[tuple[str, list[str]]]:
-    """The /proc folder and the arguments of each process above this one, nearest first. None without /proc."""
-    number = os.getppid()
-    while number > 0:
-        process = f"/proc/{number}"
+    """The /proc folder and the arguments of each ancestor process, nearest first. Nothing without /proc."""
+    pid = os.getppid()
+    while pid > 0:
+        process = f"/proc/{pid}"
         try:
             with open(f"{process}/cmdline", "rb") as arguments, open(f"{process}/stat", "rb") as status:
                 words = os.fsdecode(arguments.read()).split("\0")[:-1]
-                number = int(status.read().rpartition(b")")[2].split()[1])
+                pid = int(status.read().rpartition(b")")[2].split()[1])
         except (OSError, ValueError, IndexError):
             return
         yield process, words
 
 
 def _keeps_the_date_of_head(repo: Repo, date: str) -> bool:
-    """Git exports the new commit's date as `@SECONDS ZONE`, and an amend keeps the old one.
+    """Whether the new commit's date, which git exports as `@SECONDS ZONE`, is HEAD's, as in an amend.
 
     A script can make two commits in one second, so a date of just now proves nothing.
     """

@@ -1,4 +1,4 @@
-"""Commits, and the files that each one changed."""
+"""Lists commits, and reads the files that each one changed."""
 
 import os
 from collections.abc import Iterator, Sequence
@@ -16,12 +16,12 @@ _AS_COMMITTED = "--no-replace-objects"
 _READ = ("diff-tree", "--stdin", "-r", "--root", "--always", "-z", "--name-status", "--ignore-submodules=none")
 # No field of a change is empty, so an empty field starts a commit.
 _FORMAT = "--format=%x00%H%x00%P%x00%ct%x00%an%x00%ae%x00%s"
-_HEADER = 7
+_HEADER_FIELDS = 7
 # Comparing every deleted file with every added one is most of the cost of reading a history. Past the limit git
 # still pairs files that have the same content, or the same name and similar content.
-_SIMILAR = ("--find-renames", "-l100")
-_IDENTICAL = ("--find-renames=100%",)
-_STRIPE = 200
+_SIMILAR_RENAMES = ("--find-renames", "-l100")
+_EXACT_RENAMES = ("--find-renames=100%",)
+_COMMITS_PER_STRIPE = 200
 _MOST_READERS = 4
 
 
@@ -36,13 +36,13 @@ class Commit(NamedTuple):
 
 
 def newest(repo: Repo, count: int) -> list[str]:
-    """The commits of HEAD that are not merges, newest first."""
+    """The ids of the newest commits of HEAD that are not merges, newest first."""
     limit = f"--max-count={min(count, 2**31 - 1)}"
     return repo.run(_AS_COMMITTED, "rev-list", "--no-merges", limit, repo.head, "--").decode().split()
 
 
 def straight_line(repo: Repo, count: int) -> list[str]:
-    """HEAD and its ancestors, newest first, for as long as each is the only parent of the one before."""
+    """The ids of HEAD and its ancestors, newest first, up to and including the first merge or root commit."""
     output = repo.run(_AS_COMMITTED, "rev-list", "--parents", "--first-parent", f"--max-count={count}", repo.head, "--")
     line = []
     for sha, *parents in map(str.split, output.decode().splitlines()):
@@ -58,8 +58,8 @@ def subjects(repo: Repo, shas: Sequence[str]) -> list[str]:
         return []
     command = (_AS_COMMITTED, "rev-list", "--no-walk=unsorted", "--stdin", "--format=%x00%H%x00%s%x00")
     fields = repo.run(*command, feed="\n".join([*shas, ""]).encode()).decode("utf-8", "surrogateescape").split("\0")
-    found = dict(zip(fields[1::3], fields[2::3], strict=True))
-    return [found.get(sha, "") for sha in shas]
+    subject_by_sha = dict(zip(fields[1::3], fields[2::3], strict=True))
+    return [subject_by_sha.get(sha, "") for sha in shas]
 
 
 def shallow_boundary(repo: Repo) -> list[str]:
@@ -72,35 +72,38 @@ def shallow_boundary(repo: Repo) -> list[str]:
 
 
 def read(repo: Repo, shas: Sequence[str], deadline: Deadline) -> Iterator[Commit]:
-    """The given commits, roughly in the given order. Copies are not renames."""
+    """Yields the given commits with their changes, roughly in the given order. A copy counts as an added file."""
     done = set()
     try:
-        for commit in _read(repo, shas, _SIMILAR, deadline):
+        for commit in _read_in_parallel(repo, shas, _SIMILAR_RENAMES, deadline):
             done.add(commit.sha)
             yield commit
     except GitError:
         # A partial clone lacks the old blobs, and may not fetch them. Exact renames need none.
-        yield from _read(repo, [sha for sha in shas if sha not in done], _IDENTICAL, deadline)
+        yield from _read_in_parallel(repo, [sha for sha in shas if sha not in done], _EXACT_RENAMES, deadline)
 
 
-def _read(repo: Repo, shas: Sequence[str], renames: Sequence[str], deadline: Deadline) -> Iterator[Commit]:
+def _read_in_parallel(repo: Repo, shas: Sequence[str], renames: Sequence[str], deadline: Deadline) -> Iterator[Commit]:
     # Readers take turns down the list, so a deadline cuts off its end and leaves no gaps in its start.
-    stripes = ["\n".join(shas[at : at + _STRIPE]) + "\n" for at in range(0, len(shas), _STRIPE)]
+    stripes = [
+        "\n".join(shas[start : start + _COMMITS_PER_STRIPE]) + "\n"
+        for start in range(0, len(shas), _COMMITS_PER_STRIPE)
+    ]
     count = min(process.cores(), _MOST_READERS, len(stripes))
     command = (_AS_COMMITTED, *_READ, *renames, _FORMAT)
-    feeds = ["".join(stripes[number::count]).encode() for number in range(count)]
+    feeds = ["".join(stripes[index::count]).encode() for index in range(count)]
     readers = [repo.start(*command, feed=feed, deadline=deadline) for feed in feeds]
-    parsers = [_Parser() for _ in readers]
-    for number, chunk in process.together(readers):
-        yield from parsers[number].feed(chunk)
+    parsers = [_LogParser() for _ in readers]
+    for index, chunk in process.together(readers):
+        yield from parsers[index].feed(chunk)
     for reader, parser in zip(readers, parsers, strict=True):
         if reader.status:
             raise GitError(complaint(reader.err))
         yield from parser.feed(b"\0")
 
 
-class _Parser:
-    """Gives out a commit once the next has begun, so that output which was cut short is never taken for whole."""
+class _LogParser:
+    """Parses git's output in chunks. A commit is returned only once the next begins, so a truncated one never is."""
 
     def __init__(self) -> None:
         self._rest = b""
@@ -115,18 +118,18 @@ class _Parser:
         start = 0
         while True:
             try:
-                stop = fields.index("", start + _HEADER)
+                stop = fields.index("", start + _HEADER_FIELDS)
             except ValueError:
                 del fields[:start]
                 return commits
-            commits.append(_commit(fields[start:stop]))
+            commits.append(_parse_commit(fields[start:stop]))
             start = stop
 
 
-def _commit(fields: list[str]) -> Commit:
-    _, sha, parents, time, author, email, subject = fields[:_HEADER]
+def _parse_commit(fields: list[str]) -> Commit:
+    _, sha, parents, time, author, email, subject = fields[:_HEADER_FIELDS]
     changes = []
-    rest = iter(fields[_HEADER:])
+    rest = iter(fields[_HEADER_FIELDS:])
     for status in rest:
         letter = status.lstrip()[0]
         old_path = next(rest) if letter == "R" else ""

@@ -1,4 +1,4 @@
-"""What became of changes: the commits that followed one, and those that revert another."""
+"""Finds what happened after a commit: whether it is still on the branch, what followed it, and reverts."""
 
 import os
 import re
@@ -8,6 +8,8 @@ from foreknow.base.git.repo import Repo
 
 
 class Revert(NamedTuple):
+    """A commit that reverts another."""
+
     sha: str
     parent: str
     subject: str
@@ -27,24 +29,26 @@ def branch(repo: Repo) -> str:
 
 
 def is_ancestor(repo: Repo, commit: str, of: str) -> bool:
-    """False also for a commit that this clone lacks."""
+    """Whether `commit` is an ancestor of `of`. False also for a commit that this clone lacks."""
     return not repo.start("merge-base", "--is-ancestor", "--end-of-options", commit, of).finish().status
 
 
 def after(repo: Repo, commit: str) -> list[str]:
-    """HEAD's own line since a commit, oldest first."""
+    """The ids of HEAD's first-parent commits since `commit`, oldest first."""
     return repo.run("rev-list", "--first-parent", "--reverse", repo.head, f"^{commit}", "--").decode().split()
 
 
 def reverts(repo: Repo, since: str, among: int) -> list[Revert]:
-    """Newest first, among that many commits of HEAD that `since` lacks. To revert a revert is to reapply."""
+    """The reverts in the newest `among` commits that `since` lacks, newest first. A revert of a revert is not one."""
     limits = (f"--max-count={among}", "--no-merges", "--ignore-missing", repo.head, *[f"^{since}"] * bool(since))
     output = repo.run("rev-list", "--format=%x00%H%x00%P%x00%s%x00%b%x00", *limits, "--")
     fields = output.decode("utf-8", "replace").split("\0")
-    found = []
-    for sha, parent, subject, body in zip(*(fields[at::5] for at in range(1, 5)), strict=True):
-        reason, stamps = re.subn(r"This reverts commit \w{7,64}(?:, reversing\s+changes made to \w+)?\.?", "", body)
-        is_revert = stamps or subject.startswith('Revert "')
+    revert_commits = []
+    for sha, parent, subject, body in zip(*(fields[column::5] for column in range(1, 5)), strict=True):
+        reason, revert_lines = re.subn(
+            r"This reverts commit \w{7,64}(?:, reversing\s+changes made to \w+)?\.?", "", body
+        )
+        is_revert = revert_lines or subject.startswith('Revert "')
         if parent and is_revert and not subject.startswith(('Revert "Revert "', 'Reapply "')):
-            found.append(Revert(sha, parent, subject, re.sub(r"(?m)^[\w-]+-by: .*", "", reason).strip()))
-    return found
+            revert_commits.append(Revert(sha, parent, subject, re.sub(r"(?m)^[\w-]+-by: .*", "", reason).strip()))
+    return revert_commits

@@ -1,4 +1,4 @@
-"""How HEAD came to where it is."""
+"""Reads the reflog, to tell commits that were made in this work tree from those that were pulled or checked out."""
 
 from foreknow.base.git.repo import Repo
 

@@ -28,7 +28,7 @@ _ENVIRONMENT = {
 }
 _NEVER_INHERITED = ("GIT_DIFF_OPTS", "GIT_GLOB_PATHSPECS", "GIT_NOGLOB_PATHSPECS", "GIT_ICASE_PATHSPECS")
 # Git sets these for a hook. They describe the hook's own repository and would damage any other.
-_OF_ONE_REPOSITORY = ("GIT_DIR", "GIT_WORK_TREE", "GIT_INDEX_FILE", "GIT_COMMON_DIR", "GIT_OBJECT_DIRECTORY")
+_REPOSITORY_VARIABLES = ("GIT_DIR", "GIT_WORK_TREE", "GIT_INDEX_FILE", "GIT_COMMON_DIR", "GIT_OBJECT_DIRECTORY")
 _OPERATIONS = {
     "MERGE_HEAD": "merge",
     "SQUASH_MSG": "merge",
@@ -48,7 +48,7 @@ class Repo:
         self.head: Final = head  # empty before the first commit
         self.deadline: Final = deadline
         self._env = env
-        self._early: dict[tuple[str, ...], process.Child] = {}
+        self._started_early: dict[tuple[str, ...], process.Child] = {}
 
     def at(self, head: str) -> "Repo":
         """This repository with another commit as HEAD, such as the base of a branch."""
@@ -60,29 +60,32 @@ class Repo:
 
     def _copy(self, head: str, deadline: Deadline) -> "Repo":
         copy = Repo(self.root, self.git_dir, self.common_dir, head, self._env, deadline)
-        copy._early = self._early
+        copy._started_early = self._started_early
         return copy
 
     def start_early(self, *args: str) -> None:
-        """Starts a command now, for the `start` or `run` that will ask for it."""
-        self._early[args] = self.start(*args)
+        """Starts a command now. A later `start` or `run` with the same arguments takes it over."""
+        self._started_early[args] = self.start(*args)
 
     def start(self, *args: str, feed: bytes = b"", deadline: Deadline | None = None) -> process.Child:
         """Starts git without waiting, so that the caller can work meanwhile. Pass the child to `collect`."""
-        if early := self._early.pop(args, None):
+        if early := self._started_early.pop(args, None):
             return early
         return process.Child(_command(self.root, args), self._env, feed, deadline or self.deadline)
 
     def run(self, *args: str, feed: bytes = b"") -> bytes:
+        """Git's standard output. Raises GitError if it fails."""
         return collect(self.start(*args, feed=feed))
 
     def stream(self, *args: str, feed: bytes = b"", deadline: Deadline | None = None) -> Iterator[bytes]:
+        """As `run`, but yields the output as it arrives."""
         child = self.start(*args, feed=feed, deadline=deadline)
         yield from child.chunks()
         if child.status:
             raise GitError(complaint(child.err))
 
     def commit_of(self, revision: str) -> str:
+        """The id of the commit that a revision names. Raises GitError if it names none."""
         done = self.start("rev-parse", "--verify", "--quiet", "--end-of-options", f"{revision}^{{commit}}").finish()
         if done.status:
             raise GitError(f"{revision!r} is not a commit of this repository")
@@ -92,21 +95,23 @@ class Repo:
         return self.run("hash-object", "-t", "tree", "--stdin").decode().strip()
 
     def operation_in_progress(self) -> str | None:
+        """The unfinished "merge", "rebase", "cherry-pick" or "revert", if there is one."""
         for marker, operation in (_OPERATIONS | _OPERATION_REFS).items():
             if os.path.exists(os.path.join(self.git_dir, marker)):
                 return operation
         if not self.has_reftable():
             return None
-        asked = "".join(f"{ref} {operation}\n" for ref, operation in _OPERATION_REFS.items())
-        answers = self.run("cat-file", "--batch-check=%(rest)", feed=asked.encode()).decode().splitlines()
+        queries = "".join(f"{ref} {operation}\n" for ref, operation in _OPERATION_REFS.items())
+        answers = self.run("cat-file", "--batch-check=%(rest)", feed=queries.encode()).decode().splitlines()
         return next((answer for answer in answers if not answer.endswith(" missing")), None)
 
     def has_reftable(self) -> bool:
-        """If so, only git can read HEAD, refs and reflogs."""
+        """Whether refs are stored in a reftable, in which case only git can read HEAD, refs and reflogs."""
         return os.path.isdir(os.path.join(self.common_dir, "reftable"))
 
 
 def collect(child: process.Child) -> bytes:
+    """Waits for a command from `Repo.start`, and returns its output. Raises GitError if it fails."""
     done = child.finish()
     if done.status:
         raise GitError(complaint(done.err))
@@ -114,15 +119,19 @@ def collect(child: process.Child) -> bytes:
 
 
 def split_paths(output: bytes) -> list[str]:
-    """NUL-terminated paths. Bytes that are not UTF-8 survive as surrogates, as in `os`."""
+    """Splits NUL-terminated paths. Bytes that are not UTF-8 survive as surrogates, as in `os`."""
     return output.decode("utf-8", "surrogateescape").split("\0")[:-1]
 
 
 def open_repo(folder: str = ".", deadline: Deadline = NEVER) -> Repo:
+    """The repository that contains `folder`. Raises NoRepository if there is none.
+
+    The variables that git sets for a hook, such as GIT_INDEX_FILE, apply only if they are about this repository.
+    """
     if not os.path.isdir(folder):
         raise NoRepository(f"{folder} is not a folder")
     env = {name: value for name, value in os.environ.items() if name not in _NEVER_INHERITED} | _ENVIRONMENT
-    inherited = {name: os.path.abspath(env.pop(name)) for name in _OF_ONE_REPOSITORY if env.get(name)}
+    inherited = {name: os.path.abspath(env.pop(name)) for name in _REPOSITORY_VARIABLES if env.get(name)}
     if not inherited:
         return _locate(folder, env, deadline)
     here = os.path.realpath(".")
@@ -131,15 +140,15 @@ def open_repo(folder: str = ".", deadline: Deadline = NEVER) -> Repo:
         inherited["GIT_WORK_TREE"] = _nearest_top(here) or here
     if os.path.realpath(folder) == here and not _index_is_elsewhere(inherited):
         return _locate(folder, env | inherited, deadline)
-    return _with_own_variables(folder, env, inherited, deadline)
+    return _open_from_hook(folder, env, inherited, deadline)
 
 
-def _with_own_variables(folder: str, env: dict[str, str], inherited: dict[str, str], deadline: Deadline) -> Repo:
-    """Keeps the inherited variables only if they belong to the repository of `folder`."""
+def _open_from_hook(folder: str, env: dict[str, str], inherited: dict[str, str], deadline: Deadline) -> Repo:
+    """Opens the repository of `folder`, with the inherited variables only if they belong to it."""
     try:
         repo = _locate(folder, env, deadline)
     except NoRepository:
-        if "GIT_DIR" not in inherited or not _within(folder, inherited["GIT_WORK_TREE"]):
+        if "GIT_DIR" not in inherited or not _is_within(folder, inherited["GIT_WORK_TREE"]):
             raise
         return _locate(folder, env | inherited, deadline)
     index = os.environ.get("GIT_INDEX_FILE", "")
@@ -148,10 +157,10 @@ def _with_own_variables(folder: str, env: dict[str, str], inherited: dict[str, s
         inherited["GIT_INDEX_FILE"] = index = os.path.join(_nearest_top(os.path.realpath(".")) or ".", index)
     owner = inherited.get("GIT_DIR") or os.path.dirname(index)
     if not os.path.exists(os.path.join(owner, "HEAD")):  # an index kept outside any git folder
-        ours = _nearest_top(os.path.realpath(".")) == repo.root
+        is_same_repository = _nearest_top(os.path.realpath(".")) == repo.root
     else:
-        ours = os.path.realpath(owner) == repo.git_dir
-    if ours:
+        is_same_repository = os.path.realpath(owner) == repo.git_dir
+    if is_same_repository:
         inherited.pop("GIT_WORK_TREE", None)
         inherited.pop("GIT_DIR", None)
         return Repo(repo.root, repo.git_dir, repo.common_dir, repo.head, env | inherited, deadline)
@@ -173,26 +182,26 @@ def _nearest_top(folder: str) -> str | None:
     return folder
 
 
-def _within(folder: str, top: str) -> bool:
+def _is_within(folder: str, top: str) -> bool:
     return os.path.join(os.path.realpath(folder), "").startswith(os.path.join(os.path.realpath(top), ""))
 
 
 def _locate(folder: str, env: dict[str, str], deadline: Deadline) -> Repo:
-    def ask(*questions: str) -> str:
+    def rev_parse(*flags: str) -> str:
         try:
-            done = process.run(_command(folder, ("rev-parse", *questions)), env, deadline=deadline)
+            done = process.run(_command(folder, ("rev-parse", *flags)), env, deadline=deadline)
         except ProcessError as error:
             raise NoRepository(str(error)) from error
         if done.status > 1:  # 1 only says that HEAD is unborn
-            kind = NoRepository if b"not a git repository" in done.err else GitError
-            raise kind(complaint(done.err))
+            error_type = NoRepository if b"not a git repository" in done.err else GitError
+            raise error_type(complaint(done.err))
         return os.fsdecode(done.out) + ("\n" if done.status else "")
 
-    questions = ("--show-toplevel", "--absolute-git-dir", "--git-common-dir")
-    *places, head, _ = ask(*questions, "--verify", "--quiet", "HEAD").split("\n")
-    if len(places) != len(questions):  # a folder's name holds a newline
-        places = [ask(question)[:-1] for question in questions]
-    root, git_dir, common_dir = (os.path.realpath(os.path.join(folder, place)) for place in places)
+    flags = ("--show-toplevel", "--absolute-git-dir", "--git-common-dir")
+    *folders, head, _ = rev_parse(*flags, "--verify", "--quiet", "HEAD").split("\n")
+    if len(folders) != len(flags):  # a folder's name holds a newline
+        folders = [rev_parse(flag)[:-1] for flag in flags]
+    root, git_dir, common_dir = (os.path.realpath(os.path.join(folder, found_folder)) for found_folder in folders)
     return Repo(root, git_dir, common_dir, head, env, deadline)
 
 
@@ -201,6 +210,7 @@ def _command(folder: str, args: tuple[str, ...]) -> list[str]:
 
 
 def complaint(stderr: bytes) -> str:
+    """The line of git's standard error that says what went wrong."""
     lines = stderr.decode("utf-8", "replace").strip().splitlines() or ["failed"]
     fatal = next((line for line in lines if line.startswith("fatal: ")), lines[-1])
     return f"git: {fatal.removeprefix('fatal: ')}"

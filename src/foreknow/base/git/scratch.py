@@ -1,4 +1,4 @@
-"""What a copy of the work tree needs from git. The user's repository is only read."""
+"""Git operations for a temporary copy of the work tree. The user's repository is only read."""
 
 import os
 import shutil
@@ -14,22 +14,24 @@ _CHECKOUT_SETTINGS = r"^core\.(autocrlf|eol|symlinks|filemode)$"
 
 
 def differences(repo: Repo, state: CodeState, commit: str) -> dict[str, str]:
-    """Each path whose content differs from a commit's, with its `MODE ID` there; empty text if it was not there."""
-    suspects, then = set(state.changed), {}
+    """Each path whose content differs from a commit's, with its `MODE ID` in that commit, or "" if it is new."""
+    suspects, at_commit = set(state.changed), {}
     if commit != repo.head:
         suspects.update(
             split_paths(repo.run("diff-tree", "-r", "-z", "--name-only", "--no-renames", commit, repo.head))
         )
     for entry in split_paths(repo.run("ls-tree", "-r", "-z", "--full-tree", commit)) if commit and suspects else ():
-        about, _, path = entry.partition("\t")
+        header, _, path = entry.partition("\t")
         if path in suspects:
-            mode, _, blob = about.split(" ")
-            then[path] = f"{mode} {blob}"
-    return {path: then.get(path, "") for path in sorted(suspects) if then.get(path) != state.entries.get(path)}
+            mode, _, blob = header.split(" ")
+            at_commit[path] = f"{mode} {blob}"
+    return {
+        path: at_commit.get(path, "") for path in sorted(suspects) if at_commit.get(path) != state.entries.get(path)
+    }
 
 
 def make_repository(repo: Repo, folder: str, commit: str) -> None:
-    """Tests may ask git about their tree. This one borrows the objects, copies the refs, and shares nothing else."""
+    """Makes `folder` a repository at `commit`, since tests may run git. It shares only the original's objects."""
     # The refs are written as files below, whichever format is the default or the original's.
     formats = {"GIT_DEFAULT_REF_FORMAT": "files", "GIT_DEFAULT_HASH": "sha256" if len(commit) == 64 else "sha1"}
     env = {name: value for name, value in os.environ.items() if not name.startswith("GIT_")} | formats
@@ -37,7 +39,7 @@ def make_repository(repo: Repo, folder: str, commit: str) -> None:
         raise GitError(complaint(done.err))
     if not commit:
         return
-    own = os.path.join(folder, ".git")
+    git_dir = os.path.join(folder, ".git")
     written = {
         "objects/info/alternates": os.fsencode(os.path.join(repo.common_dir, "objects")) + b"\n",
         "packed-refs": repo.run(
@@ -46,13 +48,13 @@ def make_repository(repo: Repo, folder: str, commit: str) -> None:
         "HEAD": f"{commit}\n".encode(),
     }
     for name, data in written.items():
-        with open(os.path.join(own, name), "wb") as file:
+        with open(os.path.join(git_dir, name), "wb") as file:
             file.write(data)
-    os.makedirs(os.path.join(own, "info"), exist_ok=True)
+    os.makedirs(os.path.join(git_dir, "info"), exist_ok=True)
     for name in ("shallow", "info/exclude", "info/attributes"):
         if os.path.isfile(source := os.path.join(repo.common_dir, name)):
-            shutil.copyfile(source, os.path.join(own, name))
-    copy = _opened(folder)
+            shutil.copyfile(source, os.path.join(git_dir, name))
+    copy = _open_copy(folder)
     for entry in split_paths(repo.start("config", "-z", "--get-regexp", _CHECKOUT_SETTINGS).finish().out):
         key, _, value = entry.partition("\n")
         copy.run("config", key, value or "true")
@@ -61,14 +63,19 @@ def make_repository(repo: Repo, folder: str, commit: str) -> None:
 
 def check_out(folder: str, paths: Sequence[str]) -> None:
     """Writes files of a copy as its commit has them, with the line ends of a checkout. No filter is run."""
-    copy = _opened(folder)
+    copy = _open_copy(folder)
     unfiltered = [word.replace(".clean=", ".smudge=") for word in without_filters(copy)]
     copy.run(
-        *unfiltered, "checkout-index", "--force", "-z", "--stdin", feed=b"".join(os.fsencode(p) + b"\0" for p in paths)
+        *unfiltered,
+        "checkout-index",
+        "--force",
+        "-z",
+        "--stdin",
+        feed=b"".join(os.fsencode(path) + b"\0" for path in paths),
     )
 
 
-def _opened(folder: str) -> Repo:
+def _open_copy(folder: str) -> Repo:
     copy = open_repo(folder)
     if copy.git_dir != os.path.realpath(os.path.join(folder, ".git")):
         raise GitError(f"git does not take {folder} for a repository")

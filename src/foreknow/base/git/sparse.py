@@ -11,8 +11,8 @@ def skipped_blobs(repo: Repo, among: Sequence[str] = ()) -> dict[str, str]:
     blobs = {}
     for entry in split_paths(repo.run("ls-files", "-z", "-t", "--stage", "--", *among)):
         if entry.startswith("S "):
-            about, _, path = entry.partition("\t")
-            _, mode, blob, _ = about.split(" ")
+            header, _, path = entry.partition("\t")
+            _, mode, blob, _ = header.split(" ")
             if mode in REGULAR:
                 blobs[path] = blob
     return blobs

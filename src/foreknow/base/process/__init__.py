@@ -1,7 +1,8 @@
-"""The one owner of child processes.
+"""Runs short-lived programs, such as git, and collects their output. Only this package starts processes.
 
-Children are started with `posix_spawn` where there is one: importing `subprocess` costs more than running git.
-No child inherits standard input, and none is left running when its deadline passes.
+Children are started with `posix_spawn` where there is one: importing `subprocess` costs more than running git. No child
+inherits standard input, and none is left running when its deadline passes. `group` runs commands that start others, and
+`programs` finds executables.
 """
 
 import os
@@ -23,17 +24,20 @@ _OUR_COMMANDS = ("forge", "forgot", "foreknow")
 
 
 class Finished(NamedTuple):
+    """The exit status and the output of a program that has ended."""
+
     status: int
     out: bytes
     err: bytes
 
 
 def run(argv: Sequence[str], env: Mapping[str, str], feed: bytes = b"", deadline: Deadline = NEVER) -> Finished:
+    """Runs a program to its end, with `feed` as its standard input."""
     return Child(argv, env, feed, deadline).finish()
 
 
 class Child:
-    """A program that runs beside the caller until its output is collected."""
+    """A program that starts at once, and runs in the background until `finish`, `chunks` or `stop` is called."""
 
     def __init__(self, argv: Sequence[str], env: Mapping[str, str], feed: bytes = b"", deadline: Deadline = NEVER):
         self.status: int | None = None
@@ -42,13 +46,13 @@ class Child:
         self._deadline = deadline
         self._feed = memoryview(feed)
         self._pid = 0
-        self._open: list[int] = []
-        self._whole = b""
+        self._open_pipes: list[int] = []
+        self._buffered_output = b""
         try:
             if hasattr(os, "posix_spawnp"):
                 self._spawn(argv, env)
             else:
-                self._run_portably(argv, env, feed)
+                self._run_with_subprocess(argv, env, feed)
         except (OSError, ValueError) as error:
             self.stop()
             raise ProcessError(f"cannot run {self._name}: {error}") from error
@@ -66,8 +70,8 @@ class Child:
             self.stop()
 
     def stop(self) -> None:
-        while self._open:
-            os.close(self._open.pop())
+        while self._open_pipes:
+            os.close(self._open_pipes.pop())
         if self._pid:
             os.kill(self._pid, _SIGKILL)
             os.waitpid(self._pid, 0)
@@ -76,50 +80,50 @@ class Child:
     __del__ = stop
 
     def _spawn(self, argv: Sequence[str], env: Mapping[str, str]) -> None:
-        (their_in, self._in), (self._out, their_out), (self._errors, their_err) = os.pipe(), os.pipe(), os.pipe()
-        self._open = [self._in, self._out, self._errors]
-        theirs = (their_in, their_out, their_err)
+        (child_in, self._stdin), (self._stdout, child_out), (self._stderr, child_err) = os.pipe(), os.pipe(), os.pipe()
+        self._open_pipes = [self._stdin, self._stdout, self._stderr]
+        child_ends = (child_in, child_out, child_err)
         try:
-            actions = [(os.POSIX_SPAWN_DUP2, pipe, number) for number, pipe in enumerate(theirs)]
+            actions = [(os.POSIX_SPAWN_DUP2, pipe, number) for number, pipe in enumerate(child_ends)]
             # Python ignores SIGPIPE. The child must not, or it would outlive a killed parent.
             self._pid = os.posix_spawnp(argv[0], list(argv), env, file_actions=actions, setsigdef=[_SIGPIPE])
         finally:
-            for pipe in theirs:
+            for pipe in child_ends:
                 os.close(pipe)
-        os.set_blocking(self._in, False)
+        os.set_blocking(self._stdin, False)
         self._write()
 
-    def _serve(self, pipe: int) -> bytes:
+    def _transfer(self, pipe: int) -> bytes:
         """Reads or writes a pipe that is ready, and returns what came from standard output."""
         output = b""
-        if pipe == self._in:
+        if pipe == self._stdin:
             self._write()
         elif not (data := os.read(pipe, _CHUNK)):
             self._close(pipe)
-        elif pipe == self._out:
+        elif pipe == self._stdout:
             output = data
         else:
             self.err += data
-        if not self._open:
+        if not self._open_pipes:
             self.status = os.waitstatus_to_exitcode(os.waitpid(self._pid, 0)[1])
             self._pid = 0
         return output
 
     def _write(self) -> None:
         try:
-            self._feed = self._feed[os.write(self._in, self._feed[:_CHUNK]) :]
+            self._feed = self._feed[os.write(self._stdin, self._feed[:_CHUNK]) :]
         except BlockingIOError:
             return
         except BrokenPipeError:
             self._feed = self._feed[:0]
         if not self._feed:
-            self._close(self._in)
+            self._close(self._stdin)
 
     def _close(self, pipe: int) -> None:
-        self._open.remove(pipe)
+        self._open_pipes.remove(pipe)
         os.close(pipe)
 
-    def _run_portably(self, argv: Sequence[str], env: Mapping[str, str], feed: bytes) -> None:
+    def _run_with_subprocess(self, argv: Sequence[str], env: Mapping[str, str], feed: bytes) -> None:
         import subprocess
 
         from foreknow.base.process import programs
@@ -129,24 +133,24 @@ class Child:
             done = subprocess.run(argv, env=env, input=feed, capture_output=True, timeout=self._deadline.remaining())
         except subprocess.TimeoutExpired:
             raise DeadlinePassed(f"out of time while waiting for {self._name}") from None
-        self.status, self._whole, self.err = done.returncode, done.stdout, done.stderr
+        self.status, self._buffered_output, self.err = done.returncode, done.stdout, done.stderr
 
 
 def together(children: Sequence[Child]) -> Generator[tuple[int, bytes], None, None]:
-    """Standard output of several children as it arrives, with each one's number, so that none waits on a full pipe."""
+    """Yields (index, chunk) as standard output arrives from any of the children, so that none waits on a full pipe."""
     try:
-        yield from ((number, child._whole) for number, child in enumerate(children) if child._whole)
-        while owners := {pipe: number for number, child in enumerate(children) for pipe in child._open}:
+        yield from ((index, child._buffered_output) for index, child in enumerate(children) if child._buffered_output)
+        while index_by_pipe := {pipe: index for index, child in enumerate(children) for pipe in child._open_pipes}:
             poller = select.poll()
-            for pipe, number in owners.items():
-                poller.register(pipe, select.POLLOUT if pipe == children[number]._in else select.POLLIN)
-            running = [child for child in children if child._open]
+            for pipe, index in index_by_pipe.items():
+                poller.register(pipe, select.POLLOUT if pipe == children[index]._stdin else select.POLLIN)
+            running = [child for child in children if child._open_pipes]
             for child in running:
                 child._deadline.check(f"waiting for {child._name}")
             waits = [wait * 1000 for child in running if (wait := child._deadline.remaining()) is not None]
             for pipe, _ in poller.poll(min(waits, default=None)):
-                if data := children[owners[pipe]]._serve(pipe):
-                    yield owners[pipe], data
+                if data := children[index_by_pipe[pipe]]._transfer(pipe):
+                    yield index_by_pipe[pipe], data
     finally:
         for child in children:
             child.stop()
@@ -157,14 +161,14 @@ def cores() -> int:
 
 
 def forks_pay() -> bool:
-    """Whether `spread` has several workers, which start with this process's memory."""
+    """Whether `spread` has several workers, and forks them, so that they start with this process's memory."""
     return cores() > 1 and _start_method() == "fork"
 
 
 def spread(work: Callable[[Job], Result], jobs: Iterable[Job], most: int = 8) -> Generator[Result, None, None]:
-    """Results in order, computed on every core. Only a few jobs are in flight, which bounds memory.
+    """Like `map`, on up to `most` worker processes. Only a few jobs are in flight, which bounds memory.
 
-    If `forks_pay`, `work` may be a closure, and each worker keeps its own state of it from one job to the next.
+    If `forks_pay`, `work` may be a closure, and each worker keeps its own copy of it from one job to the next.
     """
     if cores() == 1 or not (method := _start_method()):
         yield from map(work, jobs)
@@ -176,18 +180,18 @@ def spread(work: Callable[[Job], Result], jobs: Iterable[Job], most: int = 8) ->
 
     workers = min(cores(), most)
     try:
-        pool = ProcessPoolExecutor(workers, multiprocessing.get_context(method), _begin_work, (work,))
+        pool = ProcessPoolExecutor(workers, multiprocessing.get_context(method), _init_worker, (work,))
     except (OSError, NotImplementedError):  # a sandbox without semaphores
         yield from map(work, jobs)
         return
-    flying: deque[Future[Result]] = deque()
+    pending: deque[Future[Result]] = deque()
     try:
         for job in jobs:
-            flying.append(pool.submit(_do_work, job))
-            if len(flying) > 3 * workers:
-                yield flying.popleft().result()
-        while flying:
-            yield flying.popleft().result()
+            pending.append(pool.submit(_run_job, job))
+            if len(pending) > 3 * workers:
+                yield pending.popleft().result()
+        while pending:
+            yield pending.popleft().result()
     except BrokenProcessPool as error:
         raise ProcessError("a worker process died") from error
     finally:
@@ -195,7 +199,7 @@ def spread(work: Callable[[Job], Result], jobs: Iterable[Job], most: int = 8) ->
 
 
 def _start_method() -> str | None:
-    """A worker that is not forked runs the main script again, which only our own commands are sure to survive."""
+    """How to start workers, or None. A spawned one reruns the main script, which only ours are sure to survive."""
     if hasattr(os, "fork"):
         return "fork"
     return "spawn" if os.path.splitext(os.path.basename(sys.argv[0]))[0] in _OUR_COMMANDS else None
@@ -204,18 +208,18 @@ def _start_method() -> str | None:
 _work: Callable[[Any], Any]  # set in a worker only
 
 
-def _begin_work(work: Callable[[Any], Any]) -> None:
+def _init_worker(work: Callable[[Any], Any]) -> None:
     global _work
     _work = work
     _end_with_parent()
 
 
-def _do_work(job: Any) -> Any:
+def _run_job(job: Any) -> Any:
     return _work(job)
 
 
 def _end_with_parent() -> None:
-    """A worker whose parent was killed would wait for its next job for ever."""
+    """Makes this worker exit when its parent does. Otherwise it would wait for its next job for ever."""
     import multiprocessing
     import threading
 

@@ -1,4 +1,4 @@
-"""Runs a command, such as a project's tests, so that nothing which it starts outlives it."""
+"""Runs a command, such as a project's tests, in its own process group, and kills all that it leaves running."""
 
 import os
 import signal
@@ -16,12 +16,14 @@ from foreknow.base.errors import DeadlinePassed, ProcessError
 from foreknow.base.process import Finished, programs
 
 _CHUNK = 1 << 16
-_MOST_OUTPUT = 64 << 20  # bytes; the oldest are dropped, since runners sum up at the end
-_ENDINGS = [getattr(signal, name) for name in ("SIGTERM", "SIGHUP") if hasattr(signal, name)]
+_MOST_OUTPUT = 64 << 20  # bytes; the oldest are dropped, since test runners print their summary last
+_TERMINATION_SIGNALS = [getattr(signal, name) for name in ("SIGTERM", "SIGHUP") if hasattr(signal, name)]
 _GRACE = 1.0  # seconds between asking a group to end and killing it
 
 
 class Ended(NamedTuple):
+    """The result of `run`."""
+
     status: int
     output: bytes  # standard output and error, as they were interleaved
     timed_out: bool
@@ -33,16 +35,20 @@ class _Signalled(BaseException):
 
 
 def run(argv: Sequence[str], folder: str, env: Mapping[str, str], seconds: float | None) -> Ended:
+    """Runs a command in `folder` for at most `seconds`. It keeps the last 64 MB of output."""
     start = time.monotonic()
-    status, (output,) = _supervised(argv, folder, env, seconds, b"", None)
+    status, (output,) = _run_supervised(argv, folder, env, seconds, b"", None)
     return Ended(status or 0, output, status is None, time.monotonic() - start)
 
 
 def run_apart(
     argv: Sequence[str], env: Mapping[str, str], folder: str, feed: bytes, deadline: Deadline, most_bytes: int
 ) -> Finished:
-    """For a program whose output is an answer: its errors are kept apart, and too much output is a fault."""
-    status, (out, err) = _supervised(argv, folder, env, deadline.remaining(), feed, most_bytes)
+    """Runs a command, and keeps its standard output and error separate.
+
+    Raises DeadlinePassed if time runs out, and ProcessError if it prints more than `most_bytes`.
+    """
+    status, (out, err) = _run_supervised(argv, folder, env, deadline.remaining(), feed, most_bytes)
     if status is None:
         raise DeadlinePassed(f"out of time while waiting for {argv[0]}")
     if len(out) > most_bytes:
@@ -50,19 +56,21 @@ def run_apart(
     return Finished(status, out, err)
 
 
-def _supervised(
-    argv: Sequence[str], folder: str, env: Mapping[str, str], seconds: float | None, feed: bytes, most: int | None
+def _run_supervised(
+    argv: Sequence[str], folder: str, env: Mapping[str, str], seconds: float | None, feed: bytes, most_bytes: int | None
 ) -> tuple[int | None, list[bytes]]:
     """The exit status, or None if time ran out, and what came from each pipe."""
     status = None
-    with ExitStack() as ending:
-        with _undisturbed():
-            watch = ending.enter_context(_guard())
-            child = _spawn(argv, folder, env, bool(feed), most is not None)
-            ending.callback(_end, child)
+    with ExitStack() as cleanup:
+        with _signals_deferred():
+            watch = cleanup.enter_context(_watchdog())
+            child = _spawn(argv, folder, env, bool(feed), most_bytes is not None)
+            cleanup.callback(_terminate, child)
             watch(child.pid)
         received: dict[IO[bytes], deque[bytes]] = {pipe: deque() for pipe in (child.stdout, child.stderr) if pipe}
-        threads = [threading.Thread(target=_drain, args=(child, *pair, most), daemon=True) for pair in received.items()]
+        threads = [
+            threading.Thread(target=_drain, args=(child, *pair, most_bytes), daemon=True) for pair in received.items()
+        ]
         threads += [threading.Thread(target=_send, args=(child.stdin, feed), daemon=True)] if feed else []
         for thread in threads:
             thread.start()
@@ -74,6 +82,7 @@ def _supervised(
 
 
 def shell(line: str) -> list[str]:
+    """The command line that runs `line` in the system's shell."""
     return [os.environ.get("COMSPEC", "cmd.exe"), "/c", line] if sys.platform == "win32" else ["/bin/sh", "-c", line]
 
 
@@ -83,11 +92,11 @@ def unwinding() -> Iterator[None]:
     if threading.current_thread() is not threading.main_thread():
         yield
         return
-    numbers = [number for number in _ENDINGS if signal.getsignal(number) == signal.SIG_DFL]
+    numbers = [number for number in _TERMINATION_SIGNALS if signal.getsignal(number) == signal.SIG_DFL]
 
     def interrupt(number: int, _: object) -> None:
-        for each in numbers:
-            signal.signal(each, signal.SIG_IGN)
+        for handled in numbers:
+            signal.signal(handled, signal.SIG_IGN)
         raise _Signalled(number)
 
     caught = 0
@@ -107,13 +116,13 @@ def unwinding() -> Iterator[None]:
         raise SystemExit(128 + caught)  # process 1 of a container is deaf to a signal without a handler
 
 
-def _drain(child: "subprocess.Popen[bytes]", pipe: IO[bytes], chunks: deque[bytes], most: int | None) -> None:
+def _drain(child: "subprocess.Popen[bytes]", pipe: IO[bytes], chunks: deque[bytes], most_bytes: int | None) -> None:
     size = 0
     with pipe:
         while chunk := pipe.read(_CHUNK):
             chunks.append(chunk)
             size += len(chunk)
-            if most is not None and size > most:
+            if most_bytes is not None and size > most_bytes:
                 child.kill()
                 return
             while size > _MOST_OUTPUT:
@@ -128,14 +137,14 @@ def _send(pipe: IO[bytes], feed: bytes) -> None:
 
 
 def _spawn(
-    argv: Sequence[str], folder: str, env: Mapping[str, str], is_fed: bool, keeps_errors_apart: bool
+    argv: Sequence[str], folder: str, env: Mapping[str, str], has_input: bool, keeps_errors_apart: bool
 ) -> "subprocess.Popen[bytes]":
     try:
         return subprocess.Popen(
             programs.resolved(argv, env.get("PATH")),
             cwd=folder,
             env=env,
-            stdin=subprocess.PIPE if is_fed else subprocess.DEVNULL,
+            stdin=subprocess.PIPE if has_input else subprocess.DEVNULL,
             stdout=subprocess.PIPE,
             stderr=subprocess.PIPE if keeps_errors_apart else subprocess.STDOUT,
             bufsize=0,
@@ -146,12 +155,16 @@ def _spawn(
 
 
 @contextmanager
-def _undisturbed() -> Iterator[None]:
-    """Puts off the handlers that raise. One that ran while a child starts would leave nobody to end it."""
+def _signals_deferred() -> Iterator[None]:
+    """Delays signal handlers until the block ends. One that raised while a child starts would leave it running."""
     is_main = threading.current_thread() is threading.main_thread()
-    numbers = [number for number in (signal.SIGINT, *_ENDINGS) if is_main and callable(signal.getsignal(number))]
+    numbers = [
+        number for number in (signal.SIGINT, *_TERMINATION_SIGNALS) if is_main and callable(signal.getsignal(number))
+    ]
     caught: list[int] = []
-    handlers = {number: signal.signal(number, lambda got, _: caught.append(got)) for number in numbers}
+    handlers = {
+        number: signal.signal(number, lambda received_signal, _: caught.append(received_signal)) for number in numbers
+    }
     try:
         yield
     finally:
@@ -162,58 +175,59 @@ def _undisturbed() -> Iterator[None]:
 
 
 @contextmanager
-def _guard() -> Iterator[Callable[[int], None]]:
-    """A shell waits on a pipe from us, and kills the group that it was told of if we are killed before we can."""
+def _watchdog() -> Iterator[Callable[[int], None]]:
+    """Yields a function that takes a process group's id. A helper shell kills that group if this process is killed."""
     if sys.platform == "win32":  # where \bin\sh is a folder that any user may fill
         yield lambda _: None
         return
     argv, quiet = ["/bin/sh", "-c", 'read group && { read done || kill -9 "-$group"; }'], subprocess.DEVNULL
     try:
-        guard = subprocess.Popen(argv, 0, stdin=subprocess.PIPE, stdout=quiet, stderr=quiet, start_new_session=True)
+        watchdog = subprocess.Popen(argv, 0, stdin=subprocess.PIPE, stdout=quiet, stderr=quiet, start_new_session=True)
     except OSError:
         yield lambda _: None
         return
 
     def watch(group: int) -> None:
-        if guard.stdin:
-            guard.stdin.write(b"%d\n" % group)
+        if watchdog.stdin:
+            watchdog.stdin.write(b"%d\n" % group)
 
     try:
         yield watch
     finally:
-        guard.communicate(b"\n\n")
+        watchdog.communicate(b"\n\n")
 
 
-def _end(child: "subprocess.Popen[bytes]") -> None:
+def _terminate(child: "subprocess.Popen[bytes]") -> None:
+    """Ends the child, its group and its descendants: by SIGTERM, and after `_GRACE` by SIGKILL."""
     if sys.platform == "win32":
         if child.poll() is None:
             taskkill = os.path.join(os.environ.get("SYSTEMROOT", r"C:\Windows"), "System32", "taskkill.exe")
             subprocess.run([taskkill, "/T", "/F", "/PID", str(child.pid)], capture_output=True)
         child.wait()
         return
-    strays = _descendants(child.pid) if child.poll() is None else []
+    descendants = _descendants(child.pid) if child.poll() is None else []
     try:
-        _signal(child.pid, strays, signal.SIGTERM)
+        _send_signal(child.pid, descendants, signal.SIGTERM)
         with suppress(subprocess.TimeoutExpired):
             child.wait(_GRACE)
     finally:
-        _signal(child.pid, strays, signal.SIGKILL)
+        _send_signal(child.pid, descendants, signal.SIGKILL)
         child.wait()
 
 
-def _signal(group: int, strays: Sequence[int], number: int) -> None:
-    for target in (-group, *strays):
+def _send_signal(group: int, descendants: Sequence[int], number: int) -> None:
+    for target in (-group, *descendants):
         with suppress(ProcessLookupError, PermissionError):
             os.kill(target, number)
 
 
 def _descendants(ancestor: int) -> list[int]:
-    """Where /proc tells. A test may have started a server in a group of its own."""
+    """The ids of a process's descendants; empty without /proc. A test may start a server in a group of its own."""
     children: dict[int, list[int]] = {}
     for name in os.listdir("/proc") if os.path.isdir("/proc") else ():
         with suppress(OSError, ValueError, IndexError), open(f"/proc/{int(name)}/stat", "rb") as file:
             children.setdefault(int(file.read().rpartition(b")")[2].split()[1]), []).append(int(name))
-    found = [ancestor]
-    for parent in found:
-        found += children.pop(parent, [])
-    return found[1:]
+    family = [ancestor]
+    for parent in family:
+        family += children.pop(parent, [])
+    return family[1:]

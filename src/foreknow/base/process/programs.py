@@ -30,6 +30,8 @@ def resolved(argv: Sequence[str], path: str | None = None) -> list[str]:
 def _find_on_windows(name: str, path: str | None, endings: list[str]) -> str | None:
     has_ending = name.lower().endswith((*endings, ".com", ".bat", ".cmd"))
     names = [name] if has_ending else [name + ending for ending in endings]
-    listed = (os.environ.get("PATH", "") if path is None else path).split(os.pathsep)
-    folders = [""] if os.path.dirname(name) else filter(os.path.isabs, (folder.strip('"') for folder in listed))
-    return next(filter(os.path.isfile, (os.path.join(folder, one) for folder in folders for one in names)), None)
+    path_entries = (os.environ.get("PATH", "") if path is None else path).split(os.pathsep)
+    folders = [""] if os.path.dirname(name) else filter(os.path.isabs, (folder.strip('"') for folder in path_entries))
+    return next(
+        filter(os.path.isfile, (os.path.join(folder, file_name) for folder in folders for file_name in names)), None
+    )

@@ -1,4 +1,8 @@
-"""Finds secrets in text. `redact` is generous, for what is stored or quoted; `secrets` is strict, for findings."""
+"""Finds and masks secrets in text.
+
+`redact` errs towards masking, for text that is stored or quoted. `find_secrets` errs towards silence, for findings. The
+detectors are imported on first use, since many runs need only `MARK`.
+"""
 
 import os
 from collections.abc import Iterable
@@ -8,6 +12,8 @@ MARK = "[redacted]"
 
 
 class Secret(NamedTuple):
+    """Where a secret is in a text, and its kind, such as "GitHub token"."""
+
     kind: str
     start: int
     end: int
@@ -18,35 +24,35 @@ def redact(text: str, known: Iterable[str] = ()) -> str:
 
     A known value is also found where it has been shortened, escaped or cut up by a diff.
     """
-    return replaced(text, _spans(text, known, is_settings=False))
+    return replaced(text, _secret_spans(text, known, is_settings=False))
 
 
 def redact_file(path: str, text: str, known: Iterable[str] = ()) -> str:
     """As `redact`, for the text of a file. Every line keeps its number."""
     from foreknow.base.redact.files import is_settings
 
-    return replaced(text, _spans(text, known, is_settings(path)), keep_lines=True)
+    return replaced(text, _secret_spans(text, known, is_settings(path)), keep_lines=True)
 
 
 def secrets(text: str) -> list[Secret]:
-    """What is most probably a real secret, in order. Placeholders and plain words are left out."""
+    """The parts of a text that are most probably real secrets, in order, without placeholders and plain words."""
     from foreknow.base.redact import patterns, values
 
     kept: list[Secret] = []
-    for secret in sorted(map(Secret._make, patterns.find(text, strict=True)), key=lambda one: one.start):
+    for secret in sorted(map(Secret._make, patterns.find(text, strict=True)), key=lambda secret: secret.start):
         if not (kept and secret.start < kept[-1].end) and not values.is_placeholder(text[secret.start : secret.end]):
             kept.append(secret)
     return kept
 
 
 def holds_secret(text: str, known: tuple[str, ...]) -> bool:
-    """As strict as `secrets`, but for the `known` values."""
+    """Whether `find_secrets` finds anything in the text, or the text has one of the `known` values."""
     from foreknow.base.redact import fragments
 
     return bool(secrets(text) or fragments.find(text, known))
 
 
-def _spans(text: str, known: Iterable[str], is_settings: bool) -> list[tuple[int, int]]:
+def _secret_spans(text: str, known: Iterable[str], is_settings: bool) -> list[tuple[int, int]]:
     from foreknow.base.redact import fragments, patterns, values
 
     spans = [(start, end) for _, start, end in patterns.find(text, is_settings=is_settings)]
@@ -54,13 +60,13 @@ def _spans(text: str, known: Iterable[str], is_settings: bool) -> list[tuple[int
 
 
 def replaced(text: str, spans: list[tuple[int, int]], mark: str = MARK, keep_lines: bool = False) -> str:
-    """Spans that touch or overlap get one mark."""
+    """The text with `mark` in place of each span. Spans that touch or overlap get one mark."""
     pieces: list[str] = []
-    at = 0
+    position = 0
     for start, end in sorted(spans):
-        if start > at or not pieces:
-            pieces += [text[at:start], mark]
+        if start > position or not pieces:
+            pieces += [text[position:start], mark]
         if keep_lines:
-            pieces.append("\n" * text.count("\n", max(start, at), end))
-        at = max(at, end)
-    return "".join(pieces) + text[at:]
+            pieces.append("\n" * text.count("\n", max(start, position), end))
+        position = max(position, end)
+    return "".join(pieces) + text[position:]

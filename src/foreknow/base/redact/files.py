@@ -1,4 +1,6 @@
-"""Which files hold secrets, by their names alone. It loads nothing, since every listing of files asks it."""
+"""Tells by its path whether a file holds secrets. Every listing of files uses this, so it compiles no pattern."""
+
+import re
 
 _NAMES = """
     .envrc .flaskenv .dev.vars .npmrc .pypirc .netrc _netrc .pgpass .my.cnf .mylogin.cnf .git-credentials .htpasswd
@@ -60,8 +62,6 @@ def holds_secrets(path: str) -> bool:
 
 def without_values(text: str) -> str:
     """The names that a file of secrets sets, which are all that may be indexed of it."""
-    import re
-
     return " ".join(
         re.findall(r"""(?m)^[ \t]*(?:export +)?["']?([A-Za-z_][\w.-]{0,80}+)["']?[ \t]*[:=](?!=*$)""", text)
     )

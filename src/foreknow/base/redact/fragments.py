@@ -17,42 +17,47 @@ _ELLIPSIS = r"\.\.\.|…|\[\d+ chars\]|\*{3,}"
 
 
 def find(text: str, known: tuple[str, ...]) -> list[Span]:
-    """Spans in no order, which may overlap."""
+    """Where the `known` values, or telling parts of them, are in the text. The spans have no order, and may overlap."""
     known = tuple(filter(None, known))
-    return [*_whole(text, known), *_shortened(text, known), *_pieces(text, known)] if known and text else []
+    return (
+        [*_whole_values(text, known), *_shortened_values(text, known), *_shared_pieces(text, known)]
+        if known and text
+        else []
+    )
 
 
-def _whole(text: str, known: tuple[str, ...]) -> Iterator[Span]:
-    for spelling in _spellings(known):
+def _whole_values(text: str, known: tuple[str, ...]) -> Iterator[Span]:
+    for spelling in _encodings(known):
         is_word = len(spelling) < 8 or (spelling.isalpha() and len(spelling) < 12)
-        at = -1
-        while (at := text.find(spelling, at + 1)) >= 0:
-            end = at + len(spelling)
-            if not (is_word and (text[at - 1 : at].isalnum() or text[end : end + 1].isalnum())):
-                yield at, end
+        position = -1
+        while (position := text.find(spelling, position + 1)) >= 0:
+            end = position + len(spelling)
+            if not (is_word and (text[position - 1 : position].isalnum() or text[end : end + 1].isalnum())):
+                yield position, end
 
 
 @lru_cache(maxsize=8)
-def _spellings(known: tuple[str, ...]) -> set[str]:
+def _encodings(known: tuple[str, ...]) -> set[str]:
+    """The values as they are, and as JSON, Python, URLs, hex and base64 would encode them."""
     import base64
     import json
     from urllib.parse import quote
 
-    found = set(known)
+    encoded = set(known)
     for value in known:
         data = value.encode("utf-8", "replace")
-        found |= {json.dumps(value)[1:-1], repr(data)[2:-1], quote(data, safe="")}
+        encoded |= {json.dumps(value)[1:-1], repr(data)[2:-1], quote(data, safe="")}
         if len(data) >= 8:
-            found.add(data.hex())
+            encoded.add(data.hex())
             # In a longer text, such as `user:password`, a value may start at any of three places in a group.
             for skip in range(3):
                 groups = data[skip : skip + (len(data) - skip) // 3 * 3]
-                found.add(base64.b64encode(groups).decode())
-            found.add(base64.b64encode(data).decode())
-    return found
+                encoded.add(base64.b64encode(groups).decode())
+            encoded.add(base64.b64encode(data).decode())
+    return encoded
 
 
-def _shortened(text: str, known: tuple[str, ...]) -> Iterator[Span]:
+def _shortened_values(text: str, known: tuple[str, ...]) -> Iterator[Span]:
     """The start of a secret before an ellipsis, and its end after one."""
     for gap in re.finditer(_ELLIPSIS, text):
         before, after = text[max(0, gap.start() - 200) : gap.start()], text[gap.end() : gap.end() + 200]
@@ -71,31 +76,36 @@ def _shortened(text: str, known: tuple[str, ...]) -> Iterator[Span]:
 
 
 def _is_cut_value(piece: str, beside: str) -> bool:
-    """A plain word before dots is prose, unless it is in quotes."""
+    """Whether a piece next to an ellipsis is part of a value. A plain word there is prose, unless it is quoted."""
     return not piece.isalpha() or (beside != "" and beside in "'\"<>[]=")
 
 
-def _pieces(text: str, known: tuple[str, ...]) -> Iterator[Span]:
+def _shared_pieces(text: str, known: tuple[str, ...]) -> Iterator[Span]:
     """Stretches that the text shares with a secret, when both are reduced to letters and digits."""
-    seeds, bare = _seeds(known), re.sub(_SKIPPED, "", text).lower()
-    places: list[int] = []
-    done = 0
-    for at in [at for at in range(len(bare) - _SEED + 1) if bare[at : at + _SEED] in seeds]:
-        if at + _SEED <= done:
+    seeds, reduced = _seeds(known), re.sub(_SKIPPED, "", text).lower()
+    offsets: list[int] = []
+    covered = 0
+    for position in [
+        position for position in range(len(reduced) - _SEED + 1) if reduced[position : position + _SEED] in seeds
+    ]:
+        if position + _SEED <= covered:
             continue
-        for value, letters, start in seeds[bare[at : at + _SEED]]:
+        for value, letters, start in seeds[reduced[position : position + _SEED]]:
             size = _SEED
-            while start + size < len(letters) and bare[at + size : at + size + 1] == letters[start + size].lower():
+            while (
+                start + size < len(letters)
+                and reduced[position + size : position + size + 1] == letters[start + size].lower()
+            ):
                 size += 1
-            places = places or _places(text)
-            first, last = places[at], places[at + size - 1] + 1
-            if _gives_away(value, letters[start : start + size], size == len(letters), text[first:last]):
-                done = max(done, at + size)
+            offsets = offsets or _kept_offsets(text)
+            first, last = offsets[position], offsets[position + size - 1] + 1
+            if _reveals_secret(value, letters[start : start + size], size == len(letters), text[first:last]):
+                covered = max(covered, position + size)
                 yield first, last
 
 
-def _gives_away(value: str, piece: str, is_whole: bool, written: str) -> bool:
-    """A secret that is made of words shares pieces with ordinary text."""
+def _reveals_secret(value: str, piece: str, is_whole: bool, written: str) -> bool:
+    """Whether a shared piece is telling enough to mask. A secret made of words shares pieces with ordinary text."""
     changes = len(re.findall(r"\d(?=[A-Za-z])|[A-Za-z](?=\d)|[a-z](?=[A-Z][^a-z])", piece))
     if changes >= 2 and (len(piece) >= 8 or written.isalnum()):
         return True
@@ -117,11 +127,11 @@ def _seeds(known: tuple[str, ...]) -> dict[str, list[tuple[str, str, int]]]:
     return seeds
 
 
-def _places(text: str) -> list[int]:
+def _kept_offsets(text: str) -> list[int]:
     """Where in the text each letter and digit is that is not skipped."""
-    places: list[int] = []
-    at = 0
+    offsets: list[int] = []
+    position = 0
     for skipped in re.finditer(_SKIPPED, text):
-        places += range(at, skipped.start())
-        at = skipped.end()
-    return [*places, *range(at, len(text))]
+        offsets += range(position, skipped.start())
+        position = skipped.end()
+    return [*offsets, *range(position, len(text))]

@@ -1,4 +1,4 @@
-"""The secret values in a file of secrets or settings, whatever its format."""
+"""Extracts the secret values from a secrets file or a settings file, whatever its format."""
 
 import re
 from collections.abc import Iterator
@@ -14,17 +14,17 @@ _SHORTEST = 6
 
 
 def secret_values(path: str, text: str) -> set[str]:
-    """Without ordinary values such as hosts, ports and switches, which other text may rightly hold."""
+    """The secrets in a file, without ordinary values such as hosts and ports, which other text may rightly hold."""
     is_secret_file = files.holds_secrets(path)
-    found = {text[start:end] for _, start, end in patterns.find(text, is_settings=files.is_settings(path))}
+    candidates = {text[start:end] for _, start, end in patterns.find(text, is_settings=files.is_settings(path))}
     entries = list(_entries(text))
-    found |= {value for name, value in entries if _is_secret(name, value, is_secret_file)}
+    candidates |= {value for name, value in entries if _is_secret(name, value, is_secret_file)}
     if is_secret_file:
-        found.update(_unnamed(path, text))
+        candidates.update(_unnamed_secrets(path, text))
     # A development password is often the name of the user or of the database.
     public = {value for name, value in entries if value.isalpha() and not values.names_secret(name)} - {""}
-    found |= {unquote(value) for value in found if "%" in value}
-    lines = {line.strip() for value in found for line in re.split(r"\n|\\n", value) if "-----" not in line}
+    candidates |= {unquote(value) for value in candidates if "%" in value}
+    lines = {line.strip() for value in candidates for line in re.split(r"\n|\\n", value) if "-----" not in line}
     return {line for line in lines - public if len(line) >= _SHORTEST and not values.is_ordinary(line)}
 
 
@@ -35,7 +35,7 @@ def _entries(text: str) -> Iterator[tuple[str, str]]:
 
 
 def _is_secret(name: str, value: str, is_secret_file: bool) -> bool:
-    if "://" in value:  # `_unnamed` and the patterns take the secret parts of an address
+    if "://" in value:  # `_unnamed_secrets` and the patterns take the secret parts of an address
         return False
     if values.names_secret(name):
         return is_secret_file or values.is_secret(name, value, is_literal=True)
@@ -46,8 +46,8 @@ def _is_secret(name: str, value: str, is_secret_file: bool) -> bool:
     return " " not in value and values.is_generated(value, 10)
 
 
-def _unnamed(path: str, text: str) -> Iterator[str]:
-    """Secrets that no name points at: parts of addresses, the lines of a key, a file that is one password."""
+def _unnamed_secrets(path: str, text: str) -> Iterator[str]:
+    """Secrets that are not assigned to a name: parts of URLs, the lines of a key, a file that is one password."""
     yield from (piece for piece in re.findall(r"[A-Za-z0-9+]{16,}", text) if values.is_generated(piece, 16))
     yield from re.findall(r"(?<!\S)password[ \t]+([^\s=:]\S*)", text if path.endswith("netrc") else "")
     if path.endswith(("pgpass", "htpasswd")):

@@ -1,4 +1,4 @@
-"""Masks the few pieces of source text that the code graph stores, in such a way that they can still be parsed."""
+"""Masks secrets in the pieces of source text that the code graph stores, so that they can still be parsed."""
 
 import re
 
@@ -11,12 +11,12 @@ _REFERENCE = r"(?:\.{1,2}/|[\w@*.-]+/|workspace:|file:|link:|npm:|catalog:|[\^~<
 
 
 def may_hold_secret(text: str) -> bool:
-    """False for most text, at a small part of the cost of a search."""
+    """A quick test that is false for most text without a secret."""
     return re.search(_SUSPECT, text) is not None
 
 
 def masked_signature(signature: str) -> str:
-    """With a mark in each string that looks like a secret, such as the default of a `password` parameter."""
+    """The signature with `MARK` in each string that looks like a secret, such as a `password`'s default."""
     if not may_hold_secret(signature):
         return signature
     from foreknow.base.redact import patterns, values
@@ -24,14 +24,16 @@ def masked_signature(signature: str) -> str:
     spans = [(start, end) for _, start, end in patterns.find(signature)]
 
     def masked(string: re.Match[str]) -> str:
-        is_found = any(start < string.end() and string.start() < end for start, end in spans)
-        return string[0][0] + MARK + string[0][0] if is_found or values.is_generated(string[0], 10) else string[0]
+        overlaps_secret = any(start < string.end() and string.start() < end for start, end in spans)
+        return (
+            string[0][0] + MARK + string[0][0] if overlaps_secret or values.is_generated(string[0], 10) else string[0]
+        )
 
     return re.sub(_STRING, masked, signature)
 
 
 def is_secret_string(text: str, start: int, end: int) -> bool:
-    """Whether what stands there between quotes is a secret, by its shape or by what precedes it on its line."""
+    """Whether the string literal at `text[start:end]` is a secret, by its shape or by what precedes it."""
     line = text[max(start - 60, text.rfind("\n", max(0, start - 60), start) + 1) : end + 1]
     if not may_hold_secret(line):
         return False
@@ -41,16 +43,16 @@ def is_secret_string(text: str, start: int, end: int) -> bool:
 
 
 def masked_manifest(path: str, text: str) -> str:
-    """With `0` for each secret, which is valid in any format, quoted or not.
+    """The manifest with `0` in place of each secret, which is valid in any format, quoted or not.
 
     A package or an export may be called `token`, so paths and version ranges stay.
     """
     from foreknow.base.redact import patterns, replaced, values
 
-    found = patterns.find(text, is_settings=files.is_settings(path))
+    matches = patterns.find(text, is_settings=files.is_settings(path))
     spans = [
         (start, end)
-        for kind, start, end in found
+        for kind, start, end in matches
         if kind != "credential" or not re.match(_REFERENCE, text[start:end]) or values.is_generated(text[start:end], 12)
     ]
     spans += [piece.span() for piece in re.finditer(r"[A-Za-z0-9+]{16,}", text) if values.is_generated(piece[0], 16)]

@@ -1,11 +1,11 @@
-"""Secrets that show by their own shape, or by the name that they are assigned to."""
+"""Finds secrets by their own shape, or by the name that they are assigned to."""
 
 import re
 from collections.abc import Iterator
 
 from foreknow.base.redact import values
 
-Found = tuple[str, int, int]  # the kind, the start and the end
+SecretSpan = tuple[str, int, int]  # the kind, the start and the end
 
 # Each pattern starts with fixed text and bounds its repeats, so that a megabyte of base64 is searched in linear time.
 _TOKENS = {
@@ -47,43 +47,46 @@ _AFTER_NAME = (
     r"|(?:['\"](?:, ?(?:default ?[=:] ?)?|[\])] ?(?:\|\||\?\?|or) ?| value=)| (?:\|\||\?\?) | )"
     r"(?P<mark>['\"])(?P<argument>[^\s'\"]{6,1024})(?P=mark)"
     r"|>(?P<element>[^\s<>]{4,1024})</"
-    r"|(?: is| to)? (?P<said>[^\s'\"`,;]{8,256}))"
+    r"|(?: is| to)? (?P<prose>[^\s'\"`,;]{8,256}))"
 )
 
 
-def find(text: str, strict: bool = False, is_settings: bool = False) -> Iterator[Found]:
-    """Spans in no order, which may overlap. In a settings file, a value without quotes is not taken for code."""
+def find(text: str, strict: bool = False, is_settings: bool = False) -> Iterator[SecretSpan]:
+    """The secrets in a text, in no order and perhaps overlapping.
+
+    `strict` leaves out doubtful ones. With `is_settings`, a value without quotes counts as a literal, not as code.
+    """
     yield from _tokens(text, strict)
     yield from _private_keys(text, strict)
     yield from _in_requests(text, strict)
-    yield from _assigned(text, strict, is_settings)
+    yield from _in_assignments(text, strict, is_settings)
 
 
-def _tokens(text: str, strict: bool) -> Iterator[Found]:
+def _tokens(text: str, strict: bool) -> Iterator[SecretSpan]:
     kinds = list(_TOKENS)
     # An escape such as `\n` in a quoted string may come right before a token.
     tokens = r"(?:(?<![A-Za-z0-9])|(?<=\\[nrt]))(?:" + "|".join(f"({shape})" for shape in _TOKENS.values()) + ")"
-    for found in re.finditer(tokens, text):
-        yield kinds[(found.lastindex or 1) - 1], *found.span()
+    for match in re.finditer(tokens, text):
+        yield kinds[(match.lastindex or 1) - 1], *match.span()
     if not strict and "..." in text:
-        yield from (("token", *found.span()) for found in re.finditer(_SHORTENED, text))
+        yield from (("token", *match.span()) for match in re.finditer(_SHORTENED, text))
 
 
-def _private_keys(text: str, strict: bool) -> Iterator[Found]:
+def _private_keys(text: str, strict: bool) -> Iterator[SecretSpan]:
     end = 0
-    for found in re.finditer(_KEY_START, text):
-        if found.start() >= end:
-            last = re.compile(_KEY_END).search(text, found.end(), found.end() + 20_000)
-            body = re.compile(r"(?:(?:\s|\\[nr]){1,40}[A-Za-z0-9+/=]{16,})*").match(text, found.end())
-            end = last.end() if last else body.end() if body else found.end()
-            if re.search(r"[A-Za-z0-9+/]{16}", text[found.end() : end]):
-                yield "private key", found.start(), end
+    for match in re.finditer(_KEY_START, text):
+        if match.start() >= end:
+            last = re.compile(_KEY_END).search(text, match.end(), match.end() + 20_000)
+            body = re.compile(r"(?:(?:\s|\\[nr]){1,40}[A-Za-z0-9+/=]{16,})*").match(text, match.end())
+            end = last.end() if last else body.end() if body else match.end()
+            if re.search(r"[A-Za-z0-9+/]{16}", text[match.end() : end]):
+                yield "private key", match.start(), end
 
 
-def _in_requests(text: str, strict: bool) -> Iterator[Found]:
+def _in_requests(text: str, strict: bool) -> Iterator[SecretSpan]:
     for kind, shape in (("password in an address", _IN_ADDRESS), ("credential", _IN_HEADER), ("credential", _AS_FLAG)):
-        for found in re.finditer(shape, text):
-            value = found["value"]
+        for match in re.finditer(shape, text):
+            value = match["value"]
             if strict:
                 is_secret = values.has_letters_and_digits(value, 8)
             elif shape == _IN_ADDRESS:
@@ -91,36 +94,38 @@ def _in_requests(text: str, strict: bool) -> Iterator[Found]:
             elif shape == _IN_HEADER:
                 is_secret = values.is_secret("token", value.rstrip("."), is_literal=False)
             else:
-                is_secret = values.is_secret(found["name"], value.rstrip(".,;"), is_literal=False)
+                is_secret = values.is_secret(match["name"], value.rstrip(".,;"), is_literal=False)
             if is_secret:
-                yield kind, *found.span("value")
+                yield kind, *match.span("value")
 
 
-def _assigned(text: str, strict: bool, is_settings: bool) -> Iterator[Found]:
+def _in_assignments(text: str, strict: bool, is_settings: bool) -> Iterator[SecretSpan]:
     lower = text.encode("ascii", "replace").lower().decode()  # `str.lower` may change the length
     before, after = re.compile(_NAME_BEFORE), re.compile(_AFTER_NAME)
     for part in _NAME_PARTS:
-        at = -1
-        while (at := lower.find(part, at + 1)) >= 0:
-            found = after.match(text, at + len(part))
-            if found and (start := before.search(text, max(0, at - 60), at)):
-                name = text[start.start() : found.end("rest")]
-                if span := _value(name, found, strict, is_settings):
+        position = -1
+        while (position := lower.find(part, position + 1)) >= 0:
+            match = after.match(text, position + len(part))
+            if match and (start := before.search(text, max(0, position - 60), position)):
+                name = text[start.start() : match.end("rest")]
+                if span := _secret_value_span(name, match, strict, is_settings):
                     yield "credential", *span
 
 
-def _value(name: str, found: re.Match[str], strict: bool, is_settings: bool) -> tuple[int, int] | None:
+def _secret_value_span(name: str, match: re.Match[str], strict: bool, is_settings: bool) -> tuple[int, int] | None:
     """The span of what follows the name, if that is a secret."""
-    group = next(one for one in ("quoted", "value", "argument", "element", "said") if found[one] is not None)
-    value = found[group] if group in ("quoted", "argument") else found[group].rstrip(".:)]}\\")
+    group = next(
+        candidate for candidate in ("quoted", "value", "argument", "element", "prose") if match[candidate] is not None
+    )
+    value = match[group] if group in ("quoted", "argument") else match[group].rstrip(".:)]}\\")
     if not values.names_secret(name):
         is_secret = not strict and values.may_name_secret(name) and values.is_generated(value, 16)
     elif strict:
         is_plain = group == "quoted" or (group == "value" and "." not in value)
         is_secret = is_plain and values.has_letters_and_digits(value, 12)
-    elif group in ("said", "argument"):
+    elif group in ("prose", "argument"):
         is_secret = values.is_generated(value, 8) and not values.is_code(value)
     else:
-        in_shell = name.isupper() and found["sign"] == "="
+        in_shell = name.isupper() and match["sign"] == "="
         is_secret = values.is_secret(name, value, group != "value" or is_settings or in_shell)
-    return (found.start(group), found.start(group) + len(value)) if is_secret else None
+    return (match.start(group), match.start(group) + len(value)) if is_secret else None

@@ -10,7 +10,7 @@ _SECRET_NAME = (
     r"(?:_(?:\d+|value|prod|production|live|staging|dev|test|old|new))?$"
 )
 _MAY_BE_SECRET = r"(?:^|_)(?:keys?|auth|pass|pwd|salt|secrets?|tokens?|passwords?|dsn|webhook)(?:_|$)"
-_OF_A_SERVICE = r"(?:api|access|auth|bearer|refresh|session|bot|secret|private|admin|deploy|service)_?token$"
+_SERVICE_TOKEN_NAME = r"(?:api|access|auth|bearer|refresh|session|bot|secret|private|admin|deploy|service)_?token$"
 _PLACEHOLDERS = ("example", "sample", "dummy", "placeholder", "changeme", "your", "fake", "xxxx", "redacted", "....")
 # What stands where a secret would, in a schema, a message or the defaults of a development machine.
 _ORDINARY = """
@@ -35,23 +35,25 @@ _SENTENCE = r"(?i)\b(?:is|are|be|must|not|no|the|an?|to|for|of|your|please|enter
 
 @lru_cache(maxsize=4096)
 def names_secret(name: str) -> bool:
-    """Whether a value of this name is a secret: `DB_PASSWORD` and `clientSecret`, but not `token_count`."""
+    """Whether a name is that of a secret: `DB_PASSWORD` and `clientSecret`, but not `token_count`."""
     return re.search(_SECRET_NAME, _snake_case(name)) is not None
 
 
 @lru_cache(maxsize=4096)
 def may_name_secret(name: str) -> bool:
-    """Whether only the value can tell, as with `key`."""
+    """Whether a name may be that of a secret, as `key` may, so that the value must decide."""
     return re.search(_MAY_BE_SECRET, _snake_case(name)) is not None
 
 
 def is_secret(name: str, value: str, is_literal: bool) -> bool:
-    """For a name that `names_secret`. A value that is not known to be a literal may be code or prose."""
+    """Whether the value of a name like `password` is a real secret. Unless `is_literal`, it may be code or prose."""
     if len(value) < 4 or is_ordinary(value):
         return False
     # Parsers and language models have tokens too.
     is_token = name.lower().endswith(("token", "credentials", "credential"))
-    is_vague = is_token and not re.search(_OF_A_SERVICE, _snake_case(name)) and not (name.isupper() and "_" in name)
+    is_vague = (
+        is_token and not re.search(_SERVICE_TOKEN_NAME, _snake_case(name)) and not (name.isupper() and "_" in name)
+    )
     if re.fullmatch(r"[-+]?[\d._]+[A-Za-z]{0,3}", value):
         return sum(map(str.isdigit, value)) >= (12 if is_token else 6)
     if " " in value:
@@ -73,7 +75,7 @@ def is_secret(name: str, value: str, is_literal: bool) -> bool:
 
 
 def is_ordinary(value: str) -> bool:
-    """A reference to a value that is kept elsewhere, or nothing but common words such as `required` and `postgres`."""
+    """Whether a value is only a reference, such as `${TOKEN}`, or common words, such as `required` and `postgres`."""
     if re.search(_TEMPLATE, value) and not re.fullmatch(r"[\w/+=]{24,}", value):
         return True
     words = re.findall(r"[A-Z]?[a-z]+|[A-Z]+(?![a-z])|[^\W\d_]+", value)
@@ -89,17 +91,17 @@ def is_placeholder(value: str) -> bool:
 
 
 def is_code(value: str) -> bool:
-    """An attribute, a call, a subscript or a file's path. A bare name could be anything."""
-    found = re.match(_CODE, value)
-    if not found or is_generated(found[0], 12):
+    """Whether a value is an attribute, a call, a subscript or a file's path. A bare name does not count."""
+    match = re.match(_CODE, value)
+    if not match or is_generated(match[0], 12):
         return False
-    if found.end() < len(value):
-        return value[found.end()] in "([<" or re.fullmatch(r"[\w./-]+\.[a-z]{1,5}(?::\d+)*", value) is not None
+    if match.end() < len(value):
+        return value[match.end()] in "([<" or re.fullmatch(r"[\w./-]+\.[a-z]{1,5}(?::\d+)*", value) is not None
     return not value.isidentifier()
 
 
 def is_generated(value: str, shortest: int) -> bool:
-    """Whether a stretch of that many letters and digits changes between cases and digits more often than words do."""
+    """Whether a value looks random: in a run of `shortest` or more characters, cases and digits alternate often."""
     for piece in re.findall(rf"[A-Za-z0-9+]{{{shortest},}}", value.replace("-", "") if _is_uuid(value) else value):
         runs = re.findall(_RUNS, piece)
         numbers = sum(run.isdigit() for run in runs)
@@ -109,7 +111,7 @@ def is_generated(value: str, shortest: int) -> bool:
 
 
 def has_letters_and_digits(value: str, shortest: int) -> bool:
-    """And no sign of code or of a template."""
+    """Whether a value is long and varied, has both letters and digits, and is not code or a template."""
     return (
         len(value) >= shortest
         and len(set(value)) >= 7
@@ -122,15 +124,15 @@ def has_letters_and_digits(value: str, shortest: int) -> bool:
 
 def of_environment(environment: Mapping[str, str]) -> list[str]:
     """The values of the variables that hold secrets."""
-    found = []
+    secrets = []
     for name, value in environment.items():
         if len(value) >= 8 and not value.startswith(("/", "~")):
             is_named = names_secret(name) or name.upper().endswith("_KEY")
             if (is_named and not is_ordinary(value)) or (may_name_secret(name) and is_generated(value, 12)):
-                found.append(value)
+                secrets.append(value)
             elif (address := re.search(r"://[^\s/:@]*:([^\s/]{6,})@", value)) and not is_ordinary(address[1]):
-                found.append(address[1])
-    return found
+                secrets.append(address[1])
+    return secrets
 
 
 def _is_uuid(value: str) -> bool:

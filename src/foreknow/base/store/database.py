@@ -1,4 +1,4 @@
-"""The one owner of SQLite: disposable caches that mend themselves."""
+"""Disposable SQLite caches, which are rebuilt when they are damaged or outdated. No other module uses SQLite."""
 
 import contextlib
 import functools
@@ -19,12 +19,12 @@ Parameters = ParamSpec("Parameters")
 Result = TypeVar("Result")
 AddRows = Callable[[Iterable[Sequence[object]]], None]
 
-# What changed this lately may change again with the same time stamp, so no cache may rely on that stamp.
+# A file changed within this time may change again with the same time stamp, so no cache may rely on its stamp.
 RACY_NS = 2_000_000_000
 
 _LONGEST_WAIT = 600.0
 _MANY_WRITES = 1000
-_MOST_WAITING = 4000
+_MOST_PENDING_ROWS = 4000
 _ROWS_AT_ONCE = 100  # below the limit that SQLite sets on parameters
 _LARGEST_COPY = 500 << 20
 _DAMAGE = (sqlite3.SQLITE_CORRUPT, sqlite3.SQLITE_NOTADB, sqlite3.SQLITE_ERROR, sqlite3.SQLITE_CONSTRAINT)
@@ -37,6 +37,8 @@ _attempts_left: ContextVar[dict[str, int]] = ContextVar("attempts_left")  # by p
 
 
 class Schema(NamedTuple):
+    """A cache's file name, version and tables."""
+
     name: str
     version: int  # a cache of any other version is rebuilt
     statements: tuple[str, ...]
@@ -72,52 +74,52 @@ class Database:
 
     def _before_writing(self, statements: int = 1) -> None:
         self.lock()
-        # Fresh memory costs a query more than reading a page again does, so only a build gets a large cache.
+        # For a query, allocating memory costs more than rereading pages, so only a build gets a large page cache.
         if self._writes < _MANY_WRITES <= self._writes + statements:
             self._connection.execute("PRAGMA cache_size = -64000")
         self._writes += statements
 
     @contextlib.contextmanager
     def inserting(self, table: str, on_conflict: str = "FAIL") -> Iterator[AddRows]:
-        """Gives a function that takes whole rows. They are written many to a statement, all by the end."""
-        # FAIL keeps no journal for the statement, and a fault gives up the whole transaction in any case.
+        """Yields a function that takes rows for `table`. They are written in batches, all by the block's end."""
+        # FAIL keeps no journal for the statement, and an error gives up the whole transaction in any case.
         sql = f"INSERT OR {on_conflict} INTO {table} VALUES "
-        waiting: list[Sequence[object]] = []
-        put_off: list[str] = []
+        pending: list[Sequence[object]] = []
+        dropped_indexes: list[str] = []
         is_empty = self.value(f"SELECT 1 FROM {table}") is None
 
         def add(rows: Iterable[Sequence[object]]) -> None:
-            waiting.extend(rows)
-            if len(waiting) > _MOST_WAITING:
-                if is_empty and not put_off:  # to sort many rows once is quicker than to place each
-                    put_off.extend(self._drop_indexes(table))
-                self._insert(sql, waiting)
-                waiting.clear()
+            pending.extend(rows)
+            if len(pending) > _MOST_PENDING_ROWS:
+                if is_empty and not dropped_indexes:  # indexing once at the end is quicker
+                    dropped_indexes.extend(self._drop_indexes(table))
+                self._insert(sql, pending)
+                pending.clear()
 
         def finish() -> None:
-            self._insert(sql, waiting)
-            for statement in put_off:
+            self._insert(sql, pending)
+            for statement in dropped_indexes:
                 self.write(statement)
 
         try:
             yield add
-        except ForeknowError:  # after a deadline or a fault of git, the caller may keep the work so far
+        except ForeknowError:  # after a deadline or a git error, the caller may keep the work so far
             finish()
             raise
         finish()
 
     def _insert(self, sql: str, rows: Sequence[Sequence[object]]) -> None:
         if rows:
-            marks = f"({','.join('?' * len(rows[0]))})"
-            whole = len(rows) - len(rows) % _ROWS_AT_ONCE
-            for at in range(0, whole, _ROWS_AT_ONCE):
-                self.write(sql + ",".join([marks] * _ROWS_AT_ONCE), *chain(*rows[at : at + _ROWS_AT_ONCE]))
-            self.write_many(sql + marks, rows[whole:])
+            placeholders = f"({','.join('?' * len(rows[0]))})"
+            batched = len(rows) - len(rows) % _ROWS_AT_ONCE
+            for start in range(0, batched, _ROWS_AT_ONCE):
+                self.write(sql + ",".join([placeholders] * _ROWS_AT_ONCE), *chain(*rows[start : start + _ROWS_AT_ONCE]))
+            self.write_many(sql + placeholders, rows[batched:])
 
     def _drop_indexes(self, table: str) -> Iterator[str]:
-        """Yields the statements that bring them back."""
-        made = "SELECT name, sql FROM sqlite_master WHERE type = 'index' AND tbl_name = ? AND sql NOT NULL"
-        for name, sql in self.rows(made, table):
+        """Drops a table's indexes, and yields the statements that recreate them."""
+        query = "SELECT name, sql FROM sqlite_master WHERE type = 'index' AND tbl_name = ? AND sql NOT NULL"
+        for name, sql in self.rows(query, table):
             self.write(f"DROP INDEX {name}")
             yield sql
 
@@ -129,14 +131,14 @@ class Database:
             self._writing = True
 
     def commit(self) -> None:
-        """Keeps what was written so far, whatever happens next."""
+        """Commits what was written so far, and starts a new read transaction."""
         self._connection.execute("COMMIT")
         self._connection.execute("BEGIN")
         self._writing = False
 
     @contextlib.contextmanager
     def copy(self) -> Iterator["Database | None"]:
-        """This transaction's state, in memory. None if that is too large, or if this build of SQLite cannot copy."""
+        """Yields an in-memory copy of this transaction's state; None if it is too large or SQLite cannot copy."""
         size = self.value("PRAGMA page_count") * self.value("PRAGMA page_size")
         if size > _LARGEST_COPY or not hasattr(self._connection, "serialize"):
             yield None
@@ -162,6 +164,7 @@ def pack(value: Any) -> bytes:
 
 
 def unpack(blob: object) -> Any:
+    """The value that `pack` stored. Raises CacheDamaged if the blob is corrupt."""
     if not isinstance(blob, bytes) or zlib.crc32(body := memoryview(blob)[4:]).to_bytes(4) != blob[:4]:
         raise CacheDamaged("a stored value fails its checksum")
     try:
@@ -216,7 +219,7 @@ def open_cache(folders: Sequence[str], schema: Schema, deadline: Deadline = NEVE
                 if _error_code(error) in _BUSY:
                     raise DeadlinePassed(f"out of time while another run holds the {schema.name} cache") from error
                 if _error_code(error) in _DAMAGE:
-                    _delete(path)
+                    _delete_quietly(path)
                     attempts_left[path] -= 1
                 else:  # read-only, full, or on a share without locks
                     attempts_left[path] = 0
@@ -237,17 +240,19 @@ def _error_code(error: Exception) -> int:
 
 
 def location(folder: str, schema: Schema) -> str:
+    """The path of the cache's file in a folder."""
     return os.path.join(folder, f"{schema.name}.sqlite")
 
 
 def clear(folders: Sequence[str], schema: Schema) -> None:
+    """Deletes this cache from each of the folders."""
     for folder in folders:
         delete(location(folder, schema))
 
 
 def delete(path: str) -> None:
-    """A cache's file, with its journal."""
-    _delete(path)
+    """Deletes a cache's file and its journal. Raises StoreError if the file remains."""
+    _delete_quietly(path)
     if os.path.exists(path):
         raise StoreError(f"cannot delete {path}")
 
@@ -267,7 +272,7 @@ def _transaction(path: str, schema: Schema, deadline: Deadline, folders: Sequenc
             connection.execute("PRAGMA auto_vacuum = FULL")
         connection.execute("BEGIN")
         database = Database(connection)
-        _prepare(database, schema)
+        _ensure_schema(database, schema)
         if is_new:
             _delete_unsafe(folders)
         yield database
@@ -276,7 +281,7 @@ def _transaction(path: str, schema: Schema, deadline: Deadline, folders: Sequenc
         connection.close()
 
 
-def _prepare(database: Database, schema: Schema) -> None:
+def _ensure_schema(database: Database, schema: Schema) -> None:
     if _is_current(database, schema):
         return
     database.lock()
@@ -292,8 +297,8 @@ def _prepare(database: Database, schema: Schema) -> None:
 
 
 def _is_current(database: Database, schema: Schema) -> bool:
-    found = database.value("PRAGMA user_version"), database.value("PRAGMA application_id")
-    return found == (schema.version, _APPLICATION_ID)
+    stored = database.value("PRAGMA user_version"), database.value("PRAGMA application_id")
+    return stored == (schema.version, _APPLICATION_ID)
 
 
 def _delete_unsafe(folders: Sequence[str]) -> None:
@@ -302,15 +307,15 @@ def _delete_unsafe(folders: Sequence[str]) -> None:
         try:
             # Through SQLite, since to close the file by other means would drop the locks that this process has on it.
             with contextlib.closing(sqlite3.connect(path, timeout=0)) as connection:
-                marks = connection.execute("SELECT * FROM pragma_application_id, pragma_user_version").fetchone()
-            is_unsafe = marks[0] != _APPLICATION_ID and marks[1] != 0  # without a version, it is just being made
+                header = connection.execute("SELECT * FROM pragma_application_id, pragma_user_version").fetchone()
+            is_unsafe = header[0] != _APPLICATION_ID and header[1] != 0  # without a version, it is just being made
         except sqlite3.Error as error:
             is_unsafe = getattr(error, "sqlite_errorcode", 0) & 0xFF in (sqlite3.SQLITE_CORRUPT, sqlite3.SQLITE_NOTADB)
         if is_unsafe:
-            _delete(path)
+            _delete_quietly(path)
 
 
-def _delete(path: str) -> None:
+def _delete_quietly(path: str) -> None:
     for name in (f"{path}-journal", path):
         with contextlib.suppress(OSError):
             os.remove(name)

@@ -1,4 +1,4 @@
-"""Files that the user names for a command to write. None replaces anything but an earlier output."""
+"""Writes the output files that the user names, such as `--html FILE`. Only an earlier output is ever overwritten."""
 
 import errno
 import os
@@ -13,6 +13,8 @@ from foreknow.base.store.state import write_atomically
 
 
 class Output(NamedTuple):
+    """A file to write. `noun` names its kind in error messages."""
+
     path: str  # as the user gave it
     noun: str
     suffix: str
@@ -29,7 +31,7 @@ class Output(NamedTuple):
             raise self._refusal(problem)
 
     def write(self, data: bytes) -> None:
-        """All or nothing. A symbolic link stays a link, and a hard link's other names keep the earlier output."""
+        """Writes atomically. A symbolic link stays a link, and a hard link's other names keep the old content."""
         self.check()
         try:
             status = _status(self.path)
@@ -61,7 +63,7 @@ class Output(NamedTuple):
         return f"that would replace a file which is no {self.noun} of foreknow's; name another, or delete it first"
 
     def _is_placeholder(self, real: str) -> bool:
-        """An empty file may come from `mktemp`, but in a project it has a meaning, as `__init__.py` has."""
+        """Whether an empty file may be overwritten: one from `mktemp` may, a project's `__init__.py` may not."""
         folder = os.path.dirname(real)
         if folder != os.path.realpath(tempfile.gettempdir()) and not real.endswith(self.suffix):
             return False
@@ -82,7 +84,7 @@ def _status(path: str) -> os.stat_result | None:
 
 
 def _is_stream(status: os.stat_result) -> bool:
-    """A pipe, a terminal, or wherever standard output goes."""
+    """Whether this is a pipe, a terminal, or wherever standard output goes."""
     with suppress(OSError):
         if status.st_ino and os.path.samestat(status, os.fstat(1)):
             return True

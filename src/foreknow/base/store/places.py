@@ -1,4 +1,4 @@
-"""Where caches live."""
+"""The folders and files that hold caches."""
 
 import os
 import zlib
@@ -8,23 +8,25 @@ _TOOLS = ("forge", "forgot")
 
 
 def cache_folders(tool: str, root: str, git_dir: str | None) -> list[str]:
-    """In order of preference: the git folder, then the user's cache for when that is absent or read-only."""
-    spelled = os.fsencode(root)
-    name = f"{os.path.basename(root)[:40]}-{zlib.crc32(spelled):08x}{zlib.adler32(spelled):08x}"
+    """A tool's cache folders, best first: in the git folder, then in the user's cache folder as a fallback."""
+    root_bytes = os.fsencode(root)
+    name = f"{os.path.basename(root)[:40]}-{zlib.crc32(root_bytes):08x}{zlib.adler32(root_bytes):08x}"
     fallback = os.path.join(_user_cache(), name, tool)
     return [os.path.join(git_dir, tool), fallback] if git_dir else [fallback]
 
 
 def related_folders(folders: Sequence[str]) -> list[str]:
-    """For `cache_folders`: those of both tools, in every work tree of the same repository. They need not exist."""
-    homes = [os.path.dirname(folder) for folder in folders if os.path.basename(folder) in _TOOLS]
-    homes += [os.path.dirname(above) for above in map(os.path.dirname, homes) if os.path.basename(above) == "worktrees"]
-    homes += [linked for home in homes for linked in _entries(os.path.join(home, "worktrees"))]
-    return [os.path.join(home, tool) for home in dict.fromkeys(homes) for tool in _TOOLS]
+    """Given `cache_folders`, those of both tools in every work tree of the repository. They need not exist."""
+    git_dirs = [os.path.dirname(folder) for folder in folders if os.path.basename(folder) in _TOOLS]
+    git_dirs += [
+        os.path.dirname(above) for above in map(os.path.dirname, git_dirs) if os.path.basename(above) == "worktrees"
+    ]
+    git_dirs += [linked for git_dir in git_dirs for linked in _entries(os.path.join(git_dir, "worktrees"))]
+    return [os.path.join(git_dir, tool) for git_dir in dict.fromkeys(git_dirs) for tool in _TOOLS]
 
 
 def user_folders() -> list[str]:
-    """Those of every project in the user's cache folder."""
+    """The cache folders of every project in the user's cache folder."""
     return [os.path.join(project, tool) for project in _entries(_user_cache()) for tool in _TOOLS]
 
 

@@ -1,31 +1,31 @@
-"""A folder of the user's own under the temporary folder, which a sandbox leaves writable."""
+"""The user's private folder under the system's temporary folder, which a sandbox leaves writable."""
 
 import os
 import stat
 
 
 def candidates(root: str) -> list[str]:
-    """In order of preference. `/tmp` comes first, since a sandbox may set a `TMPDIR` that a hook does not know."""
+    """The possible folders, best first. `/tmp` leads, since a sandbox may set a `TMPDIR` that a hook does not see."""
     if os.name == "nt":  # where the temporary folder is the user's own already
-        tops, name = [os.environ.get("TEMP", "")], "foreknow"
+        parents, name = [os.environ.get("TEMP", "")], "foreknow"
     else:
-        tops, name = ["/tmp", os.environ.get("TMPDIR", "")], f"foreknow-{os.getuid()}"
-    folders = dict.fromkeys(os.path.join(os.path.normpath(top), name) for top in tops if os.path.isabs(top))
+        parents, name = ["/tmp", os.environ.get("TMPDIR", "")], f"foreknow-{os.getuid()}"
+    folders = dict.fromkeys(os.path.join(os.path.normpath(parent), name) for parent in parents if os.path.isabs(parent))
     return [folder for folder in folders if not folder.startswith(os.path.join(root, ""))]
 
 
 def is_private(folder: str) -> bool:
-    """False for a folder that is absent, a link, another user's, or open to others: anyone may make that name first."""
+    """Whether the folder exists, is no link, and is open to this user alone. Anyone could have made it first."""
     try:
-        about = os.lstat(folder)
+        status = os.lstat(folder)
     except OSError:
         return False
-    is_own = os.name == "nt" or (about.st_uid == os.getuid() and not about.st_mode & 0o077)
-    return stat.S_ISDIR(about.st_mode) and is_own
+    is_own = os.name == "nt" or (status.st_uid == os.getuid() and not status.st_mode & 0o077)
+    return stat.S_ISDIR(status.st_mode) and is_own
 
 
 def make(folder: str) -> bool:
-    """Whether the folder is now there, private and writable."""
+    """Creates the folder if needed, and returns whether it is private and writable."""
     try:
         os.mkdir(folder, 0o700)
     except OSError:

@@ -17,6 +17,8 @@ Record = dict[str, Any]
 
 
 class State:
+    """The state files in one folder. Reading or replacing a file of a newer format raises NewerFormat."""
+
     def __init__(self, folder: str) -> None:
         self.folder = folder
 
@@ -24,28 +26,28 @@ class State:
         return os.path.join(self.folder, *name.split("/"))
 
     def read(self, name: str, version: int = 1) -> Record | None:
-        """None for a file that is absent or damaged."""
-        return self._parsed(name, self._bytes(name), version)
+        """The file's record, or None if it is absent or damaged."""
+        return self._parse_record(name, self._read_bytes(name), version)
 
     def write(self, name: str, data: Mapping[str, Any], version: int = 1) -> None:
-        self.read(name, version)
-        write_atomically(self.path(name), _line(data, version))
+        self.read(name, version)  # raises NewerFormat
+        write_atomically(self.path(name), _json_line(data, version))
 
     def records(self, name: str, version: int = 1) -> list[Record]:
-        """Oldest first. A line that a killed writer left torn is skipped."""
-        parsed = (self._parsed(name, line, version) for line in self._bytes(name).split(b"\n"))
+        """A log's records, oldest first. A partial line from a killed writer is skipped."""
+        parsed = (self._parse_record(name, line, version) for line in self._read_bytes(name).split(b"\n"))
         return [record for record in parsed if record is not None]
 
     def append(self, name: str, record: Mapping[str, Any], version: int = 1, keep: int = 0) -> None:
-        """With `keep`, a log that has grown to twice that many records is cut to the newest."""
+        """Adds a record to a log. With `keep`, a log that has twice that many records is cut to the newest `keep`."""
         path = self.path(name)
         # Not the lock that `lock(name)` takes, so that a caller may hold that one.
         with locked(f"{path}.append.lock"):
-            old = self._bytes(name)
+            old = self._read_bytes(name)
             lines = old.splitlines(keepends=True)
             if lines:
-                self._parsed(name, lines[-1], version)
-            new = (b"" if old.endswith(b"\n") or not old else b"\n") + _line(record, version)
+                self._parse_record(name, lines[-1], version)  # raises NewerFormat
+            new = (b"" if old.endswith(b"\n") or not old else b"\n") + _json_line(record, version)
             if keep and len(lines) >= 2 * keep:
                 write_atomically(path, b"".join(lines[len(lines) - keep + 1 :]) + new)
                 return
@@ -68,9 +70,9 @@ class State:
 
     def remove(self, name: str) -> None:
         for ending in ("", ".lock", ".append.lock"):
-            _discard(self.path(name) + ending)
+            _remove_quietly(self.path(name) + ending)
 
-    def _bytes(self, name: str) -> bytes:
+    def _read_bytes(self, name: str) -> bytes:
         try:
             with open(self.path(name), "rb") as file:
                 return file.read()
@@ -79,7 +81,7 @@ class State:
         except OSError as error:
             raise StoreError(f"cannot read {self.path(name)}: {error.strerror}") from error
 
-    def _parsed(self, name: str, data: bytes, version: int) -> Record | None:
+    def _parse_record(self, name: str, data: bytes, version: int) -> Record | None:
         if not data:
             return None
         import json
@@ -88,11 +90,11 @@ class State:
             record = json.loads(data)
         except (ValueError, RecursionError):
             return None
-        if not isinstance(record, dict) or not isinstance(found := record.pop("v", None), int):
+        if not isinstance(record, dict) or not isinstance(stored := record.pop("v", None), int):
             return None
-        if found > version:
+        if stored > version:
             raise NewerFormat(
-                f"{self.path(name)} has format version {found}, and this foreknow reads {version}: upgrade foreknow"
+                f"{self.path(name)} has format version {stored}, and this foreknow reads {version}: upgrade foreknow"
             )
         return record
 
@@ -103,10 +105,11 @@ def open_state(root: str, git_dir: str | None) -> State:
     The places are its git folder, the user's state folder and a private temporary folder. A sandbox may leave a command
     only the last, while the hooks run outside it.
     """
-    own = os.path.join("projects", safe_name(root), "state")
+    subfolder = os.path.join("projects", safe_name(root), "state")
+    # Each place maps to the private temporary folder that it is in, or to "".
     places = {os.path.join(git_dir, "forge", "state"): ""} if git_dir else {}
-    places[os.path.join(config.personal_folder(), own)] = ""
-    places |= {os.path.join(temp, own): temp for temp in private_temp.candidates(root)}
+    places[os.path.join(config.personal_folder(), subfolder)] = ""
+    places |= {os.path.join(temp, subfolder): temp for temp in private_temp.candidates(root)}
     writable = (place for place, temp in places.items() if (private_temp.make(temp) if temp else _is_writable(place)))
     chosen, order = next(writable, next(iter(places))), list(places)
     for place, temp in places.items():
@@ -121,39 +124,39 @@ def _merge(other: str, chosen: str, is_usual: bool) -> None:
 
     try:
         with locked(os.path.join(chosen, "sync.lock")):
-            (state_sync.lend if is_usual else state_sync.take_back)(other, chosen)
-    except StoreError:  # the next run merges, and whoever writes to `chosen` reports its fault
+            (state_sync.copy_to_fallback if is_usual else state_sync.merge_from_fallback)(other, chosen)
+    except StoreError:  # the next run merges, and whoever writes to `chosen` reports the error
         return
 
 
 def _is_writable(folder: str) -> bool:
-    """For a folder that may yet have to be made."""
+    """Whether the folder can be written, or else created."""
     while not os.path.exists(folder) and folder != (parent := os.path.dirname(folder) or "."):
         folder = parent
     return os.access(folder, os.W_OK)
 
 
 def safe_name(text: str) -> str:
-    """One file name for any text. Texts that differ get names that differ, also where case is ignored."""
+    """A valid file name for any text. Different texts get different names, also where case is ignored."""
     plain = "".join(letter if letter.isascii() and (letter.isalnum() or letter in "-_") else "_" for letter in text)
     if plain == text == text.lower() and 0 < len(text) <= 64:
         return text
     import zlib
 
-    spelled = text.encode("utf-8", "surrogatepass")
-    return f"{plain[-40:]}~{zlib.crc32(spelled):08x}{zlib.adler32(spelled):08x}"
+    encoded = text.encode("utf-8", "surrogatepass")
+    return f"{plain[-40:]}~{zlib.crc32(encoded):08x}{zlib.adler32(encoded):08x}"
 
 
 def write_atomically(path: str, data: bytes) -> None:
-    """A reader sees the old bytes or the new ones, whenever the writer dies."""
-    aside = f"{path}.{os.urandom(4).hex()}.tmp"
+    """Replaces a file so that a reader sees the old bytes or the new ones, even if the writer dies."""
+    temporary = f"{path}.{os.urandom(4).hex()}.tmp"
     try:
         os.makedirs(os.path.dirname(path) or ".", exist_ok=True)
-        with open(aside, "wb") as file:
+        with open(temporary, "wb") as file:
             file.write(data)
-        os.replace(aside, path)
+        os.replace(temporary, path)
     except OSError as error:
-        _discard(aside)
+        _remove_quietly(temporary)
         raise StoreError(f"cannot write {path}: {error.strerror}") from error
 
 
@@ -199,13 +202,13 @@ def _try_lock(handle: int) -> bool:
     return True
 
 
-def _line(data: Mapping[str, Any], version: int) -> bytes:
+def _json_line(data: Mapping[str, Any], version: int) -> bytes:
     import json
 
     return json.dumps({**data, "v": version}, separators=(",", ":")).encode() + b"\n"
 
 
-def _discard(path: str) -> None:
+def _remove_quietly(path: str) -> None:
     try:
         os.remove(path)
     except OSError:

@@ -3,15 +3,16 @@
 from types import SimpleNamespace
 
 from foreknow.cli.shared.command import JSON, REPO, Command, Option, Reply, whole_number
-from foreknow.cli.shared.task_options import TASK, answer
+from foreknow.cli.shared.task_options import TASK, open_task
 from foreknow.domain.task.packing import DEFAULT_BUDGET
 from foreknow.render.briefing import context as render
 from foreknow.usecases.briefing.context import context
 
 
 def run(args: SimpleNamespace) -> Reply:
-    found = answer(lambda project, task: context(project, task, args.budget), args)
-    return Reply(render.as_json(found), render.as_text(found), 0 if found.is_complete else 1)
+    with open_task(args.repo, args.task) as (project, task):
+        result = context(project, task, args.budget)
+    return Reply(render.as_json(result), render.as_text(result), 0 if result.is_complete else 1)
 
 
 COMMAND = Command(

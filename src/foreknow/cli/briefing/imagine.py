@@ -3,18 +3,18 @@
 from types import SimpleNamespace
 
 from foreknow.cli.shared.command import JSON, REPO, Command, Option, Reply, switch, whole_number
-from foreknow.cli.shared.task_options import TASK, answer
+from foreknow.cli.shared.task_options import TASK, open_task
 from foreknow.cli.verify.verify import tell
+from foreknow.render.briefing import imagine as render
+from foreknow.usecases.briefing.imagine import imagine
 
 
 def run(args: SimpleNamespace) -> Reply:
-    from foreknow.render.briefing import imagine as render
-    from foreknow.usecases.briefing.imagine import imagine
-
-    found = answer(lambda project, task: imagine(project, task, args.run, tell), args)
-    data = render.as_json(found, args.limit)
-    status = 2 if not found.targets else int(args.run and not data["dryRun"]["ok"])
-    return Reply(data, render.as_text(found, args.limit), status)
+    with open_task(args.repo, args.task) as (project, task):
+        prediction = imagine(project, task, args.run, tell)
+    data = render.as_json(prediction, args.limit)
+    status = 2 if not prediction.targets else int(args.run and not data["dryRun"]["ok"])
+    return Reply(data, render.as_text(prediction, args.limit), status)
 
 
 COMMAND = Command(

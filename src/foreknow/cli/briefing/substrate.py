@@ -3,13 +3,14 @@
 from types import SimpleNamespace
 
 from foreknow.cli.shared.command import JSON, REPO, Command, Option, Reply, whole_number
-from foreknow.cli.shared.task_options import TASK, answer
+from foreknow.cli.shared.task_options import TASK, open_task
 from foreknow.render.briefing import substrate as render
 from foreknow.usecases.briefing.substrate import substrate
 
 
 def run(args: SimpleNamespace) -> Reply:
-    result = answer(substrate, args)
+    with open_task(args.repo, args.task) as (project, task):
+        result = substrate(project, task)
     limit = render.USUAL_LIMIT if args.limit is None else args.limit
     return Reply(render.as_json(result, args.limit), render.as_text(result, limit))
 

@@ -19,20 +19,20 @@ from foreknow.usecases.commit.check import Report, check, unanswered
 def run(args: SimpleNamespace) -> Reply:
     if args.json and args.format not in (None, "json"):
         raise UsageError(f"--json cannot go with --format {args.format}")
-    scope, setup = model_options.scope(args, args.files), model_options.setup(args)
-    if variable := _skipped_by():
-        return _reply(unanswered(setup.model, scope, Degraded("skipped", f"{variable} turns the check off")), args)
+    scope, options = model_options.scope(args, args.files), model_options.setup(args)
+    if variable := _skip_variable():
+        return _reply(unanswered(options.model, scope, Degraded("skipped", f"{variable} turns the check off")), args)
     deadline = Deadline(config.deadline_seconds(for_branch=scope.base is not None))
     try:
-        return _reply(check(setup, scope, args.warn_only, deadline), args)
+        return _reply(check(options, scope, args.warn_only, deadline), args)
     except UsageError:
         raise
-    except Exception as error:  # no fault of ours may stop a commit
-        return _reply(unanswered(setup.model, scope, Degraded(*shell.explain(error))), args)
+    except Exception as error:  # an internal error must not block a commit
+        return _reply(unanswered(options.model, scope, Degraded(*shell.explain(error))), args)
 
 
-def _skipped_by() -> str | None:
-    """SKIP is pre-commit's list of hooks to leave out. It works in a plain git hook too."""
+def _skip_variable() -> str | None:
+    """The environment variable that turns the check off, if any. pre-commit's SKIP works in a plain git hook too."""
     if os.environ.get("FORGOT_SKIP", "").strip().lower() not in ("", "0", "false", "no", "off"):
         return "FORGOT_SKIP"
     return "SKIP" if "forgot" in map(str.strip, os.environ.get("SKIP", "").split(",")) else None
@@ -57,12 +57,12 @@ def _reply(report: Report, args: SimpleNamespace) -> Reply:
 
 
 def _shell_folder() -> str:
-    """Git runs a hook at the top of the work tree, and tells it where the user was."""
+    """The folder that the user's shell is in. Git runs a hook at the top of the work tree, and sets GIT_PREFIX."""
     return os.path.realpath(os.environ.get("GIT_PREFIX") or ".")
 
 
 def _commits_named_paths() -> bool:
-    """`git commit PATH` gives its hooks an index of this name."""
+    """Whether this is a hook of `git commit PATH`, which git shows by the name of the temporary index."""
     return os.path.basename(os.environ.get("GIT_INDEX_FILE", "")).startswith("next-index-")
 
 

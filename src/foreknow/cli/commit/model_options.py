@@ -16,14 +16,14 @@ _LIMITS = Limits()
 _TOP_K = 5
 
 
-def _tuning(name: str, description: str, convert: Callable[[str], Any], value: str) -> Option:
-    """Its value is None unless given, so that a model can tell a choice from a default."""
+def _classic_option(name: str, description: str, convert: Callable[[str], Any], value: str) -> Option:
+    """A flag of the classic model. Its value is None unless given, so that a choice differs from a default."""
     default = getattr(classic.Options(), Option(name, "").key)
     return Option(name, f"classic: {description} (default: {default})", convert, value=value)
 
 
-def _bar(text: str) -> float:
-    """Just above 1 is a way to say never. Far above, it is a percentage that would switch the check off unseen."""
+def _blocking_threshold(text: str) -> float:
+    """Converts `--fail-under`. Up to 2 means never block. More is refused as a percentage that would never block."""
     if (number := amount(text)) > 2:
         raise ValueError(f"{text!r} is not a share from 0 to 1; for {number:g}%, give {number / 100:g}")
     return number
@@ -32,7 +32,7 @@ def _bar(text: str) -> float:
 FAIL_UNDER = Option(
     "--fail-under",
     f"block at or above this confidence (default: {policy.FAIL_UNDER}; classic: {classic.FAIL_UNDER})",
-    _bar,
+    _blocking_threshold,
     value="SHARE",
 )
 SHARED = (
@@ -49,32 +49,34 @@ SHARED = (
     ),
     Option("--max-commits", "read this many of the newest commits", whole_number, _LIMITS.max_commits, "N"),
     Option("--max-files-per-commit", "skip larger commits", whole_number, _LIMITS.max_files_per_commit, "N"),
-    _tuning("--half-life", "the age at which a commit counts half; 0 for no decay", amount, "DAYS"),
-    _tuning("--min-support", "commits that a file needs before it points to others", whole_number, "N"),
-    _tuning("--min-co-count", "commits that a pair needs in common", whole_number, "N"),
-    _tuning("--min-lift", "how many times its base rate a file must reach", amount, "RATIO"),
-    _tuning("--combine", "how several pairs add up: noisy-or, max or mean", one_of(*classic.COMBINERS), "HOW"),
+    _classic_option("--half-life", "the age at which a commit counts half; 0 for no decay", amount, "DAYS"),
+    _classic_option("--min-support", "commits that a file needs before it points to others", whole_number, "N"),
+    _classic_option("--min-co-count", "commits that a pair needs in common", whole_number, "N"),
+    _classic_option("--min-lift", "how many times its base rate a file must reach", amount, "RATIO"),
+    _classic_option("--combine", "how several pairs add up: noisy-or, max or mean", one_of(*classic.COMBINERS), "HOW"),
     switch("--no-cache", "neither read nor write the caches"),
 )
 
 
 def scope(args: SimpleNamespace, paths: Sequence[str]) -> Scope:
+    """What to check, from the flags. Raises UsageError for flags that cannot be combined."""
     if paths and (args.worktree or args.base is not None):
         raise UsageError("give paths, or --base and --worktree, but not both")
-    asked = Scope(paths, args.base, args.worktree, args.amend)
-    if asked.amend and not asked.is_index:
+    requested = Scope(paths, args.base, args.worktree, args.amend)
+    if requested.amend and not requested.is_index:
         raise UsageError("--amend checks what is staged, so it goes with no paths, --base or --worktree")
-    return asked
+    return requested
 
 
-def as_flags(chosen: CheckOptions) -> list[str]:
-    """The flags that give `forgot why` the same settings, but for the model."""
+def as_flags(options: CheckOptions) -> list[str]:
+    """The flags that give `forgot why` the same options, except `--model`."""
     defaults = _LIMITS._asdict() | {"top_k": _TOP_K}
-    values = {**chosen.tuning, **chosen.limits._asdict(), "top_k": chosen.top_k}
+    values = {**options.tuning, **options.limits._asdict(), "top_k": options.top_k}
     return [f"--{name.replace('_', '-')}={value}" for name, value in values.items() if value != defaults.get(name)]
 
 
 def setup(args: SimpleNamespace) -> CheckOptions:
+    """The options from the flags. A flag of the classic model selects that model."""
     tuning = {name: value for name in classic.Options._fields if (value := getattr(args, name)) is not None}
     classic_only = [name for name in tuning if name != "min_confidence"]
     if classic_only and args.model == "ranked":

@@ -10,10 +10,10 @@ from foreknow.usecases.commit.why import Unknown, why
 
 def run(args: SimpleNamespace) -> Reply:
     scope = model_options.scope(args, args.given or ())
-    found = why(model_options.setup(args), args.changed, args.other, args.limit, scope)
-    if isinstance(found, Unknown):
-        return Reply(render.unknown_json(found), status=2, note=render.unknown_text(found))
-    return Reply(render.as_json(found), render.as_text(found))
+    explanation = why(model_options.setup(args), args.changed, args.other, args.limit, scope)
+    if isinstance(explanation, Unknown):
+        return Reply(render.unknown_json(explanation), status=2, note=render.unknown_text(explanation))
+    return Reply(render.as_json(explanation), render.as_text(explanation))
 
 
 COMMAND = Command(

@@ -4,7 +4,7 @@ from types import SimpleNamespace
 
 from foreknow.base.errors import UsageError
 from foreknow.cli.shared.command import JSON, REPO, Command, Option, Reply, whole_number
-from foreknow.cli.shared.task_options import answer
+from foreknow.cli.shared.task_options import open_task
 from foreknow.domain.drift import goal
 from foreknow.render.drift import anchor as render
 from foreknow.usecases.drift import anchor
@@ -17,7 +17,8 @@ def run(args: SimpleNamespace) -> Reply:
     if action == "set":
         if not rest:
             raise UsageError('`anchor set` needs the goal, as in `forge anchor set "Fix the login timeout"`')
-        stored = answer(anchor.store, SimpleNamespace(task=rest, repo=args.repo))
+        with open_task(args.repo, rest) as (project, text):
+            stored = anchor.store(project, text)
         return Reply(render.stored_json(stored), render.saved_text(stored))
     if action == "show" and not rest:
         stored = anchor.stored(open_project(args.repo))
@@ -26,8 +27,8 @@ def run(args: SimpleNamespace) -> Reply:
         existed = goal.clear(open_project(args.repo).root)
         text = "the goal is cleared" if existed else "no goal was stored"
         return Reply(render.stored_json(anchor.Goal("", [])) | {"cleared": existed}, text)
-    given = SimpleNamespace(task=args.goal, repo=args.repo)
-    result = answer(lambda project, text: reviewed_anchor(project, text if args.goal else None), given)
+    with open_task(args.repo, args.goal) as (project, text):
+        result = reviewed_anchor(project, text if args.goal else None)
     return Reply(render.as_json(result, args.limit), render.as_text(result, args.limit))
 
 

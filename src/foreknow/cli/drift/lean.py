@@ -3,13 +3,14 @@
 from types import SimpleNamespace
 
 from foreknow.cli.shared.command import JSON, REPO, Command, Option, Reply, whole_number
-from foreknow.cli.shared.task_options import answer
+from foreknow.cli.shared.task_options import open_task
 from foreknow.render.drift import lean as render
 from foreknow.usecases.drift.lean import lean
 
 
 def run(args: SimpleNamespace) -> Reply:
-    result = answer(lambda project, text: lean(project, text if args.task else None), args)
+    with open_task(args.repo, args.task) as (project, text):
+        result = lean(project, text if args.task else None)
     return Reply(render.as_json(result, args.limit), render.as_text(result, args.limit))
 
 

@@ -18,10 +18,10 @@ def run(args: SimpleNamespace) -> Reply:
         if args.action == "build":
             summary = atlas.build(project)
             return Reply(render.summary_json(summary), render.summary_text(summary))
-        found = (atlas.has if args.action == "has" else atlas.query)(project, args.name)
-    status = int(args.action == "has" and not found.symbols)
+        matches = (atlas.has if args.action == "has" else atlas.query)(project, args.name)
+    status = int(args.action == "has" and not matches.symbols)
     return Reply(
-        render.found_json(args.name, found, args.limit), render.found_text(args.name, found, args.limit), status
+        render.found_json(args.name, matches, args.limit), render.found_text(args.name, matches, args.limit), status
     )
 
 

@@ -14,7 +14,7 @@ from foreknow.usecases.impact.impact import MOST_WORK
 from foreknow.usecases.llm.reviewed_impact import reviewed_impact
 from foreknow.usecases.shared.project import open_project
 
-_LISTED = 15
+_DEFAULT_LIMIT = 15
 
 
 def run(args: SimpleNamespace) -> Reply:
@@ -27,7 +27,7 @@ def run(args: SimpleNamespace) -> Reply:
         from foreknow.render.shared import pages
 
         output = pages.output(args.html)
-    gc.disable()  # a walk makes many records and no cycles, and the process ends with it
+    gc.disable()  # a graph traversal makes many records and no cycles, and the process ends with it
     most_work = None if args.exhaustive else MOST_WORK
     options = impact_report.Options(args.all_relations, args.threshold, not args.basic, most_work)
     with Bar() as bar:
@@ -37,7 +37,7 @@ def run(args: SimpleNamespace) -> Reply:
         else:
             report = impact_report.of_diff(project, args.diff, options)
         report = reviewed_impact(project, report, options)
-    limit = _LISTED if args.limit is None else args.limit
+    limit = _DEFAULT_LIMIT if args.limit is None else args.limit
     data, text = render.report_json(report, limit), render.report_text(report, limit)
     if report.resolved.unknown:
         return Reply(data, text, 2)
@@ -79,7 +79,12 @@ COMMAND = Command(
         switch("--exhaustive", "follow every chain above the threshold, however long it takes"),
         Option("--html", "also write the answer to FILE, as a page that works offline", value="FILE"),
         switch("--mermaid", "print a Mermaid diagram, for a pull request"),
-        Option("--limit", f"cut each list to this length ({_LISTED} unless given); 0 for all", whole_number, value="N"),
+        Option(
+            "--limit",
+            f"cut each list to this length ({_DEFAULT_LIMIT} unless given); 0 for all",
+            whole_number,
+            value="N",
+        ),
         JSON,
         REPO,
     ),

@@ -11,8 +11,8 @@ from foreknow.usecases.shared.project import open_project
 
 def run(args: SimpleNamespace) -> Reply:
     with Bar() as bar:
-        answer = scope(open_project(args.repo, bar), args.files)
-    return Reply(scope_json(answer, args.limit), scope_text(answer, args.limit), 2 if answer.unknown else 0)
+        result = scope(open_project(args.repo, bar), args.files)
+    return Reply(scope_json(result, args.limit), scope_text(result, args.limit), 2 if result.unknown else 0)
 
 
 COMMAND = Command(

@@ -1,4 +1,4 @@
-"""What `forge ledger`, `recall`, `cortex` and `reuse` share: each is a table of actions."""
+"""Builds a command from a table of actions, as `forge ledger`, `recall`, `cortex` and `reuse` are."""
 
 from collections.abc import Callable, Mapping
 from types import SimpleNamespace
@@ -15,13 +15,15 @@ from foreknow.usecases.shared.project import Project, open_project
 
 
 class Action(NamedTuple):
+    """A subcommand, such as the `add` of `forge ledger add`."""
+
     run: Callable[..., Reply]  # takes the project, the options, and then each word
-    words: str = ""  # as the usage shows them. TEXT takes all that are left, and one in brackets is optional
-    flags: tuple[str, ...] = ()
+    words: str = ""  # its arguments, as in the usage line: TEXT takes all the rest, and [ONE] is optional
+    flags: tuple[str, ...] = ()  # which of the command's options it accepts
 
 
 def command(name: str, summary: str, example: str, actions: Mapping[str, Action], *options: Option) -> Command:
-    """The first action is the default."""
+    """A command whose first argument picks one of `actions`. The first action is the default."""
     usage = ", ".join(f"`{f'{word} {action.words}'.strip()}`" for word, action in actions.items())
 
     def run(args: SimpleNamespace) -> Reply:
@@ -32,7 +34,7 @@ def command(name: str, summary: str, example: str, actions: Mapping[str, Action]
         for option in options:
             if getattr(args, option.key) != option.default and option.name not in action.flags:
                 raise UsageError(f"`{name} {args.action}` takes no {option.name}")
-        words = _words(f"{name} {args.action}", action.words.split(), args.words)
+        words = _action_arguments(f"{name} {args.action}", action.words.split(), args.words)
         try:
             with Bar() as bar:
                 project: Project = open_project(args.repo, bar)
@@ -47,9 +49,9 @@ def command(name: str, summary: str, example: str, actions: Mapping[str, Action]
     return Command(name, summary, example, (*positional, *options, JSON, REPO), run)
 
 
-def _words(usage: str, wanted: list[str], given: list[str]) -> list[str]:
-    if wanted[-1:] == ["TEXT"] and len(given) >= len(wanted):
-        return [*given[: len(wanted) - 1], text_of(given[len(wanted) - 1 :])]
-    if not sum(not word.startswith("[") for word in wanted) <= len(given) <= len(wanted):
-        raise UsageError(f"`{usage}` takes {' '.join(wanted) or 'no argument'}")
+def _action_arguments(usage: str, expected: list[str], given: list[str]) -> list[str]:
+    if expected[-1:] == ["TEXT"] and len(given) >= len(expected):
+        return [*given[: len(expected) - 1], text_of(given[len(expected) - 1 :])]
+    if not sum(not word.startswith("[") for word in expected) <= len(given) <= len(expected):
+        raise UsageError(f"`{usage}` takes {' '.join(expected) or 'no argument'}")
     return given

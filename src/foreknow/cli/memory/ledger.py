@@ -7,16 +7,16 @@ from foreknow.cli.memory.actions import Action, command
 from foreknow.cli.shared.command import Option, Reply, one_of, switch, whole_number
 from foreknow.domain.memory.claims import DECISION, FACT, LESSON
 from foreknow.render.memory import claims as render
-from foreknow.render.memory import ledger as render_whole
+from foreknow.render.memory import ledger as render_admin
 from foreknow.usecases.memory import ledger, ledger_admin
 from foreknow.usecases.shared.project import Project
 
-_BEST, _LISTED = 8, 20
+_QUERY_LIMIT, _LIST_LIMIT = 8, 20
 
 
 def _stats(project: Project, args: SimpleNamespace) -> Reply:
     stats = ledger_admin.stats(project, args.personal)
-    return Reply(render_whole.stats_json(stats), render_whole.stats_text(stats))
+    return Reply(render_admin.stats_json(stats), render_admin.stats_text(stats))
 
 
 def _add(project: Project, args: SimpleNamespace, text: str) -> Reply:
@@ -25,8 +25,8 @@ def _add(project: Project, args: SimpleNamespace, text: str) -> Reply:
 
 
 def _query(project: Project, args: SimpleNamespace, text: str) -> Reply:
-    found = ledger.query(project, text, _limit(args, _BEST), args.personal)
-    return Reply(render.found_json(found), render.found_text(found))
+    matches = ledger.query(project, text, _limit(args, _QUERY_LIMIT), args.personal)
+    return Reply(render.found_json(matches), render.found_text(matches))
 
 
 def _show(project: Project, args: SimpleNamespace, claim: str) -> Reply:
@@ -53,22 +53,22 @@ def _retract(project: Project, args: SimpleNamespace, claim: str) -> Reply:
 
 def _verify(project: Project, args: SimpleNamespace) -> Reply:
     audit = ledger_admin.verify(project, args.fix, args.personal)
-    return Reply(render_whole.audit_json(audit), render_whole.audit_text(audit), int(not audit.is_sound))
+    return Reply(render_admin.audit_json(audit), render_admin.audit_text(audit), int(not audit.is_sound))
 
 
 def _merge(project: Project, args: SimpleNamespace, folder: str) -> Reply:
     merged = ledger_admin.merge(project, folder, args.personal)
-    return Reply(render_whole.merged_json(merged), render_whole.merged_text(merged))
+    return Reply(render_admin.merged_json(merged), render_admin.merged_text(merged))
 
 
 def _at(project: Project, args: SimpleNamespace, day: str) -> Reply:
-    past, limit = ledger_admin.at(project, day, args.personal), _limit(args, _LISTED)
-    return Reply(render_whole.past_json(past, limit), render_whole.past_text(past, limit))
+    past, limit = ledger_admin.at(project, day, args.personal), _limit(args, _LIST_LIMIT)
+    return Reply(render_admin.past_json(past, limit), render_admin.past_text(past, limit))
 
 
 def _diff(project: Project, args: SimpleNamespace, since: str, until: str = "now") -> Reply:
-    moved, limit = ledger_admin.difference(project, since, until, args.personal), _limit(args, _LISTED)
-    return Reply(render_whole.difference_json(moved, limit), render_whole.difference_text(moved, limit))
+    difference, limit = ledger_admin.difference(project, since, until, args.personal), _limit(args, _LIST_LIMIT)
+    return Reply(render_admin.difference_json(difference, limit), render_admin.difference_text(difference, limit))
 
 
 def _limit(args: SimpleNamespace, default: int) -> int:
@@ -100,7 +100,7 @@ COMMAND = command(
     Option("--reason", "why you retract or ratify it", value="TEXT"),
     Option(
         "--limit",
-        f"list at most this many; 0 for all (default: {_BEST} for query, else {_LISTED})",
+        f"list at most this many; 0 for all (default: {_QUERY_LIMIT} for query, else {_LIST_LIMIT})",
         whole_number,
         value="N",
     ),

@@ -1,4 +1,4 @@
-"""Commands as data. One table feeds the parser, `--help` and the reference page."""
+"""Commands and their options as data, from which the parser, `--help`, shell completion and the docs are made."""
 
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from types import SimpleNamespace
@@ -6,6 +6,8 @@ from typing import Any, NamedTuple
 
 
 class Option(NamedTuple):
+    """A flag or a positional argument."""
+
     name: str  # "--flag", or a bare word for a positional argument
     help: str
     convert: Callable[[str], Any] | None = str  # None for a switch
@@ -13,11 +15,12 @@ class Option(NamedTuple):
     value: str = ""  # what `--help` calls the value
     nargs: str = ""  # "?", "*" or "+" for a value that is optional or repeats
     bare: Any = None  # the value of a "?" flag that is given alone
-    repeats: bool = False  # a flag whose values gather in a list
-    offers: Sequence[str] = ()  # for a shell to complete, where `convert` is not `one_of`
+    repeats: bool = False  # the flag may be repeated, and its values form a list
+    offers: Sequence[str] = ()  # words for shell completion, where `convert` is not `one_of`
 
     @property
     def key(self) -> str:
+        """The attribute that holds its parsed value: `top_k` for `--top-k`."""
         return self.name.lstrip("-").replace("-", "_")
 
     @property
@@ -36,6 +39,8 @@ class Option(NamedTuple):
 
 
 class Reply(NamedTuple):
+    """What a command prints, and its exit status."""
+
     data: Mapping[str, Any]  # printed with --json
     text: str = ""  # standard output without --json
     status: int = 0
@@ -51,6 +56,7 @@ class Command(NamedTuple):
 
 
 def switch(name: str, description: str) -> Option:
+    """A flag that takes no value."""
     return Option(name, description, None, False)
 
 
@@ -81,6 +87,8 @@ def fraction(text: str) -> float:
 
 
 class Choice:
+    """A converter that accepts only the given words. Shell completion offers them."""
+
     def __init__(self, choices: Sequence[str]) -> None:
         self.choices = choices
 

@@ -1,4 +1,4 @@
-"""The edge of the program: runs one command, prints its reply and turns faults into exit statuses."""
+"""Runs one command, prints its reply, and turns errors into messages and exit statuses."""
 
 import os
 import sys
@@ -9,6 +9,7 @@ from foreknow import __version__
 from foreknow.base import config
 from foreknow.base.errors import ForeknowError, UsageError
 from foreknow.cli.shared.command import Command, Reply, closest_word
+from foreknow.render.shared.text import visible_lines
 
 
 def dispatch(program: str, about: str, modules: Mapping[str, str], argv: Sequence[str]) -> Reply:
@@ -19,7 +20,7 @@ def dispatch(program: str, about: str, modules: Mapping[str, str], argv: Sequenc
     if name == "help" and rest and rest[0] in modules:
         name, rest = rest[0], ["--help"]
     if name in ("help", "--help", "-h"):
-        return Reply({"commands": list(modules)}, _overview(program, about, modules), 0 if argv else 2)
+        return Reply({"commands": list(modules)}, _program_help(program, about, modules), 0 if argv else 2)
     if name not in modules:
         near = closest_word(name, modules)
         hint = f"Did you mean `{program} {near}`?" if near else f"See `{program} --help`."
@@ -38,25 +39,30 @@ def _option_values(program: str, command: Command, argv: Sequence[str]) -> Simpl
 
 
 def load(module: str) -> Command:
+    """Imports a command's module, and returns its `COMMAND`."""
     __import__(module)
     command: Command = sys.modules[module].COMMAND
     return command
 
 
-def serve(program: str, argv: Sequence[str], answer: Callable[[], Reply], fails_open: bool = False) -> int:
+def serve(program: str, argv: Sequence[str], run_command: Callable[[], Reply], fails_open: bool = False) -> int:
+    """Calls `run_command`, prints its reply or its error, and returns the exit status.
+
+    With `fails_open`, only a usage error gives status 2, so that an internal error never blocks a commit.
+    """
     try:
-        reply = answer()
+        reply = run_command()
     except KeyboardInterrupt:
         return 130
     except Exception as error:
-        reply = _failure(program, error)
+        reply = _error_reply(program, error)
         if fails_open and not isinstance(error, UsageError):
             reply = Reply({"missing": [], **reply.data})
     flags = argv[: argv.index("--")] if "--" in argv else argv
     try:
-        _show(reply, any(flag in ("--json", "--jso", "--js") for flag in flags))
+        _print_reply(reply, any(flag in ("--json", "--jso", "--js") for flag in flags))
     except OSError as error:
-        # The reader left, or the disk is full. Without this, Python complains again as it exits.
+        # The pipe was closed, or the disk is full. Without this, Python complains again as it exits.
         for stream in (1, 2):
             os.dup2(os.open(os.devnull, os.O_WRONLY), stream)
         if not isinstance(error, BrokenPipeError):
@@ -65,7 +71,7 @@ def serve(program: str, argv: Sequence[str], answer: Callable[[], Reply], fails_
 
 
 def explain(error: Exception) -> tuple[str, str]:
-    """The code and the message of a fault. Under FORGE_DEBUG=1 its traceback goes to standard error."""
+    """The code and the message to show for an error. With FORGE_DEBUG=1 it also prints the traceback."""
     if config.debugging():
         import traceback
 
@@ -77,15 +83,13 @@ def explain(error: Exception) -> tuple[str, str]:
     return "error", f"unexpected {type(error).__name__}: {error} (FORGE_DEBUG=1 shows where)"
 
 
-def _failure(program: str, error: Exception) -> Reply:
-    from foreknow.render.shared.text import visible_lines
-
+def _error_reply(program: str, error: Exception) -> Reply:
     code, detail = explain(error)
     data = {"error": detail, "degraded": [{"code": code, "detail": detail}]}
     return Reply(data, status=2, note=f"{program}: {visible_lines(detail)}")
 
 
-def _show(reply: Reply, as_json: bool) -> None:
+def _print_reply(reply: Reply, as_json: bool) -> None:
     if as_json:
         import json
 
@@ -97,7 +101,7 @@ def _show(reply: Reply, as_json: bool) -> None:
             stream.flush()
 
 
-def _overview(program: str, about: str, modules: Mapping[str, str]) -> str:
+def _program_help(program: str, about: str, modules: Mapping[str, str]) -> str:
     commands = [load(module) for module in modules.values()]
     rows = "\n".join(f"  {command.name:<11}{command.summary}" for command in commands)
     return (

@@ -1,10 +1,9 @@
-"""The task that `forge substrate`, `preflight` and `route` take."""
+"""The task argument of `forge substrate`, `preflight`, `route` and other commands, and how its text is read."""
 
 import os
 import sys
-from collections.abc import Callable
-from types import SimpleNamespace
-from typing import TypeVar
+from collections.abc import Iterator
+from contextlib import contextmanager
 
 from foreknow.base import textfile
 from foreknow.base.errors import UsageError
@@ -13,18 +12,19 @@ from foreknow.render.shared.progress import Bar
 from foreknow.usecases.shared.project import Project, open_project
 from foreknow.usecases.task.preflight import LONGEST_TASK
 
-Result = TypeVar("Result")
-
 TASK = Option("task", "what you want done; `-` reads it from standard input", value="TASK", nargs="+")
 
 
-def answer(use_case: Callable[[Project, str], Result], args: SimpleNamespace) -> Result:
-    task = text_of(args.task)
+@contextmanager
+def open_task(folder: str, words: list[str]) -> Iterator[tuple[Project, str]]:
+    """Yields the project and the task's text. A progress bar shows any indexing that the block does."""
+    task = text_of(words)
     with Bar() as bar:
-        return use_case(open_project(args.repo, bar), task)
+        yield open_project(folder, bar), task
 
 
 def text_of(words: list[str]) -> str:
+    """The words joined by spaces, or standard input if the only word is `-`."""
     if words != ["-"]:
         return os.fsencode(" ".join(words)).decode("utf-8", "replace")
     if sys.stdin is None:

@@ -3,13 +3,14 @@
 from types import SimpleNamespace
 
 from foreknow.cli.shared.command import JSON, REPO, Command, Option, Reply, whole_number
-from foreknow.cli.shared.task_options import TASK, answer
+from foreknow.cli.shared.task_options import TASK, open_task
 from foreknow.render.task import preflight as render
 from foreknow.usecases.llm.reviewed_preflight import reviewed_preflight
 
 
 def run(args: SimpleNamespace) -> Reply:
-    checked = answer(reviewed_preflight, args)
+    with open_task(args.repo, args.task) as (project, task):
+        checked = reviewed_preflight(project, task)
     return Reply(render.as_json(checked, args.limit), render.as_text(checked, args.limit))
 
 

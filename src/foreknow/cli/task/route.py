@@ -3,7 +3,7 @@
 from types import SimpleNamespace
 
 from foreknow.cli.shared.command import JSON, REPO, Command, Option, Reply, one_of, switch, whole_number
-from foreknow.cli.shared.task_options import TASK, answer
+from foreknow.cli.shared.task_options import TASK, open_task
 from foreknow.domain.task.policy import Request
 from foreknow.domain.task.settings import MODES
 from foreknow.render.task import route as render
@@ -12,7 +12,8 @@ from foreknow.usecases.llm.reviewed_route import reviewed_route
 
 def run(args: SimpleNamespace) -> Reply:
     request = Request(args.mode or "", args.read_only, args.allow_top, args.failed_checks)
-    routing = answer(lambda project, task: reviewed_route(project, task, request), args)
+    with open_task(args.repo, args.task) as (project, task):
+        routing = reviewed_route(project, task, request)
     return Reply(render.as_json(routing), render.as_text(routing))
 
 

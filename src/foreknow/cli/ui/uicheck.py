@@ -1,4 +1,7 @@
-"""`forge uicheck`. Its work loads a colour library, a CSS parser or a browser, so each action imports its own."""
+"""`forge uicheck`.
+
+The actions need a colour library, a CSS parser or a browser. Each imports only its own, and `forge --help` none.
+"""
 
 import os
 from collections.abc import Callable
@@ -20,7 +23,7 @@ from foreknow.cli.shared.command import (
 from foreknow.domain.ui.style_presets import DEFAULT, TASTES
 from foreknow.usecases.shared.project import open_project
 
-_FINDINGS, _VALUES, _VALUES_AS_JSON = 20, 24, 200
+_MOST_FINDINGS, _MOST_VALUES, _MOST_JSON_VALUES = 20, 24, 200
 
 
 def run(args: SimpleNamespace) -> Reply:
@@ -31,9 +34,9 @@ def run(args: SimpleNamespace) -> Reply:
             raise UsageError(f"unknown action {args.action!r}. {hint}")
         args.action, args.arguments = "contrast", [args.action, *args.arguments]
     for option in COMMAND.options:
-        takers = _TAKEN_BY.get(option.name, _ACTIONS)
-        if args.action not in takers and getattr(args, option.key) != option.default:
-            raise UsageError(f"{option.name} goes with {' and '.join(takers)}, not with {args.action}")
+        accepting_actions = _ACTIONS_BY_FLAG.get(option.name, _ACTIONS)
+        if args.action not in accepting_actions and getattr(args, option.key) != option.default:
+            raise UsageError(f"{option.name} goes with {' and '.join(accepting_actions)}, not with {args.action}")
     return _ACTIONS[args.action](args)
 
 
@@ -51,12 +54,12 @@ def _fingerprint(args: SimpleNamespace) -> Reply:
     from foreknow.render.ui import uicheck as render
     from foreknow.usecases.ui.design import take
 
-    taken = take(open_project(args.repo), args.arguments, args.mint)
-    note = render.problems_text(taken.problems, _limit(args, _FINDINGS))
+    fingerprint = take(open_project(args.repo), args.arguments, args.mint)
+    note = render.problems_text(fingerprint.problems, _limit(args, _MOST_FINDINGS))
     return Reply(
-        render.fingerprint_json(taken, _limit(args, _VALUES_AS_JSON)),
-        render.fingerprint_text(taken, _limit(args, _VALUES)),
-        2 if taken.problems else 0,
+        render.fingerprint_json(fingerprint, _limit(args, _MOST_JSON_VALUES)),
+        render.fingerprint_text(fingerprint, _limit(args, _MOST_VALUES)),
+        2 if fingerprint.problems else 0,
         f"{note}\nNothing was minted." if note and args.mint else note,
     )
 
@@ -68,7 +71,7 @@ def _design(args: SimpleNamespace) -> Reply:
     project, base = open_project(args.repo), None
     if args.base and project.repo:
         base = project.repo.commit_of(args.base)
-    result, limit = design(project, args.arguments, args.taste, base), _limit(args, _FINDINGS)
+    result, limit = design(project, args.arguments, args.taste, base), _limit(args, _MOST_FINDINGS)
     status = 2 if result.problems else int(not result.passed)
     note = render.problems_text(result.problems, limit)
     return Reply(render.design_json(result, limit), render.design_text(result, limit), status, note)
@@ -87,7 +90,7 @@ def _page(args: SimpleNamespace) -> Reply:
         status = 2 if enforces else 0
     else:
         status = int(not result.passed and (enforces or args.action == "visual"))
-    limit = _limit(args, _FINDINGS)
+    limit = _limit(args, _MOST_FINDINGS)
     return Reply(render.as_json(result, limit), render.as_text(result, limit, enforces), status)
 
 
@@ -102,7 +105,7 @@ _ACTIONS: dict[str, Callable[[SimpleNamespace], Reply]] = {
     "visual": _page,
     "interact": _page,
 }
-_TAKEN_BY = {
+_ACTIONS_BY_FLAG = {
     "--large": ("contrast",),
     "--aaa": ("contrast",),
     "--mint": ("fingerprint",),

@@ -1,4 +1,4 @@
-"""The commit check's report as the located messages that CI services show."""
+"""Turns the commit check's report into annotations, which the GitHub and SARIF formats share."""
 
 from typing import NamedTuple
 
@@ -8,29 +8,31 @@ from foreknow.render.shared.text import visible
 from foreknow.usecases.commit.check import Report, gave_up
 
 
-class Finding(NamedTuple):
+class Annotation(NamedTuple):
+    """A message about one missing file, at a line of that file."""
+
     suggestion: Suggestion
     level: str  # "error" or "warning"
     line: int  # of the first evidence that has one, else 1
     message: list[str]
 
 
-def findings(report: Report) -> list[Finding]:
-    return [_finding(report, suggestion) for suggestion in report.missing]
+def annotations_of(report: Report) -> list[Annotation]:
+    return [_annotation(report, suggestion) for suggestion in report.missing]
 
 
 def notices(report: Report) -> list[tuple[bool, str]]:
-    """Each thing that was cut short, and whether it makes the answer partial. A CI log is no place for silence."""
+    """Whether the result is partial, and a message, for each thing that was cut short. A CI log shows them all."""
     gaps = [(gave_up([entry]), f"{entry.code}: {visible(entry.detail)}") for entry in report.degraded]
     return [*((False, f"{len(report.missing)} findings are shown, {line}") for line in unlisted(report)), *gaps]
 
 
-def _finding(report: Report, one: Suggestion) -> Finding:
-    state = report.states.get(one.path)
-    about = f"{one.confidence:.0%}" + (f", {STATES[state]}" if state else "")
-    return Finding(
-        suggestion=one,
-        level="error" if one.path in report.blocking else "warning",
-        line=next((evidence.line for evidence in one.evidence if evidence.line), 1),
-        message=[f"{visible(one.path)} {claim(report)} ({about}).", *reasons(one)],
+def _annotation(report: Report, suggestion: Suggestion) -> Annotation:
+    state = report.states.get(suggestion.path)
+    summary = f"{suggestion.confidence:.0%}" + (f", {STATES[state]}" if state else "")
+    return Annotation(
+        suggestion=suggestion,
+        level="error" if suggestion.path in report.blocking else "warning",
+        line=next((evidence.line for evidence in suggestion.evidence if evidence.line), 1),
+        message=[f"{visible(suggestion.path)} {claim(report)} ({summary}).", *reasons(suggestion)],
     )

@@ -15,7 +15,7 @@ STATES = {
     "untouched": "untouched",
     "changed": "changed, but not everywhere",
 }
-_SAID_WITHOUT_A_FINDING = ("unknown-path", "unread")
+_ALWAYS_SHOWN_CODES = ("unknown-path", "unread")
 _NOTES = {
     "classic": "confidence favours recent commits, while co_commits and total_commits count every commit alike",
     "ranked": "confidence is a calibrated probability that the file belongs in the change, "
@@ -31,7 +31,9 @@ def as_json(report: Report) -> dict[str, Any]:
     return {
         "staged": report.staged,
         "deleted": report.deleted,
-        "missing": [suggestion_json(one) | {"state": report.states.get(one.path)} for one in report.missing],
+        "missing": [
+            suggestion_json(suggestion) | {"state": report.states.get(suggestion.path)} for suggestion in report.missing
+        ],
         "missing_total": len(report.missing) + report.unlisted,
         "commits_analyzed": report.commits_analyzed,
         "model": report.model,
@@ -68,10 +70,10 @@ def reasons(suggestion: Suggestion) -> list[str]:
 
 
 def claim(report: Report) -> str:
-    """What the report says of each file that it names."""
+    """The phrase that the report applies to each file, such as "may be missing from this change"."""
     if report.scope.paths:
         return "may go with the given paths"
-    is_partly_there = any(one.path in report.staged for one in report.missing)
+    is_partly_there = any(suggestion.path in report.staged for suggestion in report.missing)
     return "may be missing from this change" + ", wholly or in part" * is_partly_there
 
 
@@ -84,23 +86,23 @@ def unlisted(report: Report) -> list[str]:
 def as_text(
     report: Report, shell_folder: str, colour: bool, only_named: bool = False, flags: Sequence[str] = ()
 ) -> str:
-    """Empty unless there is a finding, a mistyped path or an unread file.
+    """The report for a terminal. Empty unless there is a finding, a mistyped path or an unread file.
 
-    Its commands are to be pasted in `shell_folder`. `flags` are the settings that `forgot why` must repeat.
+    The commands in it work when pasted in `shell_folder`. `flags` are the options that `forgot why` must repeat.
     `only_named` is for `git commit PATH`, which leaves out even what is staged.
     """
     if gave_up(report.degraded):
         return ""
     if not report.missing:
-        return "\n".join(degraded_lines(entry for entry in report.degraded if entry.code in _SAID_WITHOUT_A_FINDING))
+        return "\n".join(degraded_lines(entry for entry in report.degraded if entry.code in _ALWAYS_SHOWN_CODES))
     heading = f"forgot: {counted(len(report.missing) + report.unlisted, 'file')} {claim(report)}."
     sections = [
         [*_rows(report, colour), *unlisted(report)],
-        _git_add(report, shell_folder, only_named),
+        _git_add_lines(report, shell_folder, only_named),
         [
             _LEGENDS[report.model],
-            _why(report, shell_folder, flags),
-            *_ways_out(report),
+            _why_command(report, shell_folder, flags),
+            *_override_hints(report),
             *degraded_lines(report.degraded),
         ],
     ]
@@ -109,19 +111,19 @@ def as_text(
 
 
 def _rows(report: Report, colour: bool) -> list[str]:
-    width = max(len(visible(one.path)) for one in report.missing)
+    width = max(len(visible(suggestion.path)) for suggestion in report.missing)
     rows = []
-    for one in report.missing:
-        name = _styled(visible(one.path).ljust(width), "1", colour)
-        rows.append(f"{name}  {one.confidence:4.0%}  {STATES[report.states[one.path]]}")
-        rows += [f"  {reason}" for reason in reasons(one)]
+    for suggestion in report.missing:
+        name = _styled(visible(suggestion.path).ljust(width), "1", colour)
+        rows.append(f"{name}  {suggestion.confidence:4.0%}  {STATES[report.states[suggestion.path]]}")
+        rows += [f"  {reason}" for reason in reasons(suggestion)]
     return rows
 
 
-def _why(report: Report, shell_folder: str, flags: Sequence[str]) -> str:
+def _why_command(report: Report, shell_folder: str, flags: Sequence[str]) -> str:
     first = report.missing[0]
-    repo = [] if _inside(report.root, shell_folder) else ["--repo", report.root]
-    pair = [_from(report.root, shell_folder, path) for path in (first.because_of, first.path)]
+    repo = [] if _is_inside(report.root, shell_folder) else ["--repo", report.root]
+    pair = [_path_from(report.root, shell_folder, path) for path in (first.because_of, first.path)]
     model = ["--model", "classic"] if report.model == "classic" else []
     base = [] if report.scope.base is None else ["--base", report.scope.base]
     scope = [*base, *["--worktree"] * report.scope.worktree, *["--amend"] * report.scope.amend]
@@ -130,46 +132,46 @@ def _why(report: Report, shell_folder: str, flags: Sequence[str]) -> str:
     return "See the evidence: " + " ".join(map(shell_word, words))
 
 
-def _ways_out(report: Report) -> list[str]:
+def _override_hints(report: Report) -> list[str]:
     if report.operation:
         return [f"A {report.operation} is in progress, so this does not block."]
-    first = next((one for one in report.missing if one.path in report.blocking), report.missing[0])
+    first = next((suggestion for suggestion in report.missing if suggestion.path in report.blocking), report.missing[0])
     rule = visible(" -> ".join(map(_as_pattern, (first.because_of, first.path))))
     silence = f"To silence a pair, add a line to .forgotignore: {rule}"
     if not report.blocked:
         return [silence]
-    how = "FORGOT_SKIP=1 git commit" if report.scope.is_index else "FORGOT_SKIP=1"
-    return [f"Left out on purpose? Skip this check alone with: {how}", silence]
+    skip_command = "FORGOT_SKIP=1 git commit" if report.scope.is_index else "FORGOT_SKIP=1"
+    return [f"Left out on purpose? Skip this check alone with: {skip_command}", silence]
 
 
 def _as_pattern(path: str) -> str:
     """A `.forgotignore` pattern for this path, and for no other that is likely to exist."""
-    pattern = "".join(letter if letter.isprintable() and letter not in "*\\#>→" else "?" for letter in path)
+    pattern = "".join(character if character.isprintable() and character not in "*\\#>→" else "?" for character in path)
     return pattern if "/" in path else f"/{pattern}"
 
 
-def _git_add(report: Report, shell_folder: str, only_named: bool) -> list[str]:
-    """Adding a file that holds no work would change nothing."""
+def _git_add_lines(report: Report, shell_folder: str, only_named: bool) -> list[str]:
+    """A `git add` command for the missing files that have unstaged work, if any do."""
     paths = [path for path, state in report.states.items() if state in ("unstaged", "untracked")]
     if not paths:
         return []
-    words = ["git", "add"] if _inside(report.root, shell_folder) else ["git", "-C", report.root, "add"]
+    words = ["git", "add"] if _is_inside(report.root, shell_folder) else ["git", "-C", report.root, "add"]
     for path in paths:
-        path = _from(report.root, shell_folder, path)
-        is_pattern = path.startswith(":") or any(letter in path for letter in "*?[\\")
+        path = _path_from(report.root, shell_folder, path)
+        is_pattern = path.startswith(":") or any(character in path for character in "*?[\\")
         words.append(f":(literal){path}" if is_pattern else path)
     also = ["Then name these in `git commit` too: given paths, it takes no others."] if only_named else []
     return [" ".join(map(shell_word, words)), *also]
 
 
-def _from(root: str, folder: str, path: str) -> str:
-    """A path as a command in `folder` takes it."""
-    if _inside(root, folder):
+def _path_from(root: str, folder: str, path: str) -> str:
+    """A repository path as a command that runs in `folder` must spell it."""
+    if _is_inside(root, folder):
         path = os.path.relpath(os.path.join(root, path), folder).replace(os.sep, "/")
     return f"./{path}" if path.startswith("-") else path
 
 
-def _inside(root: str, folder: str) -> bool:
+def _is_inside(root: str, folder: str) -> bool:
     return os.path.join(folder, "").startswith(os.path.join(root, ""))
 
 

@@ -1,22 +1,24 @@
 """The commit check's report as GitHub Actions workflow commands, which become annotations."""
 
-from foreknow.render.commit.annotations import findings, notices
+from foreknow.render.commit.annotations import annotations_of, notices
 from foreknow.render.shared.text import visible
 from foreknow.usecases.commit.check import Report
 
-_IN_MESSAGE = {ord(letter): f"%{ord(letter):02X}" for letter in "%\r\n"}
-_IN_PROPERTY = _IN_MESSAGE | {ord(letter): f"%{ord(letter):02X}" for letter in ":,"}
+_MESSAGE_ESCAPES = {ord(character): f"%{ord(character):02X}" for character in "%\r\n"}
+_PROPERTY_ESCAPES = _MESSAGE_ESCAPES | {ord(character): f"%{ord(character):02X}" for character in ":,"}
 
 
 def as_commands(report: Report) -> str:
     lines = [
-        _command(one.level, "\n".join(one.message), file=one.suggestion.path, line=str(one.line))
-        for one in findings(report)
+        _command(
+            annotation.level, "\n".join(annotation.message), file=annotation.suggestion.path, line=str(annotation.line)
+        )
+        for annotation in annotations_of(report)
     ]
-    lines += [_command("warning" if partial else "notice", text) for partial, text in notices(report)]
+    lines += [_command("warning" if is_partial else "notice", text) for is_partial, text in notices(report)]
     return "\n".join(lines)
 
 
-def _command(level: str, message: str, **place: str) -> str:
-    properties = [f"{name}={visible(value.translate(_IN_PROPERTY))}" for name, value in place.items()]
-    return f"::{level} {','.join([*properties, 'title=forgot'])}::{message.translate(_IN_MESSAGE)}"
+def _command(level: str, message: str, **location: str) -> str:
+    properties = [f"{name}={visible(value.translate(_PROPERTY_ESCAPES))}" for name, value in location.items()]
+    return f"::{level} {','.join([*properties, 'title=forgot'])}::{message.translate(_MESSAGE_ESCAPES)}"

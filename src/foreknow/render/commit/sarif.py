@@ -5,7 +5,7 @@ from typing import Any
 from urllib.parse import quote
 
 from foreknow import __version__
-from foreknow.render.commit.annotations import Finding, findings, notices
+from foreknow.render.commit.annotations import Annotation, annotations_of, notices
 from foreknow.render.commit.check import reasons
 from foreknow.usecases.commit.check import Report, gave_up
 
@@ -22,37 +22,41 @@ _RULE = {
 
 def as_sarif(report: Report) -> str:
     notifications = [
-        {"level": "error" if partial else "note", "message": _message(text)} for partial, text in notices(report)
+        {"level": "error" if is_partial else "note", "message": _message(text)} for is_partial, text in notices(report)
     ]
-    finished = not gave_up(report.degraded)
+    is_finished = not gave_up(report.degraded)
     run = {
         "tool": {"driver": {"name": "forgot", "version": __version__, "rules": [_RULE]}},
-        "invocations": [{"executionSuccessful": finished, "toolExecutionNotifications": notifications}],
+        "invocations": [{"executionSuccessful": is_finished, "toolExecutionNotifications": notifications}],
         "properties": {"model": report.model},
     }
     # An empty list would say that the check ran and found nothing.
-    results = {"results": [_result(report, finding) for finding in findings(report)]} if report.root else {}
+    results = {"results": [_result(report, annotation) for annotation in annotations_of(report)]} if report.root else {}
     return json.dumps({"$schema": _SCHEMA, "version": "2.1.0", "runs": [run | results]}, indent=2)
 
 
-def _result(report: Report, finding: Finding) -> dict[str, Any]:
-    one = finding.suggestion
-    places = [(one.path, item.line, text) for item, text in zip(one.evidence, reasons(one), strict=True) if item.line]
-    if one.because_of not in report.deleted:
-        places.append((one.because_of, 1, "the changed file that points here"))
+def _result(report: Report, annotation: Annotation) -> dict[str, Any]:
+    suggestion = annotation.suggestion
+    places = [
+        (suggestion.path, evidence.line, text)
+        for evidence, text in zip(suggestion.evidence, reasons(suggestion), strict=True)
+        if evidence.line
+    ]
+    if suggestion.because_of not in report.deleted:
+        places.append((suggestion.because_of, 1, "the changed file that points here"))
     return {
         "ruleId": _RULE["id"],
         "ruleIndex": 0,
-        "level": finding.level,
-        "rank": round(one.confidence * 100, 2),
-        "message": _message("\n".join(finding.message)),
-        "locations": [_location(one.path, finding.line)],
+        "level": annotation.level,
+        "rank": round(suggestion.confidence * 100, 2),
+        "message": _message("\n".join(annotation.message)),
+        "locations": [_location(suggestion.path, annotation.line)],
         "relatedLocations": [
             {"id": number, "message": _message(text), **_location(path, line)}
             for number, (path, line, text) in enumerate(places, 1)
         ],
-        "partialFingerprints": {"missingPath/v1": _uri(one.path)},
-        "properties": {"confidence": one.confidence, "state": report.states.get(one.path)},
+        "partialFingerprints": {"missingPath/v1": _uri(suggestion.path)},
+        "properties": {"confidence": suggestion.confidence, "state": report.states.get(suggestion.path)},
     }
 
 
@@ -66,7 +70,7 @@ def _uri(path: str) -> str:
 
 
 def _message(text: str) -> dict[str, str]:
-    """SARIF reads {0} as a placeholder and [a](b) as a link, even in plain text."""
+    """A message object. It escapes the text, since SARIF reads {0} as a placeholder and [a](b) as a link."""
     if "](" in text:
         text = text.replace("\\", "\\\\").replace("[", "\\[").replace("]", "\\]")
     return {"text": text.replace("{", "{{").replace("}", "}}")}

@@ -10,45 +10,49 @@ from foreknow.usecases.commit.why import Explanation, Unknown
 _LAST_DAY = 253_402_300_799  # of the year 9999
 
 
-def as_json(found: Explanation) -> dict[str, Any]:
+def as_json(explanation: Explanation) -> dict[str, Any]:
     return {
         "found": True,
-        "because_of": found.path,
-        "path": found.other,
-        "co_commits": found.pair.co_commits,
-        "total_commits": found.pair.total_commits,
-        "share": round(_share(found), 4),
-        "confidence": found.ranked.confidence if found.ranked else round(found.pair.confidence, 4),
-        "evidence": suggestion_json(found.ranked)["evidence"] if found.ranked else [],
-        "lift": round(found.lift, 2),
-        "held_back": found.held_back,
+        "because_of": explanation.path,
+        "path": explanation.other,
+        "co_commits": explanation.pair.co_commits,
+        "total_commits": explanation.pair.total_commits,
+        "share": round(_share(explanation), 4),
+        "confidence": explanation.ranked.confidence if explanation.ranked else round(explanation.pair.confidence, 4),
+        "evidence": suggestion_json(explanation.ranked)["evidence"] if explanation.ranked else [],
+        "lift": round(explanation.lift, 2),
+        "held_back": explanation.held_back,
         "commits": [
-            {"sha": one.sha, "date": _date(one.time), "subject": clipped(one.subject)} for one in found.commits
+            {"sha": commit.sha, "date": _date(commit.time), "subject": clipped(commit.subject)}
+            for commit in explanation.commits
         ],
-        "degraded": degraded_json(found.degraded),
+        "degraded": degraded_json(explanation.degraded),
     }
 
 
-def as_text(found: Explanation) -> str:
-    pair = found.pair
+def as_text(explanation: Explanation) -> str:
+    pair = explanation.pair
     lines = [
-        f"{visible(found.other)} changed in {pair.co_commits} of {pair.total_commits} commits "
-        f"touching {visible(found.path)}: {_share(found):.0%}",
+        f"{visible(explanation.other)} changed in {pair.co_commits} of {pair.total_commits} commits "
+        f"touching {visible(explanation.path)}: {_share(explanation):.0%}",
     ]
-    if found.ranked:
-        lines.append(f"The chance that it belongs in this change: {found.ranked.confidence:.0%}")
-        lines += [f"  {reason}" for reason in reasons(found.ranked)]
+    if explanation.ranked:
+        lines.append(f"The chance that it belongs in this change: {explanation.ranked.confidence:.0%}")
+        lines += [f"  {reason}" for reason in reasons(explanation.ranked)]
     else:
         lines.append(
-            f"Weighted by age: {pair.confidence:.0%}, which is {found.lift:.1f} times its share of all commits"
+            f"Weighted by age: {pair.confidence:.0%}, which is {explanation.lift:.1f} times its share of all commits"
         )
-    if found.held_back:
-        lines.append(f"Not {'listed' if found.is_unlisted else 'suggested'}: {'; '.join(found.held_back)}")
-    if found.commits:
-        lines += ["", *(f"  {one.sha[:8]}  {_date(one.time)}  {clipped(one.subject)}" for one in found.commits)]
-    if more := pair.co_commits - len(found.commits):
+    if explanation.held_back:
+        lines.append(f"Not {'listed' if explanation.is_unlisted else 'suggested'}: {'; '.join(explanation.held_back)}")
+    if explanation.commits:
+        lines += [
+            "",
+            *(f"  {commit.sha[:8]}  {_date(commit.time)}  {clipped(commit.subject)}" for commit in explanation.commits),
+        ]
+    if more := pair.co_commits - len(explanation.commits):
         lines.append(f"  and {more} more (--limit 0 lists all)")
-    return "\n".join([*lines, *degraded_lines(found.degraded)])
+    return "\n".join([*lines, *degraded_lines(explanation.degraded)])
 
 
 def unknown_json(unknown: Unknown) -> dict[str, Any]:
@@ -60,8 +64,8 @@ def unknown_text(unknown: Unknown) -> str:
     return visible(f"forgot: {unknown.typed} is not a file of this repository or of its history.{hint}")
 
 
-def _share(found: Explanation) -> float:
-    return found.pair.co_commits / max(1, found.pair.total_commits)
+def _share(explanation: Explanation) -> float:
+    return explanation.pair.co_commits / max(1, explanation.pair.total_commits)
 
 
 def _date(seconds: int) -> str:

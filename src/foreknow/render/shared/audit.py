@@ -1,4 +1,4 @@
-"""What a model had to do with an answer: the `llm` object, and a line for each thing that it moved."""
+"""Reports the language model's part in a result: the `llm` JSON object, and a line of text on what it changed."""
 
 from typing import TYPE_CHECKING, Any
 
@@ -8,7 +8,7 @@ from foreknow.usecases.shared.audit import Audit
 if TYPE_CHECKING:
     from foreknow.domain.llm.votes import Ruling
 
-_MOVES = {
+_CHANGE_BY_PROVENANCE = {
     "llm-cleared": "cleared the ask",
     "llm-tightened": "added the ask",
     "llm-lowered": "lowered the tier",
@@ -16,25 +16,25 @@ _MOVES = {
 }
 
 
-def llm_json(audit: Audit, *faculties: str) -> dict[str, Any]:
-    """A call that failed leaves its mark here and nowhere else."""
-    found: dict[str, Any] = {
+def llm_json(audit: Audit, *decisions: str) -> dict[str, Any]:
+    """The `llm` object, with the provenance of each named decision. A failed call shows here and nowhere else."""
+    data: dict[str, Any] = {
         "enabled": audit.enabled,
         "bidirectional": audit.bidirectional,
-        "provenance": {name: audit.provenance(name) for name in faculties},
+        "provenance": {name: audit.provenance(name) for name in decisions},
     }
     if not audit.enabled:
-        return found
-    found |= {"backend": audit.backend or None, "model": audit.model or None, "cached": audit.is_cached}
-    found["votes"] = {
-        name: [_vote_json(one) for one in rulings if one.vote.verdict != "no"]
+        return data
+    data |= {"backend": audit.backend or None, "model": audit.model or None, "cached": audit.is_cached}
+    data["votes"] = {
+        name: [_vote_json(ruling) for ruling in rulings if ruling.vote.verdict != "no"]
         for name, rulings in audit.rulings.items()
     }
-    if "route" in faculties:
-        found["escalateTo"] = audit.escalate_to or None
+    if "route" in decisions:
+        data["escalateTo"] = audit.escalate_to or None
     if audit.ignored:
-        found["ignored"] = list(audit.ignored)
-    return found | ({"error": audit.failure._asdict()} if audit.failure else {})
+        data["ignored"] = list(audit.ignored)
+    return data | ({"error": audit.failure._asdict()} if audit.failure else {})
 
 
 def band_json(audit: Audit) -> dict[str, Any] | None:
@@ -57,15 +57,17 @@ def _vote_json(ruling: "Ruling") -> dict[str, Any]:
 
 
 def llm_lines(audit: Audit) -> list[str]:
-    """Nothing unless a proposal survived, so that a failed call reads as if there had been none."""
-    said = []
-    for faculty, rulings in audit.rulings.items():
-        said += [
-            f"{_MOVES[one.provenance]} (p {one.vote.probability:.2f})" for one in rulings if one.provenance in _MOVES
+    """One line on what the model changed. Empty if no vote took effect, so a failed call reads like no call."""
+    changes = []
+    for decision, rulings in audit.rulings.items():
+        changes += [
+            f"{_CHANGE_BY_PROVENANCE[ruling.provenance]} (p {ruling.vote.probability:.2f})"
+            for ruling in rulings
+            if ruling.provenance in _CHANGE_BY_PROVENANCE
         ]
-        if kept := sum(one.provenance == "llm-verified" for one in rulings):
+        if kept := sum(ruling.provenance == "llm-verified" for ruling in rulings):
             files = counted(kept, "file")
-            said.append(f"added {files} to the impact" if faculty == "impact" else f"put {files} on the goal")
+            changes.append(f"added {files} to the impact" if decision == "impact" else f"put {files} on the goal")
     if audit.escalate_to:
-        said.append(f"would pick {audit.escalate_to}, which waits for checks to fail")
-    return [visible(f"model: {'; '.join(said)}")] if said else []
+        changes.append(f"would pick {audit.escalate_to}, which waits for checks to fail")
+    return [visible(f"model: {'; '.join(changes)}")] if changes else []

@@ -1,4 +1,4 @@
-"""Tells our HTML pages from other files, so that `--html` replaces only those."""
+"""Recognises foreknow's HTML pages, so that `--html` overwrites no other file."""
 
 import re
 
@@ -13,7 +13,7 @@ _PAGE = re.compile(
 
 
 def output(path: str) -> Output:
-    """Raises UsageError at once if a page may not be written there."""
+    """The file to write a page to. Raises UsageError at once if it may not be written."""
     page = Output(path, "page", ".html", lambda content: bool(_PAGE.match(content)))
     page.check()
     return page

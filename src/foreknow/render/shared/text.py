@@ -1,4 +1,4 @@
-"""Small pieces that every text report uses."""
+"""Escaping, clipping and other helpers that the text reports share."""
 
 from collections.abc import Iterable
 
@@ -8,19 +8,19 @@ LONGEST_QUOTE = 200
 
 
 def visible(text: str) -> str:
-    """Text from a repository with its control characters spelled out, so that it cannot steer a terminal."""
+    """The text with control characters escaped, so that text from a repository cannot control a terminal."""
     if text.isprintable():
         return text
-    return "".join(letter if letter.isprintable() else _spelled(letter) for letter in text)
+    return "".join(character if character.isprintable() else _escaped(character) for character in text)
 
 
 def visible_lines(text: str) -> str:
-    """Code keeps its tabs and line ends."""
+    """As `visible`, but it keeps tabs and line ends."""
     return "\n".join("\t".join(map(visible, line.split("\t"))) for line in text.split("\n"))
 
 
 def clipped(text: str, most: int = LONGEST_QUOTE) -> str:
-    """As `visible`, in at most so many characters. The middle goes, since the end of a path says most."""
+    """As `visible`, in at most `most` characters. It cuts out the middle, since the end of a path matters most."""
     shown = visible(text if len(text) <= 2 * most else text[:most] + text[-most:])
     if len(shown) <= most:
         return shown
@@ -29,18 +29,18 @@ def clipped(text: str, most: int = LONGEST_QUOTE) -> str:
 
 
 def inert(text: str, most: int = LONGEST_QUOTE) -> str:
-    """As `clipped`, for an agent's prompt: it cannot close the tag in which a host wraps a hook's words."""
+    """As `clipped`, for an agent's prompt: `</` is escaped, so the text cannot close a tag that a host wraps it in."""
     return clipped(text, most).replace("</", "<\\/")
 
 
 def quoted(text: str, most: int = LONGEST_QUOTE) -> str:
-    """As `inert`, and marked as data by backticks that it cannot close."""
+    """As `prompt_safe`, and in backticks that the text cannot close, to mark it as data."""
     return "`" + inert(text, most).replace("`", "'") + "`"
 
 
 def shell_word(text: str) -> str:
-    """One word that a shell reads back as exactly this text."""
-    if text and all(letter.isalnum() or letter in "@%+:,./-_" for letter in text):
+    """The text quoted as one shell word."""
+    if text and all(character.isalnum() or character in "@%+:,./-_" for character in text):
         return text
     if text.isprintable():
         return "'" + text.replace("'", "'\\''") + "'"
@@ -51,6 +51,7 @@ def shell_word(text: str) -> str:
 
 
 def counted(number: int, noun: str) -> str:
+    """A number with its noun: "1 file", "2 files"."""
     return f"{number} {noun}" + ("" if number == 1 else "s")
 
 
@@ -62,7 +63,7 @@ def degraded_lines(degraded: Iterable[Degraded]) -> list[str]:
     return [f"note ({entry.code}): {visible(entry.detail)}" for entry in degraded]
 
 
-def _spelled(letter: str) -> str:
-    if "\udc80" <= letter <= "\udcff":  # a byte that is not UTF-8
-        return f"\\x{ord(letter) - 0xDC00:02x}"
-    return letter.encode("unicode_escape").decode()
+def _escaped(character: str) -> str:
+    if "\udc80" <= character <= "\udcff":  # a byte that is not UTF-8
+        return f"\\x{ord(character) - 0xDC00:02x}"
+    return character.encode("unicode_escape").decode()
