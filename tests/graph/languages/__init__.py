@@ -1,4 +1,4 @@
-"""One module of `CASES` for each language. tests/test_languages.py runs them all."""
+"""One module of `CASES` for each language. tests/graph/test_languages.py runs them all."""
 
 from typing import NamedTuple
 

@@ -1,4 +1,4 @@
-; Directives are gone by now (c_preprocessor.py), and declarators are taken apart in c_syntax.py.
+; preprocessor.py has already removed the directives, and declarations.py takes declarators apart.
 [(identifier) (type_identifier) (field_identifier)] @identifier
 
 [(function_definition) (declaration) (field_declaration) (parameter_declaration) (type_definition)] @expand

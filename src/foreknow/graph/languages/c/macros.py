@@ -1,11 +1,11 @@
-"""Takes out the uses of macros that no grammar can parse, judging by the words around them.
+"""Removes the macro uses that the grammar cannot parse, judging by the words around them.
 
-A macro is defined in another file as a rule, so only convention tells it: its name is in capitals.
+Macros are usually defined in another file, so they are recognised by convention: the name is in capitals.
 """
 
 import re
 
-from foreknow.graph.languages.c.preprocessor import blank, mentions
+from foreknow.graph.languages.c.preprocessor import newlines_only, scan_references
 from foreknow.graph.parse.facts import Reference
 
 _ARGUMENTS = r"\((?:[^();{}]++|\((?:[^();{}]++|\((?:[^();{}]++|\([^();{}]*+\))*+\))*+\))*+\)"
@@ -36,34 +36,34 @@ _TAKES_A_TYPE = re.compile(rf"[(,]\s*(?:const )?(?:{_TYPE_WORDS})\b[\w\s*&]*[,)]
 _CAST = re.compile(r"(?<!\w)\([\w\s*&:<>]*\)\Z")
 _LAST_WORD = re.compile(r"(\w*)[\s*&]*\Z")
 _NOT_A_TYPE = re.compile(rf"{_SPECIFIERS}|{_STATEMENTS}|const|volatile|else|new|mutable|register|")
-_BEHIND = 48
+_LOOKBEHIND_CHARACTERS = 48
 
 
-def without_macros(code: str) -> tuple[str, list[Reference]]:
-    """The code, and the names that were taken out of it."""
+def remove_macro_uses(code: str) -> tuple[str, list[Reference]]:
+    """Returns the code without such macro uses, and references to the names that were removed."""
     pieces: list[str] = []
-    taken: list[Reference] = []
+    removed: list[Reference] = []
     classes = set(_CLASS.findall(code))
     position, line = 0, 1
     before = ""  # the end of what has been kept
     for match in _USE.finditer(code):
         kept = code[position : match.start()]
-        before = (before + kept).rstrip()[-_BEHIND:]
+        before = (before + kept).rstrip()[-_LOOKBEHIND_CHARACTERS:]
         line += kept.count("\n")
-        instead = _instead(match, before, classes)
-        if instead is None:
-            instead = match[0]
+        replacement = _replacement(match, before, classes)
+        if replacement is None:
+            replacement = match[0]
         else:
-            taken += mentions(match[1] if "(" in instead else match[0], line)
-        pieces += (kept, instead, blank(match[0])[instead.count("\n") :])
-        before += f" {instead}"
+            removed += scan_references(match[1] if "(" in replacement else match[0], line)
+        pieces += (kept, replacement, newlines_only(match[0])[replacement.count("\n") :])
+        before += f" {replacement}"
         line += match[0].count("\n")
         position = match.end()
-    return "".join(pieces) + code[position:], taken
+    return "".join(pieces) + code[position:], removed
 
 
-def _instead(match: re.Match[str], before: str, classes: set[str]) -> str | None:
-    """What to write for a use, or None to leave it."""
+def _replacement(match: re.Match[str], before: str, classes: set[str]) -> str | None:
+    """The text to put in place of a macro use, or None to leave it. `before` is the end of the code kept so far."""
     name, arguments, following = match[1], match[2] or "", match[3]
     is_first = before[-1:] in ("", ";", "{", "}")
     is_unindented = match.string[match.start() - 1 : match.start()] in ("", "\n")
@@ -72,7 +72,7 @@ def _instead(match: re.Match[str], before: str, classes: set[str]) -> str | None
     if is_first and is_unindented and arguments and _WRAPPED.match(arguments):  # EXPORT(void f(int));
         return arguments[1:-1]
     if is_first and following == "{":  # TEST(suite, name) {, and indented, FOR_EACH(item, list) {
-        return _function(name, arguments) if is_unindented and arguments else "" if "_" in name else None
+        return _function_header(name, arguments) if is_unindented and arguments else "" if "_" in name else None
     if is_first and following == ";" and "_" in name and _TAKES_A_TYPE.search(arguments):  # DECLARE_KIND(int, 1);
         return ""
     if arguments.startswith("((") and following == ";" and len(name) < 4 and _DECLARED.search(before):  # f OF((int));
@@ -87,10 +87,11 @@ def _instead(match: re.Match[str], before: str, classes: set[str]) -> str | None
         return name if arguments and before[-1:] in ",<" else None
     if following == "*":  # int (WINAPI *pointer)(void);
         return "" if before[-1:] == "(" and not arguments and _POINTER.match(match.string, match.end()) else None
-    return _before_a_word(match, before, classes)
+    return _replacement_before_word(match, before, classes)
 
 
-def _before_a_word(match: re.Match[str], before: str, classes: set[str]) -> str | None:
+def _replacement_before_word(match: re.Match[str], before: str, classes: set[str]) -> str | None:
+    """`_replacement` for a use that is followed by a word."""
     code, end, arguments = match.string, match.end(), match[2]
     if before.endswith(("class", "struct", "union")):  # class EXPORT Name {
         return "" if _CLASS_HEAD.match(code, end) or (arguments and "_" in match[1]) else None
@@ -107,11 +108,12 @@ def _before_a_word(match: re.Match[str], before: str, classes: set[str]) -> str 
         return ""
     if not arguments:
         return None
-    is_apart = "\n" in code[end : declared.start(2)] and (after != "(" or name.isupper())
-    return "" if is_apart else "int"  # a statement without its semicolon, or EXPORT(int) f();
+    is_on_own_line = "\n" in code[end : declared.start(2)] and (after != "(" or name.isupper())
+    return "" if is_on_own_line else "int"  # a statement without its semicolon, or EXPORT(int) f();
 
 
-def _function(name: str, arguments: str) -> str:
+def _function_header(name: str, arguments: str) -> str:
+    """A function header that stands in for a macro that defines one, such as `TEST(suite, name)`."""
     words = re.findall(r"\w+", arguments)
     if name.endswith(("TEST_F", "TEST_P")) and len(words) == 2:  # GoogleTest: a method of the fixture
         return f"static void {words[0]}::{name}_{words[1]}()"

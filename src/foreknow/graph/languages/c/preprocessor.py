@@ -1,6 +1,6 @@
-"""Reads the directives of a C or C++ file, and leaves text that the grammar can parse. Lines keep their numbers.
+"""Reads the directives of a C or C++ file, and leaves code that the grammar can parse. Lines keep their numbers.
 
-No configuration is known, so every branch but `#if 0` counts.
+The build configuration is unknown, so every branch except `#if 0` is read.
 """
 
 import re
@@ -24,56 +24,58 @@ _OPENED = re.compile(r"(?<!inline )\bnamespace\s+(\w+)[\w:\s]*\{")
 
 
 class Preprocessed(NamedTuple):
+    """The code without its directives, and what those define, include and refer to."""
+
     code: str
     definitions: list[Definition]
     imports: list[Import]
     references: list[Reference]  # those without owners belong to whatever is defined around their line
 
 
-class _Group:
+class _Conditional:
     """An `#if` with its branches."""
 
-    def __init__(self, around: "_Group | None", start: int, condition: str) -> None:
+    def __init__(self, around: "_Conditional | None", start: int, condition: str) -> None:
         self.around = around
-        # A hidden branch counts, but would not parse after the one before.
+        # A hidden branch would not parse after the previous one, so it is only scanned for names.
         self.is_hidden: bool = around is not None and around.is_hidden
         self.enter(start, condition)
 
     def enter(self, start: int, condition: str) -> None:
-        self.start = start  # of the branch, among the pieces of code
+        self.start = start  # index of the branch's first piece of code
         self.is_dead: bool = condition == "0" or (self.around is not None and self.around.is_dead)
 
 
 def preprocess(text: str) -> Preprocessed:
-    text = _LEXEME.sub(_emptied, text)
-    found = Preprocessed("", [], [], [])
+    text = _LEXEME.sub(_empty_lexeme, text)
+    result = Preprocessed("", [], [], [])
     pieces: list[str] = []
-    group = _Group(None, 0, "")  # the file itself
-    position, line, guard = 0, 1, ""
+    group = _Conditional(None, 0, "")  # the file itself
+    position, line, include_guard = 0, 1, ""
     for match in _DIRECTIVE.finditer(text):
         code = text[position : match.start()].replace("\\\n", "\n")
         is_dead, is_hidden = group.is_dead, group.is_dead or group.is_hidden
         if is_hidden and not is_dead:
-            found.references.extend(mentions(code, line))
-        pieces += (blank(code) if is_hidden else code, blank(match[0]))
+            result.references.extend(scan_references(code, line))
+        pieces += (newlines_only(code) if is_hidden else code, newlines_only(match[0]))
         line += code.count("\n")
         word, rest = match[1], match[2].replace("\\\n", " ")
         if word.startswith(("if", "el", "endif")):
-            group = _branch(word, rest.strip(), group, pieces)
-            found.references.extend(mentions(rest, line))
-        elif not is_dead and word == "define" and rest.strip() != guard:
-            _define(rest, line, line + match[0].count("\n"), found)
+            group = _enter_branch(word, rest.strip(), group, pieces)
+            result.references.extend(scan_references(rest, line))
+        elif not is_dead and word == "define" and rest.strip() != include_guard:
+            _add_macro(rest, line, line + match[0].count("\n"), result)
         elif not is_dead and word.startswith(("include", "import")) and (included := _INCLUDED.match(rest)):
             kind = QUOTED_INCLUDE if included[1] == '"' else ANGLED_INCLUDE
-            found.imports.append(Import(included[2].replace("\\", "/"), "", "", line, kind))
-        guard = rest.strip() if word == "ifndef" else ""
+            result.imports.append(Import(included[2].replace("\\", "/"), "", "", line, kind))
+        include_guard = rest.strip() if word == "ifndef" else ""
         line += match[0].count("\n")
         position = match.end()
-    return found._replace(code="".join(pieces) + text[position:].replace("\\\n", "\n"))
+    return result._replace(code="".join(pieces) + text[position:].replace("\\\n", "\n"))
 
 
-def mentions(code: str, line: int, owners: tuple[str, ...] = ()) -> list[Reference]:
-    """The names in code that is not parsed. They are all put on its first line."""
+def scan_references(code: str, line: int, owners: tuple[str, ...] = ()) -> list[Reference]:
+    """References to the names in code that is not parsed. All are placed on its first line."""
     chains: dict[Chain, None] = {}
     for before, name, after in _NAME.findall(code):
         called = (CALL,) if after.endswith("(") else ()
@@ -82,39 +84,43 @@ def mentions(code: str, line: int, owners: tuple[str, ...] = ()) -> list[Referen
     return [Reference("", chain, line, owners) for chain in chains]
 
 
-def blank(text: str) -> str:
+def newlines_only(text: str) -> str:
     return "\n" * text.count("\n")
 
 
-def _emptied(match: re.Match[str]) -> str:
+def _empty_lexeme(match: re.Match[str]) -> str:
     """A comment or literal without its content. Its line breaks are escaped, since they end no directive."""
     if match[1]:
         return match[1]
     return (" " if match[2] else "0" if match[0][0] == "'" else '""') + "\\\n" * match[0].count("\n")
 
 
-def _branch(word: str, condition: str, group: _Group, pieces: list[str]) -> _Group:
-    """The group that is open after a conditional directive."""
+def _enter_branch(word: str, condition: str, group: _Conditional, pieces: list[str]) -> _Conditional:
+    """Applies a conditional directive, and returns the `#if` that is open after it."""
     if word.startswith("if"):
-        return _Group(group, len(pieces), condition)
+        return _Conditional(group, len(pieces), condition)
     if word == "endif" or group.around is None:
         return group.around or group
-    group.is_hidden = group.is_hidden or not _is_whole("".join(pieces[group.start :]).rstrip())
+    group.is_hidden = group.is_hidden or not _is_self_contained("".join(pieces[group.start :]).rstrip())
     group.enter(len(pieces), condition)
     return group
 
 
-def _is_whole(code: str) -> bool:
+def _is_self_contained(code: str) -> bool:
+    """Whether a branch's brackets balance and its last statement ends, so that another branch can follow it."""
     is_balanced = code.count("{") == code.count("}") and code.count("(") == code.count(")")
     return is_balanced and code[-1:] in ("", ";", "}", ",", ":")
 
 
-def _define(rest: str, line: int, end: int, found: Preprocessed) -> None:
+def _add_macro(rest: str, line: int, end: int, result: Preprocessed) -> None:
+    """Adds a `#define` to `result`, with the names that its body uses and the namespaces that it opens."""
     if not (match := _DEFINED.match(rest)):
         return
     name, parameters, body = match[1], " ".join((match[2] or "").split()), match[3]
-    found.definitions.append(Definition(name, "macro" if parameters else "constant", line, end, (), (), parameters))
-    own = re.findall(r"\w+", parameters)
-    found.references.extend(entry for entry in mentions(body, line, (name,)) if entry.chain[0] not in own)
+    result.definitions.append(Definition(name, "macro" if parameters else "constant", line, end, (), (), parameters))
+    parameter_names = re.findall(r"\w+", parameters)
+    result.references.extend(
+        entry for entry in scan_references(body, line, (name,)) if entry.chain[0] not in parameter_names
+    )
     if body.count("{") > body.count("}"):
-        found.imports.extend(Import(opened, "", "", line, OPENS) for opened in _OPENED.findall(body))
+        result.imports.extend(Import(opened, "", "", line, OPENS) for opened in _OPENED.findall(body))

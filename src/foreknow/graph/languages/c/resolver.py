@@ -1,4 +1,4 @@
-"""C and C++: a name is looked up in what a file includes, and a declaration leads on to its body, as by the linker."""
+"""Resolves C and C++ names through a file's includes, and follows declarations to their bodies as a linker does."""
 
 from typing import NamedTuple
 
@@ -7,14 +7,14 @@ from foreknow.graph.languages.c import includes
 from foreknow.graph.languages.c.declarations import DECLARES, EXPORTS
 from foreknow.graph.languages.c.preprocessor import ANGLED_INCLUDE, OPENS, QUOTED_INCLUDE
 from foreknow.graph.languages.c.syntax import GLOBAL, INNER_USING, USING
-from foreknow.graph.languages.shared.global_names import GlobalNames
+from foreknow.graph.languages.shared.global_names import GlobalNameResolver
 from foreknow.graph.languages.shared.marks import is_marked
 from foreknow.graph.parse.facts import CONTAINERS, HERE, QUOTED, Chain, Import, container_of, simple_name
 from foreknow.graph.resolve.resolver import Step, unique
 from foreknow.graph.resolve.workspace import Target, Targets
 
 
-class _View(NamedTuple):
+class _TranslationUnit(NamedTuple):
     """What a file sees once its includes are expanded."""
 
     files: frozenset[str]
@@ -22,11 +22,11 @@ class _View(NamedTuple):
     opened: frozenset[str]  # namespaces that macros open, whose members therefore seem to be global
 
 
-class CResolver(GlobalNames):
+class CResolver(GlobalNameResolver):
     def locate(self, path: str, entry: Import) -> Targets:
         if entry.kind not in (QUOTED_INCLUDE, ANGLED_INCLUDE):
             return ()
-        file = includes.find(self.ws, path, entry.spec, entry.kind == QUOTED_INCLUDE)
+        file = includes.find_header(self.ws, path, entry.spec, entry.kind == QUOTED_INCLUDE)
         return ((file, ""),) if file else ()
 
     def bound(self, path: str, entry: Import) -> Targets:
@@ -34,12 +34,12 @@ class CResolver(GlobalNames):
 
     def steps(self, path: str, context: str, chain: Chain) -> list[Step]:
         if chain[0] == QUOTED:
-            return self._declarations(path, context, chain[1])
-        found = super().steps(path, context, chain)
-        for step in [step for step in found if step.called]:
-            made = unique(target for owner in step.targets for target in self._constructors(owner))
-            found += [step._replace(targets=made)] if made else []
-        return [step._replace(targets=_linked(path, step.targets)) for step in found]
+            return self._declaration_steps(path, context, chain[1])
+        steps = super().steps(path, context, chain)
+        for step in [step for step in steps if step.called]:
+            constructors = unique(target for owner in step.targets for target in self._constructors(owner))
+            steps += [step._replace(targets=constructors)] if constructors else []
+        return [step._replace(targets=_nearest_bodies(path, step.targets)) for step in steps]
 
     def first(self, path: str, context: str, name: str) -> Targets:
         if name[0] == HERE:
@@ -65,14 +65,16 @@ class CResolver(GlobalNames):
                 if simple_name(entry[1]) == name:
                     return (entry,)
         found = super().in_definition(owner, name)
-        beside = _joined(container_of(owner[1]), name)
-        if not found and self._kind(owner) == "enum" and self._kind((owner[0], beside)) == "constant":
-            return ((owner[0], beside),)
+        sibling = _joined(container_of(owner[1]), name)
+        if not found and self._kind(owner) == "enum" and self._kind((owner[0], sibling)) == "constant":
+            return ((owner[0], sibling),)
         return self._with_bodies(found)
 
     def added_members(self, owner: Target, name: str) -> Targets:
         """A nested class that is defined outside the class that declares it."""
-        return tuple(found for found in self._defined(f"{owner[1]}.{name}") if self._kind(found) in CONTAINERS)
+        return tuple(
+            target for target in self._definitions_of(f"{owner[1]}.{name}") if self._kind(target) in CONTAINERS
+        )
 
     def type_of(self, target: Target) -> Targets | None:
         held = super().type_of(target)
@@ -80,27 +82,27 @@ class CResolver(GlobalNames):
         if held or definition is None or definition.kind != "type" or len(definition.type) != 1:
             return held
         # An opaque type: its struct is in a file that includes the typedef.
-        structs = (found for found in self._defined(definition.type[0]) if self._kind(found) == "struct")
-        return tuple(found for found in structs if target[0] in self._view(found[0]).files)
+        structs = (struct for struct in self._definitions_of(definition.type[0]) if self._kind(struct) == "struct")
+        return tuple(struct for struct in structs if target[0] in self._translation_unit(struct[0]).files)
 
-    def _declarations(self, path: str, context: str, name: str) -> list[Step]:
-        """What a body in this file is the body of."""
+    def _declaration_steps(self, path: str, context: str, name: str) -> list[Step]:
+        """The step from a body in this file to its declarations in other files."""
         owners = self._scope(path, context) if context else (_namespace(path, ""),)
         named = (*self.members(owners, name), *((file, f"{qualname}.{name}") for file, qualname in owners))
         found = tuple(target for target in named if target[0] not in ("", path) and self._kind(target))
-        found = tuple(target for target in found if self._is(DECLARES, target))
+        found = tuple(target for target in found if self._has_mark(DECLARES, target))
         return [Step(name, False, found)] if found else []
 
     def _constructors(self, owner: Target) -> Targets:
-        """With the destructor, which runs for whatever is made."""
+        """The constructors of a class, and its destructor, which runs for every object that is constructed."""
         path, qualname = owner
         if not path or self._kind(owner) not in CONTAINERS:
             return ()
-        special = ((path, f"{qualname}.{mark}{simple_name(qualname)}") for mark in ("", "~"))
+        special = ((path, f"{qualname}.{prefix}{simple_name(qualname)}") for prefix in ("", "~"))
         return self._with_bodies(tuple(filter(self._kind, special)))
 
     def _scope(self, path: str, qualname: str) -> Targets:
-        """A class or namespace that code in the file is inside of."""
+        """The class or namespace that a qualified name in this file refers to, wherever it is defined."""
         kind = self._kind((path, qualname))
         if kind:
             return (_namespace(path, qualname) if kind == "namespace" else (path, qualname),)
@@ -112,103 +114,113 @@ class CResolver(GlobalNames):
         qualname = _joined(namespace, name)
         if qualname == "std":
             return ()
-        view = self._view(path)
-        seen = [target for target in self._defined(qualname) if target[0] in view.files]
-        if name in view.opened or any(self._kind(target) == "namespace" for target in seen):
+        unit = self._translation_unit(path)
+        visible = [target for target in self._definitions_of(qualname) if target[0] in unit.files]
+        if name in unit.opened or any(self._kind(target) == "namespace" for target in visible):
             return (_namespace(path, qualname),)
-        if seen:
-            return self._with_bodies(tuple(seen))
-        if simple_name(namespace) in view.opened and (found := self._in_namespace(path, container_of(namespace), name)):
+        if visible:
+            return self._with_bodies(tuple(visible))
+        if simple_name(namespace) in unit.opened and (found := self._in_namespace(path, container_of(namespace), name)):
             return found
-        if not namespace and self._is(DECLARES, (path, name)):  # declared inside a function
+        if not namespace and self._has_mark(DECLARES, (path, name)):  # declared inside a function
             return self._bodies((path, name))
-        if (namespace, name) in view.usings or (namespace, "") in view.usings:
-            return self.ws.remember(("c using", path, qualname), lambda: self._used(path, namespace, name), ())
+        if (namespace, name) in unit.usings or (namespace, "") in unit.usings:
+            return self.ws.remember(
+                ("c using", path, qualname), lambda: self._through_usings(path, namespace, name), ()
+            )
         return ()
 
-    def _used(self, path: str, namespace: str, name: str) -> Targets:
-        usings = self._view(path).usings
+    def _through_usings(self, path: str, namespace: str, name: str) -> Targets:
+        """The definitions that `using` declarations and directives bring into a namespace under a name."""
+        usings = self._translation_unit(path).usings
         specs = usings.get((namespace, name), [])
         found = unique(target for spec in specs for target in self.value_of(path, namespace, tuple(spec.split("."))))
         return found or self.members(self._opened_by_using(path, namespace), name)
 
     def _opened_by_using(self, path: str, namespace: str) -> Targets:
-        """Each directive may name a namespace through an earlier one, but never through itself."""
-        view, opened = self._view(path), list[str]()
-        for spec in view.usings.get((namespace, ""), ()):
+        """The namespaces that `using namespace` opens.
+
+        A directive may name one through an earlier directive, but not itself.
+        """
+        unit, opened = self._translation_unit(path), list[str]()
+        for spec in unit.usings.get((namespace, ""), ()):
             parts = namespace.split(".")
-            homes = [*(".".join(parts[:at]) for at in range(len(parts), -1, -1)), *opened]
+            prefixes = [*(".".join(parts[:length]) for length in range(len(parts), -1, -1)), *opened]
             head, _, tail = spec.removeprefix(f"{GLOBAL}.").partition(".")
-            names = [_joined(home, _joined(head, tail)) for home in homes] + [tail] * (head in view.opened)
-            opened += [name for name in names if any(file in view.files for file, _ in self._defined(name))][:1]
+            names = [_joined(prefix, _joined(head, tail)) for prefix in prefixes] + [tail] * (head in unit.opened)
+            opened += [name for name in names if any(file in unit.files for file, _ in self._definitions_of(name))][:1]
         return tuple(_namespace(path, name) for name in opened if name != "std")
 
     def _with_bodies(self, targets: Targets) -> Targets:
-        bodies = [body for target in targets if self._is(DECLARES, target) for body in self._bodies(target)]
+        bodies = [body for target in targets if self._has_mark(DECLARES, target) for body in self._bodies(target)]
         return unique((*targets, *bodies)) if bodies else targets
 
     def _bodies(self, declaration: Target) -> Targets:
+        """The definitions that a declaration links to."""
         path, qualname = declaration
 
-        def look() -> Targets:
-            named = [found for found in self.ws.named(simple_name(qualname)) if self._is(EXPORTS, found)]
-            exact = [found for found in named if found[1] == qualname]
+        def compute() -> Targets:
+            named = [body for body in self.ws.named(simple_name(qualname)) if self._has_mark(EXPORTS, body)]
+            exact = [body for body in named if body[1] == qualname]
             if len(exact) == 1:
                 return tuple(exact)
             # Under `using namespace`, a member's body leaves out the start of its name.
-            short = [found for found in named if "." in found[1] and qualname.endswith(f".{found[1]}")]
-            return tuple(found for found in exact + short if path in self._view(found[0]).files) or tuple(exact)
+            short = [body for body in named if "." in body[1] and qualname.endswith(f".{body[1]}")]
+            including = tuple(body for body in exact + short if path in self._translation_unit(body[0]).files)
+            return including or tuple(exact)
 
-        return self.ws.remember(("c bodies", declaration), look, ())
+        return self.ws.remember(("c bodies", declaration), compute, ())
 
-    def _view(self, path: str) -> _View:
-        def look() -> _View:
+    def _translation_unit(self, path: str) -> _TranslationUnit:
+        def compute() -> _TranslationUnit:
             files, seen, opened = [path], {path}, set()
             usings: dict[tuple[str, str], list[str]] = {}
             for file in files:
-                included, others = self._heading(file)
+                included, namespace_entries = self._includes_and_usings(file)
                 files += [header for header in included if header not in seen]
                 seen.update(included)
-                for entry in others:
+                for entry in namespace_entries:
                     if entry.kind == OPENS:
                         opened.add(entry.spec)
                     elif entry.kind == USING or file == path:
                         usings.setdefault((entry.name, entry.alias), []).append(entry.spec)
-            return _View(frozenset(seen), usings, frozenset(opened))
+            return _TranslationUnit(frozenset(seen), usings, frozenset(opened))
 
-        return self.ws.remember(("c view", path), look, _View(frozenset({path}), {}, frozenset()))
+        return self.ws.remember(("c view", path), compute, _TranslationUnit(frozenset({path}), {}, frozenset()))
 
-    def _heading(self, path: str) -> tuple[list[str], list[Import]]:
-        """The files that one includes, and what it says of namespaces."""
+    def _includes_and_usings(self, path: str) -> tuple[list[str], list[Import]]:
+        """The files that a file includes directly, and its imports that concern namespaces."""
 
-        def look() -> tuple[list[str], list[Import]]:
+        def compute() -> tuple[list[str], list[Import]]:
             entries = self.ws.imports(path)
             included = dict.fromkeys(file for entry in entries for file, _ in self.located(path, entry))
             return list(included), [entry for entry in entries if entry.kind in (OPENS, USING, INNER_USING)]
 
-        return self.ws.remember(("c heading", path), look, (list[str](), list[Import]()))
+        return self.ws.remember(("c heading", path), compute, (list[str](), list[Import]()))
 
-    def _is(self, label: str, target: Target) -> bool:
+    def _has_mark(self, label: str, target: Target) -> bool:
         return is_marked(self.ws, target[0], label, simple_name(target[1]))
 
 
-def _linked(path: str, targets: Targets) -> Targets:
-    """Of several bodies, as for several platforms or programs, those nearest to the file that uses one."""
+def _nearest_bodies(path: str, targets: Targets) -> Targets:
+    """Of several bodies, as for several platforms or programs, keeps those nearest to `path`."""
     sources = [file for file, _ in targets if paths.suffix(file) in ("c", "cc", "cpp", "cxx", "c++")]
     if len(sources) < 2:
         return targets
     nearness = {file: (file == path, paths.shared_depth(file, path)) for file in sources}
     if not roles.in_test_folder(path):
-        nearness = {file: (False, -1) if roles.in_test_folder(file) else near for file, near in nearness.items()}
+        nearness = {
+            file: (False, -1) if roles.in_test_folder(file) else closeness for file, closeness in nearness.items()
+        }
     best = max(nearness.values())
-    # Beside a test lies a mock, which only some test programs link in place of the real thing.
+    # A body near a test may be a mock, which only some test programs link in place of the real one.
     if not best[0] and roles.in_test_folder(path) and not all(map(roles.in_test_folder, sources)):
         return targets
     return tuple(target for target in targets if nearness.get(target[0], best) == best)
 
 
 def _namespace(path: str, qualname: str) -> Target:
-    """A namespace as one file sees it."""
+    """The target for a namespace. It includes `path`, since the visible members depend on that file's includes."""
     return "", f"{path}\0{qualname}"
 
 

@@ -1,14 +1,22 @@
-"""Reads C and C++: directives first, then the rest with the grammar that the file needs."""
+"""Parses C and C++: directives first, then the remaining code with the grammar that the file needs."""
 
 import re
 from collections.abc import Iterator
 from typing import TYPE_CHECKING
 
-from foreknow.graph.languages.c.declarations import BUILDS, DECLARES, EXPORTS, PLAIN_ENUM, STATIC, TAG, captures_of
-from foreknow.graph.languages.c.macros import without_macros
+from foreknow.graph.languages.c.declarations import (
+    BUILDS,
+    DECLARES,
+    EXPORTS,
+    PLAIN_ENUM,
+    STATIC,
+    TAG,
+    declaration_captures,
+)
+from foreknow.graph.languages.c.macros import remove_macro_uses
 from foreknow.graph.languages.c.preprocessor import Preprocessed, preprocess
 from foreknow.graph.languages.shared.marks import mark
-from foreknow.graph.languages.shared.unclosed import read_closed
+from foreknow.graph.languages.shared.unclosed import extract_with_blocks_closed
 from foreknow.graph.parse.facts import CALL, QUOTED, Definition, Facts, Import, Reference, container_of, simple_name
 from foreknow.graph.parse.syntax import Captures, Syntax, binding, line_of, text_of
 
@@ -29,24 +37,26 @@ _LONE_UNSIGNED = re.compile(r"unsigned(?<!\wunsigned)(?=\(| \{)")  # the grammar
 _RETURN_ARROW = re.compile(r"(?<=\s)->(?=\s)")
 
 
-class _C(Syntax):
+class _CGrammar(Syntax):
     queries: tuple[str, ...] = ("c/c.scm",)
 
     def grammar(self) -> object:
         return binding("tree_sitter_c").language()
 
 
-class _Cpp(Syntax):
+class _CppGrammar(Syntax):
     queries = ("c/c.scm", "c/cpp.scm")
 
     def grammar(self) -> object:
         return binding("tree_sitter_cpp").language()
 
 
-_C_PARSER, _CPP_PARSER = _C(), _Cpp()  # shared by all suffixes, since a query is slow to compile
+_C_PARSER, _CPP_PARSER = _CGrammar(), _CppGrammar()  # shared by all suffixes, since a query is slow to compile
 
 
 class CSyntax(Syntax):
+    """Chooses the grammar by suffix. A `.h` file is parsed as C unless it contains C++ syntax."""
+
     accessors = ("->", "::", ".")
     supers = frozenset()
     wrappers = frozenset({"unique_ptr", "shared_ptr", "weak_ptr", "optional", "reference_wrapper"})
@@ -58,8 +68,8 @@ class CSyntax(Syntax):
 
     def prepare(self, text: str) -> str:
         self._directives = preprocess(text)
-        code, taken = without_macros(_LEADING_SCOPE.sub(f"{GLOBAL}::", self._directives.code))
-        self._directives.references.extend(taken)
+        code, macro_references = remove_macro_uses(_LEADING_SCOPE.sub(f"{GLOBAL}::", self._directives.code))
+        self._directives.references.extend(macro_references)
         code = _TAG_ARGUMENT.sub("", code)
         if self._suffix == "c":
             return _LOOP_MACRO.sub(r"\g<0>;", code)
@@ -71,23 +81,23 @@ class CSyntax(Syntax):
         return (_C_PARSER if is_c else _CPP_PARSER).parse(source)
 
     def expand(self, node: "Node") -> Iterator[Captures]:
-        return captures_of(node)
+        return declaration_captures(node)
 
     def read_imports(self, node: "Node", captures: Captures) -> Iterator[Import]:
         if TAG in captures:
             yield Import("", text_of(captures[TAG][0]), text_of(node), line_of(node), TAG)
         elif BUILDS in captures:
-            yield Import("", _dotted(captures[BUILDS][0]), "", line_of(node), BUILDS)
+            yield Import("", _dotted_name(captures[BUILDS][0]), "", line_of(node), BUILDS)
         elif label := next((label for label in (DECLARES, EXPORTS, STATIC) if label in captures), ""):
             yield Import("", text_of(node), "", 0, label)
         elif node.named_child_count:
-            yield _using(node)
+            yield _read_using(node)
 
     def refine(self, facts: Facts, root: "Node", text: str) -> Facts:
-        if closed := read_closed(self, root, text):
-            return closed
+        if repaired := extract_with_blocks_closed(self, root, text):
+            return repaired
         tags = {(entry.alias, entry.line): entry.name for entry in facts.imports if entry.kind == TAG}
-        definitions = [*_tidied(facts.definitions, tags), *self._directives.definitions]
+        definitions = [*_normalize(facts.definitions, tags), *self._directives.definitions]
         static = {entry.name for entry in facts.imports if entry.kind == STATIC}
         linkable = [entry for entry in facts.imports if entry.kind in (DECLARES, EXPORTS) and entry.name not in static]
         imports = [mark(entry.kind, entry.name) for entry in linkable]
@@ -99,17 +109,26 @@ class CSyntax(Syntax):
             for entry in facts.definitions
             if (name := simple_name(entry.qualname)) in exported
         ]
-        built = [
+        constructor_calls = [
             Reference("", (*entry.name.split("."), CALL), entry.line, ())
             for entry in facts.imports
             if entry.kind == BUILDS and entry.name and self._suffix != "c"
         ]
-        references = [*facts.references, *bodies, *_owned(self._directives.references + built, facts.definitions)]
-        return facts._replace(definitions=definitions, imports=imports, references=references, broken=_is_torn(root))
+        references = [
+            *facts.references,
+            *bodies,
+            *_assign_owners(self._directives.references + constructor_calls, facts.definitions),
+        ]
+        return facts._replace(
+            definitions=definitions, imports=imports, references=references, broken=_has_serious_error(root)
+        )
 
 
-def _is_torn(root: "Node") -> bool:
-    """Whether an error may have hidden something. Sound code has errors within a line, where a macro takes a type."""
+def _has_serious_error(root: "Node") -> bool:
+    """Whether a syntax error may have hidden something.
+
+    Valid code has errors within one line where a macro takes a type.
+    """
     faulty = [root] if root.has_error else []
     for node in faulty:
         if (node.is_error and node.end_point[0] > node.start_point[0]) or (node.is_missing and node.type == "}"):
@@ -118,35 +137,39 @@ def _is_torn(root: "Node") -> bool:
     return False
 
 
-def _using(node: "Node") -> Import:
-    """`spec` is what is named, `name` the namespace that says so, and `alias` is empty for `using namespace`."""
-    spec = _dotted(node.named_children[-1])
+def _read_using(node: "Node") -> Import:
+    """The import for a `using` or a namespace alias.
+
+    `spec` is what it names, `name` is the namespace that it is written in, and `alias` is empty for `using namespace`.
+    """
+    spec = _dotted_name(node.named_children[-1])
     opens = node.type == "using_declaration" and node.children[1].type in ("namespace", "enum")
     alias = "" if opens else text_of(node.child_by_field_name("name")) or simple_name(spec)
-    homes, kind, around = [], USING, node.parent
-    while around is not None:
-        name = around.child_by_field_name("name")
-        if around.type == "namespace_definition" and name and around.children[0].type != "inline":
-            homes.append(_dotted(name))
-        kind = INNER_USING if around.type == "compound_statement" else kind
-        around = around.parent
-    return Import(spec, ".".join(reversed(homes)), alias, line_of(node), kind)
+    namespaces, kind, ancestor = [], USING, node.parent
+    while ancestor is not None:
+        name = ancestor.child_by_field_name("name")
+        if ancestor.type == "namespace_definition" and name and ancestor.children[0].type != "inline":
+            namespaces.append(_dotted_name(name))
+        kind = INNER_USING if ancestor.type == "compound_statement" else kind
+        ancestor = ancestor.parent
+    return Import(spec, ".".join(reversed(namespaces)), alias, line_of(node), kind)
 
 
-def _dotted(node: "Node") -> str:
+def _dotted_name(node: "Node") -> str:
     """A qualified name, up to its template arguments."""
     name = re.search(r"\w+(?:\s*::\s*\w+)*", text_of(node))
     return ".".join(re.findall(r"\w+", name[0])) if name else ""
 
 
-def _tidied(definitions: list[Definition], tags: dict[tuple[str, int], str]) -> Iterator[Definition]:
+def _normalize(definitions: list[Definition], tags: dict[tuple[str, int], str]) -> Iterator[Definition]:
+    """Adds implied namespaces, sets struct tags as types, and drops the fields of unnamed structs."""
     known = {entry.qualname for entry in definitions}
     for entry in definitions:
-        home = container_of(entry.qualname)
-        while entry.kind == "namespace" and home and home not in known:  # the a of `namespace a::b`
-            known.add(home)
-            yield entry._replace(qualname=home)
-            home = container_of(home)
+        container = container_of(entry.qualname)
+        while entry.kind == "namespace" and container and container not in known:  # the a of `namespace a::b`
+            known.add(container)
+            yield entry._replace(qualname=container)
+            container = container_of(container)
         if tag := tags.get((simple_name(entry.qualname), entry.line)):
             yield entry._replace(type=(tag,))
         elif entry.kind == PLAIN_ENUM:
@@ -155,19 +178,19 @@ def _tidied(definitions: list[Definition], tags: dict[tuple[str, int], str]) -> 
             yield entry
 
 
-def _owned(references: list[Reference], definitions: list[Definition]) -> Iterator[Reference]:
+def _assign_owners(references: list[Reference], definitions: list[Definition]) -> Iterator[Reference]:
     """Gives each reference without an owner to the outermost function, or else the innermost definition, around it."""
     by_line: dict[int, Definition] = {}
     for entry in definitions if references else ():
         if entry.line not in by_line or by_line[entry.line].kind not in ("function", "method"):
             by_line.update(dict.fromkeys(range(entry.line, entry.end + 1), entry))
     for reference in references:
-        around = by_line.get(reference.line)
-        if reference.owners or around is None:
+        enclosing = by_line.get(reference.line)
+        if reference.owners or enclosing is None:
             yield reference._replace(owners=reference.owners or ("",))
         else:
-            context = around.qualname if around.kind == "namespace" else container_of(around.qualname)
-            yield reference._replace(context=context, owners=(around.qualname,))
+            context = enclosing.qualname if enclosing.kind == "namespace" else container_of(enclosing.qualname)
+            yield reference._replace(context=context, owners=(enclosing.qualname,))
 
 
 def syntax(suffix: str) -> Syntax:

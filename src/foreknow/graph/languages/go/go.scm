@@ -47,7 +47,7 @@
 (var_spec . name: (identifier) @local value: (expression_list . (_) @value))
 (const_spec . name: (identifier) @local value: (expression_list . (_) @value))
 
-; The type is also the value, so that in `url *url.URL` the variable begins after it.
+; The type is also captured as the value, so that in `url *url.URL` the variable's scope starts after it.
 (parameter_declaration name: (identifier) @local type: (_) @type @value)
 (variadic_parameter_declaration name: (identifier) @local type: (_) @type @value)
 (type_parameter_declaration name: (identifier) @local type: (_) @type)
@@ -60,7 +60,7 @@
 (receive_statement left: (expression_list (identifier) @local) ":=")
 (receive_statement left: (expression_list . (identifier) @local) ":=" right: (_) @value)
 
-; A slice, map or channel stands for its elements.
+; A slice, map or channel is given the type of its elements.
 (range_clause left: (expression_list (identifier) @local) ":=")
 (range_clause left: (expression_list (_) . (identifier) @local) ":=" right: (_) @value)
 (selector_expression operand: (index_expression operand: (_) @object) field: (field_identifier) @member)
@@ -80,7 +80,7 @@
   value: (expression_list
     . (call_expression function: (_) @_once arguments: (argument_list . (func_literal result: (_) @type))))
   (#match? @_once "^sync.OnceValue"))
-; In these, the first name is not that of the element or the result.
+; In these types, the first name is not the element or result type, so syntax.py finds that.
 [(map_type) (array_type) (function_type)] @expand
 
 ; The keys of a literal are fields of its type, also where an inner literal leaves the type out.

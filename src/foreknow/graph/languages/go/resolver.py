@@ -1,4 +1,4 @@
-"""Go: a package is a folder, its files share their names, and a type implements an interface without naming it."""
+"""Resolves Go names. A package is a folder whose files share their names, and interfaces are implemented implicitly."""
 
 import re
 from collections import Counter
@@ -7,7 +7,7 @@ from fnmatch import fnmatchcase
 
 from foreknow.base import paths
 from foreknow.graph.languages.go import gomod
-from foreknow.graph.languages.go.syntax import EMBED, PLAIN
+from foreknow.graph.languages.go.syntax import EMBED, UNALIASED
 from foreknow.graph.parse.facts import CALL, Chain, Definition, Import, container_of, simple_name
 from foreknow.graph.resolve.resolver import Resolver, Step, unique
 from foreknow.graph.resolve.workspace import Target, Targets
@@ -23,14 +23,16 @@ _SYSTEMS = frozenset(
 
 
 class GoResolver(Resolver):
-    """A package is the namespace `FOLDER/`. Its external tests import `FOLDER/_test`, which adds its test files."""
+    """A package is the namespace `FOLDER/`. Its external tests import `FOLDER/_test`, which includes its test files."""
 
     def locate(self, path: str, entry: Import) -> Targets:
-        here = paths.folder(path)
-        folder = self.ws.remember(("go", here, entry.spec), lambda: gomod.folder_of(self.ws, here, entry.spec), None)
+        importer_folder = paths.folder(path)
+        folder = self.ws.remember(
+            ("go", importer_folder, entry.spec), lambda: gomod.folder_of(self.ws, importer_folder, entry.spec), None
+        )
         if folder is None or not self._package_in(folder):
             return ()
-        return (("", f"{folder}/_test" if folder == here and _is_test(path) else f"{folder}/"),)
+        return (("", f"{folder}/_test" if folder == importer_folder and _is_test(path) else f"{folder}/"),)
 
     def opened_files(self, path: str, entry: Import, used: set[str]) -> Iterable[str]:
         """The files of a package that the importer uses; all of them if it uses none, as in a blank import."""
@@ -48,10 +50,10 @@ class GoResolver(Resolver):
             return ()
         if self.ws.definition(path, name):
             return ((path, name),)
-        if imported := self._imported(path).get(name):
+        if imported := self._imported_packages(path).get(name):
             return imported
         shared = self._in_package(paths.folder(path), self.ws.package(path), name, _is_test(path))
-        return _built_with(path, shared) or self.from_wildcards(path, name, own=True)
+        return _for_same_system(path, shared) or self.from_wildcards(path, name, own=True)
 
     def in_namespace(self, namespace: str, name: str) -> Targets:
         folder = paths.folder(namespace)
@@ -71,56 +73,62 @@ class GoResolver(Resolver):
         path, qualname = owner
         methods = self._in_package(paths.folder(path), self.ws.package(path), f"{qualname}.{name}", True)
         # An embedded type is also a field of that name.
-        return _built_with(path, methods) or tuple(base for base in self.bases(owner) if base[1] == name)
+        return _for_same_system(path, methods) or tuple(base for base in self.bases(owner) if base[1] == name)
 
     def steps(self, path: str, context: str, chain: Chain) -> list[Step]:
         steps = super().steps(path, context, chain)
-        found = [step for step in steps if step.targets]
-        if 0 < len(found) == len(chain) - 1 and CALL not in chain:
+        resolved = [step for step in steps if step.targets]
+        if 0 < len(resolved) == len(chain) - 1 and CALL not in chain:
             owners = (self.ws.definition(*owner) for owner in self.value_of(path, context, chain[:-1]))
             if any(owner and owner.kind == "type" for owner in owners):
                 # In a literal of a named map type, a key is a constant or a variable.
                 key = self.first(path, context, chain[-1])
-                return [*found, Step(chain[-1], False, key)] if key else steps
+                return [*resolved, Step(chain[-1], False, key)] if key else steps
         return steps
 
     def implied(self, path: str) -> Targets:
         patterns = (entry.name for entry in self.ws.bindings(path, "") if entry.kind == EMBED)
-        return unique((file, "") for pattern in patterns for file in self._embedded(paths.folder(path), pattern))
+        return unique((file, "") for pattern in patterns for file in self._embedded_files(paths.folder(path), pattern))
 
     def overridden(self, path: str, qualname: str) -> Targets:
-        """The methods of the interfaces that this method's type satisfies."""
-        holder, name = container_of(qualname), simple_name(qualname)
-        own = self.ws.definition(path, qualname)
-        if own is None or own.kind != "method" or not holder or "." in holder or self._is_interface((path, holder)):
-            return ()  # a method without a holder is that of an interface without a name
-        types = self.first(path, "", holder)
+        """The interface methods that this method implements, in each interface that its type satisfies."""
+        receiver, name = container_of(qualname), simple_name(qualname)
+        definition = self.ws.definition(path, qualname)
+        if (
+            definition is None
+            or definition.kind != "method"
+            or not receiver
+            or "." in receiver
+            or self._is_interface((path, receiver))
+        ):
+            return ()  # a method with no receiver belongs to an anonymous interface
+        types = self.first(path, "", receiver)
         return tuple(
             (file, f"{interface}.{name}")
             for methods, interfaces in self._interfaces_with(name).items()
             if all(self._has_method(types, *method) for method in methods)
             for file, interface in interfaces
-            if _may_meet(path, file, name)
+            if _may_implement(path, file, name)
         )
 
     def _interfaces_with(self, method: str) -> dict[Methods, list[Target]]:
-        """The interfaces that declare a method, grouped by all that they ask for."""
+        """The interfaces that declare a method, grouped by their full method set."""
 
-        def look() -> dict[Methods, list[Target]]:
+        def compute() -> dict[Methods, list[Target]]:
             groups: dict[Methods, list[Target]] = {}
             for path, qualname in self.ws.named(method):
                 if path.endswith(".go") and self._is_interface(interface := (path, container_of(qualname))):
                     groups.setdefault(self._methods_of(interface), []).append(interface)
             return groups
 
-        return self.ws.remember(("go interfaces", method), look, {})
+        return self.ws.remember(("go interfaces", method), compute, {})
 
     def _methods_of(self, interface: Target) -> Methods:
         return tuple(
             (simple_name(qualname), _shape(self.ws.definition(path, qualname)))
-            for path, holder in self.lineage(interface)
+            for path, interface_name in self.lineage(interface)
             for qualname in self.ws.qualnames(path)
-            if container_of(qualname) == holder
+            if container_of(qualname) == interface_name
         )
 
     def _has_method(self, types: Targets, name: str, shape: Shape) -> bool:
@@ -130,20 +138,20 @@ class GoResolver(Resolver):
         definition = self.ws.definition(*target)
         return definition is not None and definition.kind == "interface"
 
-    def _imported(self, path: str) -> dict[str, Targets]:
-        """This repository's packages, by the names that a file has for them."""
+    def _imported_packages(self, path: str) -> dict[str, Targets]:
+        """The packages of this repository that a file imports, by the names that it has for them."""
 
-        def look() -> dict[str, Targets]:
+        def compute() -> dict[str, Targets]:
             names = {}
             for entry in self.ws.imports(path):
-                if (entry.alias or entry.kind == PLAIN) and (found := self.located(path, entry)):
+                if (entry.alias or entry.kind == UNALIASED) and (found := self.located(path, entry)):
                     names[entry.alias or self._package_in(paths.folder(found[0][1]))] = found
             return names
 
-        return self.ws.remember(("go imports", path), look, {})
+        return self.ws.remember(("go imports", path), compute, {})
 
     def _in_package(self, folder: str, package: str, qualname: str, with_tests: bool) -> Targets:
-        """Every definition of a name, since files for other platforms or build tags may each have one."""
+        """Every definition of a name in a package. Files for different platforms or build tags may each have one."""
         name = simple_name(qualname)
 
         def by_folder() -> dict[tuple[str, str], list[str]]:
@@ -161,32 +169,39 @@ class GoResolver(Resolver):
         )
 
     def _package_in(self, folder: str) -> str:
-        """The package that can be imported from a folder. A generator beside it is `main`, behind a build tag."""
+        """The name of the package that a folder offers for import.
 
-        def look() -> str:
+        `main` loses: it may be a generator behind a build tag.
+        """
+
+        def compute() -> str:
             counts = Counter(filter(None, map(self.ws.package, self._sources(folder))))
             return max(counts, key=lambda name: (name not in ("main", "documentation"), counts[name]), default="")
 
-        return self.ws.remember(("go package", folder), look, "")
+        return self.ws.remember(("go package", folder), compute, "")
 
     def _sources(self, folder: str) -> list[str]:
         return [path for path in self.ws.files_in(folder) if _is_built(path) and not _is_test(path)]
 
-    def _embedded(self, folder: str, pattern: str) -> list[str]:
-        """The files that a pattern matches, and all within the folders that it matches."""
-        places = [folder]
+    def _embedded_files(self, folder: str, pattern: str) -> list[str]:
+        """The files that an embed pattern matches, and all files within the folders that it matches."""
+        matches = [folder]
         for part in pattern.split("/"):
-            inside = (path for place in places for path in self.ws.children(place))
-            places = [path for path in inside if fnmatchcase(paths.basename(path), part)]
-        for place in places:
-            places += self.ws.children(place)
-        return [place for place in places if self.ws.exists(place)]
+            inside = (path for match in matches for path in self.ws.children(match))
+            matches = [path for path in inside if fnmatchcase(paths.basename(path), part)]
+        for match in matches:
+            matches += self.ws.children(match)
+        return [match for match in matches if self.ws.exists(match)]
 
 
-def _may_meet(path: str, interface_file: str, method: str) -> bool:
-    """Tests declare interfaces to probe values with, and an unexported method belongs to its package."""
-    is_beside = paths.folder(path) == paths.folder(interface_file)
-    return is_beside and _is_test(path) if _is_test(interface_file) else is_beside or method[0].isupper()
+def _may_implement(path: str, interface_file: str, method: str) -> bool:
+    """Whether a method in `path` can count as implementing an interface in `interface_file`.
+
+    Tests declare interfaces only to check values with, so these count only for tests in their folder. An unexported
+    method counts only within its package.
+    """
+    is_same_package = paths.folder(path) == paths.folder(interface_file)
+    return is_same_package and _is_test(path) if _is_test(interface_file) else is_same_package or method[0].isupper()
 
 
 def _is_test(path: str) -> bool:
@@ -197,19 +212,23 @@ def _is_built(path: str) -> bool:
     return path.endswith(".go") and not paths.basename(path).startswith(("_", "."))
 
 
-def _built_with(path: str, twins: Targets) -> Targets:
-    """Leaves out the twins that are named for another system than this file is."""
-    if len(twins) < 2 or not (system := _system(path)):
-        return twins
-    return tuple(twin for twin in twins if _system(twin[0]) in ("", system)) or twins
+def _for_same_system(path: str, definitions: Targets) -> Targets:
+    """Drops the definitions in files named for another operating system than `path`, unless none would remain."""
+    if len(definitions) < 2 or not (system := _system(path)):
+        return definitions
+    return tuple(target for target in definitions if _system(target[0]) in ("", system)) or definitions
 
 
 def _system(path: str) -> str:
+    """The operating system in a file name such as `poll_linux.go`; empty if there is none."""
     return next((word for word in paths.stem(path).removesuffix("_test").split("_")[1:][-2:] if word in _SYSTEMS), "")
 
 
 def _shape(method: Definition | None) -> Shape:
-    """The number of parameters, and whether there is a result. The names of types differ between packages."""
+    """A method's number of parameters, and whether it has a result.
+
+    Type names are ignored: they differ between packages.
+    """
     if method is None or method.kind != "method":
         return None
     parameters, nested = method.signature[1:-1], 1

@@ -1,4 +1,4 @@
-"""Go: a package is a folder, its files share their names, and a type implements an interface without naming it."""
+"""Parses Go, including the file patterns of `//go:embed` lines."""
 
 import re
 from collections.abc import Iterator
@@ -10,8 +10,8 @@ from foreknow.graph.parse.syntax import Captures, Syntax, binding, line_of, text
 if TYPE_CHECKING:
     from tree_sitter import Node
 
-PLAIN = "plain"  # an import that binds the name which the package gives itself
-EMBED = "embed"  # a pattern of a `//go:embed` line
+UNALIASED = "plain"  # kind of import: it has no alias, so it binds the package's own name
+EMBED = "embed"  # kind of import: a pattern of a `//go:embed` line
 _EMBED_LINE = re.compile(r"^[ \t]*//go:embed[ \t]+(.*)", re.MULTILINE)
 _EMBED_PATTERN = re.compile(r'"([^"]+)"|`([^`]+)`|(\S+)')
 _INNER_TYPES = {"map_type": "value", "array_type": "element", "slice_type": "element", "function_type": "result"}
@@ -30,15 +30,15 @@ class GoSyntax(Syntax):
         return text + "\n"  # the grammar wants the last declaration ended
 
     def expand(self, node: "Node") -> Iterator[Captures]:
-        """Gives what is declared with a map, array or function type the type of its element or result."""
-        holder = node.parent
-        while holder is not None and holder.type in ("pointer_type", "slice_type", "channel_type"):
-            holder = holder.parent
-        if holder is None or not holder.type.endswith(_DECLARATIONS):
+        """For a name declared with a map, array or function type, captures the element or result type as its type."""
+        declaration = node.parent
+        while declaration is not None and declaration.type in ("pointer_type", "slice_type", "channel_type"):
+            declaration = declaration.parent
+        if declaration is None or not declaration.type.endswith(_DECLARATIONS):
             return
         while inner := node.child_by_field_name(_INNER_TYPES.get(node.type, "none")):
             node = inner
-        for name in holder.children_by_field_name("name"):
+        for name in declaration.children_by_field_name("name"):
             yield {"local": [name], "type": [node]}
 
     def read_imports(self, node: "Node", captures: Captures) -> Iterator[Import]:
@@ -48,10 +48,10 @@ class GoSyntax(Syntax):
         if alias == ".":
             yield Import(spec, "*", "", line_of(node))
         else:
-            yield Import(spec, "", "" if alias == "_" else alias, line_of(node), "" if alias else PLAIN)
+            yield Import(spec, "", "" if alias == "_" else alias, line_of(node), "" if alias else UNALIASED)
 
     def refine(self, facts: Facts, root: "Node", text: str) -> Facts:
-        # The query takes the first name in a struct's body for the type that it holds.
+        # The query captures the first name in a struct's body as its type, which is wrong.
         definitions = [entry._replace(type=()) if entry.kind in CONTAINERS else entry for entry in facts.definitions]
         return facts._replace(definitions=definitions, imports=[*facts.imports, *_embeds(text)])
 

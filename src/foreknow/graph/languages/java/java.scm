@@ -48,7 +48,7 @@
 (lambda_expression parameters: [(identifier) @local (inferred_parameters (identifier) @local)])
 (type_parameter (type_identifier) @local (type_bound)? @type)
 
-; A case names a constant of the enum that is switched on, or else one in scope.
+; A case label is a constant of the enum that is switched on, or else a constant in scope.
 (switch_expression
   condition: (parenthesized_expression (_) @object)
   body: (switch_block (_ (switch_label "case" @import (identifier) @member @note.named))))

@@ -1,9 +1,9 @@
-"""Java: its imports. `jvm` resolves them."""
+"""Parses Java. The query file does nearly all of the work."""
 
 from collections.abc import Iterator
 from typing import TYPE_CHECKING
 
-from foreknow.graph.languages.shared.notes import NotingSyntax, dotted, jvm_import
+from foreknow.graph.languages.shared.notes import NoteSyntax, dotted_name, jvm_import
 from foreknow.graph.parse.facts import Import
 from foreknow.graph.parse.syntax import Syntax, binding, line_of, text_of
 
@@ -11,7 +11,7 @@ if TYPE_CHECKING:
     from tree_sitter import Node
 
 
-class JavaSyntax(NotingSyntax):
+class JavaSyntax(NoteSyntax):
     queries = ("java/java.scm",)
     accessors = ("::", ".")
     wrappers = frozenset({"var"})
@@ -21,7 +21,7 @@ class JavaSyntax(NotingSyntax):
 
     def read_directive(self, node: "Node") -> Iterator[Import]:
         parts = {child.type: child for child in node.named_children}
-        name = dotted(text_of(parts.get("scoped_identifier") or parts.get("identifier")))
+        name = dotted_name(text_of(parts.get("scoped_identifier") or parts.get("identifier")))
         return jvm_import(name, "asterisk" in parts, "", line_of(node))
 
 

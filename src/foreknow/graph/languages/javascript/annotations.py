@@ -1,4 +1,4 @@
-"""What TypeScript's annotations say that a variable holds or a function returns, as matches."""
+"""Turns TypeScript annotations into matches that give the type of a variable or of a function's result."""
 
 from collections.abc import Iterator
 from typing import TYPE_CHECKING
@@ -12,34 +12,37 @@ if TYPE_CHECKING:
 _NAMED = frozenset({"type_identifier", "nested_type_identifier", "generic_type", "predefined_type", "type_query"})
 
 
-def annotated(annotation: "Node") -> Iterator[Captures]:
-    holder = annotation.parent
-    name = field(holder, "pattern") or field(holder, "name")
-    if holder is None or name is None:
+def annotation_captures(annotation: "Node") -> Iterator[Captures]:
+    declaration = annotation.parent
+    name = field(declaration, "pattern") or field(declaration, "name")
+    if declaration is None or name is None:
         return
-    if holder.type in ("function_declaration", "function_signature"):
-        yield {"definition.function": [holder], "name": [name], **typed(annotation)}
-    elif holder.type in ("required_parameter", "optional_parameter", "variable_declarator"):
+    if declaration.type in ("function_declaration", "function_signature"):
+        yield {"definition.function": [declaration], "name": [name], **type_capture(annotation)}
+    elif declaration.type in ("required_parameter", "optional_parameter", "variable_declarator"):
         if name.type == "identifier":
-            yield {"local": [name], **typed(annotation)}
-        elif name.type == "object_pattern" and holder.type != "variable_declarator":
-            yield from _destructured(name, annotation)
+            yield {"local": [name], **type_capture(annotation)}
+        elif name.type == "object_pattern" and declaration.type != "variable_declarator":
+            yield from _pattern_captures(name, annotation)
 
 
-def typed(annotation: "Node | None") -> Captures:
-    """The @type of an annotation. An array, a tuple or a literal has none, since it is not of the type it names."""
-    waiting = parts(annotation)[:1]
-    while waiting:
-        node = waiting.pop(0)
+def type_capture(annotation: "Node | None") -> Captures:
+    """The @type capture of an annotation.
+
+    Empty for an array, a tuple or a literal, which is not of the type it names.
+    """
+    queue = parts(annotation)[:1]
+    while queue:
+        node = queue.pop(0)
         if node.type in _NAMED:
             return {"type": [node]}
         if node.type in ("union_type", "intersection_type", "parenthesized_type"):
-            waiting[:0] = parts(node)
+            queue[:0] = parts(node)
     return {}
 
 
-def destructured(pattern: "Node") -> "Iterator[tuple[Node, Node]]":
-    """Each key of an object pattern, with the variable that takes its value."""
+def destructured_keys(pattern: "Node") -> "Iterator[tuple[Node, Node]]":
+    """Yields each key of an object pattern, with the variable that takes its value."""
     for part in parts(pattern):
         names = list(declared_names(part))
         is_nested = (value := field(part, "value")) is not None and value.type in ("object_pattern", "array_pattern")
@@ -48,9 +51,14 @@ def destructured(pattern: "Node") -> "Iterator[tuple[Node, Node]]":
             yield from [(key, names[0])] if text_of(key).replace("$", "_").isidentifier() else ()
 
 
-def _destructured(pattern: "Node", annotation: "Node") -> Iterator[Captures]:
-    whole = typed(annotation)
+def _pattern_captures(pattern: "Node", annotation: "Node") -> Iterator[Captures]:
+    pattern_type = type_capture(annotation)
     literals = [node for node in parts(annotation) if node.type == "object_type"]
-    members = {text_of(field(one, "name")): field(one, "type") for literal in literals for one in parts(literal)}
-    for key, name in destructured(pattern):
-        yield {"local": [name], **({**whole, "key": [key]} if whole else typed(members.get(text_of(key))))}
+    members = {
+        text_of(field(member, "name")): field(member, "type") for literal in literals for member in parts(literal)
+    }
+    for key, name in destructured_keys(pattern):
+        yield {
+            "local": [name],
+            **({**pattern_type, "key": [key]} if pattern_type else type_capture(members.get(text_of(key)))),
+        }

@@ -1,14 +1,14 @@
-"""The members and bases of classes, interfaces and enums, as matches.
+"""Finds classes, interfaces and enums with their members and bases, as matches.
 
-A query for these takes longer to compile than a file takes to read.
+This is done in code because a query for them takes longer to compile than a file takes to read.
 """
 
 import re
 from collections.abc import Iterator
 from typing import TYPE_CHECKING
 
-from foreknow.graph.languages.javascript.annotations import typed
-from foreknow.graph.languages.javascript.nodes import FUNCTIONS, field, found_at, parts, present
+from foreknow.graph.languages.javascript.annotations import type_capture
+from foreknow.graph.languages.javascript.nodes import FUNCTIONS, field, nodes_matching, parts, without_empty
 from foreknow.graph.parse.syntax import Captures, text_of
 
 if TYPE_CHECKING:
@@ -28,8 +28,8 @@ _NAMES = frozenset({"property_identifier", "private_property_identifier"})
 _MODIFIERS = frozenset({"accessibility_modifier", "readonly"})
 
 
-def types(root: "Node", source: bytes) -> Iterator[Captures]:
-    for keyword in found_at(_KEYWORD, root, source):
+def type_captures(root: "Node", source: bytes) -> Iterator[Captures]:
+    for keyword in nodes_matching(_KEYWORD, root, source):
         node = None if keyword.is_named else keyword.parent
         if node is None or node.type not in _KINDS:
             continue
@@ -38,30 +38,32 @@ def types(root: "Node", source: bytes) -> Iterator[Captures]:
             continue
         if name := _name(node, keyword):
             yield type_definition(_KINDS[node.type], node, name, node)
-        if (around := node.parent) and around.type == "export_statement":
-            yield {"extended": [node], "extent": [around]}
+        if (parent := node.parent) and parent.type == "export_statement":
+            yield {"extended": [node], "extent": [parent]}
         yield from _members(body)
 
 
 def type_definition(kind: str, whole: "Node", name: "Node", node: "Node") -> Captures:
-    return present({f"definition.{kind}": [whole], "name": [name], "base": list(_bases(node))})
+    """The match for a class, interface or enum. `whole` gives its extent, and `node` its bases."""
+    return without_empty({f"definition.{kind}": [whole], "name": [name], "base": list(_bases(node))})
 
 
 def function_definition(whole: "Node", name: "Node", function: "Node") -> Captures:
-    found = {"definition.function": [whole], "name": [name]}
+    """The match for a function. `whole` gives its extent, and `function` its parameters and return type."""
+    captures = {"definition.function": [whole], "name": [name]}
     if signature := field(function, "parameters") or field(function, "parameter"):
-        found["signature"] = [signature]
-    return {**found, **typed(field(function, "return_type"))}
+        captures["signature"] = [signature]
+    return {**captures, **type_capture(field(function, "return_type"))}
 
 
 def _name(node: "Node", keyword: "Node") -> "Node | None":
-    """A class expression goes by the name of its variable. definitions.py names those that are exported."""
-    holder = node.parent
-    if node.type == "class" and holder:
-        if holder.type in ("assignment_expression", "export_statement"):
+    """The node that names a type. A class expression takes its variable's name; definitions.py names exported ones."""
+    parent = node.parent
+    if node.type == "class" and parent:
+        if parent.type in ("assignment_expression", "export_statement"):
             return None
-        if holder.type == "variable_declarator":
-            return field(holder, "name")
+        if parent.type == "variable_declarator":
+            return field(parent, "name")
     return field(node, "name") or keyword
 
 
@@ -95,15 +97,20 @@ def _members(body: "Node") -> Iterator[Captures]:
         elif value and value.type in FUNCTIONS:
             yield function_definition(member, name, value)
         else:
-            yield {"definition.field": [member], "name": [name], **_held(member)}
+            yield {"definition.field": [member], "name": [name], **_type_and_value(member)}
 
 
 def _parameter_properties(constructor: "Node") -> Iterator[Captures]:
+    """The fields that constructor parameters such as `private x: T` declare."""
     for parameter in parts(field(constructor, "parameters")):
         name = field(parameter, "pattern")
         if name and any(child.type in _MODIFIERS for child in parameter.children):
-            yield {"field": [name], "receiver": constructor.children_by_field_name("name"), **_held(parameter)}
+            yield {
+                "field": [name],
+                "receiver": constructor.children_by_field_name("name"),
+                **_type_and_value(parameter),
+            }
 
 
-def _held(node: "Node") -> Captures:
-    return present({**typed(field(node, "type")), "value": node.children_by_field_name("value")})
+def _type_and_value(node: "Node") -> Captures:
+    return without_empty({**type_capture(field(node, "type")), "value": node.children_by_field_name("value")})

@@ -1,4 +1,4 @@
-"""Vue and Svelte files: their scripts are TypeScript, and the file itself is a component that uses its template."""
+"""Reads Vue and Svelte files. Scripts are parsed as TypeScript, and the file is a component that uses its template."""
 
 import re
 from collections.abc import Iterator
@@ -7,7 +7,7 @@ from foreknow.graph.languages.javascript.imports import EXPORT
 from foreknow.graph.parse.facts import CALL, Chain, Definition, Facts, Import, Reference
 
 DEFAULT = "default"
-TSX = "/*tsx*/"  # leads the scripts of a file that needs the grammar with JSX
+TSX = "/*tsx*/"  # put before the scripts of a file that needs the JSX grammar
 
 _BLOCK = re.compile(
     r"""<!--.*?(?:-->|\Z)|<(script|style)((?:\s(?:"[^"]*"|'[^']*'|[^"'<>])*+)?)(?<!/)>(.*?)(?:</\1\s*>|\Z)""", re.DOTALL
@@ -26,8 +26,8 @@ _EXPRESSIONS = {
 _NAME = re.compile(r"""'[^'\n]*'|"[^"\n]*"|(?:\.\.\.|(?<![\w$.]))([A-Za-z_$][\w$]*(?:\??\.[A-Za-z_$][\w$]*)*)(\()?""")
 
 
-def scripts(text: str) -> str:
-    """The scripts alone, on their own lines."""
+def extract_scripts(text: str) -> str:
+    """The contents of a file's script tags, with each line at its original number."""
     pieces, last = [], 0
     for block in _BLOCK.finditer(text):
         if block[1] == "script" and not _DATA.search(block[2]):
@@ -38,12 +38,13 @@ def scripts(text: str) -> str:
 
 
 def with_template(facts: Facts, text: str, dialect: str) -> Facts:
+    """Adds the component as the default export, with references to the names that its template uses."""
     known = {entry.qualname for entry in facts.definitions} | {entry.alias for entry in facts.imports}
     markup = _BLOCK.sub(lambda block: "\n" * block[0].count("\n"), text)
     used: dict[Chain, int] = {}
     line, last = 1, 0
-    for at, chain in sorted([*_tags(markup, known), *_expressions(markup, known, dialect)]):
-        line, last = line + markup.count("\n", last, at), at
+    for position, chain in sorted([*_tag_chains(markup, known), *_expression_chains(markup, known, dialect)]):
+        line, last = line + markup.count("\n", last, position), position
         used.setdefault(chain, line)
     # A script's own statements run for each instance, so they too belong to the component.
     references = [
@@ -53,22 +54,24 @@ def with_template(facts: Facts, text: str, dialect: str) -> Facts:
     definitions = facts.definitions
     if all(entry.qualname != DEFAULT for entry in definitions):
         definitions = [Definition(DEFAULT, "component", 1, text.rstrip().count("\n") + 1, (), (), ""), *definitions]
-    imports = [*facts.imports, Import("", DEFAULT, "", 1, EXPORT), *_sources(text)]
+    imports = [*facts.imports, Import("", DEFAULT, "", 1, EXPORT), *_src_imports(text)]
     return facts._replace(definitions=definitions, imports=imports, references=references)
 
 
-def _sources(text: str) -> Iterator[Import]:
+def _src_imports(text: str) -> Iterator[Import]:
+    """The imports of `src` attributes on script, style and template tags."""
     for match in _SOURCE.finditer(text):
         name = DEFAULT if match[1] == "script" else ""
         yield Import(match[2], name, name, text.count("\n", 0, match.start()) + 1, EXPORT if name else "")
 
 
-def _tags(markup: str, known: set[str]) -> Iterator[tuple[int, Chain]]:
+def _tag_chains(markup: str, known: set[str]) -> Iterator[tuple[int, Chain]]:
+    """Yields the position and chain of each component tag and custom directive."""
     for tag in _TAG.finditer(markup):
         written, *members = filter(None, tag[1].split("."))
         camel = _camel(written)
         pascal = camel[0].upper() + camel[1:]
-        if not written.islower() or "-" in written or members:  # any other tag is the platform's
+        if not written.islower() or "-" in written or members:  # any other tag is a built-in element
             yield tag.start(), (camel if camel in known else pascal, *members, CALL)
     for directive in _DIRECTIVE.finditer(markup):
         chain = tuple(filter(None, _camel(directive[1] or directive[2]).split(".")))
@@ -76,7 +79,8 @@ def _tags(markup: str, known: set[str]) -> Iterator[tuple[int, Chain]]:
             yield directive.end(), chain
 
 
-def _expressions(markup: str, known: set[str], dialect: str) -> Iterator[tuple[int, Chain]]:
+def _expression_chains(markup: str, known: set[str], dialect: str) -> Iterator[tuple[int, Chain]]:
+    """Yields the position and chain of each name from the scripts that a template expression uses."""
     for expression in _EXPRESSIONS[dialect].finditer(markup):
         for name in _NAME.finditer(markup, *expression.span(expression.lastindex or 0)):
             head, *rest = (name[1] or "?").replace("?.", ".").split(".")

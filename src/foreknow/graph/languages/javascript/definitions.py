@@ -1,6 +1,7 @@
-"""What JavaScript defines by assignment, as matches: `const f = () =>`, `exports.x =`, `A.prototype.m =` and so on.
+"""Finds what JavaScript defines by assignment, as matches: `const f = () =>`, `exports.x =`, `A.prototype.m =`.
 
-Only statements near the top of a file count. What a callback assigns stays local, since tests hold thousands of those.
+Only statements at or near a file's top level count. What a callback assigns stays local, since tests hold thousands of
+those.
 """
 
 from collections.abc import Iterator
@@ -15,8 +16,8 @@ from foreknow.graph.languages.javascript.nodes import (
     field,
     is_dotted,
     parts,
-    present,
-    unwrapped,
+    unwrap_value,
+    without_empty,
 )
 from foreknow.graph.parse.syntax import Captures, text_of
 
@@ -32,7 +33,7 @@ _INHERITS = ("inherits", "Object.setPrototypeOf")
 _ADDS_MEMBERS = ("Object.assign", "Object.defineProperties")
 
 
-def assigned(node: "Node") -> Iterator[Captures]:
+def assignment_captures(node: "Node") -> Iterator[Captures]:
     kind = node.type
     if kind in VARIABLES:
         for declarator in parts(node):
@@ -42,7 +43,7 @@ def assigned(node: "Node") -> Iterator[Captures]:
     elif kind == "export_statement":
         default = next((child for child in node.children if child.type == "default"), None)
         if declaration := field(node, "declaration"):
-            yield from assigned(declaration)
+            yield from assignment_captures(declaration)
         elif default and (value := field(node, "value")):
             yield from _assignment(node, [default], value)
     elif kind == "assignment_expression":
@@ -55,21 +56,24 @@ def assigned(node: "Node") -> Iterator[Captures]:
         yield from _inner_functions(node)
     elif kind in _BLOCKS:
         for child in parts(node):
-            yield from assigned(child)
+            yield from assignment_captures(child)
 
 
-def _assignment(whole: "Node", places: "list[Node]", value: "Node") -> Iterator[Captures]:
-    """In `var a = exports = b.c = value`, the first place is defined and the others are its aliases."""
-    declared = len(places)
-    while (value := unwrapped(value)).type == "assignment_expression":
+def _assignment(whole: "Node", targets: "list[Node]", value: "Node") -> Iterator[Captures]:
+    """The matches for a chain like `var a = exports = b.c = value`.
+
+    The first target is defined, the others alias it.
+    """
+    declared = len(targets)
+    while (value := unwrap_value(value)).type == "assignment_expression":
         left, right = field(value, "left"), field(value, "right")
         if right is None:
             return
-        places, value = [*places, left] if left and is_dotted(left) else places, right
-    places = places[:declared] + [place for place in places[declared:] if _is_lasting(place, value)]
-    if not places:
+        targets, value = [*targets, left] if left and is_dotted(left) else targets, right
+    targets = targets[:declared] + [target for target in targets[declared:] if _is_definition(target, value)]
+    if not targets:
         return
-    first = places[0]
+    first = targets[0]
     is_export = _is_export(first)
     if is_export and "." not in text_of(first) and (value.type in FUNCTIONS or value.type == "class"):
         first = field(value, "name") or first
@@ -78,43 +82,44 @@ def _assignment(whole: "Node", places: "list[Node]", value: "Node") -> Iterator[
         if is_export:
             yield {"skip": [value]}
     else:
-        yield from _defined(whole, first, value)
-    for place in places:
-        if text_of(place) != text_of(first):
-            yield {"import": [place], "alias": [place], "target": [first]}
+        yield from _definition_captures(whole, first, value)
+    for target in targets:
+        if text_of(target) != text_of(first):
+            yield {"import": [target], "alias": [target], "target": [first]}
 
 
-def _is_export(place: "Node") -> bool:
-    return text_of(place).partition(".")[0] in (EXPORTS, "default")
+def _is_export(target: "Node") -> bool:
+    return text_of(target).partition(".")[0] in (EXPORTS, "default")
 
 
-def _is_lasting(place: "Node", value: "Node") -> bool:
-    """Whether an assignment defines something, and does not just change it."""
-    if _is_export(place):
+def _is_definition(target: "Node", value: "Node") -> bool:
+    """Whether an assignment defines something, as opposed to changing an existing value."""
+    if _is_export(target):
         return True
-    return place.type == "member_expression" and (value.type in FUNCTIONS or ".prototype" in text_of(place))
+    return target.type == "member_expression" and (value.type in FUNCTIONS or ".prototype" in text_of(target))
 
 
-def _defined(whole: "Node", place: "Node", value: "Node") -> Iterator[Captures]:
-    name, receiver = field(place, "property") or place, field(place, "object")
+def _definition_captures(whole: "Node", target: "Node", value: "Node") -> Iterator[Captures]:
+    name, receiver = field(target, "property") or target, field(target, "object")
     if receiver and text_of(name) == "prototype":
         yield from _prototype(whole, receiver, value)
         return
-    home = {"receiver": [_without_prototype(receiver)]} if receiver else {}
+    receiver_capture = {"receiver": [_without_prototype(receiver)]} if receiver else {}
     if value.type in FUNCTIONS:
-        yield {**function_definition(whole, name, value), **home}
+        yield {**function_definition(whole, name, value), **receiver_capture}
         yield from _inner_functions(value)
     elif value.type == "class":
-        yield {**type_definition("class", whole, name, value), **home}
+        yield {**type_definition("class", whole, name, value), **receiver_capture}
     elif value.type == "object":
         spread = [part for part in value.named_children if part.type == "spread_element"]
-        yield present({"definition.object": [whole], "name": [name], "base": spread, **home})
-        yield from _properties(value, place, {})
+        yield without_empty({"definition.object": [whole], "name": [name], "base": spread, **receiver_capture})
+        yield from _properties(value, target, {})
     elif whole.type != "variable_declarator":
-        yield {"definition.variable": [whole], "name": [name], "value": [value], **home}
+        yield {"definition.variable": [whole], "name": [name], "value": [value], **receiver_capture}
 
 
 def _prototype(whole: "Node", owner: "Node", value: "Node") -> Iterator[Captures]:
+    """The members or the base that an assignment to `owner.prototype` gives."""
     if value.type == "object":
         yield from _properties(value, owner, {"receiver": [owner]})
     elif value.type == "new_expression":
@@ -128,9 +133,9 @@ def _extends(whole: "Node", owner: "Node", bases: "list[Node]") -> Iterator[Capt
         yield {"definition.extension": [whole], "name": [owner], "base": bases}
 
 
-def _properties(literal: "Node", place: "Node", home: Captures) -> Iterator[Captures]:
-    """An object's functions are its members. So is its data, where the object is what a module exports."""
-    is_exports = text_of(place) == EXPORTS
+def _properties(literal: "Node", target: "Node", receiver_capture: Captures) -> Iterator[Captures]:
+    """The members of an object literal: its functions, and its data too if it is a module's exports or a prototype."""
+    is_exports = text_of(target) == EXPORTS
     for member in parts(literal):
         is_shorthand = member.type == "shorthand_property_identifier"
         name = member if is_shorthand else field(member, "key") or field(member, "name")
@@ -138,17 +143,22 @@ def _properties(literal: "Node", place: "Node", home: Captures) -> Iterator[Capt
             name = name.named_children[0]
         if name is None or name.type not in ("property_identifier", "shorthand_property_identifier", "string_fragment"):
             continue
-        value = unwrapped(field(member, "value") or member)
+        value = unwrap_value(field(member, "value") or member)
         if value.type in FUNCTIONS or value.type == "method_definition":
-            yield {**function_definition(member, name, value), **home}
+            yield {**function_definition(member, name, value), **receiver_capture}
         elif is_dotted(value):
             # Any other object still uses the value itself, so only its brace is taken for the import.
-            yield {"import": [value] if is_exports else literal.children[:1], "alias": [place, name], "target": [value]}
-        elif is_exports or home:
-            yield {"definition.variable": [member], "name": [name], "value": [value], **home}
+            yield {
+                "import": [value] if is_exports else literal.children[:1],
+                "alias": [target, name],
+                "target": [value],
+            }
+        elif is_exports or receiver_capture:
+            yield {"definition.variable": [member], "name": [name], "value": [value], **receiver_capture}
 
 
 def _call(node: "Node") -> Iterator[Captures]:
+    """The matches for calls that define things: `inherits`, `Object.assign`, and wrappers around a whole module."""
     name, arguments = callee(node), parts(field(node, "arguments"))
     if len(arguments) >= 2 and is_dotted(arguments[0]):
         owner = _without_prototype(arguments[0])
@@ -161,9 +171,9 @@ def _call(node: "Node") -> Iterator[Captures]:
     function = field(node, "function")
     if text_of(field(function, "property")) in ("call", "apply"):
         function = field(function, "object")
-    if function and unwrapped(function).type in FUNCTIONS:
+    if function and unwrap_value(function).type in FUNCTIONS:
         for wrapper in (function, *arguments):
-            yield from assigned(wrapper)
+            yield from assignment_captures(wrapper)
 
 
 def _inner_functions(function: "Node") -> Iterator[Captures]:

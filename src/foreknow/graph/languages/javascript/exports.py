@@ -1,4 +1,4 @@
-"""The maps from specifiers to places: `exports` and `imports` in package.json, and `paths` in tsconfig.json."""
+"""Applies the maps from specifiers to paths: `exports` and `imports` in package.json, and `paths` in tsconfig.json."""
 
 from collections.abc import Mapping
 from typing import Any, NamedTuple
@@ -6,42 +6,49 @@ from typing import Any, NamedTuple
 from foreknow.graph.languages.javascript.manifests import table
 
 
-class Mode(NamedTuple):
+class ImportMode(NamedTuple):
     typed: bool = False  # the importer is TypeScript
     required: bool = False
 
 
-def split_name(spec: str) -> tuple[str, str]:
-    """A package's name, and the path inside it."""
-    steps = spec.split("/")
+def split_package_name(spec: str) -> tuple[str, str]:
+    """Splits a specifier into the package's name and the path inside the package."""
+    segments = spec.split("/")
     size = 2 if spec.startswith("@") else 1
-    return "/".join(steps[:size]), "/".join(steps[size:])
+    return "/".join(segments[:size]), "/".join(segments[size:])
 
 
-def exported_as(manifest: dict[str, Any], rest: str, mode: Mode) -> list[str]:
+def export_targets(manifest: dict[str, Any], subpath: str, mode: ImportMode) -> list[str]:
+    """The paths that a package's `exports` gives for a subpath, best first."""
     exports = manifest.get("exports")
     if not any(key.startswith(".") for key in table(exports)):
         exports = {".": exports}
-    return mapped({key: targets_of(value, mode) for key, value in table(exports).items()}, f"./{rest}" if rest else ".")
+    return map_specifier(
+        {key: conditional_targets(value, mode) for key, value in table(exports).items()},
+        f"./{subpath}" if subpath else ".",
+    )
 
 
-def targets_of(value: object, mode: Mode) -> list[str]:
-    """The targets under the conditions that hold, then under the others, since a project may set its own."""
-    holding = {"source", "development", "node", "default", "require" if mode.required else "import"}
-    holding.update(["types"] if mode.typed else [])
-    found, waiting = [], [value]
-    while waiting:
-        value = waiting.pop()
+def conditional_targets(value: object, mode: ImportMode) -> list[str]:
+    """The paths in a conditional export.
+
+    Those whose conditions do not hold come last, since a project may set its own.
+    """
+    conditions = {"source", "development", "node", "default", "require" if mode.required else "import"}
+    conditions.update(["types"] if mode.typed else [])
+    targets, stack = [], [value]
+    while stack:
+        value = stack.pop()
         if isinstance(value, dict):
-            waiting += [value[key] for key in sorted(value, key=lambda key: key not in holding)[::-1]]
+            stack += [value[key] for key in sorted(value, key=lambda key: key not in conditions)[::-1]]
         elif isinstance(value, list):
-            waiting += reversed(value)
+            stack += reversed(value)
         elif isinstance(value, str):
-            found.append(value)
-    return found
+            targets.append(value)
+    return targets
 
 
-def mapped(patterns: Mapping[str, list[str]], spec: str) -> list[str]:
+def map_specifier(patterns: Mapping[str, list[str]], spec: str) -> list[str]:
     """The targets of the exact key, or else of the `*` pattern with the longest prefix."""
     if spec in patterns:
         return patterns[spec]

@@ -1,4 +1,4 @@
-"""From a place without an extension, or in a build folder, to the files that it means."""
+"""Finds the files that a path means when its extension is missing, or is that of the compiled file."""
 
 from collections.abc import Iterable
 
@@ -18,27 +18,27 @@ def is_declaration(path: str) -> bool:
     return path.endswith(_DECLARATIONS)
 
 
-def without_extension(place: str) -> str:
-    if is_declaration(place):
-        return place.rpartition(".d.")[0]
-    return place.rpartition(".")[0] if paths.suffix(place) in _PLAIN else place
+def without_extension(path: str) -> str:
+    if is_declaration(path):
+        return path.rpartition(".d.")[0]
+    return path.rpartition(".")[0] if paths.suffix(path) in _PLAIN else path
 
 
-def file_at(ws: Workspace, place: str, typed: bool) -> Files:
-    """TypeScript looks for its own files first, even where a specifier ends in `.js`."""
-    stem, suffix = place.rpartition(".")[0], paths.suffix(place)
+def file_at(ws: Workspace, path: str, typed: bool) -> Files:
+    """The module at a path, trying each extension. With `typed`, TypeScript files come first, even for a `.js` path."""
+    stem, suffix = path.rpartition(".")[0], paths.suffix(path)
     if suffix in _COMPILED_FROM:
         sources = [f"{stem}.{source}" for source in _COMPILED_FROM[suffix]]
-        written = [place, f"{stem}.jsx"]
+        untyped = [path, f"{stem}.jsx"]
     else:
-        sources = [f"{place}.{source}" for source in _TYPED]
-        written = [f"{place}.{plain}" for plain in (*_PLAIN, *_OTHERS)]
-        if ws.exists(place) and suffix:
-            return (place,)
-    written += [f"{place}.{source}" for source in ("js", "ts")] if suffix in _COMPILED_FROM else [place]
-    found = _first(ws, sources + written if typed else written + sources)
-    return found + _first(ws, written) if found and is_declaration(found[0]) else found
+        sources = [f"{path}.{source}" for source in _TYPED]
+        untyped = [f"{path}.{plain}" for plain in (*_PLAIN, *_OTHERS)]
+        if ws.exists(path) and suffix:
+            return (path,)
+    untyped += [f"{path}.{source}" for source in ("js", "ts")] if suffix in _COMPILED_FROM else [path]
+    found = _first_existing(ws, sources + untyped if typed else untyped + sources)
+    return found + _first_existing(ws, untyped) if found and is_declaration(found[0]) else found
 
 
-def _first(ws: Workspace, candidates: Iterable[str]) -> Files:
+def _first_existing(ws: Workspace, candidates: Iterable[str]) -> Files:
     return next(((candidate,) for candidate in candidates if ws.exists(candidate)), ())

@@ -4,8 +4,8 @@ import re
 from collections.abc import Iterator
 from typing import TYPE_CHECKING
 
-from foreknow.graph.languages.javascript.annotations import destructured
-from foreknow.graph.languages.javascript.nodes import declared_names, field, found_at, parts
+from foreknow.graph.languages.javascript.annotations import destructured_keys
+from foreknow.graph.languages.javascript.nodes import declared_names, field, nodes_matching, parts
 from foreknow.graph.parse.facts import Import
 from foreknow.graph.parse.syntax import Captures, line_of, text_of
 
@@ -27,12 +27,13 @@ _REFERENCE = re.compile(r"""^///\s*<reference\s+path\s*=\s*["']([^"'\n]+)""")
 _JSDOC = re.compile(r"""@import\s[^@'"]*?\sfrom\s*["']([^"'\n]+)|(?:[{<|&(,:]|=>|typeof)\s*import\(["']([^"'\n]+)""")
 
 
-def loads(root: "Node", source: bytes, typed: bool) -> Iterator[Captures]:
-    """The arguments of `require()` and `import()` count as one name, so that a chain can start at a module.
+def load_captures(root: "Node", source: bytes, typed: bool) -> Iterator[Captures]:
+    """The matches for calls and comments that load or name a module.
 
-    A call that only names a file, as a mock does, has its string for that name.
+    The arguments of `require()` and `import()` are captured as one identifier, so that a chain can start at a module.
+    For a call that only names a file, such as a mock, the string is the identifier.
     """
-    nodes = (*found_at(_LOADS, root, source), *found_at(_COMMENTED, root, source))
+    nodes = (*nodes_matching(_LOADS, root, source), *nodes_matching(_COMMENTED, root, source))
     for node in {node.id: node for node in nodes}.values():
         if not node.is_named:  # the keyword inside the `import` node
             node = node.parent or node
@@ -41,10 +42,10 @@ def loads(root: "Node", source: bytes, typed: bool) -> Iterator[Captures]:
             if not typed or text_of(node).startswith("///"):
                 yield {"import": [node]}
         elif call and node in (field(call, "function"), field(call, "constructor")):
-            yield from _load(node, call)
+            yield from _call_captures(node, call)
 
 
-def _load(function: "Node", call: "Node") -> Iterator[Captures]:
+def _call_captures(function: "Node", call: "Node") -> Iterator[Captures]:
     name, arguments = text_of(function), call.children_by_field_name("arguments")
     given = parts(arguments[0]) if arguments else []
     if not given or given[0].type not in ("string", "template_string"):
@@ -53,15 +54,15 @@ def _load(function: "Node", call: "Node") -> Iterator[Captures]:
     if is_fixed and name in ("require", "import"):
         yield {"import": [function], "spec": given[:1]}
         yield {"identifier": arguments}
-        yield from _received(call)
+        yield from _then_captures(call)
     elif is_fixed and name in ("vi.importActual", "jest.requireActual"):
         yield {"identifier": arguments}
     elif name in ("require", "import") or "." in name or (name == "URL" and text_of(given[-1]) == "import.meta.url"):
         yield {"identifier": given[:1]}
 
 
-def _received(call: "Node") -> Iterator[Captures]:
-    """The parameter in `import("x").then(module => ...)`."""
+def _then_captures(call: "Node") -> Iterator[Captures]:
+    """The matches for the callback's parameter in `import("x").then(module => ...)`."""
     then = call.parent
     callbacks = parts(field(then.parent, "arguments")) if then and text_of(field(then, "property")) == "then" else []
     for callback in callbacks[:1]:
@@ -69,12 +70,12 @@ def _received(call: "Node") -> Iterator[Captures]:
             pattern = field(parameter, "pattern") or parameter
             if pattern.type == "identifier":
                 yield {"local": [pattern], "value": [call]}
-            for key, name in destructured(pattern) if pattern.type == "object_pattern" else ():
+            for key, name in destructured_keys(pattern) if pattern.type == "object_pattern" else ():
                 yield {"local": [name], "value": [call], "key": [key]}
 
 
 def declared_globals(root: "Node") -> Iterator[Import]:
-    """What is in `declare global`, and what a file declares that neither imports nor exports."""
+    """The global names of a file: those in `declare global`, and all it declares if it has no import or export."""
     statements = root.named_children
     is_module = any(node.type in _MODULE_STATEMENTS for node in statements)
     for node in statements:
@@ -82,7 +83,8 @@ def declared_globals(root: "Node") -> Iterator[Import]:
             yield from (Import("", text_of(name), "", line_of(name), GLOBAL) for name in declared_names(node))
 
 
-def read(node: "Node", captures: Captures) -> Iterator[Import]:
+def read_imports(node: "Node", captures: Captures) -> Iterator[Import]:
+    """The imports and exports of one @import match."""
     line = line_of(node)
     if "alias" in captures:
         alias, target = (".".join(map(text_of, captures[end])).replace(".prototype", "") for end in ("alias", "target"))
@@ -92,25 +94,25 @@ def read(node: "Node", captures: Captures) -> Iterator[Import]:
         if spec := _unquoted(captures["spec"][0]):
             yield Import(spec, "", "", line, REQUIRE if node.type == "identifier" else "")
     elif node.type == "comment":
-        yield from _commented(text_of(node), line)
+        yield from _comment_imports(text_of(node), line)
     elif node.type == "import_alias":
         names = ["".join(text_of(part).split()) for part in parts(node)]
         if len(names) == 2 and all(names):
             yield Import("", names[1], names[0], line)
     elif node.type == "import_statement":
-        yield from _imported(node)
+        yield from _read_import_statement(node)
     elif (statement := node.parent) and statement.type == "export_statement" and _is_outermost(statement):
-        yield from _exported(statement)
+        yield from _read_export_statement(statement)
 
 
-def _commented(comment: str, line: int) -> Iterator[Import]:
+def _comment_imports(comment: str, line: int) -> Iterator[Import]:
     if reference := _REFERENCE.match(comment):
         yield Import(f"./{reference[1]}", "", "", line)
     for match in _JSDOC.finditer(comment) if comment.startswith("/**") else ():
         yield Import(match[1] or match[2], "", "", line + comment.count("\n", 0, match.start()))
 
 
-def _imported(statement: "Node") -> Iterator[Import]:
+def _read_import_statement(statement: "Node") -> Iterator[Import]:
     clause = next((part for part in parts(statement) if part.type.endswith("_clause")), None)
     spec, line = _unquoted(field(statement, "source") or field(clause, "source")), line_of(statement)
     if not spec:
@@ -127,15 +129,15 @@ def _imported(statement: "Node") -> Iterator[Import]:
     yield from entries or [Import(spec, "", "", line)]
 
 
-def _exported(statement: "Node") -> Iterator[Import]:
+def _read_export_statement(statement: "Node") -> Iterator[Import]:
     spec, line = _unquoted(field(statement, "source")), line_of(statement)
     children = {child.type: child for child in statement.children}
     names = [name for name in map(text_of, declared_names(field(statement, "declaration"))) if name]
     if "default" in children:
         yield Import("", names[0], "default", line, EXPORT) if names else Import("", "default", "", line, EXPORT)
     elif "export_clause" in children:
-        for name, alias, at in _specifiers(children["export_clause"]):
-            yield Import(spec, name, alias if spec or alias != name else "", at, EXPORT)
+        for name, alias, name_line in _specifiers(children["export_clause"]):
+            yield Import(spec, name, alias if spec or alias != name else "", name_line, EXPORT)
         if not parts(children["export_clause"]):
             yield Import(spec, "", "", line, EXPORT)
     elif spec and "namespace_export" in children:

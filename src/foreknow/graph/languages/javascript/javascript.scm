@@ -1,2 +1,2 @@
-; JavaScript's own form of what typescript.scm says of parameters.
+; Parameters in JavaScript. typescript.scm has the TypeScript form.
 (formal_parameters (identifier) @local)

@@ -1,4 +1,4 @@
-"""Small questions about JavaScript and TypeScript syntax trees."""
+"""Helpers for reading JavaScript and TypeScript syntax trees."""
 
 import re
 from collections.abc import Iterator
@@ -22,21 +22,22 @@ def field(node: "Node | None", name: str) -> "Node | None":
 
 
 def parts(node: "Node | None") -> "list[Node]":
+    """A node's named children, without comments."""
     return [] if node is None else [child for child in node.named_children if not child.is_extra]
 
 
-def present(captures: Captures) -> Captures:
-    """As from a query, where a capture that matched nothing is absent."""
+def without_empty(captures: Captures) -> Captures:
+    """Drops the captures that have no nodes, as a query does."""
     return {capture: nodes for capture, nodes in captures.items() if nodes}
 
 
 def callee(node: "Node") -> str:
-    """What a call calls, if that is a short name."""
+    """The text of a call's function; empty if the node is not a call or the text is long."""
     function = field(node, "function") if node.type == "call_expression" else None
     return text_of(function) if function and function.end_byte - function.start_byte < 40 else ""
 
 
-def unwrapped(node: "Node") -> "Node":
+def unwrap_value(node: "Node") -> "Node":
     """The value inside brackets, a cast or `Object.freeze`."""
     while True:
         if node.type in _TRANSPARENT:
@@ -70,7 +71,7 @@ def declared_names(node: "Node | None") -> "Iterator[Node]":
             yield from declared_names(child)
 
 
-def found_at(pattern: "re.Pattern[bytes]", root: "Node", source: bytes) -> "Iterator[Node]":
+def nodes_matching(pattern: "re.Pattern[bytes]", root: "Node", source: bytes) -> "Iterator[Node]":
     """The smallest node around each match. For rare syntax, this is far cheaper than compiling a query."""
     for match in pattern.finditer(source):
         if node := root.descendant_for_byte_range(*match.span()):

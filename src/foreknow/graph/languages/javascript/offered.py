@@ -1,4 +1,4 @@
-"""The names that a module exports, read from its text. The commit check has no time to parse it."""
+"""Reads the names that a module exports from its text by regex, since the commit check has no time to parse it."""
 
 import re
 
@@ -12,12 +12,12 @@ _UNNAMED = r"\bexport\s*(?:\*\s*from|=|(?:const|let|var)\s*[{\[])|\bexports\b"
 
 
 def unexported(before: str, after: str) -> set[str]:
-    """What a module no longer exports; nothing if it has a new way to export without naming."""
+    """The names that a module no longer exports; none if it gained an export without names, such as `export *`."""
     if len(re.findall(_UNNAMED, after)) > len(re.findall(_UNNAMED, before)):
         return set()
-    return _exported(before) - _exported(after)
+    return _exported_names(before) - _exported_names(after)
 
 
-def _exported(text: str) -> set[str]:
+def _exported_names(text: str) -> set[str]:
     items = (item.split() for listed in re.findall(_LISTED, text) for item in re.sub(_COMMENT, "", listed).split(","))
     return {*re.findall(_DECLARED, text), *(words[-1] for words in items if words)} - {"default"}

@@ -1,19 +1,19 @@
-"""What a name means in JavaScript: exports of both module systems, prototypes, and declared globals."""
+"""Resolves JavaScript and TypeScript names: ES and CommonJS exports, prototypes, and declared globals."""
 
 from collections.abc import Iterable
 
 from foreknow.base import paths
 from foreknow.graph.languages.javascript.files import is_declaration
 from foreknow.graph.languages.javascript.imports import EXPORT, GLOBAL, REQUIRE
-from foreknow.graph.languages.javascript.modules import Modules
+from foreknow.graph.languages.javascript.modules import ModuleFinder
 from foreknow.graph.languages.javascript.nodes import EXPORTS
-from foreknow.graph.languages.javascript.tidy import FILE, MODULE, WHOLE
+from foreknow.graph.languages.javascript.normalize import FILE, MODULE, WHOLE
 from foreknow.graph.parse.facts import Chain, Import, container_of, simple_name
 from foreknow.graph.resolve.resolver import Resolver, Step, unique
 from foreknow.graph.resolve.workspace import Target, Targets, Workspace
 
 _INDIRECT_CALLS = frozenset({"call", "apply", "bind"})
-# Projects add members to these, which does not make every use of them the project's.
+# Projects add members to these built-in globals, but a use of one is not a use of the project's declaration.
 _PLATFORM = frozenset(
     {"Array", "String", "Number", "Object", "Function", "Promise", "Error", "Date", "Map", "Set", "Symbol", "JSON"}
     | {"Math", "RegExp", "Window", "Document", "Element", "HTMLElement", "Request", "Response", "NodeJS", "Intl"}
@@ -23,7 +23,7 @@ _PLATFORM = frozenset(
 class JavaScriptResolver(Resolver):
     def __init__(self, workspace: Workspace) -> None:
         super().__init__(workspace)
-        self._modules = Modules(workspace)
+        self._modules = ModuleFinder(workspace)
 
     def locate(self, path: str, entry: Import) -> Targets:
         return tuple((file, "") for file in self._modules.find(path, entry.spec, entry.kind == REQUIRE))
@@ -41,15 +41,15 @@ class JavaScriptResolver(Resolver):
         if found and self.ws.resolver(found[0][0]) is not self:  # JSON, a style sheet, an image
             return found
         if not entry.name:
-            return unique(target for file, _ in found for target in self._value(file))
+            return unique(target for file, _ in found for target in self._module_value(file))
         for name in entry.name.split("."):
             found = self.members(found, name)
         return found
 
     def first(self, path: str, context: str, name: str) -> Targets:
         if name[0] == FILE and "*" in name:
-            files = self._modules.matching(path, name[1:])
-            return unique(target for file in files for target in ((file, ""), *self._everything(file)))
+            files = self._modules.glob_files(path, name[1:])
+            return unique(target for file in files for target in ((file, ""), *self._all_exports(file)))
         if name[0] == FILE:
             return self.located(path, Import(name[1:], "", "", 0))
         if name[0] == MODULE:
@@ -61,7 +61,7 @@ class JavaScriptResolver(Resolver):
         if chain[-1] == WHOLE:
             steps = super().steps(path, context, chain[:-1])
             files = [file for step in steps for file, inner in step.targets if not inner]
-            whole = unique(target for file in files for target in self._everything(file))
+            whole = unique(target for file in files for target in self._all_exports(file))
             return [*steps, Step(WHOLE, False, whole)] if whole else steps
         steps = []
         for step in super().steps(path, context, chain):
@@ -74,19 +74,22 @@ class JavaScriptResolver(Resolver):
         return steps
 
     def top_level(self, path: str, name: str) -> Targets:
-        return self._value(path) if name == EXPORTS else self.declared(path, name) or self.ambient(path, name)
+        return self._module_value(path) if name == EXPORTS else self.declared(path, name) or self.ambient(path, name)
 
     def declared(self, path: str, name: str) -> Targets:
-        """`export {a} from` and `export {b as a}` give the file itself no `a`."""
+        """What a file defines or imports under a name.
+
+        `export {a} from` and `export {b as a}` bind no `a` in the file.
+        """
         entries = [entry for entry in self.ws.bindings(path, name) if entry.kind != EXPORT]
-        return self._through(path, name, entries) if entries or self.ws.definition(path, name) else ()
+        return self._follow_bindings(path, name, entries) if entries or self.ws.definition(path, name) else ()
 
     def in_module(self, path: str, name: str) -> Targets:
         if found := self._exported(path, name):
             return found
         if name == "default":
-            return self._value(path) if self._is_common(path) else ()
-        for module in self._barrelled(path):
+            return self._module_value(path) if self._is_commonjs(path) else ()
+        for module in self._star_exports(path):
             if found := self._exported(module, name):
                 return found
         # A declaration file exports all that it declares.
@@ -107,76 +110,90 @@ class JavaScriptResolver(Resolver):
             return tuple(target for target in found if self._project_of(target[0]) == project)
         return self._auto_imported(path, name) if paths.suffix(path) == "vue" else ()
 
-    def _value(self, path: str) -> Targets:
-        """What `require` gives. An object of exports is left out, since each of its members answers for itself."""
-        whole = self.declared(path, EXPORTS)
-        own = self.ws.definition(path, EXPORTS)
-        return ((path, ""),) if own and own.kind == "object" and len(whole) == 1 else ((path, ""), *whole)
+    def _module_value(self, path: str) -> Targets:
+        """What `require` returns.
+
+        An object of exports is left out, since each of its members is a definition of its own.
+        """
+        exports = self.declared(path, EXPORTS)
+        definition = self.ws.definition(path, EXPORTS)
+        return (
+            ((path, ""),)
+            if definition and definition.kind == "object" and len(exports) == 1
+            else ((path, ""), *exports)
+        )
 
     def _exported(self, path: str, name: str) -> Targets:
+        """The definitions that a module exports under a name, not counting `export *`."""
         if entries := [entry for entry in self.ws.bindings(path, name) if entry.kind == EXPORT]:
-            return self._through(path, name, entries)
-        if name in self._marked(path, EXPORT):
+            return self._follow_bindings(path, name, entries)
+        if name in self._names_of_kind(path, EXPORT):
             return self.declared(path, name) or ((path, name),)
         return self.declared(path, f"{EXPORTS}.{name}") or self.members(self.declared(path, EXPORTS), name)
 
-    def _through(self, path: str, name: str, entries: list[Import]) -> Targets:
+    def _follow_bindings(self, path: str, name: str, entries: list[Import]) -> Targets:
         return unique([(path, name), *(target for entry in entries for target in self.bound(path, entry))])
 
-    def _marked(self, path: str, kind: str) -> frozenset[str]:
-        def look() -> frozenset[str]:
+    def _names_of_kind(self, path: str, kind: str) -> frozenset[str]:
+        """The names that a file lists as exported (EXPORT) or global (GLOBAL)."""
+
+        def compute() -> frozenset[str]:
             return frozenset(entry.name for entry in self.ws.bindings(path, "") if entry.kind == kind)
 
-        return self.ws.remember(("js marked", path, kind), look, frozenset())
+        return self.ws.remember(("js marked", path, kind), compute, frozenset())
 
-    def _barrelled(self, path: str) -> list[str]:
-        """The modules that `export *` passes on, nearest first."""
+    def _star_exports(self, path: str) -> list[str]:
+        """The modules that a file re-exports with `export *`, directly or not, nearest first."""
 
-        def look() -> list[str]:
+        def compute() -> list[str]:
             files = [path]
             for file in files:
                 modules = (module for entry in self.ws.bindings(file, "*") for module, _ in self.located(file, entry))
                 files += [module for module in dict.fromkeys(modules) if module not in files]
             return files[1:]
 
-        return self.ws.remember(("js barrelled", path), look, [])
+        return self.ws.remember(("js barrelled", path), compute, [])
 
-    def _is_common(self, path: str) -> bool:
-        """Whether a module's default export is all of its exports, as in CommonJS."""
+    def _is_commonjs(self, path: str) -> bool:
+        """Whether a module has no ES export, so that its default export is its whole exports object."""
         return all(entry.kind != EXPORT for entry in self.ws.imports(path))
 
-    def _everything(self, path: str) -> Targets:
-        def look() -> Targets:
-            found = list(self.declared(path, EXPORTS))
-            for file in (path, *self._barrelled(path)):
+    def _all_exports(self, path: str) -> Targets:
+        def compute() -> Targets:
+            exports = list(self.declared(path, EXPORTS))
+            for file in (path, *self._star_exports(path)):
                 imports = self.ws.imports(file)
                 names = [entry.alias or entry.name for entry in imports if entry.kind == EXPORT]
-                own = (*self.ws.qualnames(file), *(entry.alias for entry in imports))
-                names += [simple_name(name) for name in own if container_of(name) == EXPORTS]
-                found += [target for name in names if name not in ("", "*") for target in self.member((path, ""), name)]
-            return unique(found)
+                declared = (*self.ws.qualnames(file), *(entry.alias for entry in imports))
+                names += [simple_name(name) for name in declared if container_of(name) == EXPORTS]
+                exports += [
+                    target for name in names if name not in ("", "*") for target in self.member((path, ""), name)
+                ]
+            return unique(exports)
 
-        return self.ws.remember(("js everything", path), look, ()) if self.ws.resolver(path) is self else ()
+        return self.ws.remember(("js everything", path), compute, ()) if self.ws.resolver(path) is self else ()
 
     def _constructors(self, targets: Targets) -> Targets:
-        classes = tuple(target for target in targets if (own := self.ws.definition(*target)) and own.kind == "class")
+        classes = tuple(
+            target for target in targets if (definition := self.ws.definition(*target)) and definition.kind == "class"
+        )
         return self.members(classes, "constructor")
 
     def _is_global(self, target: Target) -> bool:
         path, name = target
-        return path.endswith((".ts", ".tsx", ".mts", ".cts")) and name in self._marked(path, GLOBAL)
+        return path.endswith((".ts", ".tsx", ".mts", ".cts")) and name in self._names_of_kind(path, GLOBAL)
 
     def _project_of(self, path: str) -> str:
         config = self._modules.config_of(path)
         return paths.folder(config.path) if config else self._modules.package_of(paths.folder(path))
 
     def _auto_imported(self, path: str, name: str) -> Targets:
-        """Nuxt, and plugins like it, register the files in a package's `components` folder."""
-        home = self._modules.package_of(paths.folder(path))
+        """The component of this name that Nuxt and similar plugins register from a package's `components` folder."""
+        package = self._modules.package_of(paths.folder(path))
         files = [
             file
             for file in self.ws.called(f"{name}.vue")
-            if "components" in file.split("/") and self._modules.package_of(paths.folder(file)) == home
+            if "components" in file.split("/") and self._modules.package_of(paths.folder(file)) == package
         ]
         return self.member((files[0], ""), "default") if len(files) == 1 and name[0].isupper() else ()
 

@@ -1,4 +1,4 @@
-; What JavaScript and TypeScript share. definitions.py and imports.py find what is cheaper to walk to.
+; Patterns common to JavaScript and TypeScript. definitions.py and imports.py find what is cheaper to find in code.
 [(identifier) (shorthand_property_identifier) (this) (super)] @identifier
 (member_expression property: (_) @identifier)
 

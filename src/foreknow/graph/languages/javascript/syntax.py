@@ -1,10 +1,10 @@
-"""How JavaScript, TypeScript and the scripts of Vue and Svelte files are read."""
+"""Parses JavaScript, TypeScript, and the scripts of Vue and Svelte files."""
 
 import re
 from collections.abc import Iterable, Iterator
 from typing import TYPE_CHECKING
 
-from foreknow.graph.languages.javascript import annotations, classes, definitions, imports, tidy
+from foreknow.graph.languages.javascript import annotations, classes, definitions, imports, normalize
 from foreknow.graph.parse.facts import Facts, Import
 from foreknow.graph.parse.syntax import Captures, Syntax, binding
 
@@ -44,22 +44,25 @@ class JavaScriptSyntax(Syntax):
         return parsed
 
     def _parse_again(self, source: bytes) -> "tuple[Tree, Query] | None":
-        """The TSX grammar reads most of Flow, and JSX attributes that are keywords, like `class`."""
+        """A second attempt after a syntax error.
+
+        The TSX grammar reads most of Flow, and JSX attributes like `class`.
+        """
         return TSX.parse(source)
 
     def expand(self, node: "Node") -> Iterable[Captures]:
-        return annotations.annotated(node)
+        return annotations.annotation_captures(node)
 
     def more_matches(self, root: "Node", source: bytes) -> Iterator[Captures]:
-        yield from classes.types(root, source)
-        yield from definitions.assigned(root)
-        yield from imports.loads(root, source, self.typed)
+        yield from classes.type_captures(root, source)
+        yield from definitions.assignment_captures(root)
+        yield from imports.load_captures(root, source, self.typed)
 
     def read_imports(self, node: "Node", captures: Captures) -> Iterable[Import]:
-        return imports.read(node, captures)
+        return imports.read_imports(node, captures)
 
     def refine(self, facts: Facts, root: "Node", text: str) -> Facts:
-        return tidy.tidied(facts)
+        return normalize.normalize_facts(facts)
 
 
 class TypeScriptSyntax(JavaScriptSyntax):
@@ -74,7 +77,10 @@ class TypeScriptSyntax(JavaScriptSyntax):
         return _EXPORT_ASSIGNMENT.sub("exports", _TYPE_STAR.sub("export", super().prepare(text)))
 
     def _parse_again(self, source: bytes) -> "tuple[Tree, Query] | None":
-        """Without semicolons, the grammar runs a member that starts with `<` or `in` into the one before it."""
+        """Retries with a semicolon before members that start with `<` or `in`.
+
+        Without one, the grammar runs such a member into the one before it.
+        """
         lines, is_open = source.split(b"\n"), False
         for number, line in enumerate(lines):
             code = line.strip()
@@ -82,11 +88,11 @@ class TypeScriptSyntax(JavaScriptSyntax):
                 lines[number] = b";" + line[1:]  # of the same length, so that offsets hold
             if code and not code.startswith((b"//", b"/*", b"*")):
                 is_open = not code.endswith(b"=>") and code[-1] not in b"{([,;:=|&?"
-        mended = b"\n".join(lines)
-        return None if mended == source else Syntax.parse(self, mended)
+        repaired = b"\n".join(lines)
+        return None if repaired == source else Syntax.parse(self, repaired)
 
     def refine(self, facts: Facts, root: "Node", text: str) -> Facts:
-        return tidy.tidied(facts._replace(imports=[*facts.imports, *imports.declared_globals(root)]))
+        return normalize.normalize_facts(facts._replace(imports=[*facts.imports, *imports.declared_globals(root)]))
 
 
 class TsxSyntax(TypeScriptSyntax):
@@ -97,6 +103,11 @@ class TsxSyntax(TypeScriptSyntax):
 
 
 class ComponentSyntax(TypeScriptSyntax):
+    """Parses Vue and Svelte files.
+
+    `components` is imported late, so that other files do not pay to compile its patterns.
+    """
+
     statements = None  # a part of the file would be outside its script tag
 
     def __init__(self, dialect: str) -> None:
@@ -105,7 +116,7 @@ class ComponentSyntax(TypeScriptSyntax):
     def prepare(self, text: str) -> str:
         from foreknow.graph.languages.javascript import components
 
-        return super().prepare(components.scripts(text))
+        return super().prepare(components.extract_scripts(text))
 
     def parse(self, source: bytes) -> "tuple[Tree, Query]":
         from foreknow.graph.languages.javascript import components

@@ -1,4 +1,4 @@
-; A qualified name is one identifier, backslashes and all.
+; A qualified name is captured as one identifier, including its backslashes.
 [(name) (qualified_name) (relative_name) (variable_name) (relative_scope)] @identifier
 (argument name: (name) @skip)
 

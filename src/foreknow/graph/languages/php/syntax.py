@@ -1,11 +1,11 @@
-"""Reads PHP."""
+"""Parses PHP, including the paths of `require` and `include`, and the types in doc comments."""
 
 import re
 from collections.abc import Iterator
 from typing import TYPE_CHECKING
 
-from foreknow.graph.languages.shared.captures import captured
-from foreknow.graph.languages.shared.unclosed import read_closed
+from foreknow.graph.languages.shared.captures import make_captures
+from foreknow.graph.languages.shared.unclosed import extract_with_blocks_closed
 from foreknow.graph.parse.facts import HERE, UNKNOWN, Chain, Definition, Facts, Import, container_of, simple_name
 from foreknow.graph.parse.syntax import Captures, Syntax, binding, line_of, text_of
 
@@ -31,21 +31,21 @@ class PhpSyntax(Syntax):
         return binding("tree_sitter_php").language_php()
 
     def expand(self, node: "Node") -> Iterator[Captures]:
-        kind, name, held = node.type, node.child_by_field_name("name"), node.child_by_field_name("type")
+        kind, name, type_node = node.type, node.child_by_field_name("name"), node.child_by_field_name("type")
         if kind in _CONTAINERS and name:
-            yield captured({f"definition.{_CONTAINERS[kind]}": node, "name": name}, base=_bases(node))
+            yield make_captures({f"definition.{_CONTAINERS[kind]}": node, "name": name}, base=_bases(node))
         elif kind == "anonymous_class":
             keyword = [child for child in node.children if child.type == "class"]
-            yield captured({"definition.class": node}, name=keyword, base=_bases(node)) if keyword else {}
+            yield make_captures({"definition.class": node}, name=keyword, base=_bases(node)) if keyword else {}
         elif kind in ("function_definition", "method_declaration") and name:
             details = {
                 "signature": node.child_by_field_name("parameters"),
                 "type": node.child_by_field_name("return_type"),
             }
-            yield captured({"definition.function": node, "name": name, **details})
+            yield make_captures({"definition.function": node, "name": name, **details})
         elif kind == "property_declaration":
             names = (child.child_by_field_name("name") for child in node.children if child.type == "property_element")
-            yield from (_property(node, each, held) for each in names if each)
+            yield from (_property(node, variable, type_node) for variable in names if variable)
         elif kind == "const_element":
             yield {"definition.constant": [node], "name": node.named_children[:1]}
         elif kind == "assignment_expression":
@@ -55,50 +55,52 @@ class PhpSyntax(Syntax):
         elif kind.startswith(("require", "include")):
             yield {"import": node.children[:1], "path": node.children[-1:]}
         elif name:
-            yield captured({"local": name, "type": held})
+            yield make_captures({"local": name, "type": type_node})
             if kind == "property_promotion_parameter":
-                yield _property(node, name, held)
+                yield _property(node, name, type_node)
 
     def read_imports(self, node: "Node", captures: Captures) -> Iterator[Import]:
         if NAMESPACE in captures:
             yield Import("", text_of(node) if node.is_named else "", "", line_of(node), NAMESPACE)
         elif "path" not in captures:
-            yield from _uses(node)
-        elif spec := _path(captures["path"][0]):
+            yield from _read_use(node)
+        elif spec := _constant_path(captures["path"][0]):
             is_relative = spec.startswith("./")
             yield Import(spec.removeprefix("./"), "", "", line_of(node), RELATIVE if is_relative else SEARCHED)
 
     def refine(self, facts: Facts, root: "Node", text: str) -> Facts:
-        if closed := read_closed(self, root, text):
-            return closed
+        if repaired := extract_with_blocks_closed(self, root, text):
+            return repaired
         lines = text.split("\n")
-        definitions = [_tidied(entry, lines) for entry in facts.definitions]
-        # Variables that nothing is known of: what is left of them is their members.
+        definitions = [_normalize(entry, lines) for entry in facts.definitions]
+        # For a variable of unknown type, keep only the members that are used on it.
         references = [
             entry._replace(chain=(UNKNOWN, *entry.chain[1:])) if entry.chain[0][0] == "$" else entry
             for entry in facts.references
             if entry.chain[0][0] != "$" or len(entry.chain) > 1
         ]
-        spaces = [entry for entry in facts.imports if entry.kind == NAMESPACE]
+        namespaces = [entry for entry in facts.imports if entry.kind == NAMESPACE]
         imports = [entry for entry in facts.imports if entry.kind != NAMESPACE]
-        for entry in definitions if len(spaces) > 1 else ():
-            if "." not in entry.qualname and (before := [space for space in spaces if space.line <= entry.line]):
+        for entry in definitions if len(namespaces) > 1 else ():
+            if "." not in entry.qualname and (
+                before := [namespace for namespace in namespaces if namespace.line <= entry.line]
+            ):
                 imports.append(before[-1]._replace(kind=f"{NAMESPACE} {entry.qualname}"))
         return facts._replace(definitions=definitions, imports=imports, references=references)
 
 
 def _bases(node: "Node") -> "list[Node]":
-    """Traits first, since their members win over inherited ones."""
+    """The names of a class's bases. Traits come first, since their members win over inherited ones."""
     body = node.child_by_field_name("body")
     clauses = [child for child in (body.children if body else ()) if child.type == "use_declaration"]
     clauses += [child for child in node.children if child.type in ("base_clause", "class_interface_clause")]
     return [name for clause in clauses for name in clause.named_children if name.type in _NAMES]
 
 
-def _property(node: "Node", variable: "Node", held: "Node | None") -> Captures:
+def _property(node: "Node", variable: "Node", type_node: "Node | None") -> Captures:
     while variable.named_child_count:
         variable = variable.named_children[0]
-    return captured({"definition.field": node, "name": variable, "type": held})
+    return make_captures({"definition.field": node, "name": variable, "type": type_node})
 
 
 def _assignment(node: "Node") -> Captures:
@@ -110,14 +112,14 @@ def _assignment(node: "Node") -> Captures:
     # `new Name` needs no brackets, and so may end with an argument's name or with its own.
     details = {"type" if value and value.type == "object_creation_expression" else "value": value}
     if left.type == "variable_name":
-        return captured({"local": left, **details})
+        return make_captures({"local": left, **details})
     receiver, name = left.child_by_field_name("object"), left.child_by_field_name("name")
     if left.type == "member_access_expression" and name and name.type == "name":
-        return captured({"field": name, "receiver": receiver, **details})
+        return make_captures({"field": name, "receiver": receiver, **details})
     return {}
 
 
-def _uses(node: "Node") -> Iterator[Import]:
+def _read_use(node: "Node") -> Iterator[Import]:
     group = node.child_by_field_name("body")
     prefix = "".join(f"{text_of(child)}\\" for child in node.named_children if child.type == "namespace_name")
     for clause in (group or node).named_children:
@@ -127,7 +129,7 @@ def _uses(node: "Node") -> Iterator[Import]:
             yield Import(spec, "", alias, line_of(clause))
 
 
-def _path(node: "Node") -> str | None:
+def _constant_path(node: "Node") -> str | None:
     """The value of a constant expression, with `./` for the file's folder. None if it is computed."""
     kind, parts = node.type, node.named_children
     if kind in ("string", "encapsed_string"):
@@ -135,32 +137,33 @@ def _path(node: "Node") -> str | None:
     if kind == "name":
         return {"__DIR__": "./", "__FILE__": "./file", "DIRECTORY_SEPARATOR": "/"}.get(text_of(node))
     if kind in ("parenthesized_expression", "argument", "binary_expression"):
-        values = [_path(part) for part in parts]
+        values = [_constant_path(part) for part in parts]
         return None if None in values else "".join(filter(None, values))
     function = text_of(node.child_by_field_name("function")).lstrip("\\")
     arguments = parts[-1].named_children if function in ("dirname", "realpath") else []
-    if not arguments or (start := _path(arguments[0])) is None:
+    if not arguments or (start := _constant_path(arguments[0])) is None:
         return None
     levels = text_of(arguments[1]) if arguments[1:] else "1" if function == "dirname" else "0"
     return start + "/.." * int(levels) if len(levels) == 1 and levels in "0123456789" else None
 
 
-def _tidied(entry: Definition, lines: list[str]) -> Definition:
-    home, name = container_of(entry.qualname), simple_name(entry.qualname)
-    if entry.kind == "field" and simple_name(home) == "__construct":
-        return entry._replace(qualname=f"{container_of(home)}.{name}")
+def _normalize(entry: Definition, lines: list[str]) -> Definition:
+    """Moves a promoted property to its class, marks constructors, and takes a missing type from the doc comment."""
+    container, name = container_of(entry.qualname), simple_name(entry.qualname)
+    if entry.kind == "field" and simple_name(container) == "__construct":
+        return entry._replace(qualname=f"{container_of(container)}.{name}")
     if entry.kind == "method" and name == "__construct":
         return entry._replace(kind="constructor")
-    return entry if entry.type else entry._replace(type=_documented(entry, lines))
+    return entry if entry.type else entry._replace(type=_documented_type(entry, lines))
 
 
-def _documented(entry: Definition, lines: list[str]) -> Chain:
+def _documented_type(entry: Definition, lines: list[str]) -> Chain:
     """The type in the `@var` or `@return` of the comment above a definition."""
-    at = entry.line - 2
-    while 0 <= at < len(lines) and lines[at].lstrip().startswith(("*", "/**")):
-        if (match := _DOCUMENTED.search(lines[at])) and match[2] not in _NO_CLASS:
+    row = entry.line - 2
+    while 0 <= row < len(lines) and lines[row].lstrip().startswith(("*", "/**")):
+        if (match := _DOCUMENTED.search(lines[row])) and match[2] not in _NO_CLASS:
             return (HERE + container_of(entry.qualname),) if match[2] in PhpSyntax.selves else (match[2],)
-        at -= 1
+        row -= 1
     return ()
 
 

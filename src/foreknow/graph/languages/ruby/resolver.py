@@ -1,11 +1,11 @@
-"""Ruby: the load path, and constants that are global, found lexically, and open to every file."""
+"""Resolves Ruby names: requires by the load path, and constants lexically. Any file can reopen a class or module."""
 
 import re
 from collections.abc import Iterable
 
 from foreknow.base import paths, roles
 from foreknow.graph.languages.ruby.syntax import RELATIVE, ROOT
-from foreknow.graph.languages.shared.global_names import GlobalNames
+from foreknow.graph.languages.shared.global_names import GlobalNameResolver
 from foreknow.graph.parse.facts import CONTAINERS, HERE, SUPER, UNKNOWN, Chain, Import, container_of, simple_name
 from foreknow.graph.resolve.resolver import Step, unique
 from foreknow.graph.resolve.workspace import Target, Targets
@@ -17,28 +17,28 @@ Time TrueClass"""
 _CORE = frozenset(_BUILT_IN.split())
 
 
-class RubyResolver(GlobalNames):
+class RubyResolver(GlobalNameResolver):
     def locate(self, path: str, entry: Import) -> Targets:
         spec = entry.spec if entry.spec.endswith((".rb", ".rake")) else f"{entry.spec}.rb"
         if entry.kind == RELATIVE:
-            places = [paths.join(paths.folder(path), spec)]
+            candidates = [paths.join(paths.folder(path), spec)]
         elif spec.startswith("."):  # from the working folder
-            places = [paths.join(folder, spec) for folder in paths.ancestors(path)]
+            candidates = [paths.join(folder, spec) for folder in paths.ancestors(path)]
         else:
             named = (file for file in self.ws.called(paths.basename(spec)) if f"/{file}".endswith(f"/{spec}"))
-            places = [file for file in named if self._is_on_load_path(file[: -len(spec) - 1], path)]
-            places.sort(key=lambda file: (-paths.shared_depth(file, path), file.count("/")))
-        return tuple((file, "") for file in places if file != path and self.ws.exists(file))[:1]
+            candidates = [file for file in named if self._is_on_load_path(file[: -len(spec) - 1], path)]
+            candidates.sort(key=lambda file: (-paths.shared_depth(file, path), file.count("/")))
+        return tuple((file, "") for file in candidates if file != path and self.ws.exists(file))[:1]
 
     def steps(self, path: str, context: str, chain: Chain) -> list[Step]:
         head = chain[0]
         if (head[0].islower() or head[0] == "_") and not self.first(path, context, head):
             chain = (UNKNOWN, *chain[1:])  # a library's method, which may return anything
-        found = super().steps(path, context, chain)
+        steps = super().steps(path, context, chain)
         kept = []
-        for at, step in enumerate(found):
-            is_scope = at + 1 < len(found) and found[at + 1].targets and found[at + 1].name[0].isupper()
-            targets = tuple(target for target in self._seen_from(path, step.targets) if target[1] not in _CORE)
+        for index, step in enumerate(steps):
+            is_scope = index + 1 < len(steps) and steps[index + 1].targets and steps[index + 1].name[0].isupper()
+            targets = tuple(target for target in self._visible_from(path, step.targets) if target[1] not in _CORE)
             if step.name in ("new", "class"):
                 targets = tuple(target for target in targets if step.name == "new" and self._kind(target) == "method")
             if not is_scope and (targets or not (step.targets or step.name in ("new", "class"))):
@@ -50,15 +50,16 @@ class RubyResolver(GlobalNames):
         if name[0] == SUPER:
             return self.bases((path, name[1:]))
         if name[0] == HERE:
-            return ((path, name[1:]),) if self._kind((path, name[1:])) else self._constant(path, name[1:])
+            return ((path, name[1:]),) if self._kind((path, name[1:])) else self._main_definitions(path, name[1:])
         if name == ROOT:
             return (("", ROOT),)
         if not name[0].isupper():
-            return self.members(self.first(path, "", HERE + context) if context else (), name) or self._free(path, name)
-        return self.ws.remember(("ruby", path, context, name), lambda: self._lexical(path, context, name), ())
+            owners = self.first(path, "", HERE + context) if context else ()
+            return self.members(owners, name) or self._top_level_method(path, name)
+        return self.ws.remember(("ruby", path, context, name), lambda: self._lexical_constant(path, context, name), ())
 
     def in_namespace(self, namespace: str, name: str) -> Targets:
-        return self._constant("", name)
+        return self._main_definitions("", name)
 
     def in_definition(self, owner: Target, name: str) -> Targets:
         if self._kind(owner) not in CONTAINERS:
@@ -70,91 +71,107 @@ class RubyResolver(GlobalNames):
         return self._inherited(owner, name) + self._inherited(owner, f"{name}=")
 
     def bases(self, target: Target) -> Targets:
-        """An `include` stands inside its class, so it may name a module that is defined there."""
+        """The superclass and mixins.
+
+        An `include` is inside its class, so it may name a module that is defined there.
+        """
         path, qualname = target
         definition = self.ws.definition(path, qualname)
         chains = definition.bases if definition else ()
-        inner = (found for chain in chains for found in self._constant(path, ".".join((qualname, *chain))))
+        inner = (module for chain in chains for module in self._main_definitions(path, ".".join((qualname, *chain))))
         return unique((*super().bases(target), *inner))
 
     def lineage(self, target: Target) -> list[Target]:
         """A class, its mixins from every file that opens it, the latest first, and then the same for its superclass."""
-        line: dict[str, Target] = {}
-        waiting = [target]
-        while waiting:
-            path, qualname = current = waiting.pop()
-            if path and qualname not in line:
-                line[qualname] = current
-                bases = [base for part in self._openings(path, qualname) for base in self.bases(part)]
-                waiting += sorted(bases, key=lambda base: self._kind(base) == "trait")
-        return list(line.values())
+        by_name: dict[str, Target] = {}
+        stack = [target]
+        while stack:
+            path, qualname = current = stack.pop()
+            if path and qualname not in by_name:
+                by_name[qualname] = current
+                bases = [base for part in self._all_definitions(path, qualname) for base in self.bases(part)]
+                stack += sorted(bases, key=lambda base: self._kind(base) == "trait")
+        return list(by_name.values())
 
     def _inherited(self, owner: Target, name: str) -> Targets:
         for path, qualname in self.lineage(owner):
-            wanted = f"{qualname}.{name}"
-            if found := self._constant(path, wanted) if name[0].isupper() else self._openings(path, wanted):
+            lookup = self._main_definitions if name[0].isupper() else self._all_definitions
+            if found := lookup(path, f"{qualname}.{name}"):
                 return found
         return ()
 
-    def _lexical(self, path: str, context: str, name: str) -> Targets:
-        """The modules around the name, innermost first, then the ancestors of the innermost, then the top level."""
-        homes = paths.ancestors(f"{context}.{name}".replace(".", "/"))[:-1]
-        opened = [home.replace("/", ".") for home in homes]
-        nested = (f"{home}.{name}" for home in opened if self._kind((path, home)) != "extension")
+    def _lexical_constant(self, path: str, context: str, name: str) -> Targets:
+        """Looks up a constant as Ruby does.
+
+        The order is: the enclosing modules, innermost first, then the innermost's ancestors, then the top level.
+        """
+        scope_paths = paths.ancestors(f"{context}.{name}".replace(".", "/"))[:-1]
+        scopes = [scope.replace("/", ".") for scope in scope_paths]
+        nested = (f"{scope}.{name}" for scope in scopes if self._kind((path, scope)) != "extension")
         implied: Targets = ()
         for qualname in nested:
-            found = self._constant(path, qualname)
+            found = self._main_definitions(path, qualname)
             if found and self._kind(found[0]) != "extension":
                 return found
             implied = implied or found
         inherited = self.members(self.bases((path, context)), name) if context else ()
-        return inherited or self._constant(path, name) or implied
+        return inherited or self._main_definitions(path, name) or implied
 
-    def _constant(self, path: str, qualname: str) -> Targets:
-        """Where a constant is at home: a module that every file opens is not the business of them all."""
-        parts = self._openings(path, qualname)
+    def _main_definitions(self, path: str, qualname: str) -> Targets:
+        """The main definitions of a constant, so that using a module does not depend on every file that reopens it.
+
+        These are the ones in a file named after it, or else the ones with content, or else the first.
+        """
+        parts = self._all_definitions(path, qualname)
         if len(parts) < 2:
             return parts
         real = tuple(part for part in parts if self._kind(part) != "extension")
         name = simple_name(qualname).lower()
         named = tuple(part for part in real if paths.stem(part[0]).replace("_", "").lower() == name)
-        return named or tuple(filter(self._says_something, real)) or (real or parts)[:1]
+        return named or tuple(filter(self._has_content, real)) or (real or parts)[:1]
 
-    def _says_something(self, part: Target) -> bool:
-        own = self.ws.definition(*part)
+    def _has_content(self, part: Target) -> bool:
+        """Whether a definition does more than wrap other classes and modules."""
+        definition = self.ws.definition(*part)
         inner = ((part[0], name) for name in self.ws.qualnames(part[0]) if container_of(name) == part[1])
-        is_plain = own is not None and (own.kind not in CONTAINERS or bool(own.bases))
+        is_plain = definition is not None and (definition.kind not in CONTAINERS or bool(definition.bases))
         return is_plain or any(self._kind(member) not in CONTAINERS for member in inner)
 
-    def _openings(self, path: str, qualname: str) -> Targets:
-        return self._seen_from(path, self._defined(qualname), strictly=False)
+    def _all_definitions(self, path: str, qualname: str) -> Targets:
+        """Every definition of a name that `path` may see, including each reopening of a class or module."""
+        return self._visible_from(path, self._definitions_of(qualname), strictly=False)
 
-    def _seen_from(self, path: str, targets: Targets, strictly: bool = True) -> Targets:
-        """Leaves out what a test defines for itself. Not `strictly`, what a helper of the tests adds is kept."""
+    def _visible_from(self, path: str, targets: Targets, strictly: bool = True) -> Targets:
+        """Drops what tests define for themselves, unless `path` loads them.
+
+        Without `strictly`, test helpers are kept.
+        """
         if not any(_is_test(file) for file, _ in targets if file != path):
             return targets
-        loaded = self._loaded(path)
+        loaded = self._loaded_files(path)
         kept = tuple(target for target in targets if target[0] in loaded or not _is_test(target[0]))
         if kept and (strictly or targets[0][1].rpartition(".")[2][:1].isupper()):
             return kept
         helpers = (target for target in targets if not roles.has_test_name(target[0]) or "helper" in target[0])
         return unique((*kept, *helpers)) if _is_test(path) or not strictly else kept
 
-    def _free(self, path: str, name: str) -> Targets:
-        """A method outside any class. Only a file that is required brings one."""
-        defined = self._openings(path, name)
-        return tuple(target for target in defined if target[0] in self._loaded(path))
+    def _top_level_method(self, path: str, name: str) -> Targets:
+        """The methods with this name outside any class, in the files that `path` loads."""
+        defined = self._all_definitions(path, name)
+        return tuple(target for target in defined if target[0] in self._loaded_files(path))
 
-    def _loaded(self, path: str) -> frozenset[str]:
-        def look() -> frozenset[str]:
+    def _loaded_files(self, path: str) -> frozenset[str]:
+        """A file and all that it requires, directly or not."""
+
+        def compute() -> frozenset[str]:
             files, seen = [path], {path}
             for file in files:
-                required = [found for found in self._required(file) if found not in seen]
+                required = [dependency for dependency in self._required(file) if dependency not in seen]
                 files += required
                 seen.update(required)
             return frozenset(seen)
 
-        return self.ws.remember(("ruby loaded", path), look, frozenset())
+        return self.ws.remember(("ruby loaded", path), compute, frozenset())
 
     def _required(self, path: str) -> Iterable[str]:
         return dict.fromkeys(file for entry in self.ws.imports(path) for file, _ in self.located(path, entry))
@@ -177,7 +194,7 @@ class RubyResolver(GlobalNames):
 
 
 def _is_test(path: str) -> bool:
-    """A folder `test` below `lib` is part of a library."""
+    """Whether a path is in a test folder. A folder `test` below `lib` is part of a library, and does not count."""
     return roles.in_test_folder(f"/{path}".partition("/lib/")[0] + "/")
 
 

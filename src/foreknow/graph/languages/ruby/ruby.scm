@@ -1,4 +1,4 @@
-; Instance variables are `self.name` by now, and a leading `::` is `Object::` (ruby_syntax.py).
+; syntax.py has already rewritten instance variables as `self.name`, and a leading `::` as `Object::`.
 [(identifier) (constant) (self)] @identifier
 
 [(class) (module) (method) (singleton_method) (assignment) (operator_assignment) (alias)] @expand

@@ -1,27 +1,30 @@
-"""The tree of Rust modules. It is climbed from each file, so that a file depends on few others for its place."""
+"""Rust's module tree. It is built upwards from each file, so that a file's place in it depends on few other files."""
 
 from collections.abc import Iterable, Iterator
 
 from foreknow.base import paths
 from foreknow.graph.languages.rust import cargo
-from foreknow.graph.languages.rust.syntax import EXTERN, INCLUDE, LOADS_BY_PATH, MOD, PATH, form_of
+from foreknow.graph.languages.rust.syntax import EXTERN, INCLUDE, LOADS_BY_PATH, MOD, PATH, import_kind
 from foreknow.graph.parse.facts import CONTAINERS, Import, container_of
 from foreknow.graph.resolve.workspace import Target, Targets, Workspace
 
-Declarations = tuple[tuple[str, Import], ...]  # each `mod x;` that loads a file, with the file that it stands in
+Declarations = tuple[tuple[str, Import], ...]  # each `mod x;` that loads a file, with the file that it is written in
 
 _DEEPEST_INLINE = 4
 
 
-class Modules:
-    """A module is a file, (path, ""), or is inline, (path, its qualified name)."""
+class ModuleTree:
+    """Finds the parents, roots and files of modules.
+
+    A module is a file, (path, ""), or inline, (path, qualified name).
+    """
 
     def __init__(self, ws: Workspace) -> None:
         self._ws = ws
 
-    def loaded(self, path: str, entry: Import) -> Targets:
-        """The file of a `mod x;` or an `include!`."""
-        endings = (".rs", "/mod.rs") if form_of(entry).form == MOD else ("",)
+    def loaded_file(self, path: str, entry: Import) -> Targets:
+        """The file that a `mod x;` or an `include!` loads, if it exists."""
+        endings = (".rs", "/mod.rs") if import_kind(entry).form == MOD else ("",)
         folders = [paths.folder(path)] if entry.spec.startswith("./") else self._child_folders(path)
         files = (paths.join(folder, entry.spec.replace("r#", "") + end) for folder in folders for end in endings)
         return next((((file, ""),) for file in files if self._ws.exists(file)), ())
@@ -34,48 +37,50 @@ class Modules:
         return definition.kind if definition else ""
 
     def scopes(self, path: str, context: str) -> Targets:
-        """The functions around a place, innermost first, and then its module."""
-        found = []
+        """The functions around `context`, innermost first, and then its module."""
+        functions = []
         while context and (kind := self.kind((path, context))) != "namespace":
-            found += [(path, context)] if kind and kind not in CONTAINERS else []
+            functions += [(path, context)] if kind and kind not in CONTAINERS else []
             context = container_of(context)
-        return (*found, (path, context))
+        return (*functions, (path, context))
 
     def parents(self, module: Target) -> Targets:
+        """The modules that declare a module. Several files can load the same one."""
         path, inner = module
         if inner:
             return self.scopes(path, container_of(inner))[-1:]
-        return tuple(self.scopes(file, form_of(entry).scope)[-1] for file, entry in self.declarations(path))
+        return tuple(self.scopes(file, import_kind(entry).scope)[-1] for file, entry in self.declarations(path))
 
     def ancestry(self, module: Target) -> Targets:
-        """A module and all that it is inside of, nearest first."""
+        """A module and all the modules that contain it, nearest first."""
 
         def climb() -> Targets:
-            line = [module]
-            for current in line:
-                line += [parent for parent in dict.fromkeys(self.parents(current)) if parent not in line]
-            return tuple(line)
+            modules = [module]
+            for current in modules:
+                modules += [parent for parent in dict.fromkeys(self.parents(current)) if parent not in modules]
+            return tuple(modules)
 
         return self._ws.remember(("rust ancestry", module), climb, ())
 
     def roots(self, path: str) -> Targets:
-        """What `crate` means. A module that several test crates load has several."""
+        """The crate roots that `crate` means in a file. A module that several test crates load has several."""
 
-        def look() -> Targets:
+        def compute() -> Targets:
             tops = (module for module in self.ancestry((path, "")) if not self.parents(module))
             return tuple(dict.fromkeys((self._root_for(file), "") for file, _ in tops))
 
-        return self._ws.remember(("rust roots", path), look, ())
+        return self._ws.remember(("rust roots", path), compute, ())
 
     def crate(self, path: str, name: str) -> Targets:
-        """A library of this repository that a file can name, by Cargo.toml or by an `extern crate` in its root."""
+        """The root of the local library that a file knows by this name, through Cargo.toml or an `extern crate`."""
         for root, _ in self.roots(path):
             for entry in self._ws.bindings(root, name):
-                if form_of(entry).form == EXTERN:
+                if import_kind(entry).form == EXTERN:
                     return self.dependency(root, entry.spec)
         return self.dependency(path, name) if name != "self" else ()
 
     def dependency(self, path: str, name: str) -> Targets:
+        """The root of the library that has this name in the Cargo.toml of the file's crate."""
         if name == "self":
             return self.roots(path)
         packages = (cargo.package_of(self._ws, root) for root, _ in self.roots(path))
@@ -83,15 +88,16 @@ class Modules:
         return tuple((file, "") for file in files if file and self._ws.exists(file))
 
     def declarations(self, path: str) -> Declarations:
-        return self._ws.remember(("rust declarations", path), lambda: self._declarations(path), ())
+        """The `mod` or `include!` statements that load a file."""
+        return self._ws.remember(("rust declarations", path), lambda: self._find_declarations(path), ())
 
-    def _declarations(self, path: str) -> Declarations:
+    def _find_declarations(self, path: str) -> Declarations:
         package = cargo.package_of(self._ws, path)
         if package and path == package.library:
             return ()
-        place = path.removesuffix("/mod.rs").removesuffix(".rs")
-        for depth, folder in enumerate(paths.ancestors(place)[:_DEEPEST_INLINE]):
-            alias = place[len(folder) :].strip("/").replace("/", ".")
+        module_path = path.removesuffix("/mod.rs").removesuffix(".rs")
+        for depth, folder in enumerate(paths.ancestors(module_path)[:_DEEPEST_INLINE]):
+            alias = module_path[len(folder) :].strip("/").replace("/", ".")
             found = self._declaring(path, alias, _usual_parents(folder))
             if not found and (depth == 0 or not self._ws.exists(f"{folder}/mod.rs")):
                 found = self._declaring(path, alias, self._ws.files_in(folder))  # a crate root may have any name
@@ -106,29 +112,39 @@ class Modules:
             for file in files
             if file.endswith(".rs") and file != path
             for entry in self._ws.bindings(file, alias) or self._ws.bindings(file, f"r#{alias}")
-            if form_of(entry).form in (MOD, PATH) and (path, "") in self.loaded(file, entry)
+            if import_kind(entry).form in (MOD, PATH) and (path, "") in self.loaded_file(file, entry)
         )
 
     def _loaded_by_path(self) -> dict[str, Declarations]:
-        found: dict[str, Declarations] = {}
+        """The declarations in files that load modules from unusual places, by the file that each loads."""
+        by_file: dict[str, Declarations] = {}
         for file in self._ws.in_package(LOADS_BY_PATH):
             for entry in self._ws.imports(file):
-                for child, _ in self.loaded(file, entry) if form_of(entry).form in (MOD, PATH, INCLUDE) else ():
-                    found[child] = found.get(child, ()) + (((file, entry),) if child != file else ())
-        return found
+                if import_kind(entry).form not in (MOD, PATH, INCLUDE):
+                    continue
+                for child, _ in self.loaded_file(file, entry):
+                    by_file[child] = by_file.get(child, ()) + (((file, entry),) if child != file else ())
+        return by_file
 
     def _child_folders(self, path: str) -> Iterator[str]:
-        """The modules of `a.rs` are in `a/`, unless it is a crate root or was loaded by `#[path]`."""
+        """Yields the folders of a file's submodules.
+
+        Those of `a.rs` are in `a/`, unless it is a crate root or was loaded by `#[path]`.
+        """
         folder, name = paths.folder(path), paths.stem(path)
         entries = (entry for file in _usual_parents(folder) for entry in self._ws.bindings(file, name))
-        is_child = any(form_of(entry).form == MOD for entry in entries)
+        is_child = any(import_kind(entry).form == MOD for entry in entries)
         if name != "mod" and (is_child or name not in ("lib", "main")):
             yield paths.join(folder, name)
         if not is_child:
             yield folder
 
     def _root_for(self, top: str) -> str:
-        """A file in `src/` that no `mod` is seen to load, being new or loaded by a macro, is of the main crate."""
+        """The crate root for a module with no parent.
+
+        A file in `src/` that no `mod` is seen to load, because it is new or a macro loads it, belongs to the package's
+        main crate.
+        """
         package = cargo.package_of(self._ws, top)
         if package is None or top in package.roots:
             return top

@@ -1,16 +1,16 @@
-"""Rust: paths through modules and crates, and the members that impl blocks and traits give a type."""
+"""Resolves Rust paths through modules and crates, and the members that impl blocks and traits give a type."""
 
 from collections.abc import Iterable, Iterator
 from itertools import pairwise
 
-from foreknow.graph.languages.rust.modules import Modules
-from foreknow.graph.languages.rust.names import Names
-from foreknow.graph.languages.rust.syntax import DATA, form_of
+from foreknow.graph.languages.rust.modules import ModuleTree
+from foreknow.graph.languages.rust.names import NameLookup
+from foreknow.graph.languages.rust.syntax import DATA, import_kind
 from foreknow.graph.parse.facts import CALL, HERE, INJECTED, QUOTED, Chain, Import, container_of, simple_name
 from foreknow.graph.resolve.resolver import Resolver, Step, unique
 from foreknow.graph.resolve.workspace import Target, Targets, Workspace
 
-# These give back the same type, once wrappers like Option and Mutex are looked through, unless the type has its own.
+# These return their receiver's type (looking through Option, Mutex and so on), unless the type defines its own.
 _SAME_TYPE = frozenset(
     {"await", "unwrap", "expect", "unwrap_or", "unwrap_or_default", "unwrap_or_else", "map_err", "ok", "ok_or"}
     | {"ok_or_else", "context", "with_context", "as_ref", "as_mut", "as_deref", "borrow", "borrow_mut", "lock"}
@@ -22,8 +22,8 @@ _TYPES = ("struct", "enum", "trait", "type")
 class RustResolver(Resolver):
     def __init__(self, workspace: Workspace) -> None:
         super().__init__(workspace)
-        self._modules = Modules(workspace)
-        self._names = Names(workspace, self._modules)
+        self._modules = ModuleTree(workspace)
+        self._names = NameLookup(workspace, self._modules)
 
     def locate(self, path: str, entry: Import) -> Targets:
         return self._names.imported(path, entry)
@@ -32,15 +32,15 @@ class RustResolver(Resolver):
         return self._names.imported(path, entry)
 
     def imported_files(self, path: str, entry: Import) -> Iterable[str]:
-        """The file of the last module on the path."""
-        for targets in reversed(self._names.trail(path, entry)):
+        """The file of the last module in the import's path."""
+        for targets in reversed(self._names.resolve_segments(path, entry)):
             if modules := [file for file, inner in targets if self._modules.is_module((file, inner))]:
                 return modules
         return ()
 
     def implied(self, path: str) -> Targets:
-        entries = (entry for entry in self.ws.bindings(path, "") if form_of(entry).form == DATA)
-        return unique(target for entry in entries for target in self._modules.loaded(path, entry))
+        entries = (entry for entry in self.ws.bindings(path, "") if import_kind(entry).form == DATA)
+        return unique(target for entry in entries for target in self._modules.loaded_file(path, entry))
 
     def first(self, path: str, context: str, name: str) -> Targets:
         return self.ws.remember(("rust first", path, context, name), lambda: self._first(path, context, name), ())
@@ -64,37 +64,37 @@ class RustResolver(Resolver):
         if kind == "constant" and self._modules.kind(enum := (owner[0], container_of(owner[1]))) == "enum":
             return self.member(enum, name)
         pointees = self._defined_in(holders, "Target")  # of `impl Deref`
-        return self.members(unique(held for one in (owner, *pointees) for held in self.type_of(one) or ()), name)
+        return self.members(unique(held for target in (owner, *pointees) for held in self.type_of(target) or ()), name)
 
     def steps(self, path: str, context: str, chain: Chain) -> list[Step]:
         if len(chain) == 1 and chain[0][0] == HERE:
-            extended = self._extended((path, chain[0][1:]))
+            extended = self._implemented_type((path, chain[0][1:]))
             return [Step(chain[0], False, extended)] if extended else []
         if chain[0] == QUOTED:
             chain = chain[1:]
         elif chain[0][0] == INJECTED and chain[0] != "$crate":
             chain = (*chain, CALL)
         steps = super().steps(path, context, chain)
-        kept = [used for step in steps if (used := self._used(step, step.name == chain[-1]))]
+        kept = [used for step in steps if (used := self._without_modules(step, step.name == chain[-1]))]
         named = {step.name for step in steps}
         methods = (name for name, after in pairwise(chain[1:]) if after == CALL)
         # A trait may add a method to a library's type, or to every type.
         return kept + [
-            Step(name, True, ()) for name in methods if name not in named and self._in_a_trait(path, context, name)
+            Step(name, True, ()) for name in methods if name not in named and self._is_trait_method(path, context, name)
         ]
 
     def _first(self, path: str, context: str, name: str) -> Targets:
         if name[0] == HERE:
-            own = path, name[1:]
-            return unique((*self._extended(own), own))
+            definition = path, name[1:]
+            return unique((*self._implemented_type(definition), definition))
         if name[0] == INJECTED and name != "$crate":
             return self._names.macro(path, context, name[1:])
         found = self._names.in_scope(path, context, name)
         # After `use glob::glob`, the name is a function and still a crate.
-        return found if any(map(self._names.holds_names, found)) else (*found, *self._modules.crate(path, name))
+        return found if any(map(self._names.is_path_prefix, found)) else (*found, *self._modules.crate(path, name))
 
-    def _used(self, step: Step, is_last: bool) -> Step | None:
-        """A path does not use the modules that it leads through, nor a function that shares a name with one."""
+    def _without_modules(self, step: Step, is_last: bool) -> Step | None:
+        """Drops from a step the modules that a path only passes through, and functions that share a name with one."""
         if step.name in _SAME_TYPE and all(simple_name(inner) != step.name for _, inner in step.targets):
             return None if step.targets else step
         targets = tuple(target for target in step.targets if not self._modules.is_module(target))
@@ -105,16 +105,16 @@ class RustResolver(Resolver):
         return step._replace(targets=targets) if targets else None
 
     def _without_derive(self, step: Step) -> Step:
-        """A trait and the macro that derives it share a name."""
+        """Drops a derive macro from a step that also has the trait of the same name."""
         kinds = [self._modules.kind(target) for target in step.targets] if len(step.targets) > 1 else []
         if "trait" not in kinds:
             return step
         return step._replace(
-            targets=tuple(one for one, kind in zip(step.targets, kinds, strict=True) if kind != "macro")
+            targets=tuple(target for target, kind in zip(step.targets, kinds, strict=True) if kind != "macro")
         )
 
-    def _extended(self, impl: Target) -> Targets:
-        """The type of an impl block, which is named after it."""
+    def _implemented_type(self, impl: Target) -> Targets:
+        """The type that an impl block is for, resolved from the block's name."""
         if self._modules.kind(impl) != "extension":
             return ()
         path, qualname = impl
@@ -122,17 +122,17 @@ class RustResolver(Resolver):
         return self.value_of(path, scope, tuple(qualname[len(scope) :].strip(".").split(".")))
 
     def _impls(self, owner: Target) -> Targets:
-        def look() -> Targets:
+        def compute() -> Targets:
             named = (target for target in self.ws.named(simple_name(owner[1])) if target[0].endswith(".rs"))
-            return tuple(impl for impl in named if owner in self._extended(impl))
+            return tuple(impl for impl in named if owner in self._implemented_type(impl))
 
-        return self.ws.remember(("rust impls", owner), look, ())
+        return self.ws.remember(("rust impls", owner), compute, ())
 
     def _defined_in(self, holders: Iterable[Target], name: str) -> Targets:
         members = ((path, f"{holder}.{name}") for path, holder in holders)
         return unique(member for member in members if self.ws.definition(*member))
 
-    def _in_a_trait(self, path: str, context: str, method: str) -> bool:
+    def _is_trait_method(self, path: str, context: str, method: str) -> bool:
         """Whether a trait that is in scope has this method."""
         traits: Targets = self.ws.remember(("rust traits", method), lambda: tuple(self._traits_with(method)), ())
         return any(

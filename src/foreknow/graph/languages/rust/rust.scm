@@ -1,4 +1,4 @@
-; Impl blocks, attributes and macros are read by rust_syntax.py and rust_macros.py.
+; Impl blocks, attributes and macros are read by syntax.py and macros.py.
 [(identifier) (type_identifier) (primitive_type) (self) (crate) (super)] @identifier
 (field_expression field: (field_identifier) @identifier)
 (await_expression "await" @identifier)

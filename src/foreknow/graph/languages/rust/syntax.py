@@ -1,4 +1,4 @@
-"""Reads a Rust file. What an import binds is named after its scope, as a definition is: `tests.Cart`."""
+"""Parses Rust. An import's alias is qualified by its scope, as a definition's name is: `tests.Cart`."""
 
 import re
 from collections.abc import Iterator
@@ -20,12 +20,12 @@ LOADS_BY_PATH = "#[path]"
 _LANDMARK = re.compile(rb"\b(?P<impl>impl)\b|(?P<attribute>#)!?\[|(?<![\w:$])(?P<module>[a-z_]\w*)::")
 _PATH_ATTRIBUTE = re.compile(r'\bpath\s*=\s*r?#*"([^"]+)"')
 _INCLUDE = re.compile(rb'\b(include(?:_str|_bytes)?)!\s*\(\s*"([^"]+)"')
-_ASIDES = ("attribute_item", "line_comment", "block_comment")
+_ATTRIBUTES_AND_COMMENTS = ("attribute_item", "line_comment", "block_comment")
 _NAMED_TYPES = ("type_identifier", "primitive_type")
 
 
-class Form(NamedTuple):
-    """An import's `kind`, taken apart."""
+class ImportKind(NamedTuple):
+    """The fields that are packed into the `kind` of a Rust import."""
 
     form: str
     is_public: bool  # of a module or a crate: whether it has `#[macro_use]`
@@ -35,12 +35,12 @@ class Form(NamedTuple):
         return f"{self.form} {'+' if self.is_public else '-'}{self.scope}"
 
 
-def form_of(entry: Import) -> Form:
+def import_kind(entry: Import) -> ImportKind:
     form, _, rest = entry.kind.partition(" ")
-    return Form(form, rest[:1] == "+", rest[1:])
+    return ImportKind(form, rest[:1] == "+", rest[1:])
 
 
-def within(scope: str, name: str) -> str:
+def qualify(scope: str, name: str) -> str:
     return f"{scope}.{name}" if scope else name
 
 
@@ -60,10 +60,10 @@ class RustSyntax(Syntax):
         return binding("tree_sitter_rust").language()
 
     def prepare(self, text: str) -> str:
-        return macros.unwrapped(text, lambda source: self.parse(source)[0].root_node)
+        return macros.unwrap_item_macros(text, lambda source: self.parse(source)[0].root_node)
 
     def more_matches(self, root: "Node", source: bytes) -> Iterator[Captures]:
-        yield from macros.matches(root, source)
+        yield from macros.macro_matches(root, source)
         for landmark in _LANDMARK.finditer(source):
             token = token_at(root, landmark.span(landmark.lastgroup or 0))
             if token is None:
@@ -71,65 +71,72 @@ class RustSyntax(Syntax):
             if landmark["module"]:
                 yield {"unshadowed": [token]}  # a module and a variable may share a name
             elif (parent := token.parent) is not None and parent.type == "impl_item":
-                yield _impl(parent)
+                yield _impl_captures(parent)
             elif parent is not None and parent.type.endswith("attribute_item"):
-                yield from _attribute(parent)
+                yield from _attribute_captures(parent)
 
     def read_imports(self, node: "Node", captures: Captures) -> Iterator[Import]:
         scope, line = _scope_of(node), line_of(node)
         if "derives" in captures:  # `#[proc_macro_derive(Name)]` exports its function under that name
             function = text_of(captures["derives"][0])
-            yield Import(f"self::{function}", "", text_of(node), line, Form(USE, True, "").packed())
+            yield Import(f"self::{function}", "", text_of(node), line, ImportKind(USE, True, "").packed())
         elif node.type == "use_declaration":
-            kind = Form(USE, node.children[0].type == "visibility_modifier", scope).packed()
-            for segments, alias, item in _leaves(node.child_by_field_name("argument"), ()):
+            kind = ImportKind(USE, node.children[0].type == "visibility_modifier", scope).packed()
+            for segments, alias, item in _use_leaves(node.child_by_field_name("argument"), ()):
                 star = "*" if alias == "*" else ""
-                yield Import("::".join(segments), star, "" if star else within(scope, alias), line_of(item), kind)
+                yield Import("::".join(segments), star, "" if star else qualify(scope, alias), line_of(item), kind)
         else:
-            yield from _loads(node, scope)
+            yield from _read_mod_or_crate(node, scope)
 
     def refine(self, facts: Facts, root: "Node", text: str) -> Facts:
         imports = [*facts.imports, *(_includes(root) if "include" in text else ())]
-        loads = ((form_of(entry).form, entry.spec) for entry in imports)
+        loads = ((import_kind(entry).form, entry.spec) for entry in imports)
         by_path = any(form == PATH or (form != DATA and spec.startswith("./")) for form, spec in loads)
-        references = [*_in_their_functions(facts), *_extended_types(facts.definitions)]
-        definitions = _unmixed(_free_functions(facts.definitions))
+        references = [*_with_function_contexts(facts), *_impl_references(facts.definitions)]
+        definitions = _without_conflicting_types(_with_module_functions(facts.definitions))
         return Facts(LOADS_BY_PATH if by_path else "", definitions, imports, references, facts.broken)
 
 
-def _loads(node: "Node", scope: str) -> Iterator[Import]:
-    """An `extern crate x;` or a `mod x;`."""
-    name, line = _plain(node.child_by_field_name("name")), line_of(node)
+def _read_mod_or_crate(node: "Node", scope: str) -> Iterator[Import]:
+    """The imports of a `mod x;` or an `extern crate x;`."""
+    name, line = _compact_text(node.child_by_field_name("name")), line_of(node)
     attributes = _attributes_of(node)
     has_macros = "macro_use" in attributes
     if node.type == "extern_crate_declaration":
-        alias = within(scope, _plain(node.child_by_field_name("alias")) or name)
-        yield Import(name, "", alias, line, Form(EXTERN, has_macros, scope).packed())
+        alias = qualify(scope, _compact_text(node.child_by_field_name("alias")) or name)
+        yield Import(name, "", alias, line, ImportKind(EXTERN, has_macros, scope).packed())
         return
-    folder, given = _inline_folder(node), _PATH_ATTRIBUTE.findall(attributes)
-    places = [(PATH, (folder or "./") + path.replace("\\\\", "/")) for path in given]
-    if not given or "cfg_attr" in attributes:
-        places.append((MOD, folder + name))
-    for form, spec in places:
-        yield Import(spec, "", within(scope, name), line, Form(form, has_macros, scope).packed())
+    folder, path_attributes = _inline_folder(node), _PATH_ATTRIBUTE.findall(attributes)
+    specs = [(PATH, (folder or "./") + path.replace("\\\\", "/")) for path in path_attributes]
+    if not path_attributes or "cfg_attr" in attributes:
+        specs.append((MOD, folder + name))
+    for form, spec in specs:
+        yield Import(spec, "", qualify(scope, name), line, ImportKind(form, has_macros, scope).packed())
 
 
-def _impl(node: "Node") -> Captures:
-    """An impl block is named after its type, or `impl` where that has no name, as a tuple."""
+def _impl_captures(node: "Node") -> Captures:
+    """The match for an impl block.
+
+    It is named after its type, or `impl` if the type has no name, as a tuple has not.
+    """
     captures = {"definition.extension": [node]}
     if trait := node.child_by_field_name("trait"):
         captures["base"] = [trait]
-    held = node.child_by_field_name("type")
-    while held is not None and held.type not in _NAMED_TYPES:
-        if path := held.child_by_field_name("path"):
+    type_node = node.child_by_field_name("type")
+    while type_node is not None and type_node.type not in _NAMED_TYPES:
+        if path := type_node.child_by_field_name("path"):
             captures["receiver"] = [path]
-        held = held.child_by_field_name("name") or held.child_by_field_name("type") or held.child_by_field_name("trait")
-    return captures | {"name": [held or next(child for child in node.children if child.type == "impl")]}
+        type_node = (
+            type_node.child_by_field_name("name")
+            or type_node.child_by_field_name("type")
+            or type_node.child_by_field_name("trait")
+        )
+    return captures | {"name": [type_node or next(child for child in node.children if child.type == "impl")]}
 
 
-def _attribute(node: "Node") -> Iterator[Captures]:
+def _attribute_captures(node: "Node") -> Iterator[Captures]:
     item = node.next_named_sibling if node.type == "attribute_item" else None
-    while item is not None and item.type in _ASIDES:
+    while item is not None and item.type in _ATTRIBUTES_AND_COMMENTS:
         item = item.next_named_sibling
     if item is not None:
         yield {"extended": [item], "extent": [node]}
@@ -150,28 +157,28 @@ def _attribute(node: "Node") -> Iterator[Captures]:
 
 
 def _attributes_of(node: "Node") -> str:
-    found = []
+    attributes = []
     before = node.prev_named_sibling
-    while before is not None and before.type in _ASIDES:
-        found += [text_of(before)] if before.type == "attribute_item" else []
+    while before is not None and before.type in _ATTRIBUTES_AND_COMMENTS:
+        attributes += [text_of(before)] if before.type == "attribute_item" else []
         before = before.prev_named_sibling
-    return " ".join(reversed(found))
+    return " ".join(reversed(attributes))
 
 
-def _around(node: "Node") -> "list[Node]":
-    """Outermost first."""
-    found = []
+def _ancestors(node: "Node") -> "list[Node]":
+    """The nodes around a node, outermost first."""
+    ancestors = []
     while (parent := node.parent) is not None:
-        found.append(node := parent)
-    return found[::-1]
+        ancestors.append(node := parent)
+    return ancestors[::-1]
 
 
 def _scope_of(node: "Node") -> str:
     """The inline module or the function that an import belongs to. Blocks count as their outermost function."""
     names = []
-    for outer in _around(node):
+    for outer in _ancestors(node):
         if outer.type == "impl_item":
-            captures = _impl(outer)
+            captures = _impl_captures(outer)
             names += [
                 text_of(part).replace("::", ".") for key in ("receiver", "name") for part in captures.get(key, ())
             ]
@@ -183,39 +190,44 @@ def _scope_of(node: "Node") -> str:
 
 
 def _inline_folder(node: "Node") -> str:
+    """The folder that the inline modules around a `mod x;` add to its path."""
     folder = ""
-    for outer in _around(node):
+    for outer in _ancestors(node):
         if outer.type == "mod_item":
-            given = _PATH_ATTRIBUTE.search(_attributes_of(outer))
+            path_attribute = _PATH_ATTRIBUTE.search(_attributes_of(outer))
             folder = (
-                f"{folder or './'}{given[1]}/" if given else f"{folder}{_plain(outer.child_by_field_name('name'))}/"
+                f"{folder or './'}{path_attribute[1]}/"
+                if path_attribute
+                else f"{folder}{_compact_text(outer.child_by_field_name('name'))}/"
             )
     return folder
 
 
-def _leaves(tree: "Node | None", start: tuple[str, ...]) -> "Iterator[tuple[tuple[str, ...], str, Node]]":
+def _use_leaves(tree: "Node | None", start: tuple[str, ...]) -> "Iterator[tuple[tuple[str, ...], str, Node]]":
     """The path, the bound name and the node of each leaf of a `use` tree."""
     pending = [(tree, start)] if tree is not None else []
     while pending:
         node, prefix = pending.pop()
         if node.type == "use_list":
-            pending += [(item, prefix) for item in reversed(node.named_children) if item.type not in _ASIDES]
+            pending += [
+                (item, prefix) for item in reversed(node.named_children) if item.type not in _ATTRIBUTES_AND_COMMENTS
+            ]
         elif node.type == "scoped_use_list":
             pending.append((node.children[-1], prefix + _segments(node.child_by_field_name("path"))))
         elif node.type == "use_wildcard":
             yield prefix + _segments(node.named_child(0) if node.named_child_count else None), "*", node
         elif node.type != "ERROR":
-            own = _segments(node.child_by_field_name("path") if node.type == "use_as_clause" else node)
-            if path := prefix if prefix and own == ("self",) else prefix + own:
-                yield path, _plain(node.child_by_field_name("alias")) or path[-1], node
+            segments = _segments(node.child_by_field_name("path") if node.type == "use_as_clause" else node)
+            if path := prefix if prefix and segments == ("self",) else prefix + segments:
+                yield path, _compact_text(node.child_by_field_name("alias")) or path[-1], node
 
 
 def _segments(node: "Node | None") -> tuple[str, ...]:
-    """A path that starts with `::` has an empty first name."""
-    return tuple(_plain(node).split("::")) if node is not None and node.end_byte > node.start_byte else ()
+    """The names of a path. One that starts with `::` has an empty first name."""
+    return tuple(_compact_text(node).split("::")) if node is not None and node.end_byte > node.start_byte else ()
 
 
-def _plain(node: "Node | None") -> str:
+def _compact_text(node: "Node | None") -> str:
     return "".join(text_of(node).split())
 
 
@@ -223,30 +235,30 @@ def _includes(root: "Node") -> Iterator[Import]:
     for call in _INCLUDE.finditer(root.text or b""):
         if token := token_at(root, (root.start_byte + call.start(1), root.start_byte + call.end(1))):
             form, name = (INCLUDE, "*") if call[1] == b"include" else (DATA, "")
-            kind = Form(form, True, _scope_of(token)).packed()
+            kind = ImportKind(form, True, _scope_of(token)).packed()
             yield Import("./" + call[2].decode("utf-8", "replace"), name, "", line_of(token), kind)
 
 
-def _in_their_functions(facts: Facts) -> Iterator[Reference]:
+def _with_function_contexts(facts: Facts) -> Iterator[Reference]:
     """Gives a reference its function as context, where that has imports or items of its own."""
-    scopes = {form_of(entry).scope for entry in facts.imports}
+    scopes = {import_kind(entry).scope for entry in facts.imports}
     scopes |= {container_of(entry.qualname) for entry in facts.definitions}
     scopes &= {entry.qualname for entry in facts.definitions if entry.kind not in CONTAINERS}
     for reference in facts.references:
-        apart = [owner for owner in reference.owners if owner in scopes and len(owner) > len(reference.context)]
-        yield from (reference._replace(context=owner, owners=(owner,)) for owner in apart)
-        if others := tuple(owner for owner in reference.owners if owner not in apart):
+        scoped_owners = [owner for owner in reference.owners if owner in scopes and len(owner) > len(reference.context)]
+        yield from (reference._replace(context=owner, owners=(owner,)) for owner in scoped_owners)
+        if others := tuple(owner for owner in reference.owners if owner not in scoped_owners):
             yield reference._replace(owners=others)
 
 
-def _extended_types(definitions: list[Definition]) -> Iterator[Reference]:
-    """An impl block uses the type that it is named after."""
+def _impl_references(definitions: list[Definition]) -> Iterator[Reference]:
+    """A reference from each impl block to its type."""
     impls = (entry for entry in definitions if entry.kind == "extension")
     return (Reference("", (HERE + entry.qualname,), entry.line, (entry.qualname,)) for entry in impls)
 
 
-def _free_functions(definitions: list[Definition]) -> list[Definition]:
-    """A function of an inline module is no method."""
+def _with_module_functions(definitions: list[Definition]) -> list[Definition]:
+    """Gives the functions of inline modules the kind `function` in place of `method`."""
     modules = {entry.qualname for entry in definitions if entry.kind == "namespace"}
     return [
         entry._replace(kind="function") if entry.kind == "method" and container_of(entry.qualname) in modules else entry
@@ -254,11 +266,11 @@ def _free_functions(definitions: list[Definition]) -> list[Definition]:
     ]
 
 
-def _unmixed(definitions: list[Definition]) -> list[Definition]:
-    """A field and a method of one name are one symbol, whose type is unknown if they differ."""
+def _without_conflicting_types(definitions: list[Definition]) -> list[Definition]:
+    """Clears the type where a field and a method share a name but not a type, since they are one symbol."""
     fields = {entry.qualname: entry.type for entry in definitions if entry.kind == "field"}
-    mixed = {entry.qualname for entry in definitions if fields.get(entry.qualname, entry.type) != entry.type}
-    return [entry._replace(type=()) if entry.qualname in mixed else entry for entry in definitions]
+    conflicting = {entry.qualname for entry in definitions if fields.get(entry.qualname, entry.type) != entry.type}
+    return [entry._replace(type=()) if entry.qualname in conflicting else entry for entry in definitions]
 
 
 def syntax(suffix: str) -> Syntax:

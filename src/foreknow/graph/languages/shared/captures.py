@@ -1,4 +1,4 @@
-"""For languages that build their captures in `Syntax.expand`."""
+"""Builds query-style captures, for parsers that find them in code (`Syntax.expand`)."""
 
 from typing import TYPE_CHECKING
 
@@ -8,7 +8,7 @@ if TYPE_CHECKING:
     from tree_sitter import Node
 
 
-def captured(nodes: "dict[str, Node | None]", **several: "list[Node]") -> Captures:
-    """A match with those of the nodes that exist."""
-    found = {capture: [node] for capture, node in nodes.items() if node is not None}
-    return found | {capture: listed for capture, listed in several.items() if listed} if several else found
+def make_captures(nodes: "dict[str, Node | None]", **node_lists: "list[Node]") -> Captures:
+    """A match from single nodes and lists of nodes. As in a query's match, empty captures are left out."""
+    captures = {capture: [node] for capture, node in nodes.items() if node is not None}
+    return captures | {capture: listed for capture, listed in node_lists.items() if listed} if node_lists else captures

@@ -1,4 +1,4 @@
-"""Packages and imports, which Java and Kotlin share, and how each sees the other's declarations."""
+"""Resolves packages and imports for Java and Kotlin, including each language's use of the other's declarations."""
 
 import re
 from collections.abc import Iterable, Iterator
@@ -15,28 +15,30 @@ _ACCESSOR = re.compile(r"(?:get|set|is)([A-Z])(.*)")
 
 
 class JvmResolver(TypedResolver):
+    """Java's resolver, and the base of Kotlin's."""
+
     suffixes = (".java", *KOTLIN)
 
     def locate(self, path: str, entry: Import) -> Targets:
-        """What the whole dotted name is. Of a member that is not found, its class."""
+        """The definitions that an import's dotted name refers to. For a member that is not found, its class."""
         names = tuple(entry.spec.split("."))
-        at, found = self.qualified(path, "", names)
+        index, found = self.lookup_qualified(path, "", names)
         if not found and len(names) == 1 and entry.name != "*":
             return self.top_level_in(path, "", entry.spec)
         extensions = self.extensions_in(path, container_of(entry.spec), names[-1]) if entry.name != "*" else ()
-        return unique((*self.nested(found, names[at + 1 :]), *extensions))
+        return unique((*self.follow_members(found, names[index + 1 :]), *extensions))
 
     def imported_files(self, path: str, entry: Import) -> Iterable[str]:
-        found = self.qualified(path, "", tuple(entry.spec.split(".")))[1] or self.located(path, entry)
+        found = self.lookup_qualified(path, "", tuple(entry.spec.split(".")))[1] or self.located(path, entry)
         return (file for file, _ in found)
 
     def bound(self, path: str, entry: Import) -> Targets:
         return self.located(path, entry)
 
-    def visible(self, path: str, context: str, name: str) -> Targets:
+    def lookup_outside_types(self, path: str, context: str, name: str) -> Targets:
         entries = self.ws.bindings(path, name)
         found = unique(target for entry in entries for target in self.located(path, entry))
-        if found := tuple(target for target in found if not self.traits(target, EXTENDS)):
+        if found := tuple(target for target in found if not self.tags(target, EXTENDS)):
             return found
         if self.ws.definition(path, name):
             return ((path, name),)
@@ -50,35 +52,38 @@ class JvmResolver(TypedResolver):
                 return found
         return ()
 
-    def qualified(self, path: str, context: str, chain: Chain) -> tuple[int, Targets]:
-        for at in range(1, len(chain)):
-            if found := self.top_level_in(path, ".".join(chain[:at]), chain[at]):
-                return at, found
+    def lookup_qualified(self, path: str, context: str, chain: Chain) -> tuple[int, Targets]:
+        for index in range(1, len(chain)):
+            if found := self.top_level_in(path, ".".join(chain[:index]), chain[index]):
+                return index, found
         return 0, ()
 
     def top_level_in(self, path: str, package: str, name: str) -> Targets:
+        """The top-level definitions of a name in a package that `path` can see, from the nearest build module."""
         found = self.declared_in(package, name)
         if not found and name.endswith("Kt"):
             # Java knows the top level of `util.kt` as the class UtilKt.
             stems = dict.fromkeys((name[:-2], name[0].lower() + name[1:-2]))
             files = (file for stem in stems for file in self.ws.called(f"{stem}.kt"))
             found = tuple((file, "") for file in files if self.ws.package(file) == package)
-        found = tuple(target for target in found if target[0] == path or not self.traits(target, "private"))
+        found = tuple(target for target in found if target[0] == path or not self.tags(target, "private"))
         # In one Kotlin module, several may be right: overloads, or an `expect` and each of its `actual`s.
         return builds.nearest(self.ws, path, found, by_folder=not all(file.endswith(KOTLIN) for file, _ in found))
 
     def extensions_in(self, path: str, package: str, name: str) -> Targets:
-        """Kotlin's extensions of a name in a package, or in an object that is given by its full name."""
-        found = []
+        """The Kotlin extensions with this name in a package, or in an object that is given by its full name."""
+        extensions = []
         for target in self.extensions_named(name):
-            home = f"{self.ws.package(target[0])}.{self.holder(target)}".strip(".")
-            if home == package.removesuffix(".Companion") and (target[0] == path or not self.traits(target, "private")):
-                found.append(target)
-        return tuple(found)
+            declared_in = f"{self.ws.package(target[0])}.{self.declaring_class(target)}".strip(".")
+            if declared_in == package.removesuffix(".Companion") and (
+                target[0] == path or not self.tags(target, "private")
+            ):
+                extensions.append(target)
+        return tuple(extensions)
 
-    def holder(self, extension: Target) -> str:
-        """The class in which an extension is declared, if any."""
-        return "".join(entry.name for entry in self.traits(extension, "holder")[:1])
+    def declaring_class(self, extension: Target) -> str:
+        """The qualified name of the class in which an extension is declared; empty at the top level."""
+        return "".join(entry.name for entry in self.tags(extension, "holder")[:1])
 
     def type_of(self, target: Target) -> Targets | None:
         return ((target[0], ""),) if self.kind(target) == "facade" else super().type_of(target)
@@ -96,7 +101,7 @@ class JvmResolver(TypedResolver):
             return (owner,) if name in ("Companion", "INSTANCE") else ()
         # To Java, an extension is a static method of its file.
         named = (target for spelling in self.spellings(owner, name) for target in self.ws.named(spelling))
-        return tuple(target for target in named if target[0] == path and self.traits(target, EXTENDS))
+        return tuple(target for target in named if target[0] == path and self.tags(target, EXTENDS))
 
     def spellings(self, owner: Target, name: str) -> Iterator[str]:
         yield name

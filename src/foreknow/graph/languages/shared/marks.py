@@ -1,7 +1,7 @@
-"""Facts about a name that a definition has no field for, such as its linkage or its visibility.
+"""Stores flags that `Definition` has no field for, such as a name's linkage or visibility.
 
-A mark is kept as an import that binds a name no program can write, so a resolver that asks for one is linked again
-when it comes or goes.
+A mark is stored as an import whose alias no program can write. A file whose resolver asked for the mark is therefore
+linked again when the mark is added or removed.
 """
 
 from typing import TYPE_CHECKING

@@ -1,29 +1,32 @@
-"""The members of a type in Java, Kotlin and C#: its own, its other parts', and its bases'."""
+"""Member lookup for Java, Kotlin and C#: in a type, in its other partial declarations, and in its bases."""
 
 from collections.abc import Iterable
 from itertools import groupby
 
-from foreknow.graph.languages.shared.notes import OR, trait_key
+from foreknow.graph.languages.shared.notes import OVERLOAD_SEPARATOR, tag_key
 from foreknow.graph.parse.facts import CONTAINERS, Chain, Import, container_of, simple_name
 from foreknow.graph.resolve.resolver import Resolver, unique
 from foreknow.graph.resolve.workspace import Target, Targets
 
-# Before a context: the head of that type, where its own members are not yet in scope.
-HEAD = ":"
+# Prefix of a context: the header of that type, where its own members are not yet in scope.
+HEADER = ":"
 
 
 class MemberResolver(Resolver):
-    """A type of a library is the target ("", its simple name), which is all that an extension needs of it."""
+    """Finds the members of types.
 
-    def parts(self, target: Target) -> Targets:
-        """Every declaration of a type."""
+    A library's type is the target ("", simple name), which is enough to match extensions.
+    """
+
+    def partial_declarations(self, target: Target) -> Targets:
+        """Every declaration of a type. Only a partial type in C# has several."""
         return (target,)
 
     def spellings(self, owner: Target, name: str) -> Iterable[str]:
         """The names under which `owner` may define what this language calls `name`."""
         return (name,)
 
-    def held_by(self, path: str, context: str, chain: Chain) -> Targets | None:
+    def expression_types(self, path: str, context: str, chain: Chain) -> Targets | None:
         """The types of an expression's value, or None if they are not known."""
         raise NotImplementedError
 
@@ -31,11 +34,12 @@ class MemberResolver(Resolver):
         definition = self.ws.definition(*target) if target[0] else None
         return definition.kind if definition else ""
 
-    def traits(self, target: Target, name: str) -> list[Import]:
-        return self.ws.bindings(target[0], trait_key(target[1], name))
+    def tags(self, target: Target, name: str) -> list[Import]:
+        """The entries that `notes.tag` stored for a definition under this name."""
+        return self.ws.bindings(target[0], tag_key(target[1], name))
 
     def member(self, owner: Target, name: str) -> Targets:
-        return self.ws.remember((self, "member", owner, name), lambda: self._member(owner, name), ())
+        return self.ws.remember((self, "member", owner, name), lambda: self._find_member(owner, name), ())
 
     def constructors(self, targets: Targets) -> Targets:
         return tuple(
@@ -46,73 +50,90 @@ class MemberResolver(Resolver):
         )
 
     def bases(self, target: Target) -> Targets:
-        return tuple(base for base in self._home(target).all_bases(target) if base[0])
+        return tuple(base for base in self._resolver_for(target).all_bases(target) if base[0])
 
     def overridden(self, path: str, qualname: str) -> Targets:
         if "." not in qualname or self.kind((path, qualname)) not in ("method", "function", "field"):
             return ()
-        bases = unique(base for part in self.parts((path, container_of(qualname))) for base in self.bases(part))
+        bases = unique(
+            base for part in self.partial_declarations((path, container_of(qualname))) for base in self.bases(part)
+        )
         return self.members(bases, simple_name(qualname))
 
     def all_bases(self, target: Target) -> Targets:
-        """With those of libraries."""
+        """The direct bases of a type, including those from libraries."""
 
-        def look() -> Targets:
-            own = self.ws.definition(*target)
-            held = (self.held_by(target[0], HEAD + target[1], chain) for chain in (own.bases if own else ()))
-            return unique(base for bases in held for base in bases or () if base != target)
+        def compute() -> Targets:
+            definition = self.ws.definition(*target)
+            resolved = (
+                self.expression_types(target[0], HEADER + target[1], chain)
+                for chain in (definition.bases if definition else ())
+            )
+            return unique(base for bases in resolved for base in bases or () if base != target)
 
-        return self.ws.remember(("all bases", target), look, ())
+        return self.ws.remember(("all bases", target), compute, ())
 
-    def ancestry(self, target: Target) -> list[Targets]:
-        """A type's parts, then its bases, then theirs."""
+    def hierarchy(self, target: Target) -> list[Targets]:
+        """A type's hierarchy by level: its own declarations, then its bases, then theirs."""
 
-        def look() -> list[Targets]:
+        def compute() -> list[Targets]:
             levels: list[Targets] = []
             seen: set[Target] = set()
-            level = self._home(target).parts(target)
+            level = self._resolver_for(target).partial_declarations(target)
             while level:
                 levels.append(level)
                 seen.update(level)
-                bases = (base for one in level if one[0] for base in self._home(one).all_bases(one))
+                bases = (
+                    base
+                    for declaration in level
+                    if declaration[0]
+                    for base in self._resolver_for(declaration).all_bases(declaration)
+                )
                 level = unique(base for base in bases if base not in seen)
             return levels
 
-        return self.ws.remember(("ancestry", target), look, [(target,)]) if target[0] else [(target,)]
+        return self.ws.remember(("hierarchy", target), compute, [(target,)]) if target[0] else [(target,)]
 
     def types_of(self, targets: Targets) -> Targets | None:
-        """The types whose members follow these definitions in a chain."""
-        held = [self._home(target).type_of(target) if target[0] and target[1] else (target,) for target in targets]
-        return unique(target for types in held for target in types or ()) or None
+        """The types in which to look up the name that follows these definitions in a chain; None if unknown."""
+        each_types = [
+            self._resolver_for(target).type_of(target) if target[0] and target[1] else (target,) for target in targets
+        ]
+        return unique(target for types in each_types for target in types or ()) or None
 
     def type_of(self, target: Target) -> Targets | None:
         return self.ws.remember(("types", target), lambda: self._type_of(target), None)
 
     def _type_of(self, target: Target) -> Targets | None:
         path, qualname = target
-        own = self.ws.definition(path, qualname)
-        if own is None or own.kind in CONTAINERS:
+        definition = self.ws.definition(path, qualname)
+        if definition is None or definition.kind in CONTAINERS:
             return (target,)
         container = container_of(qualname)
-        if not own.type:
-            is_of_container = own.kind == "companion" or self.kind((path, container)) == "enum"
-            return ((path, container),) if is_of_container and own.kind != "method" else None
-        chains = (tuple(chain) for is_mark, chain in groupby(own.type, OR.__eq__) if not is_mark)
-        return unique(one for chain in chains for one in self.held_by(path, qualname, chain) or ()) or None
+        if not definition.type:
+            is_of_container = definition.kind == "companion" or self.kind((path, container)) == "enum"
+            return ((path, container),) if is_of_container and definition.kind != "method" else None
+        chains = (
+            tuple(chain)
+            for is_separator, chain in groupby(definition.type, OVERLOAD_SEPARATOR.__eq__)
+            if not is_separator
+        )
+        return unique(held for chain in chains for held in self.expression_types(path, qualname, chain) or ()) or None
 
-    def _member(self, owner: Target, name: str) -> Targets:
-        for level in self.ancestry(owner):
+    def _find_member(self, owner: Target, name: str) -> Targets:
+        for level in self.hierarchy(owner):
             found = tuple(
                 target
-                for one in level
-                for spelling in (self.spellings(one, name) if one[0] else ())
-                if self.kind(target := (one[0], f"{one[1]}.{spelling}".lstrip("."))) not in ("", "constructor")
+                for declaration in level
+                for spelling in (self.spellings(declaration, name) if declaration[0] else ())
+                if self.kind(target := (declaration[0], f"{declaration[1]}.{spelling}".lstrip(".")))
+                not in ("", "constructor")
             )
             if found:
                 return found
         return ()
 
-    def _home(self, target: Target) -> "MemberResolver":
-        """Java and Kotlin each resolve the names in their own files."""
+    def _resolver_for(self, target: Target) -> "MemberResolver":
+        """The resolver of the target's own language: Java and Kotlin each resolve the names in their own files."""
         resolver = self.ws.resolver(target[0])
         return resolver if isinstance(resolver, MemberResolver) else self

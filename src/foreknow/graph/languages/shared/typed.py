@@ -1,9 +1,9 @@
-"""Follows a chain through declared types, with overloads, constructors and extensions: Java, Kotlin and C#."""
+"""Resolves chains of names by declared type, with overloads, constructors and extensions: Java, Kotlin and C#."""
 
 from collections.abc import Iterable
 
 from foreknow.graph.languages.shared import builds
-from foreknow.graph.languages.shared.members import HEAD, MemberResolver
+from foreknow.graph.languages.shared.members import HEADER, MemberResolver
 from foreknow.graph.languages.shared.notes import EXTENDS
 from foreknow.graph.parse.facts import (
     CALL,
@@ -22,162 +22,181 @@ from foreknow.graph.resolve.workspace import Target, Targets
 
 
 class TypedResolver(MemberResolver):
-    suffixes: tuple[str, ...] = ()  # of the files whose declarations this language sees
-    returns_receiver: frozenset[str] = frozenset()  # functions of the standard library that hand their receiver back
+    """Follows a chain one type at a time. Subclasses supply the language's scope rules."""
 
-    # What a language says for itself.
+    suffixes: tuple[str, ...] = ()  # of the files whose declarations this language can use
+    returns_receiver: frozenset[str] = frozenset()  # standard library functions that return their receiver
 
-    def visible(self, path: str, context: str, name: str) -> Targets:
-        """What a simple name means outside all types."""
+    # For each language to override.
+
+    def lookup_outside_types(self, path: str, context: str, name: str) -> Targets:
+        """The definitions that a simple name refers to, not counting members of the enclosing types."""
         raise NotImplementedError
 
-    def qualified(self, path: str, context: str, chain: Chain) -> tuple[int, Targets]:
-        """For a chain that starts with a namespace: the index of the first name in it, and what that is."""
+    def lookup_qualified(self, path: str, context: str, chain: Chain) -> tuple[int, Targets]:
+        """For a chain that starts with a namespace: the index of the first name after it, and its definitions."""
         raise NotImplementedError
 
     def extensions(self, path: str, context: str, name: str) -> Targets:
         """The extensions of that name that are in scope."""
         return ()
 
-    def opened(self, entry: Import) -> list[str]:
-        """The namespaces that an import of a whole one may mean."""
+    def wildcard_namespaces(self, entry: Import) -> list[str]:
+        """The namespaces that a wildcard import may mean; none for any other import."""
         return [entry.spec] if entry.name == "*" else []
 
     def namespaces_of(self, target: Target) -> Iterable[str]:
-        """Of a definition, or of a whole file."""
+        """The namespaces that a definition, or a whole file, is declared in."""
         return (self.ws.package(target[0]),)
 
     def stays_in_library(self, head: str, name: str) -> bool:
-        """Whether a member of a library's that is not called holds something of that library too."""
+        """Whether reading (not calling) this member of a library's type gives a value of a library's type too."""
         return True
 
-    # What they share.
+    # Common to the three languages.
 
     def steps(self, path: str, context: str, chain: Chain) -> list[Step]:
         return self._walk(path, context, chain)[0]
 
-    def held_by(self, path: str, context: str, chain: Chain) -> Targets | None:
+    def expression_types(self, path: str, context: str, chain: Chain) -> Targets | None:
         return self._walk(path, context, chain)[1]
 
     def opened_files(self, path: str, entry: Import, used: set[str]) -> Iterable[str]:
-        """Where nothing of a namespace is seen in use, any of its files may be what the import is for."""
-        opened = self.opened(entry)
-        if found := [file for file in used if opened and any(map(opened.__contains__, self.namespaces_of((file, ""))))]:
+        """The used files of an imported namespace.
+
+        If none is seen in use, all of its files in the nearest build module.
+        """
+        namespaces = self.wildcard_namespaces(entry)
+        if found := [
+            file for file in used if namespaces and any(map(namespaces.__contains__, self.namespaces_of((file, ""))))
+        ]:
             return sorted(found)
-        files = [file for namespace in opened for file in self.ws.in_package(namespace) if file.endswith(self.suffixes)]
-        return builds.within_reach(self.ws, path, files)
+        files = [
+            file for namespace in namespaces for file in self.ws.in_package(namespace) if file.endswith(self.suffixes)
+        ]
+        return builds.nearest_module_files(self.ws, path, files)
 
     def extensions_named(self, name: str) -> Targets:
-        def look() -> Targets:
-            named = (target for target in self.ws.named(name) if target[0].endswith(self.suffixes))
-            return tuple(one for one in named if not one[0].endswith(".java") and self.traits(one, EXTENDS))
+        """Every extension with this name, in scope or not."""
 
-        return self.ws.remember((self.suffixes, "extensions", name), look, ())
+        def compute() -> Targets:
+            named = (target for target in self.ws.named(name) if target[0].endswith(self.suffixes))
+            return tuple(target for target in named if not target[0].endswith(".java") and self.tags(target, EXTENDS))
+
+        return self.ws.remember((self.suffixes, "extensions", name), compute, ())
 
     def declared_in(self, namespace: str, name: str) -> Targets:
         """The top-level definitions of a name in a namespace, in every build module."""
 
         def by_namespace() -> dict[str, Targets]:
-            found: dict[str, Targets] = {}
+            grouped: dict[str, Targets] = {}
             for target in self.ws.named(name):
                 if target[1] == name and target[0].endswith(self.suffixes):
-                    for home in self.namespaces_of(target):
-                        found[home] = (*found.get(home, ()), target)
-            return found
+                    for declared_namespace in self.namespaces_of(target):
+                        grouped[declared_namespace] = (*grouped.get(declared_namespace, ()), target)
+            return grouped
 
         declared: dict[str, Targets] = self.ws.remember((self.suffixes, "declared", name), by_namespace, {})
         return declared.get(namespace, ())
 
-    def nested(self, found: Targets, names: Iterable[str]) -> Targets:
+    def follow_members(self, targets: Targets, names: Iterable[str]) -> Targets:
+        """Looks up each name as a member of the one before, starting from `targets`."""
         for name in names:
-            found = self.members(self.types_of(found) or (), name)
-        return found
+            targets = self.members(self.types_of(targets) or (), name)
+        return targets
 
     def first(self, path: str, context: str, name: str) -> Targets:
         if name[0] == HERE:
-            return self.selves(path, name[1:])
+            return self.this_types(path, name[1:])
         if name[0] == SUPER:
-            return unique(base for part in self.parts((path, name[1:])) for base in self.all_bases(part))
+            return unique(base for part in self.partial_declarations((path, name[1:])) for base in self.all_bases(part))
         return self.ws.remember(("first", path, context, name), lambda: self.in_scope(path, context, name), ())
 
-    def selves(self, path: str, qualname: str) -> Targets:
-        """What `this` is inside a definition."""
+    def this_types(self, path: str, qualname: str) -> Targets:
+        """The types that `this` refers to inside a definition."""
         return ((path, qualname),)
 
     def in_scope(self, path: str, context: str, name: str) -> Targets:
-        around = container_of(context[1:]) if context.startswith(HEAD) else context
-        while around:
-            if self.kind((path, around)) in (*CONTAINERS, ""):
-                found = self.members(self.selves(path, around), name)
+        """The definitions that a simple name refers to: members of the enclosing types first, innermost first."""
+        scope = container_of(context[1:]) if context.startswith(HEADER) else context
+        while scope:
+            if self.kind((path, scope)) in (*CONTAINERS, ""):
+                found = self.members(self.this_types(path, scope), name)
                 # In `Color Color`, the type is not the property.
-                if found := tuple(one for one in found if one != (path, context) or self.kind(one) in CONTAINERS):
+                if found := tuple(
+                    target for target in found if target != (path, context) or self.kind(target) in CONTAINERS
+                ):
                     return found
-            around = container_of(around)
-        return self.visible(path, context.removeprefix(HEAD), name)
+            scope = container_of(scope)
+        return self.lookup_outside_types(path, context.removeprefix(HEADER), name)
 
-    def start(self, path: str, context: str, chain: Chain) -> tuple[int, Targets]:
-        """The first name of a chain that is a definition: its index, and what it refers to."""
+    def _resolve_start(self, path: str, context: str, chain: Chain) -> tuple[int, Targets]:
+        """The index of the first name in a chain that is a definition, and what it refers to."""
         found = self.first(path, context, chain[0])
         if found or chain[0][0] in (HERE, SUPER):
             return 0, found
         names = chain[: chain.index(CALL)] if CALL in chain else chain
-        return self.qualified(path, context.removeprefix(HEAD), names)
+        return self.lookup_qualified(path, context.removeprefix(HEADER), names)
 
     def _walk(self, path: str, context: str, chain: Chain) -> tuple[list[Step], Targets | None]:
+        """The steps of a chain, and the types of its value (None if unknown)."""
         steps: list[Step] = []
-        begin, found = (0, ()) if chain[0] == UNKNOWN else self.start(path, context, chain)
-        held: Targets | None = None
+        begin, found = (0, ()) if chain[0] == UNKNOWN else self._resolve_start(path, context, chain)
+        receiver: Targets | None = None
         is_guess = False
-        for at in range(begin, len(chain)):
-            name, called = chain[at], chain[at + 1 : at + 2] == (CALL,)
+        for index in range(begin, len(chain)):
+            name, called = chain[index], chain[index + 1 : index + 2] == (CALL,)
             if name in (CALL, UNKNOWN):
                 continue
-            if at > begin:
-                if name in ("this", "super") and held:  # `Outer.this`
+            if index > begin:
+                if name in ("this", "super") and receiver:  # `Outer.this`
                     continue
-                found, is_guess = self._next(path, context, held, name)
+                found, is_guess = self._member_or_extension(path, context, receiver, name)
                 if not found and name in self.returns_receiver:
                     continue
                 steps += [Step(name, called, ())] if is_guess else []
             if not found:
                 # A library's function may return anything, but its constructor makes an object of its own.
-                if at == begin:
+                if index == begin:
                     is_library = name[0].isupper() or not called
                 else:
-                    is_library = bool(held) and not (called or is_guess) and self.stays_in_library(chain[0], name)
-                held = (("", name),) if is_library else None
+                    is_library = bool(receiver) and not (called or is_guess) and self.stays_in_library(chain[0], name)
+                receiver = (("", name),) if is_library else None
                 continue
-            ours = tuple(target for target in found if target[0] and target[1])
-            built = self.constructors(ours) if called else ()
-            if shown := built if name[0] in (HERE, SUPER) else ours + built:
+            in_repository = tuple(target for target in found if target[0] and target[1])
+            constructors = self.constructors(in_repository) if called else ()
+            if targets := constructors if name[0] in (HERE, SUPER) else in_repository + constructors:
                 # Type arguments or a trailing lambda may stand between a function and its brackets.
-                steps.append(Step(name, called or self.kind(shown[0]) in CALLABLES, shown))
-            held = self.types_of(found)
-        return steps, held
+                steps.append(Step(name, called or self.kind(targets[0]) in CALLABLES, targets))
+            receiver = self.types_of(found)
+        return steps, receiver
 
-    def _next(self, path: str, context: str, held: Targets | None, name: str) -> tuple[Targets, bool]:
-        """A member of the receiver, and whether one that is not found may still be this repository's."""
-        if found := self.members(held or (), name):
+    def _member_or_extension(
+        self, path: str, context: str, receiver: Targets | None, name: str
+    ) -> tuple[Targets, bool]:
+        """The receiver's members or extensions of this name, and whether a miss may still be in this repository."""
+        if found := self.members(receiver or (), name):
             return found, False
-        if held is None:
+        if receiver is None:
             return (), True
-        family = {one for target in held for level in self.ancestry(target) for one in level}
-        offered = self.extensions(path, context.removeprefix(HEAD), name)
-        fits = [(target, self._receives(target)) for target in offered]
-        found = tuple(target for target, types in fits if types is None or not family.isdisjoint(types))
+        family = {ancestor for target in receiver for level in self.hierarchy(target) for ancestor in level}
+        in_scope = self.extensions(path, context.removeprefix(HEADER), name)
+        candidates = [(target, self._receiver_types(target)) for target in in_scope]
+        found = tuple(target for target, types in candidates if types is None or not family.isdisjoint(types))
         if found:
             return found, False
         # How the types of libraries derive from one another is not known.
         if any(not file for file, _ in family):
-            return (), any(not file for _, types in fits for file, _ in types or ())
+            return (), any(not file for _, types in candidates for file, _ in types or ())
         return (), True
 
-    def _receives(self, extension: Target) -> Targets | None:
-        """The types that an extension is for, or None for all."""
+    def _receiver_types(self, extension: Target) -> Targets | None:
+        """The types that an extension applies to, or None for all types."""
         types: list[Target] = []
-        for entry in self.traits(extension, EXTENDS):
+        for entry in self.tags(extension, EXTENDS):
             if not entry.name:
                 return None
             chain = tuple(entry.name.split("."))
-            types += self.held_by(extension[0], HEAD + extension[1], chain) or [("", simple_name(entry.name))]
+            resolved = self.expression_types(extension[0], HEADER + extension[1], chain)
+            types += resolved or [("", simple_name(entry.name))]
         return tuple(types)

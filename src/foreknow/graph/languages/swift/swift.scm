@@ -1,4 +1,4 @@
-; Patterns with children are slow to compile in this grammar, so declarations are taken apart in swift_syntax.py.
+; Patterns with children are slow to compile in this grammar, so syntax.py takes declarations apart.
 [(simple_identifier) (type_identifier) (self_expression) (super_expression)] @identifier
 (value_argument_label) @skip
 (import_declaration) @import

@@ -1,10 +1,10 @@
-"""Rewrites Kotlin into what its grammar can read. Every line keeps its number."""
+"""Rewrites Kotlin source into a form that the grammar can parse. Every line keeps its number."""
 
 import re
 from collections.abc import Callable, Iterator
 from itertools import pairwise
 
-from foreknow.graph.languages.shared.brackets import balanced
+from foreknow.graph.languages.shared.brackets import balance_brackets
 
 _TEMPLATE = re.compile(r"(?<![\\$])\$([A-Za-z_]\w*)")
 _PREFIXES = re.compile(r'(?<=[\s(=,])(?:\$+(?=")|::)')  # of a string, and of a reference with no receiver
@@ -22,28 +22,32 @@ _BODY = r"(.*?\{\n\s*?^(%s[ \t]+)(?=\S))(.*)(^%s\}.*)"  # a class's head and ind
 _KEYWORDS = frozenset({"if", "for", "while", "when", "catch", "fun", "return", "constructor", "super", "get", "set"})
 
 
-def readable(text: str) -> str:
+def avoid_grammar_faults(text: str) -> str:
+    """Rewrites valid Kotlin that the grammar would misread."""
     # The grammar sees a name in a string only between braces.
     text = _TEMPLATE.sub(r"${\1}", _PREFIXES.sub("", text))
     # It takes `@A data class B` for an annotated infix call, unless a modifier comes first.
     text = _TOP_ANNOTATION.sub("final @", text)
-    text = _LATE_CONSTRUCTOR.sub(lambda found: f"{found[1]} constructor(" + "\n" * found[0].count("\n"), text)
+    text = _LATE_CONSTRUCTOR.sub(lambda match: f"{match[1]} constructor(" + "\n" * match[0].count("\n"), text)
     return text + "\n"
 
 
-def repaired(text: str, parses: Callable[[str], bool]) -> tuple[str, bool]:
-    """For a text that did not parse, one that may, and whether the fault was the text's own."""
+def repair(text: str, parses: Callable[[str], bool]) -> tuple[str, bool]:
+    """Repairs a text that did not parse. Also returns whether the error was the text's fault and not the grammar's."""
     # The grammar wants each member ended before the brace that closes its class.
     text = _TYPE_ON_ONE_LINE.sub(lambda line: _CLOSER.sub(lambda end: "; }" if end[1] else end[0], line[0]), text)
     if parses(text):
         return text, False
-    text = balanced(text, before_brace=";")
-    return text if parses(text) else "".join(_mended(text, "", parses)), True
+    text = balance_brackets(text, before_brace=";")
+    return text if parses(text) else "".join(_repair_declarations(text, "", parses)), True
 
 
-def _mended(text: str, indent: str, parses: Callable[[str], bool]) -> Iterator[str]:
-    """One error makes the grammar drop all that follows, so each declaration is tried alone."""
-    starts = [found.start() for found in re.finditer(f"^{indent}{_DECLARATION}", text, re.MULTILINE)]
+def _repair_declarations(text: str, indent: str, parses: Callable[[str], bool]) -> Iterator[str]:
+    """Yields the text in parts, with a stub for each declaration that does not parse.
+
+    One error would make the grammar drop all that follows it.
+    """
+    starts = [match.start() for match in re.finditer(f"^{indent}{_DECLARATION}", text, re.MULTILINE)]
     for start, end in pairwise([0, *starts, len(text)]):
         part = text[start:end]
         head = _HEAD.match(part.lstrip())
@@ -52,14 +56,14 @@ def _mended(text: str, indent: str, parses: Callable[[str], bool]) -> Iterator[s
             yield part
         elif not head[1] and (body := re.fullmatch(_BODY % (indent, indent), part, re.DOTALL | re.MULTILINE)):
             yield body[1].removesuffix(body[2])
-            yield from _mended(body[2] + body[3], body[2], parses)
+            yield from _repair_declarations(body[2] + body[3], body[2], parses)
             yield body[4]
         else:
-            yield _stand_in(part, head)
+            yield _stub(part, head)
 
 
-def _stand_in(part: str, head: re.Match[str]) -> str:
-    """A declaration with the same name and lines, which only lists what the broken one calls."""
+def _stub(part: str, head: re.Match[str]) -> str:
+    """A declaration with the same name and lines as a broken one, whose body only calls the names that it uses."""
     lines = part.lstrip()[head.end() :].rstrip().split("\n")
     used = ([name for name in _NAMES.findall(line) if name and name not in _KEYWORDS] for line in lines)
     listed = "\n".join("".join(f"{name}(); " for name in names) for names in used)

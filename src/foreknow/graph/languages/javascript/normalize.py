@@ -1,4 +1,4 @@
-"""Tidies a JavaScript file's facts, so that CommonJS and prototypes read like imports and classes."""
+"""Normalizes a JavaScript file's facts, so that CommonJS and prototypes look like imports and classes."""
 
 import re
 from collections.abc import Iterator
@@ -7,7 +7,7 @@ from foreknow.graph.languages.javascript.imports import REQUIRE
 from foreknow.graph.languages.javascript.nodes import EXPORTS
 from foreknow.graph.parse.facts import CALL, UNKNOWN, Chain, Definition, Facts, Import, Reference, container_of
 
-# Before a specifier, as the first name of a chain: the module's value, and a file that is named but not loaded.
+# Prefixes of a specifier that starts a chain: the module's value, and a file that is named but not loaded.
 MODULE, FILE = "(", "<"
 WHOLE = "*"  # the last name of a chain: the module is passed on whole, so any of its exports may be used
 
@@ -15,24 +15,31 @@ _SPEC = re.compile(r"""\((?:\s|/\*.*?\*/|//[^\n]*\n)*?["'`]([^"'`]*)""", re.DOTA
 _SUBSTITUTION = re.compile(r"\$\{[^}]*\}")
 
 
-def tidied(facts: Facts) -> Facts:
+def normalize_facts(facts: Facts) -> Facts:
     definitions, bindings = [], []
-    for definition in _with_extensions_folded(facts.definitions):
-        held = _plain(definition.type)
-        if definition.kind in ("variable", "constant") and held and held[0][0] == MODULE and CALL not in held:
-            bindings.append(_binding(definition, held, facts.imports))
+    for definition in _with_inherited_bases(facts.definitions):
+        value_chain = _normalize_chain(definition.type)
+        if (
+            definition.kind in ("variable", "constant")
+            and value_chain
+            and value_chain[0][0] == MODULE
+            and CALL not in value_chain
+        ):
+            bindings.append(_binding(definition, value_chain, facts.imports))
             continue
         is_exported_function = definition.kind == "method" and container_of(definition.qualname) == EXPORTS
         kind = "function" if is_exported_function else definition.kind
-        definitions.append(definition._replace(kind=kind, type=held, bases=tuple(map(_plain, definition.bases))))
+        definitions.append(
+            definition._replace(kind=kind, type=value_chain, bases=tuple(map(_normalize_chain, definition.bases)))
+        )
     imports = sorted(facts.imports + bindings, key=lambda entry: entry.line)
-    references = [Reference("", _plain(entry.chain), entry.line, entry.owners) for entry in facts.references]
-    references = list(_without_bindings(_with_wholes(references, imports), bindings))
+    references = [Reference("", _normalize_chain(entry.chain), entry.line, entry.owners) for entry in facts.references]
+    references = list(_without_bindings(_with_whole_modules(references, imports), bindings))
     return facts._replace(definitions=definitions, imports=imports, references=references)
 
 
 def _without_bindings(references: list[Reference], bindings: list[Import]) -> Iterator[Reference]:
-    """As with an import statement, `const {a} = require("x")` runs nothing of what it names."""
+    """Drops the references of `const {a} = require("x")`, which like an import statement runs nothing that it names."""
     aliases = {entry.alias for entry in bindings}
     destructured = {(MODULE + entry.spec,) for entry in bindings if entry.name}
     for reference in references:
@@ -43,7 +50,8 @@ def _without_bindings(references: list[Reference], bindings: list[Import]) -> It
             yield reference._replace(owners=owners)
 
 
-def _plain(chain: Chain) -> Chain:
+def _normalize_chain(chain: Chain) -> Chain:
+    """Rewrites a leading `("x")` or `"x"` with the MODULE or FILE prefix, and drops `prototype` from the chain."""
     if not chain:
         return chain
     head = chain[0]
@@ -57,14 +65,15 @@ def _plain(chain: Chain) -> Chain:
     return chain
 
 
-def _binding(definition: Definition, held: Chain, loads: list[Import]) -> Import:
-    spec = held[0][1:]
+def _binding(definition: Definition, value_chain: Chain, loads: list[Import]) -> Import:
+    """The import that `const a = require("x").b` stands for."""
+    spec = value_chain[0][1:]
     kind = next((entry.kind for entry in loads if entry.spec == spec and not entry.alias), REQUIRE)
-    return Import(spec, ".".join(held[1:]), definition.qualname, definition.line, kind)
+    return Import(spec, ".".join(value_chain[1:]), definition.qualname, definition.line, kind)
 
 
-def _with_extensions_folded(definitions: list[Definition]) -> list[Definition]:
-    """`inherits(A, B)` gives the function A a base, and defines nothing."""
+def _with_inherited_bases(definitions: list[Definition]) -> list[Definition]:
+    """Moves the base from each `inherits(A, B)` onto the function A. The call itself defines nothing."""
     bases = {entry.qualname: entry.bases for entry in definitions if entry.kind == "extension"}
     return [
         entry._replace(bases=entry.bases + bases[entry.qualname]) if entry.qualname in bases else entry
@@ -73,7 +82,7 @@ def _with_extensions_folded(definitions: list[Definition]) -> list[Definition]:
     ]
 
 
-def _with_wholes(references: list[Reference], imports: list[Import]) -> list[Reference]:
+def _with_whole_modules(references: list[Reference], imports: list[Import]) -> list[Reference]:
     """Marks the modules of which no member is ever named, as in `use(routes)` or `lazy(() => import("./page"))`."""
     modules = {entry.alias or MODULE + entry.spec for entry in imports if entry.spec and entry.name in ("", "default")}
     modules -= {reference.chain[0] for reference in references if len(reference.chain) > 1}
