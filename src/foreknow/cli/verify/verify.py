@@ -4,7 +4,6 @@ import sys
 from contextlib import suppress
 from types import SimpleNamespace
 
-from foreknow.base.records import Degraded
 from foreknow.cli.shared.command import JSON, REPO, Command, Option, Reply, switch, whole_number
 from foreknow.render.shared.text import visible_lines
 
@@ -23,8 +22,6 @@ def run(args: SimpleNamespace) -> Reply:
             render_plan.as_json(found, args.limit), render_plan.as_text(found, args.limit), int(not found.steps)
         )
     verdict = verify(project, options, tell)
-    if args.llm:
-        verdict.degraded.append(Degraded("no-reviewer", "--llm adds nothing: no model's opinion is part of a verdict"))
     data = render.as_json(verdict, args.limit)
     return Reply(data, render.as_text(verdict, args.limit), 0 if data["ok"] else 1)
 
@@ -46,7 +43,6 @@ COMMAND = Command(
         switch("--baseline", "run the failing tests on HEAD too, to tell the new failures from the old"),
         switch("--deep", "also look for forgotten files, stale docs, deleted or skipped tests, and secrets"),
         Option("--base", "measure the change from where HEAD branched from this commit, not from HEAD", value="REF"),
-        switch("--llm", "accepted for scripts that were written for Forge; it changes no verdict"),
         Option("--limit", "cut each list to this length; 0 for all", whole_number, 10, "N"),
         JSON,
         REPO,
