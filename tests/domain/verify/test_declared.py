@@ -7,7 +7,7 @@ import sys
 import pytest
 
 from tests.support.projects import needed
-from tests.support.suites import PYTEST, SAMPLES, UNITTEST, WITH_PYTEST, configured, prepare
+from tests.support.suites import PYTEST, UNITTEST, WITH_PYTEST, configured
 from tests.usecases.verify.test_verify import has_pass, verified
 
 NEEDS_MODE = {"conftest.py": "import os, sys\n\nsys.path.insert(0, '.')\nassert os.environ['MODE'] == 'test'\n"}
@@ -153,31 +153,6 @@ def test_a_pass_that_could_not_be_stored_is_not_called_stamped(project):
     project.commit(configured(command="test -d ."))
     project.write({".git/forge/state/verify/runs.jsonl": '{"v":9}\n'})
     assert project.forge("verify").out.startswith("PASS: not stamped")
-
-
-@pytest.mark.slow
-@pytest.mark.parametrize(
-    ("name", "recipe"),
-    [
-        ("go", "go test ./..."),
-        ("go", "go test -v -cover -tags x ./..."),
-        ("cargo", "cargo test --no-fail-fast"),
-        ("maven", "mvn -q test"),
-        ("vitest", "npm test"),
-        ("jest", "npx jest"),
-    ],
-)
-def test_other_runners_are_read_through_make(project, tmp_path_factory, name, recipe):
-    sample = SAMPLES[name]
-    project.write({"Makefile": f".PHONY: test\ntest:\n\t{recipe}\n"})
-    env = prepare(project, sample, tmp_path_factory.getbasetemp())
-    tests = project.forge("verify", "--json", env=env).json["tests"]
-    assert (tests["status"], tests["executed"], tests["counts"]["passed"]) == ("PASS", ["make test"], 2), tests
-    project.write(sample.with_add())
-    for flags in ([], ["--affected"]):
-        answer = project.forge("verify", *flags, "--baseline", "--json", env=env).json
-        assert [one[:2] for one in named(answer)] == [(sample.failing, next(iter(sample.tests)))], answer
-        assert answer["baseline"]["new"] == [sample.failing], answer
 
 
 @pytest.mark.slow

@@ -5,12 +5,13 @@ import re
 from collections.abc import Collection, Iterator, Sequence
 
 from foreknow.base import paths, roles
-from foreknow.domain.verify.declared import package_json, programs
-from foreknow.domain.verify.declared.calls import TASK, Call
+from foreknow.domain.verify.declared import programs
+from foreknow.domain.verify.declared.declared_suite import Declared
+from foreknow.domain.verify.declared.script_suite import Script
 from foreknow.domain.verify.left_out import LeftOut
-from foreknow.domain.verify.runners import node
-from foreknow.domain.verify.runners.declared import Declared
+from foreknow.domain.verify.recipe import Call
 from foreknow.domain.verify.suite import Suite
+from foreknow.domain.verify.toolchains import npm
 from foreknow.domain.verify.tree import Tree, is_at_or_below, within
 
 _READ_ONLY_CHECKS = frozenset(
@@ -45,7 +46,7 @@ def why_skipped(build: Declared, changed: Collection[str]) -> str:
                 for file in tree.files
             ):
                 return f"it would rewrite files in {fixed or '.'}"
-    if isinstance(build, node.Script) and not package_json.is_installed(tree, build.folder):
+    if isinstance(build, Script) and not npm.is_installed(tree, build.folder):
         return _NOT_INSTALLED
     return ""
 
@@ -64,7 +65,7 @@ def _only_compiles(call: Call) -> bool:
     if any(re.fullmatch(r"--(?:fix|write|watch|serve)|serve", word) for word in call.words):
         return False
     is_idle = call.kind == programs.IDLE and name != "tee"
-    return call.kind in (programs.COMPILE, programs.FILES, TASK) or name in _READ_ONLY_CHECKS or is_idle
+    return call.kind in (programs.COMPILE, programs.FILES, programs.TASK) or name in _READ_ONLY_CHECKS or is_idle
 
 
 def _outputs(tree: Tree, call: Call) -> Iterator[str]:

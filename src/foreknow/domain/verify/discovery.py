@@ -5,11 +5,13 @@ from collections.abc import Collection, Sequence
 from typing import NamedTuple
 
 from foreknow.base import globs, paths, roles
-from foreknow.domain.verify import builds, left_out
+from foreknow.domain.verify import builds, configured, left_out
+from foreknow.domain.verify.declared import declared_suite, script_suite
 from foreknow.domain.verify.declared.calls import FORMATS
+from foreknow.domain.verify.declared.declared_suite import Declared
+from foreknow.domain.verify.declared.script_suite import Script
 from foreknow.domain.verify.left_out import LeftOut
-from foreknow.domain.verify.runners import cargo, configured, declared, dotnet, go, jvm, node, python
-from foreknow.domain.verify.runners.declared import Declared
+from foreknow.domain.verify.runners.table import RUNNERS
 from foreknow.domain.verify.settings import Configured, Settings
 from foreknow.domain.verify.suite import Suite
 from foreknow.domain.verify.tree import Tree, is_at_or_below, within
@@ -62,9 +64,17 @@ def counterpart(found: Sequence[Suite], suite: Suite) -> Suite | None:
     return min(alike, key=lambda one: (one.runner != suite.runner, one.env.keys() != suite.env.keys()), default=None)
 
 
+def _find_all(tree: Tree) -> list[Suite]:
+    """Returns every candidate: the task runners' commands, then each language's suites in the table's order."""
+    by_language: dict[str, list[Suite]] = {runner.language: [] for runner in RUNNERS}
+    by_language[script_suite.LANGUAGE] += script_suite.find_suites(tree)
+    for runner in RUNNERS:
+        by_language[runner.language] += runner.find_suites(tree)
+    return [*declared_suite.find_suites(tree), *(suite for suites in by_language.values() for suite in suites)]
+
+
 def _found(tree: Tree, exclude: Sequence[str], changed: Collection[str]) -> tuple[list[Suite], list[LeftOut]]:
-    every: list[Suite] = [*declared.find(tree)]
-    every += [suite for module in (python, node, go, cargo, jvm, dotnet) for suite in module.find(tree)]
+    every = _find_all(tree)
     is_excluded = globs.matcher(exclude)
     excluded = [
         suite
@@ -98,7 +108,7 @@ def _found(tree: Tree, exclude: Sequence[str], changed: Collection[str]) -> tupl
 
 def _has_tests_to_run(suite: Suite, every: Sequence[Suite]) -> bool:
     """False for a `test` target that only lints or echoes, and for a `check` target that may, beside other suites."""
-    if not isinstance(suite, Declared) or isinstance(suite, node.Script) or suite.is_build or suite.runners:
+    if not isinstance(suite, Declared) or isinstance(suite, Script) or suite.is_build or suite.runners:
         return True
     others = [
         one for one in every if one is not suite and not one.is_build and is_at_or_below(one.folder, suite.folder)
@@ -117,7 +127,7 @@ def _unclaimed(own: Sequence[Suite], aside: Sequence[Suite]) -> list[Suite]:
     commands.sort(key=lambda one: (len(paths.ancestors(one.folder)), tools.index(one.recipe.task.tool)))
     claimed: set[Suite] = set()
     for command in commands:
-        if command in claimed and not isinstance(command, node.Script):
+        if command in claimed and not isinstance(command, Script):
             continue
         for suite in (*own, *aside):
             is_candidate = suite is not command and not suite.is_build and command not in claimed
@@ -132,15 +142,15 @@ def _outranked(running: Sequence[Suite]) -> dict[Suite, str]:
     commands = [one for one in running if isinstance(one, Declared) and not one.is_build]
     found: dict[Suite, str] = {}
     for at, suite in enumerate(commands):
-        for other in () if isinstance(suite, node.Script) else commands:
-            is_before = other in commands[:at] and other.folder == suite.folder and not isinstance(other, node.Script)
+        for other in () if isinstance(suite, Script) else commands:
+            is_before = other in commands[:at] and other.folder == suite.folder and not isinstance(other, Script)
             is_above = other.folder != suite.folder and within(suite.folder, other.folder)
             repeats = suite.runners and {(one.runner.name, one.folder) for one in suite.calls if one.runner} <= {
                 (one.runner.name, one.folder) for one in other.calls if one.runner
             }
             if is_before and (other.has_unknown_step or set(suite.known_languages) <= set(other.languages)):
                 found[suite] = f"`{other.label}` comes first"
-            elif is_above and not isinstance(other, node.Script) and (repeats or not suite.runners):
+            elif is_above and not isinstance(other, Script) and (repeats or not suite.runners):
                 found[suite] = f"`{other.label}` speaks for the folders below it"
     return found
 
@@ -151,7 +161,7 @@ def _is_touched(suite: Suite, changed: Collection[str]) -> bool:
 
 def _is_needed(suite: Suite, running: Sequence[Suite]) -> bool:
     """False for a task runner's `build`, where the tests compile the code or there is nothing to compile."""
-    if not suite.is_build or not isinstance(suite, Declared) or isinstance(suite, node.Script):
+    if not suite.is_build or not isinstance(suite, Declared) or isinstance(suite, Script):
         return True
     place = suite.recipe.task._replace(name="")
     tests = (one for one in running if isinstance(one, Declared) and not one.is_build)

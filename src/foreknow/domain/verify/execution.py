@@ -11,7 +11,9 @@ from foreknow.base import paths
 from foreknow.base.errors import ForeknowError, ProcessError
 from foreknow.base.process import group, programs
 from foreknow.base.redact import redact
+from foreknow.domain.verify import transcripts
 from foreknow.domain.verify.results import Failed, Results
+from foreknow.domain.verify.runners.table import RUNNERS, any_of
 from foreknow.domain.verify.runs import FAIL, INCOMPLETE, PASS, Failure
 from foreknow.domain.verify.signature import signature, uncoloured
 from foreknow.domain.verify.suite import Command, Suite
@@ -23,9 +25,14 @@ _KEPT = 4000
 _MOST_DESCRIBED = 500
 # A hook's git variables would turn the tests' own git commands on the user's repository. The rest tell a runner
 # that it is inside another.
-_NOT_INHERITED = re.compile(
-    r"GIT_(?:DIR|WORK_TREE|INDEX_FILE|COMMON_DIR|OBJECT_DIRECTORY|PREFIX)|NODE_TEST_CONTEXT|MAKEFLAGS|MAKELEVEL"
-)
+_NOT_INHERITED = {
+    *("GIT_DIR", "GIT_WORK_TREE", "GIT_INDEX_FILE", "GIT_COMMON_DIR", "GIT_OBJECT_DIRECTORY", "GIT_PREFIX"),
+    *("MAKEFLAGS", "MAKELEVEL"),
+    *(name for runner in RUNNERS for name in runner.nesting_variables),
+}
+# Any runner's, since a project's command may start any of them.
+_NO_TESTS_STATUSES = {runner.no_tests_status for runner in RUNNERS}
+_NO_TESTS_MESSAGE = any_of(runner.no_tests_message for runner in RUNNERS).encode()
 
 
 # Test files, none for all; or test files, each with the definitions in it to run.
@@ -69,7 +76,7 @@ def run(suite: Suite, only: Only, bench: RunOptions) -> Outcome:
         return run(other, only, bench) if other else Outcome(suite, INCOMPLETE, redact(str(error), bench.secrets))
     output = uncoloured(ended.output.decode(errors="replace"))
     output = output.replace("\r\n", "\n")
-    results = suite.read(scratch, output)
+    results = transcripts.read_any(output) if suite.reads_any_output else suite.read(scratch, output)
     output = suite.readable(output)
     blame = _blames_machine(suite, ended, results, output)
     if blame and (other := suite.instead(output)):
@@ -115,7 +122,7 @@ def overall(outcomes: Sequence[Outcome]) -> tuple[str, str]:
 
 
 def _start(suite: Suite, command: Command, bench: RunOptions) -> group.Ended:
-    env = {name: value for name, value in os.environ.items() if not _NOT_INHERITED.fullmatch(name)}
+    env = {name: value for name, value in os.environ.items() if name not in _NOT_INHERITED}
     env = {name: bench.relocate(value) for name, value in (env | _declared_over(command.env, suite.env)).items()}
     place = suite.place if command.folder is None else os.path.normpath(os.path.join(suite.tree.root, command.folder))
     env |= {"PWD": place, INSIDE: suite.tree.home}
@@ -161,9 +168,8 @@ def _judge(
         return INCOMPLETE, late, False
     if blame:
         return INCOMPLETE, f"could not run: {blame}", False
-    # pytest and unittest exit with 5, and Jest and Vitest with 1, when they find nothing.
     is_empty = results is not None and not results.passed and not failures
-    if ended.status and not (is_empty and ended.status in (1, 5) and (ended.status == 5 or _says_none(ended))):
+    if ended.status and not (is_empty and _exited_for_no_tests(ended)):
         died = f"killed by signal {-ended.status}" if ended.status < 0 else f"exit status {ended.status}"
         return FAIL, failing if failures else died, False
     if failures:
@@ -177,9 +183,11 @@ def _judge(
     return PASS, "", False
 
 
-def _says_none(ended: group.Ended) -> bool:
-    none = rb"No tests? (?:files? |suite )?found|at least one test|Could not find '"
-    return re.search(none, ended.output[-_TAIL:]) is not None
+def _exited_for_no_tests(ended: group.Ended) -> bool:
+    """Whether a non-zero exit status only means that the runner found no tests."""
+    if ended.status == 1:
+        return re.search(_NO_TESTS_MESSAGE, ended.output[-_TAIL:]) is not None
+    return ended.status in _NO_TESTS_STATUSES
 
 
 def _complaint(output: str) -> str:

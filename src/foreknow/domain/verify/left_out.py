@@ -1,18 +1,17 @@
 """What a run leaves out: packages that are not the project, and test files that no suite runs."""
 
 import re
-import tomllib
 from collections.abc import Callable, Collection, Sequence
 from typing import NamedTuple
 
 from foreknow.base import paths, roles
-from foreknow.domain.verify.declared import package_json
-from foreknow.domain.verify.runners import dotnet, node
-from foreknow.domain.verify.runners.declared import Declared
+from foreknow.domain.verify.declared.declared_suite import Declared
+from foreknow.domain.verify.declared.script_suite import Script, Unreadable
+from foreknow.domain.verify.runners.table import RUNNERS, any_of
 from foreknow.domain.verify.suite import Suite
+from foreknow.domain.verify.toolchains import npm
 from foreknow.domain.verify.tree import Tree, within
 from foreknow.graph.files.file_types import language_of
-from foreknow.graph.languages.javascript.manifests import matching, strings, table
 
 # A package in such a folder is input for the project's tests, or someone else's.
 _FOREIGN = frozenset(
@@ -26,10 +25,8 @@ _EXAMPLES = frozenset(
 _DOUBTFUL = frozenset({"template", "templates", "doc", "docs", "website", "scripts"})
 # Tests there need a running application, so the usual test command never has them.
 _BROWSER = frozenset({"e2e", "cypress", "playwright"})
-_HOLDS_TESTS = re.compile(
-    r"(?m)^\s*(?:(?:RSpec\.)?describe[ (]|(?:it|test)(?:\.\w+)?[ (]\s*['\"`]|(?:async )?def test|func [Tt]est|@Test\b"
-    r"|#\[(?:\w+::)?test\b|\[(?:Fact|Theory|Test|TestMethod)\b|TEST(?:_F|_CASE|_IMPL)?\(|(?:public )?function test)"
-)
+_HOLDS_TESTS = re.compile(rf"(?m)^\s*(?:{any_of(runner.test_pattern for runner in RUNNERS)})")
+_OTHER_SUFFIXES = tuple(suffix for runner in RUNNERS for suffix in runner.suffixes)
 _MOST_READ = 500  # files
 
 
@@ -40,8 +37,7 @@ class LeftOut(NamedTuple):
 
 
 def is_foreign(suite: Suite) -> bool:
-    # In .NET, a project below a test folder is the tests. Elsewhere it is their input.
-    is_input = roles.in_test_folder(suite.folder) and not isinstance(suite, dotnet.Dotnet)
+    is_input = roles.in_test_folder(suite.folder) and not suite.may_be_in_test_folder
     return is_input or "{{" in suite.folder or _all_under(suite, _FOREIGN)
 
 
@@ -51,9 +47,9 @@ def why_aside(suite: Suite) -> str:
         return "an example or a benchmark"
     if not _all_under(suite, _EXAMPLES | _DOUBTFUL, hidden_too=True):
         return ""
-    if isinstance(suite, node.Script) and not suite.is_build:
-        return "" if package_json.is_installed(suite.tree, suite.folder) else "a side package that is not installed"
-    is_package = _all_under_folders([suite.folder], _DOUBTFUL, True) and not isinstance(suite, node.Unreadable)
+    if isinstance(suite, Script) and not suite.is_build:
+        return "" if npm.is_installed(suite.tree, suite.folder) else "a side package that is not installed"
+    is_package = _all_under_folders([suite.folder], _DOUBTFUL, True) and not isinstance(suite, Unreadable)
     names_runner = not isinstance(suite, Declared) or suite.runners
     return "" if is_package and names_runner and not suite.is_build else "a script, a template or a part of the docs"
 
@@ -61,20 +57,8 @@ def why_aside(suite: Suite) -> str:
 def workspace_members(tree: Tree) -> set[str]:
     """The folders that a workspace of npm, pnpm, Yarn, Go or uv declares as its packages."""
     roots = tree.folders_with("package.json", "pnpm-workspace.yaml")
-    found = {member for root in roots for member in package_json.members(tree, root)}
-    for root in tree.folders_with("go.work"):
-        used = re.findall(r"(?m)^(?:use)?[ \t]+\"?([^\s\"()]+)", tree.text(root, "go.work"))
-        found.update(paths.join(root, one) for one in used)
-    projects = tree.folders_with("pyproject.toml")
-    for root in (one for one in projects if "workspace" in tree.text(one, "pyproject.toml")):
-        try:
-            tools = table(tomllib.loads(tree.text(root, "pyproject.toml")).get("tool"))
-        except ValueError:
-            continue
-        workspace = table(table(tools.get("uv")).get("workspace"))
-        patterns = [*strings(workspace.get("members")), *(f"!{one}" for one in strings(workspace.get("exclude")))]
-        found.update(matching(root, patterns, projects))
-    return found
+    members = {member for root in roots for member in npm.members(tree, root)}
+    return members.union(*(runner.workspace_members(tree) for runner in RUNNERS))
 
 
 def unrun_tests(
@@ -82,12 +66,11 @@ def unrun_tests(
 ) -> list[LeftOut]:
     """Test files that no suite runs. A project's own test command may pass over those that have not changed."""
     running = [suite for suite in running if not suite.is_build]
-    deciding = [
-        one.folder for one in running if isinstance(one.whole or one, Declared) and not isinstance(one, node.Script)
-    ]
+    deciding = [one.folder for one in running if isinstance(one.whole or one, Declared) and not isinstance(one, Script)]
     found: dict[tuple[str, bool], list[str]] = {}
     for path in tree.files:
-        if not roles.has_test_name(path) or not language_of(path) or is_accounted_for(path):
+        is_source = language_of(path) or path.endswith(_OTHER_SUFFIXES)
+        if not is_source or not roles.has_test_name(path) or is_accounted_for(path):
             continue
         if path in changed and not _all_under_folders([paths.folder(path)], _FOREIGN):
             is_run = any(suite.collects(path) for suite in running)

@@ -8,8 +8,7 @@ from typing import NamedTuple, Self
 from foreknow.base import roles
 from foreknow.base.errors import ForeknowError
 from foreknow.base.process import programs
-from foreknow.domain.verify import transcripts
-from foreknow.domain.verify.declared.calls import Call
+from foreknow.domain.verify.recipe import Call
 from foreknow.domain.verify.results import Failed, Results
 from foreknow.domain.verify.tree import Tree, within
 from foreknow.graph.files.file_types import language_of
@@ -26,18 +25,22 @@ class Command(NamedTuple):
 class Suite:
     runner = ""
     languages: tuple[str, ...] = ()  # of the tests that it may run; empty for any
-    tests: Sequence[str] = ()  # its test files, where their names tell
-    replaces: "Suite | None" = None  # the one that could not start
+    suffixes: tuple[str, ...] = ()  # of its source files, if `language_of` does not know them
+    why = ""  # the reason that it runs, for `--plan`
+    cannot_start = ""  # regex for output that blames a missing tool or download, and not the code
+    tests: Sequence[str] = ()  # its test files, if they are known before it runs
+    expects_tests = True  # if False it may have none, as long as another suite has some
+    must_report = True  # exit status 0 without results is not a pass
+    reads_any_output = False  # in place of `read_results`, its output is searched for every runner's results
+    may_be_in_test_folder = False  # normally a package below a test folder is test data, and is not run
+
     is_build = False
-    expects_tests = True  # or else it may hold none, as long as another suite does
-    must_report = True  # exit status 0 without results proves nothing
-    flaw = ""  # why it cannot pass, whatever it exits with
-    cannot_start = ""  # a pattern for output that blames the machine and not the code
-    why = ""  # it runs, for `--plan`
+    is_installed = True  # False if the tool that starts it is known to be missing
+    flaw = ""  # why it cannot pass, whatever its exit status
     env: Mapping[str, str] = {}  # what the project's declared command sets for it
-    whole: "Suite | None" = None  # the declared command that it is taken from
+    whole: "Suite | None" = None  # the declared command that it is a part of
     standby_for: "Suite | None" = None  # a declared command that may turn out to run it
-    is_installed = True  # or else the tool that starts it is known to be missing
+    replaces: "Suite | None" = None  # the suite that could not start, if this is its fallback
 
     def __init__(self, tree: Tree, folder: str) -> None:
         self.tree = tree
@@ -64,7 +67,7 @@ class Suite:
             return True
 
     def read(self, scratch: str, output: str) -> Results | None:
-        return transcripts.recognised(output)
+        raise NotImplementedError
 
     def readable(self, output: str) -> str:
         return output
@@ -120,7 +123,9 @@ class Suite:
         return within(path, self.folder)
 
     def covers(self, path: str) -> bool:
-        return self.holds(path) and (not self.languages or language_of(path) in self.languages)
+        if not self.holds(path):
+            return False
+        return not self.languages or language_of(path) in self.languages or path.endswith(self.suffixes)
 
     def collects(self, test: str) -> bool:
         return self.covers(test)

@@ -3,17 +3,13 @@
 import os
 import re
 from collections.abc import Iterator, Mapping, Sequence
-from typing import NamedTuple
 
 from foreknow.base import paths
 from foreknow.domain.verify.declared import justfile, makefile, nox, package_json, programs, shell, taskfile, tox
-from foreknow.domain.verify.declared.programs import Runner
-from foreknow.domain.verify.declared.recipe import UNKNOWN, Line, Recipe, Task
+from foreknow.domain.verify.recipe import UNKNOWN, Call, Line, Recipe, Task
 from foreknow.domain.verify.tree import Tree
 
-TASK = "task"  # the kind of a call whose own commands follow it
-
-# In the order in which they speak for a folder that has several.
+# Where a folder has several, the earlier one's test command is used.
 FORMATS = {"make": makefile, "just": justfile, "task": taskfile, "npm": package_json, "tox": tox, "nox": nox}
 
 _SHELLS = ("sh", "bash", "zsh", "dash")
@@ -23,24 +19,9 @@ _MOST_FOLLOWED = 500
 _DEEPEST = 12
 
 
-class Call(NamedTuple):
-    words: Sequence[str]  # without launchers and variables in front
-    kind: str  # TASK, or one of those in `programs`
-    folder: str | None  # from the root; None where it cannot be told
-    env: Mapping[str, str]  # what the recipe sets for it
-    is_certain: bool  # its words, variables and folder are all known, and it is under no condition
-    lines: Sequence[Line]  # those that lead to it, outermost first
-    runner: Runner | None = None
-    tasks: Sequence[Task] = ()  # that it starts
-
-    @property
-    def text(self) -> str:
-        return " ".join(self.words).replace(UNKNOWN, "...")
-
-
 def calls(tree: Tree, recipe: Recipe) -> list[Call]:
     """In the order in which they run. A task that is started twice is followed once."""
-    start = Call((), TASK, recipe.task.folder, {}, True, ())
+    start = Call((), programs.TASK, recipe.task.folder, {}, True, ())
     return list(_Walk(tree, {recipe.task}).through(recipe.lines, start))
 
 
@@ -105,7 +86,7 @@ class _Walk:
             return
         tasks, lines = self._started(call)
         if (tasks or lines) and len(call.lines) < _DEEPEST and self._followed < _MOST_FOLLOWED:
-            yield call._replace(kind=TASK, tasks=tasks)
+            yield call._replace(kind=programs.TASK, tasks=tasks)
             # A file that is sourced changes the variables of the commands after it.
             yield from [call._replace(is_certain=False)] * (call.words[0] in (".", "source"))
             has_arguments = bool(tasks) and any(word == "--" or "=" in word for word in call.words)
@@ -137,7 +118,7 @@ class _Walk:
         script = next((word for word in rest if not word.startswith("-")), "") if is_given else call.words[0]
         path = self._tree.resolve(call.folder, script) if is_given or "/" in script else None
         text = self._tree.text(path) if path else ""
-        if text and (is_given or re.match(r"#!.*\b(?:ba|z|da)?sh\b", text)) and name not in ("mvnw", "gradlew"):
+        if text and (is_given or re.match(r"#!.*\b(?:ba|z|da)?sh\b", text)) and name not in programs.WRAPPERS:
             stops = re.match(r"#!.* -\w*e", text) or (is_given and any(re.match(r"-\w*e", word) for word in rest))
             return [], [outer._replace(text=text, owner=path or "", stops_at_errors=bool(stops))]
         return [], []

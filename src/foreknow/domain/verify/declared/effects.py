@@ -4,7 +4,7 @@ import re
 from collections.abc import Sequence
 
 from foreknow.domain.verify.declared import programs, shell
-from foreknow.domain.verify.declared.calls import Call
+from foreknow.domain.verify.recipe import Call
 
 _DISCARDS_WORK = re.compile(
     r"git (?:clean(?!.* -\w*[Xn])|reset --hard|(?:checkout|restore)(?: --| -f)? \.$|stash(?! list))"

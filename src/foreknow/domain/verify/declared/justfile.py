@@ -5,7 +5,7 @@ import re
 from collections.abc import Iterator, Mapping, Sequence
 
 from foreknow.base import paths
-from foreknow.domain.verify.declared.recipe import UNKNOWN, Line, Recipe, Task
+from foreknow.domain.verify.recipe import UNKNOWN, Line, Recipe, Task
 from foreknow.domain.verify.tree import Tree
 
 TOOLS = ("just",)

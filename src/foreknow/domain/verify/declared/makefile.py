@@ -6,7 +6,7 @@ from collections.abc import Iterator, Mapping, Sequence
 from typing import NamedTuple
 
 from foreknow.base import paths
-from foreknow.domain.verify.declared.recipe import UNKNOWN, Line, Recipe, Task
+from foreknow.domain.verify.recipe import UNKNOWN, Line, Recipe, Task
 from foreknow.domain.verify.tree import Tree
 
 TOOLS = ("make", "gmake")

@@ -7,7 +7,7 @@ from collections.abc import Iterator
 from typing import NamedTuple
 
 from foreknow.domain.verify.declared import programs
-from foreknow.domain.verify.declared.recipe import UNKNOWN, Line, Recipe, Task
+from foreknow.domain.verify.recipe import UNKNOWN, Line, Recipe, Task
 from foreknow.domain.verify.tree import Tree
 
 FILES = ("noxfile.py",)

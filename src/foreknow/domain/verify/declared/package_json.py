@@ -1,74 +1,24 @@
-"""Reads the scripts of package.json, and the packages of a workspace."""
+"""Reads the scripts of package.json as recipes, and the command lines that start them."""
 
 import fnmatch
-import json
 import re
 from collections.abc import Sequence
-from typing import Any
 
 from foreknow.base import paths
-from foreknow.domain.verify.declared.recipe import Line, Recipe, Task
-from foreknow.domain.verify.tree import Tree, upwards, within
-from foreknow.graph.languages.javascript.manifests import matching, parsed, table, workspace_patterns
+from foreknow.domain.verify.recipe import Line, Recipe, Task
+from foreknow.domain.verify.runners.table import BY_COMMAND
+from foreknow.domain.verify.toolchains.npm import MANAGERS, manager, manifest, members, scripts
+from foreknow.domain.verify.tree import Tree, within
+from foreknow.graph.languages.javascript.manifests import table
 
-_MANAGERS = ("npm", "pnpm", "yarn", "bun")
 _IN_SEQUENCE = ("npm-run-all", "npm-run-all2", "run-s", "run-p")
 _ORCHESTRATORS = ("turbo", "lerna", "nx", "rush")
-TOOLS = (*_MANAGERS, *_IN_SEQUENCE, *_ORCHESTRATORS, "node")
+TOOLS = (*MANAGERS, *_IN_SEQUENCE, *_ORCHESTRATORS, "node")
 
-_LOCKS = {
-    "pnpm-lock.yaml": "pnpm",
-    "yarn.lock": "yarn",
-    "bun.lock": "bun",
-    "bun.lockb": "bun",
-    "package-lock.json": "npm",
-}
 _EVERY_PACKAGE = frozenset({"--workspaces", "-ws", "--ws", "-r", "--recursive", "workspaces"})
 _SOME_PACKAGES = ("--workspace", "-w", "--filter", "-F", "workspace", "--scope", "--include", "--projects")
 _ELSEWHERE = ("--prefix", "-C", "--dir", "--cwd")
 _NO_SCRIPT = frozenset({"run", "run-script", "run-many", "foreach", "recursive", "workspaces", "affected"})
-
-
-def manifest(tree: Tree, folder: str) -> dict[str, Any] | None:
-    """None if it is not valid JSON."""
-    try:
-        found = json.loads(tree.text(folder, "package.json") or "{}")
-    except (ValueError, RecursionError):
-        return None
-    return found if isinstance(found, dict) else None
-
-
-def scripts(tree: Tree, folder: str) -> dict[str, str]:
-    """Without empty ones, and the one that `npm init` writes."""
-    listed = table(table(manifest(tree, folder)).get("scripts")).items()
-    return {
-        name: line for name, line in listed if isinstance(line, str) and line.strip() and "no test spec" not in line
-    }
-
-
-def manager(tree: Tree, folder: str) -> str:
-    for above in upwards(folder):
-        declared = str((manifest(tree, above) or {}).get("packageManager", "")).partition("@")[0]
-        locked = [name for lock, name in _LOCKS.items() if tree.has(above, lock)]
-        if found := [declared] * (declared in _MANAGERS) + locked:
-            return found[0]
-    return "pnpm" if any(tree.has(above, "pnpm-workspace.yaml") for above in upwards(folder)) else "npm"
-
-
-def is_installed(tree: Tree, folder: str) -> bool:
-    """False for a package that has dependencies, and no place that holds them: its own, or that of its workspace."""
-    found = manifest(tree, folder) or {}
-    if not (found.get("dependencies") or found.get("devDependencies")):
-        return True
-    homes = [folder, *(above for above in paths.ancestors(folder) if folder in members(tree, above))]
-    return any(tree.has(home, name) for home in homes for name in ("node_modules", ".pnp.cjs"))
-
-
-def members(tree: Tree, folder: str) -> list[str]:
-    """The packages that a folder declares as its workspace."""
-    lerna, pnpm = parsed(tree.text(folder, "lerna.json")), tree.text(folder, "pnpm-workspace.yaml")
-    patterns = workspace_patterns(manifest(tree, folder) or {}, lerna, pnpm)
-    return matching(folder, patterns, tree.folders_with("package.json")) if patterns else []
 
 
 def recipe(tree: Tree, folder: str, name: str) -> Recipe | None:
@@ -89,7 +39,7 @@ def called(tree: Tree, folder: str, words: Sequence[str]) -> list[Task]:
         patterns = [word.partition(" ")[0] for word in words[1:] if not word.startswith("-")]
         known = scripts(tree, folder)
         return [Task("npm", folder, name) for one in patterns for name in fnmatch.filter(known, one) or [one]]
-    if (tool == "node" and words[1:2] != ["--run"]) or list(words[:2]) == ["bun", "test"]:
+    if (tool == "node" and words[1:2] != ["--run"]) or " ".join(words[:2]) in BY_COMMAND:
         return []
     filters, names, is_each = [], [], tool in _ORCHESTRATORS
     rest = iter(words[1 : words.index("--") if "--" in words else None])

@@ -2,28 +2,17 @@
 
 import re
 from collections.abc import Sequence
-from typing import NamedTuple
 
 from foreknow.base import paths
+from foreknow.domain.verify.recipe import RunnerCall
+from foreknow.domain.verify.runners.table import BY_COMMAND
 
 IDLE, TEST, CHECK, COMPILE, INSTALL, FILES, OTHER = "idle", "test", "check", "compile", "install", "files", "other"
+TASK = "task"  # a call that starts another task or a shell script, whose commands follow it
 
 TEST_NAME = re.compile(r"(?:(?:unit|integration|functional|e2e)[_-]?)?tests?|unit|integration|functional|e2e")
 
 # A program, or a program and its subcommand.
-_RUNNERS = {
-    "python": "pytest, py.test, unittest, nose2, nosetests, stestr, manage.py test, django-admin test, django test",
-    "javascript": "jest, vitest, mocha, ava, tap, tape, jasmine, karma, borp, uvu, node --test, tsx --test, bun test, "
-    "deno test, react-scripts test, craco test, ng test, playwright test",
-    "go": "go test, gotestsum, ginkgo",
-    "rust": "cargo test, cargo nextest, cargo llvm-cov, cargo tarpaulin",
-    "java": "mvn test, mvn verify, mvn package, mvn install, gradle test, gradle check, gradle build",
-    "csharp": "dotnet test",
-    "ruby": "rspec, rake test, rake spec, rails test",
-    "php": "phpunit, pest, artisan test",
-    "c": "ctest, meson test",
-    "swift": "swift test",
-}
 _KINDS = {
     IDLE: "echo, printf, true, false, :, exit, set, sleep, pwd, ls, which, command, type, unset, cat, tee, grep, "
     "head, tail, sort, wc, coverage erase, coverage combine, coverage xml, coverage html, coverage json, "
@@ -41,27 +30,19 @@ _KINDS = {
     "npm install, pnpm install, yarn install, bun install, go mod, cargo fetch",
     FILES: "rm, rimraf, mkdir, mkdirp, rmdir, cp, touch, chmod",
 }
-_SPELLINGS = {"mvnw": "mvn", "gradlew": "gradle"}
+_KIND_OF = {name: kind for kind, names in _KINDS.items() for name in names.split(", ")}
+
+_RUNNER_PROGRAMS = {name.partition(" ")[0]: runner for name, runner in BY_COMMAND.items()}
+_SUBCOMMANDS = {name.partition(" ")[2] for name in BY_COMMAND}  # some are spelled as flags
+_SUBCOMMAND_ANYWHERE = {program for program, runner in _RUNNER_PROGRAMS.items() if runner.subcommand_anywhere}
+WRAPPERS = {wrapper: program for program, runner in _RUNNER_PROGRAMS.items() for wrapper in runner.wrappers}
+
 _PYTHON = re.compile(r"python[\d.]*(?:\.exe)?")
 # These start the rest of the line in the environment that a plain run would have as well.
 _TRANSPARENT = (
     r"(?:env|exec|time|cross-env|shx|php|(?:npx|bunx)(?: -y| --yes| --no-install)?|(?:pnpm|yarn|bundle) exec"
     r"|uv run(?: --(?:frozen|locked|no-sync))*|poetry run|coverage run(?: -[ap]| --\S+)*(?: -m)?)"
 )
-
-
-class Runner(NamedTuple):
-    name: str  # as in the table above
-    language: str
-    arguments: Sequence[str]  # those after its name
-    is_direct: bool  # nothing in front of it, such as `docker run`, changes where it runs
-
-
-def _index(table: dict[str, str]) -> dict[str, str]:
-    return {name: kind for kind, names in table.items() for name in names.split(", ")}
-
-
-_LANGUAGE_OF, _KIND_OF = _index(_RUNNERS), _index(_KINDS)
 
 
 def unwrapped(words: Sequence[str]) -> tuple[list[str], dict[str, str]]:
@@ -86,24 +67,23 @@ def unwrapped(words: Sequence[str]) -> tuple[list[str], dict[str, str]]:
 def name_of(words: Sequence[str]) -> str:
     """The program of an unwrapped command, with its subcommand if the tables know the two together."""
     program = paths.basename(words[0]) if words else ""
-    program = _SPELLINGS.get(program, program)
-    plain = [word for word in words[1:] if not word.startswith(("-", "+")) or word == "--test"]
-    # Maven and Gradle take several goals, and node takes flags with values.
-    pairs = (f"{program} {word}" for word in (plain if program in ("mvn", "gradle", "node", "tsx") else plain[:1]))
-    return next((pair for pair in pairs if pair in _LANGUAGE_OF or pair in _KIND_OF), program)
+    program = WRAPPERS.get(program, program)
+    plain = [word for word in words[1:] if not word.startswith(("-", "+")) or word in _SUBCOMMANDS]
+    pairs = (f"{program} {word}" for word in (plain if program in _SUBCOMMAND_ANYWHERE else plain[:1]))
+    return next((pair for pair in pairs if pair in BY_COMMAND or pair in _KIND_OF), program)
 
 
-def runner(words: Sequence[str]) -> Runner | None:
+def runner(words: Sequence[str]) -> RunnerCall | None:
     """The test runner that a command starts, if it is a known one."""
     command = unwrapped(words)[0]
     if name_of(command) in _KIND_OF:
         return None
     for at in range(len(command)):
-        if (name := name_of(command[at:])) in _LANGUAGE_OF and not (at and "=" in command[at]):
+        if (name := name_of(command[at:])) in BY_COMMAND and not (at and "=" in command[at]):
             rest = command[at + 1 :]
             if subcommand := name.partition(" ")[2]:
                 rest.remove(subcommand)
-            return Runner(name, _LANGUAGE_OF[name], rest, not at)
+            return RunnerCall(name, BY_COMMAND[name].language, rest, not at)
     return None
 
 

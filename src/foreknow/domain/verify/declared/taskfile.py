@@ -5,7 +5,7 @@ import warnings
 from collections.abc import Iterator, Mapping, Sequence
 from typing import Any
 
-from foreknow.domain.verify.declared.recipe import UNKNOWN, Line, Recipe, Task
+from foreknow.domain.verify.recipe import UNKNOWN, Line, Recipe, Task
 from foreknow.domain.verify.tree import Tree
 from foreknow.graph.languages.javascript.manifests import table
 

@@ -5,8 +5,8 @@ import re
 import sys
 
 from foreknow.domain.verify.declared import programs, tox_config
-from foreknow.domain.verify.declared.recipe import Line, Recipe, Task
 from foreknow.domain.verify.declared.tox_config import Config, Environment
+from foreknow.domain.verify.recipe import Line, Recipe, Task
 from foreknow.domain.verify.tree import Tree
 
 FILES = tox_config.FILES

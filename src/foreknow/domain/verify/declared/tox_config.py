@@ -9,7 +9,7 @@ from collections.abc import Mapping
 from typing import Any, NamedTuple
 
 from foreknow.base import paths
-from foreknow.domain.verify.declared.recipe import UNKNOWN
+from foreknow.domain.verify.recipe import UNKNOWN
 from foreknow.domain.verify.tree import Tree
 from foreknow.graph.languages.javascript.manifests import table
 

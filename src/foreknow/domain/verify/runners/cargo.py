@@ -6,9 +6,10 @@ from collections.abc import Sequence
 from typing import Any
 
 from foreknow.base import paths
-from foreknow.domain.verify import transcripts
-from foreknow.domain.verify.declared.calls import Call
-from foreknow.domain.verify.results import Failed, Results
+from foreknow.domain.verify.formats.totals import NUMBER, sum_counts
+from foreknow.domain.verify.recipe import Call
+from foreknow.domain.verify.results import Failed, Results, counted, gist
+from foreknow.domain.verify.runner import Runner
 from foreknow.domain.verify.suite import Command, Suite
 from foreknow.domain.verify.tree import Tree, is_at_or_below, nearest
 from foreknow.graph.languages.javascript.manifests import strings, table
@@ -47,7 +48,7 @@ class Cargo(Suite):
         return Command(["cargo", "test", "--no-fail-fast", *self.flags, *chosen], env, chosen == ["--workspace"])
 
     def read(self, scratch: str, output: str) -> Results | None:
-        if results := transcripts.cargo(output):
+        if results := _read_output(output):
             return results
         errors = dict.fromkeys(re.findall(r"(?m)^error(?:\[\w+\])?: (.*)\n +--> (.+):(\d+):\d+", output))
         failed = tuple(Failed("", file, int(line), message) for message, file, line in errors)
@@ -71,7 +72,7 @@ class Cargo(Suite):
         return [*sorted(packages), *sorted(targets)]
 
 
-def find(tree: Tree) -> list[Suite]:
+def _find_suites(tree: Tree) -> list[Suite]:
     crates = tree.folders_with("Cargo.toml")
     tables = {folder: _manifest(tree, folder).get("workspace") for folder in crates}
     excluded = {
@@ -97,3 +98,30 @@ def _manifest(tree: Tree, folder: str) -> dict[str, Any]:
         return tomllib.loads(tree.text(folder, "Cargo.toml"))
     except ValueError:
         return {}
+
+
+def _read_output(output: str) -> Results | None:
+    sums = re.findall(r"(?m)^test result: \w+\. (.*)", output)
+    if not sums:
+        return None
+    printed = dict(re.findall(r"(?ms)^---- ([^\n]+) stdout ----\n(.*?)(?=^---- |^failures:$)", output))
+    failed = []
+    for listing in re.findall(r"(?m)^failures:\n((?: {4}.+\n)+)\ntest result", output):
+        for name in map(str.strip, listing.splitlines()):
+            text = re.sub(r"(?ms)^(?:note: run with|stack backtrace:).*", "", printed.get(name, ""))
+            panic = re.search(r"(?s)panicked at ([^\n]+?):(\d+):\d+:\n(.*)", text)
+            failed.append(
+                Failed(name, panic[1], int(panic[2]), gist(panic[3])) if panic else Failed(name, message=gist(text))
+            )
+    return counted(sum_counts("passed", sums), sum_counts("ignored", sums), sum_counts("failed", sums), failed)
+
+
+RUNNER = Runner(
+    languages=Cargo.languages,
+    commands=("cargo test", "cargo nextest", "cargo llvm-cov", "cargo tarpaulin"),
+    find_suites=_find_suites,
+    test_pattern=r"#\[(?:\w+::)?test\b",
+    totals=(rf"^ +Summary \[.*\] [\d/]+ tests? run: (?P<passed>{NUMBER}) passed.*",),  # nextest
+    read_output=_read_output,
+    always_reports=("cargo test",),
+)

@@ -1,11 +1,15 @@
 """`dotnet test`, on each solution, and on each test project that is under none."""
 
 import os
-from collections.abc import Sequence
+import re
+from collections.abc import Iterable, Sequence
+from xml.etree import ElementTree
 
 from foreknow.base import paths
-from foreknow.domain.verify import reports
-from foreknow.domain.verify.results import Results
+from foreknow.domain.verify.formats.junit import parse_xml
+from foreknow.domain.verify.formats.totals import NUMBER
+from foreknow.domain.verify.results import Failed, Results, gist, total
+from foreknow.domain.verify.runner import Runner
 from foreknow.domain.verify.suite import Command, Suite, as_argument
 from foreknow.domain.verify.tree import Tree, nearest, outermost
 
@@ -14,6 +18,7 @@ class Dotnet(Suite):
     runner = "dotnet test"
     languages = ("csharp",)
     why = "a solution or a test project, with no declared command"
+    may_be_in_test_folder = True
     cannot_start = (
         r"error NU1(?:301|101|100)|error NETSDK1045|No \.NET SDKs were found|compatible \.NET SDK was not found"
     )
@@ -30,10 +35,10 @@ class Dotnet(Suite):
         return Command([*start, *report], {"DOTNET_CLI_UI_LANGUAGE": "en"}, not only, " ".join(start))
 
     def read(self, scratch: str, output: str) -> Results | None:
-        return reports.trx(os.path.join(scratch, name) for name in sorted(os.listdir(scratch)) if name.endswith(".trx"))
+        return read_trx(os.path.join(scratch, name) for name in sorted(os.listdir(scratch)) if name.endswith(".trx"))
 
 
-def find(tree: Tree) -> list[Suite]:
+def _find_suites(tree: Tree) -> list[Suite]:
     solutions = {paths.folder(path): path for path in reversed(tree.files) if path.endswith((".sln", ".slnx"))}
     projects = [path for path in tree.files if path.endswith((".csproj", ".fsproj"))]
     loose = [path for path in projects if nearest(path, list(solutions)) is None and _has_tests(tree.text(path))]
@@ -42,3 +47,31 @@ def find(tree: Tree) -> list[Suite]:
 
 def _has_tests(project: str) -> bool:
     return any(mark in project for mark in ("Microsoft.NET.Test.Sdk", "IsTestProject", "MSTest", "xunit", "NUnit"))
+
+
+def read_trx(files: Iterable[str]) -> Results | None:
+    """Returns the sum of Visual Studio's TRX reports, or None if none can be parsed."""
+    return total(_trx_results(root) for path in files if (root := parse_xml(path)) is not None)
+
+
+def _trx_results(root: ElementTree.Element) -> Results:
+    outcomes, failed = [], []
+    for result in root.iterfind(".//{*}UnitTestResult"):
+        outcomes.append(outcome := result.get("outcome"))
+        if outcome in ("Failed", "Error", "Timeout", "Aborted"):
+            places = re.findall(r" in (.+):line (\d+)", result.findtext(".//{*}StackTrace", ""))
+            file, line = places[-1] if places else ("", 0)
+            failed.append(
+                Failed(result.get("testName", ""), file, int(line), gist(result.findtext(".//{*}Message", "")))
+            )
+    passed = outcomes.count("Passed")
+    return Results(passed, len(outcomes) - passed - len(failed), tuple(failed))
+
+
+RUNNER = Runner(
+    languages=Dotnet.languages,
+    commands=("dotnet test",),
+    find_suites=_find_suites,
+    test_pattern=r"\[(?:Fact|Theory|Test|TestMethod)\b",
+    totals=(rf"^\w+! +- Failed: +\d+, Passed: +(?P<passed>{NUMBER}), Skipped: +\d+",),
+)

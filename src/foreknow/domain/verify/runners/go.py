@@ -1,20 +1,22 @@
 """`go test`, once for each module. It also builds the packages that have no tests."""
 
+import json
 import os
 import re
 import shlex
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 
 from foreknow.base import paths
-from foreknow.domain.verify import transcripts
-from foreknow.domain.verify.declared.calls import Call
-from foreknow.domain.verify.results import Failed, Results, gist
+from foreknow.domain.verify.formats.totals import NUMBER
+from foreknow.domain.verify.recipe import Call
+from foreknow.domain.verify.results import Failed, Results, counted, gist
+from foreknow.domain.verify.runner import Runner
 from foreknow.domain.verify.suite import Command, Suite
 from foreknow.domain.verify.tree import Tree, nearest, within
 
 _TEST = re.compile(r"(?m)^func ((?:Test|Example|Fuzz)\w*)\(")
 _NOISE = re.compile(r"(?m)^\s*(?:=== \w+|--- \w+:|Error Trace:|Test: ).*\n")
-# A cached pass does not know of what a test reads through another program.
+# `-count=1` turns the cache off, which cannot see what a test reads through another program.
 _START = ("go", "test", "-json", "-count=1", "-timeout=0")
 _WITH_VALUE = frozenset(
     {"-tags", "-timeout", "-count", "-p", "-parallel", "-cpu", "-skip", "-shuffle", "-mod", "-ldflags", "-gcflags"}
@@ -99,7 +101,7 @@ class Go(Suite):
     def read(self, scratch: str, output: str) -> Results | None:
         printed: dict[tuple[str, str], list[str]] = {}
         ended: dict[tuple[str, str], str] = {}
-        for event in transcripts.go_events(output):
+        for event in _parse_events(output):
             key, action = (event.get("Package", ""), event.get("Test", "")), event.get("Action")
             if action in ("output", "build-output"):
                 printed.setdefault(key, []).append(event.get("Output", ""))
@@ -120,7 +122,7 @@ class Go(Suite):
         return Results(actions.count("pass"), actions.count("skip"), tuple(failed))
 
     def readable(self, output: str) -> str:
-        lines = (event.get("Output", "") for event in transcripts.go_events(output[-(4 << 20) :]))
+        lines = (event.get("Output", "") for event in _parse_events(output[-(4 << 20) :]))
         return "".join(line for line in lines if not line.lstrip().startswith(("=== ", "--- PASS")))
 
     def _is_in(self, test: str, package: str) -> bool:
@@ -142,6 +144,54 @@ class Go(Suite):
         return Failed(package, error[1], int(error[2]), error[3]) if error else Failed(package, message=gist(printed))
 
 
-def find(tree: Tree) -> list[Suite]:
+def _find_suites(tree: Tree) -> list[Suite]:
     modules = tree.folders_with("go.mod")
     return [suite for folder in modules if any(map((suite := Go(tree, folder, modules)).covers, tree.files))]
+
+
+def _workspace_members(tree: Tree) -> Iterator[str]:
+    for root in tree.folders_with("go.work"):
+        for used in re.findall(r"(?m)^(?:use)?[ \t]+\"?([^\s\"()]+)", tree.text(root, "go.work")):
+            yield paths.join(root, used)
+
+
+def _parse_events(output: str) -> Iterator[dict[str, str]]:
+    """The lines of `go test -json`. What the go command itself prints comes as output of no package."""
+    for line in output.split("\n"):
+        try:
+            yield json.loads(line) if line.startswith('{"') else {"Action": "output", "Output": f"{line}\n"}
+        except ValueError:
+            continue
+
+
+def _read_output(output: str) -> Results | None:
+    """Without `-v`, Go counts packages and not tests."""
+    packages = re.findall(r"(?m)^(ok  |FAIL|\?   )\t\S+[\t ](.*)", output)
+    if not packages:
+        return None
+    failed = {}
+    for found in re.finditer(r"(?m)^ *--- FAIL: (\S+).*\n(?: +(\S+\.go):(\d+): ?(.*))?", output):
+        # With `-v`, what a test printed comes before its verdict.
+        start = output.rfind(f"=== RUN   {found[1]}\n", 0, found.start())
+        printed = re.search(r"(?m)^ +(\S+\.go):(\d+): ?(.*)", output[start : found.start()] if start >= 0 else "")
+        file, line, message = printed.groups() if printed else found.groups("")[1:]
+        failed[found[1], file] = Failed(found[1], file, int(line or 0), message)
+    parents = {above for name, _ in failed for above in paths.ancestors(name)}
+    named = [one for one in failed.values() if one.name not in parents]
+    named += (Failed(one, message="build failed") for one in re.findall(r"(?m)^FAIL\t(\S+) \[build failed", output))
+    passed, skipped = (len(re.findall(rf"(?m)^ *--- {verdict}: ", output)) for verdict in ("PASS", "SKIP"))
+    if not (passed or skipped):
+        passed = sum(verdict == "ok  " and "no tests to run" not in rest for verdict, rest in packages)
+    return counted(passed, skipped, sum(verdict == "FAIL" for verdict, _ in packages), named)
+
+
+RUNNER = Runner(
+    languages=Go.languages,
+    commands=("go test", "gotestsum", "ginkgo"),
+    find_suites=_find_suites,
+    test_pattern="func Test",
+    workspace_members=_workspace_members,
+    totals=(rf"^DONE (?P<ran>{NUMBER}) tests?\b.*",),  # gotestsum
+    read_output=_read_output,
+    always_reports=("go test",),
+)

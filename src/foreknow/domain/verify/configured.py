@@ -4,10 +4,11 @@ import shlex
 from collections.abc import Sequence
 
 from foreknow.base.process import group
-from foreknow.domain.verify import reports, transcripts
+from foreknow.domain.verify import transcripts
 from foreknow.domain.verify.declared import effects, shell
 from foreknow.domain.verify.declared.calls import calls
-from foreknow.domain.verify.declared.recipe import Line, Recipe, Task
+from foreknow.domain.verify.formats import junit
+from foreknow.domain.verify.recipe import Line, Recipe, Task
 from foreknow.domain.verify.results import Results
 from foreknow.domain.verify.settings import Configured
 from foreknow.domain.verify.suite import Command, Suite, as_argument
@@ -42,11 +43,11 @@ class Given(Suite):
 
     def read(self, scratch: str, output: str) -> Results | None:
         if self.configured.report:
-            return reports.junit(path for path, when in self._written().items() if self._before.get(path) != when)
-        return None if self.is_build else transcripts.recognised(output)
+            return junit.read_reports(path for path, when in self._written().items() if self._before.get(path) != when)
+        return None if self.is_build else transcripts.read_any(output)
 
     def _written(self) -> dict[str, int]:
-        return reports.written(self.place, filter(None, [self.configured.report]))
+        return junit.modified_times(self.place, filter(None, [self.configured.report]))
 
 
 def _line(command: str | tuple[str, ...]) -> str:

@@ -32,3 +32,29 @@ class Recipe(NamedTuple):
     command: Sequence[str]
     source: str  # where it is declared, as in "the `test` target of Makefile"
     lines: Sequence[Line]  # in the order in which they run, prerequisites first
+
+
+class RunnerCall(NamedTuple):
+    """The part of a command that starts a test runner."""
+
+    name: str  # one of that runner's `commands`
+    language: str
+    arguments: Sequence[str]  # those after its name
+    is_direct: bool  # nothing in front of it, such as `docker run`, changes where it runs
+
+
+class Call(NamedTuple):
+    """A single command that a recipe runs."""
+
+    words: Sequence[str]  # without launchers and variables in front
+    kind: str  # one of the kinds in `declared.programs`
+    folder: str | None  # from the root; None if unknown
+    env: Mapping[str, str]  # what the recipe sets for it
+    is_certain: bool  # its words, variables and folder are all known, and it is under no condition
+    lines: Sequence[Line]  # those that lead to it, outermost first
+    runner: RunnerCall | None = None
+    tasks: Sequence[Task] = ()  # that it starts
+
+    @property
+    def text(self) -> str:
+        return " ".join(self.words).replace(UNKNOWN, "...")

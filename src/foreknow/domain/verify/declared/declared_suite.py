@@ -8,29 +8,27 @@ from collections.abc import Sequence
 from foreknow.base.errors import ProcessError
 from foreknow.domain.verify import transcripts
 from foreknow.domain.verify.declared import effects, programs
-from foreknow.domain.verify.declared.calls import FORMATS, TASK, Call, calls
-from foreknow.domain.verify.declared.recipe import Recipe
+from foreknow.domain.verify.declared.calls import FORMATS, calls
+from foreknow.domain.verify.recipe import Call, Recipe, RunnerCall
 from foreknow.domain.verify.results import Results, total
-from foreknow.domain.verify.runners import python_environment
+from foreknow.domain.verify.runners.table import BY_COMMAND, RUNNERS, any_of
 from foreknow.domain.verify.suite import Command, Suite, installed
+from foreknow.domain.verify.toolchains import python_environment
 from foreknow.domain.verify.tree import Tree
 
 _TEST_NAMES = ("test", "tests", "check")
-_ALWAYS_COUNT = frozenset(
-    {"pytest", "py.test", "unittest", "manage.py test", "go test", "cargo test", "rspec", "phpunit"}
-)
 _CANNOT_START = (
     r"^g?make.*: (?:\S+: No such file or directory|.*Error 127)$|(?:sh|bash): .*not found$|exit status 127$"
     r"|is not recognized as an internal|Couldn't find the node_modules state|Cannot connect to the Docker daemon"
-    r"|No module named '?pytest'?$|No matching distribution found|Failed to (?:fetch|download)"
+    r"|No matching distribution found|Failed to (?:fetch|download)"
     r"|could not find python interpreter|InterpreterNotFound|Python interpreter \S+ not found"
 )
 # Tests can run without these steps before them.
-_NO_SET_UP = (TASK, programs.IDLE, programs.CHECK, programs.TEST, programs.INSTALL)
+_NO_SET_UP = (programs.TASK, programs.IDLE, programs.CHECK, programs.TEST, programs.INSTALL)
 
 
 class Declared(Suite):
-    cannot_start = _CANNOT_START
+    cannot_start = any_of([_CANNOT_START, *(runner.missing_message for runner in RUNNERS)])
 
     def __init__(self, tree: Tree, recipe: Recipe) -> None:
         super().__init__(tree, recipe.task.folder)
@@ -42,9 +40,8 @@ class Declared(Suite):
         self.runners = [call.runner for call in self.calls if call.runner]
         self.has_unknown_step = any(call.kind == programs.OTHER for call in self.calls)
         self.languages = () if self.has_unknown_step else self.known_languages
-        self.must_report = any(
-            call.is_certain and call.runner and call.runner.name in _ALWAYS_COUNT for call in self.calls
-        )
+        self.suffixes = tuple(suffix for runner in self.runners for suffix in BY_COMMAND[runner.name].suffixes)
+        self.must_report = any(call.is_certain and call.runner and _always_reports(call.runner) for call in self.calls)
         self.is_installed = installed(recipe.command[0], self._environment(False).env.get("PATH"))
         if not self.is_build:
             idle = f"{recipe.lines[-1].owner if recipe.lines else recipe.source} runs no tests"
@@ -56,19 +53,14 @@ class Declared(Suite):
 
     @property
     def known_languages(self) -> tuple[str, ...]:
-        found = {runner.language for runner in self.runners}
-        return tuple(sorted(found | {"kotlin"} if "java" in found else found))
+        return tuple(sorted({language for runner in self.runners for language in BY_COMMAND[runner.name].languages}))
 
     def claim(self, suite: Suite) -> bool:
         """Takes in a suite if one of its commands runs it, and says whether it did."""
         found = [at for at, call in enumerate(self.calls) if suite.is_run_by(call)]
         for at in found:
             call = self.calls[at]
-            variant = (
-                suite.as_run_by(call)
-                if call.is_certain and (call.tasks or (call.runner and call.runner.is_direct))
-                else None
-            )
+            variant = _as_run_by(suite, call)
             self.claimed.append((call, variant or suite))
             if variant and all(map(_is_no_set_up, self.calls[:at])):
                 variant.whole, variant.why = self, f"taken from {self.why}"
@@ -81,7 +73,9 @@ class Declared(Suite):
         """Suites that together do all that it does, for when its tool is missing. Empty if a step would be lost."""
         needed = [call for call in self.calls if not any(line.is_optional for line in call.lines)]
         steps = [
-            call for call in needed if call.kind not in (TASK, programs.IDLE, programs.INSTALL) and not _tidies(call)
+            call
+            for call in needed
+            if call.kind not in (programs.TASK, programs.IDLE, programs.INSTALL) and not _tidies(call)
         ]
         if not all(any(call is own for own, _ in self.parts) for call in steps):
             return []
@@ -126,19 +120,14 @@ class Declared(Suite):
         if any(task.tool == "npm" and task.folder != call.folder for call in self.calls for task in call.tasks):
             output = transcripts.without_prefixes(output)
         skipped = [*without, *(language for suite in reports for language in suite.languages)]
-        results = total([transcripts.recognised(output, skipped), *reports.values()])
+        results = total([transcripts.read_any(output, skipped), *reports.values()])
         for suite in inner:
             results = results and results._replace(failed=tuple(map(suite.locate, results.failed)))
         return results
 
     def unattended(self, running: Sequence[Call]) -> dict[str, str]:
         """`CI=true`, only where a runner would otherwise watch for changes for ever. It also makes builds stricter."""
-        watches = any(
-            call.runner
-            and call.runner.name in ("vitest", "react-scripts test", "craco test")
-            and not {"run", "--run", "--watchAll=false"}.intersection(call.runner.arguments)
-            for call in running
-        )
+        watches = any(call.runner and _watches(call.runner) for call in running)
         builds = any(call.kind == programs.COMPILE and call.words[1:2] == ["build"] for call in self.calls)
         return {"CI": "true"} if watches and not builds and "CI" not in os.environ else {}
 
@@ -146,7 +135,7 @@ class Declared(Suite):
         return (python_environment.of if needs_python else python_environment.virtual)(self.tree, self.folder)
 
 
-def find(tree: Tree) -> list[Declared]:
+def find_suites(tree: Tree) -> list[Declared]:
     """Each folder's test command for each tool but the package managers, and the `build` beside it."""
     found = []
     for tool, module in FORMATS.items():
@@ -158,6 +147,23 @@ def find(tree: Tree) -> list[Declared]:
                 found += [Declared(tree, build)] if build else []
                 found.append(next((one for one in suites if one.may_test), suites[0]))
     return found
+
+
+def _as_run_by(suite: Suite, call: Call) -> Suite | None:
+    """Returns the suite with the call's variables and options, or None if the call cannot be reproduced."""
+    if not (call.is_certain and (call.tasks or (call.runner and call.runner.is_direct))):
+        return None
+    adopt = BY_COMMAND[call.runner.name].adopt_suite if call.runner else None
+    return adopt(suite, call) if adopt else suite.as_run_by(call)
+
+
+def _always_reports(runner: RunnerCall) -> bool:
+    return runner.name in BY_COMMAND[runner.name].always_reports
+
+
+def _watches(runner: RunnerCall) -> bool:
+    once = BY_COMMAND[runner.name].once_arguments
+    return bool(once) and set(once).isdisjoint(runner.arguments)
 
 
 def _calls_forge(suite: Declared) -> bool:

@@ -1,0 +1,61 @@
+"""Reads a JavaScript package: its package.json, its package manager and the members of its workspace."""
+
+import json
+from typing import Any
+
+from foreknow.base import paths
+from foreknow.domain.verify.tree import Tree, upwards
+from foreknow.graph.languages.javascript.manifests import matching, parsed, table, workspace_patterns
+
+MANAGERS = ("npm", "pnpm", "yarn", "bun")
+QUIET_ENV = {"npm_config_update_notifier": "false"}
+
+_LOCKS = {
+    "pnpm-lock.yaml": "pnpm",
+    "yarn.lock": "yarn",
+    "bun.lock": "bun",
+    "bun.lockb": "bun",
+    "package-lock.json": "npm",
+}
+
+
+def manifest(tree: Tree, folder: str) -> dict[str, Any] | None:
+    """None if it is not valid JSON."""
+    try:
+        found = json.loads(tree.text(folder, "package.json") or "{}")
+    except (ValueError, RecursionError):
+        return None
+    return found if isinstance(found, dict) else None
+
+
+def scripts(tree: Tree, folder: str) -> dict[str, str]:
+    """Without empty ones, and the one that `npm init` writes."""
+    listed = table(table(manifest(tree, folder)).get("scripts")).items()
+    return {
+        name: line for name, line in listed if isinstance(line, str) and line.strip() and "no test spec" not in line
+    }
+
+
+def manager(tree: Tree, folder: str) -> str:
+    for above in upwards(folder):
+        declared = str((manifest(tree, above) or {}).get("packageManager", "")).partition("@")[0]
+        locked = [name for lock, name in _LOCKS.items() if tree.has(above, lock)]
+        if found := [declared] * (declared in MANAGERS) + locked:
+            return found[0]
+    return "pnpm" if any(tree.has(above, "pnpm-workspace.yaml") for above in upwards(folder)) else "npm"
+
+
+def is_installed(tree: Tree, folder: str) -> bool:
+    """False for a package that has dependencies, and no place that holds them: its own, or that of its workspace."""
+    found = manifest(tree, folder) or {}
+    if not (found.get("dependencies") or found.get("devDependencies")):
+        return True
+    homes = [folder, *(above for above in paths.ancestors(folder) if folder in members(tree, above))]
+    return any(tree.has(home, name) for home in homes for name in ("node_modules", ".pnp.cjs"))
+
+
+def members(tree: Tree, folder: str) -> list[str]:
+    """The packages that a folder declares as its workspace."""
+    lerna, pnpm = parsed(tree.text(folder, "lerna.json")), tree.text(folder, "pnpm-workspace.yaml")
+    patterns = workspace_patterns(manifest(tree, folder) or {}, lerna, pnpm)
+    return matching(folder, patterns, tree.folders_with("package.json")) if patterns else []

@@ -1,0 +1,127 @@
+"""What the Python runners share: finding packages and their test files, and starting the project's interpreter."""
+
+import fnmatch
+import os
+import re
+import sys
+import tomllib
+from collections.abc import Iterator, Sequence
+
+from foreknow.base import paths, roles
+from foreknow.domain.verify.recipe import Call
+from foreknow.domain.verify.results import Results
+from foreknow.domain.verify.suite import Command, Suite, installed
+from foreknow.domain.verify.toolchains import pytest_options, python_environment
+from foreknow.domain.verify.tree import Tree, is_at_or_below, nearest
+from foreknow.graph.languages.javascript.manifests import matching, strings, table
+
+TEST_PATTERN = "(?:async )?def test"
+USUAL_NAMES = ("test_*.py", "*_test.py")
+
+_MANIFESTS = ("pyproject.toml", "setup.py", "setup.cfg", "pytest.ini", "pytest.toml", "tox.ini", "manage.py")
+_HOLDS_TESTS = re.compile(r"(?m)^class \w+\(.*Test.*\n(?s:.*?)^ +(?:async )?def test|^def test\w*\(\)|^import pytest")
+_COMPILED = ("pyx", "c", "cpp", "rs")
+
+
+class PythonSuite(Suite):
+    languages = ("python",)
+    why = "Python test files, with no declared command"
+    flags: Sequence[str] = ()  # of the declared command
+
+    def __init__(self, tree: Tree, folder: str, tests: Sequence[str], nested: list[str]) -> None:
+        super().__init__(tree, folder)
+        self.tests = tests
+        self.nested = nested  # packages inside this one, which are tested by themselves
+
+    def holds(self, path: str) -> bool:
+        return super().holds(path) and nearest(path, self.nested) is None
+
+    def is_run_by(self, call: Call) -> bool:
+        """Also where pytest starts in a folder above, and collects this one."""
+        if call.runner and call.runner.name == "pytest" and call.folder is not None:
+            given = pytest_options.of_call(self.tree, call.folder, call.runner.arguments)
+            starts = given.paths or pytest_options.test_paths(self.tree, call.folder) or [call.folder]
+            if given.includes(self.folder) and any(is_selected_by(self.folder, start) for start in starts):
+                return True
+        return super().is_run_by(call)
+
+    def lacks_library(self, results: Results) -> str:
+        for failed in results.failed:
+            missing = re.search(r"No module named '(\w+)'", failed.message)
+            if missing and not any(missing[1] in path.removesuffix(".py").split("/") for path in self.tree.files):
+                return missing[0]
+        return ""
+
+    def is_all(self, only: Sequence[str]) -> bool:
+        return not only or set(self.tests) <= set(only)
+
+    def launch(self, arguments: Sequence[str], is_whole: bool, shown: str) -> Command:
+        """`arguments` are the interpreter's."""
+        found = python_environment.of(self.tree, self.folder)
+        # A package of a larger project may import from the folders above it.
+        above = [] if self.is_own_project else [os.path.join(self.tree.root, up) for up in paths.ancestors(self.folder)]
+        roots = [*self._source_root(), self.place, *above, *filter(None, [os.environ.get("PYTHONPATH")])]
+        if found.python or found.launcher:
+            start = [found.python] if found.python else [*found.launcher, "python"]
+        elif list(arguments[:2]) == ["-m", "pytest"] and installed("pytest"):
+            start, arguments = ["pytest"], arguments[2:]
+        else:
+            start = ["python" if installed("python") and not installed("python3") else "python3"]
+        program = os.path.relpath(found.python, self.tree.home) if found.python else " ".join(start)
+        env = {**found.env, "PYTHONPATH": os.pathsep.join(roots)}
+        return Command([*start, *arguments], env, is_whole, shown[3:] if start == ["pytest"] else f"{program} {shown}")
+
+    @property
+    def is_own_project(self) -> bool:
+        """Whether the package has settings or an environment of its own, and so is tested from its own folder."""
+        marks = ("manage.py", "uv.lock", "poetry.lock", ".venv", "venv")
+        has_options = pytest_options.in_folder(self.tree, self.folder) is not None
+        return not self.folder or has_options or any(self.tree.has(self.folder, mark) for mark in marks)
+
+    def _source_root(self) -> list[str]:
+        """With `src` first, the tests see this code and not a copy that was installed earlier."""
+        prefix = paths.join(self.folder, "src") + "/"
+        inner = [path[len(prefix) :] for path in self.tree.files if path.startswith(prefix)]
+        tops = {path.partition("/")[0].removesuffix(".py") for path in inner if path.endswith(".py")}
+        if (
+            not tops
+            or tops & {"__init__", *sys.stdlib_module_names}
+            or any(paths.suffix(p) in _COMPILED for p in inner)
+        ):
+            return []
+        return [os.path.join(self.place, "src")]
+
+
+def tests_by_package(tree: Tree) -> dict[str, list[str]]:
+    """Returns the folder of each package, the root first, with the test files that lie in no package inside it."""
+    folders = [folder for folder in tree.folders_with(*_MANIFESTS) if folder and not roles.in_test_folder(f"{folder}/")]
+    packages: dict[str, list[str]] = {folder: [] for folder in ("", *folders)}
+    for path in tree.files:
+        if path.endswith(".py") and re.search(r"(?:^|/)(?:test[^/]*|[^/]*_tests?)\.py$", path):
+            is_usual = any(fnmatch.fnmatch(paths.basename(path), name) for name in USUAL_NAMES)
+            if is_usual or _holds_tests(path, tree.text(path)):
+                packages[nearest(path, folders) or ""].append(path)
+    return packages
+
+
+def uv_workspace_members(tree: Tree) -> Iterator[str]:
+    projects = tree.folders_with("pyproject.toml")
+    for root in (folder for folder in projects if "workspace" in tree.text(folder, "pyproject.toml")):
+        try:
+            tools = table(tomllib.loads(tree.text(root, "pyproject.toml")).get("tool"))
+        except ValueError:
+            continue
+        workspace = table(table(tools.get("uv")).get("workspace"))
+        excluded = (f"!{pattern}" for pattern in strings(workspace.get("exclude")))
+        yield from matching(root, [*strings(workspace.get("members")), *excluded], projects)
+
+
+def is_selected_by(path: str, start: str) -> bool:
+    return is_at_or_below(path, start) or ("*" in start and fnmatch.fnmatch(path, f"{start}*"))
+
+
+def _holds_tests(path: str, text: str) -> bool:
+    """For a file that pytest would not collect by its name. `testing.py` and `testutils.py` hold helpers."""
+    if re.match(r"test(?:ing|cases?|s?_?(?:utils?|helpers?|base|client))\.py", paths.basename(path)):
+        return False
+    return (paths.stem(path) in ("test", "tests") and "TestCase" in text) or _HOLDS_TESTS.search(text) is not None
