@@ -8,6 +8,8 @@ import os
 from collections.abc import Iterable
 from typing import NamedTuple
 
+from foreknow.base.redact import files
+
 MARK = "[redacted]"
 
 
@@ -29,9 +31,7 @@ def redact(text: str, known: Iterable[str] = ()) -> str:
 
 def redact_file(path: str, text: str, known: Iterable[str] = ()) -> str:
     """As `redact`, for the text of a file. Every line keeps its number."""
-    from foreknow.base.redact.files import is_settings
-
-    return replaced(text, _secret_spans(text, known, is_settings(path)), keep_lines=True)
+    return replaced(text, _secret_spans(text, known, files.is_settings(path)), keep_lines=True)
 
 
 def secrets(text: str) -> list[Secret]:

@@ -2,7 +2,7 @@
 
 import re
 
-from foreknow.base.redact import MARK, files
+from foreknow.base.redact import MARK, files, replaced
 
 # Most text fails this test, which spares the commit check the compiling of every pattern.
 _SUSPECT = r"(?i:pass|pwd|secret|token|credential|key|auth|://)|\d[A-Za-z]|[A-Za-z]\d\d|[a-z][A-Z][a-z]?[A-Z]"
@@ -47,7 +47,7 @@ def masked_manifest(path: str, text: str) -> str:
 
     A package or an export may be called `token`, so paths and version ranges stay.
     """
-    from foreknow.base.redact import patterns, replaced, values
+    from foreknow.base.redact import patterns, values
 
     matches = patterns.find(text, is_settings=files.is_settings(path))
     spans = [
