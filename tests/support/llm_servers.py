@@ -26,7 +26,7 @@ UNSURE = "refactor send_file in helpers.py"
 
 
 def votes(asked, gate="proceed", band="cheap", p=0.95, edges=(), rescues=(), question="Which folder?"):
-    """A reply for the faculties in a schema."""
+    """A reply for the topics in a schema."""
     everything = {
         "assumption": {"verdict": gate, "probability": p, "missing": "constraints", "question": question},
         "route": {"verdict": band, "probability": p},

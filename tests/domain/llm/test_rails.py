@@ -154,12 +154,13 @@ def mutated(rng, value):
 
 
 def test_a_reply_is_taken_exactly_if_it_keeps_to_the_schema():
-    rng, wanted, taken = random.Random(4), schema.schema(votes.FACULTIES), 0
+    topics = (votes.ASSUMPTION, votes.ROUTE, votes.IMPACT, votes.GOAL)
+    rng, wanted, taken = random.Random(4), schema.schema(topics), 0
     judge = jsonschema.Draft202012Validator(wanted)
     for _ in range(600):
         reply = mutated(rng, llm_servers.votes(wanted, edges=["a"], rescues=[("b", "why")]))
         try:
-            taken += bool(schema.parse(json.dumps(reply), votes.FACULTIES))
+            taken += bool(schema.parse(json.dumps(reply), topics))
         except NoProposal:
             assert not judge.is_valid(reply)
         else:

@@ -1,4 +1,4 @@
-"""One call for all that a check asks, less what the cache already holds for this task and this state of the code."""
+"""Gets a model's votes on all topics in one call, skipping those cached for this task and state of the code."""
 
 import hashlib
 import json
@@ -15,31 +15,31 @@ from foreknow.domain.llm.settings import Backend
 from foreknow.domain.llm.votes import Vote
 
 _CACHE = Schema("votes", 1, ("CREATE TABLE votes (key TEXT UNIQUE NOT NULL, value BLOB NOT NULL)",))
-_KEPT = 2000
-_SAVING = 0.1  # seconds
+_MOST_CACHED = 2000
+_SAVE_TIMEOUT = 0.1  # seconds
 
 
 class Answer(NamedTuple):
-    votes: dict[str, list[Vote]]  # by faculty
-    is_cached: bool  # all of it, so no call was made
+    votes: dict[str, list[Vote]]  # by topic
+    is_cached: bool  # every vote came from the cache, so no call was made
 
 
 def consult(
     backend: Backend, brief: Brief, state: str, folders: Sequence[str], deadline: Deadline, redact: Callable[[str], str]
 ) -> Answer:
-    """Each faculty is kept on its own, so that `route` and `substrate` get the same vote on one task."""
+    """The votes on a brief. Each topic is cached separately, so `route` and `substrate` get the same vote."""
     sent = prompt.cleaned(brief, redact)
     keys = {
         name: _digest(backend, state, brief.task, prompt.instructions([name]), prompt.message(sent, [name]))
         for name in brief.asked
     }
-    known = _cached_votes(folders, keys, deadline)
-    if not (wanted := [name for name in keys if name not in known]):
-        return Answer(known, True)
-    new = _call(backend, sent, wanted, deadline)
-    with suppress(DeadlinePassed):  # another run holds the cache; the votes are good all the same
+    cached = _cached_votes(folders, keys, deadline)
+    if not (missing := [name for name in keys if name not in cached]):
+        return Answer(cached, True)
+    new = _call(backend, sent, missing, deadline)
+    with suppress(DeadlinePassed):  # another run holds the cache; the votes are still valid
         _store_votes(folders, {keys[name]: new[name] for name in new})
-    return Answer(known | new, False)
+    return Answer(cached | new, False)
 
 
 @reruns_on_cache_fault
@@ -51,24 +51,24 @@ def _cached_votes(folders: Sequence[str], keys: dict[str, str], deadline: Deadli
 
 @reruns_on_cache_fault
 def _store_votes(folders: Sequence[str], votes_by_key: dict[str, list[Vote]]) -> None:
-    with open_cache(folders, _CACHE, Deadline(_SAVING)) as db:
+    with open_cache(folders, _CACHE, Deadline(_SAVE_TIMEOUT)) as db:
         rows = ((key, pack([*map(tuple, votes)])) for key, votes in votes_by_key.items())
         db.write_many("REPLACE INTO votes VALUES (?, ?)", rows)
-        db.write("DELETE FROM votes WHERE rowid <= (SELECT max(rowid) FROM votes) - ?", _KEPT)
+        db.write("DELETE FROM votes WHERE rowid <= (SELECT max(rowid) FROM votes) - ?", _MOST_CACHED)
 
 
-def _call(backend: Backend, sent: Brief, wanted: list[str], deadline: Deadline) -> dict[str, list[Vote]]:
+def _call(backend: Backend, sent: Brief, topics: list[str], deadline: Deadline) -> dict[str, list[Vote]]:
     deadline.check("preparing the question")
-    shape = schema.narrowed({name: len(sent.asked[name].get("files", ())) for name in wanted})
-    question = (backend, prompt.instructions(wanted), prompt.message(sent, wanted), shape, deadline)
+    reply_schema = schema.narrowed({name: len(sent.asked[name].get("files", ())) for name in topics})
+    request = (backend, prompt.instructions(topics), prompt.message(sent, topics), reply_schema, deadline)
     if backend.url:
         from foreknow.domain.llm import endpoint
 
-        text, tokens = endpoint.ask(*question)
-        return schema.parse(text, wanted, tokens)
+        text, tokens = endpoint.ask(*request)
+        return schema.parse(text, topics, tokens)
     from foreknow.domain.llm import claude
 
-    return schema.parse(claude.ask(*question), wanted)
+    return schema.parse(claude.ask(*request), topics)
 
 
 def _digest(*parts: object) -> str:

@@ -1,4 +1,4 @@
-"""The back end for any server with OpenAI's chat completions, such as Ollama or llama.cpp."""
+"""The back end for any server with an OpenAI-compatible chat completions API, such as Ollama or llama.cpp."""
 
 import http.client
 import json
@@ -15,54 +15,55 @@ from foreknow.domain.llm.schema import Token, decoded
 from foreknow.domain.llm.settings import Backend
 from foreknow.domain.llm.votes import NoProposal
 
-# Some servers list twenty other tokens beside each one.
+# Large, since some servers list twenty alternatives for each token.
 _MOST_BYTES = 4 << 20
-_OPTIONAL = {"temperature": 0, "max_tokens": 2000, "logprobs": True}
+_OPTIONAL_PARAMETERS = {"temperature": 0, "max_tokens": 2000, "logprobs": True}
 
 
 def ask(
     backend: Backend, system: str, user: str, schema: dict[str, Any], deadline: Deadline
 ) -> tuple[str, list[Token]]:
+    """The model's reply and its tokens' log probabilities, if given. Raises `NoProposal` if there is no reply."""
     request = {
         **({"model": backend.model} if backend.model else {}),
         "messages": [{"role": "system", "content": system}, {"role": "user", "content": user}],
         "response_format": {"type": "json_schema", "json_schema": {"name": "votes", "strict": True, "schema": schema}},
     }
-    url = _address(backend.url)
-    status, body = _post(url, request | _OPTIONAL, deadline)
-    # Reasoning models refuse these before they start any work.
-    if status in (400, 422) and any(name.encode() in body for name in _OPTIONAL):
+    url = _completions_url(backend.url)
+    status, body = _post(url, request | _OPTIONAL_PARAMETERS, deadline)
+    # Reasoning models reject the optional parameters before doing any work, so a retry is cheap.
+    if status in (400, 422) and any(name.encode() in body for name in _OPTIONAL_PARAMETERS):
         status, body = _post(url, request, deadline)
     if status != 200:
-        raise NoProposal("rate-limited" if status == 429 else "error", f"HTTP {status}{_complaint(body)}")
+        raise NoProposal("rate-limited" if status == 429 else "error", f"HTTP {status}{_error_suffix(body)}")
     try:
         choice = decoded(body)["choices"][0]
-        ending, refusal, text = choice.get("finish_reason"), *map(choice["message"].get, ("refusal", "content"))
+        finish_reason, refusal, text = choice.get("finish_reason"), *map(choice["message"].get, ("refusal", "content"))
     except (LookupError, TypeError, AttributeError):
         raise NoProposal("malformed", "the reply is not a chat completion") from None
-    if refusal or ending == "content_filter":
+    if refusal or finish_reason == "content_filter":
         raise NoProposal("refused", "the model refused")
-    if ending == "length":
+    if finish_reason == "length":
         raise NoProposal("cut-off", "the reply ends at the server's limit of tokens")
     if not isinstance(text, str):
         raise NoProposal("malformed", "the reply has no text")
     return text, _tokens(choice)
 
 
-def _address(given: str) -> str:
+def _completions_url(given: str) -> str:
     try:
         parts = urlsplit(given)
-        is_sound = parts.scheme in ("http", "https") and parts.hostname and parts.port != 0 and "@" not in parts.netloc
+        is_valid = parts.scheme in ("http", "https") and parts.hostname and parts.port != 0 and "@" not in parts.netloc
     except ValueError:
-        is_sound = False
-    if not is_sound:
+        is_valid = False
+    if not is_valid:
         raise SettingsError("the endpoint must look like http://HOST:PORT/v1; a key goes in FORGE_LLM_API_KEY")
     path = parts.path.rstrip("/").removesuffix("/chat/completions") if parts.path.strip("/") else "/v1"
     return parts._replace(path=f"{path}/chat/completions").geturl()
 
 
 def _post(url: str, request: dict[str, Any], deadline: Deadline) -> tuple[int, bytes]:
-    """In a thread, since a socket's limit holds for each read alone, and not at all for looking a name up."""
+    """The response's status and body. It runs in a thread, since a socket timeout is per read and excludes DNS."""
     outcome: list[tuple[int, bytes] | Exception] = []
 
     def exchange() -> None:
@@ -106,7 +107,7 @@ def _exchange(url: str, data: bytes, deadline: Deadline) -> tuple[int, bytes]:
 
 
 def _opener(url: str) -> urllib.request.OpenerDirector:
-    """It follows no redirect, so the text and the key go only where the user said, and loopback takes no proxy."""
+    """An opener that follows no redirects, so the text and key go only to the given URL. Loopback skips proxies."""
     opener = urllib.request.OpenerDirector()
     parts = urlsplit(url)
     host = parts.hostname or ""
@@ -119,7 +120,7 @@ def _opener(url: str) -> urllib.request.OpenerDirector:
     return opener
 
 
-def _complaint(body: bytes) -> str:
+def _error_suffix(body: bytes) -> str:
     try:
         error = decoded(body)["error"]
         return ": " + redact(str(error["message"] if isinstance(error, dict) else error))[:200]
@@ -129,7 +130,7 @@ def _complaint(body: bytes) -> str:
 
 def _tokens(choice: dict[str, Any]) -> list[Token]:
     try:
-        tokens = [(one["token"], float(one["logprob"])) for one in choice["logprobs"]["content"]]
+        tokens = [(entry["token"], float(entry["logprob"])) for entry in choice["logprobs"]["content"]]
     except (LookupError, TypeError, ValueError, OverflowError):
         return []
-    return tokens if all(isinstance(text, str) and logarithm < 1e-3 for text, logarithm in tokens) else []
+    return tokens if all(isinstance(text, str) and logprob < 1e-3 for text, logprob in tokens) else []

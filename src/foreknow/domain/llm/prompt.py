@@ -1,4 +1,4 @@
-"""What is sent: fixed instructions, and the task with a few facts as one JSON value, secrets removed."""
+"""Builds the prompt: fixed instructions, and the task with a few facts as one JSON value, without secrets."""
 
 import json
 from collections.abc import Callable, Collection, Mapping
@@ -40,35 +40,41 @@ _INSTRUCTIONS = {
 
 
 class Brief(NamedTuple):
+    """Everything that is sent to the model, apart from the instructions."""
+
     task: str
-    facts: dict[str, Any]  # what the repository says of the task
-    asked: dict[str, dict[str, Any]]  # each faculty, with what only it needs
+    facts: dict[str, Any]  # what the repository shows about the task
+    asked: dict[str, dict[str, Any]]  # the topics to vote on, each with its own material
 
 
 def cleaned(brief: Brief, redact: Callable[[str], str]) -> Brief:
-    """Redacted first and cut afterwards, since half a secret is no longer recognised."""
-    return Brief(_cut(redact(brief.task), _LONGEST_TASK), _cleaned(brief.facts, redact), _cleaned(brief.asked, redact))
+    """The brief redacted and then shortened: in that order, since half a secret is no longer recognised."""
+    return Brief(
+        _shorten(redact(brief.task), _LONGEST_TASK), _cleaned(brief.facts, redact), _cleaned(brief.asked, redact)
+    )
 
 
-def instructions(faculties: Collection[str]) -> str:
-    return "\n".join([_PREFACE, *(f"- `{name}`: {text}" for name, text in _INSTRUCTIONS.items() if name in faculties)])
+def instructions(topics: Collection[str]) -> str:
+    """The system prompt for these topics."""
+    return "\n".join([_PREFACE, *(f"- `{name}`: {text}" for name, text in _INSTRUCTIONS.items() if name in topics)])
 
 
-def message(brief: Brief, faculties: Collection[str]) -> str:
-    own = {name: material for name, material in brief.asked.items() if material and name in faculties}
-    text = json.dumps({"task": brief.task, **brief.facts, **own}, ensure_ascii=False)
+def message(brief: Brief, topics: Collection[str]) -> str:
+    """The user message for these topics."""
+    by_topic = {name: material for name, material in brief.asked.items() if material and name in topics}
+    text = json.dumps({"task": brief.task, **brief.facts, **by_topic}, ensure_ascii=False)
     # Claude Code would read `@path` as a request to attach that file. A byte that is not UTF-8 cannot be sent.
     return text.replace("@", "\\u0040").encode(errors="backslashreplace").decode()
 
 
 def _cleaned(value: Any, redact: Callable[[str], str]) -> Any:
     if isinstance(value, str):
-        return _cut(redact(value), _LONGEST_FACT)
+        return _shorten(redact(value), _LONGEST_FACT)
     if isinstance(value, Mapping):
-        return {key: _cleaned(one, redact) for key, one in value.items()}
-    return [_cleaned(one, redact) for one in value] if isinstance(value, list) else value
+        return {key: _cleaned(item, redact) for key, item in value.items()}
+    return [_cleaned(item, redact) for item in value] if isinstance(value, list) else value
 
 
-def _cut(text: str, most: int) -> str:
-    """A request stands before or after what is pasted, so both ends stay."""
+def _shorten(text: str, most: int) -> str:
+    """Cuts out the middle, since a request usually comes before or after pasted text."""
     return text if len(text) <= most else f"{text[: most * 3 // 4]} [...] {text[-(most // 4) :]}"

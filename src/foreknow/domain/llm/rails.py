@@ -1,4 +1,4 @@
-"""Whether a vote may move an answer. Pure functions: the model proposes, and these decide."""
+"""The guard rails: pure functions that decide whether a model's vote may change an answer."""
 
 import re
 from collections.abc import Collection, Iterable, Mapping, Sequence
@@ -16,19 +16,23 @@ from foreknow.domain.task.settings import NEVER, Routing, Tier
 from foreknow.domain.task.tier import Route, tier_at
 from foreknow.search import terms
 
-_BOTTOMS = (0.0, 0.25, 0.55)  # the least score of each band
-_STEP = 0.01  # scores have two decimals
-_ANY_QUESTION = "What exactly should change, and what would show that it has?"
+_BAND_FLOORS = (0.0, 0.25, 0.55)  # the least score of each band
+_SCORE_STEP = 0.01  # scores have two decimals
+_DEFAULT_QUESTION = "What exactly should change, and what would show that it has?"
 
 
 class Routed(NamedTuple):
+    """A route after a vote on its band."""
+
     route: Route
     ruling: Ruling
-    raised_to: Tier | None = None  # only where nobody watches
-    escalate_to: Tier | None = None
+    raised_to: Tier | None = None  # applied only in unattended mode
+    escalate_to: Tier | None = None  # only suggested
 
 
 class Edge(NamedTuple):
+    """A reference to a target that the model proposed, and that the file's text confirms."""
+
     path: str
     name: str  # of a target
     line: int
@@ -38,26 +42,27 @@ class Edge(NamedTuple):
 def gate(
     verdict: ClarityVerdict, reading: Reading, grounding: Grounding, vote: Vote, rails: Rails
 ) -> tuple[ClarityVerdict, Ruling]:
-    """The two readings of completeness are on different scales, so only their verdicts are compared."""
+    """Applies a vote to the clarity verdict. Only verdicts are compared, since the scores have different scales."""
     asks = vote.verdict == votes.ASK
     if asks == verdict.should_ask:
         return verdict, Ruling(vote, votes.AGREED)
     if asks:
-        rail = "not-an-edit" if verdict.intent != intent.EDIT else _doubt(vote, rails)
+        rail = "not-an-edit" if verdict.intent != intent.EDIT else _confidence_rail(vote, rails)
     else:
-        rail = _floor_of_clearing(verdict, reading, grounding) or _caution(vote, rails)
+        rail = _rail_against_clearing(verdict, reading, grounding) or _rail_against_relaxing(vote, rails)
     if rail:
         return verdict, Ruling(vote, votes.OVERRULED, rail)
     if not asks:
         reasons = ["a model reads it as complete", *verdict.reasons]
         return verdict._replace(should_ask=False, gaps=[], reasons=reasons), Ruling(vote, votes.CLEARED)
     key = "success_criteria" if vote.missing in ("", "none") else vote.missing
-    gap = Gap(key, "a model reads it as incomplete", vote.question or _ANY_QUESTION)
+    gap = Gap(key, "a model reads it as incomplete", vote.question or _DEFAULT_QUESTION)
     tightened = verdict._replace(should_ask=True, gaps=[gap], reasons=[gap.description, *verdict.reasons])
     return tightened, Ruling(vote, votes.TIGHTENED)
 
 
-def _floor_of_clearing(verdict: ClarityVerdict, reading: Reading, grounding: Grounding) -> str:
+def _rail_against_clearing(verdict: ClarityVerdict, reading: Reading, grounding: Grounding) -> str:
+    """The rail, if any, that keeps a model from withdrawing a question about the task."""
     written = [name for name in grounding.names if name.mention.kind != WORD and not name.mention.pasted]
     is_placed = any(name.status in (DEFINED, MENTIONED) for name in grounding.names)
     if any(name.status == ABSENT for name in grounding.names):
@@ -73,95 +78,103 @@ def _floor_of_clearing(verdict: ClarityVerdict, reading: Reading, grounding: Gro
 
 
 def band(route: Route, vote: Vote, rails: Rails, rules: Routing, is_unattended: bool) -> Routed:
-    voted, held = votes.BANDS.index(vote.verdict), _band_of(route.score)
-    if voted == held:
+    """Applies a vote to the route. It may lower the tier, but raises it only in unattended mode."""
+    voted, current = votes.BANDS.index(vote.verdict), _band_of(route.score)
+    if voted == current:
         return Routed(route, Ruling(vote, votes.AGREED))
-    if voted < held:
-        score = max(round(_BOTTOMS[voted + 1] - _STEP, 2), rails.signal_floor if route.is_hard else 0)
-        if rail := _caution(vote, rails) or ("signalFloor" if _band_of(score) >= held else ""):
+    if voted < current:
+        score = max(round(_BAND_FLOORS[voted + 1] - _SCORE_STEP, 2), rails.signal_floor if route.is_hard else 0)
+        if rail := _rail_against_relaxing(vote, rails) or ("signalFloor" if _band_of(score) >= current else ""):
             return Routed(route, Ruling(vote, votes.OVERRULED, rail))
         reasons = [f"a model puts it in the {vote.verdict} band", *route.reasons]
         lowered = route._replace(tier=tier_at(score, rules.tiers), score=score, reasons=reasons)
         return Routed(lowered, Ruling(vote, votes.LOWERED, "signalFloor" if _band_of(score) > voted else ""))
-    earned = held
+    allowed = current
     if is_unattended and rails.bidirectional:
         is_premium = vote.verdict == votes.PREMIUM and vote.probability >= rules.raise_confidence
-        earned = 2 if is_premium else 1 if vote.probability >= rules.mid_confidence else held
-    # A model's word never buys the top tier.
-    raised = _above(route.tier, earned, rules.tiers[:-1]) if earned > held else None
-    wished = _above(raised or route.tier, voted, rules.tiers[:-1] if rules.top_tier == NEVER else rules.tiers)
-    return Routed(route, Ruling(vote, votes.RAISED if raised else votes.DEFERRED), raised, wished)
+        allowed = 2 if is_premium else 1 if vote.probability >= rules.mid_confidence else current
+    # A vote never raises the route to the top tier.
+    raised = _higher_tier(route.tier, allowed, rules.tiers[:-1]) if allowed > current else None
+    suggested = _higher_tier(raised or route.tier, voted, rules.tiers[:-1] if rules.top_tier == NEVER else rules.tiers)
+    return Routed(route, Ruling(vote, votes.RAISED if raised else votes.DEFERRED), raised, suggested)
 
 
 def _band_of(score: float) -> int:
-    return sum(score >= bottom for bottom in _BOTTOMS[1:])
+    return sum(score >= bottom for bottom in _BAND_FLOORS[1:])
 
 
-def _above(held: Tier, band: int, tiers: Sequence[Tier]) -> Tier | None:
-    tier = tier_at(_BOTTOMS[band], tiers) if tiers else held
-    return tier if tier.below > held.below else None
+def _higher_tier(current: Tier, band: int, tiers: Sequence[Tier]) -> Tier | None:
+    tier = tier_at(_BAND_FLOORS[band], tiers) if tiers else current
+    return tier if tier.below > current.below else None
 
 
 def edges(
     proposed: Iterable[Vote], names: Collection[str], texts: Mapping[str, str], least: float
 ) -> tuple[list[Edge], list[Ruling]]:
-    """`texts` has those of the proposed files that the repository holds, and `names` are those of the targets."""
+    """Keeps the proposed dependents whose text really contains a target's name, and rules on each vote.
+
+    `texts` has the proposed files that exist, and `least` is the lowest probability that is accepted.
+    """
     kept, rulings = [], []
-    for vote in _first_of_each(proposed):
+    for vote in _first_per_file(proposed):
         if vote.verdict != votes.YES:
             rulings.append(Ruling(vote, votes.AGREED))
         elif vote.file not in texts:
             rulings.append(Ruling(vote, votes.OVERRULED, "no-such-file"))
-        elif not (found := reference(texts[vote.file], names)):
+        elif not (match := reference(texts[vote.file], names)):
             rulings.append(Ruling(vote, votes.OVERRULED, "no-reference"))
         elif vote.probability < least:
             rulings.append(Ruling(vote, votes.OVERRULED, "impactThreshold"))
         else:
-            kept.append(Edge(vote.file, *found, vote.probability))
+            kept.append(Edge(vote.file, *match, vote.probability))
             rulings.append(Ruling(vote, votes.VERIFIED))
     return kept, rulings
 
 
 def reference(text: str, names: Collection[str]) -> tuple[str, int] | None:
-    """The first of these names that the text holds as a whole word, and its line."""
-    held = [re.escape(name) for name in sorted(names, key=len, reverse=True) if name and name in text]
-    found = re.search(rf"(?<!\w)(?:{'|'.join(held)})(?!\w)", text) if held else None
-    return (found[0], text.count("\n", 0, found.start()) + 1) if found else None
+    """The first of these names to occur as a whole word in the text, with its line number."""
+    present = [re.escape(name) for name in sorted(names, key=len, reverse=True) if name and name in text]
+    match = re.search(rf"(?<!\w)(?:{'|'.join(present)})(?!\w)", text) if present else None
+    return (match[0], text.count("\n", 0, match.start()) + 1) if match else None
 
 
 def rescues(proposed: Iterable[Vote], off_goal: Collection[str], goal: str, rails: Rails) -> list[Ruling]:
-    """A file only ever moves from off the goal to on it: those whose ruling is `VERIFIED`."""
-    wanted = _stems(goal)
+    """Rules on votes that off-goal files do serve the goal. Those ruled `VERIFIED` move; none moves the other way."""
+    goal_stems = _stems(goal)
     rulings = []
-    for vote in _first_of_each(proposed):
+    for vote in _first_per_file(proposed):
         if vote.verdict != votes.YES:
             rulings.append(Ruling(vote, votes.AGREED))
             continue
         if vote.file not in off_goal:
             rail = "not-off-goal"
         else:
-            rail = "no-goal-reference" if wanted.isdisjoint(_stems(vote.reason)) else _caution(vote, rails)
+            rail = (
+                "no-goal-reference"
+                if goal_stems.isdisjoint(_stems(vote.reason))
+                else _rail_against_relaxing(vote, rails)
+            )
         rulings.append(Ruling(vote, votes.OVERRULED if rail else votes.VERIFIED, rail))
     return rulings
 
 
 def _stems(text: str) -> set[str]:
-    """Of the words that say something, so that "update the file" refers to no goal."""
-    said = [piece for token in terms.tokens(text) for piece in terms.pieces(token)]
-    return set(map(terms.stem, clarity.details_in(said))) - {"goal"}
+    """The stems of the specific words only, so that "update the file" refers to no goal."""
+    pieces = [piece for token in terms.tokens(text) for piece in terms.pieces(token)]
+    return set(map(terms.stem, clarity.details_in(pieces))) - {"goal"}
 
 
-def _first_of_each(proposed: Iterable[Vote]) -> list[Vote]:
+def _first_per_file(proposed: Iterable[Vote]) -> list[Vote]:
     first: dict[str, Vote] = {}
     for vote in proposed:
         first.setdefault(vote.file, vote)
     return list(first.values())
 
 
-def _doubt(vote: Vote, rails: Rails) -> str:
+def _confidence_rail(vote: Vote, rails: Rails) -> str:
     return "" if vote.probability >= rails.min_confidence else "minConfidence"
 
 
-def _caution(vote: Vote, rails: Rails) -> str:
+def _rail_against_relaxing(vote: Vote, rails: Rails) -> str:
     """The rail, if any, against a vote that would lower caution."""
-    return _doubt(vote, rails) if rails.bidirectional else "bidirectional"
+    return _confidence_rail(vote, rails) if rails.bidirectional else "bidirectional"

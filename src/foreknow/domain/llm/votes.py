@@ -1,18 +1,21 @@
-"""What a model may propose, and what became of it."""
+"""A model's votes, and the rulings on them."""
 
 from typing import NamedTuple
 
 from foreknow.base.errors import ForeknowError
 
-FACULTIES = ASSUMPTION, ROUTE, IMPACT, GOAL = "assumption", "route", "impact", "goalAnchor"
+# The topics that a model votes on.
+ASSUMPTION, ROUTE, IMPACT, GOAL = "assumption", "route", "impact", "goalAnchor"
 
 ASK, PROCEED = "ask", "proceed"
-BANDS = CHEAP, MID, PREMIUM = "cheap", "mid", "premium"
+PREMIUM = "premium"
+BANDS = ("cheap", "mid", PREMIUM)
 YES, NO = "yes", "no"
 
-# Where a probability comes from.
+# A probability comes from the reply's tokens, or is stated by the model.
 TOKENS, STATED = "tokens", "stated"
 
+# The provenance of a ruling: what became of the vote.
 AGREED, CLEARED, TIGHTENED = "llm-agreed", "llm-cleared", "llm-tightened"
 LOWERED, RAISED, DEFERRED = "llm-lowered", "llm-raised", "llm-raise-deferred"
 VERIFIED, OVERRULED = "llm-verified", "llm-overruled"
@@ -29,13 +32,15 @@ class Vote(NamedTuple):
 
 
 class Ruling(NamedTuple):
+    """A vote, and what the rails did with it."""
+
     vote: Vote
     provenance: str
     overruled_by: str = ""  # the rail that stopped it
 
 
 class NoProposal(ForeknowError):
-    """The model gave nothing that can be used. The message never quotes what was sent."""
+    """The model gave no usable reply. The message never quotes what was sent."""
 
     def __init__(self, code: str, detail: str) -> None:
         super().__init__(detail)

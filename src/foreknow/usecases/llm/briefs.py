@@ -1,4 +1,4 @@
-"""What a model is shown for each faculty: a few facts from the repository, never whole files."""
+"""Collects what a model is shown for each topic: a few facts from the repository, never whole files."""
 
 from collections.abc import Iterator, Sequence
 from itertools import islice
@@ -20,24 +20,26 @@ from foreknow.usecases.shared.local_secrets import Redactor
 from foreknow.usecases.task.preflight import Preflight
 
 _MOST_NAMES = 12
-_MOST_LEADS = 5
-_MOST_HOLDERS, _MOST_READ = 300, 60  # a name that more files hold says little about any of them
+_MOST_LIKELY_FILES = 5
+_MOST_FILES_PER_NAME = 300  # a name that occurs in more files says little about any of them
+_MOST_READ = 60  # files
 _LONGEST_LINE = 300  # a longer one is generated
 _MOST_CHANGED_LINES = 12
 _NAMED_BY_FOLDER = ("__init__", "index", "mod", "lib", "main")
 
 
-def of_task(checked: Preflight, redact: Redactor) -> dict[str, Any]:
-    # Out of its sentence, a password looks like any other name.
-    public = redact(checked.task)
-    written = (name for name in checked.grounding.names if name.places or not name.mention.pasted)
+def of_task(preflight: Preflight, redact: Redactor) -> dict[str, Any]:
+    """The names that the task mentions, and its likely files."""
+    # Names are checked against the redacted task: out of its sentence, a password looks like any name.
+    public = redact(preflight.task)
+    written = (name for name in preflight.grounding.names if name.places or not name.mention.pasted)
     names = islice((name for name in written if name.mention.text in public), _MOST_NAMES)
     return {
         "names": [
             {"name": name.mention.text, "status": name.status, "in": [place.path for place in name.places[:3]]}
             for name in names
         ],
-        "likelyFiles": [file.path for file in checked.likely[:_MOST_LEADS]],
+        "likelyFiles": [file.path for file in preflight.likely[:_MOST_LIKELY_FILES]],
     }
 
 
@@ -61,14 +63,14 @@ def names_of(graph: CodeGraph, targets: Sequence[Target]) -> dict[str, Target]:
 
 
 def dependents(impact: Impact) -> set[str]:
-    """The files for which the graph needs no help."""
-    return {target.path for target in impact.targets} | {one.path for one in impact.files if one.relation == REVERSE}
+    """The targets' files, and those that the graph already knows to depend on them."""
+    return {target.path for target in impact.targets} | {file.path for file in impact.files if file.relation == REVERSE}
 
 
 def of_impact(
     root: str, graph: CodeGraph, impact: Impact, names: dict[str, Target], redact: Redactor
 ) -> dict[str, Any] | None:
-    """None if no other file holds a target's name, since then no proposal could be kept."""
+    """The targets, and lines of unlinked files that mention them. None if there are none, so no vote could count."""
     candidates = list(islice(_candidates(root, graph, names, dependents(impact), redact), MOST_FILES))
     targets = [f"{target.path}:{target.qualname}".rstrip(":") for target in impact.targets[:_MOST_NAMES]]
     return {"targets": targets, "files": candidates} if candidates else None
@@ -77,26 +79,29 @@ def of_impact(
 def _candidates(
     root: str, graph: CodeGraph, names: dict[str, Target], known: set[str], redact: Redactor
 ) -> Iterator[dict[str, str]]:
-    rarest_first = sorted((graph.holding(name, _MOST_HOLDERS) for name in names), key=len)
-    holders = dict.fromkeys(path for files in rarest_first for path in files)
-    unlinked = (path for path in holders if path not in known and not roles.is_doc(path))  # a document does not break
+    rarest_first = sorted((graph.holding(name, _MOST_FILES_PER_NAME) for name in names), key=len)
+    containing = dict.fromkeys(path for files in rarest_first for path in files)
+    unlinked = (
+        path for path in containing if path not in known and not roles.is_doc(path)
+    )  # a document does not break
     for path in islice(filter(_may_be_quoted, unlinked), _MOST_READ):
         text = read_text(root, path) or ""
-        if found := rails.reference(text, names):
-            line = text.split("\n", found[1])[found[1] - 1].strip()
+        if match := rails.reference(text, names):
+            line = text.split("\n", match[1])[match[1] - 1].strip()
             if len(line) <= _LONGEST_LINE:
                 yield {"file": path, "line": redact.file(path, line)}
 
 
 def of_anchor(anchor: Anchor, redact: Redactor) -> dict[str, Any]:
+    """The goal, and the first changed lines of each off-goal file."""
     changes = {change.path: change for change in anchor.work.changes}
-    files = [{"file": path, "change": _start_of(changes[path], redact)} for path in anchor.off_goal[:MOST_FILES]]
+    files = [{"file": path, "change": _first_lines(changes[path], redact)} for path in anchor.off_goal[:MOST_FILES]]
     return {"goal": anchor.goal, "onGoal": anchor.on_goal[:MOST_FILES], "files": files}
 
 
-def _start_of(change: FileChange, redact: Redactor) -> str:
+def _first_lines(change: FileChange, redact: Redactor) -> str:
     sides = (side for hunk in change.hunks for side in (("removed", hunk.removed), ("added", hunk.added)))
-    # Each side whole, so that a key over several lines is still one secret.
+    # Each side is redacted whole, so that a key that spans several lines is recognised.
     shown = (
         f"{label}: {line.strip()}"
         for label, lines in sides
@@ -107,6 +112,6 @@ def _start_of(change: FileChange, redact: Redactor) -> str:
 
 
 def _may_be_quoted(path: str) -> bool:
-    """Where secrets are kept, a pattern is too weak a guard."""
+    """False for a file that may hold secrets, where redaction by patterns is not safe enough."""
     name = paths.basename(path).lower()
     return not name.startswith((".", "id_", "secret", "credential")) and not holds_secrets(path)

@@ -1,4 +1,4 @@
-"""`forge impact`, with the dependents that the model proposes if that layer is on."""
+"""`forge impact`, with the dependents that a model proposes if a model is enabled."""
 
 from foreknow.usecases.impact.impact_report import Options, Report
 from foreknow.usecases.shared.project import Project

@@ -1,14 +1,14 @@
-"""`forge preflight`, with the model's vote on clarity if that layer is on."""
+"""`forge preflight`, with a model's vote on clarity if a model is enabled."""
 
 from foreknow.usecases.shared.project import Project
 from foreknow.usecases.task.preflight import Preflight, preflight
 
 
 def reviewed_preflight(project: Project, task: str) -> Preflight:
-    checked = preflight(project, task)
+    result = preflight(project, task)
     if not project.settings.uses_model:
-        return checked
+        return result
     from foreknow.usecases.llm.review import Case, review
 
-    case, audit = review(project, Case(checked))
-    return (case.checked or checked)._replace(llm=audit)
+    case, audit = review(project, Case(result))
+    return (case.checked or result)._replace(llm=audit)

@@ -1,4 +1,4 @@
-"""`forge route`, with the model's vote on the tier if that layer is on."""
+"""`forge route`, with a model's vote on the tier if a model is enabled."""
 
 from foreknow.domain.task.policy import Request
 from foreknow.usecases.shared.project import Project
@@ -6,10 +6,10 @@ from foreknow.usecases.task.route import Routing, route
 
 
 def reviewed_route(project: Project, task: str, request: Request) -> Routing:
-    checked, routing = route(project, task, request)
+    preflight, routing = route(project, task, request)
     if not project.settings.uses_model:
         return routing
     from foreknow.usecases.llm.review import Case, review
 
-    case, audit = review(project, Case(checked, routing, judges_clarity=False))
+    case, audit = review(project, Case(preflight, routing, judges_clarity=False))
     return (case.routing or routing)._replace(llm=audit)
