@@ -1,4 +1,4 @@
-"""Opens one page in Chromium, and keeps the browser off the network unless that was asked for."""
+"""Opens a page in Chromium with Playwright. Only loopback is reachable, unless `remote` is set."""
 
 import asyncio
 import base64
@@ -22,57 +22,58 @@ if TYPE_CHECKING:
 Result = TypeVar("Result")
 
 DESKTOP, PHONE = (1280, 800), (375, 667)
-TALLEST = 8000  # pixels of a page that a screenshot holds
+TALLEST = 8000  # the greatest height of a screenshot, in pixels
 
 _PROGRAMS = ("chromium", "chromium-browser", "google-chrome", "google-chrome-stable", "chrome", "microsoft-edge")
-_QUIET = ("--disable-gpu", "--disable-quic", "--force-color-profile=srgb")
+_BASE_FLAGS = ("--disable-gpu", "--disable-quic", "--force-color-profile=srgb")
 _LOOPBACK = ("localhost", "*.localhost", "127.0.0.1")
-_HELD_BACK = "ERR_PROXY_CONNECTION_FAILED"
-_NOWHERE = "nowhere.invalid"
-_CALLS = "settle, overflow, mark, declared, texts, paint, canvas, step, trap, unreached, doubtful, focus, blur"
+_BLOCKED_ERROR = "ERR_PROXY_CONNECTION_FAILED"
+_DEAD_PROXY = "nowhere.invalid"
+_PAGE_FUNCTIONS = "settle, overflow, mark, declared, texts, paint, canvas, step, trap, unreached, doubtful, focus, blur"
 _IDLE_MS = 3000
 
 
 class NoBrowser(ForeknowError):
-    """The message says how to get one."""
+    """Playwright or Chromium is missing. The message says how to install it."""
 
 
 class PageError(ForeknowError):
-    pass
+    """The page could not be opened or checked."""
 
 
 class Tab:
-    """A loaded page, with our scripts in it."""
+    """A loaded page, with its console errors and blocked requests."""
 
     def __init__(self, page: "Page", remote: bool) -> None:
         self.page = page
-        self.errors: list[tuple[str, str]] = []  # where, and what
+        self.errors: list[tuple[str, str]] = []  # URL and message
         self.blocked: list[str] = []
         self.last_url, self.status = "", 0  # of the page itself, after its redirects
         self.is_sandboxed = True
         self._remote = remote
         self._scripts: JSHandle | None = None
         self._blank: Page | None = None
-        page.on("console", self._logged)
+        page.on("console", self._on_console)
         page.on(
             "pageerror", lambda error: self.errors.append(("", f"uncaught {error.name or 'error'}: {error.message}"))
         )
-        page.on("request", self._requested)
-        page.on("response", self._answered)
-        page.on("requestfailed", self._requested)
+        page.on("request", self._on_request)
+        page.on("response", self._on_response)
+        page.on("requestfailed", self._on_request)
         page.on(
             "websocket",
             lambda socket: None if remote or targets.is_local(socket.url) else self.blocked.append(socket.url),
         )
 
     async def call(self, name: str, argument: object = None) -> Any:
+        """Calls a function of the scripts in `in_page/`, which are injected on first use."""
         if self._scripts is None:
             source = "\n".join(map(_script, ("elements.js", "styles.js", "keyboard.js")))
-            self._scripts = await self.page.evaluate_handle(f"() => {{\n{source}\nreturn {{ {_CALLS} }}; }}")
+            self._scripts = await self.page.evaluate_handle(f"() => {{\n{source}\nreturn {{ {_PAGE_FUNCTIONS} }}; }}")
         return await self._scripts.evaluate(f"(ours, argument) => ours.{name}(argument)", argument)
 
     async def compare(self, name: str, pictures: Sequence[bytes], **details: object) -> Any:
-        """In a page of its own, since the checked one may forbid images."""
+        """Calls a function of `pixels.js` on screenshots, in a blank page, since the checked one may forbid images."""
         if self._blank is None:
             self._blank = await self.page.context.new_page()
             await self.page.bring_to_front()
@@ -88,21 +89,21 @@ class Tab:
         whole = {"x": 0, "y": 0, "width": 2 * DESKTOP[0], "height": TALLEST}
         return await self.page.screenshot(full_page=True, clip=whole, caret="initial")  # type: ignore[arg-type]
 
-    def _answered(self, response: "Response") -> None:
+    def _on_response(self, response: "Response") -> None:
         if response.url == self.last_url:
             self.status = response.status
 
-    def _requested(self, request: "Request") -> None:
+    def _on_request(self, request: "Request") -> None:
         if request.is_navigation_request() and request.frame == self.page.main_frame:
             self.last_url = request.url
-        if not self._remote and (_HELD_BACK in (request.failure or "") or not targets.is_local(request.url)):
+        if not self._remote and (_BLOCKED_ERROR in (request.failure or "") or not targets.is_local(request.url)):
             self.blocked.append(request.url)
 
-    def _logged(self, message: "ConsoleMessage") -> None:
+    def _on_console(self, message: "ConsoleMessage") -> None:
         url = message.location.get("url", "")
-        is_our_doing = not self._remote and _HELD_BACK in message.text
-        # The browser asks for an icon that the page never named.
-        if message.type == "error" and not is_our_doing and not url.endswith("/favicon.ico"):
+        is_blocked_request = not self._remote and _BLOCKED_ERROR in message.text
+        # The browser requests a favicon even if the page names none.
+        if message.type == "error" and not is_blocked_request and not url.endswith("/favicon.ico"):
             self.errors.append((url, message.text))
 
 
@@ -111,6 +112,7 @@ def _script(name: str) -> str:
 
 
 def visit(url: str, remote: bool, seconds: float, work: Callable[[Tab], Awaitable[Result]]) -> Result:
+    """Starts a browser, opens the URL and runs `work` on it, all within `seconds` (0 for no limit)."""
     _find_playwright()
     from playwright.async_api import Error, async_playwright
 
@@ -141,11 +143,11 @@ async def _open(browser: "Browser", url: str, remote: bool) -> Tab:
 
     context = await browser.new_context(
         viewport={"width": DESKTOP[0], "height": DESKTOP[1]},
-        proxy={"server": f"http://{_NOWHERE}", "bypass": "*"} if remote else None,
+        proxy={"server": f"http://{_DEAD_PROXY}", "bypass": "*"} if remote else None,
         accept_downloads=False,
         ignore_https_errors=not remote,  # a development server signs its own certificate
     )
-    context.set_default_timeout(0)  # the whole visit has one limit
+    context.set_default_timeout(0)  # `visit` sets one timeout for everything
     await context.add_init_script(_script("listeners.js"))
     tab = Tab(await context.new_page(), remote)
     fault = ""
@@ -164,17 +166,17 @@ async def _open(browser: "Browser", url: str, remote: bool) -> Tab:
 
 
 def _flags(url: str, remote: bool) -> list[str]:
-    """A proxy that does not exist holds back redirects, WebSockets and the browser's calls to its maker alike.
+    """Chromium's flags. A proxy that does not exist blocks redirects, WebSockets and the browser's own requests.
 
-    Refusing to resolve names is not enough by itself: Chromium answers that by asking a public name server why.
+    Blocking DNS is not enough by itself: Chromium then probes a public name server.
     """
-    closed = [*_QUIET, f"--proxy-server=http://{_NOWHERE}"]
-    if remote:  # the page's own context goes around the proxy
-        return [*closed, f"--host-resolver-rules=MAP {_NOWHERE} ~NOTFOUND"]
+    offline = [*_BASE_FLAGS, f"--proxy-server=http://{_DEAD_PROXY}"]
+    if remote:  # the page's own context bypasses the proxy
+        return [*offline, f"--host-resolver-rules=MAP {_DEAD_PROXY} ~NOTFOUND"]
     host = urlsplit(url).hostname or ""
     hosts = [*_LOOPBACK, *([host] if host.startswith("127.") else [])]
     return [
-        *closed,
+        *offline,
         f"--proxy-bypass-list=<-loopback>;[::1];{';'.join(hosts)}",
         f"--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE ::1, EXCLUDE {', EXCLUDE '.join(hosts)}",
         "--webrtc-ip-handling-policy=disable_non_proxied_udp",
@@ -192,6 +194,7 @@ def _find_playwright() -> None:
 
 
 async def _launch(playwright: "Playwright", flags: list[str]) -> tuple["Browser", bool]:
+    """Starts Chromium. Also returns whether it runs in its sandbox."""
     from playwright.async_api import Error
 
     advice = "install Chromium (`apt install chromium`, or `playwright install chromium`), or name it in FORGE_CHROMIUM"
@@ -216,14 +219,14 @@ async def _launch(playwright: "Playwright", flags: list[str]) -> tuple["Browser"
 
 def _usual_places(playwright: "Playwright") -> list[str]:
     windows = (os.environ[name] for name in ("PROGRAMFILES", "PROGRAMFILES(X86)", "LOCALAPPDATA") if name in os.environ)
-    makers = (r"Google\Chrome\Application\chrome.exe", r"Microsoft\Edge\Application\msedge.exe")
+    programs_inside = (r"Google\Chrome\Application\chrome.exe", r"Microsoft\Edge\Application\msedge.exe")
     return [
         playwright.chromium.executable_path,
         *(f"/Applications/{name}.app/Contents/MacOS/{name}" for name in ("Chromium", "Google Chrome")),
-        *(os.path.join(folder, maker) for folder in windows for maker in makers),
+        *(os.path.join(folder, program) for folder in windows for program in programs_inside),
     ]
 
 
 def _first_line(error: Exception) -> str:
-    """Without the name of the Playwright call that it starts with."""
+    """An error's first line, without the name of the Playwright call that it starts with."""
     return str(error).partition("\n")[0].split(": ", 1)[-1]

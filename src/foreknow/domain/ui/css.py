@@ -1,4 +1,4 @@
-"""Style sheets as flat lists of rules, with the places where they are broken."""
+"""Parses CSS, Sass and Less into a flat list of rules, and reports syntax errors."""
 
 import re
 from collections.abc import Iterable, Iterator
@@ -9,18 +9,18 @@ from foreknow.domain.ui.records import Declaration, Problem, Rule, Sheet
 from foreknow.domain.ui.tokens import Token, inside, significant, spelled, tokens
 
 SIGILS = {"scss": "$", "less": "@"}
-UNKNOWN = "var(--unknown-until-run)"  # stands for what a template or a script fills in
+UNKNOWN = "var(--unknown-until-run)"  # stands for a value that a template or script fills in
 
 _DEEPEST = 60
 _END = "end-of-the-sheet"
 _NOT_STYLES = frozenset({"font-face", "font-feature-values", "font-palette-values", "counter-style", "page"})
-_HOLES = re.compile(r"\{\{[^{}]*\}\}|\{%[^{}]*%\}|<[%?][^<>]*[%?]>|[$#@]\{[^{}]*\}")
+_INTERPOLATIONS = re.compile(r"\{\{[^{}]*\}\}|\{%[^{}]*%\}|<[%?][^<>]*[%?]>|[$#@]\{[^{}]*\}")
 _LITERALS = r"""("(?:\\.|[^"\\\n])*+"?|'(?:\\.|[^'\\\n])*+'?|url\([^()'"]*\)|/\*(?s:.*?)(?:\*/|\Z))"""
 _PREPROCESSED = {
     "scss": re.compile(_LITERALS + r"|//.*|!default\b|(?:\b\w+\.)?\$([\w-]+)(\s*:)?"),
     "less": re.compile(_LITERALS + r"|//.*|@(?!(?:media|import|supports|font-face|keyframes)\b)([\w-]+)(\s*:)?"),
 }
-_FAULTS = {
+_ERROR_MESSAGES = {
     "bad-string": "a string is never closed",
     "eof-in-string": "a string is never closed",
     "bad-url": "a url() is malformed",
@@ -29,55 +29,55 @@ _FAULTS = {
 
 
 def read(sheet: Sheet, text: str, first_line: int = 1, dialect: str = "css") -> None:
-    """Adds the rules of `text`. A dialect other than `css` is read for what it shares with CSS, without complaint."""
-    reader = _Reader(sheet, first_line, dialect, text)
-    reader.block(reader.parts, "", "", is_top=True)
+    """Adds the rules of `text` to the sheet. Other dialects are read as far as they are CSS, and give no errors."""
+    parser = _CssParser(sheet, first_line, dialect, text)
+    parser.block(parser.parts, "", "", is_top=True)
 
 
 def declarations(sheet: Sheet, text: str, first_line: int) -> list[Declaration]:
-    """Those of a `style` attribute."""
-    own = Sheet(sheet.path, [], sheet.problems)
-    reader = _Reader(own, first_line, "css", text)
-    reader.has_columns = False
-    reader.block(reader.parts, "", "")
-    return own.rules[0].declarations
+    """The declarations of a `style` attribute."""
+    scratch = Sheet(sheet.path, [], sheet.problems)
+    parser = _CssParser(scratch, first_line, "css", text)
+    parser.has_columns = False
+    parser.block(parser.parts, "", "")
+    return scratch.rules[0].declarations
 
 
 def token_name(variable: str) -> str:
-    """A variable as one writes its use. Those of Sass and Less are held as custom properties."""
+    """How a variable is written where it is used. Those of Sass and Less are stored as custom properties."""
     dialect, _, name = variable[2:].partition("__")
     return SIGILS[dialect] + name if dialect in SIGILS and name else f"var({variable})"
 
 
 def _as_css(text: str, dialect: str) -> str:
-    def variable(found: re.Match[str]) -> str:
-        if found[1] or not found[2]:
-            return found[1] or ""
-        return f"--{dialect}__{found[2]}{found[3]}" if found[3] else f"var(--{dialect}__{found[2]})"
+    def variable(match: re.Match[str]) -> str:
+        if match[1] or not match[2]:
+            return match[1] or ""
+        return f"--{dialect}__{match[2]}{match[3]}" if match[3] else f"var(--{dialect}__{match[2]})"
 
     return _PREPROCESSED[dialect].sub(variable, text) if dialect in _PREPROCESSED else text
 
 
-class _Reader:
+class _CssParser:
     def __init__(self, sheet: Sheet, first_line: int, dialect: str, text: str) -> None:
         self.sheet, self.offset, self.has_columns = sheet, first_line - 1, dialect == "css"
         self.is_strict = dialect == "css"
         # The tokenizer starts a line at a form feed or a lone CR, and git does not.
         text = text.replace("\f", " ").replace("\r", " ")
-        if not self.is_strict or _HOLES.search(re.sub(_LITERALS, "", text)):
+        if not self.is_strict or _INTERPOLATIONS.search(re.sub(_LITERALS, "", text)):
             self.is_strict = False
-            text = _as_css(_HOLES.sub(lambda hole: UNKNOWN + "\n" * hole[0].count("\n"), text), dialect)
-        # CSS closes whatever is open at the end of a file. A last word that goes missing shows that it had to.
+            text = _as_css(_INTERPOLATIONS.sub(lambda match: UNKNOWN + "\n" * match[0].count("\n"), text), dialect)
+        # CSS silently closes open blocks at the end. If this sentinel is not at the top level, one was open.
         self.parts = tinycss2.parse_component_value_list(f"{text}\n{_END}")
         is_closed = self.parts[-1].type == "ident"
-        faults = list(_faults(self.parts))
-        for fault in faults[:1]:
-            self.complain(*fault)
-        if not is_closed and not faults:
-            self._unclosed(self.parts[-1])
+        errors = list(_syntax_errors(self.parts))
+        for error in errors[:1]:
+            self.complain(*error)
+        if not is_closed and not errors:
+            self._report_unclosed(self.parts[-1])
         _drop_end(self.parts)
-        # One fault in the brackets garbles all that follows it.
-        self.is_strict = self.is_strict and is_closed and not faults
+        # After one bracket error, further errors would be noise.
+        self.is_strict = self.is_strict and is_closed and not errors
 
     def complain(self, token: Token, detail: str) -> None:
         if self.is_strict:
@@ -88,14 +88,14 @@ class _Reader:
         rule = Rule(selector, [], condition=condition)
         self.sheet.rules.append(rule)
         applied: list[tuple[str, int]] = []
-        at = len(self.sheet.rules) - 1
+        position = len(self.sheet.rules) - 1
         for node in tinycss2.parse_blocks_contents(_without_hacks(parts), skip_comments=True, skip_whitespace=True):
             if node.type == "declaration" and is_top and self.is_strict:
                 self.complain(node, f"the declaration of `{node.name}` is outside any rule")
             elif node.type == "declaration":
                 self._declare(rule, node)
             elif node.type == "qualified-rule":
-                self.block(node.content, _nested(selector, spelled(node.prelude)), condition)
+                self.block(node.content, _nested_selector(selector, spelled(node.prelude)), condition)
             elif node.type == "error":
                 self.complain(node, "expected a rule, as `a { }`" if is_top else "expected `property: value`")
             elif node.lower_at_keyword == "apply":
@@ -105,26 +105,26 @@ class _Reader:
                 around = "" if is_plain else f"@{node.lower_at_keyword} {spelled(node.prelude)} "
                 self.block(node.content, ":root" if node.lower_at_keyword == "theme" else selector, condition + around)
         if applied:
-            self.sheet.rules[at] = rule._replace(classes=tuple(applied))
+            self.sheet.rules[position] = rule._replace(classes=tuple(applied))
 
     def _declare(self, rule: Rule, node: Token) -> None:
         is_custom = node.name.startswith("--")
         name, value = node.name if is_custom else node.lower_name, significant(node.value)
-        is_sound = True
+        is_valid = True
         if not is_custom and ":" in value and not name.endswith("filter"):
             self.complain(node, f"a `;` is missing after the value of `{name}`")
-            is_sound = False
+            is_valid = False
         elif not is_custom and not value:
             self.complain(node, f"`{name}` has no value")
         line = node.source_line + self.offset
-        is_strict = self.is_strict and is_sound and not is_custom
+        is_strict = self.is_strict and is_valid and not is_custom
         rule.declarations.append(Declaration(name, node.value, line, self.offset, "", is_strict))
 
-    def _unclosed(self, token: Token) -> None:
-        """Names the innermost thing that is open, since it took the closing brackets of the others."""
+    def _report_unclosed(self, token: Token) -> None:
+        """Reports the innermost open block, since it consumed the closing brackets of the outer ones."""
         last = inside(token)[-1:]
         if last and last[0].type != "ident":
-            self._unclosed(last[0])
+            self._report_unclosed(last[0])
         elif token.type == "comment":
             self.complain(token, "a comment is never closed")
         else:
@@ -135,16 +135,16 @@ def _never_closed(block: Token) -> str:
     return f"`{f'{block.name}(' if block.type == 'function' else block.type[0]}` is never closed"
 
 
-def _faults(parts: list[Token], around: Token = None, depth: int = 0) -> Iterator[tuple[Token, str]]:
+def _syntax_errors(parts: list[Token], around: Token = None, depth: int = 0) -> Iterator[tuple[Token, str]]:
     if depth > _DEEPEST:
         raise RecursionError  # here, and not halfway through the work on all files
     for part in parts:
         if part.type == "error" and part.kind == "}" and around:
             yield around, _never_closed(around)
         elif part.type == "error":
-            yield part, _FAULTS.get(part.kind, f"`{part.kind}` closes nothing")
+            yield part, _ERROR_MESSAGES.get(part.kind, f"`{part.kind}` closes nothing")
         elif inner := inside(part):
-            yield from _faults(inner, part, depth + 1)
+            yield from _syntax_errors(inner, part, depth + 1)
 
 
 def _drop_end(parts: list[Token]) -> None:
@@ -156,29 +156,37 @@ def _drop_end(parts: list[Token]) -> None:
 
 def _without_hacks(parts: list[Token]) -> Iterable[Token]:
     """Leaves out the `*` of `*zoom: 1` and of Tailwind's `--color-*: initial`, and the `<!-- -->` of old pages."""
-    for at, part in enumerate(parts):
+    for position, part in enumerate(parts):
         if part.type == "literal":
-            after = parts[at + 1 : at + 3]
+            after = parts[position + 1 : position + 3]
             if part.value == "*" and len(after) == 2 and after[0].type == "ident" and after[1] == ":":
                 continue
-            if part.value == "*" and at and parts[at - 1].type == "ident" and parts[at - 1].value.startswith("--"):
+            if (
+                part.value == "*"
+                and position
+                and parts[position - 1].type == "ident"
+                and parts[position - 1].value.startswith("--")
+            ):
                 continue
             if part.value in ("<!--", "-->"):
                 continue
         yield part
 
 
-def _nested(outer: str, inner: str) -> str:
+def _nested_selector(outer: str, inner: str) -> str:
     if not outer:
         return inner
-    # Nesting multiplies lists of selectors, so the first of the outer ones stands for all.
+    # Nesting multiplies selector lists, so only the first outer selector is used.
     outer = selectors(outer)[0][:500]
-    return ", ".join(one.replace("&", outer) if "&" in one else f"{outer} {one}" for one in selectors(inner))
+    return ", ".join(
+        selector.replace("&", outer) if "&" in selector else f"{outer} {selector}" for selector in selectors(inner)
+    )
 
 
 def selectors(text: str) -> list[str]:
+    """Splits a selector list at its top-level commas."""
     if "(" not in text and "[" not in text:
-        return [one.strip() for one in text.split(",")]
+        return [selector.strip() for selector in text.split(",")]
     groups: list[list[Token]] = [[]]
     for part in tokens(text):
         if part == ",":

@@ -1,4 +1,4 @@
-"""The design gate. Pure: values in, violations out."""
+"""The design gate: checks design values against the fingerprint, a style preset and WCAG contrast."""
 
 import re
 from collections.abc import Callable, Iterable, Iterator, Sequence
@@ -9,104 +9,105 @@ from foreknow.domain.ui.fingerprint import Fingerprint, spelled
 from foreknow.domain.ui.records import COLOUR, FONT, KINDS, RADIUS, SHADOW, SPACING, Check, Pair, Use, Value, Violation
 from foreknow.domain.ui.style_presets import StylePreset
 
-_AMONG = {COLOUR: "palette", SPACING: "spacing scale", FONT: "fonts", RADIUS: "radii", SHADOW: "shadows"}
-_ANOTHER_COLOUR = 0.1  # in Oklab; beyond it one colour cannot stand in for another
+_KIND_NAMES = {COLOUR: "palette", SPACING: "spacing scale", FONT: "fonts", RADIUS: "radii", SHADOW: "shadows"}
+_ANOTHER_COLOUR = 0.1  # in Oklab; a colour further away is not suggested as a replacement
 _UTILITY = re.compile(r"-?(?:space-[xy]|gap-[xy]|[a-z]+)(?=-|$)")
 
 
 class DesignVerdict(NamedTuple):
     violations: list[Violation]
     checks: list[Check]
-    slop: float
-    conform: float | None  # None without a fingerprint
+    slop: float  # the distance from the nearest generic template
+    conform: float | None  # the share of values that are off the fingerprint; None without one
 
 
 def judge(
     uses: Sequence[Use],
     pairs: Iterable[Pair],
-    own: Fingerprint | None,
-    taste: StylePreset,
+    minted: Fingerprint | None,
+    preset: StylePreset,
     is_excused: Callable[[Use], bool],
 ) -> DesignVerdict:
-    """Only what is new counts: not a value of the fingerprint, nor one that `is_excused`."""
-    fresh = [use for use in uses if not (own and (use.is_indirect or own.has(use)))]
-    fresh = [use for use in fresh if not is_excused(use)]
-    firsts: dict[str, dict[Value, Use]] = {kind: {} for kind in KINDS}
-    for use in sorted(fresh, key=lambda use: use.is_indirect):
-        firsts[use.kind].setdefault(use.value, use)
-    new = " new" if own else ""
-    found: list[tuple[str, str, list[Violation]]] = []
-    if own:
-        strays = [_stray(use, own) for use in fresh]
-        found.append(("fingerprint", f"{len(strays)} off the project's fingerprint", strays))
+    """Runs every check. Values that are in the `minted` fingerprint, or that `is_excused`, do not count."""
+    new_uses = [use for use in uses if not (minted and (use.is_indirect or minted.has(use)))]
+    new_uses = [use for use in new_uses if not is_excused(use)]
+    first_uses: dict[str, dict[Value, Use]] = {kind: {} for kind in KINDS}
+    for use in sorted(new_uses, key=lambda use: use.is_indirect):
+        first_uses[use.kind].setdefault(use.value, use)
+    new = " new" if minted else ""
+    results: list[tuple[str, str, list[Violation]]] = []
+    if minted:
+        strays = [_off_fingerprint(use, minted) for use in new_uses]
+        results.append(("fingerprint", f"{len(strays)} off the project's fingerprint", strays))
     for name, kind, most in (
-        ("colors", COLOUR, taste.colours),
-        ("radii", RADIUS, taste.radii),
-        ("shadows", SHADOW, taste.shadows),
+        ("colors", COLOUR, preset.colours),
+        ("radii", RADIUS, preset.radii),
+        ("shadows", SHADOW, preset.shadows),
     ):
-        detail = f"{len(firsts[kind])}{new}, at most {most}"
-        found.append((name, detail, list(_too_many(name, list(firsts[kind].values()), most, new))))
-    if not own:
-        found.append(("spacing", *_off_scale(firsts[SPACING], taste.on_scale)))
-    weak = [pair for pair in pairs if not (own and fingerprint.pair_key(pair) in own.weak_pairs)]
-    faint = list(dict.fromkeys(low_contrast(weak)))
-    found.append(("contrast", f"{len(faint)} below WCAG AA", faint))
-    slop, detail, generic = _generic(firsts, taste.slop)
-    found.append(("generic", detail, generic))
-    checks = [Check(name, not violations, detail) for name, detail, violations in found]
+        detail = f"{len(first_uses[kind])}{new}, at most {most}"
+        results.append((name, detail, list(_too_many(name, list(first_uses[kind].values()), most, new))))
+    if not minted:
+        results.append(("spacing", *_off_scale(first_uses[SPACING], preset.on_scale)))
+    unaccepted = [pair for pair in pairs if not (minted and fingerprint.pair_key(pair) in minted.weak_pairs)]
+    faint = list(dict.fromkeys(low_contrast(unaccepted)))
+    results.append(("contrast", f"{len(faint)} below WCAG AA", faint))
+    slop, detail, generic = _check_generic(first_uses, preset.slop)
+    results.append(("generic", detail, generic))
+    checks = [Check(name, not violations, detail) for name, detail, violations in results]
     conform = None
-    if own:
-        conform = round(sum(map(len, firsts.values())) / max(1, len({use[:2] for use in uses})), 2)
-        detail = f"{conform} from the project's fingerprint, at most {taste.conform}"
-        checks.append(Check("conform", conform <= taste.conform, detail))
-    violations = dict.fromkeys(one for _, _, violations in found for one in violations)
-    return DesignVerdict(sorted(violations, key=lambda one: one.place[:2]), checks, slop, conform)
+    if minted:
+        conform = round(sum(map(len, first_uses.values())) / max(1, len({use[:2] for use in uses})), 2)
+        detail = f"{conform} from the project's fingerprint, at most {preset.conform}"
+        checks.append(Check("conform", conform <= preset.conform, detail))
+    violations = dict.fromkeys(violation for _, _, violations in results for violation in violations)
+    return DesignVerdict(sorted(violations, key=lambda violation: violation.place[:2]), checks, slop, conform)
 
 
 def low_contrast(pairs: Iterable[Pair]) -> Iterator[Violation]:
+    """Yields a violation for each pair below WCAG AA, with the nearest colour that passes."""
     for pair in pairs:
         least = colour.required(pair.is_large)
         if (ratio := colour.ratio(pair.foreground, pair.background)) < least:
             better = colour.nearest_passing(pair.foreground, pair.background, least)
-            both = f"{pair.foreground.spelled} on {pair.background.hex}"
-            detail = f"{both}{pair.note} has contrast {colour.shown(ratio):.2f}, below {least:g}"
+            colours = f"{pair.foreground.spelled} on {pair.background.hex}"
+            detail = f"{colours}{pair.note} has contrast {colour.shown(ratio):.2f}, below {least:g}"
             nearest = better.hex if better else ""
             ground = colour.nearest_background(pair.foreground, pair.background, least)
-            cure = f"{nearest} is enough" + (f", or {ground.hex} as the background" if ground else "")
-            yield Violation("contrast", pair.place, f"{detail}; {cure}", COLOUR, both, nearest)
+            advice = f"{nearest} is enough" + (f", or {ground.hex} as the background" if ground else "")
+            yield Violation("contrast", pair.place, f"{detail}; {advice}", COLOUR, colours, nearest)
 
 
-def _stray(use: Use, own: Fingerprint) -> Violation:
-    detail = f"{_both(use)} is not in the project's {_AMONG[use.kind]}"
-    options = [(spelled(value), _token(use, own.values[use.kind][value])) for value in own.nearest(use)]
+def _off_fingerprint(use: Use, minted: Fingerprint) -> Violation:
+    detail = f"{_describe(use)} is not in the project's {_KIND_NAMES[use.kind]}"
+    options = [(spelled(value), _suggested_token(use, minted.values[use.kind][value])) for value in minted.nearest(use)]
     if not options:
         return Violation("fingerprint", use.place, detail, use.kind, use.written)
     detail += "; nearest is " + ", or ".join(f"{token} ({value})" if token else value for value, token in options)
     return Violation("fingerprint", use.place, detail, use.kind, use.written, options[0][0], options[-1][1])
 
 
-def _token(use: Use, names: Sequence[str]) -> str:
-    """A class for a class, with the same utility, and a variable for anything else."""
+def _suggested_token(use: Use, names: Sequence[str]) -> str:
+    """The token to suggest: for a Tailwind class, a class of the same utility, and otherwise a variable."""
     variables = [name for name in names if fingerprint.is_variable(name)]
     classes = [name for name in names if not fingerprint.is_variable(name)]
-    mine = _UTILITY.match(use.written.rpartition(":")[2]) if use.is_class else None
-    if mine and classes and (theirs := _UTILITY.match(classes[0])):
-        step = re.sub(r"^-[xytrblse]{1,2}(?=-|$)(?<!-sm)", "", classes[0][theirs.end() :]).partition("/")[0]
-        return mine[0] + step
-    if mine and (theme := re.fullmatch(rf"(?:var\(--{use.kind}-|theme\(\w+\.)(.+)\)", next(iter(variables), ""))):
-        return f"{mine[0]}-{theme[1].replace('.', '-')}".removesuffix("-DEFAULT")
+    utility = _UTILITY.match(use.written.rpartition(":")[2]) if use.is_class else None
+    if utility and classes and (known_utility := _UTILITY.match(classes[0])):
+        step = re.sub(r"^-[xytrblse]{1,2}(?=-|$)(?<!-sm)", "", classes[0][known_utility.end() :]).partition("/")[0]
+        return utility[0] + step
+    if utility and (theme := re.fullmatch(rf"(?:var\(--{use.kind}-|theme\(\w+\.)(.+)\)", next(iter(variables), ""))):
+        return f"{utility[0]}-{theme[1].replace('.', '-')}".removesuffix("-DEFAULT")
     return next(iter(variables), "")
 
 
-def _both(use: Use) -> str:
-    """As it was written, and as it is compared where that reads differently."""
+def _describe(use: Use) -> str:
+    """A value as it was written, followed by its normalized form if that looks different."""
     value = spelled(use.value)
     is_plain = use.written.lower().strip("'\"") == value or (use.kind in (SHADOW, FONT) and not use.is_class)
     return use.written if is_plain or value in use.written.lower() else f"{use.written} ({value})"
 
 
 def _too_many(name: str, uses: Sequence[Use], most: int, new: str) -> Iterator[Violation]:
-    """Points at the first value over the limit, and at the one among the others that could replace it."""
+    """Reports the first value over the limit, with the nearest earlier value as its replacement."""
     if len(uses) > most:
         extra = uses[most]
         kept = (use.value for use in uses[:most])
@@ -114,43 +115,52 @@ def _too_many(name: str, uses: Sequence[Use], most: int, new: str) -> Iterator[V
         if near and extra.kind == COLOUR and colour.distance(str(extra.value), near) > _ANOTHER_COLOUR:
             near = ""
         noun = "colours" if name == "colors" else name
-        detail = f"too many{new} {noun}: {len(uses)}, at most {most}; {_both(extra)} is the first over the limit"
+        detail = f"too many{new} {noun}: {len(uses)}, at most {most}; {_describe(extra)} is the first over the limit"
         yield Violation(
             name, extra.place, detail + (f", and nearest is {near}" if near else ""), extra.kind, extra.written, near
         )
 
 
 def _off_scale(spacing: dict[Value, Use], least: float) -> tuple[str, list[Violation]]:
+    """A summary, and the lengths that are off the spacing scale if less than the `least` share is on it."""
     # An em is on the scale if it would be at the usual size of text.
-    plain = {
+    unscaled = {
         value: next((size for factor in use.scales if (size := round(float(value) * factor, 1)) % 4 == 0), value)
         for value, use in spacing.items()
     }
-    base, share = fingerprint.scale(plain.values())
+    base, share = fingerprint.scale(unscaled.values())
     if base is None:
         return "no spacing", []
     violations = []
     for value, use in spacing.items() if share < least else ():
-        if not fingerprint.is_on_scale(float(plain[value]), base):
+        if not fingerprint.is_on_scale(float(unscaled[value]), base):
             near = spelled(float(max(1, round(float(value) / base)) * base))
-            detail = f"{_both(use)} is off the {base}px spacing scale; nearest is {near}"
+            detail = f"{_describe(use)} is off the {base}px spacing scale; nearest is {near}"
             violations.append(Violation("spacing", use.place, detail, SPACING, use.written, near))
     return f"{share:.0%} on a {base}px scale, at least {least:.0%}", violations
 
 
-def _generic(firsts: dict[str, dict[Value, Use]], least: float) -> tuple[float, str, list[Violation]]:
-    template, far = templates.closest(firsts)
-    detail = f"{far} from {template.name if far < 1 else 'any template'}, at least {least}"
-    if far >= least:
-        return far, detail, []
+def _check_generic(first_uses: dict[str, dict[Value, Use]], least: float) -> tuple[float, str, list[Violation]]:
+    """The distance from the nearest generic template, a summary, and a violation if it is under `least`."""
+    template, distance = templates.closest(first_uses)
+    detail = f"{distance} from {template.name if distance < 1 else 'any template'}, at least {least}"
+    if distance >= least:
+        return distance, detail, []
     shared = [
-        next((use for use in uses.values() if templates.is_like(kind, use.value, template) and _is_telling(use)), None)
-        for kind, uses in firsts.items()
+        next(
+            (use for use in uses.values() if templates.is_like(kind, use.value, template) and _is_distinctive(use)),
+            None,
+        )
+        for kind, uses in first_uses.items()
     ]
-    signs = [use for use in shared if use]
-    listed = ", ".join(use.written if use.is_class or use.kind != SHADOW else "a soft shadow" for use in signs)
-    return far, detail, [Violation("generic", signs[0].place, f"too close to a generic template: {detail} ({listed})")]
+    examples = [use for use in shared if use]
+    listed = ", ".join(use.written if use.is_class or use.kind != SHADOW else "a soft shadow" for use in examples)
+    return (
+        distance,
+        detail,
+        [Violation("generic", examples[0].place, f"too close to a generic template: {detail} ({listed})")],
+    )
 
 
-def _is_telling(use: Use) -> bool:
+def _is_distinctive(use: Use) -> bool:
     return use.kind != COLOUR or colour.hue(str(use.value)) is not None

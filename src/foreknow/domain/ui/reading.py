@@ -1,4 +1,4 @@
-"""From the text of interface files to their design values."""
+"""Parses interface files into design values, colour pairs and problems."""
 
 from collections.abc import Collection, Mapping
 from typing import NamedTuple
@@ -18,14 +18,16 @@ SUFFIXES = (*_STYLES, *_MARKUP, *_COMPONENTS, *_SCRIPTS)
 
 
 class Context(NamedTuple):
-    """What the rest of the project says about the files that are read."""
+    """Variables, classes and the Tailwind version from the rest of the project."""
 
     variables: Mapping[str, str] = {}
-    classes: Collection[str] = ()  # its own, which look like Tailwind's
+    classes: Collection[str] = ()  # the project's own classes that look like Tailwind's
     tailwind: int = 3
 
 
 class Reading(NamedTuple):
+    """What was parsed from a set of interface files."""
+
     uses: list[Use]
     pairs: list[Pair]
     problems: list[Problem]
@@ -33,25 +35,27 @@ class Reading(NamedTuple):
 
 
 def is_readable(path: str) -> bool:
+    """Whether the path has a supported suffix."""
     return paths.suffix(path).lower() in SUFFIXES
 
 
 def is_interface(path: str, text: str) -> bool:
-    """Of the plain scripts, only one with JSX, styles or a theme is."""
+    """False for a plain script without JSX, styles or a theme. True for every other file."""
     return paths.suffix(path).lower() not in _SCRIPTS or scripts.may_have_styles(path, text)
 
 
 def read(texts: Mapping[str, str], context: Context, with_pairs: bool = True) -> Reading:
+    """Parses files, given as text by path. They share their variables."""
     sheets = [_sheet(path, text) for path, text in texts.items()]
     rules = [rule for sheet in sheets for rule in sheet.rules]
-    known = Variables(rules, context.variables)
-    own = {*context.classes, *tailwind.lookalikes(rules)}
+    variables = Variables(rules, context.variables)
+    own_classes = {*context.classes, *tailwind.lookalikes(rules)}
     for sheet in sheets:
-        tailwind.expand(sheet, known.shared, own, context.tailwind)
-    uses = values.uses(sheets, known)
-    found = [pair for sheet in sheets if with_pairs for pair in pairs.pairs(sheet, known)]
+        tailwind.expand(sheet, variables.shared, own_classes, context.tailwind)
+    uses = values.uses(sheets, variables)
+    colour_pairs = [pair for sheet in sheets if with_pairs for pair in pairs.pairs(sheet, variables)]
     problems = sorted({problem for sheet in sheets for problem in sheet.problems})
-    return Reading(uses, found, problems, Context(known.shared, own, context.tailwind))
+    return Reading(uses, colour_pairs, problems, Context(variables.shared, own_classes, context.tailwind))
 
 
 def _sheet(path: str, text: str) -> Sheet:

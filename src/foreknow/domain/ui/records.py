@@ -1,4 +1,4 @@
-"""What the readers of interface files give, and what the gates find."""
+"""Records for parsed interface files, and for the results of checks."""
 
 from typing import NamedTuple
 
@@ -6,7 +6,7 @@ from foreknow.domain.ui.colour import Colour
 from foreknow.domain.ui.tokens import Token
 
 COLOUR, SPACING, FONT, RADIUS, SHADOW = KINDS = ("color", "spacing", "font", "radius", "shadow")
-PILL = 9999.0  # stands for every radius that rounds an edge off fully
+PILL = 9999.0  # stands for any radius that rounds an edge fully
 Value = str | float  # pixels for spacing and radii
 
 
@@ -14,9 +14,9 @@ class Declaration(NamedTuple):
     name: str
     value: list[Token]
     line: int
-    offset: int | None = None  # makes a token's own line the file's; None where the value was not written as CSS
+    offset: int | None = None  # added to a token's line to get the file's; None if it was not written as CSS
     source: str = ""  # the Tailwind class that it stands for
-    is_strict: bool = False  # plain CSS, in which a word that is no colour is a mistake
+    is_strict: bool = False  # plain CSS, where an unknown colour is an error
     token: str | None = None  # for an entry of a script's theme, how a style sheet names it
 
 
@@ -25,7 +25,7 @@ class Rule(NamedTuple):
 
     selector: str  # empty for an element
     declarations: list[Declaration]
-    parent: int | None = None  # the element's, as a place in the sheet's rules
+    parent: int | None = None  # the index of the parent element's rule in the sheet
     condition: str = ""  # the at-rules around it, or the state of the element
     classes: tuple[tuple[str, int], ...] = ()  # the element's, each with its line
     has_text: bool = True
@@ -45,32 +45,38 @@ class Problem(NamedTuple):
 
 
 class Sheet(NamedTuple):
+    """The rules and parse problems of one file."""
+
     path: str
     rules: list[Rule]
     problems: list[Problem]
 
 
 class Place(NamedTuple):
+    """A line of a file, or an element of a rendered page."""
+
     path: str
     line: int = 0
     selector: str = ""  # in a rendered page
     element: int | None = None  # its number there, for the marks on the screenshot
-    is_dark: bool = False  # as it is in the dark colour scheme
+    is_dark: bool = False  # seen in the dark colour scheme
 
 
 class Use(NamedTuple):
+    """One occurrence of a design value."""
+
     kind: str
     value: Value
     place: Place
     written: str
     token: str = ""  # the custom property that this defines, or the Tailwind class
-    is_indirect: bool = False  # reached through a custom property, whose definition answers for it
+    is_indirect: bool = False  # it comes from a custom property, and is checked where that is defined
     is_class: bool = False
-    scales: tuple[float, ...] = ()  # undo the size of text in a rendered length that may have been an em or a rem
+    scales: tuple[float, ...] = ()  # factors to a 16px font size, for a rendered length that may have been em or rem
 
 
 class Pair(NamedTuple):
-    """Text on its background."""
+    """A text colour with its background."""
 
     foreground: Colour
     background: Colour
@@ -99,6 +105,8 @@ class Violation(NamedTuple):
 
 
 class Check(NamedTuple):
+    """The outcome of one named check."""
+
     name: str
     passed: bool
     detail: str

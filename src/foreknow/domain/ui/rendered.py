@@ -1,4 +1,4 @@
-"""What a page looks like: its computed design values, the colours behind its text, and its width on a phone."""
+"""Measures a rendered page: its computed design values, the colours behind its text, and its overflow on a phone."""
 
 from collections.abc import Iterator, Mapping, Sequence
 from typing import Any
@@ -10,30 +10,31 @@ from foreknow.domain.ui.fingerprint import spelled
 from foreknow.domain.ui.records import Pair, Place, Use, Violation
 from foreknow.domain.ui.tokens import tokens
 
-Found = Mapping[str, Any]  # as the scripts in the page give it
+PageData = Mapping[str, Any]  # as the scripts in the page give it
 
 _CLEAR = Colour(0, 0, 0, 0)
 _WORST_SHARE = 0.1  # of a text's pixels may lie on a worse background than the one that is judged
 _FEWEST_PIXELS = 4
 
 
-def place(found: Found) -> Place:
-    return Place("", 0, found["selector"], found["element"])
+def place(element: PageData) -> Place:
+    return Place("", 0, element["selector"], element["element"])
 
 
 async def uses(tab: Tab) -> list[Use]:
-    found = []
-    for one in await tab.call("declared"):
-        kind = values.kind_of(one["name"])
-        scales = tuple(16 / size for size in (one["size"], one["rootSize"]) if size)
-        for value, _ in values.read(kind, tokens(one["value"]), one["name"]):
-            found.append(Use(kind, value, place(one), spelled(value), scales=scales))
-    return found
+    """The design values that the page's author set."""
+    page_uses = []
+    for declaration in await tab.call("declared"):
+        kind = values.kind_of(declaration["name"])
+        scales = tuple(16 / size for size in (declaration["size"], declaration["rootSize"]) if size)
+        for value, _ in values.read(kind, tokens(declaration["value"]), declaration["name"]):
+            page_uses.append(Use(kind, value, place(declaration), spelled(value), scales=scales))
+    return page_uses
 
 
 async def pairs(tab: Tab) -> tuple[list[Pair], int]:
     """Each text on its background, in the dark scheme too if the page has one, and how many could not be judged."""
-    found: list[Pair] = []
+    colour_pairs: list[Pair] = []
     unjudged, before = 0, None
     for scheme in ("light", "dark"):
         await tab.page.emulate_media(color_scheme="dark" if scheme == "dark" else "light")
@@ -49,24 +50,26 @@ async def pairs(tab: Tab) -> tuple[list[Pair], int]:
             ink = colour.parse(text["color"])
             if ink and ink.alpha and (is_seen or (is_elsewhere and text["isPlain"])):
                 note = f" ({text['words']!r}{', dark scheme' if scheme == 'dark' else ''})"
-                both = _colours(ink, text["layers"], page, behind if is_seen else ())
+                both = _effective_colours(ink, text["layers"], page, behind if is_seen else ())
                 where = place(text)._replace(is_dark=scheme == "dark")
-                found.append(Pair(*both, colour.is_large(text["size"], text["weight"]), where, note=note))
+                colour_pairs.append(Pair(*both, colour.is_large(text["size"], text["weight"]), where, note=note))
             elif scheme == "light" and (is_seen or is_elsewhere):
                 unjudged += 1
     await tab.page.emulate_media(color_scheme="light")
-    return found, unjudged
+    return colour_pairs, unjudged
 
 
 async def overflow(tab: Tab) -> list[Violation]:
+    """The elements that make the page scroll sideways at a phone's width."""
     await tab.resize(browser.PHONE)
-    found = await tab.call("overflow")
+    elements = await tab.call("overflow")
     await tab.resize(browser.DESKTOP)
     detail = f"reaches {{}}px past the edge of a {browser.PHONE[0]}px screen, so the page scrolls sideways"
-    return [Violation("overflow", place(one), detail.format(one["past"])) for one in found]
+    return [Violation("overflow", place(element), detail.format(element["past"])) for element in elements]
 
 
-async def _backgrounds(tab: Tab, texts: Sequence[Found]) -> list[list[list[int]]]:
+async def _backgrounds(tab: Tab, texts: Sequence[PageData]) -> list[list[list[int]]]:
+    """For each text, the colours behind its letters in a screenshot, as (red, green, blue, pixel count)."""
     if not texts:
         return []
     pictures = []
@@ -74,13 +77,13 @@ async def _backgrounds(tab: Tab, texts: Sequence[Found]) -> list[list[list[int]]
         await tab.call("paint", ink)
         pictures.append(await tab.picture())
     await tab.call("paint", "")
-    return list(await tab.compare("backgrounds", pictures, texts=[one["boxes"] for one in texts]))
+    return list(await tab.compare("backgrounds", pictures, texts=[text["boxes"] for text in texts]))
 
 
-def _colours(
+def _effective_colours(
     ink: Colour, layers: Sequence[Sequence[Any]], page: Colour, behind: Sequence[Sequence[int]]
 ) -> tuple[Colour, Colour]:
-    """By the styles of the text's ancestors, unless the pixels behind it say otherwise."""
+    """The text and background colours by the ancestors' styles, or by the screenshot if it differs."""
     text, ground = ink, _CLEAR
     for background, opacity in layers:
         below = colour.parse(background) or _CLEAR
@@ -89,7 +92,7 @@ def _colours(
     text, ground = text.over(page), ground.over(page)
     if not behind:
         return text, ground
-    seen = sorted(_seen(ink, behind), key=lambda entry: colour.ratio(*entry[:2]))
+    seen = sorted(_sampled_pairs(ink, behind), key=lambda entry: colour.ratio(*entry[:2]))
     allowed = _WORST_SHARE * sum(count for *_, count in seen)
     for seen_text, seen_ground, count in seen:
         if (allowed := allowed - count) < 0:
@@ -99,7 +102,7 @@ def _colours(
     return text, ground
 
 
-def _seen(ink: Colour, behind: Sequence[Sequence[int]]) -> Iterator[tuple[Colour, Colour, int]]:
+def _sampled_pairs(ink: Colour, behind: Sequence[Sequence[int]]) -> Iterator[tuple[Colour, Colour, int]]:
     for red, green, blue, count in behind:
         ground = Colour(red / 255, green / 255, blue / 255)
         yield ink.over(ground), ground, count

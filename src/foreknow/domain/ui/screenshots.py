@@ -1,4 +1,4 @@
-"""Tells our screenshots from other pictures, by a note inside the PNG."""
+"""Marks our screenshots with a PNG text chunk, to tell them from other pictures."""
 
 import struct
 import zlib
@@ -21,7 +21,7 @@ def is_signed(content: bytes) -> bool:
 
 
 def may_be_of_first_release(content: bytes, is_phone: bool) -> bool:
-    """Release 0.1.0 wrote no note, so all that shows is a bare picture from a browser window of our size."""
+    """Whether a PNG has our window's size and no metadata, like the unsigned screenshots of release 0.1.0."""
     if not content.startswith(_SIGNATURE) or len(content) < _HEADER_END:
         return False
     width, height = struct.unpack_from(">II", content, 16)
@@ -30,8 +30,8 @@ def may_be_of_first_release(content: bytes, is_phone: bool) -> bool:
 
 
 def _chunk_types(content: bytes) -> Iterator[bytes]:
-    at = len(_SIGNATURE)
-    while at + 8 <= len(content):
-        length, kind = struct.unpack_from(">I4s", content, at)
+    offset = len(_SIGNATURE)
+    while offset + 8 <= len(content):
+        length, kind = struct.unpack_from(">I4s", content, offset)
         yield kind
-        at += length + 12
+        offset += length + 12

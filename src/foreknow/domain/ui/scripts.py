@@ -1,4 +1,4 @@
-"""JSX and TypeScript: classes, style objects, styled templates and the theme of a Tailwind configuration."""
+"""Reads styles from JSX and TypeScript: classes, style objects, styled templates and Tailwind themes."""
 
 import re
 from collections.abc import Iterator
@@ -14,9 +14,9 @@ from foreknow.graph.parse.syntax import text_of
 if TYPE_CHECKING:
     from tree_sitter import Node
 
-_HELPERS = frozenset({"clsx", "cn", "cx", "cva", "tv", "classnames", "classNames", "twMerge", "twJoin", "tw"})
+_CLASS_HELPERS = frozenset({"clsx", "cn", "cx", "cva", "tv", "classnames", "classNames", "twMerge", "twJoin", "tw"})
 _STYLED = re.compile(rb"styled[.(]|(?:css|createGlobalStyle|keyframes|injectGlobal)[`<]")
-_SIGNS = re.compile(
+_STYLE_HINTS = re.compile(
     r"\bclass(?:Name)?=[\"'{]|\b(?:style|sx)=\{|\bstyled[.(]|\bcss[`(]|\btw`|\b(?:clsx|cn|cva|twMerge)\("
     r"|StyleSheet\.create|CSSProperties"
 )
@@ -42,13 +42,14 @@ def is_tailwind_config(path: str) -> bool:
 
 
 def may_have_styles(path: str, text: str) -> bool:
-    """Whether a plain script is worth parsing."""
-    return _is_theme(path) or _SIGNS.search(text) is not None
+    """Whether a plain script seems to have styles, and so is worth parsing."""
+    return _is_theme(path) or _STYLE_HINTS.search(text) is not None
 
 
 def read(sheet: Sheet, text: str, suffix: str, first_line: int = 1) -> None:
+    """Adds the script's rules to the sheet."""
     root = _parse(text, suffix)
-    reader = _Reader(sheet, first_line)
+    reader = _ScriptReader(sheet, first_line)
     if root.type == "ERROR" or (root.has_error and all(child.has_error for child in root.named_children)):
         sheet.problems.append(Problem(sheet.path, first_line, 0, "the script has a syntax error; styles may be missed"))
     if _is_theme(sheet.path):
@@ -58,13 +59,14 @@ def read(sheet: Sheet, text: str, suffix: str, first_line: int = 1) -> None:
 
 
 def attribute(sheet: Sheet, name: str, expression: str, first_line: int) -> Rule:
-    """What a bound `class` or `style` of a template gives its element."""
+    """The rule for a bound `class` or `style` attribute of a Vue or Svelte template."""
     statement = _parse(f"({expression})", "ts").named_children[0]
-    return _Reader(sheet, first_line).attribute(name, (statement.named_children or [statement])[0])
+    return _ScriptReader(sheet, first_line).attribute(name, (statement.named_children or [statement])[0])
 
 
 def words(text: str, line: int) -> list[tuple[str, int]]:
-    return [(word, at) for at, row in enumerate(text.split("\n"), line) for word in row.split()]
+    """The words of a text that starts at `line`, each with its own line."""
+    return [(word, number) for number, row in enumerate(text.split("\n"), line) for word in row.split()]
 
 
 def _is_theme(path: str) -> bool:
@@ -83,6 +85,7 @@ def _unwrapped(node: "Node") -> "Node":
 
 
 def _string(node: "Node") -> str | None:
+    """The text of a string or template literal, with `${}` for each substitution. None for any other node."""
     if node.type == "string":
         return text_of(node)[1:-1].replace("\\'", "'").replace('\\"', '"')
     if node.type != "template_string":
@@ -97,7 +100,7 @@ def _key(pair: "Node") -> str:
     return text_of(pair.child_by_field_name("key")).strip("\"'")
 
 
-class _Reader:
+class _ScriptReader:
     def __init__(self, sheet: Sheet, first_line: int) -> None:
         self.sheet, self.first_line = sheet, first_line
 
@@ -120,7 +123,7 @@ class _Reader:
                 children, parent = inner, len(rules) - 1
             elif node.type == "call_expression" and len(children) > 1:
                 callee, given = text_of(children[0])[:80], children[-1]
-                if callee in _HELPERS or callee.startswith("tw."):
+                if callee in _CLASS_HELPERS or callee.startswith("tw."):
                     rules += [Rule("", [], classes=tuple(group)) for group in self._classes(given)]
                     continue
             elif node.type == "template_string":
@@ -128,7 +131,9 @@ class _Reader:
                 if _STYLED.match(source, starts.get(node.id, node.start_byte)):
                     css.read(self.sheet, f"styled {{{_string(node)}}}", self.line(node), "scss")
             elif node.type == "object" and (declared := self._style(node, True)):
-                rules.append(Rule("", declared, is_opaque=len({one.name for one in declared}) < len(declared)))
+                rules.append(
+                    Rule("", declared, is_opaque=len({declaration.name for declaration in declared}) < len(declared))
+                )
             starts.update((child.id, node.start_byte) for child in children if child.type == "template_string")
             waiting += [(child, parent) for child in reversed(children)]
 
@@ -136,22 +141,26 @@ class _Reader:
         value = _unwrapped(value)
         text = _string(value)
         if name == "class":
-            classes = tuple(one for group in self._classes(value) for one in group)
+            classes = tuple(entry for group in self._classes(value) for entry in group)
             return Rule("", [], classes=classes, is_opaque=text is None or "${" in text)
         if text is not None:
             return Rule("", css.declarations(self.sheet, text, self.line(value)))
-        objects = [value] if value.type == "object" else [one for one in value.named_children if one.type == "object"]
+        objects = (
+            [value] if value.type == "object" else [child for child in value.named_children if child.type == "object"]
+        )
         # A number in `sx` is a step of the theme's scale.
-        declared = [one for each in objects for one in self._style(each, name != "sx")]
+        declared = [declaration for style_object in objects for declaration in self._style(style_object, name != "sx")]
         is_plain = value.type == "object" and all(part.type == "pair" for part in value.named_children)
-        return Rule("", declared, is_opaque=not is_plain or len({one.name for one in declared}) < len(declared))
+        return Rule(
+            "", declared, is_opaque=not is_plain or len({declaration.name for declaration in declared}) < len(declared)
+        )
 
     def theme(self, node: "Node", keys: tuple[str, ...]) -> Iterator[Declaration]:
-        """A theme's entries as the custom properties that Tailwind 4 has for them."""
+        """Yields a theme's entries as the custom properties that Tailwind 4 would define."""
         if node.type in ("pair", "variable_declarator"):
             keys = (*keys, _key(node) or text_of(node.child_by_field_name("name")))
             value = _unwrapped(node.child_by_field_name("value") or node)
-            start = next((at for at, key in enumerate(keys) if key in _SECTIONS), None)
+            start = next((position for position, key in enumerate(keys) if key in _SECTIONS), None)
             section = "color" if start is None else _SECTIONS[keys[start]]
             if section == "font" and value.type == "array" and value.named_children:
                 value = value.named_children[0]
@@ -168,16 +177,16 @@ class _Reader:
             yield from self.theme(child, keys)
 
     def _element(self, tag: "Node", inner: list["Node"]) -> tuple[Rule, list["Node"]]:
-        """Also gives the other attributes, which may hold elements of their own."""
+        """A JSX element's rule, and its other attributes, which may contain more elements."""
         name = text_of(tag.child_by_field_name("name"))
         parts, others = [], []
         is_opaque = bool(name) and not (name.islower() and name.isalnum())
-        for one in tag.named_children:
-            key = text_of(one.named_children[0]) if one.type == "jsx_attribute" else ""
-            if key in ("class", "className", "tw", "style", "sx") and len(one.named_children) > 1:
-                parts.append(self.attribute(key if key in ("style", "sx") else "class", one.named_children[1]))
+        for attribute in tag.named_children:
+            key = text_of(attribute.named_children[0]) if attribute.type == "jsx_attribute" else ""
+            if key in ("class", "className", "tw", "style", "sx") and len(attribute.named_children) > 1:
+                parts.append(self.attribute(key if key in ("style", "sx") else "class", attribute.named_children[1]))
             else:
-                others.append(one)
+                others.append(attribute)
         has_text = name == "input" or any(
             (child.type == "jsx_text" and text_of(child).strip())
             or (child.type == "jsx_expression" and not re.search(r"<[A-Za-z>]|^\{\s*/\*", text_of(child)))
@@ -185,15 +194,15 @@ class _Reader:
         )
         return Rule(
             "",
-            [one for part in parts for one in part.declarations],
-            condition="disabled" if any(text_of(one) == "disabled" for one in others) else "",
-            classes=tuple(one for part in parts for one in part.classes),
+            [declaration for part in parts for declaration in part.declarations],
+            condition="disabled" if any(text_of(other) == "disabled" for other in others) else "",
+            classes=tuple(entry for part in parts for entry in part.classes),
             has_text=has_text,
             is_opaque=is_opaque or any(part.is_opaque for part in parts),
         ), others
 
     def _classes(self, node: "Node") -> Iterator[list[tuple[str, int]]]:
-        """The words of each string, since those of one string apply together."""
+        """Yields the class names of each string as a group, since those of one string apply together."""
         if (text := _string(node)) is not None:
             yield words(text, self.line(node))
         elif node.type == "property_identifier" and node.parent and node.parent.type == "pair":
@@ -202,6 +211,7 @@ class _Reader:
             yield from self._classes(child)
 
     def _style(self, node: "Node", has_pixels: bool) -> list[Declaration]:
+        """The declarations of a style object. With `has_pixels`, a bare number is a length in pixels."""
         declared = []
         for pair in (child for child in node.named_children if child.type == "pair"):
             key = _key(pair)
@@ -209,7 +219,7 @@ class _Reader:
             kind = values.kind_of(name)
             if not (kind or name in _FOR_CONTRAST or name.startswith("--")):
                 continue
-            for value in self._options(pair.child_by_field_name("value") or pair):
+            for value in self._alternatives(pair.child_by_field_name("value") or pair):
                 text = _string(value)
                 if text is None and re.fullmatch(r"-?[\d.]+", text_of(value)):
                     is_length = kind in (SPACING, RADIUS) or name == "font-size"
@@ -218,8 +228,9 @@ class _Reader:
                 declared.append(Declaration(name, tokens(text), self.line(value)))
         return declared
 
-    def _options(self, node: "Node") -> list["Node"]:
+    def _alternatives(self, node: "Node") -> list["Node"]:
+        """The values that a conditional expression may have."""
         node = _unwrapped(node)
         if node.type not in _CHOICES or text_of(node.child_by_field_name("operator")) not in ("", "||", "??", "&&"):
             return [node]
-        return [option for child in node.named_children[-2:] for option in self._options(child)]
+        return [option for child in node.named_children[-2:] for option in self._alternatives(child)]

@@ -1,4 +1,4 @@
-"""Named sets of limits."""
+"""The presets that `--taste` selects: limits for the design gate."""
 
 from typing import NamedTuple
 

@@ -1,4 +1,4 @@
-"""Tailwind classes as the declarations that they stand for."""
+"""Translates Tailwind classes into CSS declarations."""
 
 import re
 from collections.abc import Collection, Iterable, Mapping
@@ -27,7 +27,7 @@ _UTILITIES = (
 _PATTERNS = [(re.compile(rf"(?:{start})(?:-(.+))?"), name, section) for start, name, section in _UTILITIES]
 _LARGE = {"xl": 20, "2xl": 24, **{f"{step}xl": 30 for step in range(3, 10)}}
 _WEIGHTS = {"font-bold": 700, "font-extrabold": 800, "font-black": 900, "font-normal": 400, "font-medium": 500}
-# Classes that lay nothing behind the text. Any other unknown class may.
+# Classes that put no background behind the text. Any other unknown class might.
 _NEUTRAL = re.compile(
     r"(?:inline-)?(?:flex|grid|block|table)|inline|hidden|relative|container|group|peer|border|underline|italic|truncate"
     r"|uppercase|lowercase|capitalize|grow|shrink|transition|antialiased|ring|outline|rounded|shadow"
@@ -37,25 +37,25 @@ _NEUTRAL = re.compile(
 )
 
 
-def expand(sheet: Sheet, theme: Collection[str], own: Collection[str], version: int) -> None:
+def expand(sheet: Sheet, theme: Collection[str], own_classes: Collection[str], version: int) -> None:
     """Adds declarations for the classes of each rule.
 
-    `theme` has the names of the project's variables, and `own` the classes that its style sheets define.
+    `theme` has the names of the project's variables, and `own_classes` the classes that its style sheets define.
     """
-    for at, rule in enumerate(sheet.rules[:]):
+    for position, rule in enumerate(sheet.rules[:]):
         plain: list[Declaration] = []
         variants: dict[str, list[Declaration]] = {}
         is_opaque = rule.is_opaque
         for name, line in rule.classes:
             if not (parts := _CLASS.fullmatch(name[:200])):
                 continue
-            found = None if name in own else _declaration(parts[2], theme, version)
-            if found:
-                one = Declaration(found[0], tokens(found[1]), line, None, name)
-                (variants.setdefault(parts[1], []) if parts[1] else plain).append(one)
-            elif not parts[1] and (name in own or not _NEUTRAL.fullmatch(parts[2])):
+            translated = None if name in own_classes else _declaration(parts[2], theme, version)
+            if translated:
+                declaration = Declaration(translated[0], tokens(translated[1]), line, None, name)
+                (variants.setdefault(parts[1], []) if parts[1] else plain).append(declaration)
+            elif not parts[1] and (name in own_classes or not _NEUTRAL.fullmatch(parts[2])):
                 is_opaque = True
-        sheet.rules[at] = rule._replace(declarations=[*plain, *rule.declarations], is_opaque=is_opaque)
+        sheet.rules[position] = rule._replace(declarations=[*plain, *rule.declarations], is_opaque=is_opaque)
         sheet.rules.extend(
             Rule("", declared, condition=variant, is_opaque=True) for variant, declared in variants.items()
         )
@@ -68,6 +68,7 @@ def lookalikes(rules: Iterable[Rule]) -> set[str]:
 
 
 def _declaration(utility: str, theme: Collection[str], version: int) -> tuple[str, str] | None:
+    """The CSS property and value of a utility class, or None if it is unknown."""
     if written := re.fullmatch(r"\[([\w-]+):(.+)\]", utility):
         return written[1], written[2].replace("_", " ")
     if utility in _WEIGHTS:
@@ -75,9 +76,9 @@ def _declaration(utility: str, theme: Collection[str], version: int) -> tuple[st
     if utility.startswith("text-") and utility[5:] in _LARGE:
         return "font-size", f"{_LARGE[utility[5:]]}px"
     for pattern, name, section in _PATTERNS:
-        if not (found := pattern.fullmatch(utility)):
+        if not (match := pattern.fullmatch(utility)):
             continue
-        key, opacity = found[1] or "", ""
+        key, opacity = match[1] or "", ""
         if section == "color" and (faded := re.fullmatch(r"(.+)/(\d+)", key)):
             key, opacity = faded.groups()
         value = _value(section, key, theme, version)

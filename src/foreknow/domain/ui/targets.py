@@ -1,16 +1,17 @@
-"""Which pages may be opened. Nothing here looks a name up or makes a connection."""
+"""Turns a typed target into a URL, and decides whether it is local. It makes no DNS lookup or connection."""
 
 import ipaddress
 import os
 import re
 from pathlib import Path
 from urllib.parse import urlsplit
+from urllib.request import url2pathname
 
 from foreknow.base import textfile
 from foreknow.base.errors import UsageError
 
 _PAGES = (".html", ".htm", ".xhtml", ".svg")
-# Anything else in this part of a URL, such as a backslash or a user's name, is read differently by a browser.
+# Strict, since a browser parses a host with a backslash or a user name differently.
 _LOOPBACK = re.compile(
     r"(?:https?|wss?)://(?:(?:[a-z0-9-]+\.)*localhost|(127(?:\.\d+){3})|\[::1\])(?::\d+)?(?:[/?#]|\Z)"
 )
@@ -18,18 +19,16 @@ _BARE_HOST = re.compile(r"(?:localhost|[\d.]{7,15}|\[::1\])(?::\d+)?(?:/|\Z)")
 
 
 def url_of(target: str, start: str, remote: bool) -> str:
-    """`start` is the folder that a relative path starts from."""
+    """The URL of a file, folder or address; a path is relative to `start`. Only `remote` allows other hosts."""
     full = os.path.join(start, target)
     if os.path.exists(full):
-        return _file(target, os.path.join(full, "index.html") if os.path.isdir(full) else full)
+        return _file_url(target, os.path.join(full, "index.html") if os.path.isdir(full) else full)
     url = f"http://{target}" if _BARE_HOST.match(target) else target
     scheme = url.partition("://")[0].lower() if "://" in url else ""
     if scheme == "file" and urlsplit(url).netloc in ("", "localhost"):
-        from urllib.request import url2pathname
-
         parts = urlsplit(url)
         rest = url[url.index(parts.path) + len(parts.path) :]
-        return _file(target, url2pathname(parts.path)) + rest
+        return _file_url(target, url2pathname(parts.path)) + rest
     if scheme not in ("http", "https"):
         raise UsageError(f"{target}: no such file, and not an http or https URL")
     if not (remote or is_local(url)):
@@ -40,15 +39,15 @@ def url_of(target: str, start: str, remote: bool) -> str:
 def is_local(url: str) -> bool:
     if url.startswith(("file:///", "data:", "blob:", "about:")):
         return True
-    if not (found := _LOOPBACK.match(url.lower())):
+    if not (match := _LOOPBACK.match(url.lower())):
         return False
     try:
-        return not found[1] or ipaddress.ip_address(found[1]).is_loopback
+        return not match[1] or ipaddress.ip_address(match[1]).is_loopback
     except ValueError:
         return False
 
 
-def _file(target: str, full: str) -> str:
+def _file_url(target: str, full: str) -> str:
     if not os.path.isfile(full):
         raise UsageError(f"{target}: there is no page at {full}")
     if not full.lower().endswith(_PAGES):

@@ -1,4 +1,4 @@
-"""The looks that an interface gets when nobody chose one, and how far a set of values is from them."""
+"""Generic looks, such as stock Bootstrap, and the distance of a set of design values from them."""
 
 from collections.abc import Callable, Collection, Mapping
 from functools import cache
@@ -7,7 +7,7 @@ from typing import NamedTuple
 from foreknow.domain.ui import colour, fingerprint, tailwind
 from foreknow.domain.ui.records import COLOUR, FONT, PILL, RADIUS, SHADOW, Value
 
-# Set, not measured. A kind that is absent counts as unlike, so that a few lines are never a template.
+# Chosen, not measured. A missing kind counts as different, so a few lines never match a template.
 _WEIGHTS = {COLOUR: 0.4, FONT: 0.2, RADIUS: 0.2, SHADOW: 0.2}
 _SAME_COLOUR = 0.025
 _SAME_SHADOW = 4  # pixels, over its four lengths
@@ -21,11 +21,12 @@ class Template(NamedTuple):
 
 def closest(values: Mapping[str, Collection[Value]]) -> tuple[Template, float]:
     """The nearest template and the distance to it, from 0 to 1."""
-    found = [(template, _distance(values, template)) for template in _templates()]
-    return min(found, key=lambda entry: entry[1])
+    distances = [(template, _distance(values, template)) for template in _templates()]
+    return min(distances, key=lambda entry: entry[1])
 
 
 def is_like(kind: str, value: Value, template: Template) -> bool:
+    """Whether the template has this value, or one very close to it."""
     if kind == FONT:
         return value in template.values[FONT]
     most = {COLOUR: _SAME_COLOUR, SHADOW: _SAME_SHADOW}.get(kind, 0)
@@ -33,14 +34,14 @@ def is_like(kind: str, value: Value, template: Template) -> bool:
 
 
 def _distance(values: Mapping[str, Collection[Value]], template: Template) -> float:
-    tells: dict[str, Callable[[Value], bool]] = {
+    is_distinctive: dict[str, Callable[[Value], bool]] = {
         COLOUR: lambda value: colour.hue(str(value)) is not None,  # every look has greys
         RADIUS: lambda value: value != PILL,
     }
     likeness = 0.0
     for kind, weight in _WEIGHTS.items():
-        if telling := list(filter(tells.get(kind), values[kind])):
-            likeness += weight * sum(is_like(kind, value, template) for value in telling) / len(telling)
+        if distinctive := list(filter(is_distinctive.get(kind), values[kind])):
+            likeness += weight * sum(is_like(kind, value, template) for value in distinctive) / len(distinctive)
     return round(1 - likeness, 2)
 
 

@@ -1,4 +1,4 @@
-"""Small questions about the component values that tinycss2 gives."""
+"""Helpers for tinycss2's component values."""
 
 from collections.abc import Iterable, Iterator
 from typing import Any
@@ -16,7 +16,7 @@ def tokens(text: str) -> list[Token]:
 
 
 def spelled(parts: Iterable[Token]) -> str:
-    """On one line. The library's own way puts a comment between tokens that touch."""
+    """Tokens as text on one line, without the comments that tinycss2 puts between adjacent ones."""
     return " ".join("".join(part.serialize() for part in parts).replace("/**/", "").split())
 
 
@@ -25,6 +25,7 @@ def significant(parts: Iterable[Token]) -> list[Token]:
 
 
 def inside(token: Token) -> list[Token]:
+    """The tokens within a function or block."""
     return list(token.arguments if token.type == "function" else getattr(token, "content", ()))
 
 
@@ -39,6 +40,7 @@ def is_call(token: Token, *names: str) -> bool:
 
 
 def at_commas(parts: Iterable[Token]) -> list[list[Token]]:
+    """Splits tokens at commas, dropping whitespace and comments."""
     groups: list[list[Token]] = [[]]
     for part in significant(parts):
         if part == ",":
@@ -64,7 +66,7 @@ def pixels(token: Token) -> float | None:
 
 
 def _term(token: Token) -> tuple[float, int]:
-    """An amount, and the power of the pixel in its unit."""
+    """Evaluates a `calc()` term. Returns its amount and its dimension: 0 for a number, 1 for a length."""
     if token.type == "number":
         return token.value, 0
     if token.type == "dimension":

@@ -1,4 +1,4 @@
-"""Custom properties: what they hold, and what they are for."""
+"""Resolves CSS custom properties, and works out which kind of design value each holds."""
 
 import re
 from collections import defaultdict
@@ -9,21 +9,23 @@ from foreknow.domain.ui.records import Declaration, Rule
 from foreknow.domain.ui.tokens import Token, inside, is_call, significant, spelled, tokens, walk
 
 _ROOT = re.compile(r"(?::where\()?(?::root|:host|html|body|\*)?\)?(?::not\(.*\))?")
-_MOST = 200  # substitutions in one value; variables that double each other grow without bound
+_MOST_SUBSTITUTIONS = 200  # in one value, since variables that double each other grow exponentially
 _DEEPEST = 24
 
 
 class Variables:
+    """The custom properties that a set of rules defines."""
+
     def __init__(self, rules: Iterable[Rule], inherited: Mapping[str, str]) -> None:
-        """`inherited` are the project's, for names that these rules do not set."""
+        """`inherited` are the project's variables, which these rules may override."""
         self.shared = dict(inherited)  # as the default theme sets them for the whole page
         self.scoped: dict[str, set[str]] = defaultdict(set)  # as other themes and components do
         for rule in rules:
-            if own := defined(rule):
-                if not rule.condition and any(_ROOT.fullmatch(one) for one in css.selectors(rule.selector)):
-                    self.shared |= own
+            if definitions := defined(rule):
+                if not rule.condition and any(_ROOT.fullmatch(selector) for selector in css.selectors(rule.selector)):
+                    self.shared |= definitions
                 else:
-                    for name, value in own.items():
+                    for name, value in definitions.items():
                         self.scoped[name].add(value)
 
     def resolve(self, value: list[Token], local: Mapping[str, str] | None = None, sure: bool = False) -> str | None:
@@ -42,13 +44,17 @@ class Variables:
             return min(self.scoped[name]) if not sure and len(self.scoped[name]) == 1 else f"var({name})"
 
         try:
-            return _filled(value, look_up, (), [_MOST])
+            return _substitute(value, look_up, (), [_MOST_SUBSTITUTIONS])
         except LookupError:
             return None
 
 
 def defined(rule: Rule) -> dict[str, str]:
-    return {one.name: spelled(one.value) for one in rule.declarations if one.name.startswith("--")}
+    return {
+        declaration.name: spelled(declaration.value)
+        for declaration in rule.declarations
+        if declaration.name.startswith("--")
+    }
 
 
 def named(value: Iterable[Token]) -> list[str]:
@@ -58,44 +64,44 @@ def named(value: Iterable[Token]) -> list[str]:
 
 
 def purposes(declarations: Iterable[Declaration], kind_of: Callable[[str], str]) -> dict[str, str]:
-    """The kind of each variable, by a property that it ends up in."""
-    found: dict[str, str] = {}
+    """The kind of each variable, from a CSS property that uses it, directly or through other variables."""
+    kinds: dict[str, str] = {}
     feeds: dict[str, list[str]] = defaultdict(list)
-    for one in declarations:
-        if one.name.startswith("--"):
-            feeds[one.name] += named(one.value)
-        elif kind := kind_of(one.name):
-            for name in named(one.value):
-                found.setdefault(name, kind)
-    waiting = list(found)
-    for name in waiting:  # grows
+    for declaration in declarations:
+        if declaration.name.startswith("--"):
+            feeds[declaration.name] += named(declaration.value)
+        elif kind := kind_of(declaration.name):
+            for name in named(declaration.value):
+                kinds.setdefault(name, kind)
+    waiting = list(kinds)
+    for name in waiting:  # the list grows as the loop runs
         for source in feeds.get(name, ()):
-            if source not in found:
-                found[source] = found[name]
+            if source not in kinds:
+                kinds[source] = kinds[name]
                 waiting.append(source)
-    return found
+    return kinds
 
 
-def _filled(
-    value: list[Token], look_up: Callable[[str], str | None], opened: tuple[str, ...], budget: list[int]
+def _substitute(
+    value: list[Token], look_up: Callable[[str], str | None], ancestors: tuple[str, ...], budget: list[int]
 ) -> str:
     pieces = []
     for part in value:
         if is_call(part, "var"):
             name = next(iter(named([part])), "")
             budget[0] -= 1
-            if name in opened or len(opened) > _DEEPEST or budget[0] < 0:
+            if name in ancestors or len(ancestors) > _DEEPEST or budget[0] < 0:
                 raise LookupError(name)
-            held = look_up(name)
-            if held is None or held.lower() == "initial":
+            definition = look_up(name)
+            if definition is None or definition.lower() == "initial":
                 if "," not in part.arguments:
                     raise LookupError(name)
                 inner = part.arguments[part.arguments.index(",") + 1 :]
             else:
-                inner = tokens(held)
-            pieces.append(_filled(inner, look_up, (*opened, name), budget).strip())
+                inner = tokens(definition)
+            pieces.append(_substitute(inner, look_up, (*ancestors, name), budget).strip())
         elif part.type in ("function", "() block"):
-            pieces.append(f"{getattr(part, 'name', '')}({_filled(inside(part), look_up, opened, budget)})")
+            pieces.append(f"{getattr(part, 'name', '')}({_substitute(inside(part), look_up, ancestors, budget)})")
         else:
             pieces.append(" " if part.type in ("comment", "whitespace") else part.serialize())
     return "".join(pieces).strip()

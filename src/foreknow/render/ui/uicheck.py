@@ -13,7 +13,7 @@ from foreknow.usecases.ui.design import Design, Taken
 
 Item = TypeVar("Item")
 
-_LONGEST = 400
+_LONGEST_TEXT = 400
 
 
 def contrast_json(result: Contrast) -> dict[str, Any]:
@@ -40,8 +40,8 @@ def contrast_text(result: Contrast) -> str:
     lines = [f"{data['foreground']} on {data['background']}: {data['ratio']:.2f}:1, {verdict} for {size} text"]
     if not result.passed:
         lines[0] += f", which needs {result.required:g}:1"
-        found = f"nearest that is enough: {data['nearest']} ({data['nearestRatio'] or 0:.2f}:1)"
-        lines.append(found if result.nearest else "no colour of text is enough on this background")
+        advice = f"nearest that is enough: {data['nearest']} ({data['nearestRatio'] or 0:.2f}:1)"
+        lines.append(advice if result.nearest else "no colour of text is enough on this background")
     if result.nearest_background:
         lines.append(f"or keep the text, on {result.nearest_background.hex}")
     if result.background.alpha < 1:
@@ -54,7 +54,9 @@ def fingerprint_json(taken: Taken, limit: int) -> dict[str, Any]:
     base, share = fingerprint.scale(values[SPACING])
 
     def lengths(kind: str) -> list[float]:
-        return sorted(int(one) if float(one).is_integer() else float(one) for one in cut(list(values[kind]), limit))
+        return sorted(
+            int(value) if float(value).is_integer() else float(value) for value in cut(list(values[kind]), limit)
+        )
 
     return {
         "palette": cut(list(values[COLOUR]), limit),
@@ -115,15 +117,17 @@ def design_text(result: Design, limit: int) -> str:
     if not result.files:
         return "" if result.problems else "No interface file has changed."
     state = "PASS" if result.passed else "FAIL" if result.violations else "INCOMPLETE"
-    found = f"{counted(len(result.violations), 'violation')} in {counted(len(result.files), 'file')}"
-    lines = [*violation_lines(result.violations, limit), f"design: {state}, {found}"]
+    summary = f"{counted(len(result.violations), 'violation')} in {counted(len(result.files), 'file')}"
+    lines = [*violation_lines(result.violations, limit), f"design: {state}, {summary}"]
     if not result.has_fingerprint:
         lines.append("There is no fingerprint to compare with: `forge uicheck fingerprint FILES --mint` saves one.")
     return "\n".join([*lines, *([] if result.problems else degraded_lines(result.degraded))])
 
 
 def problems_text(problems: Sequence[Problem], limit: int) -> str:
-    return "\n".join([*(clipped(str(one), _LONGEST) for one in cut(problems, limit)), *_more(problems, limit)])
+    return "\n".join(
+        [*(clipped(str(problem), _LONGEST_TEXT) for problem in cut(problems, limit)), *_more(problems, limit)]
+    )
 
 
 def gate_json(verdict: DesignVerdict, has_fingerprint: bool, taste: str) -> dict[str, Any]:
@@ -139,48 +143,61 @@ def gate_json(verdict: DesignVerdict, has_fingerprint: bool, taste: str) -> dict
 
 def findings_json(violations: Sequence[Violation], checks: Sequence[Check], limit: int) -> dict[str, Any]:
     return {
-        "violations": [_violation_json(one) for one in _worst(violations, limit)],
+        "violations": [_violation_json(violation) for violation in _limited(violations, limit)],
         "violationCount": len(violations),
-        "checks": [{"id": one.name, "pass": one.passed, "detail": one.detail} for one in checks],
+        "checks": [{"id": check.name, "pass": check.passed, "detail": check.detail} for check in checks],
     }
 
 
 def violation_lines(violations: Sequence[Violation], limit: int) -> list[str]:
-    def place(one: Violation) -> str:
-        return one.place.selector or (f"{one.path}:{one.line}" if one.line else one.path)
+    def place(violation: Violation) -> str:
+        return violation.place.selector or (f"{violation.path}:{violation.line}" if violation.line else violation.path)
 
-    lines = [clipped(f"{place(one)}: {one.check}: {one.detail}", _LONGEST) for one in _worst(violations, limit)]
+    lines = [
+        clipped(f"{place(violation)}: {violation.check}: {violation.detail}", _LONGEST_TEXT)
+        for violation in _limited(violations, limit)
+    ]
     return [*lines, *_more(violations, limit)]
 
 
 def cut(items: Sequence[Item], limit: int) -> list[Item]:
+    """The first `limit` items, or all if it is 0."""
     return list(items[: limit or None])
 
 
-def _worst(violations: Sequence[Violation], limit: int) -> list[Violation]:
-    """In their order. Where some must go, each check keeps its first ones, so that no kind of fault is hidden."""
+def _limited(violations: Sequence[Violation], limit: int) -> list[Violation]:
+    """At most `limit` violations, in order. The checks take turns, so that no kind of violation is hidden."""
     seen: dict[str, int] = {}
     turns = []
-    for at, one in enumerate(violations):
-        seen[one.check] = seen.get(one.check, 0) + 1
-        turns.append((seen[one.check], at))
-    return [violations[at] for at in sorted(at for _, at in cut(sorted(turns), limit))]
+    for position, violation in enumerate(violations):
+        seen[violation.check] = seen.get(violation.check, 0) + 1
+        turns.append((seen[violation.check], position))
+    return [violations[position] for position in sorted(position for _, position in cut(sorted(turns), limit))]
 
 
 def _more(items: Sequence[object], limit: int) -> list[str]:
     return [f"and {len(items) - limit} more (--limit 0 lists all)"] if 0 < limit < len(items) else []
 
 
-def _violation_json(one: Violation) -> dict[str, Any]:
-    where = {"selector": one.place.selector} if one.place.selector else {"file": one.path, "line": one.line}
-    extras = {"kind": one.kind, "value": one.value, "nearest": one.nearest, "token": one.token}
-    shown = {key: text[:_LONGEST] for key, text in extras.items() if text}
-    return {"check": one.check, **where, **shown, "detail": one.detail[:_LONGEST]}
+def _violation_json(violation: Violation) -> dict[str, Any]:
+    where = (
+        {"selector": violation.place.selector}
+        if violation.place.selector
+        else {"file": violation.path, "line": violation.line}
+    )
+    extras = {"kind": violation.kind, "value": violation.value, "nearest": violation.nearest, "token": violation.token}
+    shown = {key: text[:_LONGEST_TEXT] for key, text in extras.items() if text}
+    return {"check": violation.check, **where, **shown, "detail": violation.detail[:_LONGEST_TEXT]}
 
 
 def _problems_json(problems: Sequence[Problem], limit: int) -> dict[str, Any]:
     listed = [
-        {"file": one.path, "line": one.line or None, "column": one.column or None, "detail": one.detail[:_LONGEST]}
-        for one in cut(problems, limit)
+        {
+            "file": problem.path,
+            "line": problem.line or None,
+            "column": problem.column or None,
+            "detail": problem.detail[:_LONGEST_TEXT],
+        }
+        for problem in cut(problems, limit)
     ]
-    return {"problems": listed, **({"error": str(problems[0])[:_LONGEST]} if problems else {})}
+    return {"problems": listed, **({"error": str(problems[0])[:_LONGEST_TEXT]} if problems else {})}

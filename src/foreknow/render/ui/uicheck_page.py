@@ -27,12 +27,12 @@ def as_json(result: PageCheck, limit: int) -> dict[str, Any]:
 def as_text(result: PageCheck, limit: int, enforces: bool) -> str:
     if result.skipped:
         return f"{result.action}: SKIPPED, nothing was checked: {visible(result.skipped)}"
-    found = f"{counted(len(result.violations), 'violation')} in {visible(result.target)}"
+    summary = f"{counted(len(result.violations), 'violation')} in {visible(result.target)}"
     is_advice = result.action == "interact" and not (result.passed or enforces)
     return "\n".join(
         [
             *violation_lines(result.violations, limit),
-            f"{result.action}: {'PASS' if result.passed else 'FAIL'}, {found}"
+            f"{result.action}: {'PASS' if result.passed else 'FAIL'}, {summary}"
             + (" (--enforce makes this exit 1)" if is_advice else ""),
             *(f"screenshot: {visible(path)}" for path in result.screenshots),
             *([f"recorded as {result.claim}"] if result.claim else []),

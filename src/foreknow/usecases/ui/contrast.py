@@ -1,4 +1,4 @@
-"""The contrast of two colours, as people type them."""
+"""`forge uicheck contrast`: the WCAG contrast of two typed colours, and the nearest that pass."""
 
 import difflib
 import re
@@ -15,8 +15,8 @@ class Contrast(NamedTuple):
     ratio: float
     required: float
     is_large: bool
-    nearest: Colour | None  # for a failure, if any colour of text is enough
-    nearest_background: Colour | None  # where that is a much smaller change
+    nearest: Colour | None  # after a failure, the nearest text colour that passes, if any
+    nearest_background: Colour | None  # given only if it is a much smaller change than `nearest`
 
     @property
     def passed(self) -> bool:
@@ -29,18 +29,19 @@ class Contrast(NamedTuple):
 
 
 def contrast(foreground: str, background: str, is_large: bool = False, enhanced: bool = False) -> Contrast:
-    text, ground = _given(foreground, "foreground (first)"), _given(background, "background (second)")
+    """`is_large` is for large text, and `enhanced` requires level AAA."""
+    text, ground = _parse_argument(foreground, "foreground (first)"), _parse_argument(background, "background (second)")
     ratio, least = colour.ratio(text, ground), colour.required(is_large, enhanced)
     nearest = colour.nearest_passing(text, ground, least) if ratio < least else None
-    other = colour.nearest_background(text, ground, least) if ratio < least else None
-    return Contrast(text, ground, ratio, least, is_large, nearest, other)
+    nearest_background = colour.nearest_background(text, ground, least) if ratio < least else None
+    return Contrast(text, ground, ratio, least, is_large, nearest, nearest_background)
 
 
-def _given(text: str, role: str) -> Colour:
+def _parse_argument(text: str, role: str) -> Colour:
     text = text.strip().removesuffix(";")
     # A shell takes an unquoted # for a comment, so people leave it out.
-    if found := colour.parse(f"#{text}" if re.fullmatch(r"[0-9a-fA-F]+", text) else text):
-        return found
+    if parsed := colour.parse(f"#{text}" if re.fullmatch(r"[0-9a-fA-F]+", text) else text):
+        return parsed
     near = difflib.get_close_matches(text[:40].lower(), colour.NAMES, 1, 0.75)
     hint = f"Did you mean {near[0]}?" if near else "Give a name, a hex colour, or rgb(), hsl(), oklch() and the like."
     if re.search(r"var\(|currentcolor|\bfrom\b|calc\(", text.lower()):

@@ -1,4 +1,4 @@
-"""The fingerprint of interface files, and the design gate on them."""
+"""`forge uicheck fingerprint` and `design`: extracts the design values of interface files, and checks them."""
 
 import os
 from collections.abc import Callable, Mapping, Sequence
@@ -17,20 +17,20 @@ from foreknow.graph.files.snapshots import MAX_BYTES
 from foreknow.usecases.shared.project import Project
 from foreknow.usecases.ui import interface_files
 
-Lines = Mapping[str, frozenset[int] | None]  # the changed lines of each changed file; None for all
+ChangedLines = Mapping[str, frozenset[int] | None]  # the changed lines of each changed file; None for all
 
 
 class Taken(NamedTuple):
     fingerprint: Fingerprint
     problems: list[Problem]  # in the files that were named; with any, nothing is minted
-    minted: str  # the path that it was saved at
+    minted: str  # the path it was saved at, or empty
     degraded: list[Degraded]
 
 
 class Design(NamedTuple):
     files: list[str]
     verdict: gate.DesignVerdict
-    problems: list[Problem]  # in what had to be judged
+    problems: list[Problem]  # parse problems in the code that was to be checked
     has_fingerprint: bool
     taste: str
     degraded: list[Degraded]
@@ -45,82 +45,85 @@ class Design(NamedTuple):
 
 
 def take(project: Project, given: Sequence[str], mint: bool = False) -> Taken:
-    found = interface_files.named(project, given or [project.root])
-    if not found.texts and not found.problems:
+    """The fingerprint of the given files and folders, or of the whole project. `mint` also saves it."""
+    loaded = interface_files.named(project, given or [project.root])
+    if not loaded.texts and not loaded.problems:
         raise UsageError(f"there is no interface file in {', '.join(given) or 'this project'}")
-    read = reading.read(found.texts, interface_files.context(project, found.texts))
-    own = fingerprint.take(read, list(found.texts))
-    problems, others = _split(found.problems + read.problems, lambda problem: problem.path in found.named)
+    parsed = reading.read(loaded.texts, interface_files.context(project, loaded.texts))
+    taken = fingerprint.take(parsed, list(loaded.texts))
+    problems, others = _partition(loaded.problems + parsed.problems, lambda problem: problem.path in loaded.named)
     if mint and not problems:
-        if not read.uses:
+        if not parsed.uses:
             raise UsageError("these files hold no colour, spacing, font, radius or shadow, so nothing was minted")
-        saved.save(project.root, own)
-    return Taken(own, problems, saved.PATH if mint and not problems else "", interface_files.notes(problems + others))
+        saved.save(project.root, taken)
+    return Taken(taken, problems, saved.PATH if mint and not problems else "", interface_files.notes(problems + others))
 
 
 def design(project: Project, given: Sequence[str] = (), taste: str = DEFAULT, base: str | None = None) -> Design:
-    """Judges the given files whole, or else the lines that changed since `base`."""
+    """Checks the given files whole, or else only the lines that changed since `base`."""
     if not given and not project.repo:
         raise UsageError("there is no git repository to find the changed files in; name the files")
-    own, changed = saved.load(project.root), _changed(project, base)
+    minted, changed = saved.load(project.root), _changed_lines(project, base)
     if given:
-        found = interface_files.named(project, given)
-        if not found.texts and not found.problems:
+        loaded = interface_files.named(project, given)
+        if not loaded.texts and not loaded.problems:
             raise UsageError(f"there is no interface file in {', '.join(given)}")
     else:
-        found = interface_files.load(project, interface_files.own(project, changed))
-    read = reading.read(found.texts, interface_files.context(project, found.texts, own))
+        loaded = interface_files.load(project, interface_files.own(project, changed))
+    parsed = reading.read(loaded.texts, interface_files.context(project, loaded.texts, minted))
 
     def is_new(path: str, *lines: int) -> bool:
         touched = changed.get(path, frozenset())
         return touched is None or not touched.isdisjoint(lines)
 
     @cache
-    def faults_before(path: str) -> set[str]:
-        return {problem.detail for problem in reading.read(_texts_at(project, base, path), read.context).problems}
+    def old_problems(path: str) -> set[str]:
+        return {problem.detail for problem in reading.read(_texts_at(project, base, path), parsed.context).problems}
 
-    def is_at_fault(problem: Problem) -> bool:
+    def is_new_problem(problem: Problem) -> bool:
         if given or not problem.line:
             return True
-        # A bracket that was deleted leaves its fault on a line that did not change.
-        return is_new(*problem[:2]) or problem.detail not in faults_before(problem.path)
+        # A deleted bracket causes an error on a line that did not change.
+        return is_new(*problem[:2]) or problem.detail not in old_problems(problem.path)
 
     @cache
     def committed() -> Fingerprint:
-        return _committed(project, base, read.context)
+        return _committed_fingerprint(project, base, parsed.context)
 
     def is_excused(use: Use) -> bool:
-        return (own is not None or not given) and is_new(*use.place[:2]) and committed().has(use)
+        return (minted is not None or not given) and is_new(*use.place[:2]) and committed().has(use)
 
-    uses = [use for use in read.uses if given or is_new(*use.place[:2])]
-    pairs = [_blamed(pair, is_new) for pair in read.pairs if given or is_new(pair.place.path, *pair.lines)]
-    problems, others = _split(found.problems + read.problems, is_at_fault)
-    verdict = gate.judge(uses, pairs, own, TASTES[taste], is_excused)
+    uses = [use for use in parsed.uses if given or is_new(*use.place[:2])]
+    pairs = [_at_changed_line(pair, is_new) for pair in parsed.pairs if given or is_new(pair.place.path, *pair.lines)]
+    problems, others = _partition(loaded.problems + parsed.problems, is_new_problem)
+    verdict = gate.judge(uses, pairs, minted, TASTES[taste], is_excused)
     return Design(
-        list(found.texts), verdict, problems, own is not None, taste, interface_files.notes(problems + others)
+        list(loaded.texts), verdict, problems, minted is not None, taste, interface_files.notes(problems + others)
     )
 
 
 def lens(project: Project, base: str | None = None) -> Design | None:
-    """For `verify --deep`. None unless there is a fingerprint and an interface file has changed."""
+    """The design check of `verify --deep`. None unless there is a fingerprint and an interface file has changed."""
     if not project.repo or not os.path.isfile(os.path.join(project.root, saved.PATH)):
         return None
     result = design(project, base=base)
     return result if result.files or result.problems else None
 
 
-def _split(problems: Sequence[Problem], counts: Callable[[Problem], bool]) -> tuple[list[Problem], list[Problem]]:
-    verdicts = [(problem, counts(problem)) for problem in problems]
-    return [one for one, is_in in verdicts if is_in], [one for one, is_in in verdicts if not is_in]
+def _partition(
+    problems: Sequence[Problem], predicate: Callable[[Problem], bool]
+) -> tuple[list[Problem], list[Problem]]:
+    verdicts = [(problem, predicate(problem)) for problem in problems]
+    return [problem for problem, is_in in verdicts if is_in], [problem for problem, is_in in verdicts if not is_in]
 
 
-def _blamed(pair: Pair, is_new: Callable[[str, int], bool]) -> Pair:
-    """Points at the background where only that changed."""
+def _at_changed_line(pair: Pair, is_new: Callable[[str, int], bool]) -> Pair:
+    """The pair, reported at its background's line if only that line changed."""
     line = next((line for line in pair.lines if is_new(pair.place.path, line)), pair.place.line)
     return pair._replace(place=pair.place._replace(line=line))
 
 
-def _changed(project: Project, base: str | None) -> Lines:
+def _changed_lines(project: Project, base: str | None) -> ChangedLines:
     if not project.repo:
         return {}
     lines: dict[str, frozenset[int] | None] = dict.fromkeys(files.untracked(project.repo))
@@ -132,6 +135,7 @@ def _changed(project: Project, base: str | None) -> Lines:
 
 
 def _texts_at(project: Project, base: str | None, only: str | None = None) -> dict[str, str]:
+    """The interface files of a commit, by path, or `only` one of them."""
     if not project.repo or not (commit := base or project.repo.head):
         return {}
     tree = files.tree(project.repo, commit)
@@ -143,6 +147,6 @@ def _texts_at(project: Project, base: str | None, only: str | None = None) -> di
     return {path: text for path, text in texts.items() if text and reading.is_interface(path, text)}
 
 
-def _committed(project: Project, base: str | None, context: reading.Context) -> Fingerprint:
-    """All that the project's committed files use, minted or not."""
+def _committed_fingerprint(project: Project, base: str | None, context: reading.Context) -> Fingerprint:
+    """The fingerprint of the committed files, whether or not their values were minted."""
     return fingerprint.take(reading.read(_texts_at(project, base), context, with_pairs=False))

@@ -16,7 +16,7 @@ from foreknow.graph.files import folder, patterns
 from foreknow.graph.files.snapshots import MAX_BYTES
 from foreknow.usecases.shared.project import Project
 
-_NOT_OURS = frozenset(
+_FOREIGN_FOLDERS = frozenset(
     {"node_modules", "site-packages", "vendor", "third_party", "dist", "build", "coverage", "htmlcov"}
 )
 _TAILWIND_4 = re.compile(r'"(?:@tailwindcss/(?:vite|postcss|cli)"|tailwindcss"\s*:\s*"[^\d"]*[4-9])')
@@ -25,12 +25,12 @@ _TAILWIND_4 = re.compile(r'"(?:@tailwindcss/(?:vite|postcss|cli)"|tailwindcss"\s
 class Texts(NamedTuple):
     texts: dict[str, str]
     problems: list[Problem]
-    named: frozenset[str] = frozenset()  # the files that were asked for one by one
+    named: frozenset[str] = frozenset()  # the files that were named directly, not found in a folder
 
 
 def named(project: Project, given: Sequence[str]) -> Texts:
-    """Each file as it is, wherever it is, and the project's own interface files in each folder."""
-    single, found = [], []
+    """Reads the named files, wherever they are, and the project's own interface files in the named folders."""
+    named_files, in_folders = [], []
     for name in given:
         full = os.path.join(project.start, name)
         if not os.path.exists(full):
@@ -38,38 +38,39 @@ def named(project: Project, given: Sequence[str]) -> Texts:
         inside = paths.relative(project.root, name, project.start)
         path = os.path.realpath(full).replace(os.sep, "/") if inside is None else inside
         if os.path.isdir(full):
-            found += _under(project, path, inside is not None)
+            in_folders += _files_under(project, path, inside is not None)
         else:
-            single.append(path)
-    listed, asked = load(project, found), load(project, single, True)
-    return Texts(listed.texts | asked.texts, listed.problems + asked.problems, frozenset(single))
+            named_files.append(path)
+    listed, asked = load(project, in_folders), load(project, named_files, True)
+    return Texts(listed.texts | asked.texts, listed.problems + asked.problems, frozenset(named_files))
 
 
 def own(project: Project, candidates: Iterable[str], under: str = "") -> list[str]:
-    """Leaves out tests, and what was built, vendored or excluded, judging by the part of a path below `under`."""
+    """The paths without tests and built, vendored or excluded files. Only the part below `under` is considered."""
 
     def is_own(path: str) -> bool:
         rest = path[len(under) :].lstrip("/")
         is_test = roles.in_test_folder(rest) or (
             roles.has_test_name(rest) and paths.suffix(rest) not in ("html", "css")
         )
-        return _NOT_OURS.isdisjoint(rest.split("/")) and ".min." not in rest and not is_test
+        return _FOREIGN_FOLDERS.isdisjoint(rest.split("/")) and ".min." not in rest and not is_test
 
     kept = sorted(path for path in candidates if reading.is_readable(path) and is_own(path))
-    above = (paths.join(one, ".gitattributes") for one in _above(kept))
+    above = (paths.join(directory, ".gitattributes") for directory in _ancestor_folders(kept))
     attributes = [(file, _text_or_empty(os.path.join(project.root, file))) for file in above]
     foreign = patterns.left_out(kept, project.settings.exclude, attributes)
     return [path for path in kept if path not in foreign]
 
 
 def load(project: Project, wanted: Iterable[str], is_named: bool = False) -> Texts:
+    """Reads the interface files among `wanted`. With `is_named`, any that is not one is reported, and not skipped."""
     texts, problems = {}, []
     for path in wanted:
         full = os.path.join(project.root, path)
         if not is_named and (os.path.islink(full) or not os.path.isfile(full)):
             continue
         try:
-            text = _text(full)
+            text = _read_text(full)
             if not reading.is_readable(path):
                 raise ValueError(f"not an interface file; those end in {', '.join(reading.SUFFIXES)}")
         except (OSError, ValueError) as error:
@@ -83,8 +84,8 @@ def load(project: Project, wanted: Iterable[str], is_named: bool = False) -> Tex
 
 def context(project: Project, wanted: Iterable[str], minted: Fingerprint | None = None) -> reading.Context:
     """The fingerprint's variables, and Tailwind's version and configuration from the folders above the files."""
-    above = _above(wanted)
-    manifests = [os.path.join(project.root, one, "package.json") for one in above]
+    above = _ancestor_folders(wanted)
+    manifests = [os.path.join(project.root, directory, "package.json") for directory in above]
     version = 4 if any(_TAILWIND_4.search(_text_or_empty(manifest)) for manifest in manifests) else 3
     known = (minted.context if minted else reading.Context())._replace(tailwind=version)
     configurations = load(project, _configurations(project, above)).texts
@@ -92,32 +93,37 @@ def context(project: Project, wanted: Iterable[str], minted: Fingerprint | None 
 
 
 def _configurations(project: Project, folders: Iterable[str]) -> list[str]:
-    existing = (one for one in folders if os.path.isdir(os.path.join(project.root, one)))
-    listed = (paths.join(one, name) for one in existing for name in sorted(os.listdir(os.path.join(project.root, one))))
+    existing = (directory for directory in folders if os.path.isdir(os.path.join(project.root, directory)))
+    listed = (
+        paths.join(directory, name)
+        for directory in existing
+        for name in sorted(os.listdir(os.path.join(project.root, directory)))
+    )
     return [path for path in listed if scripts.is_tailwind_config(path) and reading.is_readable(path)]
 
 
 def notes(problems: Sequence[Problem]) -> list[Degraded]:
+    """One warning that summarizes parse problems."""
     more = f" (and {len(problems) - 3} more)" if len(problems) > 3 else ""
     return [Degraded("unparsed", "; ".join(map(str, problems[:3])) + more)] if problems else []
 
 
-def _above(wanted: Iterable[str]) -> list[str]:
-    return sorted({"", *(one for path in wanted if not os.path.isabs(path) for one in paths.ancestors(path))})
+def _ancestor_folders(wanted: Iterable[str]) -> list[str]:
+    return sorted({"", *(ancestor for path in wanted if not os.path.isabs(path) for ancestor in paths.ancestors(path))})
 
 
-def _under(project: Project, path: str, is_inside: bool) -> list[str]:
+def _files_under(project: Project, path: str, is_inside: bool) -> list[str]:
     if project.repo and is_inside:
         among = [path or "."]
         if listed := files.tracked(project.repo, among) + files.untracked(project.repo, among):
             return own(project, listed, path)
-    # Also a folder that git ignores, such as one package of node_modules.
-    found = folder.walk(os.path.join(project.root, path, ""), _NOT_OURS)
-    listed = [f"{path}/{name}" if path else name for name in found]
+    # Without git, or in a folder that git ignores, such as one package of node_modules.
+    names = folder.walk(os.path.join(project.root, path, ""), _FOREIGN_FOLDERS)
+    listed = [f"{path}/{name}" if path else name for name in names]
     return own(project, listed, path)
 
 
-def _text(full: str) -> str:
+def _read_text(full: str) -> str:
     if not os.path.isfile(full):
         raise ValueError("not a regular file")
     with open(full, "rb") as file:
@@ -132,6 +138,6 @@ def _text(full: str) -> str:
 
 def _text_or_empty(full: str) -> str:
     try:
-        return _text(full)
+        return _read_text(full)
     except (OSError, ValueError):
         return ""

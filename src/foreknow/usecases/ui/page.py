@@ -1,4 +1,4 @@
-"""`uicheck visual` and `uicheck interact`: the checks of a page in a real browser."""
+"""`forge uicheck visual` and `interact`: checks a page in a real browser."""
 
 import hashlib
 import re
@@ -14,6 +14,7 @@ from foreknow.domain.ui.browser import Tab
 from foreknow.domain.ui.fingerprint import Fingerprint
 from foreknow.domain.ui.records import Check, Place, Violation
 from foreknow.domain.ui.style_presets import DEFAULT, TASTES
+from foreknow.usecases.memory.ledger import observe
 from foreknow.usecases.shared.project import Project
 from foreknow.usecases.ui import screenshots
 
@@ -33,12 +34,12 @@ class PageCheck(NamedTuple):
     target: str
     taste: str
     has_fingerprint: bool = False
-    skipped: str = ""  # the reason
+    skipped: str = ""  # why nothing was checked, if so
     violations: Sequence[Violation] = ()
     checks: Sequence[Check] = ()
     verdict: gate.DesignVerdict | None = None  # of the design gate
     screenshots: Sequence[str] = ()
-    claim: str = ""  # the ledger's, with `record`
+    claim: str = ""  # with `record`, the id of the claim in the ledger
     degraded: Sequence[Degraded] = ()
 
     @property
@@ -47,43 +48,46 @@ class PageCheck(NamedTuple):
 
 
 def check_page(project: Project, action: str, target: str, options: Options) -> PageCheck:
+    """Runs the `visual` or `interact` checks on a file or URL, and saves screenshots. Skips if there is no browser."""
     url = targets.url_of(target, project.start, options.remote)
     if options.screenshot:
         screenshots.check_place(project, options.screenshot)
-    own = saved.load(project.root) if action == "visual" else None
-    start = PageCheck(action, target, options.taste, own is not None)
+    minted = saved.load(project.root) if action == "visual" else None
+    initial = PageCheck(action, target, options.taste, minted is not None)
 
-    async def work(tab: Tab) -> tuple[PageCheck, dict[str, bytes]]:
+    async def inspect(tab: Tab) -> tuple[PageCheck, dict[str, bytes]]:
         page = await tab.call("settle")
-        result = await (_visual(tab, start, own) if action == "visual" else _interact(tab, start))
-        wide = await rendered.overflow(tab)
-        result = _with(result, "overflow", wide, f"{len(wide)} past the edge at {browser.PHONE[0]}px")
+        result = await (_check_visual(tab, initial, minted) if action == "visual" else _check_keyboard(tab, initial))
+        overflowing = await rendered.overflow(tab)
+        result = _with_check(
+            result, "overflow", overflowing, f"{len(overflowing)} past the edge at {browser.PHONE[0]}px"
+        )
         if action == "interact":
-            errors = list(_console(tab, url))
-            result = _with(result, "console", errors, f"{len(errors)} errors")
-        result = result._replace(degraded=[*result.degraded, *_gaps(tab, page["frames"], options.remote)])
-        return result, await _marked(tab, result.violations)
+            errors = list(_console_errors(tab, url))
+            result = _with_check(result, "console", errors, f"{len(errors)} errors")
+        result = result._replace(degraded=[*result.degraded, *_coverage_warnings(tab, page["frames"], options.remote)])
+        return result, await _marked_screenshots(tab, result.violations)
 
     try:
-        result, pictures = browser.visit(url, options.remote, options.seconds, work)
+        result, pictures = browser.visit(url, options.remote, options.seconds, inspect)
     except browser.NoBrowser as error:
-        return start._replace(skipped=str(error), degraded=[Degraded("skipped", str(error))])
+        return initial._replace(skipped=str(error), degraded=[Degraded("skipped", str(error))])
     result = _save(project, result, url, pictures, options.screenshot)
     return _record(project, result, pictures[""]) if options.record else result
 
 
-async def _visual(tab: Tab, start: PageCheck, own: Fingerprint | None) -> PageCheck:
+async def _check_visual(tab: Tab, initial: PageCheck, minted: Fingerprint | None) -> PageCheck:
     uses = await rendered.uses(tab)
     pairs, unjudged = await rendered.pairs(tab)
-    # People read a page as it is, so here not even the project's own pairs may fail.
-    strict = own._replace(weak_pairs=frozenset()) if own else None
-    verdict = gate.judge(uses, pairs, strict, TASTES[start.taste], lambda use: False)
+    # In a rendered page, even the low-contrast pairs that the fingerprint accepts must pass.
+    strict = minted._replace(weak_pairs=frozenset()) if minted else None
+    verdict = gate.judge(uses, pairs, strict, TASTES[initial.taste], lambda use: False)
     if not pairs and not uses and not unjudged:
-        raise browser.PageError(f"{start.target} shows no text and no styles, so there is nothing to check")
+        raise browser.PageError(f"{initial.target} shows no text and no styles, so there is nothing to check")
     note = (
         f"the contrast of {unjudged} texts was not judged: they are painted with a pattern, or on an image out of view"
     )
-    return start._replace(
+    return initial._replace(
         violations=_grouped(verdict.violations),
         checks=verdict.checks,
         verdict=verdict,
@@ -91,26 +95,26 @@ async def _visual(tab: Tab, start: PageCheck, own: Fingerprint | None) -> PageCh
     )
 
 
-async def _interact(tab: Tab, start: PageCheck) -> PageCheck:
+async def _check_keyboard(tab: Tab, initial: PageCheck) -> PageCheck:
     walk = await keyboard.walk(tab)
-    result = _with(start, "keyboard", walk.unreached, f"{walk.stops} tab stops, {len(walk.unreached)} faults")
-    result = _with(result, "focus", walk.unseen, f"{len(walk.unseen)} stops without a visible focus")
+    result = _with_check(initial, "keyboard", walk.unreached, f"{walk.stops} tab stops, {len(walk.unreached)} faults")
+    result = _with_check(result, "focus", walk.unseen, f"{len(walk.unseen)} stops without a visible focus")
     note = Degraded(
         "cut-short", f"Tab was pressed for the first {keyboard.MOST_STOPS} stops; a later trap would be missed"
     )
     return result if walk.is_whole else result._replace(degraded=[note])
 
 
-def _with(result: PageCheck, name: str, found: Sequence[Violation], detail: str) -> PageCheck:
-    checks = [*result.checks, Check(name, not found, detail)]
-    return result._replace(violations=[*result.violations, *found], checks=checks)
+def _with_check(result: PageCheck, name: str, violations: Sequence[Violation], detail: str) -> PageCheck:
+    checks = [*result.checks, Check(name, not violations, detail)]
+    return result._replace(violations=[*result.violations, *violations], checks=checks)
 
 
 def _grouped(violations: Iterable[Violation]) -> list[Violation]:
-    """One rule styles many elements, so each value is reported at the first of them."""
+    """Each distinct violation once, at its first element, since one CSS rule styles many elements."""
     groups: dict[tuple[str, ...], list[Violation]] = {}
-    for one in violations:
-        groups.setdefault((one.check, one.kind, one.value, one.nearest), []).append(one)
+    for violation in violations:
+        groups.setdefault((violation.check, violation.kind, violation.value, violation.nearest), []).append(violation)
     return [
         first._replace(detail=f"{first.detail} (and on {len(rest)} more)")
         if rest and first.check == "contrast"
@@ -119,13 +123,13 @@ def _grouped(violations: Iterable[Violation]) -> list[Violation]:
     ]
 
 
-def _console(tab: Tab, url: str) -> Iterable[Violation]:
+def _console_errors(tab: Tab, url: str) -> Iterable[Violation]:
     folder = url.rpartition("/")[0] + "/" if urlsplit(url).path else url + "/"
     for where, text in dict.fromkeys(tab.errors):
         yield Violation("console", Place("", 0, redact(where.removeprefix(folder)) or "page"), redact(text))
 
 
-def _gaps(tab: Tab, frames: int, remote: bool) -> Iterable[Degraded]:
+def _coverage_warnings(tab: Tab, frames: int, remote: bool) -> Iterable[Degraded]:
     if hosts := sorted({urlsplit(url).hostname or url for url in tab.blocked}):
         yield Degraded("blocked", f"judged without what it asks of {', '.join(hosts[:5])}; --remote allows that")
     if frames:
@@ -134,22 +138,28 @@ def _gaps(tab: Tab, frames: int, remote: bool) -> Iterable[Degraded]:
         yield Degraded("no-sandbox", "Chromium has no sandbox here, so the page ran without one")
 
 
-async def _marked(tab: Tab, violations: Sequence[Violation]) -> dict[str, bytes]:
-    """A screenshot for each view that has faults of its own, by the ending of its name."""
+async def _marked_screenshots(tab: Tab, violations: Sequence[Violation]) -> dict[str, bytes]:
+    """Screenshots with the violations marked, by file name suffix: desktop, and each other view with violations."""
     views: dict[str, list[Violation]] = {"": []}
-    for one in violations:
-        view = "-phone" if one.check == "overflow" else "-dark" if one.place.is_dark else ""
-        views.setdefault(view, []).append(one)
+    for violation in violations:
+        view = "-phone" if violation.check == "overflow" else "-dark" if violation.place.is_dark else ""
+        views.setdefault(view, []).append(violation)
     views[""] += views.get("-phone", [])
     pictures = {}
-    for view, faults in views.items():
+    for view, in_view in views.items():
         await tab.page.emulate_media(color_scheme="dark" if view == "-dark" else "light")
         await tab.resize(browser.PHONE if view == "-phone" else browser.DESKTOP)
         labels: dict[int | None, list[str]] = {}
-        for one in faults[:_MOST_MARKS]:
-            label = f"console: {one.detail[:80]}" if one.check == "console" else f"{one.check} {one.value[:24]}".strip()
-            labels.setdefault(one.place.element, []).append(label)
-        await tab.call("mark", [{"element": at, "label": ", ".join(some[:3])} for at, some in labels.items()])
+        for violation in in_view[:_MOST_MARKS]:
+            label = (
+                f"console: {violation.detail[:80]}"
+                if violation.check == "console"
+                else f"{violation.check} {violation.value[:24]}".strip()
+            )
+            labels.setdefault(violation.place.element, []).append(label)
+        await tab.call(
+            "mark", [{"element": element, "label": ", ".join(texts[:3])} for element, texts in labels.items()]
+        )
         pictures[view] = await tab.picture()
     return pictures
 
@@ -162,9 +172,7 @@ def _save(project: Project, result: PageCheck, url: str, pictures: dict[str, byt
 
 
 def _record(project: Project, result: PageCheck, picture: bytes) -> PageCheck:
-    """The same verdict on the same look counts once, so that running it again proves nothing more."""
-    from foreknow.usecases.memory.ledger import observe
-
+    """Stores the result as evidence in the ledger. Reruns with the same result and screenshot count once."""
     is_file = "://" not in result.target
     page = (paths.relative(project.root, result.target, project.start) if is_file else None) or redact(result.target)
     text = f"{page} works by keyboard, fits a phone and logs no errors"

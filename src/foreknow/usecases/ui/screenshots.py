@@ -16,6 +16,7 @@ from foreknow.usecases.shared.project import Project
 
 
 def check_place(project: Project, wanted: str) -> None:
+    """Raises unless a screenshot may be written at the `--screenshot` path."""
     if not wanted.lower().endswith(".png"):
         raise UsageError(f"--screenshot takes a name that ends in .png, not {wanted}")
     _output(project, wanted, "").check()
@@ -24,18 +25,21 @@ def check_place(project: Project, wanted: str) -> None:
 def save(
     project: Project, pictures: Mapping[str, bytes], name: str, wanted: str | None
 ) -> tuple[list[str], list[Degraded]]:
-    """The paths that were written. `pictures` has each view by the ending of its name; `name` is for the cache."""
+    """Writes the screenshots, given by file name suffix, to `wanted`, or else as `name` in the cache.
+
+    Returns their paths, and warnings.
+    """
     saved, notes = [], []
     for view, picture in pictures.items():
         try:
             if wanted:
                 output = _output(project, wanted, view)
                 output.check()
-                notes += _keep_unsigned(project, output.path)
+                notes += _back_up_unsigned(project, output.path)
                 output.write(screenshots.signed(picture))
                 saved.append(os.path.abspath(output.path))
             else:
-                saved.append(_in_cache(project, f"{name}{view}.png", screenshots.signed(picture)))
+                saved.append(_write_to_cache(project, f"{name}{view}.png", screenshots.signed(picture)))
         except (StoreError, UsageError) as error:
             notes.append(Degraded("error", f"the screenshot was not saved: {error}"))
     return saved, notes
@@ -57,19 +61,19 @@ def _is_tracked(project: Project, path: str) -> bool:
     return bool(project.repo and inside and files.tracked(project.repo, [inside]))
 
 
-def _keep_unsigned(project: Project, path: str) -> list[Degraded]:
-    """Another program's picture of a browser may look the same as the first release's, so a copy is kept."""
+def _back_up_unsigned(project: Project, path: str) -> list[Degraded]:
+    """Copies an unsigned PNG before it is replaced: it looks like one of 0.1.0, but may be another program's."""
     if not os.path.isfile(path):
         return []
     with open(path, "rb") as file:
         content = file.read()
     if not content or screenshots.is_signed(content):
         return []
-    copy = _in_cache(project, f"replaced-{hashlib.sha256(content).hexdigest()[:12]}.png", content)
+    copy = _write_to_cache(project, f"replaced-{hashlib.sha256(content).hexdigest()[:12]}.png", content)
     return [Degraded("replaced", f"{path} was taken for a screenshot of foreknow 0.1.0; a copy is at {copy}")]
 
 
-def _in_cache(project: Project, name: str, content: bytes) -> str:
+def _write_to_cache(project: Project, name: str, content: bytes) -> str:
     folders = project.cache_folders
     *preferred, last = (os.path.join(folder, "screenshots", name) for folder in folders)
     for path in preferred:

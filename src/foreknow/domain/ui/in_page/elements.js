@@ -1,4 +1,4 @@
-// What the other scripts share. Together they form one function, so the page sees none of their names.
+// Helpers for the other scripts. All are joined into one function, so the page sees none of their names.
 
 const numbered = [];
 const numbers = new Map();
@@ -10,7 +10,7 @@ function everything(root = document) {
   );
 }
 
-// The element itself, then each one that it is drawn inside.
+// The element and its ancestors, through slots and shadow roots.
 function outwards(element) {
   const chain = [];
   for (let one = element; one; one = one.assignedSlot ?? one.parentElement ?? one.getRootNode().host) chain.push(one);
@@ -47,6 +47,7 @@ function selector(element) {
   return steps.join(" > ");
 }
 
+// An element's number and selector, by which Python refers to it.
 function place(element) {
   if (!numbers.has(element)) {
     numbers.set(element, { element: numbered.push(element) - 1, selector: selector(element) });
@@ -54,7 +55,7 @@ function place(element) {
   return numbers.get(element);
 }
 
-// A constructed sheet, which a content security policy does not refuse.
+// A constructed style sheet, because a content security policy cannot block one.
 const ours = new CSSStyleSheet();
 function restyle(css) {
   const still = "transition: none !important; scroll-behavior: auto !important; caret-color: transparent !important";
@@ -69,7 +70,7 @@ function restyle(css) {
   }
 }
 
-// Text that is still fading in is not yet what people read.
+// Ends all animations, so that text is not measured while it fades in.
 function settle() {
   restyle("");
   for (const animation of document.getAnimations()) {
@@ -83,6 +84,7 @@ function settle() {
   };
 }
 
+// The outermost elements that make the page scroll sideways, and by how many pixels.
 function overflow() {
   const root = document.documentElement;
   const extra = root.scrollWidth - root.clientWidth;
@@ -104,6 +106,7 @@ function overflow() {
 }
 
 let marks;
+// Draws a labelled outline around each violation, for the screenshot.
 function mark(faults) {
   marks?.remove();
   document.activeElement?.blur?.();
@@ -119,7 +122,7 @@ function mark(faults) {
   marks.style.cssText = "all: initial; position: absolute; left: 0; top: 0; z-index: 2147483647";
   document.documentElement.append(marks);
   if (marks.showPopover) {
-    // above an open dialog too
+    // A popover is drawn above an open dialog too.
     marks.popover = "manual";
     marks.showPopover();
   }

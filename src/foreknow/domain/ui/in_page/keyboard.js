@@ -1,4 +1,4 @@
-// What the Tab key reaches, and what it should.
+// Records the tab stops, and finds the controls that Tab does not reach.
 
 const NATIVE =
   "a[href], button, input:not([type=hidden]), select, textarea, summary, [contenteditable]:not([contenteditable=false])";
@@ -22,7 +22,7 @@ function focused() {
   return element === document.body || element === document.documentElement ? null : element;
 }
 
-// After a Tab: the number of the stop, or -1 outside the page.
+// Call after each Tab. Returns the number of the focused stop, or -1 outside the page.
 function step() {
   const element = focused();
   if (!element) return { stop: -1, mayStay: false };
@@ -40,7 +40,7 @@ function trap(stop) {
   return openDialog() ? null : place(stops[stop]);
 }
 
-// After a walk that was cut short, all that can take the focus counts as a stop.
+// The controls that Tab did not reach. If the walk was cut short, every focusable element counts as reached.
 function unreached(isWhole) {
   if (!isWhole) stops.push(...everything().filter((one) => isFocusable(one) && isShown(one) && !stops.includes(one)));
   const listened = window[Symbol.for("foreknow.listeners")] ?? new WeakMap();
@@ -51,7 +51,7 @@ function unreached(isWhole) {
     if (above.has(element) || !isShown(element)) continue;
     const chain = outwards(element);
     const heard = listened.get(element);
-    // A framework listens for everything on its root, which is no control.
+    // A framework listens for every event on its root, which is not a control.
     const takesClicks =
       (heard?.size ?? 0) < 10 && (element.onclick || heard?.has("click")) && !element.querySelector(NATIVE);
     const hasPointer = style(element).cursor === "pointer" && style(chain[1]).cursor !== "pointer";
@@ -79,14 +79,14 @@ function isVeil(element) {
   return box.width * box.height > (innerWidth * innerHeight) / 2;
 }
 
-// Another radio button of its group, or another link to the same place.
+// Whether Tab reached another radio button of its group, or another link to the same place.
 function hasStandIn(element) {
   if (element.matches("input[type=radio][name]"))
     return stops.some((one) => one.type === "radio" && one.name === element.name);
   return element.matches("a[href]:not([href='#'])") && stops.some((one) => one.href === element.href);
 }
 
-// The stops whose focus has to be looked at, in groups that are styled alike. The browser's own ring needs no look.
+// The stops whose focus needs a screenshot to check, grouped by style. The default focus ring needs none.
 function doubtful() {
   const groups = new Map();
   for (const element of stops.filter((one) => one.isConnected && !one.matches("iframe, audio, video"))) {
@@ -114,7 +114,7 @@ function doubtful() {
   return [...groups.values()];
 }
 
-// Focuses an element, and gives the part of the window where a sign of that may show.
+// Focuses an element, and returns the area in which its focus indicator may appear.
 function focus(number) {
   const element = numbered[number];
   element.focus({ focusVisible: true });

@@ -17,8 +17,8 @@ async function changed({ pictures, least }) {
   return count;
 }
 
-// The two differ only in the colour of their text, so the pixels that differ are the letters, and the first shows what
-// lies behind them. Gives each text's commonest backgrounds, with their counts.
+// Returns each text's commonest background colours, with pixel counts. The two screenshots differ only in text colour,
+// so the pixels that differ are the letters, and the first screenshot shows what is behind them.
 async function backgrounds({ pictures, texts }) {
   const [behind, front] = await Promise.all(pictures.map(pixels));
   const [one, other] = [new Uint32Array(behind.data.buffer), new Uint32Array(front.data.buffer)];
@@ -32,7 +32,7 @@ async function backgrounds({ pictures, texts }) {
         }
       }
     }
-    // Of a gradient's many colours, an even sample.
+    // A gradient has many colours, so take an even sample.
     const step = Math.ceil(counts.size / 64);
     const kept = [...counts].sort((a, b) => b[1] - a[1]).filter((_, at) => at % step === 0);
     return kept.map(([colour, count]) => [colour & 255, (colour >> 8) & 255, (colour >> 16) & 255, count]);

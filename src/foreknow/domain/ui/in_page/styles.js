@@ -16,7 +16,7 @@ const TYPED = "textarea, select, input:not([type=checkbox], [type=radio], [type=
 const ownText = (element) =>
   [...element.childNodes].filter((node) => node.nodeType === Node.TEXT_NODE && node.data.trim());
 
-// Each value that the page's author chose, once. The browser's own are found on a twin that no style sheet reaches.
+// Each distinct value that the page's author set. Browser defaults are found on an unstyled twin, and left out.
 function declared() {
   const host = document.createElementNS("http://www.w3.org/1999/xhtml", "div");
   host.style.cssText = "all: initial !important; position: fixed !important; visibility: hidden !important";
@@ -61,7 +61,7 @@ function declared() {
   return [...found.values()];
 }
 
-// Inherited from a link, a button or a `code` element, which had it from the browser.
+// Whether the value is a browser default, inherited from an ancestor such as a link or a button.
 function isBrowsers(element, name, value, twins) {
   const tags = outwards(element)
     .slice(1)
@@ -69,6 +69,7 @@ function isBrowsers(element, name, value, twins) {
   return [...twins].some(([key, twin]) => tags.includes(key.split(",")[0]) && String(twin.get(name)) === value);
 }
 
+// Each visible text that is not disabled, with its colour, size, boxes and background layers.
 function texts() {
   const found = [];
   const modal = document.querySelector(":modal");
@@ -115,19 +116,20 @@ function isOutside(box, pane) {
   return box.top >= edge.bottom || box.bottom <= edge.top || box.left >= edge.right || box.right <= edge.left;
 }
 
-// Text under a dialog's veil is not meant to be read now.
+// Whether a fixed overlay, such as a dialog's backdrop, covers the text.
 function isCovered(element, box) {
   const stack = document.elementsFromPoint(box.left + box.width / 2, box.top + box.height / 2);
   const veils = stack.slice(0, Math.max(0, stack.indexOf(element)));
   return veils.some((one) => !element.contains(one) && isLayer(style(one)) && style(one).position === "fixed");
 }
 
-// Paints all text in one colour, or in its own again.
+// Paints all text in one colour. An empty colour restores the page's own.
 function paint(colour) {
   const rule = `*, ::placeholder { -webkit-text-fill-color: ${colour} !important } text, tspan { fill: ${colour} !important }`;
   restyle(colour ? rule : "");
 }
 
+// The page's default background in the current colour scheme.
 function canvas() {
   const probe = document.documentElement.appendChild(document.createElementNS("http://www.w3.org/1999/xhtml", "div"));
   probe.style.setProperty("background-color", "Canvas", "important");
