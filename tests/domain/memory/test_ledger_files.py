@@ -151,6 +151,18 @@ def test_a_damaged_line_is_reported_and_kept_and_the_rest_is_read(project, spoil
     assert root(project)[1] == 2 and forge(project, "ledger")["degraded"] == []
 
 
+@pytest.mark.parametrize("encoding", ["utf-8-sig", "utf-16-le", "utf-16-be"])
+def test_a_torn_character_in_a_segment_with_a_byte_order_mark_damages_only_its_line(project, encoding):
+    first, _ = (add(project, f"The {place} café rule") for place in ("first", "last"))
+    [segment] = segments(project)
+    text = "\ufeff" * encoding.startswith("utf-16") + segment.read_text("utf-8")
+    torn = text[: text.rindex("é") + 1].encode(encoding)[:-1]
+    segment.write_bytes(torn)
+    assert [result["id"] for result in forge(project, "ledger", "query", "café")["results"]] == [first]
+    assert [issue["line"] for issue in reply(project, "ledger", "verify").data["issues"]] == [2]
+    assert segment.read_bytes() == torn
+
+
 def test_a_record_that_is_added_after_a_torn_one_is_whole(project):
     add(project, "The torn rule")
     [segment] = segments(project)
@@ -239,7 +251,7 @@ def test_a_pin_never_leads_out_of_the_project(shop, tmp_path):
 
 
 def test_a_task_sees_each_change_to_a_ledger_of_many_segments(shop, monkeypatch):
-    monkeypatch.setattr(index, "_MANY", 0)
+    monkeypatch.setattr(index, "_MANY_SEGMENTS", 0)
     monkeypatch.setattr(index, "RACY_NS", 0)
     claim = add(shop, "Round down", "--symbol", "compute_tax")
     assert told(shop, TAX_TASK) == told(shop, TAX_TASK) == [claim]

@@ -6,6 +6,7 @@ import time
 import pytest
 from jsonschema import validate
 
+from foreknow.base import textfile
 from foreknow.base.git.state import code_state
 from foreknow.domain.memory.ledger_folder import TEAM
 from foreknow.domain.memory.pins import Pin
@@ -207,10 +208,31 @@ def test_the_ledger_is_no_part_of_a_change(shop):
 
 def test_a_crowd_of_stale_or_unrelated_claims_hides_no_sound_one(shop):
     sound = add(shop, "Round down", "--symbol", "compute_tax")
-    stores = Ledgers(open_project(str(shop.root)))
+    ledgers = Ledgers(open_project(str(shop.root)))
     pins = [Pin("shop/tax.py", name, "0" * 16) for name in ("compute_tax", "currency_sign", "")]
-    stores.write(TEAM, [stores.statement("fact", {"text": f"Rate {n}"}, [pins[n % 3]]) for n in range(300)])
+    ledgers.write(TEAM, [ledgers.statement("fact", {"text": f"Rate {n}"}, [pins[n % 3]]) for n in range(300)])
     assert told(shop, TAX_TASK) == [sound]
+
+
+def test_a_task_decodes_a_pinned_file_only_once_for_each_content(shop, monkeypatch):
+    claim = add(shop, "Round down", "--symbol", "compute_tax")
+    assert told(shop, TAX_TASK) == [claim]
+    with monkeypatch.context() as patch:
+        patch.setattr(textfile, "decode_any", lambda data: pytest.fail("a file was decoded again"))
+        assert told(shop, TAX_TASK) == [claim]
+    shop.write(BROKEN)
+    assert told(shop, TAX_TASK) == told(shop, TAX_TASK) == []
+    shop.write({"shop/tax.py": TAX.replace("kr", "$")})
+    assert told(shop, TAX_TASK) == told(shop, TAX_TASK) == [claim]
+
+
+@pytest.mark.parametrize("encoding", ["cp1252", "utf-16", "utf-8-sig"])
+def test_a_task_is_told_a_claim_whose_file_was_saved_in_another_encoding(shop, encoding):
+    text = TAX.replace("// 100", "// 100  # taxe à l'unité")
+    shop.write({"shop/tax.py": text})
+    claim = add(shop, "Round down", "--symbol", "compute_tax")
+    shop.write({"shop/tax.py": text.replace("\n", "\r\n").encode(encoding)})
+    assert told(shop, TAX_TASK) == told(shop, TAX_TASK) == [claim]
 
 
 def test_at_most_three_items_are_told_and_each_only_once_a_session(shop):

@@ -1,4 +1,4 @@
-"""What the records of one claim add up to. A ledger is a set of records, so neither order nor repeats matter."""
+"""A claim and its confidence, computed from its ledger records. Order and repeats of the records do not matter."""
 
 from collections.abc import Iterable, Mapping
 from typing import Any, NamedTuple
@@ -7,8 +7,9 @@ from foreknow.domain.memory import lines
 from foreknow.domain.memory.lines import CLAIM, CONFIRM, CONTRADICT, EVIDENCE, RATIFY, RETRACT, Record
 
 FACT, LESSON, ARTIFACT, DIAGNOSIS, DECISION = "fact", "lesson", "artifact", "diagnosis", "decision"
-FIX, REPEAT, REVERTED, FORGOTTEN = "fix", "repeat", "revert", "forgotten"  # what a lesson was drawn from
+FIX, REPEAT, REVERTED, FORGOTTEN = "fix", "repeat", "revert", "forgotten"  # what triggered a lesson
 ACCEPT, REVERT, TEST_RUN, BEHAVIOUR = "human.accept", "human.revert", "test.run", "behavioral"
+# How much evidence from each oracle (kind of source) counts.
 WEIGHTS = {REVERT: 1.0, ACCEPT: 0.9, TEST_RUN: 0.8, "ci.run": 0.8, "typecheck": 0.6, "graph.reval": 0.5, BEHAVIOUR: 0.3}
 DORMANT_BELOW, TRUSTED_FROM, MOST_WHEN_STALE = 0.35, 0.65, 0.55
 DAY = 86_400
@@ -18,6 +19,8 @@ _DISPUTED_BELOW = 0.45
 
 
 class Evidence(NamedTuple):
+    """One observation that confirms or contradicts a claim. The field names are JSON keys."""
+
     oracle: str
     result: str
     ref: str
@@ -26,17 +29,20 @@ class Evidence(NamedTuple):
     at: float
 
     def weight(self, now: float) -> float:
-        """A clock that runs ahead earns nothing."""
+        """The oracle's weight, decayed by age. A time in the future counts as now."""
         return WEIGHTS.get(self.oracle, 0.0) * float(0.5 ** (max(0.0, now - self.at) / HALF_LIFE))
 
 
 class Claim(NamedTuple):
+    """A remembered statement, with all its records: statements, evidence, ratifications and retractions."""
+
     id: str
     records: list[Record]  # oldest first; at least one states the claim
-    store: str  # the first that states it
+    store: str  # the name of the first ledger that states it
 
     @property
     def minted(self) -> list[Record]:
+        """The records that state the claim, oldest first."""
         return [record for record in self.records if record["type"] == CLAIM]
 
     @property
@@ -53,43 +59,44 @@ class Claim(NamedTuple):
 
     @property
     def text(self) -> str:
-        """With what was seen when it was last stated."""
+        """The claim's text, followed by the note of its latest statement."""
         return f"{self.body['text']} {self.minted[-1].get('note', '')}".strip()
 
     @property
     def pinnings(self) -> list[Record]:
-        """The records that tie it to a state of the code, newest first."""
+        """The records that have pins, newest first."""
         return [record for record in reversed(self.records) if record.get("pins")]
 
     @property
     def verdicts(self) -> list[Record]:
+        """The ratifications and retractions, oldest first."""
         return [record for record in self.records if record["type"] in (RATIFY, RETRACT)]
 
     @property
     def is_retracted(self) -> bool:
-        """Stating it again does not undo that. Only a later `ratify` does."""
+        """Whether the last verdict is a retraction. Only `ratify` undoes that; stating the claim again does not."""
         return any(record["type"] == RETRACT for record in self.verdicts[-1:])
 
     @property
     def evidence(self) -> list[Evidence]:
-        """What counts: each person's last word, and each outcome once."""
+        """The evidence that counts, oldest first: each person's last verdict, and each distinct outcome once."""
         counted: dict[tuple[str, ...], Evidence] = {}
         for record in self.records:
-            rest = record.get("ref", ""), record.get("note", ""), record["by"], lines.seconds(record)
+            details = record.get("ref", ""), record.get("note", ""), record["by"], lines.seconds(record)
             if record["type"] == EVIDENCE:
                 key = record["oracle"], record["result"], record["ref"]
-                counted[key] = Evidence(record["oracle"], record["result"], *rest)
+                counted[key] = Evidence(record["oracle"], record["result"], *details)
             elif record["type"] != CLAIM:
                 oracle, result = (ACCEPT, CONFIRM) if record["type"] == RATIFY else (REVERT, CONTRADICT)
-                counted[record["by"],] = Evidence(oracle, result, *rest)
-        return sorted(counted.values(), key=lambda one: one.at)
+                counted[record["by"],] = Evidence(oracle, result, *details)
+        return sorted(counted.values(), key=lambda evidence: evidence.at)
 
     def val(self, now: float, trust: Mapping[str, float] | None = None) -> float:
-        """The mean of a beta distribution that starts flat, so old evidence fades back to one half."""
+        """Confidence from 0 to 1: the mean of a beta distribution with a flat prior, so it fades back to 0.5."""
         mass = {CONFIRM: 1.0, CONTRADICT: 1.0}
-        for one in self.evidence:
-            if one.result in mass:
-                mass[one.result] += one.weight(now) * (trust or {}).get(one.by, 1.0)
+        for evidence in self.evidence:
+            if evidence.result in mass:
+                mass[evidence.result] += evidence.weight(now) * (trust or {}).get(evidence.by, 1.0)
         return mass[CONFIRM] / sum(mass.values())
 
     def is_live(self, now: float) -> bool:
@@ -102,17 +109,18 @@ class Claim(NamedTuple):
         return "active" if val >= TRUSTED_FROM else "quarantined" if val < _DISPUTED_BELOW else "candidate"
 
     def until(self, moment: float) -> "Claim | None":
+        """The claim as it was at a moment, or None if it was not yet stated."""
         return folded([(self.store, record) for record in self.records if lines.seconds(record) <= moment])
 
 
-def folded(found: Iterable[tuple[str, Record]]) -> Claim | None:
-    """Takes the records of one claim, each with its store. Evidence without the claim is no claim."""
-    found = list(found)
-    stores = [store for store, record in found if record["type"] == CLAIM]
+def folded(pairs: Iterable[tuple[str, Record]]) -> Claim | None:
+    """Builds one claim from its (ledger name, record) pairs. None if no record states the claim."""
+    pairs = list(pairs)
+    stores = [store for store, record in pairs if record["type"] == CLAIM]
     if not stores:
         return None
-    distinct = {record["sum"]: record for _, record in found}.values()
-    # At the same instant, a retraction has the last word.
+    distinct = {record["sum"]: record for _, record in pairs}.values()
+    # At equal times a retraction sorts last, so it wins.
     records = sorted(distinct, key=lambda record: (lines.seconds(record), record["type"] == RETRACT, record["sum"]))
     return Claim(records[0]["claim"], records, stores[0])
 
@@ -122,13 +130,13 @@ def band(val: float) -> str:
 
 
 def trust_in_authors(claims: Iterable[Claim], now: float) -> dict[str, float]:
-    """How well each author's claims stood up to evidence from other people: from 0.5 to 1, which it starts at."""
+    """Trust in each author, from 0.5 to 1 (the default), by how their claims fared against others' evidence."""
     tallies: dict[str, list[float]] = {}
     for claim in claims:
         for author in {record["by"] for record in claim.minted}:
             tally = tallies.setdefault(author, [1.0, 1.0])
-            for one in claim.evidence:
-                if one.by != author:
-                    tally[0] += one.weight(now) * (one.result == CONFIRM)
-                    tally[1] += one.weight(now)
+            for evidence in claim.evidence:
+                if evidence.by != author:
+                    tally[0] += evidence.weight(now) * (evidence.result == CONFIRM)
+                    tally[1] += evidence.weight(now)
     return {author: max(0.5, upheld / judged) for author, (upheld, judged) in sorted(tallies.items())}

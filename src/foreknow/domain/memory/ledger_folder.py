@@ -1,6 +1,6 @@
-"""A ledger's folder: segments of one record a line, which only ever grow.
+"""Reads and appends to a ledger's folder of segments: append-only files with one record per line.
 
-A segment is written from one work tree, on one branch, at one commit. So git only ever sees new files, and has
+Each segment is written from one work tree, on one branch, at one commit. So git only ever sees new files, and has
 nothing to merge.
 """
 
@@ -20,42 +20,42 @@ from foreknow.domain.memory.lines import Line, Record
 TEAM, LOCAL, PERSONAL = "team", "local", "personal"
 SUFFIX = ".jsonl"
 
-_FULL = 256_000  # bytes
-_PATIENCE = 30.0  # seconds
+_FULL_SEGMENT = 256_000  # bytes
+_LOCK_TIMEOUT = 30.0  # seconds
 _FLAGS = getattr(os, "O_NOFOLLOW", 0) | getattr(os, "O_BINARY", 0) | getattr(os, "O_NONBLOCK", 0)
 
 
 class LedgerFolder(NamedTuple):
-    store: str
+    store: str  # the ledger's name
     base: str  # below this folder, no link is followed
-    inside: str  # the way from there to the segments
+    inside: str  # the path from `base` to the segments
     lock: str = ""
-    writer: str = ""  # whatever tells this writer, at this time, from every other
+    writer: str = ""  # identifies the machine, work tree, branch and commit; its hash is in segment names
 
     @property
     def folder(self) -> str:
         return os.path.join(self.base, *filter(None, self.inside.split("/")))
 
     def listing(self) -> dict[str, os.stat_result]:
-        """Everything with a segment's name, whether or not it is a file."""
+        """The status of each entry that is named like a segment, even if it is not a file."""
         self._refuse_links()
-        found = {}
+        segments = {}
         try:
             with os.scandir(self.folder) as entries:
                 for entry in entries:
                     try:
                         if entry.name.endswith(SUFFIX):
-                            found[entry.name] = entry.stat(follow_symlinks=False)
+                            segments[entry.name] = entry.stat(follow_symlinks=False)
                     except FileNotFoundError:  # git is switching branches
                         continue
         except (FileNotFoundError, NotADirectoryError):
             return {}
         except OSError as error:
             raise StoreError(f"cannot read {self.folder}: {error.strerror}") from error
-        return found
+        return segments
 
     def read(self, name: str) -> tuple[bytes, str]:
-        """The bytes, or why there are none."""
+        """A segment's bytes as UTF-8, and a problem message, which is empty unless the segment cannot be read."""
         path = os.path.join(self.folder, name)
         try:
             if not stat.S_ISREG(os.lstat(path).st_mode):
@@ -66,7 +66,7 @@ class LedgerFolder(NamedTuple):
             return b"", f"it cannot be read: {error.strerror}"
 
     def scan(self) -> Iterator[tuple[str, Line]]:
-        """Every line with its segment's name, read from the files themselves."""
+        """Yields every line with its segment's name, from the files and not the index."""
         for name in sorted(self.listing()):
             data, problem = self.read(name)
             for line in [Line(0, b"", problem=problem)] if problem else lines.parsed(data):
@@ -81,27 +81,27 @@ class LedgerFolder(NamedTuple):
         )
 
     def held(self) -> locked:
-        return locked(self.lock, _PATIENCE)
+        return locked(self.lock, _LOCK_TIMEOUT)
 
     def append(self, records: Sequence[Record]) -> None:
-        """Once this returns, the records are on the disk."""
+        """Appends records under the lock, and syncs them to disk before it returns."""
         waiting = [lines.encoded(record) for record in reversed(records)]
         try:
             with self.held():
                 while waiting:
-                    name, size = self._open_segment()
-                    some = [waiting.pop()]
-                    while waiting and (size := size + len(some[-1])) < _FULL:
-                        some.append(waiting.pop())
-                    self._write(name, b"".join(some))
+                    name, size = self._writable_segment()
+                    batch = [waiting.pop()]
+                    while waiting and (size := size + len(batch[-1])) < _FULL_SEGMENT:
+                        batch.append(waiting.pop())
+                    self._write(name, b"".join(batch))
         except OSError as error:
             raise StoreError(f"cannot write in {self.folder}: {error.strerror}") from error
 
     def set_aside(self, name: str, damaged: Sequence[Line]) -> str:
-        """Moves lines out of a segment into a file of their own, and names it. The caller holds the lock."""
-        kept = b"".join(line.raw + b"\n" for line in damaged)
-        aside = f"{name.removesuffix(SUFFIX)}.{zlib.crc32(kept):08x}.damaged"
-        write_atomically(os.path.join(self.folder, aside), kept)
+        """Moves damaged lines from a segment to a new file, and returns its name. The caller must hold the lock."""
+        moved = b"".join(line.raw + b"\n" for line in damaged)
+        aside = f"{name.removesuffix(SUFFIX)}.{zlib.crc32(moved):08x}.damaged"
+        write_atomically(os.path.join(self.folder, aside), moved)
         numbers = {line.number for line in damaged}
         rest = (line.raw + b"\n" for line in lines.parsed(self.read(name)[0]) if line.number not in numbers)
         write_atomically(os.path.join(self.folder, name), b"".join(rest))
@@ -111,20 +111,21 @@ class LedgerFolder(NamedTuple):
         path = self.base
         for part in filter(None, self.inside.split("/")):
             path = os.path.join(path, part)
-            # Resolving also finds a Windows junction, which is not called a link.
-            if os.path.islink(path) or (os.name == "nt" and _leads_elsewhere(path)):
+            # `islink` is false for a Windows junction.
+            if os.path.islink(path) or (os.name == "nt" and _is_junction(path)):
                 raise StoreError(f"{path} is a symbolic link, which a ledger never follows: make it a folder")
 
-    def _open_segment(self) -> tuple[str, int]:
+    def _writable_segment(self) -> tuple[str, int]:
+        """The name and size of a segment of this writer that has room, or else a new name."""
         tag = lines.digest(self.writer)[:8]
-        for name, about in sorted(self.listing().items()):
-            is_plain = stat.S_ISREG(about.st_mode) and about.st_nlink <= 1 and about.st_size < _FULL
-            if f"-{tag}-" in name and is_plain and self._ends_a_record(name, about.st_size):
-                return name, about.st_size
+        for name, status in sorted(self.listing().items()):
+            is_plain = stat.S_ISREG(status.st_mode) and status.st_nlink <= 1 and status.st_size < _FULL_SEGMENT
+            if f"-{tag}-" in name and is_plain and self._ends_a_record(name, status.st_size):
+                return name, status.st_size
         return f"{time.strftime('%Y%m%d', time.gmtime())}-{tag}-{os.urandom(4).hex()}{SUFFIX}", 0
 
     def _ends_a_record(self, name: str, size: int) -> bool:
-        """A segment that was torn, or saved in another form, is left as it is."""
+        """Whether it is safe to append: false for a segment that is cut short, or was saved in another form."""
         try:
             with open(os.open(os.path.join(self.folder, name), os.O_RDWR | _FLAGS), "rb") as file:
                 file.seek(max(0, size - 2))
@@ -136,17 +137,17 @@ class LedgerFolder(NamedTuple):
         os.makedirs(self.folder, exist_ok=True)
         flags = os.O_WRONLY | os.O_APPEND | os.O_CREAT | _FLAGS
         with open(os.open(os.path.join(self.folder, name), flags, 0o666), "wb", buffering=0) as file:
-            before = os.fstat(file.fileno()).st_size
+            old_size = os.fstat(file.fileno()).st_size
             try:
                 while data:
                     data = data[file.write(data) :]
                 os.fsync(file.fileno())
             except OSError:
-                file.truncate(before)  # a full disk leaves no half of a line
+                file.truncate(old_size)  # so that a full disk leaves no partial line
                 raise
-        with suppress(OSError):  # a folder of another user's
-            os.utime(self.folder)  # which tells the index
-        if not before and os.name == "posix":
+        with suppress(OSError):  # the folder may belong to another user
+            os.utime(self.folder)  # the index watches the folder's stamp
+        if not old_size and os.name == "posix":
             handle = os.open(self.folder, os.O_RDONLY)
             try:
                 os.fsync(handle)
@@ -156,6 +157,6 @@ class LedgerFolder(NamedTuple):
                 os.close(handle)
 
 
-def _leads_elsewhere(path: str) -> bool:
+def _is_junction(path: str) -> bool:
     folder, name = os.path.split(path)
     return os.path.normcase(os.path.realpath(path)) != os.path.normcase(os.path.join(os.path.realpath(folder), name))

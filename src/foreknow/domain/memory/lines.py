@@ -1,4 +1,4 @@
-"""One record of a ledger as one line of JSON, sealed with a checksum of its content. docs/ledger.md has the format."""
+"""The ledger's line format: one JSON record per line, with a checksum of its content."""
 
 import json
 import re
@@ -12,11 +12,12 @@ CONFIRM, CONTRADICT = "confirm", "contradict"
 
 Record = dict[str, Any]
 
-_TEXTS = {CLAIM: ("kind",), EVIDENCE: ("oracle", "result", "ref"), RATIFY: (), RETRACT: ("note",)}
-_WIDE_MARKS = (b"\xff\xfe", b"\xfe\xff")
+_REQUIRED_STRINGS = {CLAIM: ("kind",), EVIDENCE: ("oracle", "result", "ref"), RATIFY: (), RETRACT: ("note",)}
 
 
 class Line(NamedTuple):
+    """One line of a segment: a valid record, a problem, or a record in a newer format."""
+
     number: int
     raw: bytes
     record: Record | None = None
@@ -25,7 +26,7 @@ class Line(NamedTuple):
 
 
 def digest(value: object) -> str:
-    """Of the value and not of its spelling, so that line ends, spacing and the order of keys change no id."""
+    """A 16-digit hash of a JSON value. Line ends, spacing and the order of keys do not affect it."""
     import hashlib
 
     return hashlib.sha256(json.dumps(value, sort_keys=True, separators=(",", ":")).encode()).hexdigest()[:16]
@@ -36,6 +37,7 @@ def claim_id(kind: str, body: Mapping[str, Any], scope: Mapping[str, Any]) -> st
 
 
 def sealed(kind: str, claim: str, at: float, by: str, fields: Mapping[str, Any]) -> Record:
+    """A new record of type `kind`, with its checksum."""
     record = {"v": VERSION, "type": kind, "claim": claim, **fields, "at": moment(at), "by": by}
     return record | {"sum": digest(record)}
 
@@ -46,25 +48,34 @@ def encoded(record: Record) -> bytes:
 
 
 def moment(seconds: float) -> str:
+    """Epoch seconds as an ISO 8601 time in UTC."""
     return datetime.fromtimestamp(round(seconds, 3), UTC).isoformat(timespec="milliseconds").replace("+00:00", "Z")
 
 
 def seconds(record: Record) -> float:
+    """A record's time in epoch seconds."""
     return datetime.fromisoformat(record["at"]).timestamp()
 
 
 def as_utf8(data: bytes) -> bytes:
-    """An editor may have saved a segment again. Its lines are decoded one by one, so that damage stays in its line."""
-    return data.decode("utf-16", "replace").encode() if data.startswith(_WIDE_MARKS) else data
+    """A segment's bytes as UTF-8, since an editor may have saved it as UTF-16.
+
+    UTF-8 is returned untouched, so an invalid byte damages only its own line, and survives `ledger verify --fix`.
+    """
+    import webencodings
+
+    text, encoding = webencodings.decode(data, webencodings.UTF8)
+    return data if encoding is webencodings.UTF8 else str(text).encode()
 
 
 def parsed(data: bytes, first: int = 1) -> Iterator[Line]:
+    """Yields the lines that are not blank, parsed and validated, and numbered from `first`."""
     for number, raw in enumerate(data.split(b"\n"), first):
         if raw.strip():
-            yield _line(number, raw.rstrip(b"\r"))
+            yield _parse_line(number, raw.rstrip(b"\r"))
 
 
-def _line(number: int, raw: bytes) -> Line:
+def _parse_line(number: int, raw: bytes) -> Line:
     try:
         record = json.loads(raw.decode("utf-8-sig"))
     except (ValueError, RecursionError):
@@ -84,15 +95,15 @@ def _line(number: int, raw: bytes) -> Line:
 
 
 def _is_well_formed(record: Record) -> bool:
-    """Anyone can compute a checksum, so it vouches for no shape."""
+    """Whether the fields have the right types. A valid checksum does not prove it, since anyone can compute one."""
     try:
-        texts = [record[key] for key in ("claim", "at", "by", *_TEXTS[record["type"]])]
+        texts = [record[key] for key in ("claim", "at", "by", *_REQUIRED_STRINGS[record["type"]])]
         texts += [record.get(key, "") for key in ("note", "ref", "commit")]
-        texts += [pin[key] for pin in _list(record.get("pins", [])) for key in ("path", "symbol", "hash")]
+        texts += [pin[key] for pin in _require_list(record.get("pins", [])) for key in ("path", "symbol", "hash")]
         texts += record.get("needs", {}).values()
         if record["type"] == CLAIM:
             body, scope = record["body"], record["scope"]
-            texts += [body["text"], *body.values(), *_list(scope["files"]), *_list(scope["symbols"])]
+            texts += [body["text"], *body.values(), *_require_list(scope["files"]), *_require_list(scope["symbols"])]
         return (
             all(isinstance(text, str) for text in texts)
             and bool(
@@ -105,7 +116,7 @@ def _is_well_formed(record: Record) -> bool:
         return False
 
 
-def _list(value: object) -> list[Any]:
+def _require_list(value: object) -> list[Any]:
     if not isinstance(value, list):
         raise TypeError
     return value

@@ -1,4 +1,4 @@
-"""Keeps a secret that a ledger already holds out of answers, the index and other ledgers. No ledger is rewritten."""
+"""Redacts secrets in loaded records, to keep them out of answers, the index and other ledgers. No file is rewritten."""
 
 from collections.abc import Callable, Sequence
 
@@ -12,21 +12,22 @@ _MASKED = "masked"  # marks a record that no longer matches its checksum
 
 
 def prose(record: Record) -> list[str]:
+    """The free-text fields of a record."""
     body = record["body"].values() if record["type"] == lines.CLAIM else ()
     return [*body, record.get("note", ""), record.get("ref", "")]
 
 
 def masked(records: Sequence[Record], redact: Redact) -> list[Record]:
-    """A record without secrets is returned as the same object."""
-    # One search of all is far quicker than one of each, and nearly always finds nothing.
-    whole = "\n;\n".join(filter(None, (text for record in records for text in prose(record))))
-    if not whole or redact(whole) == whole:
+    """The records with their secrets redacted. A record without any is returned as the same object."""
+    # One search of all the text is much faster than one per record, and nearly always finds nothing.
+    all_text = "\n;\n".join(filter(None, (text for record in records for text in prose(record))))
+    if not all_text or redact(all_text) == all_text:
         return list(records)
     return [_masked(record, redact) for record in records]
 
 
 def copyable(record: Record) -> Record:
-    """The record as another ledger can hold it. Raises if the secret is part of the claim's id."""
+    """The record with a valid checksum, fit for another ledger. Raises if redaction changed the claim's id."""
     if not record.get(_MASKED):
         return record
     if record["type"] == lines.CLAIM and record["claim"] != lines.claim_id(
@@ -38,7 +39,7 @@ def copyable(record: Record) -> Record:
 
 
 def _masked(record: Record, redact: Redact) -> Record:
-    shown = record | {key: redact(record[key]) for key in ("note", "ref") if key in record}
+    redacted = record | {key: redact(record[key]) for key in ("note", "ref") if key in record}
     if record["type"] == lines.CLAIM:
-        shown["body"] = {key: redact(text) for key, text in record["body"].items()}
-    return record if shown == record else shown | {_MASKED: True}
+        redacted["body"] = {key: redact(text) for key, text in record["body"].items()}
+    return record if redacted == record else redacted | {_MASKED: True}

@@ -1,6 +1,6 @@
-"""A pin ties a claim to the text of a file or of one definition. This finds where that text is now."""
+"""Pins, which tie a claim to the hash of a file or definition, and the check of a pin against a file's text."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from functools import cached_property
 from itertools import pairwise
 from typing import Any, NamedTuple
@@ -8,7 +8,7 @@ from typing import Any, NamedTuple
 from foreknow.graph.index import Symbol
 from foreknow.graph.parse.facts import simple_name
 
-try:  # as in `random`: hashlib loads OpenSSL, which takes a prompt longer than all of this
+try:  # as in `random`: hashlib loads OpenSSL, which is too slow for the prompt hook
     from _sha1 import sha1  # type: ignore[import-not-found]
 except ImportError:
     from hashlib import sha1
@@ -17,10 +17,12 @@ SAME, CHANGED, GONE = "same", "changed", "gone"
 
 
 class Pin(NamedTuple):
+    """A file or definition, with the hash of its text. The field names are stored in ledgers."""
+
     path: str
     symbol: str  # empty for the whole file
     hash: str  # empty where it is enough that the file exists
-    twin: bool = False  # another definition in the file differed by its name alone, so a rename cannot be told
+    twin: bool = False  # another definition in the file has the same hash, so a rename cannot be detected
 
     @property
     def label(self) -> str:
@@ -28,9 +30,11 @@ class Pin(NamedTuple):
 
 
 class Placed(NamedTuple):
+    """A pin checked against the current code."""
+
     pin: Pin
     now: Pin  # where it is today, or where it last was
-    status: str
+    status: str  # SAME, CHANGED or GONE
 
     @property
     def why_stale(self) -> str:
@@ -38,30 +42,39 @@ class Placed(NamedTuple):
 
 
 class Source:
-    """One file's text and definitions."""
+    """One file's text and definitions. Wherever a method takes a name, "" means the whole file."""
 
-    def __init__(self, path: str, text: str, symbols: Sequence[Symbol], blob: str = "") -> None:
+    def __init__(
+        self, path: str, text: str, symbols: Sequence[Symbol], hashes: Mapping[str, str] | None = None
+    ) -> None:
+        """`hashes` are those already known, by name. They are not computed from `text`."""
         self.path = path
         self.text = text
         self.symbols: dict[str, list[Symbol]] = {}  # overloads share a name
         for symbol in symbols:
             self.symbols.setdefault(symbol.qualname, []).append(symbol)
-        self._hashes = {"": blob} if blob else {}
+        self._hashes = dict(hashes or {})
 
     @cached_property
     def lines(self) -> list[str]:
         return self.text.split("\n")
 
     def text_of(self, name: str) -> str:
-        spans = ("\n".join(self.lines[one.line - 1 : one.end]) for one in self.symbols.get(name, ()))
+        spans = ("\n".join(self.lines[symbol.line - 1 : symbol.end]) for symbol in self.symbols.get(name, ()))
         return "\n".join(spans) if name else self.text
 
     def hash(self, name: str = "") -> str:
-        """Of a file: git's id for its text as UTF-8 with LF. Of a definition: less its name, margin and blank lines."""
+        """The first 16 digits of git's blob id for the text as UTF-8 with LF.
+
+        A definition is hashed without its own name, its common indentation and its blank lines.
+        """
         if name not in self._hashes:
-            data = (_bare(self.text_of(name), name) if name else self.text).encode("utf-8", "replace")
+            data = (_normalized(self.text_of(name), name) if name else self.text).encode("utf-8", "replace")
             self._hashes[name] = sha1(b"blob %d\0%b" % (len(data), data), usedforsecurity=False).hexdigest()
         return self._hashes[name][:16]
+
+    def all_hashes(self) -> dict[str, str]:
+        return {name: self.hash(name) for name in ("", *self.symbols)}
 
     def pin(self, name: str = "") -> Pin:
         return Pin(self.path, name, self.hash(name), bool(name) and len(self.with_hash(self.hash(name))) > 1)
@@ -70,6 +83,7 @@ class Source:
         return [name for name in self.symbols if self.hash(name) == wanted]
 
     def place(self, pin: Pin) -> Placed:
+        """Checks a pin against this file. A definition that was only renamed is found by its hash."""
         here = pin._replace(path=self.path)
         if not pin.symbol or pin.symbol in self.symbols:
             return Placed(pin, here, SAME if pin.hash in ("", self.hash(pin.symbol)) else CHANGED)
@@ -77,30 +91,36 @@ class Source:
         return Placed(pin, here._replace(symbol=renamed[0]), SAME) if len(renamed) == 1 else Placed(pin, here, GONE)
 
 
-def overlaps(one: str, other: str) -> bool:
-    """Whether one definition is the other or holds it. The empty name is the file, which holds all."""
-    return not one or not other or f"{one}.".startswith(f"{other}.") or f"{other}.".startswith(f"{one}.")
+def overlaps(name: str, other: str) -> bool:
+    """Whether two qualified names are equal, or one contains the other. "" is the file, which contains all."""
+    return not name or not other or f"{name}.".startswith(f"{other}.") or f"{other}.".startswith(f"{name}.")
 
 
 def stored(pins: Sequence[Pin]) -> list[dict[str, Any]]:
+    """Pins as they are written in a record."""
     return [{key: value for key, value in pin._asdict().items() if value is not False} for pin in pins]
 
 
 def loaded(record: dict[str, Any]) -> list[Pin]:
+    """The pins of a record."""
     return [Pin(pin["path"], pin["symbol"], pin["hash"], bool(pin.get("twin"))) for pin in record.get("pins", ())]
 
 
-def _bare(text: str, name: str) -> str:
+def _normalized(text: str, name: str) -> str:
+    """A definition without blank lines, trailing spaces and common indentation, and with NUL for its own name."""
     kept = list(filter(None, map(str.rstrip, text.split("\n"))))
     if kept and kept[0][0].isspace():
         margin = min(len(line) - len(line.lstrip()) for line in kept)
         kept = [line[margin:] for line in kept]
     # Compiling a pattern for each name would cost more than all the rest.
-    own = simple_name(name) or name
-    parts = "\n".join(kept).split(own)
-    marks = [own if _is_letter(one[-1:]) or _is_letter(other[:1]) else "\0" for one, other in pairwise(parts)]
+    own_name = simple_name(name) or name
+    parts = "\n".join(kept).split(own_name)
+    marks = [
+        own_name if _is_word_character(before[-1:]) or _is_word_character(after[:1]) else "\0"
+        for before, after in pairwise(parts)
+    ]
     return "".join(map(str.__add__, parts, [*marks, ""]))
 
 
-def _is_letter(letter: str) -> bool:
+def _is_word_character(letter: str) -> bool:
     return letter == "_" or letter.isalnum()

@@ -7,17 +7,21 @@ from foreknow.base.records import Degraded
 
 
 class Item(NamedTuple):
+    """A claim, as it is shown with a task."""
+
     id: str
     kind: str
     source: str  # the ledger that holds it
     by: str
     text: str
-    about: list[str]
+    about: list[str]  # the labels of its pins
     val: float
     state: str
 
 
 class Reusable(NamedTuple):
+    """Minted code that matches the task, and is still proven."""
+
     item: Item
     tier: str
     overlap: float
@@ -25,6 +29,6 @@ class Reusable(NamedTuple):
 
 class Recalled(NamedTuple):
     items: Sequence[Item] = ()  # at most three; none is stale
-    stale: Sequence[tuple[str, str]] = ()  # the id of each that would be here, and what changed
+    stale: Sequence[tuple[str, str]] = ()  # the id of each relevant claim that is stale, and why
     reuse: Reusable | None = None  # also among the items
     degraded: Sequence[Degraded] = ()

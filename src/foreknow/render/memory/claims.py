@@ -16,14 +16,16 @@ from foreknow.usecases.memory.recall import Facts
 
 Json = dict[str, Any]
 
-_LONGEST = 500
+_LONGEST_TEXT = 500
 
 
 def report(rows: Sequence[str], degraded: Sequence[Degraded]) -> str:
+    """Joins rows, with control characters made visible, and appends the warnings."""
     return "\n".join([*map(visible, rows), *degraded_lines(degraded)])
 
 
 def more(shown: int, total: int) -> list[str]:
+    """The row that says how many entries were left out, if any were."""
     return [f"... and {total - shown} more (--limit 0 lists all)"] * (total > shown)
 
 
@@ -32,30 +34,30 @@ def not_found_json(error: NotFound) -> Json:
     return {"ok": False, "found": False, "near": error.near, "error": str(error), "degraded": degraded}
 
 
-def brief_json(standing: ClaimStatus) -> Json:
-    claim = standing.claim
-    stale = {"stale": True, "staleReason": standing.why_stale} if standing.why_stale else {"stale": False}
+def brief_json(status: ClaimStatus) -> Json:
+    claim = status.claim
+    stale = {"stale": True, "staleReason": status.why_stale} if status.why_stale else {"stale": False}
     return {
         "id": claim.id,
         "kind": claim.kind,
-        "text": clipped(claim.text, _LONGEST),
-        "state": standing.state,
+        "text": clipped(claim.text, _LONGEST_TEXT),
+        "state": status.state,
         **stale,
-        "val": round(standing.val, 3),
+        "val": round(status.val, 3),
         "source": claim.store,
         "by": claim.minted[0]["by"],
-        "files": list(dict.fromkeys(place.now.path for place in standing.places)),
-        "symbols": list(dict.fromkeys(place.now.symbol for place in standing.places if place.now.symbol)),
+        "files": list(dict.fromkeys(place.now.path for place in status.places)),
+        "symbols": list(dict.fromkeys(place.now.symbol for place in status.places if place.now.symbol)),
     }
 
 
-def brief_rows(standing: ClaimStatus) -> list[str]:
-    claim = standing.claim
-    about = ", ".join(place.now.label for place in standing.places)
-    detail = f"stale: {standing.why_stale}" if standing.why_stale else f"about {about}" if about else ""
-    state = "retracted" if claim.is_retracted else standing.state
-    head = f"{claim.id}  {claim.kind}, {state}, {standing.val:.2f} ({claim.store})"
-    return [head, f"  {clipped(claim.text, _LONGEST)}", *[f"  {detail}"] * bool(detail)]
+def brief_rows(status: ClaimStatus) -> list[str]:
+    claim = status.claim
+    about = ", ".join(place.now.label for place in status.places)
+    detail = f"stale: {status.why_stale}" if status.why_stale else f"about {about}" if about else ""
+    state = "retracted" if claim.is_retracted else status.state
+    head = f"{claim.id}  {claim.kind}, {state}, {status.val:.2f} ({claim.store})"
+    return [head, f"  {clipped(claim.text, _LONGEST_TEXT)}", *[f"  {detail}"] * bool(detail)]
 
 
 def saved_json(saved: Saved) -> Json:
@@ -68,6 +70,7 @@ def ratified_json(saved: Saved) -> Json:
 
 
 def saved_text(saved: Saved, done: str) -> str:
+    """`done` is the verb that heads the text, such as "retracted"."""
     head, *rest = brief_rows(saved.standing)
     if saved.standing.claim.is_retracted and done != "retracted":
         rest.append("  it stays retracted until someone runs `forge ledger ratify`")
@@ -75,27 +78,27 @@ def saved_text(saved: Saved, done: str) -> str:
 
 
 def found_json(found: Found) -> Json:
-    results = [brief_json(one) | {"score": round(score, 3)} for one, score in found.results]
+    results = [brief_json(status) | {"score": round(score, 3)} for status, score in found.results]
     return {"sim": "lexical", "results": results, "total": found.total, "degraded": degraded_json(found.degraded)}
 
 
 def found_text(found: Found) -> str:
-    rows = [row for one, _ in found.results for row in brief_rows(one)] or ["no claim matches"]
+    rows = [row for status, _ in found.results for row in brief_rows(status)] or ["no claim matches"]
     return report([*rows, *more(len(found.results), found.total)], found.degraded)
 
 
 def shown_json(shown: Shown) -> Json:
     minted = [_provenance(record) for record in shown.standing.claim.minted]
-    return _whole_json(shown) | {"v": lines.VERSION, "provenance": minted[0], "provenanceAll": minted}
+    return _full_json(shown) | {"v": lines.VERSION, "provenance": minted[0], "provenanceAll": minted}
 
 
 def blamed_json(shown: Shown) -> Json:
     claim = shown.standing.claim
-    retractions = [one for one in claim.verdicts if one["type"] == lines.RETRACT]
-    return _whole_json(shown) | {
+    retractions = [record for record in claim.verdicts if record["type"] == lines.RETRACT]
+    return _full_json(shown) | {
         "minted": [_provenance(record) for record in claim.minted],
-        "tombstones": [{"by": one["by"], "at": one["at"], "reason": one["note"]} for one in retractions],
-        "valTrustWeighted": round(_trusted_val(shown), 3),
+        "tombstones": [{"by": record["by"], "at": record["at"], "reason": record["note"]} for record in retractions],
+        "valTrustWeighted": round(_trust_weighted_confidence(shown), 3),
         "trust": {name: round(trust, 3) for name, trust in shown.trust.items()},
     }
 
@@ -103,14 +106,19 @@ def blamed_json(shown: Shown) -> Json:
 def shown_text(shown: Shown) -> str:
     head, _, *rest = brief_rows(shown.standing)
     claim = shown.standing.claim
-    evidence = [f"  {lines.moment(one.at)[:10]}  {_outcome(one)}" for one in claim.evidence] or ["  no evidence yet"]
+    evidence = [f"  {lines.moment(entry.at)[:10]}  {_outcome(entry)}" for entry in claim.evidence] or [
+        "  no evidence yet"
+    ]
     return report([head, f"  {claim.text}", *rest, f"  stated by {claim.minted[0]['by']}", *evidence], shown.degraded)
 
 
 def blamed_text(shown: Shown) -> str:
-    rows = [f"  {one['at'][:19].replace('T', ' ')}  {one['by']}  {_event(one)}" for one in shown.standing.claim.records]
+    rows = [
+        f"  {record['at'][:19].replace('T', ' ')}  {record['by']}  {_event(record)}"
+        for record in shown.standing.claim.records
+    ]
     trust = ", ".join(f"{name} {trust:.2f}" for name, trust in shown.trust.items())
-    weighed = f"  confidence {_trusted_val(shown):.2f} when weighed by trust ({trust})"
+    weighed = f"  confidence {_trust_weighted_confidence(shown):.2f} when weighed by trust ({trust})"
     return report([*brief_rows(shown.standing), *rows, weighed], shown.degraded)
 
 
@@ -125,7 +133,7 @@ def facts_text(facts: Facts) -> str:
 
 def consolidated_text(facts: Facts) -> str:
     head = f"removed {counted(len(facts.removed), 'repeat')}, kept {counted(len(facts.facts), 'fact')}"
-    return report([head, *(f"  {_fact_row(one)}" for one in facts.removed)], facts.degraded)
+    return report([head, *(f"  {_fact_row(fact)}" for fact in facts.removed)], facts.degraded)
 
 
 def remembered_json(saved: Saved, replaced: Sequence[Claim]) -> Json:
@@ -133,7 +141,7 @@ def remembered_json(saved: Saved, replaced: Sequence[Claim]) -> Json:
 
 
 def remembered_text(saved: Saved, replaced: Sequence[Claim]) -> str:
-    rows = [f"remembered {_fact_row(saved.standing.claim)}", *(f"  in place of: {one.text}" for one in replaced)]
+    rows = [f"remembered {_fact_row(saved.standing.claim)}", *(f"  in place of: {fact.text}" for fact in replaced)]
     return report(rows, saved.degraded)
 
 
@@ -157,22 +165,25 @@ def why_text(lessons: Lessons, target: str, limit: int) -> str:
 
 
 def _by_state(lessons: Lessons) -> dict[str, int]:
-    counts = Counter(one.state for one in lessons.standings)
+    counts = Counter(status.state for status in lessons.standings)
     return {state: counts[state] for state in STATES}
 
 
 def _lessons_json(lessons: Lessons, limit: int) -> Json:
-    shown = [brief_json(one) | {"trigger": one.claim.body.get("trigger")} for one in lessons.standings[: limit or None]]
+    shown = [
+        brief_json(status) | {"trigger": status.claim.body.get("trigger")}
+        for status in lessons.standings[: limit or None]
+    ]
     return {"lessons": shown, "total": len(lessons.standings), "degraded": degraded_json(lessons.degraded)}
 
 
 def _lessons_text(head: str, lessons: Lessons, limit: int) -> str:
     shown = lessons.standings[: limit or None]
-    rows = [row for one in shown for row in brief_rows(one)]
+    rows = [row for status in shown for row in brief_rows(status)]
     return report([head, *rows, *more(len(shown), len(lessons.standings))], lessons.degraded)
 
 
-def _whole_json(shown: Shown) -> Json:
+def _full_json(shown: Shown) -> Json:
     claim = shown.standing.claim
     return brief_json(shown.standing) | {
         "found": True,
@@ -180,12 +191,12 @@ def _whole_json(shown: Shown) -> Json:
         "body": claim.body,
         "scope": claim.scope,
         "tombstoned": claim.is_retracted,
-        "evidence": [one._asdict() | {"at": lines.moment(one.at)} for one in claim.evidence],
+        "evidence": [entry._asdict() | {"at": lines.moment(entry.at)} for entry in claim.evidence],
         "degraded": degraded_json(shown.degraded),
     }
 
 
-def _trusted_val(shown: Shown) -> float:
+def _trust_weighted_confidence(shown: Shown) -> float:
     val = shown.standing.claim.val(shown.standing.at, shown.trust)
     return min(val, shown.standing.val) if shown.standing.why_stale else val
 
@@ -194,15 +205,17 @@ def _provenance(record: lines.Record) -> Json:
     return {key: record[key] for key in ("by", "at", "commit", "ref") if record.get(key)}
 
 
-def _outcome(one: Evidence) -> str:
-    return f"{one.oracle} {one.result}s" + "".join(f", {part}" for part in (one.ref[:16], one.by, one.note) if part)
+def _outcome(evidence: Evidence) -> str:
+    return f"{evidence.oracle} {evidence.result}s" + "".join(
+        f", {part}" for part in (evidence.ref[:16], evidence.by, evidence.note) if part
+    )
 
 
 def _event(record: lines.Record) -> str:
     if record["type"] == lines.EVIDENCE:
         return f"{record['oracle']} {record['result']}s ({record['ref'][:16]})"
     done = {lines.CLAIM: "stated it", lines.RATIFY: "ratified it", lines.RETRACT: "retracted it"}[record["type"]]
-    where = f" of {', '.join(pin.label for pin in tied)}" if (tied := pins.loaded(record)) else ""
+    where = f" of {', '.join(pin.label for pin in pinned)}" if (pinned := pins.loaded(record)) else ""
     return done + where + (f": {record['note']}" if record.get("note") else "")
 
 

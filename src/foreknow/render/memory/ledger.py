@@ -1,4 +1,4 @@
-"""A ledger as a whole, as text and JSON."""
+"""Text and JSON for the commands on a whole ledger: `forge ledger stats`, `verify`, `merge`, `at` and `diff`."""
 
 from collections import Counter
 from collections.abc import Sequence
@@ -13,25 +13,25 @@ _MOST_ISSUES = 50
 
 
 def stats_json(stats: Stats) -> Json:
-    live = [one for one in stats.standings if not one.claim.is_retracted]
-    bands = Counter(claims.band(one.val) for one in live)
+    live = [status for status in stats.standings if not status.claim.is_retracted]
+    bands = Counter(claims.band(status.val) for status in live)
     return {
         "total": len(stats.standings),
         "tombstoned": len(stats.standings) - len(live),
-        "stale": sum(bool(one.why_stale) for one in live),
-        "byKind": dict(sorted(Counter(one.claim.kind for one in stats.standings).items())),
+        "stale": sum(bool(status.why_stale) for status in live),
+        "byKind": dict(sorted(Counter(status.claim.kind for status in stats.standings).items())),
         "val": {band: bands[band] for band in ("dormant", "uncertain", "trusted")},
         "degraded": degraded_json(stats.degraded),
     }
 
 
 def stats_text(stats: Stats) -> str:
-    told = stats_json(stats)
-    if not told["total"]:
+    summary = stats_json(stats)
+    if not summary["total"]:
         return report(['no claims yet: `forge ledger add "TEXT" --file FILE`'], stats.degraded)
-    kinds, bands = (", ".join(f"{count} {name}" for name, count in told[key].items()) for key in ("byKind", "val"))
-    rows = [f"{counted(told['total'], 'claim')}: {kinds}", f"confidence: {bands}"]
-    return report([*rows, f"{told['stale']} stale, {told['tombstoned']} retracted"], stats.degraded)
+    kinds, bands = (", ".join(f"{count} {name}" for name, count in summary[key].items()) for key in ("byKind", "val"))
+    rows = [f"{counted(summary['total'], 'claim')}: {kinds}", f"confidence: {bands}"]
+    return report([*rows, f"{summary['stale']} stale, {summary['tombstoned']} retracted"], stats.degraded)
 
 
 def audit_json(audit: Audit) -> Json:
@@ -43,8 +43,8 @@ def audit_text(audit: Audit) -> str:
     counts = f"{counted(audit.claims, 'claim')} and {counted(audit.outcomes, 'outcome')}"
     head = f"sound: {counts}" if audit.is_sound else f"DAMAGED: {counts} can be read"
     can_fix = any(issue.line and not issue.moved_to for issue in audit.issues)
-    cure = ["restore the file with git, or set the lines aside with `forge ledger verify --fix`"] * can_fix
-    return report([f"{head} (root {audit.root})", *_issue_rows(audit.issues), *cure], audit.degraded)
+    advice = ["restore the file with git, or set the lines aside with `forge ledger verify --fix`"] * can_fix
+    return report([f"{head} (root {audit.root})", *_issue_rows(audit.issues), *advice], audit.degraded)
 
 
 def merged_json(merged: Merged) -> Json:
@@ -59,14 +59,14 @@ def merged_text(merged: Merged) -> str:
 
 
 def past_json(past: Past, limit: int) -> Json:
-    rows = [_row_json(one) | {"val": round(one.val(past.moment), 3)} for one in past.claims[: limit or None]]
+    rows = [_row_json(claim) | {"val": round(claim.val(past.moment), 3)} for claim in past.claims[: limit or None]]
     day = lines.moment(past.moment)[:10]
     return {"day": day, "claims": len(past.claims), "rows": rows, "degraded": degraded_json(past.degraded)}
 
 
 def past_text(past: Past, limit: int) -> str:
     shown = past.claims[: limit or None]
-    rows = [f"  {one.id}  {one.val(past.moment):.2f}  {clipped(one.text)}" for one in shown]
+    rows = [f"  {claim.id}  {claim.val(past.moment):.2f}  {clipped(claim.text)}" for claim in shown]
     head = f"{counted(len(past.claims), 'claim')} at {lines.moment(past.moment)}"
     return report([head, *rows, *more(len(shown), len(past.claims))], past.degraded)
 
@@ -105,17 +105,17 @@ def _move_row(move: Move) -> str:
 
 def _issues_json(issues: Sequence[Issue]) -> Json:
     shown = [
-        {"file": one.file, "line": one.line, "problem": one.problem}
-        | ({"movedTo": one.moved_to} if one.moved_to else {})
-        for one in issues[:_MOST_ISSUES]
+        {"file": issue.file, "line": issue.line, "problem": issue.problem}
+        | ({"movedTo": issue.moved_to} if issue.moved_to else {})
+        for issue in issues[:_MOST_ISSUES]
     ]
     return {"issues": shown, "totals": {"issues": len(issues)}}
 
 
 def _issue_rows(issues: Sequence[Issue]) -> list[str]:
     rows = [
-        f"  {one.file}{f':{one.line}' * bool(one.line)}: {one.problem}"
-        + f"; moved to {one.moved_to}" * bool(one.moved_to)
-        for one in issues[:_MOST_ISSUES]
+        f"  {issue.file}{f':{issue.line}' * bool(issue.line)}: {issue.problem}"
+        + f"; moved to {issue.moved_to}" * bool(issue.moved_to)
+        for issue in issues[:_MOST_ISSUES]
     ]
     return rows + [f"  ... and {len(issues) - len(rows)} more"] * (len(issues) > len(rows))

@@ -19,8 +19,8 @@ def minted_json(minted: Minted) -> Json:
 
 
 def minted_text(minted: Minted) -> str:
-    standing = minted.saved.standing
-    head = f"{'already ' * minted.saved.existed}minted {standing.claim.id}  {standing.places[0].now.label}"
+    status = minted.saved.standing
+    head = f"{'already ' * minted.saved.existed}minted {status.claim.id}  {status.places[0].now.label}"
     verdict = f"  not served yet: {minted.doubt}" if minted.doubt else "  proven: `forge verify` passed on this code"
     return report([head, verdict], minted.saved.degraded)
 
@@ -36,19 +36,19 @@ def answer_json(answer: Answer) -> Json:
         "similarity": overlap,
         "sim": "lexical",
         "reasons": _reasons(answer),
-        "candidates": [_offer_json(offer) for offer in answer.offers],
+        "candidates": [_candidate_json(candidate) for candidate in answer.offers],
         "degraded": degraded_json(answer.degraded),
     }
 
 
 def answer_text(answer: Answer) -> str:
     if served := answer.served:
-        claim = served.standing.claim
-        head = f"{served.tier}: {served.standing.places[0].now.label} (proven, {claim.id})"
+        claim = served.status.claim
+        head = f"{served.tier}: {served.status.places[0].now.label} (proven, {claim.id})"
         return report([head, f"  {clipped(claim.text)}", f"  {_ADVICE[served.tier]}"], answer.degraded)
-    offers = [f"  {one.path}:{one.line} {one.qualname} ({fit:.0%})" for one, fit in answer.offers]
-    heading = ["unproven, from the repository:"] * bool(offers)
-    return report([f"miss: {'; '.join(_reasons(answer))}", *heading, *offers], answer.degraded)
+    candidates = [f"  {symbol.path}:{symbol.line} {symbol.qualname} ({fit:.0%})" for symbol, fit in answer.offers]
+    heading = ["unproven, from the repository:"] * bool(candidates)
+    return report([f"miss: {'; '.join(_reasons(answer))}", *heading, *candidates], answer.degraded)
 
 
 def stats_json(stats: Stats) -> Json:
@@ -65,17 +65,17 @@ def stats_text(stats: Stats) -> str:
 def _reasons(answer: Answer) -> list[str]:
     if answer.served:
         return [_ADVICE[answer.served.tier]]
-    doubts = [f"{one.standing.claim.id} fits, but {one.doubt}" for one in answer.doubted]
+    doubts = [f"{proof.status.claim.id} fits, but {proof.doubt}" for proof in answer.doubted]
     return doubts or ["nothing that was minted fits"]
 
 
 def _artifact_json(proof: Proof) -> Json:
-    claim, place = proof.standing.claim, proof.standing.places[0].now
-    told = {"id": claim.id, "spec": clipped(claim.text), "file": place.path, "symbol": place.symbol}
-    return told | {"val": round(proof.standing.val, 3), "by": claim.minted[0]["by"]}
+    claim, place = proof.status.claim, proof.status.places[0].now
+    fields = {"id": claim.id, "spec": clipped(claim.text), "file": place.path, "symbol": place.symbol}
+    return fields | {"val": round(proof.status.val, 3), "by": claim.minted[0]["by"]}
 
 
-def _offer_json(offer: ReuseCandidate) -> Json:
-    symbol = offer.symbol
+def _candidate_json(candidate: ReuseCandidate) -> Json:
+    symbol = candidate.symbol
     place = {"file": symbol.path, "symbol": symbol.qualname, "line": symbol.line}
-    return place | {"signature": symbol.signature, "fit": round(offer.fit, 2), "proven": False}
+    return place | {"signature": symbol.signature, "fit": round(candidate.fit, 2), "proven": False}

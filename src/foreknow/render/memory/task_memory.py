@@ -1,4 +1,4 @@
-"""What memory says about a task, for `substrate`, `context` and the prompt hook."""
+"""The claims recalled for a task, as text and JSON, for `substrate`, `context` and the prompt hook."""
 
 from collections.abc import Sequence
 from typing import Any
@@ -15,14 +15,17 @@ def task_json(recalled: Recalled) -> dict[str, Any]:
     memory = {
         "matchingLessons": sum(item.kind != "artifact" for item in recalled.items),
         "advisory": "\n".join(lines(recalled.items)),
-        # The advisory has each text, and this answer is read on every prompt.
+        # Items omit their text, which the advisory already has: this answer costs tokens on every prompt.
         "items": [_item_json(item) for item in recalled.items],
         "stale": [{"id": claim, "reason": clipped(reason)} for claim, reason in recalled.stale],
     }
-    if not (found := recalled.reuse):
+    if not (reusable := recalled.reuse):
         return {"memory": memory, "reuse": {"tier": "miss"}}
-    artifact = {"id": found.item.id, "about": found.item.about[0]}
-    return {"memory": memory, "reuse": {"tier": found.tier, "artifact": artifact, "jaccard": round(found.overlap, 2)}}
+    artifact = {"id": reusable.item.id, "about": reusable.item.about[0]}
+    return {
+        "memory": memory,
+        "reuse": {"tier": reusable.tier, "artifact": artifact, "jaccard": round(reusable.overlap, 2)},
+    }
 
 
 def lines(items: Sequence[Item]) -> list[str]:
@@ -30,14 +33,16 @@ def lines(items: Sequence[Item]) -> list[str]:
 
 
 def _line(item: Item) -> str:
-    what = "code" if item.kind == "artifact" else inert(item.kind, 20)
+    kind = "code" if item.kind == "artifact" else inert(item.kind, 20)
     source = "captured here" if item.source == "local" else f"{item.source} ledger, by {quoted(item.by, _LONGEST_NAME)}"
-    unsaid = [place for place in item.about if item.kind == "artifact" or place.rpartition(":")[2] not in item.text]
-    about = f", on {', '.join(map(quoted, unsaid[:_MOST_PLACES]))}" if unsaid else ""
-    return f"  - {item.state} {what} {item.id[:8]} ({source}{about}): {quoted(item.text, _LONGEST)}"
+    not_in_text = [
+        place for place in item.about if item.kind == "artifact" or place.rpartition(":")[2] not in item.text
+    ]
+    about = f", on {', '.join(map(quoted, not_in_text[:_MOST_PLACES]))}" if not_in_text else ""
+    return f"  - {item.state} {kind} {item.id[:8]} ({source}{about}): {quoted(item.text, _LONGEST)}"
 
 
 def _item_json(item: Item) -> dict[str, Any]:
     about = [clipped(place) for place in item.about[:_MOST_PLACES]]
-    told = {"id": item.id, "kind": clipped(item.kind, 20), "source": item.source, "state": item.state}
-    return told | {"val": round(item.val, 2), "about": about}
+    fields = {"id": item.id, "kind": clipped(item.kind, 20), "source": item.source, "state": item.state}
+    return fields | {"val": round(item.val, 2), "about": about}

@@ -1,6 +1,7 @@
-"""What every kind of captured lesson needs. Captures go to local state, never to the work tree."""
+"""Helpers for capturing lessons. Captured lessons go to the local ledger, never to the work tree."""
 
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
+from contextlib import contextmanager
 
 from foreknow.base import textfile
 from foreknow.base.errors import ForeknowError
@@ -17,40 +18,44 @@ from foreknow.usecases.memory.open_ledgers import Ledgers, cleaned
 _LONGEST_QUOTE = 160
 
 
-def quietly(capture: Callable[[], object]) -> list[Degraded]:
-    """A lesson that is lost must not cost the answer that it was drawn from."""
+@contextmanager
+def collect_failure() -> Iterator[list[Degraded]]:
+    """Turns a failure in the block into a warning in the yielded list, so that a lost lesson never fails a command."""
+    warnings: list[Degraded] = []
     try:
-        capture()
+        yield warnings
     except (ForeknowError, OSError) as error:
-        return [Degraded("no-memory", f"nothing was learnt: {error}")]
-    return []
+        warnings.append(Degraded("no-memory", f"nothing was learnt: {error}"))
 
 
-def learn(stores: Ledgers, statement: Record, oracle: str, ref: str) -> str:
-    """States a lesson with the outcome that it came from. The same outcome again adds nothing."""
+def learn(ledgers: Ledgers, statement: Record, oracle: str, ref: str) -> str:
+    """Stores a lesson with the evidence that it came from, and returns its id. Repeated evidence adds nothing."""
     claim: str = statement["claim"]
-    known = stores.read(lambda index: index.claims([claim], stores.seen))
-    is_counted = any(one.ref == ref for lesson in known for one in lesson.evidence)
-    is_pinned = any(one.get("pins") == statement.get("pins") for lesson in known for one in lesson.minted)
-    stores.write(LOCAL, [statement] * (not is_pinned) + [stores.evidence(claim, oracle, True, ref)] * (not is_counted))
+    known = ledgers.load_claims([claim])
+    is_counted = any(evidence.ref == ref for lesson in known for evidence in lesson.evidence)
+    is_pinned = any(record.get("pins") == statement.get("pins") for lesson in known for record in lesson.minted)
+    ledgers.write(
+        LOCAL, [statement] * (not is_pinned) + [ledgers.evidence(claim, oracle, True, ref)] * (not is_counted)
+    )
     return claim
 
 
 def quote(text: str) -> str:
-    """Redacted before it is cut, since half a secret is no longer recognised."""
-    said = cleaned(text)
-    return said if len(said) <= _LONGEST_QUOTE else f"{said[: _LONGEST_QUOTE - 3]}..."
+    """Text redacted and then shortened: in that order, since half a secret is no longer recognised."""
+    clean = cleaned(text)
+    return clean if len(clean) <= _LONGEST_QUOTE else f"{clean[: _LONGEST_QUOTE - 3]}..."
 
 
-def labels(tied: Sequence[Pin]) -> str:
+def labels(pins: Sequence[Pin]) -> str:
+    """Pins in words, such as "f, g in a.py and b.py"."""
     names: dict[str, list[str]] = {}
-    for pin in tied:
+    for pin in pins:
         names.setdefault(pin.path, []).extend(filter(None, [pin.symbol]))
-    return " and ".join(f"{', '.join(some)} in {path}" if some else path for path, some in names.items())
+    return " and ".join(f"{', '.join(symbols)} in {path}" if symbols else path for path, symbols in names.items())
 
 
 def committed(repo: Repo, blobs: Mapping[str, str]) -> dict[str, Source]:
-    """The files among these that are text, parsed."""
-    read = list(files.read_blobs(repo, list(blobs.values()), MAX_BYTES + 1))
-    texts = (textfile.decode_any(data) if data is not None and len(data) <= MAX_BYTES else None for data in read)
+    """Reads and parses blobs, by path. Binary and very large files are left out."""
+    contents = list(files.read_blobs(repo, list(blobs.values()), MAX_BYTES + 1))
+    texts = (textfile.decode_any(data) if data is not None and len(data) <= MAX_BYTES else None for data in contents)
     return {path: fixes.parsed(path, text) for path, text in zip(blobs, texts, strict=True) if text is not None}

@@ -1,12 +1,11 @@
-"""`forge cortex`: the lessons, and what memory holds on one piece of code."""
+"""`forge cortex`: lists lessons, shows the claims about a file or definition, and promotes a lesson to the team."""
 
 from collections.abc import Sequence
 from typing import NamedTuple
 
 from foreknow.base.records import Degraded
+from foreknow.base.store.database import reruns_on_cache_fault
 from foreknow.domain.memory import claims, words
-from foreknow.domain.memory.claims import Claim
-from foreknow.domain.memory.index import Index
 from foreknow.domain.memory.ledger_folder import TEAM
 from foreknow.domain.memory.pins import overlaps
 from foreknow.graph.parse.facts import simple_name
@@ -23,79 +22,87 @@ _MOST_FOLLOWED = 20  # files; a folder with more is looked up by path alone
 
 
 class Lessons(NamedTuple):
-    standings: list[ClaimStatus]  # what still holds comes first, then the newest
+    standings: list[ClaimStatus]  # in the order of STATES, then newest first
     degraded: list[Degraded]
 
 
 def status(project: Project) -> Lessons:
-    gaps = catch_up(project)
-    stores = Ledgers(project)
-
-    def load(index: Index) -> tuple[list[Claim], list[Degraded]]:
-        index.require(TEAM)
-        ids = [one for kind in (claims.LESSON, claims.DIAGNOSIS) for one in index.holding(words.KIND + kind)]
-        return index.claims(ids, stores.seen), index.degraded(stores.seen)
-
-    found, degraded = stores.read(load)
-    return _ordered(stores.standings(found), [*gaps, *degraded])
+    """All lessons and diagnoses, checked against the current code."""
+    warnings = catch_up(project)
+    ledgers = Ledgers(project)
+    lessons, degraded = ledgers.claims_of_kind(claims.LESSON, claims.DIAGNOSIS)
+    return _ordered(ledgers.standings(lessons), [*warnings, *degraded])
 
 
 def why(project: Project, typed: str) -> Lessons:
-    """Every claim that is tied to a file or a definition, also to one that is gone."""
-    gaps = catch_up(project)
-    stores = Ledgers(project)
-    file, name = targets.split(typed)
-    spelled = targets.spellings(project, file or typed)
-
-    def look(code: CurrentCode) -> Lessons:
-        unknown, present = None, []
-        try:
-            present = claim_targets.located(code, typed)
-        except NotFound as error:
-            unknown = error
-        terms = [words.SYMBOL + simple_name(name), *(words.PATH + path for path in spelled)]
-        terms += [words.PATH + target.path for target in present]
-        for target in present[:_MOST_FOLLOWED]:
-            if source := code.source(target.path):  # content finds what was pinned under another name
-                inside = ["", *(name for name in source.symbols if overlaps(name, target.qualname))]
-                terms += [term for name in inside for term in (words.HASH + source.hash(name), words.SYMBOL + name)]
-
-        def load(index: Index) -> tuple[list[Claim], list[Degraded]]:
-            index.require(TEAM)
-            moved = [words.PATH + path for path in index.pinned_paths() if not code.has(path)]
-            return index.claims(one for term in {*terms, *moved} for one in index.holding(term)), index.degraded()
-
-        found, degraded = stores.read(load)
-        standings = [code.standing(claim, stores.now) for claim in found]
-        about = [one for one in standings if _is_at(one, present) or _was_called(one, spelled, name, bool(file))]
-        if unknown and not about:
-            raise unknown
-        return _ordered(about, [*gaps, *degraded])
-
-    return stores.with_code(look)
+    """Every claim that is pinned to a file or definition, even to one that no longer exists."""
+    warnings = catch_up(project)
+    statuses, degraded = _claims_about(Ledgers(project), typed)
+    return _ordered(statuses, [*warnings, *degraded])
 
 
 def promote(project: Project, typed: str) -> ledger.Saved:
     """Copies a captured lesson with its evidence into the team's ledger. That adds no confidence."""
-    stores = Ledgers(project)
-    claim, degraded = stores.read(lambda index: (stores.find(index, typed), index.degraded(stores.seen)))
-    stores.write(TEAM, claim.records)
-    return ledger.Saved(stores.standings([claim._replace(store=TEAM)])[0], claim.store == TEAM, "", degraded)
+    ledgers = Ledgers(project)
+    claim, degraded = ledgers.find(typed)
+    ledgers.write(TEAM, claim.records)
+    return ledger.Saved(ledgers.standings([claim._replace(store=TEAM)])[0], claim.store == TEAM, "", degraded)
 
 
-def _is_at(standing: ClaimStatus, present: Sequence[Target]) -> bool:
-    pins = [place.now for place in standing.places]
-    return any(pin.path == one.path and overlaps(pin.symbol, one.qualname) for pin in pins for one in present)
+@reruns_on_cache_fault
+def _claims_about(ledgers: Ledgers, typed: str) -> tuple[list[ClaimStatus], list[Degraded]]:
+    file, name = targets.split(typed)
+    paths = targets.spellings(ledgers.project, file or typed)
+    with ledgers.open_code() as code:
+        not_found, present = None, []
+        try:
+            present = claim_targets.located(code, typed)
+        except NotFound as error:
+            not_found = error
+        terms = {words.SYMBOL + simple_name(name), *(words.PATH + path for path in paths), *_terms_of(code, present)}
+        candidates, degraded = _candidates(ledgers, code, terms)
+        statuses = [code.standing(claim, ledgers.now) for claim in candidates]
+    matching = [entry for entry in statuses if _is_at(entry, present) or _was_called(entry, paths, name, bool(file))]
+    if not_found and not matching:
+        raise not_found
+    return matching, degraded
 
 
-def _was_called(standing: ClaimStatus, paths: Sequence[str], name: str, in_file: bool) -> bool:
-    for pin in (place.pin for place in standing.places):
+def _terms_of(code: CurrentCode, present: Sequence[Target]) -> list[str]:
+    """The index terms of these targets. Their hashes find claims that were pinned under another name."""
+    terms = [words.PATH + target.path for target in present]
+    for target in present[:_MOST_FOLLOWED]:
+        if source := code.source(target.path):
+            names = ["", *(name for name in source.symbols if overlaps(name, target.qualname))]
+            terms += [term for name in names for term in (words.HASH + source.hash(name), words.SYMBOL + name)]
+    return terms
+
+
+@reruns_on_cache_fault
+def _candidates(ledgers: Ledgers, code: CurrentCode, terms: set[str]) -> tuple[list[claims.Claim], list[Degraded]]:
+    """The claims with any of the terms, and those on files that are gone, since these may have moved."""
+    with ledgers.open_index() as index:
+        index.require(TEAM)
+        moved = [words.PATH + path for path in index.pinned_paths() if not code.has(path)]
+        ids = [claim_id for term in {*terms, *moved} for claim_id in index.holding(term)]
+        return index.claims(ids), index.degraded()
+
+
+def _is_at(claim_status: ClaimStatus, present: Sequence[Target]) -> bool:
+    """Whether a claim's pins now point at one of these targets."""
+    pins = [place.now for place in claim_status.places]
+    return any(pin.path == target.path and overlaps(pin.symbol, target.qualname) for pin in pins for target in present)
+
+
+def _was_called(claim_status: ClaimStatus, paths: Sequence[str], name: str, in_file: bool) -> bool:
+    """Whether a claim was pinned under this path or name, wherever its code is now."""
+    for pin in (place.pin for place in claim_status.places):
         has_path, has_name = pin.path in paths, bool(pin.symbol) and f".{pin.symbol}".endswith(f".{name}")
         if (has_path and has_name) if in_file else (has_path or has_name):
             return True
     return False
 
 
-def _ordered(standings: Sequence[ClaimStatus], degraded: list[Degraded]) -> Lessons:
-    newest = sorted(standings, key=lambda one: (one.claim.minted[-1]["at"], one.claim.id), reverse=True)
-    return Lessons(sorted(newest, key=lambda one: STATES.index(one.state)), degraded)
+def _ordered(statuses: Sequence[ClaimStatus], degraded: list[Degraded]) -> Lessons:
+    newest = sorted(statuses, key=lambda entry: (entry.claim.minted[-1]["at"], entry.claim.id), reverse=True)
+    return Lessons(sorted(newest, key=lambda entry: STATES.index(entry.state)), degraded)

@@ -1,12 +1,14 @@
-"""The work tree as memory sees it: whether the code that a claim is about is still there, and still the same."""
+"""Checks claims against the work tree: whether their pinned code still exists, and is unchanged."""
 
 import os
+import zlib
 from typing import NamedTuple
 
 from foreknow.base import textfile
 from foreknow.base.errors import GitError
 from foreknow.domain.memory import claims, pins
 from foreknow.domain.memory.claims import Claim
+from foreknow.domain.memory.index import Index
 from foreknow.domain.memory.lines import Record
 from foreknow.domain.memory.pins import GONE, SAME, Pin, Placed, Source
 from foreknow.graph.files.work_tree_text import read_bytes
@@ -17,13 +19,15 @@ _MOST_NAMESAKES = 20
 
 
 class ClaimStatus(NamedTuple):
+    """A claim, with its pins checked against the code at the time `at`."""
+
     claim: Claim
     places: list[Placed]
     at: float
 
     @classmethod
     def as_stated(cls, claim: Claim, statement: Record, at: float) -> "ClaimStatus":
-        """Of a statement that was made of the code as it is."""
+        """The status of a statement that was just made, whose pins therefore all hold."""
         return cls(claim, [Placed(pin, pin, SAME) for pin in pins.loaded(statement)], at)
 
     @property
@@ -32,6 +36,7 @@ class ClaimStatus(NamedTuple):
 
     @property
     def val(self) -> float:
+        """The claim's confidence, capped while it is stale."""
         return min(self.claim.val(self.at), claims.MOST_WHEN_STALE if self.why_stale else 1)
 
     @property
@@ -41,6 +46,8 @@ class ClaimStatus(NamedTuple):
 
 
 class CurrentCode:
+    """The files of the work tree, as the code graph lists them. Each is read at most once."""
+
     def __init__(self, project: Project, graph: CodeGraph) -> None:
         self.graph = graph
         self.project = project
@@ -49,47 +56,48 @@ class CurrentCode:
         self._by_content: dict[str, list[str]] | None = None
 
     def has(self, path: str) -> bool:
-        return _is_a_path(path) and self.graph.has_file(path)
+        return _is_encodable(path) and self.graph.has_file(path)
 
     def still_has(self, pin: Pin) -> bool:
-        """Whether something goes by that name, which takes no reading."""
-        if not pin.symbol or not self.has(pin.path) or not _is_a_path(pin.symbol):
+        """Whether the pin's file and name still exist. It asks only the graph, and reads no file."""
+        if not pin.symbol or not self.has(pin.path) or not _is_encodable(pin.symbol):
             return self.has(pin.path)
-        return any(one[:2] == pin[:2] for one in self.graph.symbols_named(pin.symbol))
+        return any(symbol[:2] == pin[:2] for symbol in self.graph.symbols_named(pin.symbol))
 
     def source(self, path: str) -> Source | None:
-        """Only of a file in the atlas, so that no path in a ledger leads out of the project."""
+        """A file's text and definitions. None unless it is in the graph, so a ledger cannot name an outside file."""
         if path not in self._sources:
             self._sources[path] = self._read(path) if self.has(path) else None
         return self._sources[path]
 
     def content(self, path: str) -> str:
-        """The id of a file's content, which a checkout with other line ends shares."""
+        """An id for a file's content, the same in a checkout with other line ends."""
         blob = self.graph.blob(path)
         return blob[:16] if blob or not (source := self.source(path)) else source.hash()
 
     def standing(self, claim: Claim, now: float) -> ClaimStatus:
-        """A claim holds for each state of the code that it was stated or ratified on, so on each such branch."""
+        """Checks a claim's pins. It is fresh if those of any one of its records hold, so it can hold on each branch."""
         newest: list[Placed] = []
         for record in claim.pinnings:
-            places = [self._place(pin, record.get("commit", "")) for pin in pins.loaded(record)]
+            places = [self._check_pin(pin, record.get("commit", "")) for pin in pins.loaded(record)]
             if all(place.status == SAME for place in places):
                 return ClaimStatus(claim, places, now)
             newest = newest or places
         return ClaimStatus(claim, newest, now)
 
-    def _place(self, pin: Pin, commit: str) -> Placed:
+    def _check_pin(self, pin: Pin, commit: str) -> Placed:
+        """Checks one pin, following code that was moved or renamed since `commit`."""
         source = self.source(pin.path)
         placed = source.place(pin) if source else Placed(pin, pin, GONE)
         if placed.status != GONE:
             return placed
-        for path in self._likely_homes(pin):
+        for path in self._possible_new_paths(pin):
             if (other := self.source(path)) and (moved := other.place(pin)).status == SAME:
                 return moved
-        renamed = None if source else self.source(self._renamed(commit).get(pin.path, ""))
+        renamed = None if source else self.source(self._renames_since(commit).get(pin.path, ""))
         return renamed.place(pin) if renamed else placed
 
-    def _likely_homes(self, pin: Pin) -> list[str]:
+    def _possible_new_paths(self, pin: Pin) -> list[str]:
         if pin.symbol:
             return self.graph.definers(pin.symbol.rpartition(".")[2], _MOST_NAMESAKES)
         if self._by_content is None:
@@ -99,7 +107,7 @@ class CurrentCode:
         copies = self._by_content.get(pin.hash, [])
         return copies if len(copies) == 1 else []
 
-    def _renamed(self, commit: str) -> dict[str, str]:
+    def _renames_since(self, commit: str) -> dict[str, str]:
         if commit not in self._renames and commit and self.project.repo:
             from foreknow.base.git import diff
 
@@ -117,15 +125,47 @@ class CurrentCode:
             from foreknow.base.git.content_ids import content_id
 
             blob = content_id(os.path.join(self.project.root, path))
-        return Source(path, "", [], blob) if text is None else Source(path, text, self.graph.symbols_in(path))
+        if text is None:
+            return Source(path, "", [], {"": blob} if blob else None)
+        return Source(path, text, self.graph.symbols_in(path))
+
+
+class CachedCode(CurrentCode):
+    """`CurrentCode` for the prompt hook, which needs only hashes. A source may have no text.
+
+    Hashes are cached in the index by blob id. So an unchanged file is not read again, and its decoder, which takes
+    about 20 ms to import, is not loaded.
+    """
+
+    def __init__(self, project: Project, graph: CodeGraph, index: Index) -> None:
+        super().__init__(project, graph)
+        self._index = index
+        self._uncached: list[tuple[Source, str]] = []
+
+    def save_hashes(self) -> None:
+        """Caches the hashes of the files that had to be read. Call it last, since it takes the index's write lock."""
+        for source, version in self._uncached:
+            self._index.cache_hashes(source.path, version, source.all_hashes())
+
+    def _read(self, path: str) -> Source:
+        blob, symbols = self.graph.blob(path), self.graph.symbols_in(path)
+        # Another release of a parser may find other definitions in the same blob.
+        spans = [(symbol.qualname, symbol.line, symbol.end) for symbol in symbols]
+        version = f"{blob} {zlib.crc32(ascii(spans).encode())}"
+        if hashes := self._index.cached_hashes(path, version):
+            return Source(path, "", symbols, hashes)
+        source = super()._read(path)
+        if source.text and source.hash() == blob[:16]:  # else the file may have changed since the graph saw it
+            self._uncached.append((source, version))
+        return source
 
 
 def pinned_text(root: str, path: str) -> str | None:
-    """A file's text as pins hash it, which is the same in every encoding. None if it is not read."""
+    """A file's text as pins hash it, the same in every encoding. None if it is binary or cannot be read."""
     data = read_bytes(root, [path])[path]
     return None if data is None else textfile.decode_any(data)
 
 
-def _is_a_path(path: str) -> bool:
-    """JSON can spell text that no file system can."""
+def _is_encodable(path: str) -> bool:
+    """Whether a file system could hold this name. JSON in a ledger can also spell lone surrogates."""
     return path.isascii() or not any("\ud800" <= letter < "\udc80" or "\udcff" < letter <= "\udfff" for letter in path)

@@ -1,4 +1,4 @@
-"""Follows failing tests until a run shows them fixed, and draws the lesson from what changed in between."""
+"""Tracks failing tests across runs. When one is fixed, stores a lesson about the code that changed in between."""
 
 import re
 from collections.abc import Collection, Sequence
@@ -12,6 +12,7 @@ from foreknow.base.redact.files import holds_secrets
 from foreknow.base.store.database import reruns_on_cache_fault
 from foreknow.domain.memory import claims, fixes, words
 from foreknow.domain.memory.fixes import DefinitionEdit, Shape
+from foreknow.domain.memory.lines import Record
 from foreknow.domain.memory.pins import Pin, Source, overlaps
 from foreknow.domain.verify.runs import FAIL, PASS, Failure, Run
 from foreknow.graph.index import CodeGraph, Use
@@ -22,14 +23,14 @@ from foreknow.usecases.memory.open_ledgers import Ledgers
 from foreknow.usecases.shared.project import Project
 
 _FAILING = "memory/failing.json"
-_KEPT, _MOST_TESTS, _MOST_FILES = 5, 50, 200
-_NAMED_TESTS, _MOST_LESSONS, _FARTHEST = 3, 3, 500
+_MOST_EPISODES, _MOST_TESTS, _MOST_FILES = 5, 50, 200
+_NAMED_TESTS, _MOST_LESSONS, _MOST_REACHED = 3, 3, 500
 _SHORT_FIX = 2  # lines
 _SKIPPING = r"(?i)\b(?:skip\w*|xfail|xit|xtest|xdescribe|todo|ignore|disabled|expectedFailure)\b"
 
 
 class _Episode(NamedTuple):
-    """Tests that failed, and the code that they last failed on."""
+    """Tests that failed, and the code that they last failed on. The field names are keys in local state."""
 
     head: str
     branch: str
@@ -37,63 +38,66 @@ class _Episode(NamedTuple):
     failures: list[Failure]
 
 
-def follow(stores: Ledgers, run: Run, affected: Collection[str]) -> None:
-    project = stores.project
-    failures = [one for one in run.failures if run.status == FAIL][:_MOST_TESTS]
-    if not failures and not (stores.state.read(_FAILING) or {}).get("episodes"):
+def follow(ledgers: Ledgers, run: Run, affected: Collection[str]) -> None:
+    """Records a run's failures, and learns from earlier ones that it shows fixed. `affected` are the files it ran."""
+    project = ledgers.project
+    failures = [failure for failure in run.failures if run.status == FAIL][:_MOST_TESTS]
+    if not failures and not (ledgers.state.read(_FAILING) or {}).get("episodes"):
         return
     state, branch = code_state(project.root, project.repo), outcomes.branch(project.repo) if project.repo else ""
     if state.digest != run.digest:  # edited since the tests ran
         return
-    failing = {one.name for one in run.failures}
-    with stores.state.lock(_FAILING, 10):
-        episodes, kept = _episodes(stores), []
-        # A new failure may be a broken build, or the first of a runner that stops there. It hides the others.
-        has_only_fewer = bool(failing) and failing <= {one.name for episode in episodes for one in episode.failures}
-        ran_through = run.status == PASS or (run.status == FAIL and has_only_fewer)
+    failing = {failure.name for failure in run.failures}
+    with ledgers.state.lock(_FAILING, 10):
+        episodes, kept = _load_episodes(ledgers), []
+        # A new failure may be a broken build, or may stop the runner early. Then the others may not have run.
+        failed_before = {failure.name for episode in episodes for failure in episode.failures}
+        has_only_old_failures = bool(failing) and failing <= failed_before
+        is_conclusive = run.status == PASS or (run.status == FAIL and has_only_old_failures)
         for episode in episodes:
-            quiet = [one for one in episode.failures if one.name not in failing]
-            over = [one for one in quiet if ran_through and (not run.partial or one.file in affected)]
-            if over and _follows(project, episode, branch):
-                _learn(stores, episode, over, state)
-            if left := [one for one in quiet if one not in over]:
-                kept.append(episode._replace(failures=left))
-        dirty = state.changed if state.git else state.files
-        if failures and len(dirty) <= _MOST_FILES:
-            shapes = {path: fixes.shape(_on_disk(project, path)) for path in dirty}
-            kept.append(
-                _Episode(state.head, branch, shapes, [Failure(*one[:3], _gist(one.message)) for one in failures])
-            )
-        stores.state.write(_FAILING, {"episodes": [one._asdict() for one in kept[-_KEPT:]]})
+            not_failing = [failure for failure in episode.failures if failure.name not in failing]
+            fixed = [
+                failure for failure in not_failing if is_conclusive and (not run.partial or failure.file in affected)
+            ]
+            if fixed and _is_same_line_of_work(project, episode, branch):
+                _learn(ledgers, episode, fixed, state)
+            if unresolved := [failure for failure in not_failing if failure not in fixed]:
+                kept.append(episode._replace(failures=unresolved))
+        uncommitted = state.changed if state.git else state.files
+        if failures and len(uncommitted) <= _MOST_FILES:
+            shapes = {path: fixes.shape(_read_source(project, path)) for path in uncommitted}
+            summaries = [Failure(*failure[:3], _summarize(failure.message)) for failure in failures]
+            kept.append(_Episode(state.head, branch, shapes, summaries))
+        ledgers.state.write(_FAILING, {"episodes": [episode._asdict() for episode in kept[-_MOST_EPISODES:]]})
 
 
 def failure_note(message: str) -> str:
-    return f"Failure: {_gist(message) or 'no message'}"
+    return f"Failure: {_summarize(message) or 'no message'}"
 
 
-def _gist(message: str) -> str:
-    """Its first line, unless that only announces the rest."""
+def _summarize(message: str) -> str:
+    """The first line of a failure message, with the next five if it ends in a colon."""
     first, *rest = message.strip().split("\n")
     is_heading = first.rstrip().endswith(":")
     return quote(" ".join([first, *rest[: 5 * is_heading]]))
 
 
-def _episodes(stores: Ledgers) -> list[_Episode]:
-    """Redacted again, since a secret may have become known after they were stored."""
+def _load_episodes(ledgers: Ledgers) -> list[_Episode]:
+    """The stored episodes, redacted again, since a secret may have become known after they were stored."""
 
-    def loaded(row: list[Any]) -> Failure:
+    def load_failure(row: list[Any]) -> Failure:
         failure = Failure(*row)
-        return failure._replace(name=stores.redact(failure.name), message=stores.redact(failure.message))
+        return failure._replace(name=ledgers.redact(failure.name), message=ledgers.redact(failure.message))
 
-    stored = (stores.state.read(_FAILING) or {}).get("episodes", [])
+    stored = (ledgers.state.read(_FAILING) or {}).get("episodes", [])
     try:
-        return [_Episode(**one | {"failures": list(map(loaded, one["failures"]))}) for one in stored]
+        return [_Episode(**fields | {"failures": list(map(load_failure, fields["failures"]))}) for fields in stored]
     except (KeyError, TypeError):
         return []
 
 
-def _follows(project: Project, episode: _Episode, branch: str) -> bool:
-    """To switch to a branch where the test passes is no fix."""
+def _is_same_line_of_work(project: Project, episode: _Episode, branch: str) -> bool:
+    """Whether the current code continues from the episode's. Switching to a branch where the test passes is no fix."""
     repo = project.repo
     if repo is None or not episode.head or (branch == episode.branch and branch.startswith("ref:")):
         return True
@@ -105,89 +109,102 @@ def _failures_by_fix(
     project: Project, edits: Sequence[fixes.DefinitionEdit], fixed: Sequence[Failure]
 ) -> dict[tuple[Pin, ...], list[Failure]]:
     """The failures, grouped by the edited definitions that their tests reach."""
-    found: dict[tuple[Pin, ...], list[Failure]] = {}
+    by_pins: dict[tuple[Pin, ...], list[Failure]] = {}
     with project.open_graph() as graph:
-        reach = _Reach(graph)
+        reach = _TestReach(graph)
         for failure in fixed:
-            found.setdefault(tuple(fixes.pins_of(edits, reach.of(failure))), []).append(failure)
-    return found
+            by_pins.setdefault(tuple(fixes.pins_of(edits, reach.definitions_used(failure))), []).append(failure)
+    return by_pins
 
 
-def _learn(stores: Ledgers, episode: _Episode, over: Sequence[Failure], state: CodeState) -> None:
-    touched = _touched(stores.project, episode, state)
-    edits = fixes.telling([edit for edit in touched.values() if edit])
-    fixed = [one for one in over if not _was_silenced(one, touched)]
+def _learn(ledgers: Ledgers, episode: _Episode, passing: Sequence[Failure], state: CodeState) -> None:
+    changed_files = _changed_files(ledgers.project, episode, state)
+    edits = fixes.telling([edit for edit in changed_files.values() if edit])
+    fixed = [failure for failure in passing if not _was_silenced(failure, changed_files)]
     if not edits or not fixed:
         return
-    for tied, failures in [one for one in _failures_by_fix(stores.project, edits, fixed).items() if one[0]][
-        :_MOST_LESSONS
-    ]:
-        about = set(words.of_text(" ".join(pin.label for pin in tied)))
-        failures.sort(key=lambda one: (-len(about.intersection(words.of_text(one.name))), one.name))
-        names = [one.name for one in failures]
-        first = names[0] if failures[0].file in names[0] else f'"{names[0]}" in {failures[0].file}'
-        text = f"{quote(first)}{' and other tests' * (len(names) > 1)} failed until {capture.labels(tied)} changed."
-        # Only of definitions: a line of a settings file is too likely to be a secret that no pattern knows.
-        added = [
-            line
-            for pin in tied
-            for edit in edits
-            if edit.after.path == pin.path
-            for line in fixes.added(edit, pin.symbol)
-            if pin.symbol and not holds_secrets(pin.path)
-        ]
-        note = failure_note(failures[0].message)
-        note += f"; the fix added: {quote(stores.redact(' '.join(added)))}" * (0 < len(added) <= _SHORT_FIX)
-        body = {"text": text, "trigger": claims.FIX, "tests": "\n".join(names[:_NAMED_TESTS])}
-        capture.learn(
-            stores, stores.statement(claims.LESSON, body, tied, note=note), claims.TEST_RUN, state.digest[:16]
-        )
+    groups = [(pins, failures) for pins, failures in _failures_by_fix(ledgers.project, edits, fixed).items() if pins]
+    for pins, failures in groups[:_MOST_LESSONS]:
+        capture.learn(ledgers, _lesson(ledgers, pins, failures, edits), claims.TEST_RUN, state.digest[:16])
 
 
-def _was_silenced(failure: Failure, touched: dict[str, DefinitionEdit | None]) -> bool:
-    """A test that was deleted or skipped no longer fails either."""
-    for path in [failure.file] if failure.file else filter(roles.is_test, touched):
-        if path not in touched:
+def _lesson(
+    ledgers: Ledgers, pins: Sequence[Pin], failures: Sequence[Failure], edits: Sequence[DefinitionEdit]
+) -> Record:
+    """The statement that these tests failed until the pinned code changed."""
+    pin_words = set(words.of_text(" ".join(pin.label for pin in pins)))
+    failures = sorted(failures, key=lambda test: (-len(pin_words.intersection(words.of_text(test.name))), test.name))
+    names = [failure.name for failure in failures]
+    first = names[0] if failures[0].file in names[0] else f'"{names[0]}" in {failures[0].file}'
+    text = f"{quote(first)}{' and other tests' * (len(names) > 1)} failed until {capture.labels(pins)} changed."
+    # Only lines of definitions are quoted: one of a settings file may be a secret that no pattern recognises.
+    added = [
+        line
+        for pin in pins
+        for edit in edits
+        if edit.after.path == pin.path
+        for line in fixes.added(edit, pin.symbol)
+        if pin.symbol and not holds_secrets(pin.path)
+    ]
+    note = failure_note(failures[0].message)
+    note += f"; the fix added: {quote(ledgers.redact(' '.join(added)))}" * (0 < len(added) <= _SHORT_FIX)
+    body = {"text": text, "trigger": claims.FIX, "tests": "\n".join(names[:_NAMED_TESTS])}
+    return ledgers.statement(claims.LESSON, body, pins, note=note)
+
+
+def _was_silenced(failure: Failure, changed_files: dict[str, DefinitionEdit | None]) -> bool:
+    """Whether a test stopped failing because it was deleted or skipped."""
+    for path in [failure.file] if failure.file else filter(roles.is_test, changed_files):
+        if path not in changed_files:
             continue
-        if not (edit := touched[path]):
+        if not (edit := changed_files[path]):
             return True
-        said = re.findall(r"\w+", failure.name.partition("[")[0].removeprefix(path))
-        was_defined = any(name.rpartition(".")[2] in said for name in edit.before.hashes.keys() - edit.after.symbols)
-        is_unnamed = bool(failure.file and said) and said[-1] not in edit.after.text
-        if was_defined or is_unnamed or any(re.search(_SKIPPING, line) for line in fixes.added(edit)):
+        name_parts = re.findall(r"\w+", failure.name.partition("[")[0].removeprefix(path))
+        was_deleted = any(
+            name.rpartition(".")[2] in name_parts for name in edit.before.hashes.keys() - edit.after.symbols
+        )
+        is_unnamed = bool(failure.file and name_parts) and name_parts[-1] not in edit.after.text
+        if was_deleted or is_unnamed or any(re.search(_SKIPPING, line) for line in fixes.added(edit)):
             return True
     return False
 
 
-class _Reach:
-    """The definitions that a test uses, near or far. Of several edits, that tells which fixed it."""
+class _TestReach:
+    """Finds the definitions that a test uses, directly or not, to tell which of several edits fixed it."""
 
     def __init__(self, graph: CodeGraph) -> None:
         self._graph = graph
         self._uses: dict[str, list[Use]] = {}
 
-    def of(self, failure: Failure) -> list[tuple[str, str]]:
-        said = set(re.findall(r"\w+", failure.name))
-        own = [one.qualname for one in self._graph.symbols_in(failure.file) if said.issuperset(one.qualname.split("."))]
-        reached = [(failure.file, max(own, key=len, default=""))]
+    def definitions_used(self, failure: Failure) -> list[tuple[str, str]]:
+        name_parts = set(re.findall(r"\w+", failure.name))
+        tests = [
+            symbol.qualname
+            for symbol in self._graph.symbols_in(failure.file)
+            if name_parts.issuperset(symbol.qualname.split("."))
+        ]
+        reached = [(failure.file, max(tests, key=len, default=""))]
         for path, name in reached:
             if path not in self._uses:
                 self._uses[path] = [use for use in self._graph.used_by(path) if use.target and use.name]
             used = [
-                use for use in self._uses[path] if any(overlaps(name, one) for one in use.owners if one or not name)
+                use
+                for use in self._uses[path]
+                if any(overlaps(name, owner) for owner in use.owners if owner or not name)
             ]
-            reached += sorted({(use.target, use.name) for use in used}.difference(reached))[: _FARTHEST - len(reached)]
+            new = sorted({(use.target, use.name) for use in used}.difference(reached))
+            reached += new[: _MOST_REACHED - len(reached)]
         return reached
 
 
-def _touched(project: Project, episode: _Episode, state: CodeState) -> dict[str, DefinitionEdit | None]:
+def _changed_files(project: Project, episode: _Episode, state: CodeState) -> dict[str, DefinitionEdit | None]:
     """The text files that changed since the failure; None for one that was deleted."""
     repo = project.repo
     try:
-        moved = files.tree_changes(repo, episode.head, repo.head) if repo and episode.head else {}
+        committed = files.tree_changes(repo, episode.head, repo.head) if repo and episode.head else {}
     except GitError:  # the commit was rebased away and collected
         return {}
-    suspects = {*episode.shapes, *moved, *(state.changed if state.git else state.files)}
+    suspects = {*episode.shapes, *committed, *(state.changed if state.git else state.files)}
     suspects = {path for path in suspects if not path.startswith(".forge/")}
     if len(suspects) > 2 * _MOST_FILES:
         return {}
@@ -195,14 +212,14 @@ def _touched(project: Project, episode: _Episode, state: CodeState) -> dict[str,
     if repo and episode.head and (clean := suspects - before.keys()):
         blobs = {path: blob for path, blob in files.tree(repo, episode.head).items() if path in clean}
         before |= {path: fixes.shape(source) for path, source in capture.committed(repo, blobs).items()}
-    found = {}
+    edits = {}
     for path in sorted(suspects):
-        old, new = before.get(path, fixes.shape(None)), _on_disk(project, path)
+        old, new = before.get(path, fixes.shape(None)), _read_source(project, path)
         if old.hashes.get("") != (new.hash() if new else None):
-            found[path] = DefinitionEdit(old, new) if new else None
-    return found
+            edits[path] = DefinitionEdit(old, new) if new else None
+    return edits
 
 
-def _on_disk(project: Project, path: str) -> Source | None:
+def _read_source(project: Project, path: str) -> Source | None:
     text = pinned_text(project.root, path)
     return None if text is None else fixes.parsed(path, text)

@@ -1,4 +1,4 @@
-"""`forge ledger` on a store as a whole: count it, check it, merge into it, and look back."""
+"""`forge ledger` on a whole ledger: stats, verify, merge, and its state or changes over time."""
 
 import os
 import re
@@ -9,9 +9,9 @@ from typing import NamedTuple
 from foreknow.base import redact
 from foreknow.base.errors import UsageError
 from foreknow.base.records import Degraded
+from foreknow.base.store.database import reruns_on_cache_fault
 from foreknow.domain.memory import lines
 from foreknow.domain.memory.claims import DAY, Claim
-from foreknow.domain.memory.index import Index
 from foreknow.domain.memory.ledger_folder import LedgerFolder
 from foreknow.domain.memory.lines import Line, Record
 from foreknow.domain.memory.masking import prose
@@ -21,7 +21,7 @@ from foreknow.usecases.memory.ledger import caught_up
 from foreknow.usecases.memory.open_ledgers import Ledgers
 from foreknow.usecases.shared.project import Project
 
-_MOVED = 0.02  # a smaller change of confidence is not worth a line
+_LEAST_CHANGE = 0.02  # a smaller change of confidence is not reported
 
 
 class Stats(NamedTuple):
@@ -30,6 +30,8 @@ class Stats(NamedTuple):
 
 
 class Issue(NamedTuple):
+    """A line of a ledger that is damaged, or that a merge refused."""
+
     file: str
     line: int
     problem: str
@@ -37,6 +39,8 @@ class Issue(NamedTuple):
 
 
 class Audit(NamedTuple):
+    """The result of `forge ledger verify`."""
+
     claims: int
     outcomes: int
     records: int
@@ -59,11 +63,13 @@ class Merged(NamedTuple):
 
 class Past(NamedTuple):
     moment: float
-    claims: list[Claim]  # as they were then, and not retracted; surest first
+    claims: list[Claim]  # as they were then, without the retracted; highest confidence first
     degraded: list[Degraded]
 
 
 class Move(NamedTuple):
+    """A claim's confidence at two times. `before` is None if it did not exist yet."""
+
     claim: Claim
     before: float | None
     after: float
@@ -77,60 +83,65 @@ class Difference(NamedTuple):
 
 
 def stats(project: Project, personal: bool = False) -> Stats:
-    stores = caught_up(project, personal)
-    held, degraded = _everything(stores)
-    return Stats(stores.standings(held), degraded)
+    ledgers = caught_up(project, personal)
+    claims, degraded = _all_claims(ledgers)
+    return Stats(ledgers.standings(claims), degraded)
 
 
 def verify(project: Project, fix: bool = False, personal: bool = False) -> Audit:
-    """Reads the files and not the index. Captured lessons are checked too, but only the main store is counted."""
-    stores = Ledgers(project, personal)
-    read = {store: _audited(stores.shelf(store), project.root, fix) for store in stores.seen}
-    records, _, segments = read[stores.main]
-    stated = {one["claim"] for one in records.values() if one["type"] == lines.CLAIM}
-    types = Counter(one["type"] for one in records.values())
+    """Checks every line, in the files and not the index. The local ledger is checked too, but not counted.
+
+    `fix` moves damaged lines to a file of their own.
+    """
+    ledgers = Ledgers(project, personal)
+    audits = {store: _audit_folder(ledgers.shelf(store), project.root, fix) for store in ledgers.seen}
+    records, _, segments = audits[ledgers.main]
+    stated = {record["claim"] for record in records.values() if record["type"] == lines.CLAIM}
+    types = Counter(record["type"] for record in records.values())
     degraded = []
-    if orphans := sorted({one["claim"] for one in records.values()} - stated):
+    if orphans := sorted({record["claim"] for record in records.values()} - stated):
         detail = f"there is evidence for claims that are not here, as after a cherry-pick: {', '.join(orphans[:3])}"
         degraded.append(Degraded("orphan", detail))
-    issues = [issue for _, found, _ in read.values() for issue in found]
+    issues = [issue for _, ledger_issues, _ in audits.values() for issue in ledger_issues]
     outcomes, root = len(records) - types[lines.CLAIM], lines.digest(sorted(records))
     return Audit(len(stated), outcomes, len(records), root, segments, issues, degraded)
 
 
 def merge(project: Project, folder: str, personal: bool = False) -> Merged:
-    """The union of two sets of records. The other ledger is only read."""
-    stores = Ledgers(project, personal)
-    other = _other(project, folder)
+    """Copies the missing records from another ledger, which is only read. Damaged lines and secrets are refused."""
+    ledgers = Ledgers(project, personal)
+    other = _find_other_ledger(project, folder)
     incoming, refused = {}, []
     for name, line in other.scan():
-        # To redact it would change its id, and part the two ledgers for good.
-        if line.record and not any(redact.holds_secret(text, stores.redact.known) for text in prose(line.record)):
+        # Redacting a record would change its id, so the two ledgers would never agree again.
+        if line.record and not any(redact.holds_secret(text, ledgers.redact.known) for text in prose(line.record)):
             incoming[line.record["sum"]] = line.record
         else:
             refused.append(_issue(other, "", name, line._replace(problem=line.problem or "it holds a secret")))
-    own, degraded = _everything(stores)
-    written = stores.write(stores.main, sorted(incoming.values(), key=lambda one: (one["at"], one["sum"])))
-    new = {one["claim"] for one in written if one["type"] == lines.CLAIM} - {claim.id for claim in own}
+    existing, degraded = _all_claims(ledgers)
+    written = ledgers.write(ledgers.main, sorted(incoming.values(), key=lambda record: (record["at"], record["sum"])))
+    new = {record["claim"] for record in written if record["type"] == lines.CLAIM} - {claim.id for claim in existing}
     return Merged(len(new), len(written), refused, degraded)
 
 
 def at(project: Project, day: str, personal: bool = False) -> Past:
-    stores = Ledgers(project, personal)
-    moment = _moment(day, stores.now, at_end=True)
-    held, degraded = _everything(stores)
-    then = [past for claim in held if (past := claim.until(moment)) and not past.is_retracted]
+    """The claims as they were at the end of a day, or at a given time."""
+    ledgers = Ledgers(project, personal)
+    moment = _parse_time(day, ledgers.now, at_end=True)
+    claims, degraded = _all_claims(ledgers)
+    then = [past for claim in claims if (past := claim.until(moment)) and not past.is_retracted]
     return Past(moment, sorted(then, key=lambda claim: (-claim.val(moment), claim.id)), degraded)
 
 
 def difference(project: Project, since: str, until: str = "now", personal: bool = False) -> Difference:
-    stores = Ledgers(project, personal)
-    start, end = _moment(since, stores.now, at_end=False), _moment(until, stores.now, at_end=True)
+    """The claims that appeared, were retired, or gained or lost confidence between two times."""
+    ledgers = Ledgers(project, personal)
+    start, end = _parse_time(since, ledgers.now, at_end=False), _parse_time(until, ledgers.now, at_end=True)
     if start > end:
         raise UsageError(f"{since} is later than {until}")
-    held, degraded = _everything(stores)
+    claims, degraded = _all_claims(ledgers)
     moves: dict[str, list[Move]] = {"appeared": [], "retired": [], "strengthened": [], "weakened": []}
-    for claim in held:
+    for claim in claims:
         if not (new := claim.until(end)):
             continue
         old = claim.until(start)
@@ -140,56 +151,57 @@ def difference(project: Project, since: str, until: str = "now", personal: bool 
             moves["retired"] += [move] * (was_live or old is None)
         elif not was_live:
             moves["appeared"].append(move)
-        elif abs(change := move.after - (move.before or 0)) >= _MOVED:
+        elif abs(change := move.after - (move.before or 0)) >= _LEAST_CHANGE:
             moves["strengthened" if change > 0 else "weakened"].append(move)
     return Difference(start, end, moves, degraded)
 
 
-def _everything(stores: Ledgers) -> tuple[list[Claim], list[Degraded]]:
-    def load(index: Index) -> tuple[list[Claim], list[Degraded]]:
-        index.require(stores.main)
-        found = index.claims(index.ids(), stores.seen)
-        return [claim for claim in found if claim.store == stores.main], index.degraded(stores.seen)
+@reruns_on_cache_fault
+def _all_claims(ledgers: Ledgers) -> tuple[list[Claim], list[Degraded]]:
+    """Every claim of the main ledger, including any evidence for it in the local one."""
+    with ledgers.open_index() as index:
+        index.require(ledgers.main)
+        claims = index.claims(index.ids(), ledgers.seen)
+        return [claim for claim in claims if claim.store == ledgers.main], index.degraded(ledgers.seen)
 
-    return stores.read(load)
 
-
-def _audited(shelf: LedgerFolder, root: str, fix: bool) -> tuple[dict[str, Record], list[Issue], int]:
-    if not shelf.listing():
+def _audit_folder(ledger: LedgerFolder, root: str, fix: bool) -> tuple[dict[str, Record], list[Issue], int]:
+    """A ledger's valid records by checksum, its issues, and its number of segments."""
+    if not ledger.listing():
         return {}, [], 0
-    with shelf.held():  # a line that is being written is not torn
-        read = list(shelf.scan())
+    with ledger.held():  # so that a line that is still being written is not reported
+        scanned = list(ledger.scan())
         damaged: dict[str, list[Line]] = {}
-        for name, line in read:
+        for name, line in scanned:
             if not line.record:
                 damaged.setdefault(name, []).append(line)
         issues = []
-        for name, found in damaged.items():
-            aside = shelf.set_aside(name, found) if fix and found[0].number else ""
-            issues += [_issue(shelf, root, name, line)._replace(moved_to=aside) for line in found]
-    return {line.record["sum"]: line.record for _, line in read if line.record}, issues, len(shelf.listing())
+        for name, bad_lines in damaged.items():
+            aside = ledger.set_aside(name, bad_lines) if fix and bad_lines[0].number else ""
+            issues += [_issue(ledger, root, name, line)._replace(moved_to=aside) for line in bad_lines]
+    return {line.record["sum"]: line.record for _, line in scanned if line.record}, issues, len(ledger.listing())
 
 
-def _issue(shelf: LedgerFolder, root: str, name: str, line: Line) -> Issue:
-    path = os.path.join(shelf.folder, name).removeprefix(os.path.join(root, "") if root else "")
+def _issue(ledger: LedgerFolder, root: str, name: str, line: Line) -> Issue:
+    path = os.path.join(ledger.folder, name).removeprefix(os.path.join(root, "") if root else "")
     return Issue(path.replace(os.sep, "/"), line.number, line.problem)
 
 
-def _other(project: Project, folder: str) -> LedgerFolder:
-    """Takes a ledger's folder, or that of its project."""
+def _find_other_ledger(project: Project, folder: str) -> LedgerFolder:
+    """The ledger in `folder`, which may be the ledger's own folder or its project's."""
     full = next(filter(os.path.isdir, (folder, os.path.join(project.start, folder))), None)
     if not folder or full is None:
         raise UsageError(f"{folder} is not a folder")
     for inside in (TEAM_LEDGER, "ledger", ""):
-        if (shelf := LedgerFolder("other", os.path.realpath(full), inside)).listing():
-            return shelf
+        if (ledger := LedgerFolder("other", os.path.realpath(full), inside)).listing():
+            return ledger
     if any(os.path.exists(os.path.join(full, mark)) for mark in (".git", ".forge")):
         return LedgerFolder("other", os.path.realpath(full), TEAM_LEDGER)  # a project with no claims yet
     raise UsageError(f"{folder} holds no ledger: neither it nor its {TEAM_LEDGER} has a .jsonl file")
 
 
-def _moment(typed: str, now: float, at_end: bool) -> float:
-    """A day stands for its start or its end, in UTC."""
+def _parse_time(typed: str, now: float, at_end: bool) -> float:
+    """A typed time in epoch seconds. A day means its start in UTC, or its end if `at_end`."""
     if typed == "now":
         return now
     if ago := re.fullmatch(r"([0-9]{1,4})d", typed):

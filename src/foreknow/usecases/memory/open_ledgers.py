@@ -1,19 +1,20 @@
-"""The three ledgers that a project sees: the team's, this work tree's own captures, and the user's."""
+"""Opens, reads and writes a project's three ledgers: the team's, the work tree's local one, and the user's own."""
 
 import os
 import time
-from collections.abc import Callable, Mapping, Sequence
-from contextlib import AbstractContextManager
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from contextlib import AbstractContextManager, contextmanager
 from functools import cached_property
 from typing import Any, TypeVar
 
 from foreknow.base import config
 from foreknow.base.deadline import NEVER
 from foreknow.base.errors import UsageError
+from foreknow.base.records import Degraded
 from foreknow.base.store.database import reruns_on_cache_fault
 from foreknow.base.store.places import cache_folders
 from foreknow.base.store.state import open_state
-from foreknow.domain.memory import lines, masking, pins
+from foreknow.domain.memory import lines, masking, pins, words
 from foreknow.domain.memory.claims import Claim
 from foreknow.domain.memory.index import Index, open_index
 from foreknow.domain.memory.ledger_folder import LOCAL, PERSONAL, TEAM, LedgerFolder
@@ -28,19 +29,21 @@ Result = TypeVar("Result")
 
 LONGEST_TEXT = 4000
 _SHORTEST_ID = 4
-_SHARE_OF_A_HOOK = 0.6
+_SHARE_OF_DEADLINE = 0.6
 
 
 class Ledgers:
+    """The ledgers as one command sees them, with builders for new records, which all get the same time and author."""
+
     def __init__(self, project: Project, personal: bool = False) -> None:
         self.project = project
         self.redact = Redactor(project.root, project.repo)
         self.now = round(time.time(), 3)
         self.state = open_state(project.root, project.repo.git_dir if project.repo else None)
-        self.main = PERSONAL if personal else TEAM
-        self.seen = (PERSONAL,) if personal else (TEAM, LOCAL)  # by the commands that take --personal
+        self.main = PERSONAL if personal else TEAM  # the ledger that the command writes to
+        self.seen = (PERSONAL,) if personal else (TEAM, LOCAL)  # the ledgers that it reads
         home = config.personal_folder()
-        self._shelves = {
+        self._folders = {
             TEAM: LedgerFolder(TEAM, project.root, TEAM_LEDGER, self.state.path("memory/team.lock")),
             LOCAL: LedgerFolder(LOCAL, self.state.folder, LOCAL_LEDGER, self.state.path("memory/local.lock")),
             PERSONAL: LedgerFolder(
@@ -49,87 +52,110 @@ class Ledgers:
         }
 
     def shelf(self, store: str) -> LedgerFolder:
-        return self._shelves[store]
+        return self._folders[store]
 
-    def open_index(self, hasty: bool = False) -> AbstractContextManager[Index]:
-        """Open the graph first where both are needed, so that no two runs wait for each other."""
+    def open_index(self, for_prompt: bool = False) -> AbstractContextManager[Index]:
+        """Opens the index. Where the graph is needed too, open that first, so that two runs cannot deadlock."""
         if self.main == PERSONAL:
             folders = cache_folders("forge", self.shelf(PERSONAL).folder, None)
-            return open_index(folders, [self.shelf(PERSONAL)], NEVER, self.redact, hasty)
-        deadline = self.project.deadline.share(_SHARE_OF_A_HOOK)
-        return open_index(self.project.cache_folders, list(self._shelves.values()), deadline, self.redact, hasty)
+            return open_index(folders, [self.shelf(PERSONAL)], NEVER, self.redact, for_prompt)
+        deadline = self.project.deadline.share(_SHARE_OF_DEADLINE)
+        return open_index(self.project.cache_folders, list(self._folders.values()), deadline, self.redact, for_prompt)
 
-    @reruns_on_cache_fault
-    def read(self, work: Callable[[Index], Result], hasty: bool = False) -> Result:
-        with self.open_index(hasty) as index:
-            return work(index)
+    @contextmanager
+    def open_code(self) -> Iterator[CurrentCode]:
+        """Opens the code graph, to check pins against. Like `open_index`, use it under `reruns_on_cache_fault`."""
+        with self.project.open_graph() as graph:
+            yield CurrentCode(self.project, graph)
 
     @reruns_on_cache_fault
     def with_code(self, work: Callable[[CurrentCode], Result]) -> Result:
         with self.project.open_graph() as graph:
             return work(CurrentCode(self.project, graph))
 
+    @reruns_on_cache_fault
     def standings(self, claims: Sequence[Claim]) -> list[ClaimStatus]:
+        """Checks each claim against the current code. The graph is opened only if a claim has pins."""
         if not any(claim.pinnings for claim in claims):
             return [ClaimStatus(claim, [], self.now) for claim in claims]
-        return self.with_code(lambda code: [code.standing(claim, self.now) for claim in claims])
+        with self.open_code() as code:
+            return [code.standing(claim, self.now) for claim in claims]
 
-    def find(self, index: Index, typed: str) -> Claim:
-        """By its id, or the start of one."""
-        index.require(self.main)
-        start = typed.strip().lower()
-        if len(start) < _SHORTEST_ID or start.strip("0123456789abcdef"):
-            raise UsageError(f"{typed[:40]!r} is not a claim's id: give at least {_SHORTEST_ID} of its hex digits")
-        found = index.claims(index.ids(start), self.seen)
-        if len(found) > 1:
-            raise UsageError(f"{start} starts several ids: {', '.join(claim.id for claim in found[:5])}")
-        if not found:
-            raise NotFound(f"no claim has the id {start}", [])
-        return found[0]
+    @reruns_on_cache_fault
+    def load_claims(self, ids: Sequence[str]) -> list[Claim]:
+        """The claims with these ids. Unknown ids are skipped."""
+        with self.open_index() as index:
+            return index.claims(ids, self.seen)
+
+    @reruns_on_cache_fault
+    def claims_of_kind(self, *kinds: str) -> tuple[list[Claim], list[Degraded]]:
+        """All claims of these kinds, and warnings about the ledgers. Raises if the main ledger cannot be read."""
+        with self.open_index() as index:
+            index.require(self.main)
+            ids = [claim_id for kind in kinds for claim_id in index.holding(words.KIND + kind)]
+            return index.claims(ids, self.seen), index.degraded(self.seen)
+
+    @reruns_on_cache_fault
+    def find(self, typed: str) -> tuple[Claim, list[Degraded]]:
+        """The one claim whose id starts with `typed`, and warnings about the ledgers."""
+        with self.open_index() as index:
+            index.require(self.main)
+            prefix = typed.strip().lower()
+            if len(prefix) < _SHORTEST_ID or prefix.strip("0123456789abcdef"):
+                raise UsageError(f"{typed[:40]!r} is not a claim's id: give at least {_SHORTEST_ID} of its hex digits")
+            matches = index.claims(index.ids(prefix), self.seen)
+            if len(matches) > 1:
+                raise UsageError(f"{prefix} starts several ids: {', '.join(claim.id for claim in matches[:5])}")
+            if not matches:
+                raise NotFound(f"no claim has the id {prefix}", [])
+            return matches[0], index.degraded(self.seen)
 
     def write(self, store: str, records: Sequence[Record]) -> list[Record]:
-        """Adds the records that the store lacks, and returns those."""
+        """Appends the records that the named ledger lacks, and returns those."""
+        known = self._stored_checksums(store, records)
+        copies = [masking.copyable(record) for record in records if record["sum"] not in known]
+        if new := [record for record in copies if record["sum"] not in known]:
+            self.shelf(store)._replace(writer=self._writer_id() if store == TEAM else "").append(new)
+        return new
 
-        def held(index: Index) -> set[str]:
+    @reruns_on_cache_fault
+    def _stored_checksums(self, store: str, records: Sequence[Record]) -> set[str]:
+        with self.open_index() as index:
             index.require(store)
             return index.sums(store, {record["claim"] for record in records})
 
-        known = self.read(held)
-        copies = [masking.copyable(record) for record in records if record["sum"] not in known]
-        if new := [record for record in copies if record["sum"] not in known]:
-            self.shelf(store)._replace(writer=self._writer() if store == TEAM else "").append(new)
-        return new
-
     def wording(self, text: str, what: str) -> str:
-        """What the user typed, as it is stored. `self.redact.notices` says if it lost a secret."""
+        """Validates, redacts and normalizes typed text. `what` names it in errors and in `self.redact.notices`."""
         if len(text) > LONGEST_TEXT:
             raise UsageError(f"{what} is longer than {LONGEST_TEXT:,} characters: keep what an agent must know")
-        if not (said := cleaned(self.redact.typed(text, what))):
+        if not (clean := cleaned(self.redact.typed(text, what))):
             raise UsageError(f"{what} is empty")
-        return said
+        return clean
 
-    def evidence(self, claim: str, oracle: str, held: bool, ref: str, at: float = 0) -> Record:
-        fields = {"oracle": oracle, "result": lines.CONFIRM if held else lines.CONTRADICT, "ref": cleaned(ref)}
+    def evidence(self, claim: str, oracle: str, confirms: bool, ref: str, at: float = 0) -> Record:
+        """A new record of evidence that confirms or contradicts a claim."""
+        fields = {"oracle": oracle, "result": lines.CONFIRM if confirms else lines.CONTRADICT, "ref": cleaned(ref)}
         return lines.sealed(lines.EVIDENCE, claim, at or self.now, self.author, fields)
 
     def verdict(self, kind: str, claim: Claim, **fields: Any) -> Record:
-        """It comes after the verdicts that it answers, also where their writer's clock ran ahead."""
-        at = max([self.now, *(lines.seconds(one) + 0.001 for one in claim.verdicts)])
+        """A new ratify or retract record, dated after the claim's other verdicts even if their clocks ran ahead."""
+        at = max([self.now, *(lines.seconds(earlier) + 0.001 for earlier in claim.verdicts)])
         return lines.sealed(kind, claim.id, at, self.author, fields)
 
     def statement(
-        self, kind: str, body: Mapping[str, str], tied: Sequence[Pin] = (), inferred: bool = False, **fields: Any
+        self, kind: str, body: Mapping[str, str], pinned: Sequence[Pin] = (), inferred: bool = False, **fields: Any
     ) -> Record:
-        """Pins that were only inferred from the text stay out of the id. The caller has redacted the texts."""
-        named = () if inferred else tied
+        """A new record that states a claim. `inferred` pins stay out of its id. The caller must redact the texts."""
+        named = () if inferred else pinned
         scope = {"files": sorted({pin.path for pin in named}), "symbols": sorted({pin.symbol for pin in named} - {""})}
-        fields = {**self.pinning(tied), **{key: value for key, value in fields.items() if value}}
+        fields = {**self.pinning(pinned), **{key: value for key, value in fields.items() if value}}
         record = {"kind": kind, "body": dict(body), "scope": scope, **fields}
         return lines.sealed(lines.CLAIM, lines.claim_id(kind, body, scope), self.now, self.author, record)
 
-    def pinning(self, tied: Sequence[Pin]) -> dict[str, Any]:
+    def pinning(self, pinned: Sequence[Pin]) -> dict[str, Any]:
+        """The record fields that store these pins, with the current commit."""
         head = self.project.repo.head if self.project.repo else ""
-        return {"pins": pins.stored(tied), "commit": head} if tied else {}
+        return {"pins": pins.stored(pinned), "commit": head} if pinned else {}
 
     @cached_property
     def author(self) -> str:
@@ -138,7 +164,7 @@ class Ledgers:
         given = os.environ.get("FORGE_AUTHOR") or (self.project.repo and author_email(self.project.repo))
         return cleaned(given or os.environ.get("USER") or os.environ.get("USERNAME") or "")[:200] or "unknown"
 
-    def _writer(self) -> str:
+    def _writer_id(self) -> str:
         import platform
 
         if not (repo := self.project.repo):
@@ -149,13 +175,15 @@ class Ledgers:
 
 
 class NotFound(UsageError):
+    """No claim, file or definition has the given name. `near` lists similar names."""
+
     def __init__(self, message: str, near: Sequence[str]) -> None:
         super().__init__(message + (f". Did you mean {', '.join(near)}?" if near else ""))
         self.near = list(near)
 
 
 def cleaned(text: str) -> str:
-    """As it is stored: without secrets, and the same however its spaces, line ends and accents were typed."""
+    """Text as it is stored: redacted, with single spaces, and in Unicode form NFC."""
     import unicodedata
 
     from foreknow.base.redact import redact

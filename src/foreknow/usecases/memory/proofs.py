@@ -1,4 +1,4 @@
-"""Whether minted code is still what the tests passed on."""
+"""Finds minted code that matches a description, and checks that it is still the code that the tests passed on."""
 
 from collections.abc import Sequence
 from typing import NamedTuple
@@ -11,8 +11,8 @@ from foreknow.domain.memory.pins import GONE
 from foreknow.usecases.memory.current_code import ClaimStatus, CurrentCode
 
 SERVED_FROM = 0.6
-_COMMON = 200  # claims with one word; the newest are looked at
-# These choose the versions of what lies outside the repository.
+_MOST_PER_WORD = 200  # newest first
+# By file suffix, the files that set the versions of third-party dependencies.
 _MANIFESTS = {
     "py pyi": "pyproject.toml setup.py setup.cfg requirements.txt uv.lock poetry.lock Pipfile.lock pdm.lock",
     "js jsx mjs cjs ts tsx mts cts vue svelte": "package.json package-lock.json yarn.lock pnpm-lock.yaml bun.lock",
@@ -27,7 +27,9 @@ _MANIFESTS = {
 
 
 class Proof(NamedTuple):
-    standing: ClaimStatus
+    """A minted claim, with how well it matches and whether it is still proven."""
+
+    status: ClaimStatus
     tier: str
     overlap: float
     changes: str  # how the code differs from what was minted
@@ -35,7 +37,7 @@ class Proof(NamedTuple):
 
 
 def needs(code: CurrentCode, path: str) -> dict[str, str]:
-    """The content of the manifests above a file, and of all that it depends on, nearest first."""
+    """The content ids, by path, of the manifests above a file and of its transitive dependencies, nearest first."""
     names = next((names for suffixes, names in _MANIFESTS.items() if paths.suffix(path) in suffixes.split()), "")
     manifests = [paths.join(folder, name) for folder in paths.ancestors(path) for name in names.split()]
     reached, seen = [path], {path}
@@ -43,55 +45,58 @@ def needs(code: CurrentCode, path: str) -> dict[str, str]:
         new = [link.path for link in code.graph.dependencies(file) if link.path not in seen]
         reached += new
         seen.update(new)
-    found = [*filter(code.graph.has_file, manifests), *reached]
-    return {file: code.content(file) for file in found if file != path}
+    files = [*filter(code.graph.has_file, manifests), *reached]
+    return {file: code.content(file) for file in files if file != path}
 
 
 def digest_of(needed: dict[str, str]) -> str:
-    """Without the paths, so that moving a folder voids no proof."""
+    """A hash of the content ids alone, so that moving a folder invalidates no proof."""
     return lines.digest(sorted(needed.values()))
 
 
 def candidates(index: Index, description: str, stores: Sequence[str] = ()) -> list[Claim]:
+    """The minted claims, unless retracted, that contain at least half of a description's words."""
     asked = matching.described(description)[:50]
-    held: dict[str, int] = {}
+    word_counts: dict[str, int] = {}
     for word in asked:
-        for claim in index.holding(words.MINTED + word, _COMMON):
-            held[claim] = held.get(claim, 0) + 1
-    found = index.claims((claim for claim, count in held.items() if 2 * count >= len(asked)), stores)
-    return [one for one in found if one.kind == claims.ARTIFACT and not one.is_retracted]
+        for claim_id in index.holding(words.MINTED + word, _MOST_PER_WORD):
+            word_counts[claim_id] = word_counts.get(claim_id, 0) + 1
+    matched = index.claims((claim_id for claim_id, count in word_counts.items() if 2 * count >= len(asked)), stores)
+    return [claim for claim in matched if claim.kind == claims.ARTIFACT and not claim.is_retracted]
 
 
-def matches(code: CurrentCode, found: Sequence[Claim], description: str, now: float) -> list[Proof]:
-    """Proven ones first, then the closest and the newest."""
-    tiers = [(one, *matching.tier(description, one.body["text"])) for one in found]
-    close = sorted((one for one in tiers if one[1] != matching.MISS), key=lambda one: one[0].minted[-1]["at"])[::-1]
-    close.sort(key=lambda one: (matching.TIERS.index(one[1]), -one[2]))
+def matches(code: CurrentCode, minted: Sequence[Claim], description: str, now: float) -> list[Proof]:
+    """Checks the 20 claims that best match a description. Proven ones come first, then the closest and newest."""
+    newest = sorted(minted, key=lambda claim: claim.minted[-1]["at"])[::-1]
+    tiers = [(claim, *matching.tier(description, claim.body["text"])) for claim in newest]
+    close = [(claim, tier, overlap) for claim, tier, overlap in tiers if tier != matching.MISS]
+    close.sort(key=lambda match: (matching.TIERS.index(match[1]), -match[2]))
     proofs = [check(code, claim, now)._replace(tier=tier, overlap=overlap) for claim, tier, overlap in close[:20]]
     return sorted(proofs, key=lambda proof: bool(proof.doubt))
 
 
 def check(code: CurrentCode, claim: Claim, now: float) -> Proof:
-    standing = code.standing(claim, now)
-    changes = _changes(code, standing)
+    """Checks that minted code and its dependencies are unchanged, and that tests passed on them recently enough."""
+    status = code.standing(claim, now)
+    changes = _changes(code, status)
     if changes:
         doubt = f"{changes} since it was minted"
-    elif not any(one.oracle == claims.TEST_RUN and one.result == lines.CONFIRM for one in claim.evidence):
+    elif not any(entry.oracle == claims.TEST_RUN and entry.result == lines.CONFIRM for entry in claim.evidence):
         doubt = "`forge verify` has not passed on it"
     else:
         doubt = "its proof is old or disputed: `forge verify` renews it" * (claim.val(now) < SERVED_FROM)
-    return Proof(standing, matching.EXACT, 1.0, changes, doubt)
+    return Proof(status, matching.EXACT, 1.0, changes, doubt)
 
 
-def _changes(code: CurrentCode, standing: ClaimStatus) -> str:
-    if not standing.places or standing.places[0].status == GONE:
-        return standing.why_stale or "it is tied to no file"
-    path, body = standing.places[0].now.path, standing.claim.body
+def _changes(code: CurrentCode, status: ClaimStatus) -> str:
+    if not status.places or status.places[0].status == GONE:
+        return status.why_stale or "it is tied to no file"
+    path, body = status.places[0].now.path, status.claim.body
     if code.content(path) != body.get("content"):
         return f"{path} has changed"
     needed = needs(code, path)
     if digest_of(needed) == body.get("dependencies"):
         return ""
-    then = standing.claim.minted[-1].get("needs", {})
-    moved = next((file for file, content in then.items() if needed.get(file) != content), None)
-    return f"its dependency {moved} has changed" if moved else f"the dependencies of {path} have changed"
+    minted_needs = status.claim.minted[-1].get("needs", {})
+    changed = next((file for file, content in minted_needs.items() if needed.get(file) != content), None)
+    return f"its dependency {changed} has changed" if changed else f"the dependencies of {path} have changed"

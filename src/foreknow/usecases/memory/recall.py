@@ -4,9 +4,8 @@ import re
 from typing import NamedTuple
 
 from foreknow.base.records import Degraded
-from foreknow.domain.memory import claims, lines, words
+from foreknow.domain.memory import claims, lines
 from foreknow.domain.memory.claims import Claim
-from foreknow.domain.memory.index import Index
 from foreknow.usecases.memory import ledger
 from foreknow.usecases.memory.open_ledgers import Ledgers
 from foreknow.usecases.shared.project import Project
@@ -19,46 +18,44 @@ class Facts(NamedTuple):
 
 
 def add(project: Project, name: str, text: str) -> tuple[ledger.Saved, list[Claim]]:
-    """With the facts of that name that it replaces."""
-    stores = Ledgers(project, personal=True)
-    name = stores.wording(name, "the name")
-    statement = stores.statement(claims.FACT, {"name": name, "text": stores.wording(text, "the fact")})
-    namesakes = [one for one in _all(stores)[0] if one.body.get("name", "").casefold() == name.casefold()]
-    replaced = [one for one in namesakes if one.id != statement["claim"] and not one.is_retracted]
-    revived = [one for one in namesakes if one.id == statement["claim"] and one.is_retracted]
+    """Stores a named fact. Returns it with the earlier facts of that name, which it retracts."""
+    ledgers = Ledgers(project, personal=True)
+    name = ledgers.wording(name, "the name")
+    statement = ledgers.statement(claims.FACT, {"name": name, "text": ledgers.wording(text, "the fact")})
+    namesakes = [fact for fact in _all_facts(ledgers)[0] if fact.body.get("name", "").casefold() == name.casefold()]
+    replaced = [fact for fact in namesakes if fact.id != statement["claim"] and not fact.is_retracted]
+    revived = [fact for fact in namesakes if fact.id == statement["claim"] and fact.is_retracted]
     verdicts = [
-        *(stores.verdict(lines.RETRACT, one, note=f"replaced by {statement['claim']}") for one in replaced),
-        *(stores.verdict(lines.RATIFY, one) for one in revived),
+        *(ledgers.verdict(lines.RETRACT, fact, note=f"replaced by {statement['claim']}") for fact in replaced),
+        *(ledgers.verdict(lines.RATIFY, fact) for fact in revived),
     ]
-    return ledger.state(stores, statement, *verdicts), replaced
+    return ledger.state(ledgers, statement, *verdicts), replaced
 
 
 def listed(project: Project) -> Facts:
-    found, degraded = _all(Ledgers(project, personal=True))
-    return Facts([one for one in found if not one.is_retracted], [], degraded)
+    facts, degraded = _all_facts(Ledgers(project, personal=True))
+    return Facts([fact for fact in facts if not fact.is_retracted], [], degraded)
 
 
 def consolidate(project: Project) -> Facts:
-    """Of facts with one name, or the same words in the same order, the newest stays. The rest are retracted."""
-    stores = Ledgers(project, personal=True)
+    """Retracts repeats: of facts with the same name, or the same words in the same order, only the newest stays."""
+    ledgers = Ledgers(project, personal=True)
     facts, _, degraded = listed(project)
     kept: dict[object, str] = {}
     removed: dict[str, lines.Record] = {}
-    for fact in sorted(facts, key=lambda one: (one.records[-1]["at"], one.id), reverse=True):
-        said = tuple(re.findall(r"\w+|[^\w\s.,;:!'\"`]", fact.text.casefold()))
-        keys = [said, *filter(None, [fact.body.get("name", "").casefold()])]
+    for fact in sorted(facts, key=lambda fact: (fact.records[-1]["at"], fact.id), reverse=True):
+        tokens = tuple(re.findall(r"\w+|[^\w\s.,;:!'\"`]", fact.text.casefold()))
+        keys = [tokens, *filter(None, [fact.body.get("name", "").casefold()])]
         if newer := next((kept[key] for key in keys if key in kept), None):
-            removed[fact.id] = stores.verdict(lines.RETRACT, fact, note=f"repeats {newer}")
+            removed[fact.id] = ledgers.verdict(lines.RETRACT, fact, note=f"repeats {newer}")
         elif not fact.pinnings:
             kept.update(dict.fromkeys(keys, fact.id))
-    stores.write(stores.main, list(removed.values()))
-    return Facts([one for one in facts if one.id not in removed], [one for one in facts if one.id in removed], degraded)
+    ledgers.write(ledgers.main, list(removed.values()))
+    return Facts(
+        [fact for fact in facts if fact.id not in removed], [fact for fact in facts if fact.id in removed], degraded
+    )
 
 
-def _all(stores: Ledgers) -> tuple[list[Claim], list[Degraded]]:
-    def load(index: Index) -> tuple[list[Claim], list[Degraded]]:
-        index.require(stores.main)
-        found = index.claims(index.holding(words.KIND + claims.FACT))
-        return sorted(found, key=lambda one: (one.body.get("name", "").casefold(), one.text)), index.degraded()
-
-    return stores.read(load)
+def _all_facts(ledgers: Ledgers) -> tuple[list[Claim], list[Degraded]]:
+    facts, degraded = ledgers.claims_of_kind(claims.FACT)
+    return sorted(facts, key=lambda fact: (fact.body.get("name", "").casefold(), fact.text)), degraded

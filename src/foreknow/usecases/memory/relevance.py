@@ -1,10 +1,10 @@
-"""Chooses the few claims that a task should be told."""
+"""Selects the few claims that are relevant to a task."""
 
 from collections.abc import Iterator, Sequence
 from functools import cached_property
 from itertools import zip_longest
 
-from foreknow.base.records import Degraded
+from foreknow.base.store.database import reruns_on_cache_fault
 from foreknow.domain.memory import claims, matching, words
 from foreknow.domain.memory.claims import Claim
 from foreknow.domain.memory.index import Index
@@ -14,77 +14,91 @@ from foreknow.domain.task import names, parts, vocabulary
 from foreknow.domain.task.grounding import Place
 from foreknow.graph.index import CodeGraph
 from foreknow.graph.parse.facts import simple_name
-from foreknow.usecases.memory.current_code import ClaimStatus, CurrentCode
+from foreknow.usecases.memory.current_code import CachedCode, ClaimStatus, CurrentCode
 from foreknow.usecases.memory.open_ledgers import Ledgers
 from foreknow.usecases.shared.project import Project
 from foreknow.usecases.task.preflight import Preflight
 
 MOST_ITEMS = 3
 
-# The work is bounded by these, and not by the size of the ledger.
+# These limits keep the time independent of the ledger's size.
 _MOST_PLACES, _MOST_MEMBERS, _MOST_WORDS = 8, 100, 40
-_COMMON = 50
+_MOST_PER_WORD = 50
 _BY_PLACE, _BY_WORDS = 16, 6
-_NAMESAKES = 4
+_MOST_NAMESAKES = 4
 _LONGEST_READ = 500  # characters
 
 
-def for_task(project: Project, graph: CodeGraph, checked: Preflight) -> Recalled:
-    stores, code = Ledgers(project), CurrentCode(project, graph)
-    focus = _Focus(checked)
+def for_task(project: Project, graph: CodeGraph, preflight: Preflight) -> Recalled:
+    """Up to `MOST_ITEMS` relevant claims, with matching minted code first, and the relevant ones that are stale."""
+    ledgers = Ledgers(project)
+    recalled = _select(ledgers, graph, preflight)
+    items = [item._replace(text=ledgers.redact(item.text)) for item in recalled.items]
+    return recalled._replace(items=items, reuse=recalled.reuse and recalled.reuse._replace(item=items[0]))
 
-    def gather(index: Index) -> tuple[list[Claim], dict[str, float], list[Claim], list[Degraded]]:
-        shared = _shared_words(index, focus.words[:_MOST_WORDS])
-        ids = [*_by_place(index, code, focus.places), *sorted(shared, key=lambda claim: -shared[claim])[:_BY_WORDS]]
-        minted = []
-        if len(checked.task) <= _LONGEST_READ and index.holding(words.KIND + claims.ARTIFACT, 1):
-            from foreknow.usecases.memory import proofs
 
-            minted = proofs.candidates(index, checked.task)
-        return index.claims(ids), shared, minted, index.degraded()
+@reruns_on_cache_fault
+def _select(ledgers: Ledgers, graph: CodeGraph, preflight: Preflight) -> Recalled:
+    focus = _Focus(preflight)
+    with ledgers.open_index(for_prompt=True) as index:
+        code = CachedCode(ledgers.project, graph, index)
+        reuse = _reusable(index, code, preflight.task, ledgers.now)
+        items, stale = [reuse.item] if reuse else [], []
+        for claim, score in _ranked_candidates(index, code, focus, ledgers.now):
+            # A claim that scores 0 may still be relevant if its code has moved.
+            if len(items) < MOST_ITEMS and (score or not all(map(code.still_has, _newest_pins(claim)))):
+                status = code.standing(claim, ledgers.now)
+                if not focus.score(claim, [place.now for place in status.places]):
+                    continue
+                if status.why_stale:
+                    stale.append((claim.id, status.why_stale))
+                else:
+                    items.append(_item(status))
+        code.save_hashes()
+        return Recalled(items, stale[:MOST_ITEMS], reuse, index.degraded())
 
-    found, shared, minted, degraded = stores.read(gather, hasty=True)
-    reuse = _reusable(code, minted, checked.task, stores.now)
-    served = [one for one in found if one.kind != claims.ARTIFACT and one.state(stores.now) in ("candidate", "active")]
-    # Checking a claim reads its files, so it is first ranked by where it was. One that has moved comes last.
-    scores = {one.id: focus.score(one, _pinned(one)) for one in served}
-    served.sort(key=lambda one: (-scores[one.id] * (0.5 + one.val(stores.now)), -shared.get(one.id, 0)))
-    items, stale = [reuse.item] if reuse else [], []
-    for claim in served:
-        if len(items) < MOST_ITEMS and (scores[claim.id] or not all(map(code.still_has, _pinned(claim)))):
-            standing = code.standing(claim, stores.now)
-            if not focus.score(claim, [place.now for place in standing.places]):
-                continue
-            if standing.why_stale:
-                stale.append((claim.id, standing.why_stale))
-            else:
-                items.append(_item(standing))
-    items = [item._replace(text=stores.redact(item.text)) for item in items]
-    reuse = reuse and reuse._replace(item=items[0])
-    return Recalled(items, stale[:MOST_ITEMS], reuse, degraded)
+
+def _ranked_candidates(index: Index, code: CurrentCode, focus: "_Focus", now: float) -> list[tuple[Claim, float]]:
+    """Claims that share a place or words with the task, best first, each with its score.
+
+    They are scored by where they were pinned, since finding where that code is now may read files.
+    """
+    shared = _shared_words(index, focus.words[:_MOST_WORDS])
+    ids = [
+        *_ids_by_place(index, code, focus.places),
+        *sorted(shared, key=lambda claim_id: -shared[claim_id])[:_BY_WORDS],
+    ]
+    usable = [
+        claim
+        for claim in index.claims(ids)
+        if claim.kind != claims.ARTIFACT and claim.state(now) in ("candidate", "active")
+    ]
+    scores = {claim.id: focus.score(claim, _newest_pins(claim)) for claim in usable}
+    usable.sort(key=lambda claim: (-scores[claim.id] * (0.5 + claim.val(now)), -shared.get(claim.id, 0)))
+    return [(claim, scores[claim.id]) for claim in usable]
 
 
 class _Focus:
-    """What a task is about."""
+    """The words and places of a task, against which claims are scored."""
 
-    def __init__(self, checked: Preflight) -> None:
-        self._text = checked.task[: parts.HEAD]
+    def __init__(self, preflight: Preflight) -> None:
+        self._text = preflight.task[: parts.HEAD]
         self.words = words.telling(self._text)
         self._words = set(self.words)
-        found = checked.grounding.names
-        known = [one for one in found if len(one.places) <= _NAMESAKES and not one.mention.pasted]
-        mentioned = [place for one in known if one.mention.kind == names.SYMBOL for place in one.places]
-        self._sure = {*mentioned, *(() if checked.targets_are_guessed else checked.targets)}
-        self.places = list(dict.fromkeys([*checked.targets, *mentioned]))[:_MOST_PLACES]
-        is_adding = not vocabulary.CREATING.isdisjoint(checked.reading.words[:2])
-        self._is_narrow = is_adding or any(one.mention.kind == names.SYMBOL for one in found)
+        resolved = preflight.grounding.names
+        specific = [name for name in resolved if len(name.places) <= _MOST_NAMESAKES and not name.mention.pasted]
+        mentioned = [place for name in specific if name.mention.kind == names.SYMBOL for place in name.places]
+        self._certain_places = {*mentioned, *(() if preflight.targets_are_guessed else preflight.targets)}
+        self.places = list(dict.fromkeys([*preflight.targets, *mentioned]))[:_MOST_PLACES]
+        is_adding = not vocabulary.CREATING.isdisjoint(preflight.reading.words[:2])
+        self._is_narrow = is_adding or any(name.mention.kind == names.SYMBOL for name in resolved)
 
     @cached_property
     def _names(self) -> set[str]:
         return matching.compound_names(self._text)
 
     def score(self, claim: Claim, pins: Sequence[Pin]) -> float:
-        """0 for a claim that has nothing to do with the task. What it is tied to counts for more than its words."""
+        """A claim's relevance to the task; 0 for none. Its pins count for more than its words."""
         trigger = claim.body.get("trigger")
         pins = pins[:1] if trigger == claims.FORGOTTEN else pins
         nearness, is_sure = max(
@@ -93,49 +107,49 @@ class _Focus:
         if nearness and is_sure:
             return nearness
         text = f"{claim.body.get('name', '')} {claim.text}"[:_LONGEST_READ]
-        said = words.telling(text)
-        if nearness and not self._words.isdisjoint(said):
+        keywords = words.telling(text)
+        if nearness and not self._words.isdisjoint(keywords):
             return nearness / 2
         named = " ".join(simple_name(pin.symbol) for pin in pins) if pins else text
-        if not (pins and self._sure) and not self._names.isdisjoint(matching.compound_names(named)):
+        if not (pins and self._certain_places) and not self._names.isdisjoint(matching.compound_names(named)):
             return 1
-        # A captured lesson's words are mostly ours, so where it is tied to code, that alone says what it is about.
-        return 0 if trigger and pins else matching.likeness(self._words, said)
+        # A captured lesson's text is mostly boilerplate, so if it has pins, only they decide.
+        return 0 if trigger and pins else matching.likeness(self._words, keywords)
 
     def _nearness(self, pin: Pin, place: Place) -> tuple[float, bool]:
-        """And whether that is enough. A guess at the file alone is not."""
+        """How close a pin is to a place, and whether that alone makes it relevant. A guessed file does not."""
         if pin.path != place.path or not overlaps(pin.symbol, place.symbol):
             return 0, False
         if pin.symbol and place.symbol:
             return 3 if pin.symbol == place.symbol else 2, True
         # In "add g() to a.py", the rest of that file is not the subject.
-        return 1.5 if not pin.symbol else 0 if self._is_narrow else 1.2, place in self._sure
+        return 1.5 if not pin.symbol else 0 if self._is_narrow else 1.2, place in self._certain_places
 
 
-def _item(standing: ClaimStatus) -> Item:
-    claim = standing.claim
+def _item(status: ClaimStatus) -> Item:
+    claim = status.claim
     text = ": ".join(filter(None, [claim.body.get("name"), claim.text]))
-    about = [place.now.label for place in standing.places]
-    return Item(claim.id, claim.kind, claim.store, claim.minted[0]["by"], text, about, standing.val, standing.state)
+    about = [place.now.label for place in status.places]
+    return Item(claim.id, claim.kind, claim.store, claim.minted[0]["by"], text, about, status.val, status.state)
 
 
-def _pinned(claim: Claim) -> list[Pin]:
+def _newest_pins(claim: Claim) -> list[Pin]:
     return next(map(loaded, claim.pinnings), [])
 
 
-def _by_place(index: Index, code: CurrentCode, places: Sequence[Place]) -> list[str]:
-    """Each place gets a turn before any gets a second."""
-    found: dict[str, None] = {}
+def _ids_by_place(index: Index, code: CurrentCode, places: Sequence[Place]) -> list[str]:
+    """The ids of claims pinned at or near the places. The places take turns, so that none uses up the limit."""
+    ids: dict[str, None] = {}
     for turn in zip_longest(*(_terms_of(code, place) for place in places)):
         for term in filter(None, turn):
-            found.update(dict.fromkeys(index.holding(term, max(MOST_ITEMS, _BY_PLACE // len(places)))))
-        if len(found) >= _BY_PLACE:
+            ids.update(dict.fromkeys(index.holding(term, max(MOST_ITEMS, _BY_PLACE // len(places)))))
+        if len(ids) >= _BY_PLACE:
             break
-    return list(found)
+    return list(ids)
 
 
 def _terms_of(code: CurrentCode, place: Place) -> Iterator[str]:
-    """The most telling first. Content finds what is not stale, under whatever name it was pinned."""
+    """The index terms of a place, most specific first. A hash finds unchanged code, even if it was renamed."""
     if not (source := code.source(place.path)):
         return
     yield words.HASH + source.hash(place.symbol)
@@ -148,20 +162,22 @@ def _terms_of(code: CurrentCode, place: Place) -> Iterator[str]:
     yield from (words.SYMBOL + name for name in near)  # it may have come from another file
 
 
-def _shared_words(index: Index, asked: Sequence[str]) -> dict[str, float]:
-    """For the newest claims with each word, a weight that is higher for more words and rarer ones."""
-    held: dict[str, float] = {}
-    for word in asked:
-        holders = index.holding(words.WORD + word, _COMMON)
-        for claim in holders:
-            held[claim] = held.get(claim, 0) + (1 + len(holders)) ** -0.5
-    return held
+def _shared_words(index: Index, keywords: Sequence[str]) -> dict[str, float]:
+    """Weights by claim id, higher for more and rarer shared words. Only each word's newest claims count."""
+    weights: dict[str, float] = {}
+    for word in keywords:
+        ids = index.holding(words.WORD + word, _MOST_PER_WORD)
+        for claim_id in ids:
+            weights[claim_id] = weights.get(claim_id, 0) + (1 + len(ids)) ** -0.5
+    return weights
 
 
-def _reusable(code: CurrentCode, minted: Sequence[Claim], task: str, now: float) -> Reusable | None:
-    if not minted:
+def _reusable(index: Index, code: CurrentCode, task: str, now: float) -> Reusable | None:
+    """The proven minted code that best matches a short task, if there is any."""
+    if len(task) > _LONGEST_READ or not index.holding(words.KIND + claims.ARTIFACT, 1):
         return None
     from foreknow.usecases.memory import proofs
 
-    best = next((proof for proof in proofs.matches(code, minted, task, now) if not proof.doubt), None)
-    return best and Reusable(_item(best.standing)._replace(state="proven"), best.tier, best.overlap)
+    matches = proofs.matches(code, proofs.candidates(index, task), task, now)
+    best = next((proof for proof in matches if not proof.doubt), None)
+    return best and Reusable(_item(best.status)._replace(state="proven"), best.tier, best.overlap)

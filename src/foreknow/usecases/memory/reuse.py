@@ -1,4 +1,4 @@
-"""`forge reuse`: code that passed `verify`, found again from a description."""
+"""`forge reuse`: records (mints) code that passed `verify`, and finds it again from a description."""
 
 from collections import Counter
 from collections.abc import Sequence
@@ -8,21 +8,21 @@ from typing import NamedTuple
 
 from foreknow.base.errors import StoreError, UsageError
 from foreknow.base.records import Degraded
-from foreknow.domain.memory import claims, matching, words
-from foreknow.domain.memory.index import Index
+from foreknow.base.store.database import reruns_on_cache_fault
+from foreknow.domain.memory import claims, matching
+from foreknow.domain.memory.claims import Claim
 from foreknow.domain.memory.pins import Pin
 from foreknow.domain.task.packing import CHARACTERS_PER_TOKEN
 from foreknow.domain.verify.runs import current_pass
 from foreknow.usecases.memory import claim_targets, ledger, proofs, reuse_candidates
-from foreknow.usecases.memory.current_code import CurrentCode
 from foreknow.usecases.memory.open_ledgers import Ledgers, cleaned
 from foreknow.usecases.memory.proofs import Proof
 from foreknow.usecases.memory.reuse_candidates import ReuseCandidate
 from foreknow.usecases.shared.project import Project
 
 _LOG = "memory/reuse.jsonl"
-_KEPT = 5000
-_NAMED_NEEDS = 20
+_MOST_EVENTS = 5000
+_MOST_LISTED_DEPENDENCIES = 20
 
 
 class Minted(NamedTuple):
@@ -32,8 +32,8 @@ class Minted(NamedTuple):
 
 class Answer(NamedTuple):
     served: Proof | None
-    doubted: list[Proof]  # these fit, and are not proven
-    offers: list[ReuseCandidate]
+    doubted: list[Proof]  # these match, but are not proven
+    offers: list[ReuseCandidate]  # functions of the repository, if nothing is served
     degraded: list[Degraded]
 
 
@@ -48,73 +48,84 @@ class Stats(NamedTuple):
 def mint(
     project: Project, description: str, files: Sequence[str], symbols: Sequence[str] = (), ref: str = ""
 ) -> Minted:
-    stores = Ledgers(project)
-    said = stores.wording(description, "the description")
-    if not matching.described(said):
+    """Stores one file or definition under a description. It is proven if `verify` has passed on the current code."""
+    ledgers = Ledgers(project)
+    description = ledgers.wording(description, "the description")
+    if not matching.described(description):
         raise UsageError("the description has no word to find it by")
-
-    def measure(code: CurrentCode) -> tuple[Pin, str, dict[str, str]]:
-        tied = claim_targets.named(code, files, symbols)
-        if len(tied) != 1:
-            raise UsageError(f"mint one file or definition, not {' and '.join(pin.label for pin in tied)}")
-        if not code.graph.size(tied[0].path):
-            raise UsageError(f"{tied[0].path} is empty, binary, too large or a link")
-        return tied[0], code.content(tied[0].path), proofs.needs(code, tied[0].path)
-
-    # Asked on both sides of the reading, so that an edit meanwhile is not taken for what passed.
+    # Checked before and after the code is read, so that an edit meanwhile is not taken for the code that passed.
     run = current_pass(project.root, project.repo)
-    pin, content, needed = stores.with_code(measure)
+    pin, content, needed = _read_target(ledgers, files, symbols)
     run = run if run == current_pass(project.root, project.repo) else None
-    body = {"text": said, "content": content, "dependencies": proofs.digest_of(needed)}
-    needs = dict(islice(needed.items(), _NAMED_NEEDS))
-    ref = cleaned(stores.redact.typed(ref, "the ref"))[:200]
-    statement = stores.statement(claims.ARTIFACT, body, [pin], needs=needs, ref=ref)
-    passed = [stores.evidence(statement["claim"], claims.TEST_RUN, True, run.digest[:16], at=run.at)] if run else []
-    saved = ledger.state(stores, statement, *passed)
-    [claim] = stores.read(lambda index: index.claims([statement["claim"]], stores.seen))
-    doubt = stores.with_code(lambda code: proofs.check(code, claim, stores.now).doubt)
+    body = {"text": description, "content": content, "dependencies": proofs.digest_of(needed)}
+    needs = dict(islice(needed.items(), _MOST_LISTED_DEPENDENCIES))
+    ref = cleaned(ledgers.redact.typed(ref, "the ref"))[:200]
+    statement = ledgers.statement(claims.ARTIFACT, body, [pin], needs=needs, ref=ref)
+    passed = [ledgers.evidence(statement["claim"], claims.TEST_RUN, True, run.digest[:16], at=run.at)] if run else []
+    saved = ledger.state(ledgers, statement, *passed)
+    [claim] = ledgers.load_claims([statement["claim"]])
+    [doubt] = _doubts(ledgers, [claim])
     return Minted(saved, "it was retracted: `forge ledger ratify` undoes that" if claim.is_retracted else doubt)
 
 
 def query(project: Project, description: str, limit: int = 5) -> Answer:
-    stores = Ledgers(project)
-    said = stores.wording(description, "the description")
-
-    def minted(index: Index) -> tuple[list[claims.Claim], list[Degraded]]:
-        index.require(stores.main)
-        return proofs.candidates(index, said, stores.seen), index.degraded(stores.seen)
-
-    def answer(code: CurrentCode) -> tuple[Answer, int]:
-        fitting = proofs.matches(code, found, said, stores.now)
-        if not fitting or fitting[0].doubt:
-            return Answer(None, fitting[:3], reuse_candidates.fitting(code, said, limit), degraded), 0
-        place = fitting[0].standing.places[0].now
-        source = code.source(place.path)
-        return Answer(fitting[0], [], [], degraded), len(source.text_of(place.symbol)) if source else 0
-
-    found, degraded = stores.read(minted)
-    degraded += stores.redact.notices
-    result, size = stores.with_code(answer)
-    event = {"tier": result.served.tier if result.served else matching.MISS, "tokens": int(size / CHARACTERS_PER_TOKEN)}
-    with suppress(StoreError):  # the count is not worth the answer
-        stores.state.append(_LOG, event, keep=_KEPT)
-    return result
+    """Proven minted code that matches a description, or else unproven candidates. The outcome is logged for `stats`."""
+    ledgers = Ledgers(project)
+    description = ledgers.wording(description, "the description")
+    minted, degraded = _minted_candidates(ledgers, description)
+    degraded += ledgers.redact.notices
+    answer, size = _best_answer(ledgers, minted, description, limit)
+    event = {"tier": answer.served.tier if answer.served else matching.MISS, "tokens": int(size / CHARACTERS_PER_TOKEN)}
+    with suppress(StoreError):  # a lost statistic must not fail the query
+        ledgers.state.append(_LOG, event, keep=_MOST_EVENTS)
+    return answer._replace(degraded=degraded)
 
 
 def stats(project: Project) -> Stats:
-    stores = Ledgers(project)
-
-    def minted(index: Index) -> tuple[list[claims.Claim], list[Degraded]]:
-        index.require(stores.main)
-        found = index.claims(index.holding(words.KIND + claims.ARTIFACT), stores.seen)
-        return [one for one in found if not one.is_retracted], index.degraded(stores.seen)
-
-    def count(code: CurrentCode) -> int:
-        return sum(not proofs.check(code, claim, stores.now).doubt for claim in found)
-
-    found, degraded = stores.read(minted)
-    events = stores.state.records(_LOG)
+    ledgers = Ledgers(project)
+    artifacts, degraded = ledgers.claims_of_kind(claims.ARTIFACT)
+    minted = [claim for claim in artifacts if not claim.is_retracted]
+    events = ledgers.state.records(_LOG)
     tiers = Counter(event.get("tier") for event in events)
     saved = sum(event.get("tokens", 0) for event in events if event.get("tier") in (matching.EXACT, matching.NEAR))
-    proven = stores.with_code(count) if found else 0
-    return Stats({tier: tiers[tier] for tier in matching.TIERS}, saved, len(found), proven, degraded)
+    proven = _doubts(ledgers, minted).count("") if minted else 0
+    return Stats({tier: tiers[tier] for tier in matching.TIERS}, saved, len(minted), proven, degraded)
+
+
+@reruns_on_cache_fault
+def _read_target(ledgers: Ledgers, files: Sequence[str], symbols: Sequence[str]) -> tuple[Pin, str, dict[str, str]]:
+    """The pin of the code to mint, its file's content id, and those of the file's dependencies."""
+    with ledgers.open_code() as code:
+        pins = claim_targets.named(code, files, symbols)
+        if len(pins) != 1:
+            raise UsageError(f"mint one file or definition, not {' and '.join(pin.label for pin in pins)}")
+        path = pins[0].path
+        if not code.graph.size(path):
+            raise UsageError(f"{path} is empty, binary, too large or a link")
+        return pins[0], code.content(path), proofs.needs(code, path)
+
+
+@reruns_on_cache_fault
+def _doubts(ledgers: Ledgers, minted: Sequence[Claim]) -> list[str]:
+    """For each claim, why it is not proven, or "" if it is."""
+    with ledgers.open_code() as code:
+        return [proofs.check(code, claim, ledgers.now).doubt for claim in minted]
+
+
+@reruns_on_cache_fault
+def _minted_candidates(ledgers: Ledgers, description: str) -> tuple[list[Claim], list[Degraded]]:
+    with ledgers.open_index() as index:
+        index.require(ledgers.main)
+        return proofs.candidates(index, description, ledgers.seen), index.degraded(ledgers.seen)
+
+
+@reruns_on_cache_fault
+def _best_answer(ledgers: Ledgers, minted: Sequence[Claim], description: str, limit: int) -> tuple[Answer, int]:
+    """The answer, and the number of characters in the code that it serves."""
+    with ledgers.open_code() as code:
+        matches = proofs.matches(code, minted, description, ledgers.now)
+        if not matches or matches[0].doubt:
+            return Answer(None, matches[:3], reuse_candidates.fitting(code, description, limit), []), 0
+        place = matches[0].status.places[0].now
+        source = code.source(place.path)
+        return Answer(matches[0], [], [], []), len(source.text_of(place.symbol)) if source else 0

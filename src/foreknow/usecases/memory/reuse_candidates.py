@@ -1,4 +1,4 @@
-"""Functions of the repository that may already do what a description asks for. Nothing is proven of them."""
+"""Finds functions in the repository that may already do what a description asks for. They are not proven by tests."""
 
 from collections import Counter
 from math import log
@@ -16,7 +16,7 @@ _KINDS = ("function", "method", "macro", "class")
 _MOST_WORDS = 16
 _BY_NAME, _BY_FILE = 150, 8
 _HEAD, _BODY = 6, 60  # lines
-_FITS, _CLOSE_TO_BEST = 0.3, 0.7
+_LEAST_FIT, _CLOSE_TO_BEST = 0.3, 0.7
 
 
 class ReuseCandidate(NamedTuple):
@@ -25,37 +25,42 @@ class ReuseCandidate(NamedTuple):
 
 
 def fitting(code: CurrentCode, description: str, limit: int) -> list[ReuseCandidate]:
-    whole = matching.compound_names(description)
-    asked = [word for word in matching.described(description) if word not in whole][:_MOST_WORDS]
+    """The definitions that best fit a description, best first. A `limit` of 0 means all."""
+    compound_names = matching.compound_names(description)
+    asked = [word for word in matching.described(description) if word not in compound_names][:_MOST_WORDS]
     if not asked:
         return []
-    named = {word: [one for one in code.graph.symbols_containing(word) if _is_offered(one)] for word in asked}
+    by_word = {
+        word: [symbol for symbol in code.graph.symbols_containing(word) if _is_candidate(symbol)] for word in asked
+    }
     total = code.graph.count("symbols")
-    weights = {word: log(2 + total / (10 + len(found))) for word, found in named.items()}
+    weights = {word: log(2 + total / (10 + len(symbols))) for word, symbols in by_word.items()}
     by_name = Counter[Symbol]()
-    for word, found in named.items():
-        by_name.update({one: weights[word] for one in found if word in terms.stems(simple_name(one.qualname))})
-    chosen = sorted(by_name, key=lambda one: (-by_name[one], len(one.qualname), one))[:_BY_NAME]
-    chosen += [one for path in _files_about(code, description) for one in code.graph.symbols_in(path)]
+    for word, symbols in by_word.items():
+        by_name.update(
+            {symbol: weights[word] for symbol in symbols if word in terms.stems(simple_name(symbol.qualname))}
+        )
+    chosen = sorted(by_name, key=lambda symbol: (-by_name[symbol], len(symbol.qualname), symbol))[:_BY_NAME]
+    chosen += [symbol for path in _files_about(code, description) for symbol in code.graph.symbols_in(path)]
     best: dict[tuple[str, str], ReuseCandidate] = {}
-    for symbol in filter(_is_offered, dict.fromkeys(chosen)):
-        offer = ReuseCandidate(symbol, _fit(code, symbol, weights))
-        best[symbol[:2]] = max(best.get(symbol[:2], offer), offer, key=lambda one: one.fit)
-    ranked = sorted(best.values(), key=lambda one: (-one.fit, one.symbol))
-    return [one for one in ranked if one.fit >= max(_FITS, _CLOSE_TO_BEST * ranked[0].fit)][: limit or None]
+    for symbol in filter(_is_candidate, dict.fromkeys(chosen)):
+        candidate = ReuseCandidate(symbol, _fit(code, symbol, weights))
+        best[symbol[:2]] = max(best.get(symbol[:2], candidate), candidate, key=lambda entry: entry.fit)
+    ranked = sorted(best.values(), key=lambda entry: (-entry.fit, entry.symbol))
+    return [entry for entry in ranked if entry.fit >= max(_LEAST_FIT, _CLOSE_TO_BEST * ranked[0].fit)][: limit or None]
 
 
-def _is_offered(symbol: Symbol) -> bool:
+def _is_candidate(symbol: Symbol) -> bool:
     return symbol.kind in _KINDS and is_product_code(symbol.path) and not symbol.qualname.endswith("__")
 
 
 def _files_about(code: CurrentCode, description: str) -> list[str]:
-    """For a function whose documentation says it and whose name does not."""
-    held = Counter[str]()
+    """The files with the most of a description's words. This finds a function by its docs, if not by its name."""
+    scores = Counter[str]()
     for word in list(dict.fromkeys(filter(words.of_text, terms.tokens(description))))[:_MOST_WORDS]:
         files = code.graph.holding(word)
-        held.update(dict.fromkeys(filter(is_product_code, files), 1 / log(2 + len(files))))
-    return sorted(held, key=lambda path: (-held[path], code.graph.size(path), path))[:_BY_FILE]
+        scores.update(dict.fromkeys(filter(is_product_code, files), 1 / log(2 + len(files))))
+    return sorted(scores, key=lambda path: (-scores[path], code.graph.size(path), path))[:_BY_FILE]
 
 
 def _fit(code: CurrentCode, symbol: Symbol, weights: dict[str, float]) -> float:

@@ -1,4 +1,4 @@
-"""What memory has to say about a task. This module is on the prompt's path, and loads the rest only if there is any."""
+"""Recalls claims for a task. It runs on every prompt, so it loads the rest of memory only if a ledger exists."""
 
 import os
 
@@ -14,8 +14,9 @@ from foreknow.usecases.shared.project import Project
 from foreknow.usecases.task.preflight import Preflight
 
 
-def relevant(project: Project, graph: CodeGraph, checked: Preflight) -> Recalled:
-    if checked.verdict.intent == intent.REPLY:
+def relevant(project: Project, graph: CodeGraph, preflight: Preflight) -> Recalled:
+    """The claims relevant to a task. If memory cannot be read, the result has only a warning."""
+    if preflight.verdict.intent == intent.REPLY:
         return Recalled()
     state = open_state(project.root, project.repo.git_dir if project.repo else None)
     try:
@@ -33,9 +34,9 @@ def relevant(project: Project, graph: CodeGraph, checked: Preflight) -> Recalled
             return Recalled(degraded=degraded)
         from foreknow.usecases.memory.relevance import for_task
 
-        found = for_task(project, graph, checked)
-        return found._replace(degraded=list(dict.fromkeys([*degraded, *found.degraded])))
+        recalled = for_task(project, graph, preflight)
+        return recalled._replace(degraded=list(dict.fromkeys([*degraded, *recalled.degraded])))
     except CacheDamaged:
         raise
-    except ForeknowError as error:  # the rest of the answer still stands
+    except ForeknowError as error:  # the rest of the answer is still valid
         return Recalled(degraded=[Degraded("no-memory", f"memory was not read: {error}")])
