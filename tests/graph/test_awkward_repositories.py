@@ -1,4 +1,4 @@
-"""The atlas in awkward repositories, and when things go wrong."""
+"""The code graph in awkward repositories, and when things go wrong."""
 
 import os
 import resource
@@ -247,7 +247,7 @@ def test_a_resolver_that_fails_costs_one_files_edges_until_the_cause_is_gone(sma
 
 @pytest.mark.parametrize(("kept", "seen"), [(0, [*"bcd", "old", "rate"]), (1 << 20, ["old", "rate"])])
 def test_copies_that_change_while_they_are_read(small, tmp_path, monkeypatch, kept, seen):
-    monkeypatch.setattr(snapshots, "_MOST_KEPT", kept)  # what is kept from the listing is not read again
+    monkeypatch.setattr(snapshots, "_MAX_KEPT_BYTES", kept)  # what is kept from the listing is not read again
 
     class Racing(WorkTree):
         def blobs(self, *args):

@@ -1,4 +1,4 @@
-"""How long the atlas's cache lives, and how large it gets."""
+"""How long the graph's cache lives, and how large it gets."""
 
 import ast
 import re
@@ -82,7 +82,7 @@ def test_switching_between_two_branches_parses_nothing(project, monkeypatch):
     )
     indexed(project)
     parsed = []
-    monkeypatch.setattr(contents, "_parsed", lambda path, text: parsed.append(path))
+    monkeypatch.setattr(contents, "_parse_file", lambda path, text: parsed.append(path))
     for commit, name in ((first, "old0.py"), (second, "new0.py")) * 2:
         project.git("checkout", "-q", commit)
         assert name in indexed(project)
@@ -95,7 +95,7 @@ def test_nothing_outlives_a_file_that_git_never_had(project):
     indexed(project)
     [file] = (project.root / ".git/forge").iterdir()
     assert b"merger_with_acme" in file.read_bytes()
-    project.stage({"kept.py": "x = 2\n", "draft.py": None}).forgot("check")  # it moves the atlas to HEAD
+    project.stage({"kept.py": "x = 2\n", "draft.py": None}).forgot("check")  # it moves the graph to HEAD
     indexed(project)
     assert b"merger_with_acme" not in file.read_bytes()
 

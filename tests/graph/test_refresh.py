@@ -1,4 +1,4 @@
-"""Whatever happened to a repository and however the atlas followed it, the atlas equals one built from nothing."""
+"""Whatever happened to a repository and however the graph followed it, the graph equals one built from nothing."""
 
 import os
 import random
@@ -122,7 +122,7 @@ def answers(graph):
 
 
 @pytest.mark.parametrize("seed", range(12))
-def test_a_refreshed_atlas_equals_a_fresh_one(seed, project, tmp_path, monkeypatch):
+def test_a_refreshed_graph_equals_a_fresh_one(seed, project, tmp_path, monkeypatch):
     monkeypatch.setattr(contents, "_BATCH_BYTES", 2000)  # more places to stop at
     churn = Churn(project, seed)
     for step in range(25):
@@ -147,12 +147,12 @@ def link_in_workers(patch, before_each):
 
     patch.setattr(linker, "link", link)
     patch.setattr(process, "cores", lambda: 2)
-    for name, value in {"_MANY": 0, "_WORTH_WORKERS": 1, "_BATCH": 3}.items():
+    for name, value in {"_MIN_FILES_FOR_PRELOAD": 0, "_MIN_FILES_FOR_WORKER": 1, "_BATCH": 3}.items():
         patch.setattr(relink, name, value)
 
 
 @pytest.mark.parametrize("seed", range(3))
-def test_an_atlas_linked_by_workers_equals_one_linked_alone(seed, project, tmp_path, monkeypatch):
+def test_a_graph_linked_by_workers_equals_one_linked_alone(seed, project, tmp_path, monkeypatch):
     churn, used = Churn(project, seed), tmp_path / "used"
     for step in range(10):
         snapshot = churn.snapshot()

@@ -25,10 +25,10 @@ QUESTIONS = (
 )
 
 
-def module(number, edition=0):
-    uses = sorted({max(0, number - 1 - edition % 3), number // 2} - {number})
+def module(number, version=0):
+    uses = sorted({max(0, number - 1 - version % 3), number // 2} - {number})
     imports = "".join(f"from app.m{one} import step{one}\n" for one in uses)
-    return f"{imports}def step{number}(x):\n    return [{', '.join(f'step{one}(x)' for one in uses)}], {edition}\n"
+    return f"{imports}def step{number}(x):\n    return [{', '.join(f'step{one}(x)' for one in uses)}], {version}\n"
 
 
 @pytest.fixture
@@ -69,8 +69,8 @@ def test_indexing_killed_at_random_points(app, seed):
     while kills < 50:
         if chooser.random() < 0.4:
             clear(app)
-        edition = chooser.randrange(1000)
-        app.write({f"app/m{number}.py": module(number, edition) for number in chooser.sample(range(MODULES), 45)})
+        version = chooser.randrange(1000)
+        app.write({f"app/m{number}.py": module(number, version) for number in chooser.sample(range(MODULES), 45)})
         run = start(app, chooser.choice(QUESTIONS), start_new_session=True)
         time.sleep(chooser.uniform(0, span))
         if run.poll() is None:

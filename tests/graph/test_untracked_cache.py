@@ -158,8 +158,8 @@ def test_the_whole_tree_is_searched_where_times_are_not_trusted(project, searche
     assert not list((project.root / ".git").glob("forge-trial*"))
 
 
-def test_the_atlas_of_a_large_tree_sees_a_new_file(project, searches, monkeypatch):
-    monkeypatch.setattr(snapshots, "_WORTH_WATCHING", 1)
+def test_the_graph_of_a_large_tree_sees_a_new_file(project, searches, monkeypatch):
+    monkeypatch.setattr(snapshots, "_MIN_FILES_FOR_UNTRACKED_CACHE", 1)
     project.commit({"app/user.py": "def name(): ...\n"})
     time.sleep(TICK)
     before = graphs.refreshed(project.root)

@@ -1,4 +1,4 @@
-"""Reads a whole atlas, to compare it with expectations or with another."""
+"""Reads a whole graph, to compare it with expectations or with another."""
 
 from foreknow.base.store.database import reruns_on_cache_fault
 from foreknow.graph.files import problems

@@ -1,4 +1,4 @@
-"""Questions to the code graph. `open_graph` first brings it up to date."""
+"""Queries on the code graph. `open_graph` first brings it up to date."""
 
 import os
 from collections.abc import Iterable, Iterator, Sequence
@@ -19,10 +19,12 @@ from foreknow.search import words
 _NEW = tuple.__new__  # spares a Python call for each row
 _BY_PLACE = attrgetter("path", "line", "qualname")
 _TIME_TO_RETURN = 0.3  # seconds, even after a deadline
-_AT_ONCE = 500  # below the limit that SQLite sets on parameters
+_SQL_BATCH = 500  # below the limit that SQLite sets on parameters
 
 
 class Symbol(NamedTuple):
+    """A definition, with its first and last line."""
+
     path: str
     qualname: str
     kind: str
@@ -32,6 +34,8 @@ class Symbol(NamedTuple):
 
 
 class Use(NamedTuple):
+    """An edge: all of one file's uses of one definition."""
+
     source: str  # the file that uses
     target: str  # the file that defines or re-exports; empty for a guess
     name: str  # the qualified name; empty for the file as a whole; the bare member name for a guess
@@ -41,32 +45,36 @@ class Use(NamedTuple):
 
 
 class Link(NamedTuple):
+    """All the edges between two files, seen from one of them."""
+
     path: str  # the file at the other end
     imported: bool  # directly, before re-exports are followed
     names: int  # how many definitions are used
 
 
-def _quietly(doing: str, done: int, total: int) -> None:
+def _no_progress(doing: str, done: int, total: int) -> None:
     pass
 
 
 class CodeGraph:
+    """The files, definitions and edges of one snapshot."""
+
     def __init__(
         self, db: Database, snapshot: Snapshot, exclude: Sequence[str], deadline: Deadline, progress: Progress | None
     ) -> None:
         self.unfinished = ""  # why it is not up to date, if a deadline cut the refresh short
-        self._stored = db
+        self._database = db
         self._exclude = exclude
-        self._progress = progress or _quietly
+        self._progress = progress or _no_progress
         self._refresh(snapshot, deadline)
 
     def _refresh(self, snapshot: Snapshot, deadline: Deadline) -> None:
         self._snapshot, self.unfinished = snapshot, ""
-        self._return_deadline: Deadline | None = None  # set while the tables still hold the snapshot of an `at`
+        self._return_deadline: Deadline | None = None  # set while the tables still hold an `at` block's snapshot
         self._ids: dict[str, int] = {}
         self._paths: dict[int, str] = {0: ""}
         try:
-            refresh(self._stored, snapshot, self._exclude, deadline, self._progress)
+            refresh(self._database, snapshot, self._exclude, deadline, self._progress)
         except DeadlinePassed as error:
             self.unfinished = str(error)
 
@@ -86,26 +94,27 @@ class CodeGraph:
 
     @property
     def _db(self) -> Database:
+        """The database, first refreshed back to this graph's snapshot if an `at` block left it at another."""
         if self._return_deadline is not None:
             self._refresh(self._snapshot, self._return_deadline.at_least(_TIME_TO_RETURN))
-        return self._stored
+        return self._database
 
     def files(self) -> list[str]:
-        """Every path, in order. After this, no other question has to look a path up."""
+        """Every path, sorted. It also loads all file ids, so later queries need not look any up."""
         self._ids = {loaded_path(path): file for path, file in self._db.rows("SELECT path, id FROM files ORDER BY 1")}
         self._paths.update((file, path) for path, file in self._ids.items())
         return list(self._ids)
 
     def listing(self) -> dict[str, str]:
-        """The blob id of each file as the refresh saw it, those that are left out too. It spares a second walk."""
+        """The blob id of each file as the refresh saw it, excluded files included. It spares a second listing."""
         return self._snapshot.blobs(self._db)
 
     def label(self) -> object:
-        """Differs whenever the files do; None while they are not all stored."""
+        """A value that changes whenever the files do; None while they are not all stored."""
         return self._db.get("label")
 
     def changed_since(self, label: object) -> set[str] | None:
-        """The files that may differ from those of an earlier label. None if that was long ago, or much has changed."""
+        """The files that may have changed since an earlier `fingerprint`; None if it is too old or too many changed."""
         changed: set[str] = set()
         for before, step in reversed(self._db.get("steps") or []) if self.label() else ():
             changed.update(step)
@@ -122,7 +131,7 @@ class CodeGraph:
         return self._id(path) > 0
 
     def files_called(self, name: str) -> list[str]:
-        """The files with this name, with or without extensions after it."""
+        """The files with this base name, with or without extensions after it."""
         sql = "SELECT path FROM files WHERE name = ? OR (name > ? AND name < ?) ORDER BY 1"
         return list(map(loaded_path, self._db.column(sql, *(stored_path(name + end) for end in ("", ".", "/")))))
 
@@ -130,11 +139,12 @@ class CodeGraph:
         return list(map(loaded_path, self._db.column("SELECT path FROM files WHERE folder = ?", stored_path(folder))))
 
     def has_folder_ending(self, end: str) -> bool:
-        found = self._db.column("SELECT path FROM folders WHERE name = ?", stored_path(end.rpartition("/")[2]))
-        return any(f"/{loaded_path(path)}".endswith(f"/{end}") for path in found)
+        """Whether some folder's path ends with these whole segments."""
+        folders = self._db.column("SELECT path FROM folders WHERE name = ?", stored_path(end.rpartition("/")[2]))
+        return any(f"/{loaded_path(path)}".endswith(f"/{end}") for path in folders)
 
     def size(self, path: str) -> int:
-        """In characters; 0 for a file that is not text, or was skipped."""
+        """A file's length in characters; 0 if it is not text or was skipped."""
         return int(self._db.value("SELECT size FROM files WHERE id = ?", self._id(path)) or 0)
 
     def package(self, path: str) -> str:
@@ -147,16 +157,16 @@ class CodeGraph:
         return "" if blob in (LARGE, LINK, UNREADABLE) else str(blob)
 
     def paths_containing(self, text: str, most: int) -> list[str]:
-        """The paths that hold a text, whatever the case of its ASCII letters; nothing if more than `most` do."""
+        """The paths that contain a text, ignoring ASCII case; empty if more than `most` do."""
         sql = "SELECT path FROM files WHERE instr(lower(CAST(path AS TEXT)), lower(?)) LIMIT ?"
-        found = self._db.column(sql, _bindable(text), most + 1)
-        return [] if len(found) > most else sorted(map(loaded_path, found))
+        stored = self._db.column(sql, _bindable(text), most + 1)
+        return [] if len(stored) > most else sorted(map(loaded_path, stored))
 
     def problems(self, sources_only: bool = True) -> dict[str, str]:
         """The files that were skipped or only partly understood, with the reason."""
         rows = self._db.rows("SELECT path, problem FROM files WHERE problem != ''")
-        found = sorted((loaded_path(path), problem) for path, problem in rows)
-        return {path: problem for path, problem in found if not sources_only or language_of(path)}
+        entries = sorted((loaded_path(path), problem) for path, problem in rows)
+        return {path: problem for path, problem in entries if not sources_only or language_of(path)}
 
     def count(self, table: str) -> int:
         """The number of `files`, `symbols`, `uses` or `links`."""
@@ -168,24 +178,26 @@ class CodeGraph:
 
     def symbols_named(self, name: str) -> list[Symbol]:
         """Definitions with exactly this name, which may be qualified, as in `Class.method`."""
-        return self._symbols(*_is_named(name))
+        return self._symbols(*_name_condition(name))
 
     def places_named(self, name: str) -> list[tuple[str, str]]:
-        """The path and qualified name of each of `symbols_named`, which the index alone has."""
-        where, *values = _is_named(name)
+        """The path and qualified name of each of `symbols_named`. Cheaper, since SQLite reads only its index."""
+        where, *values = _name_condition(name)
         rows = self._db.rows(f"SELECT file, line, qualname FROM symbols WHERE {where}", *values)
-        known = self._known([row[0] for row in rows])
-        return [(path, qualname) for path, _, qualname in sorted([(known[row[0]], *row[1:]) for row in rows])]
+        path_of = self._load_paths([row[0] for row in rows])
+        return [(path, qualname) for path, _, qualname in sorted([(path_of[row[0]], *row[1:]) for row in rows])]
 
     def symbols_containing(self, text: str) -> list[Symbol]:
+        """The definitions whose qualified name contains a text, ignoring ASCII case."""
         return self._symbols("instr(lower(qualname), lower(?))", _bindable(text))
 
     def definers(self, name: str, most: int) -> list[str]:
-        """The files with a definition whose last name this is; nothing if there are more than `most`."""
-        found = self._db.column("SELECT DISTINCT file FROM symbols WHERE name = ? LIMIT ?", _bindable(name), most + 1)
-        return [] if len(found) > most else self._sorted_paths(found)
+        """The files that define this unqualified name; empty if more than `most` do."""
+        files = self._db.column("SELECT DISTINCT file FROM symbols WHERE name = ? LIMIT ?", _bindable(name), most + 1)
+        return [] if len(files) > most else self._sorted_paths(files)
 
     def names(self) -> list[str]:
+        """The unqualified name of every definition, sorted and without repeats."""
         return self._db.column("SELECT DISTINCT name FROM symbols ORDER BY name")
 
     def users(self, path: str, qualname: str | None = None) -> list[Use]:
@@ -203,54 +215,56 @@ class CodeGraph:
         return self._uses("source = ?", self._id(path))
 
     def overrides_in(self, path: str) -> list[Use]:
-        """What the members of a file override."""
+        """The edges from a file's members to those that they override."""
         return self._uses("source = ? AND kind = ?", self._id(path), KINDS.index("override"))
 
     def dependents(self, path: str) -> list[Link]:
+        """The files that use or import this one."""
         return self._links("source", "target", path)
 
     def dependencies(self, path: str) -> list[Link]:
+        """The files that this one uses or imports."""
         return self._links("target", "source", path)
 
     def number(self, path: str) -> int:
-        """What stands for a file in `numbers_used_by`, until an `at` block starts or ends."""
+        """A file's id, for `dependency_ids`. It is valid until an `at` block starts or ends."""
         return self._id(path)
 
-    def numbers_used_by(self, file: int) -> list[int]:
-        """As `dependencies`, at less cost."""
+    def dependency_ids(self, file: int) -> list[int]:
+        """The ids of the files that a file depends on. Cheaper than `dependencies`."""
         return self._db.column("SELECT target FROM links WHERE source = ?", file)
 
     def holding(self, word: str, most: int = -1) -> list[str]:
-        """The files whose text holds a word, in any case. With `most`, nothing if more files than that do."""
+        """The files whose text contains a word, ignoring case. With `most`, empty if more files than that do."""
         return self.holders(word, most) or []
 
     def holders(self, word: str, most: int) -> list[str] | None:
-        """As `holding`, but None for a word that more than `most` files hold."""
+        """Like `files_containing`, but None for a word that is in more than `most` files."""
         sql = "SELECT files.id FROM words CROSS JOIN files ON content = words.rowid WHERE words MATCH ? LIMIT ?"
-        found = self._db.column(sql, words.query(word), most + 1 if most >= 0 else -1)
-        return None if 0 <= most < len(found) else self._sorted_paths(found)
+        files = self._db.column(sql, words.query(word), most + 1 if most >= 0 else -1)
+        return None if 0 <= most < len(files) else self._sorted_paths(files)
 
     def _symbols(self, where: str, *values: object) -> list[Symbol]:
         rows = self._db.rows(f"SELECT file, qualname, kind, line, last, signature FROM symbols WHERE {where}", *values)
-        known = self._known([row[0] for row in rows])
-        return sorted([_NEW(Symbol, (known[row[0]], *row[1:])) for row in rows], key=_BY_PLACE)
+        path_of = self._load_paths([row[0] for row in rows])
+        return sorted([_NEW(Symbol, (path_of[row[0]], *row[1:])) for row in rows], key=_BY_PLACE)
 
     def _uses(self, where: str, *values: object) -> list[Use]:
         rows = self._db.rows(f"SELECT source, target, name, kind, line, owners FROM uses WHERE {where}", *values)
         if not rows:
             return []
-        path = self._known([row[0] for row in rows] + [row[1] for row in rows])
-        found = [
-            _NEW(Use, (path[source], path[target], name, KINDS[kind], line, owners.split("\n")[:-1]))
+        path_of = self._load_paths([row[0] for row in rows] + [row[1] for row in rows])
+        uses = [
+            _NEW(Use, (path_of[source], path_of[target], name, KINDS[kind], line, owners.split("\n")[:-1]))
             for source, target, name, kind, line, owners in rows
         ]
-        found.sort()
-        return found
+        uses.sort()
+        return uses
 
-    def _links(self, far: str, near: str, path: str) -> list[Link]:
-        rows = self._db.rows(f"SELECT {far}, imported, names FROM links WHERE {near} = ?", self._id(path))
-        known = self._known([row[0] for row in rows])
-        return sorted([_NEW(Link, (known[file], bool(imported), names)) for file, imported, names in rows])
+    def _links(self, far_column: str, near_column: str, path: str) -> list[Link]:
+        rows = self._db.rows(f"SELECT {far_column}, imported, names FROM links WHERE {near_column} = ?", self._id(path))
+        path_of = self._load_paths([row[0] for row in rows])
+        return sorted([_NEW(Link, (path_of[file], bool(imported), names)) for file, imported, names in rows])
 
     def _id(self, path: str) -> int:
         if path not in self._ids:
@@ -258,15 +272,15 @@ class CodeGraph:
         return self._ids[path]
 
     def _sorted_paths(self, files: list[int]) -> list[str]:
-        return sorted(map(self._known(files).__getitem__, files))
+        return sorted(map(self._load_paths(files).__getitem__, files))
 
-    def _known(self, files: Iterable[int]) -> dict[int, str]:
-        """Paths by id, with these among them."""
-        new = list({file for file in files if file not in self._paths})
-        while new:
-            some, new = new[:_AT_ONCE], new[_AT_ONCE:]
-            rows = self._db.rows(f"SELECT id, path FROM files WHERE id IN ({','.join('?' * len(some))})", *some)
-            if len(rows) < len(some):
+    def _load_paths(self, files: Iterable[int]) -> dict[int, str]:
+        """Looks up the paths of these file ids, and returns all the paths known so far, by id."""
+        missing = list({file for file in files if file not in self._paths})
+        while missing:
+            batch, missing = missing[:_SQL_BATCH], missing[_SQL_BATCH:]
+            rows = self._db.rows(f"SELECT id, path FROM files WHERE id IN ({','.join('?' * len(batch))})", *batch)
+            if len(rows) < len(batch):
                 raise CacheDamaged("an edge leads to no file")
             for file, stored in rows:
                 self._paths[file] = path = loaded_path(stored)
@@ -284,7 +298,7 @@ def open_graph(
 ) -> Iterator[CodeGraph]:
     """The graph of a snapshot, refreshed first. With folders, use it under `reruns_on_cache_fault`."""
     if not any(os.path.exists(location(folder, SCHEMA)) for folder in folders):
-        _drop_old_editions(folders)
+        _drop_old_versions(folders)
     with open_cache(folders, SCHEMA, deadline) as db:
         try:
             yield CodeGraph(db, snapshot, exclude, deadline, progress)
@@ -294,8 +308,8 @@ def open_graph(
             raise
 
 
-def _drop_old_editions(folders: Sequence[str]) -> None:
-    """Keeps the one that was written last, which another installation may still use."""
+def _drop_old_versions(folders: Sequence[str]) -> None:
+    """Deletes the caches of other versions, except the newest, which another installation may still use."""
     for folder in folders:
         with suppress(OSError, StoreError):
             names = {name.partition(".")[0] for name in os.listdir(folder) if name.startswith(PREFIX)}
@@ -305,8 +319,8 @@ def _drop_old_editions(folders: Sequence[str]) -> None:
                 clear([folder], other)
 
 
-def _is_named(name: str) -> tuple[str, ...]:
-    """A condition on `symbols`, and its values."""
+def _name_condition(name: str) -> tuple[str, ...]:
+    """An SQL condition that selects the symbols with this name, followed by its parameters."""
     if "." not in name:
         return "name = ?", _bindable(name)
     last, whole = _bindable(name.rpartition(".")[2]), _bindable(f".{name}")
@@ -314,5 +328,5 @@ def _is_named(name: str) -> tuple[str, ...]:
 
 
 def _bindable(text: str) -> str:
-    """Arguments may hold bytes that are not UTF-8, which SQLite refuses and no name contains."""
+    """The text without surrogates, which SQLite refuses. They come from arguments that are not UTF-8."""
     return text if text.isascii() else text.encode("utf-8", "replace").decode()

@@ -1,21 +1,21 @@
-"""The atlas's tables."""
+"""The SQLite tables of the code graph."""
 
 from foreknow.base.store.database import Schema
 from foreknow.graph import cache_version
 from foreknow.search import words
 
-PREFIX = "atlas-"
-_EDITION = cache_version.checksum()
+PREFIX = "atlas-"  # of the cache's file name
+_VERSION = cache_version.checksum()
 
 # Where a file uses one definition in several ways, the edge takes the last of these kinds.
 KINDS = ("import", "reference", "call", "inherit", "override")
 
 SCHEMA = Schema(
-    # A hook and a command may come from two releases. With one file, each would keep deleting the other's.
-    f"{PREFIX}{_EDITION:08x}",
-    _EDITION >> 1 or 1,
+    # One file for each version: a hook and a command may be from two releases, and would delete each other's cache.
+    f"{PREFIX}{_VERSION:08x}",
+    _VERSION >> 1 or 1,
     (
-        # What was read, by blob id and extension, so that a revert or a branch switch parses nothing.
+        # Parsed file contents, by blob id and extension, so that a revert or a branch switch parses nothing.
         """CREATE TABLE contents (
             id INTEGER PRIMARY KEY AUTOINCREMENT, key TEXT NOT NULL UNIQUE,
             problem TEXT NOT NULL, size INTEGER NOT NULL, outline BLOB, refs BLOB)""",
@@ -54,16 +54,17 @@ SCHEMA = Schema(
             source INTEGER NOT NULL, target INTEGER NOT NULL, imported INTEGER NOT NULL, names INTEGER NOT NULL,
             PRIMARY KEY (source, target)) WITHOUT ROWID""",
         "CREATE INDEX links_by_target ON links (target)",
-        # What linking a file asked of the workspace, and the files that wait to be linked.
+        # The invalidation keys that linking each file recorded, and the files that still need linking.
         "CREATE TABLE probes (file INTEGER PRIMARY KEY, asked BLOB NOT NULL)",
         "CREATE TABLE pending (file INTEGER PRIMARY KEY)",
         *words.STATEMENTS,
     ),
-    page_bytes=16384,  # a first build splits and writes fewer
+    page_bytes=16384,  # large pages speed up a first build
 )
 
 
 def stored_path(path: str) -> bytes:
+    """A path as the bytes that the tables hold. `loaded_path` reverses it."""
     return path.encode("utf-8", "surrogateescape")
 
 

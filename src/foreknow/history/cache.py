@@ -1,4 +1,4 @@
-"""The stored history: one row for each recent commit, and a ready timeline for each recent HEAD."""
+"""The history cache: one row for each recent commit, and a ready timeline for each recent HEAD."""
 
 from collections.abc import Sequence
 from contextlib import AbstractContextManager
@@ -34,6 +34,8 @@ _SHALLOW = Degraded("thin-history", "this clone is shallow: `git fetch --unshall
 
 
 class History(NamedTuple):
+    """A timeline, with the reasons why it may be incomplete."""
+
     timeline: Timeline
     degraded: list[Degraded]
 
@@ -48,30 +50,30 @@ def load(repo: Repo, limits: Limits, use_cache: bool = True) -> History:
     """The timeline of HEAD. Past the repository's deadline it holds the newest commits only, and says so."""
     if not repo.head:
         return History(Timeline(limits), [])
-    with _open_cache(repo, use_cache) as store:
-        return _caught_up(store, repo, limits)
+    with _open_cache(repo, use_cache) as db:
+        return _current_history(db, repo, limits)
 
 
 @reruns_on_cache_fault
 def read_log(repo: Repo, max_commits: int, use_cache: bool = True) -> Log:
-    """The commits themselves, for replaying a history."""
+    """The newest commits of HEAD with their subjects, for replaying a history."""
     if not repo.head:
         return Log([], [])
-    with _open_cache(repo, use_cache) as store:
-        found = _log(store, repo, max_commits, log.shallow_boundary(repo))
-    return found._replace(commits=_with_subjects(repo, found.commits))
+    with _open_cache(repo, use_cache) as db:
+        newest = _newest_commits(db, repo, max_commits, log.shallow_boundary(repo))
+    return newest._replace(commits=_with_subjects(repo, newest.commits))
 
 
 @reruns_on_cache_fault
 def look_up(repo: Repo, shas: Sequence[str], use_cache: bool = True) -> list[Commit]:
-    """The given commits, in the given order."""
-    with _open_cache(repo, use_cache) as store:
-        commits = _commits(store, repo, shas)
+    """The commits with these ids, in the same order, with their subjects."""
+    with _open_cache(repo, use_cache) as db:
+        commits = _load_commits(db, repo, shas)
     return _with_subjects(repo, commits)
 
 
 def folders(repo: Repo) -> list[str]:
-    """Linked work trees share one cache, since nothing in it depends on a work tree."""
+    """The folders that may hold the cache. Linked work trees share them, since no work tree affects the history."""
     return cache_folders("forgot", repo.root, repo.common_dir)
 
 
@@ -84,32 +86,33 @@ def _with_subjects(repo: Repo, commits: list[Commit]) -> list[Commit]:
     return [commit._replace(subject=subject) for commit, subject in zip(commits, subjects, strict=True)]
 
 
-def _caught_up(store: Database, repo: Repo, limits: Limits) -> History:
+def _current_history(db: Database, repo: Repo, limits: Limits) -> History:
+    """The history of HEAD: as stored, or else extended from an ancestor's, or else rebuilt."""
     boundary = log.shallow_boundary(repo)
-    build = " ".join([*map(str, limits), *boundary])
-    if stored := _stored(store, build, repo.head):
+    build_key = " ".join([*map(str, limits), *boundary])
+    if stored := _stored_history(db, build_key, repo.head):
         return stored
     # The commit that leaves the window may be a shallow clone's boundary, which a timeline does not count.
-    history = (None if boundary else _extended(store, repo, build)) or _rebuilt(store, repo, limits, boundary)
+    history = (None if boundary else _extend_ancestor(db, repo, build_key)) or _rebuild(db, repo, limits, boundary)
     if history.degraded in ([], [_SHALLOW]):
         data = pack((bool(history.degraded), history.timeline.state()))
-        newest = store.write("REPLACE INTO timelines VALUES (?, ?, ?)", build, repo.head, data)
-        store.write("DELETE FROM timelines WHERE rowid <= ?", newest - _TIMELINES_KEPT)
+        newest = db.write("REPLACE INTO timelines VALUES (?, ?, ?)", build_key, repo.head, data)
+        db.write("DELETE FROM timelines WHERE rowid <= ?", newest - _TIMELINES_KEPT)
         if newest % _TIMELINES_KEPT == 0:
-            _prune(store, repo, limits, len(history.timeline.shas))
+            _prune(db, repo, limits, len(history.timeline.shas))
     return history
 
 
-def _prune(store: Database, repo: Repo, limits: Limits, used: int) -> None:
+def _prune(db: Database, repo: Repo, limits: Limits, used: int) -> None:
     """Drops the commits that were rebased away or have left the window, once they are most of the cache."""
-    if store.value("SELECT count(*) FROM commits") > 2 * used + _SPARE_COMMITS:
-        stored = store.column("SELECT sha FROM commits ORDER BY rowid")
+    if db.value("SELECT count(*) FROM commits") > 2 * used + _SPARE_COMMITS:
+        stored = db.column("SELECT sha FROM commits ORDER BY rowid")
         kept = {*log.newest(repo, limits.max_commits), *stored[-_SPARE_COMMITS // 2 :]}
-        store.write_many("DELETE FROM commits WHERE sha = ?", [(sha,) for sha in stored if sha not in kept])
+        db.write_many("DELETE FROM commits WHERE sha = ?", [(sha,) for sha in stored if sha not in kept])
 
 
-def _stored(store: Database, build: str, head: str) -> History | None:
-    data = store.value("SELECT data FROM timelines WHERE build = ? AND head = ?", build, head)
+def _stored_history(db: Database, build_key: str, head: str) -> History | None:
+    data = db.value("SELECT data FROM timelines WHERE build = ? AND head = ?", build_key, head)
     if data is None:
         return None
     try:
@@ -119,32 +122,32 @@ def _stored(store: Database, build: str, head: str) -> History | None:
         raise CacheDamaged("a stored timeline has the wrong shape") from error
 
 
-def _extended(store: Database, repo: Repo, build: str) -> History | None:
+def _extend_ancestor(db: Database, repo: Repo, build_key: str) -> History | None:
     """An ancestor's timeline with the commits since, if those are few and none is a merge."""
-    heads = set(store.column("SELECT head FROM timelines WHERE build = ?", build))
+    heads = set(db.column("SELECT head FROM timelines WHERE build = ?", build_key))
     line = log.straight_line(repo, _LOOK_BACK) if heads else []
     distance = next((distance for distance, sha in enumerate(line) if sha in heads), None)
-    if distance is None or not (history := _stored(store, build, line[distance])):
+    if distance is None or not (history := _stored_history(db, build_key, line[distance])):
         return None
-    commits = _commits(store, repo, line[:distance])
+    commits = _load_commits(db, repo, line[:distance])
     for commit in reversed(commits):
         history.timeline.append(commit)
     return history if len(commits) == distance and not history.timeline.needs_rebuild() else None
 
 
-def _rebuilt(store: Database, repo: Repo, limits: Limits, boundary: list[str]) -> History:
-    commits, degraded = _log(store, repo, limits.max_commits, boundary)
+def _rebuild(db: Database, repo: Repo, limits: Limits, boundary: list[str]) -> History:
+    commits, degraded = _newest_commits(db, repo, limits.max_commits, boundary)
     timeline = Timeline(limits)
     for commit in commits:
         timeline.append(commit)
     return History(timeline, degraded)
 
 
-def _log(store: Database, repo: Repo, max_commits: int, boundary: list[str]) -> Log:
+def _newest_commits(db: Database, repo: Repo, max_commits: int, boundary: list[str]) -> Log:
     listed = log.newest(repo, max_commits)
     cut = set(boundary)
     shas = [sha for sha in listed if sha not in cut]
-    commits = _commits(store, repo, shas)
+    commits = _load_commits(db, repo, shas)
     degraded = [_SHALLOW] if len(shas) < len(listed) else []
     if len(commits) < len(shas):
         detail = f"out of time after the newest {len(commits)} of {len(shas)} commits; the next run goes on from there"
@@ -152,24 +155,24 @@ def _log(store: Database, repo: Repo, max_commits: int, boundary: list[str]) -> 
     return Log(commits[::-1], degraded)
 
 
-def _commits(store: Database, repo: Repo, shas: Sequence[str]) -> list[Commit]:
-    """Asks git for the unseen ones only. When time runs out, the list ends before the first that is still unread."""
-    known = _known(store, shas)
+def _load_commits(db: Database, repo: Repo, shas: Sequence[str]) -> list[Commit]:
+    """The commits, from the cache or else from git. At the deadline, the list ends before the first unread one."""
+    known = _cached_commits(db, shas)
     if unseen := [sha for sha in shas if sha not in known]:
-        store.commit()  # other runs may write while git works
-        fresh = [commit._replace(subject="") for commit in _read_in_time(repo, unseen)]
-        store.write_many("REPLACE INTO commits VALUES (?, ?)", [(one.sha, pack(tuple(one))) for one in fresh])
-        store.commit()
+        db.commit()  # other runs may write while git works
+        fresh = [commit._replace(subject="") for commit in _read_until_deadline(repo, unseen)]
+        db.write_many("REPLACE INTO commits VALUES (?, ?)", [(new.sha, pack(tuple(new))) for new in fresh])
+        db.commit()
         known.update((commit.sha, commit) for commit in fresh)
-    end = next((at for at, sha in enumerate(shas) if sha not in known), len(shas))
+    end = next((index for index, sha in enumerate(shas) if sha not in known), len(shas))
     return [known[sha] for sha in shas[:end]]
 
 
-def _known(store: Database, shas: Sequence[str]) -> dict[str, Commit]:
+def _cached_commits(db: Database, shas: Sequence[str]) -> dict[str, Commit]:
     known = {}
-    for at in range(0, len(shas), _BATCH):
-        batch = shas[at : at + _BATCH]
-        for data in store.column(f"SELECT data FROM commits WHERE sha IN ({','.join('?' * len(batch))})", *batch):
+    for start in range(0, len(shas), _BATCH):
+        batch = shas[start : start + _BATCH]
+        for data in db.column(f"SELECT data FROM commits WHERE sha IN ({','.join('?' * len(batch))})", *batch):
             try:
                 commit = Commit(*unpack(data))
             except TypeError as error:
@@ -178,7 +181,7 @@ def _known(store: Database, shas: Sequence[str]) -> dict[str, Commit]:
     return known
 
 
-def _read_in_time(repo: Repo, shas: Sequence[str]) -> list[Commit]:
+def _read_until_deadline(repo: Repo, shas: Sequence[str]) -> list[Commit]:
     commits = []
     try:
         for commit in log.read(repo, shas, repo.deadline.share(_SHARE_FOR_READING)):

@@ -9,17 +9,21 @@ _YEAR = 365 * 86_400
 
 
 class Limits(NamedTuple):
+    """How much of a history counts."""
+
     max_commits: int = 5000  # the newest commits that count; bulk and empty ones take up a place too
     max_files_per_commit: int = 50  # a larger commit couples everything to everything, so only its renames count
 
 
 class Timeline:
-    """Commits have a *position*, oldest first. Files have a number that stays with them through renames.
+    """The files that each recent commit changed.
 
-    Positions before `start` have left the window: they keep their place in the lists, and are in no file's `touches`.
+    Commits have a *position*, oldest first. Files have a number that stays with them through renames. Positions
+    before `start` have left the window: they keep their place in the lists, and are in no file's `touches`.
     """
 
     def __init__(self, limits: Limits) -> None:
+        # The attributes' names are stored, as the keys of `state`.
         self.limits = limits
         self.start = 0
         # By position.
@@ -35,21 +39,23 @@ class Timeline:
         # A *serial* counts every commit that was appended, also those that got no position.
         self._appended = 0
         self._serials: list[int] = []
-        self._moved: dict[str, tuple[str, int]] = {}  # a name given up: the new name, and the rename's serial
+        self._moved: dict[str, tuple[str, int]] = {}  # by old name: the new name, and the rename's serial
         self._relied_on: list[int] = []  # serials of renames that decided which file a later commit changed
 
     def __len__(self) -> int:
         return len(self.files) - self.start
 
     def positions(self) -> range:
+        """The positions of the commits in the window."""
         return range(self.start, len(self.files))
 
     def touches_of(self, path: str) -> list[int]:
+        """The positions of the commits that changed a file, oldest first."""
         file = self.file_ids.get(path)
         return [] if file is None else self.touches[file]
 
     def present(self) -> int:
-        """The time that ages count from: that of the newest commit, unless it is years ahead of its neighbours."""
+        """The time that ages are measured from: that of the newest commit, ignoring any dated years after the rest."""
         recent = self.times[max(self.start, len(self.times) - 50) :]
         if not recent:
             return 0
@@ -78,7 +84,7 @@ class Timeline:
             self.start += 1
 
     def follow_renames(self, commit: Commit) -> None:
-        """Takes over the commit's names without learning from it."""
+        """Applies a commit's renames, without counting its changes."""
         for status, path, old_path in commit.changes:
             if status in "AR":
                 self._moved.pop(path, None)
@@ -92,7 +98,7 @@ class Timeline:
         return self.start > len(self) or min(self._relied_on, default=self._appended) < self._first_serial()
 
     def state(self) -> dict[str, Any]:
-        """Plain values for `restore`."""
+        """The timeline as plain values, for `restore`."""
         return vars(self) | {"limits": tuple(self.limits)}
 
     @classmethod
@@ -127,6 +133,8 @@ class Timeline:
             return
         # The name had a history of its own. Both are now this file's.
         for position in self.touches[earlier]:
-            self.files[position] = tuple(dict.fromkeys(file if one == earlier else one for one in self.files[position]))
+            self.files[position] = tuple(
+                dict.fromkeys(file if other == earlier else other for other in self.files[position])
+            )
         self.touches[file] = sorted({*self.touches[file], *self.touches[earlier]})
         self.touches[earlier] = []

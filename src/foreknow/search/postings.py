@@ -1,7 +1,7 @@
-"""An inverted index: which numbered items hold a term, and how often. Of a term it keeps only a checksum.
+"""An inverted index: which numbered items contain a term, and how often. It stores only checksums of terms.
 
-An item is indexed once under its key. Which items count today is for the caller to say, so a revert or a branch
-switch indexes nothing. Once it is mostly of the past, it starts again.
+An item is indexed once under its key. The caller says which keys are current, so a revert or a branch switch indexes
+nothing. The index is rebuilt once most of it is no longer current.
 """
 
 from array import array
@@ -14,26 +14,28 @@ from foreknow.base.store.database import Database
 
 Counts = Mapping[int, int]  # by the checksum of a term
 # The terms of each of these keys in order, or None for one that cannot be read now.
-Reader = Callable[[Sequence[str]], Iterable[Counts | None]]
+TermReader = Callable[[Sequence[str]], Iterable[Counts | None]]
 
-_AT_ONCE = 500  # below the limit that SQLite sets on parameters
+_SQL_BATCH = 500  # below the limit that SQLite sets on parameters
 _ITEMS_IN_MEMORY = 4000
-_MOST_COUNT = 255
+_MAX_COUNT = 255
 _SPARE_TERMS = 20_000
 
 
 class Posting(NamedTuple):
+    """The items that contain one term, and the count in each."""
+
     items: Sequence[int]  # rising
     counts: bytes
 
 
 def checksum(term: str) -> int:
-    """Stands for the term, since a term may be a secret."""
+    """What is stored in place of a term, since a term may be a secret."""
     return crc32(term.encode("utf-8", "surrogatepass"))
 
 
 def hidden(terms: Mapping[str, int]) -> dict[int, int]:
-    """The counts by `checksum`."""
+    """The same counts, keyed by each term's `checksum`."""
     try:
         return dict(zip(map(crc32, map(str.encode, terms)), terms.values(), strict=True))
     except UnicodeEncodeError:  # a path that is not UTF-8
@@ -41,6 +43,7 @@ def hidden(terms: Mapping[str, int]) -> dict[int, int]:
 
 
 def statement(table: str) -> str:
+    """The SQL that creates an index's table."""
     return f"CREATE TABLE {table} (term INTEGER PRIMARY KEY, items BLOB NOT NULL, counts BLOB NOT NULL)"
 
 
@@ -50,12 +53,12 @@ class Postings:
         self._table = table
         self.count = 0  # of all items, as of the last call of `number` or `numbered`
 
-    def number(self, keys: Sequence[str], read: Reader) -> dict[str, int]:
-        """The item of each key that could be read. Numbers from an earlier call no longer hold."""
+    def number(self, keys: Sequence[str], read: TermReader) -> dict[str, int]:
+        """Indexes the new keys, and returns the item number of each readable key. Earlier numbers become invalid."""
         self._db.lock()
         known: dict[str, int] = self._db.get(self._table) or {}
         sizes: list[int] = self._db.get(f"{self._table} sizes") or []  # how many terms each item has
-        if is_outdated := _is_mostly_past(known, sizes, keys):
+        if is_outdated := _is_mostly_stale(known, sizes, keys):
             self._db.write(f"DELETE FROM {self._table}")
             known, sizes = {}, []
         if (new := [key for key in keys if key not in known]) or is_outdated:
@@ -66,52 +69,56 @@ class Postings:
         return {key: known[key] for key in keys if key in known}
 
     def numbered(self, keys: Iterable[str]) -> dict[str, int]:
-        """The item of each key that has one already."""
+        """The item number of each key that is already indexed."""
         known: dict[str, int] = self._db.get(self._table) or {}
         self.count = len(known)
         return {key: known[key] for key in keys if key in known}
 
     def find(self, terms: Collection[str]) -> dict[str, Posting]:
-        meant = {checksum(term): term for term in terms}
-        wanted = list(meant)
-        found = {}
-        for start in range(0, len(wanted), _AT_ONCE):
-            some = wanted[start : start + _AT_ONCE]
-            sql = f"SELECT term, items, counts FROM {self._table} WHERE term IN ({','.join('?' * len(some))})"
-            for term, items, counts in self._db.rows(sql, *some):
+        """The posting of each term that is in the index."""
+        term_of = {checksum(term): term for term in terms}
+        wanted = list(term_of)
+        postings = {}
+        for start in range(0, len(wanted), _SQL_BATCH):
+            batch = wanted[start : start + _SQL_BATCH]
+            sql = f"SELECT term, items, counts FROM {self._table} WHERE term IN ({','.join('?' * len(batch))})"
+            for term, items, counts in self._db.rows(sql, *batch):
                 if not isinstance(items, bytes) or not isinstance(counts, bytes) or len(items) != 4 * len(counts):
                     raise CacheDamaged("a term's items do not match its counts")
-                found[meant[term]] = Posting(array("I", items), counts)
-        return found
+                postings[term_of[term]] = Posting(array("I", items), counts)
+        return postings
 
     def _add(self, known: dict[str, int], sizes: list[int], items: Iterator[tuple[str, Counts | None]]) -> None:
-        waiting: dict[int, list[int]] = {}  # item, count, item, count, ...
+        buffered: dict[int, list[int]] = {}  # item, count, item, count, ...
         for key, terms in items:
             if terms is None:
                 continue
             known[key] = item = len(known)
             sizes.append(len(terms))
             for term, count in terms.items():
-                entry = item, count if count < _MOST_COUNT else _MOST_COUNT
-                if term in waiting:
-                    waiting[term] += entry
+                entry = item, count if count < _MAX_COUNT else _MAX_COUNT
+                if term in buffered:
+                    buffered[term] += entry
                 else:
-                    waiting[term] = [*entry]
+                    buffered[term] = [*entry]
             if len(known) % _ITEMS_IN_MEMORY == 0:
-                self._write(waiting)
-                waiting = {}
-        self._write(waiting)
+                self._write(buffered)
+                buffered = {}
+        self._write(buffered)
 
-    def _write(self, waiting: dict[int, list[int]]) -> None:
+    def _write(self, buffered: dict[int, list[int]]) -> None:
         self._db.write_many(
             f"""INSERT INTO {self._table} VALUES (?, ?, ?) ON CONFLICT (term) DO UPDATE
             SET items = CAST(items || excluded.items AS BLOB), counts = CAST(counts || excluded.counts AS BLOB)""",
-            ((term, array("I", waiting[term][::2]).tobytes(), bytes(waiting[term][1::2])) for term in sorted(waiting)),
+            (
+                (term, array("I", buffered[term][::2]).tobytes(), bytes(buffered[term][1::2]))
+                for term in sorted(buffered)
+            ),
         )
 
 
-def _is_mostly_past(known: Mapping[str, int], sizes: Sequence[int], keys: Sequence[str]) -> bool:
-    """There is room for one other branch, even if it shares no file with this one."""
+def _is_mostly_stale(known: Mapping[str, int], sizes: Sequence[int], keys: Sequence[str]) -> bool:
+    """Whether most indexed terms belong to old keys. It leaves room for one other branch that shares no file."""
     if len(sizes) != len(known):
         raise CacheDamaged("the items do not match their sizes")
     kept, total = [sizes[known[key]] for key in keys if key in known], sum(sizes)

@@ -1,4 +1,4 @@
-"""The text index: which contents hold a word. Case is ignored, and `_` is part of a word.
+"""The word index: which file contents contain a word. Case is ignored, and `_` is part of a word.
 
 Any word may be a password, so the index has only a 32-bit checksum of each, in no order.
 """
@@ -24,6 +24,7 @@ _TRANSLATION = r'\nmsgstr[^\n]*+(?:\n"[^\n]*+)*+'
 
 
 def is_catalogue(path: str) -> bool:
+    """Whether a file is a gettext catalogue."""
     return path.endswith(".po")
 
 
@@ -31,7 +32,7 @@ def checksums(path: str, text: str) -> bytes:
     """Four bytes for each distinct word of a file, for `add`."""
     from array import array
 
-    return array("I", map(crc32, set(_split(_indexable(path, text))))).tobytes()
+    return array("I", map(crc32, set(_split(_indexed_text(path, text))))).tobytes()
 
 
 def add(db: Database, content: int, checksums: bytes) -> None:
@@ -40,7 +41,7 @@ def add(db: Database, content: int, checksums: bytes) -> None:
 
 
 def remove(db: Database, contents: list[int]) -> None:
-    """FTS5 only notes a deletion, so the index is rewritten once the notes are a large part of it."""
+    """Removes contents from the index. FTS5 only logs a deletion, so the index is compacted once there are many."""
     removed = db.get("words removed") or 0
     for content in sorted(contents):
         if (listed := db.value("SELECT checksums FROM word_lists WHERE content = ?", content)) is not None:
@@ -60,22 +61,23 @@ def query(word: str) -> str:
         import re
 
         parts = re.findall(r"\w+", word)
-    return " ".join(f'"{crc32(one).to_bytes(4, sys.byteorder).hex()}"' for one in _split(" ".join(parts))) or '""'
+    return " ".join(f'"{crc32(part).to_bytes(4, sys.byteorder).hex()}"' for part in _split(" ".join(parts))) or '""'
 
 
 def _split(text: str) -> list[bytes]:
     return text.encode("utf-8", "replace").translate(_FOLDED).split()
 
 
-def _indexable(path: str, text: str) -> str:
+def _indexed_text(path: str, text: str) -> str:
+    """The text without translations, and with each three-part version added as one word."""
     import re
 
     if is_catalogue(path):
         text = re.sub(_TRANSLATION, "", text)
-    found = set()
+    versions = set()
     for match in re.finditer(_VERSION_TAIL, text):
         start = match.start()
         while start and match.start() - start < 8 and text[start - 1].isdecimal():
             start -= 1
-        found.add(text[start : match.end()].replace(".", "_"))
-    return f"{text} {' '.join(found)}" if found else text
+        versions.add(text[start : match.end()].replace(".", "_"))
+    return f"{text} {' '.join(versions)}" if versions else text

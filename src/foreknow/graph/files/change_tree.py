@@ -1,4 +1,4 @@
-"""A snapshot of a commit with some changes laid over it, which are staged or only in the work tree."""
+"""A snapshot of a commit with staged or work-tree changes applied."""
 
 import os
 from collections.abc import Iterable, Iterator, Mapping, Sequence
@@ -14,7 +14,7 @@ class ChangeTree(Snapshot):
     repo: Repo
 
     def __init__(self, repo: Repo, committed: Mapping[str, str], changes: Iterable[FileChange]) -> None:
-        """`committed` has the blob of each of the commit's files."""
+        """`committed` has the blob id of each of the commit's files."""
         self.repo = repo
         self._in_git = dict(committed)
         self._on_disk: dict[str, str] = {}

@@ -1,20 +1,23 @@
-"""Lists a project's files where there is no git to ask."""
+"""Lists a project's files when it is not a git repository."""
 
 import os
 from collections.abc import Iterator
 
 from foreknow.base import textfile
 from foreknow.base.git.tool_output import holds_output
-from foreknow.graph.files.patterns import Ignored
+from foreknow.graph.files.patterns import IgnoreRules
 
-_SHOWN = (".github", ".gitlab", ".circleci")
+_HIDDEN_BUT_LISTED = (".github", ".gitlab", ".circleci")
 
 
-def walk(root: str, never: frozenset[str] = frozenset()) -> Iterator[str]:
-    """`root` ends with a separator. Links, hidden folders, tool output and folders named in `never` are left out."""
-    waiting = [("", Ignored())]
-    while waiting:
-        prefix, ignored = waiting.pop()
+def walk(root: str, skipped_folders: frozenset[str] = frozenset()) -> Iterator[str]:
+    """Yields the paths under `root`, which must end with a separator.
+
+    It follows no link, and skips ignored files, hidden folders, tool output and folders named in `skipped_folders`.
+    """
+    stack = [("", IgnoreRules())]
+    while stack:
+        prefix, ignored = stack.pop()
         try:
             with os.scandir(root + prefix) as entries:
                 is_folder = {entry.name: entry.is_dir(follow_symlinks=False) for entry in entries}
@@ -23,17 +26,17 @@ def walk(root: str, never: frozenset[str] = frozenset()) -> Iterator[str]:
         if prefix and (".git" in is_folder or holds_output(root + prefix[:-1])):
             continue
         if ".gitignore" in is_folder:
-            ignored = Ignored(ignored, prefix[:-1], _text(f"{root}{prefix}.gitignore"))
+            ignored = IgnoreRules(ignored, prefix[:-1], _read_ignore_file(f"{root}{prefix}.gitignore"))
         for name in sorted(is_folder):
             if name == ".git" or ignored(prefix + name, is_folder[name]):
                 continue
             if not is_folder[name]:
                 yield prefix + name
-            elif name not in never and (name in _SHOWN or not name.startswith(".")):
-                waiting.append((f"{prefix}{name}/", ignored))
+            elif name not in skipped_folders and (name in _HIDDEN_BUT_LISTED or not name.startswith(".")):
+                stack.append((f"{prefix}{name}/", ignored))
 
 
-def _text(path: str) -> str:
+def _read_ignore_file(path: str) -> str:
     if not os.path.isfile(path):
         return ""
     try:

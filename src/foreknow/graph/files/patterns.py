@@ -1,18 +1,18 @@
-"""Git's path patterns, read here so that they work on any commit, and without git."""
+"""Matches `.gitignore` and `.gitattributes` patterns without git, so that they work on any commit."""
 
 import re
 from collections.abc import Callable, Iterable
 
 from foreknow.base import globs, paths
 
-_FOREIGN = ("linguist-vendored", "linguist-generated")
+_LINGUIST_ATTRIBUTES = ("linguist-vendored", "linguist-generated")
 _ATTRIBUTE_LINE = re.compile(r'\s*(?:"((?:\\.|[^"\\])*)"|(\S+))\s+(.*)')
 _TOKEN = re.compile(r"(?<![^/])\*\*(?:/|$)|\*+|\?|\[[!^]?+[^/][^]/]*\]|\\?.", re.DOTALL)
 
 
 def left_out(listed: Iterable[str], exclude: Iterable[str], attributes: Iterable[tuple[str, str]]) -> set[str]:
     """The excluded, vendored and generated paths. `attributes` has the path and text of each `.gitattributes`."""
-    rules: dict[str, list[tuple[Callable[[str], object], bool]]] = {name: [] for name in _FOREIGN}
+    rules: dict[str, list[tuple[Callable[[str], object], bool]]] = {name: [] for name in _LINGUIST_ATTRIBUTES}
     for file, text in sorted(attributes, key=lambda entry: entry[0].count("/")):
         for line in filter(None, map(_ATTRIBUTE_LINE.match, text.split("\n"))):
             for word in line[3].split() if not line[0].lstrip().startswith(("#", "!", "[attr]")) else ():
@@ -21,21 +21,21 @@ def left_out(listed: Iterable[str], exclude: Iterable[str], attributes: Iterable
                     is_set = name in rules and value in ("", "true")
                     rules[name.lstrip("-!")].insert(0, (_matcher(paths.folder(file), line[1] or line[2]), is_set))
     listed = list(listed)
-    found = set(filter(globs.matcher(exclude), listed))
+    excluded = set(filter(globs.matcher(exclude), listed))
     for strongest_first in rules.values():
         undecided = listed
         for matches, is_set in strongest_first:
             if matched := set(filter(matches, undecided)):
                 undecided = [path for path in undecided if path not in matched]
-                found.update(matched if is_set else ())
-    return found
+                excluded.update(matched if is_set else ())
+    return excluded
 
 
-class Ignored:
-    """The `.gitignore` files from the root down to one folder."""
+class IgnoreRules:
+    """The rules of the `.gitignore` files from the root down to one folder. Call it to test a path."""
 
-    def __init__(self, above: "Ignored | None" = None, folder: str = "", text: str = "") -> None:
-        self._rules: list[tuple[Callable[[str], object], bool, bool]] = list(above._rules) if above else []
+    def __init__(self, parent: "IgnoreRules | None" = None, folder: str = "", text: str = "") -> None:
+        self._rules: list[tuple[Callable[[str], object], bool, bool]] = list(parent._rules) if parent else []
         for line in text.split("\n"):
             pattern = line.rstrip().removeprefix("!")
             if pattern and not line.startswith("#"):
@@ -52,12 +52,12 @@ class Ignored:
 def _matcher(folder: str, pattern: str) -> Callable[[str], object]:
     start = re.escape(f"{folder}/" if folder else "") + ("" if "/" in pattern else "(?:.*/)?")
     try:
-        return re.compile(start + _TOKEN.sub(_translated, pattern.removeprefix("/")), re.DOTALL).fullmatch
+        return re.compile(start + _TOKEN.sub(_token_to_regex, pattern.removeprefix("/")), re.DOTALL).fullmatch
     except re.error:  # a range that runs backwards
         return lambda path: False
 
 
-def _translated(match: re.Match[str]) -> str:
+def _token_to_regex(match: re.Match[str]) -> str:
     token = match[0]
     if token[0] == "*":
         is_whole_part = token[:2] == "**" and match.string[: match.start()][-1:] in ("", "/")

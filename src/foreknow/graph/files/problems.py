@@ -17,7 +17,7 @@ class TooSlow(Exception):
 
 
 def show(error: Exception) -> None:
-    """One file's fault costs only that file, so FORGE_DEBUG=1 is the way to see where it arose."""
+    """Prints the traceback if FORGE_DEBUG=1. Otherwise a fault in one file is only recorded as that file's problem."""
     if config.debugging():
         import traceback
 

@@ -1,4 +1,4 @@
-"""A state of the project's files, which the atlas is brought up to: the work tree, or one commit."""
+"""Snapshots, the states of a project's files that the graph can be refreshed to: the work tree, or one commit."""
 
 import os
 import stat
@@ -15,13 +15,13 @@ from foreknow.base.paths import LEDGER
 from foreknow.base.store.database import RACY_NS, Database
 
 MAX_BYTES = 2 << 20
-# Stand in place of a blob id for a file that is not read.
+# Placeholders for the blob id of a file that is not read.
 LARGE, LINK, UNREADABLE = "large", "link", "unreadable"
 
 _STAMP = attrgetter("st_mtime_ns", "st_ctime_ns", "st_size", "st_ino")
-_WORTH_WATCHING = 2000  # files
-_MOST_KEPT = 48 << 20  # bytes
-_TO_READ = os.O_RDONLY | getattr(os, "O_BINARY", 0)
+_MIN_FILES_FOR_UNTRACKED_CACHE = 2000  # files
+_MAX_KEPT_BYTES = 48 << 20  # bytes
+_READ_FLAGS = os.O_RDONLY | getattr(os, "O_BINARY", 0)
 
 
 class Snapshot:
@@ -29,19 +29,21 @@ class Snapshot:
     commit = ""  # set if this is exactly a commit's tree
 
     def label(self, db: Database, deadline: Deadline = NEVER) -> object:
-        """Looks at the files, and gives what differs whenever they do."""
+        """Scans the files, and returns a value that changes whenever they do."""
         return self.commit
 
     def blobs(self, db: Database, deadline: Deadline = NEVER) -> dict[str, str]:
-        """The blob id of each file, as `label` last saw it."""
+        """The blob id of each file, as of the last call of `fingerprint`."""
         raise NotImplementedError
 
     def read(self, wanted: Sequence[tuple[str, str]]) -> Iterator[tuple[str, bytes | None]]:
-        """For each (path, blob id), the id of what was really read, and its bytes."""
+        """For each (path, blob id), yields the id of what was really read, and its bytes."""
         raise NotImplementedError
 
 
 class CommitTree(Snapshot):
+    """The files of one commit."""
+
     repo: Repo
 
     def __init__(self, repo: Repo, commit: str) -> None:
@@ -59,53 +61,61 @@ class CommitTree(Snapshot):
 
 
 class WorkTree(Snapshot):
-    """The files on the disk, and from the index those that a sparse checkout leaves out."""
+    """The files on disk, plus those in git's index that a sparse checkout leaves out."""
 
     def __init__(self, root: str, repo: Repo | None, overlay: Mapping[str, str] | None = None) -> None:
-        """`overlay` puts committed blobs in place of files, to ask about what was deleted."""
+        """`overlay` maps paths to committed blobs that replace those files, for queries about deleted code."""
         self.repo = repo
         self._root = os.path.join(root, "")
         self._overlay = overlay or {}
         self._head: dict[str, str] | None = None
-        self._seen: dict[str, int] = {}  # each file's stamp
-        self._outside: dict[str, str] = {}  # the blob of each file that is not checked out
+        self._current_stamps: dict[str, int] = {}  # each file's stamp
+        self._sparse_blobs: dict[str, str] = {}  # the blob of each file that is not checked out
         self._blobs: dict[str, str] | None = None
-        self._hashed = 0  # bytes
+        self._hashed_bytes = 0  # bytes
         self._kept: dict[str, tuple[str, bytes]] = {}  # a first build reads next what it has just hashed
 
     def label(self, db: Database, deadline: Deadline = NEVER) -> object:
-        self._seen, self._blobs = {}, None
+        self._current_stamps, self._blobs = {}, None
         off_disk: list[str] = []
         for listed in self._listing(db):
-            self._seen.update(_stamps(self._root, listed, off_disk))
-        self._outside = self._not_checked_out(off_disk)
+            self._current_stamps.update(_stamps(self._root, listed, off_disk))
+        self._sparse_blobs = self._find_sparse_blobs(off_disk)
         if self._overlay:
             return checksums(*(blobs := self.blobs(db, deadline)), *blobs.values())
         # Most queries find no file touched, and then need not know any file's blob.
-        sight = checksums(*self._seen, *self._outside, *self._outside.values()), hash(tuple(self._seen.values()))
-        if (last := db.get("at rest")) and last[0] == sight:
+        stamps_digest = (
+            checksums(*self._current_stamps, *self._sparse_blobs, *self._sparse_blobs.values()),
+            hash(tuple(self._current_stamps.values())),
+        )
+        if (last := db.get("at rest")) and last[0] == stamps_digest:
             return last[1]
-        self._blobs, is_settled = self._identify(db, deadline)
+        self._blobs, is_settled = self._hash_changed(db, deadline)
         label = checksums(*self._blobs, *self._blobs.values())
         if is_settled:
-            db.put("at rest", (sight, label))
+            db.put("at rest", (stamps_digest, label))
         return label
 
     def blobs(self, db: Database, deadline: Deadline = NEVER) -> dict[str, str]:
         if self._blobs is None:
-            self._blobs = self._identify(db, deadline)[0] | dict(self._overlay)
+            self._blobs = self._hash_changed(db, deadline)[0] | dict(self._overlay)
         return self._blobs
 
-    def _identify(self, db: Database, deadline: Deadline) -> tuple[dict[str, str], bool]:
-        """The blobs, and whether the stamps alone will show the next change to any of them."""
+    def _hash_changed(self, db: Database, deadline: Deadline) -> tuple[dict[str, str], bool]:
+        """Each file's blob id, and whether the stamps alone will show the next change to any file.
+
+        Only the files whose stamp differs from the stored one are read.
+        """
         stored: tuple[dict[str, int], dict[str, str]] = db.get("stamps") or ({}, {})
-        stamps, known = stored
-        blobs = {path: known.get(path, "") for path in self._seen}
-        learnt, is_first = False, not stamps
-        settled = time.time_ns() - RACY_NS
-        for path in [path for path, stamp in self._seen.items() if path not in stamps or stamps[path] != stamp]:
-            if learnt and deadline.passed():
-                db.put("stamps", (stamps, known))
+        stamps, known_blobs = stored
+        blobs = {path: known_blobs.get(path, "") for path in self._current_stamps}
+        has_new_stamps, is_first = False, not stamps
+        settled_before = time.time_ns() - RACY_NS
+        for path in [
+            path for path, stamp in self._current_stamps.items() if path not in stamps or stamps[path] != stamp
+        ]:
+            if has_new_stamps and deadline.passed():
+                db.put("stamps", (stamps, known_blobs))
                 deadline.check("listing files")
             stamps.pop(path, None)
             try:
@@ -117,44 +127,45 @@ class WorkTree(Snapshot):
                 continue
             blob, data = (LINK, None) if stat.S_ISLNK(status.st_mode) else self._load(path)
             blobs[path] = blob
-            if data is not None and is_first and self._hashed < _MOST_KEPT:
+            if data is not None and is_first and self._hashed_bytes < _MAX_KEPT_BYTES:
                 self._kept[path] = blob, data
-            if max(status.st_mtime_ns, status.st_ctime_ns) <= settled and blob != UNREADABLE:
-                stamps[path], known[path], learnt = hash(_STAMP(status)), blob, True
-        if learnt or len(stamps) > len(blobs):
+            if max(status.st_mtime_ns, status.st_ctime_ns) <= settled_before and blob != UNREADABLE:
+                stamps[path], known_blobs[path], has_new_stamps = hash(_STAMP(status)), blob, True
+        if has_new_stamps or len(stamps) > len(blobs):
             stamps = {path: stamps[path] for path in blobs if path in stamps}
-            db.put("stamps", (stamps, {path: known[path] for path in stamps}))
-        return blobs | self._outside, stamps.keys() >= blobs.keys()
+            db.put("stamps", (stamps, {path: known_blobs[path] for path in stamps}))
+        return blobs | self._sparse_blobs, stamps.keys() >= blobs.keys()
 
     def read(self, wanted: Sequence[tuple[str, str]]) -> Iterator[tuple[str, bytes | None]]:
         from_git: dict[str, Iterator[tuple[str, bytes | None]]] = {}
-        for at, (path, blob) in enumerate(wanted):
+        for index, (path, blob) in enumerate(wanted):
             if path in from_git:
                 yield next(from_git[path])
             elif blob in (LARGE, LINK):
                 yield blob, None
-            elif path not in self._overlay and (found := self._on_disk(path, blob)):
-                yield found
+            elif path not in self._overlay and (on_disk := self._read_from_disk(path, blob)):
+                yield on_disk
             elif self.repo and blob != UNREADABLE:
                 # One git process serves this file and all later ones like it.
-                rest = [(path, blob), *(one for one in wanted[at + 1 :] if self._is_only_in_git(*one))]
+                rest = [(path, blob), *(later for later in wanted[index + 1 :] if self._is_only_in_git(*later))]
                 from_git = dict.fromkeys((other for other, _ in rest), CommitTree(self.repo, "").read(rest))
                 yield next(from_git[path])
             else:
                 yield UNREADABLE, None
 
-    def _on_disk(self, path: str, blob: str) -> tuple[str, bytes | None] | None:
+    def _read_from_disk(self, path: str, blob: str) -> tuple[str, bytes | None] | None:
+        """The blob id and bytes of a file; None if it is not on disk."""
         if (kept := self._kept.pop(path, None)) and kept[0] == blob:
             return kept
-        found = self._load(path)
-        return None if found[0] == UNREADABLE and not os.path.lexists(self._root + path) else found
+        loaded = self._load(path)
+        return None if loaded[0] == UNREADABLE and not os.path.lexists(self._root + path) else loaded
 
     def _is_only_in_git(self, path: str, blob: str) -> bool:
         is_off_disk = path in self._overlay or not os.path.lexists(self._root + path)
         return is_off_disk and blob not in (LARGE, LINK, UNREADABLE)
 
-    def _not_checked_out(self, off_disk: list[str]) -> dict[str, str]:
-        """The blob of each of these files that was not deleted, but left out by a sparse checkout."""
+    def _find_sparse_blobs(self, off_disk: list[str]) -> dict[str, str]:
+        """The blob ids of those missing files that were not deleted, but left out by a sparse checkout."""
         if not (off_disk and self.repo):
             return {}
         from foreknow.base.git import sparse
@@ -165,13 +176,14 @@ class WorkTree(Snapshot):
         return {path: UNREADABLE if blob in absent else blob for path, blob in blobs.items()}
 
     def _listing(self, db: Database) -> Iterator[list[str]]:
+        """Yields the tracked files, then the untracked, which git looks for while the caller stamps the first."""
         if self.repo is None:
             from foreknow.graph.files.folder import walk
 
             yield list(walk(self._root))
             return
         tracked = files.tracked(self.repo)
-        if len(tracked) < _WORTH_WATCHING:
+        if len(tracked) < _MIN_FILES_FOR_UNTRACKED_CACHE:
             find_untracked = files.untracked_later(self.repo)
         else:
             from foreknow.graph.files import untracked_cache
@@ -182,39 +194,39 @@ class WorkTree(Snapshot):
 
     def _load(self, path: str) -> tuple[str, bytes | None]:
         try:
-            data = bytes_of(self._root + path)
+            data = read_file(self._root + path)
         except OSError:
             return UNREADABLE, None
         if data is None:
             return LARGE, None
         if b"\r" in data and b"\0" not in data:
-            # Where git converts line ends on checkout, every file would else differ from its commit.
+            # Where git converts line ends on checkout, every file would otherwise differ from its commit.
             plain = data.replace(b"\r\n", b"\n")
-            if b"\r" not in plain and (blob := self._blob_id(plain)) == self._in_head().get(path):
+            if b"\r" not in plain and (blob := self._blob_id(plain)) == self._head_blobs().get(path):
                 return blob, plain
         return self._blob_id(data), data
 
     def _blob_id(self, data: bytes) -> str:
-        """Git's own id, so that the work tree and a commit share what was parsed."""
-        self._hashed += len(data)
-        digest = _digest("sha256" if self.repo and len(self.repo.head) == 64 else "sha1", self._hashed)
+        """The id that git would give the data, so that the work tree and a commit share parse results."""
+        self._hashed_bytes += len(data)
+        digest = _hash_function("sha256" if self.repo and len(self.repo.head) == 64 else "sha1", self._hashed_bytes)
         return str(digest(b"blob %d\0%b" % (len(data), data), usedforsecurity=False).hexdigest())
 
-    def _in_head(self) -> dict[str, str]:
+    def _head_blobs(self) -> dict[str, str]:
         if self._head is None:
             self._head = files.tree(self.repo, self.repo.head) if self.repo and self.repo.head else {}
         return self._head
 
 
-def bytes_of(place: str) -> bytes | None:
-    """None for a file that is too large to index."""
-    handle = os.open(place, _TO_READ)  # `open` makes twice the system calls
+def read_file(full_path: str) -> bytes | None:
+    """A file's content; None if it is too large to index."""
+    handle = os.open(full_path, _READ_FLAGS)  # `open` makes twice the system calls
     try:
         size = os.fstat(handle).st_size
         if size > MAX_BYTES:
             return None
         data = os.read(handle, size + 1)
-        if len(data) != size:  # it is being written, or a share hands it over in parts
+        if len(data) != size:  # it is being written, or a network share returns it in parts
             with open(handle, "rb", closefd=False) as file:
                 data += file.read()
         return data
@@ -222,8 +234,8 @@ def bytes_of(place: str) -> bytes | None:
         os.close(handle)
 
 
-def _digest(name: str, hashed: int) -> Callable[..., Any]:
-    """hashlib loads OpenSSL, which takes as long as Python's own SHA-1 does over a megabyte."""
+def _hash_function(name: str, hashed: int) -> Callable[..., Any]:
+    """The constructor of a hash. `_sha1` serves for the first megabyte, since importing hashlib costs as much."""
     try:
         module = __import__("_sha1" if name == "sha1" and hashed < 1 << 20 else "hashlib")
     except ImportError:
@@ -233,17 +245,18 @@ def _digest(name: str, hashed: int) -> Callable[..., Any]:
 
 
 def _stamps(root: str, listed: list[str], off_disk: list[str]) -> dict[str, int]:
-    """The stamp of each file. Those that are not there are added to `off_disk`."""
-    found, lstat = {}, os.lstat
+    """Each file's stamp: a hash of its times, size and inode. Missing files are appended to `off_disk`."""
+    stamps, lstat = {}, os.lstat
     for path in listed:
         if path[0] != "." or not path.startswith(LEDGER):
             try:
-                about = lstat(root + path)
+                status = lstat(root + path)
             except OSError:
                 off_disk.append(path)
                 continue
-            found[path] = hash((about.st_mtime_ns, about.st_ctime_ns, about.st_size, about.st_ino))  # `_STAMP`, quicker
-    return found
+            # The same as `_STAMP`, but quicker.
+            stamps[path] = hash((status.st_mtime_ns, status.st_ctime_ns, status.st_size, status.st_ino))
+    return stamps
 
 
 def checksums(*texts: str) -> tuple[int, int]:

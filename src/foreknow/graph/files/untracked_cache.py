@@ -1,6 +1,7 @@
-"""The untracked files of a large work tree. Git searches only the folders that have changed since it last did.
+"""Lists the untracked files of a large work tree, having git search only the folders that changed since last time.
 
-To add, remove or rename an entry changes its folder's times. Where a trial does not show that, git searches them all.
+Adding, removing or renaming an entry updates its folder's times. On a file system where a test shows that it does
+not, git searches every folder.
 """
 
 import os
@@ -16,31 +17,31 @@ from foreknow.base.git.repo import Repo
 from foreknow.base.store.database import RACY_NS, Database
 
 _IGNORE = ".gitignore"
-_MOST_NAMED = 100  # git tries each named folder on every entry, so a whole search is quicker than many
+_MAX_NAMED_FOLDERS = 100  # git tries each named folder on every entry, so a whole search is quicker than many
 _OFF = ("false", "no", "off", "0", "")
 _GONE = 0
 
-Stamps = dict[str, int | None]  # None is never equal to a later look
+Stamps = dict[str, int | None]  # None counts as changed at the next scan
 
 
-class _Seen(NamedTuple):
-    rules: object  # what decides the answer, apart from the folders and their ignore files
-    device: int | None  # one that keeps the times of folders
+class _CachedScan(NamedTuple):
+    rules: object  # all that decides the result, apart from the folders and their ignore files
+    device: int | None  # the work tree's, if its folder times can be trusted
     stamps: Stamps  # of each folder with tracked files, and of its ignore file
-    tops: list[str]
+    tops: list[str]  # the outermost untracked files and folders
 
 
 def untracked_later(repo: Repo, db: Database, tracked: Sequence[str]) -> Callable[[], list[str]]:
-    """Gives what `files.untracked` does."""
+    """Starts the work, and returns a function that finishes it with the same result as `files.untracked`."""
     settings_later = files.ignore_settings(repo)
 
     def find() -> list[str]:
         settings = settings_later()
         if os.name != "posix" or settings is None or settings.get("untrackedcache", "on").lower() in _OFF:
             return files.untracked(repo)
-        tops = _tops(repo, db, tracked, settings)
+        tops = _untracked_tops(repo, db, tracked, settings)
         folders = [top for top in tops or () if top.endswith("/")]
-        if tops is None or len(folders) > _MOST_NAMED:
+        if tops is None or len(folders) > _MAX_NAMED_FOLDERS:
             return files.untracked(repo)
         loose = files.without_output(repo, (top for top in tops if not top.endswith("/")))
         return sorted(loose + files.untracked(repo, folders)) if folders else loose
@@ -48,25 +49,26 @@ def untracked_later(repo: Repo, db: Database, tracked: Sequence[str]) -> Callabl
     return find
 
 
-def _tops(repo: Repo, db: Database, tracked: Sequence[str], settings: Mapping[str, str]) -> list[str] | None:
+def _untracked_tops(repo: Repo, db: Database, tracked: Sequence[str], settings: Mapping[str, str]) -> list[str] | None:
+    """The outermost untracked files and folders; None if folder times cannot be trusted here."""
     listing = "\0".join(tracked).encode("utf-8", "surrogateescape")
-    # A new mount may give the disk another number, which calls for a new trial.
-    rules = (crc32(listing), adler32(listing), settings, _outer_ignores(repo, settings), os.stat(repo.root).st_dev)
+    # A new mount may give the disk another number, and then its folder times are tested again.
+    rules = (crc32(listing), adler32(listing), settings, _global_ignores(repo, settings), os.stat(repo.root).st_dev)
     stored = db.get("watched")
     if stored and stored[0] == rules:
-        old = _Seen(*stored)
+        old = _CachedScan(*stored)
     else:
         watched = ["", *sorted(paths.folders_of(tracked)), *(path for path in tracked if _is_ignore_file(path))]
-        old = _Seen(rules, _trusted_device(repo), dict.fromkeys(watched), [])
+        old = _CachedScan(rules, _trusted_device(repo), dict.fromkeys(watched), [])
     # Where case is ignored, git's name for a folder may not be the one on the disk.
-    new = old if old.device is None else _caught_up(repo, old, settings.get("ignorecase", "").lower() in _OFF)
+    new = old if old.device is None else _rescan_changed(repo, old, settings.get("ignorecase", "").lower() in _OFF)
     if new != stored:
         db.put("watched", tuple(new))
     return None if new.device is None else new.tops
 
 
-def _caught_up(repo: Repo, old: _Seen, can_name: bool) -> _Seen:
-    """Every stamp is taken before git looks, so that a change in between shows next time."""
+def _rescan_changed(repo: Repo, old: _CachedScan, can_name_folders: bool) -> _CachedScan:
+    """Searches the folders whose stamps changed. Stamps are taken first, so a change meanwhile shows next time."""
     stamps = _stamps(repo.root, old.stamps, old.device)
     if stamps == old.stamps and None not in stamps.values():
         return old
@@ -76,7 +78,7 @@ def _caught_up(repo: Repo, old: _Seen, can_name: bool) -> _Seen:
     ignores = (f"{folder}/{_IGNORE}" if folder else _IGNORE for folder in stale)
     stamps |= _stamps(repo.root, [path for path in ignores if os.access(f"{repo.root}/{path}", os.F_OK)], old.device)
     outermost = [] if "" in stale else sorted(folder for folder in stale if stale.isdisjoint(paths.ancestors(folder)))
-    if not (outermost and can_name) or len(outermost) > _MOST_NAMED:
+    if not (outermost and can_name_folders) or len(outermost) > _MAX_NAMED_FOLDERS:
         return old._replace(stamps=stamps, tops=files.untracked_tops(repo))
     inside = tuple(f"{folder}/" for folder in outermost)
     kept = [top for top in old.tops if not top.startswith(inside)]
@@ -84,36 +86,38 @@ def _caught_up(repo: Repo, old: _Seen, can_name: bool) -> _Seen:
 
 
 def _stamps(root: str, watched: Iterable[str], device: int | None) -> Stamps:
-    found: Stamps = {}
-    root, stat, settled = os.path.join(root, ""), os.stat, time.time_ns() - RACY_NS
+    """A hash of each path's times and inode; None where they could miss a change."""
+    stamps: Stamps = {}
+    root, stat, settled_before = os.path.join(root, ""), os.stat, time.time_ns() - RACY_NS
     for path in watched:
         try:
-            about = stat(root + path)
+            status = stat(root + path)
         except OSError:
             # In a sparse checkout, git reads a missing ignore file from its index.
-            found[path] = None if _is_ignore_file(path) else _GONE
+            stamps[path] = None if _is_ignore_file(path) else _GONE
             continue
-        written, changed = about.st_mtime_ns, about.st_ctime_ns
-        is_telling = written < settled and changed < settled and about.st_dev == device
-        found[path] = hash((written, changed, about.st_ino)) if is_telling else None
-    return found
+        written, changed = status.st_mtime_ns, status.st_ctime_ns
+        is_reliable = written < settled_before and changed < settled_before and status.st_dev == device
+        stamps[path] = hash((written, changed, status.st_ino)) if is_reliable else None
+    return stamps
 
 
 def _is_ignore_file(path: str) -> bool:
     return path.endswith(_IGNORE) and paths.basename(path) == _IGNORE  # the first test is the quick one
 
 
-def _outer_ignores(repo: Repo, settings: Mapping[str, str]) -> list[bytes]:
-    own = os.path.join(os.environ.get("XDG_CONFIG_HOME") or os.path.expanduser("~/.config"), "git/ignore")
+def _global_ignores(repo: Repo, settings: Mapping[str, str]) -> list[bytes]:
+    """The names and contents of the ignore files that are outside the work tree."""
+    default = os.path.join(os.environ.get("XDG_CONFIG_HOME") or os.path.expanduser("~/.config"), "git/ignore")
     texts = []
-    for place in (settings.get("excludesfile", own), os.path.join(repo.common_dir, "info/exclude")):
+    for place in (settings.get("excludesfile", default), os.path.join(repo.common_dir, "info/exclude")):
         with suppress(OSError), open(os.path.join(repo.root, place), "rb") as file:
             texts.append(os.fsencode(place) + b"\0" + file.read())
     return texts
 
 
 def _trusted_device(repo: Repo) -> int | None:
-    """That of the work tree, if a trial in git's own folder shows that its folders' times follow their entries."""
+    """The work tree's device, if a test in the git folder shows that adding or removing a file updates folder times."""
     trial = os.path.join(repo.git_dir, f"forge-trial-{os.getpid()}")
     entry = os.path.join(trial, "entry")
     try:

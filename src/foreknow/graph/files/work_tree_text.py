@@ -8,11 +8,11 @@ from foreknow.base import textfile
 from foreknow.base.errors import GitError
 from foreknow.base.git import files
 from foreknow.base.git.repo import open_repo
-from foreknow.graph.files.snapshots import MAX_BYTES, bytes_of
+from foreknow.graph.files.snapshots import MAX_BYTES, read_file
 
 
 def read_text(root: str, path: str) -> str | None:
-    """None for a binary file, and for any that `read_bytes` does not read."""
+    """A file's text; None for a binary file, and for any that `read_bytes` does not read."""
     return read_texts(root, [path])[path]
 
 
@@ -22,28 +22,29 @@ def read_texts(root: str, paths: Iterable[str]) -> dict[str, str | None]:
 
 def read_bytes(root: str, paths: Iterable[str]) -> dict[str, bytes | None]:
     """The content of each file; None for one that is gone, unreadable, too large to index or not a regular file."""
-    found: dict[str, bytes | None] = dict.fromkeys(paths)
-    off_disk = []
-    for path in found:
+    contents: dict[str, bytes | None] = dict.fromkeys(paths)
+    missing = []
+    for path in contents:
         try:
             # A link may lead out of the repository.
             if stat.S_ISREG(os.lstat(full := os.path.join(root, path)).st_mode):
-                found[path] = bytes_of(full)
+                contents[path] = read_file(full)
         except FileNotFoundError:
-            off_disk.append(path)
+            missing.append(path)
         except OSError:
             continue
-    return found | _from_index(root, off_disk) if off_disk else found
+    return contents | _from_index(root, missing) if missing else contents
 
 
 def _from_index(root: str, paths: list[str]) -> dict[str, bytes | None]:
+    """The contents of those files that a sparse checkout leaves out."""
     from foreknow.base.git import sparse
 
     try:
         repo = open_repo(root)
         skipped = sparse.skipped_blobs(repo, files.narrowed(paths))
         blobs = {path: skipped[path] for path in paths if path in skipped}
-        read = zip(blobs, files.read_blobs(repo, list(blobs.values()), MAX_BYTES + 1), strict=True)
-        return {path: data for path, data in read if data is not None and len(data) <= MAX_BYTES}
+        contents = zip(blobs, files.read_blobs(repo, list(blobs.values()), MAX_BYTES + 1), strict=True)
+        return {path: data for path, data in contents if data is not None and len(data) <= MAX_BYTES}
     except GitError:
         return {}

@@ -1,4 +1,4 @@
-"""What one source file says, read without looking at any other file."""
+"""The facts of one source file: its definitions, imports and references, found without looking at other files."""
 
 from typing import NamedTuple
 
@@ -23,13 +23,13 @@ class Definition(NamedTuple):
     kind: str
     line: int
     end: int
-    type: Chain  # what it holds or returns, where that can be told
+    type: Chain  # the type that it holds or returns; empty if unknown
     bases: tuple[Chain, ...]
     signature: str
 
 
 class Import(NamedTuple):
-    spec: str  # the module as written; empty for a second name of something in this file
+    spec: str  # the module as written; empty for an alias of something in this file
     name: str  # what is taken from it: empty for the module itself, "*" for everything
     alias: str  # the name that this binds in the file; empty for none
     line: int
@@ -39,8 +39,8 @@ class Import(NamedTuple):
 class Reference(NamedTuple):
     context: str  # the container whose members are in scope, if any
     chain: Chain
-    line: int  # the first
-    owners: tuple[str, ...]  # the definitions that hold it; "" is the file's top level
+    line: int  # of its first occurrence
+    owners: tuple[str, ...]  # the definitions that contain it; "" is the file's top level
 
 
 class Facts(NamedTuple):

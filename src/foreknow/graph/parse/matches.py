@@ -1,4 +1,4 @@
-"""Where a file defines, binds and uses names, before any scope is worked out."""
+"""The places where a file defines, binds and uses names, before scopes are worked out."""
 
 from foreknow.graph.parse.facts import Import
 
@@ -6,10 +6,10 @@ Span = tuple[int, int]  # in bytes
 
 
 class Declared:
-    """A name that is being defined, bound or assigned, with all that is said of it."""
+    """A name that is being defined, bound or assigned, with the spans of its type, value and other parts."""
 
     kind = ""  # empty for a variable
-    pattern = -1  # of the query's patterns that gave it a kind, the last
+    pattern = -1  # the index of the last query pattern that gave it a kind
     whole: Span | None = None  # the definition or declaration
     type: Span | None = None
     value: Span | None = None
@@ -24,6 +24,8 @@ class Declared:
 
 
 class Matches:
+    """What a parser matched in one file. `syntax` describes the captures that fill these fields."""
+
     def __init__(self) -> None:
         self.package = ""
         self.broken = False
@@ -38,6 +40,7 @@ class Matches:
         self.skipped: list[Span] = []  # the names in these refer to nothing
 
     def declare(self, start: int, end: int) -> Declared:
-        if (found := self.declared.get(start)) is None:
-            found = self.declared[start] = Declared(start, end)
-        return found
+        """The record of the name at this span, created on first use."""
+        if (declared := self.declared.get(start)) is None:
+            declared = self.declared[start] = Declared(start, end)
+        return declared

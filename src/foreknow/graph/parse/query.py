@@ -1,4 +1,4 @@
-"""Runs a language's query and sorts its matches by what they capture. `syntax` lists the captures."""
+"""Runs a language's tree-sitter query, and records its matches by capture. `syntax` lists the captures."""
 
 from collections.abc import Iterable, Mapping
 from itertools import chain
@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, Protocol
 
 from foreknow.graph.files.problems import TooSlow
 from foreknow.graph.parse.facts import Import
-from foreknow.graph.parse.language_parser import patience
+from foreknow.graph.parse.language_parser import start_timer
 from foreknow.graph.parse.matches import Declared, Matches, Span
 
 if TYPE_CHECKING:
@@ -41,18 +41,18 @@ class QueryMatches(Matches):
         self._extents: dict[Span, int] = {}
         self._spans: list[Span] = []
         add_span = self._spans.append
-        is_late = patience(source)
-        found = QueryCursor(query).matches(root, progress_callback=is_late)
+        is_late = start_timer(source)
+        from_query = QueryCursor(query).matches(root, progress_callback=is_late)
         if is_late():
             raise TooSlow
-        more = ((query.pattern_count, captures) for captures in syntax.more_matches(root, source))
-        for pattern, captures in chain(found, more):
+        from_walk = ((query.pattern_count, captures) for captures in syntax.more_matches(root, source))
+        for pattern, captures in chain(from_query, from_walk):
             if "identifier" in captures:
                 add_span(captures["identifier"][0].byte_range)
             elif "skip" in captures and len(captures) == 1:
                 self.skipped += map(_SPAN, captures["skip"])
             else:
-                self._sort(pattern, captures)
+                self._record(pattern, captures)
         self.imports.sort(key=lambda entry: entry.line)
         for declared in self.declared.values() if self._extents else ():
             if declared.whole in self._extents:
@@ -76,20 +76,20 @@ class QueryMatches(Matches):
                 skip_until = max(skip_until, span[1])
         return kept
 
-    def _sort(self, pattern: int, captures: Captures) -> None:
+    def _record(self, pattern: int, captures: Captures) -> None:
         for capture, nodes in captures.items():
             if capture in _PARTS:
                 continue
             span = nodes[0].byte_range
             if capture == "local":
                 for name in nodes:
-                    declared = _described(self.declare(*name.byte_range), captures)
+                    declared = _with_details(self.declare(*name.byte_range), captures)
                     if "declaration" in captures and not declared.kind:
                         declared.whole = captures["declaration"][0].byte_range
             elif capture == "skip":
                 self.skipped += map(_SPAN, nodes)
             elif capture.startswith(_DEFINITION):
-                declared = _described(self.declare(*captures["name"][0].byte_range), captures)
+                declared = _with_details(self.declare(*captures["name"][0].byte_range), captures)
                 if pattern >= declared.pattern:
                     declared.kind, declared.whole, declared.pattern = capture[len(_DEFINITION) :], span, pattern
             elif capture == "identifier":
@@ -99,14 +99,14 @@ class QueryMatches(Matches):
             elif capture == "scope":
                 self.scopes.add(span)
             elif capture == "field":
-                self.fields.append(_described(Declared(*span), captures))
+                self.fields.append(_with_details(Declared(*span), captures))
             elif capture == "import":
                 self.skipped.append(span)
                 self.imports += self._syntax.read_imports(nodes[0], captures)
             else:
-                self._sort_rarer(pattern, capture, nodes[0], captures)
+                self._record_rare(pattern, capture, nodes[0], captures)
 
-    def _sort_rarer(self, pattern: int, capture: str, node: "Node", captures: Captures) -> None:
+    def _record_rare(self, pattern: int, capture: str, node: "Node", captures: Captures) -> None:
         if capture == "extended":
             start = captures["extent"][0].start_byte
             self._extents[node.byte_range] = min(start, self._extents.get(node.byte_range, start))
@@ -118,13 +118,14 @@ class QueryMatches(Matches):
             self.objects[node.start_byte] = captures["object"][0].byte_range
         elif capture == "expand":
             for more in self._syntax.expand(node):
-                self._sort(pattern, more)
+                self._record(pattern, more)
         elif capture == "package":
             self.skipped.append(node.byte_range)
             self.package = self.package or "".join((node.text or b"").decode("utf-8", "replace").split())
 
 
-def _described(declared: Declared, captures: Captures) -> Declared:
+def _with_details(declared: Declared, captures: Captures) -> Declared:
+    """Adds a match's @type, @value, @base and similar captures to a declared name."""
     for capture in captures:
         if capture in _DETAILS:
             setattr(declared, capture, captures[capture][0].byte_range)

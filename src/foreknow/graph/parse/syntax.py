@@ -28,7 +28,7 @@ from typing import TYPE_CHECKING, Any
 from foreknow.graph.files.problems import TooSlow
 from foreknow.graph.parse.chains import TreeChains
 from foreknow.graph.parse.facts import Facts, Import
-from foreknow.graph.parse.language_parser import LanguageParser, Reading, patience
+from foreknow.graph.parse.language_parser import LanguageParser, ParseResult, start_timer
 from foreknow.graph.parse.query import Captures as Captures  # part of the signatures that a language overrides
 from foreknow.graph.parse.query import QueryMatches
 
@@ -46,11 +46,11 @@ class Syntax(LanguageParser):
     _tools: "tuple[Parser, Query] | None" = None
 
     def grammar(self) -> object:
-        """`binding(WHEEL).language()`."""
+        """The tree-sitter grammar, usually `binding(PACKAGE).language()`."""
         raise NotImplementedError
 
     def more_matches(self, root: "Node", source: bytes) -> Iterable[Captures]:
-        """Matches that are cheaper to find by a walk than by a pattern. They win over the query's."""
+        """Extra matches that are cheaper to find by walking the tree. They take precedence over the query's."""
         return ()
 
     def expand(self, node: "Node") -> Iterable[Captures]:
@@ -58,21 +58,23 @@ class Syntax(LanguageParser):
         return ()
 
     def read_imports(self, node: "Node", captures: Captures) -> Iterable[Import]:
+        """The imports that an @import node declares."""
         raise NotImplementedError
 
     def refine(self, facts: Facts, root: "Node", text: str) -> Facts:
-        """A last word on the facts, for what a query cannot say."""
+        """Adjusts the finished facts, for what a query cannot express."""
         return facts
 
-    def read(self, source: bytes) -> Reading:
+    def read(self, source: bytes) -> ParseResult:
         tree, query = self.parse(source)
         root = tree.root_node
         matches = QueryMatches(self, query, root, source)
         chains = TreeChains(source, root, self.accessors)
         chains.read(matches.identifiers(), matches.objects)
-        return Reading(matches, chains, lambda facts, text: self.refine(facts, root, text))
+        return ParseResult(matches, chains, lambda facts, text: self.refine(facts, root, text))
 
     def parse(self, source: bytes) -> "tuple[Tree, Query]":
+        """The syntax tree, and the compiled query. Raises `TooSlow` if parsing takes far too long."""
         if self._tools is None:
             from tree_sitter import Language, Parser, Query
 
@@ -82,15 +84,15 @@ class Syntax(LanguageParser):
         if len(source) < _ALWAYS_QUICK:
             return parser.parse(source), query
         # Recovery from errors can take quadratic time, and ending the input early is the way to stop it.
-        is_late = patience(source)
-        tree = parser.parse(lambda at, _: b"" if is_late() else source[at : at + _CHUNK])
+        is_late = start_timer(source)
+        tree = parser.parse(lambda offset, _: b"" if is_late() else source[offset : offset + _CHUNK])
         if is_late():
             raise TooSlow
         return parser.parse(source, tree), query  # the same nodes, with their text at hand
 
 
 def binding(package: str) -> Any:
-    """The compiled half of a grammar's wheel. The other half imports more than all of `forgot` does."""
+    """Loads only the compiled module of a grammar package, whose `__init__` imports more than all of `forgot` does."""
     from importlib.machinery import PathFinder
 
     outer = PathFinder.find_spec(package)

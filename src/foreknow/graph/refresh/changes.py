@@ -1,4 +1,4 @@
-"""Finds what differs between the atlas and a snapshot, and has it read and written."""
+"""Finds the files that differ between the graph and a snapshot, and has them read and stored."""
 
 from typing import NamedTuple
 
@@ -15,47 +15,48 @@ from foreknow.graph.refresh.update import Changes
 from foreknow.graph.resolve import manifests
 from foreknow.graph.schema import loaded_path
 
-Attributes = list[tuple[str, str]]  # the path and text of each `.gitattributes` that says what is foreign
+Attributes = list[tuple[str, str]]  # the path and text of each `.gitattributes` with linguist attributes
 
-_MOST_STRAYED = 2000
+_MAX_UNDO = 2000
 
 
-class _Base(NamedTuple):
-    """The last commit that the atlas stood at. From there, git can say what a later commit changes."""
+class _BaseCommit(NamedTuple):
+    """The last commit that the graph was refreshed to. Git can cheaply list what another commit changes from there."""
 
     commit: str
     exclude: tuple[str, ...]
     attributes: Attributes
-    strayed: Changes  # what would take the atlas back there
+    undo: Changes  # the changes that would take the graph back to that commit
 
 
 def catch_up(
     db: Database, snapshot: Snapshot, exclude: tuple[str, ...], deadline: Deadline, progress: Progress
 ) -> list[str] | None:
-    """Replaces the files that differ, and names them. None if one no longer held what was listed when it was read."""
-    base = _Base(*stored) if (stored := db.get("base")) else None
-    if base and base.exclude == exclude and (changes := _since(base, snapshot)) is not None:
+    """Replaces the files that differ, and returns their paths; None if one changed between being listed and read."""
+    base = _BaseCommit(*stored) if (stored := db.get("base")) else None
+    if base and base.exclude == exclude and (changes := _changes_since(base, snapshot)) is not None:
         attributes = base.attributes
     else:
         blobs = snapshot.blobs(db, deadline)
-        attributes = _attributes(snapshot, blobs)
-        changes = _between(db, _wanted(blobs, exclude, attributes))
+        attributes = _read_attributes(snapshot, blobs)
+        changes = _changes_from_stored(db, _included(blobs, exclude, attributes))
     listed = {path: key for path, key in changes.items() if key}
     earlier = prune.last_spare(db)
-    read = contents.store_missing(db, snapshot, listed, deadline, progress)
-    manifests.read_edited(db, snapshot, read)
+    stored_keys = contents.store_missing(db, snapshot, listed, deadline, progress)
+    manifests.read_edited(db, snapshot, stored_keys)
     undo: Changes = {}
     try:
-        update.apply(db, changes | read, undo, deadline)
+        update.apply(db, changes | stored_keys, undo, deadline)
     finally:
-        db.put("base", base and _strayed(base, undo))
+        db.put("base", base and _base_after(base, undo))
     prune.prune(db, snapshot, earlier)
     if snapshot.commit:
         db.put("base", (snapshot.commit, exclude, attributes, {}))
-    return list(undo) if snapshot.commit or read == listed else None
+    return list(undo) if snapshot.commit or stored_keys == listed else None
 
 
-def _since(base: _Base, snapshot: Snapshot) -> Changes | None:
+def _changes_since(base: _BaseCommit, snapshot: Snapshot) -> Changes | None:
+    """The changes that lead to a commit's snapshot, by git's diff from the base; None if that cannot be used."""
     if not snapshot.repo or not snapshot.commit:
         return None
     try:
@@ -67,31 +68,34 @@ def _since(base: _Base, snapshot: Snapshot) -> Changes | None:
     if any(map(_is_attributes, moved)):
         return None
     present = {path: blob for path, blob in moved.items() if blob}
-    return base.strayed | dict.fromkeys(moved) | _keyed(_wanted(present, base.exclude, base.attributes))
+    return base.undo | dict.fromkeys(moved) | _content_keys(_included(present, base.exclude, base.attributes))
 
 
-def _between(db: Database, wanted: dict[str, str]) -> Changes:
+def _changes_from_stored(db: Database, wanted: dict[str, str]) -> Changes:
+    """The changes that lead from the stored files to the wanted blobs."""
     # As two strings, since a row for each file would be most of a small refresh. No path holds `//`.
     sql = "SELECT CAST(group_concat(path, '//') AS BLOB), group_concat(key, ' ') FROM files"
     [(names, keys)] = db.rows(sql)
     known = dict(zip(loaded_path(names).split("//"), keys.split(" "), strict=True)) if names else {}
     changed = {path: blob for path, blob in wanted.items() if not known.pop(path, "").startswith(blob)}
-    return dict.fromkeys(sorted(known)) | _keyed(changed)
+    return dict.fromkeys(sorted(known)) | _content_keys(changed)
 
 
-def _strayed(base: _Base, undo: Changes) -> tuple[object, ...] | None:
-    strayed = undo | base.strayed
-    # A blob that a partial clone lacked may have come since, so there is no going back to that.
-    if len(strayed) > _MOST_STRAYED or any(key and key.startswith(UNREADABLE) for key in strayed.values()):
+def _base_after(base: _BaseCommit, undo: Changes) -> tuple[object, ...] | None:
+    """The base to store after more changes; None once it is no longer usable."""
+    all_undo = undo | base.undo
+    # A blob that a partial clone lacked may have been fetched since, so that state must not be restored.
+    if len(all_undo) > _MAX_UNDO or any(key and key.startswith(UNREADABLE) for key in all_undo.values()):
         return None
-    return tuple(base._replace(strayed=strayed))
+    return tuple(base._replace(undo=all_undo))
 
 
-def _keyed(blobs: dict[str, str]) -> dict[str, str]:
-    return {path: contents.key_of(path, blob) for path, blob in blobs.items()}
+def _content_keys(blobs: dict[str, str]) -> dict[str, str]:
+    return {path: contents.content_key(path, blob) for path, blob in blobs.items()}
 
 
-def _wanted(blobs: dict[str, str], exclude: tuple[str, ...], attributes: Attributes) -> dict[str, str]:
+def _included(blobs: dict[str, str], exclude: tuple[str, ...], attributes: Attributes) -> dict[str, str]:
+    """The blobs without those of the ledger and of excluded, vendored and generated files."""
     left_out = {path for path in blobs if path[0] == "." and path.startswith(LEDGER)}
     if exclude or attributes:
         from foreknow.graph.files import patterns
@@ -100,7 +104,7 @@ def _wanted(blobs: dict[str, str], exclude: tuple[str, ...], attributes: Attribu
     return {path: blob for path, blob in blobs.items() if path not in left_out} if left_out else blobs
 
 
-def _attributes(snapshot: Snapshot, blobs: dict[str, str]) -> Attributes:
+def _read_attributes(snapshot: Snapshot, blobs: dict[str, str]) -> Attributes:
     wanted = [(path, blob) for path, blob in blobs.items() if ".git" in path and _is_attributes(path)]
     texts = (textfile.decode(data or b"") or "" for _, data in snapshot.read(wanted))
     return [(path, text) for (path, _), text in zip(wanted, texts, strict=True) if "linguist-" in text]

@@ -1,4 +1,4 @@
-"""Reads and parses the contents that the atlas has not seen, on every core, and stores them by content."""
+"""Reads and parses the file contents that the graph has not seen, on every core, and stores them by content key."""
 
 from collections import deque
 from collections.abc import Iterator
@@ -19,18 +19,18 @@ from foreknow.graph.schema import stored_path
 from foreknow.search import words
 
 _BATCH_BYTES = 64_000  # small, since the batches in flight are still finished after a deadline
-_WITHOUT_DEADLINE = 4  # times as large
-_WORTH_WORKERS = 40
+_BATCH_FACTOR_WITHOUT_DEADLINE = 4
+_MIN_FILES_FOR_WORKERS = 40
 _LONGEST_MEAN_LINE = 400
 _MINIFIABLE = ("javascript", None)  # in other source, long lines are only long strings
 
-Read = tuple[str, str, str, str | None]  # path, blob id, problem, and the text unless it is skipped
+ReadFile = tuple[str, str, str, str | None]  # path, blob id, problem, and the text unless it is skipped
 Sources = list[tuple[str, str]]  # path, text
 Parsed = tuple[str, bytes | None, bytes | None]  # problem, outline, references
 
 
-def key_of(path: str, blob: str) -> str:
-    """The same bytes read differently under another extension, and in a file of secrets."""
+def content_key(path: str, blob: str) -> str:
+    """The content key of a file: its blob id, plus whatever else decides how it is indexed (extension, secrecy)."""
     if holds_secrets(path):
         return f"{blob}.secret.{paths.suffix(path)}"
     return f"{blob}.{paths.suffix(path)}" if language_of(path) or words.is_catalogue(path) else blob
@@ -44,7 +44,7 @@ def store_missing(
     is_first = db.value("SELECT 1 FROM contents") is None
     missing = [path for path, key in keys.items() if is_first or not _is_stored(db, key)]
     _store(db, snapshot, list({keys[path]: path for path in missing}.values()), keys, deadline, progress)
-    if keys != listed:  # its copies are still unread
+    if keys != listed:  # a file changed meanwhile, so the copies of its old content are still unread
         _store(db, snapshot, [path for path in missing if not _is_stored(db, keys[path])], keys, deadline, progress)
     return keys
 
@@ -56,23 +56,25 @@ def _is_stored(db: Database, key: str) -> bool:
 def _store(
     db: Database, snapshot: Snapshot, unread: list[str], keys: dict[str, str], deadline: Deadline, progress: Progress
 ) -> None:
-    batches = _batches(snapshot, [(path, keys[path].partition(".")[0]) for path in unread], deadline)
-    is_many = sum(language_of(path) is not None for path in unread) >= _WORTH_WORKERS
+    batches = _read_batches(snapshot, [(path, keys[path].partition(".")[0]) for path in unread], deadline)
+    is_many = sum(language_of(path) is not None for path in unread) >= _MIN_FILES_FOR_WORKERS
     if is_many and deadline.remaining() is None and process.forks_pay():
-        # Else each worker would load each language for itself.
+        # Load the languages before the fork, or each worker would load them again.
         _parse_all([(f".{suffix}", "") for suffix in set(map(paths.suffix, filter(language_of, unread)))])
     done = 0
     stored: set[str] = set()
-    for batch, parsed in _in_workers(batches) if is_many else ((one, _parse_all(_sources(one))) for one in batches):
+    for batch, parsed in (
+        _parse_in_workers(batches) if is_many else ((each, _parse_all(_sources(each))) for each in batches)
+    ):
         for path, blob, skipped, text in batch:
-            listed, key = keys[path], key_of(path, blob)
+            listed, key = keys[path], content_key(path, blob)
             keys[path] = key
             if key not in stored and (key == listed or not _is_stored(db, key)):
                 stored.add(key)
                 problem, outline, references = parsed.get(path, (skipped, None, None))
                 values = key, problem, len(text or ""), outline, references
                 row = db.write("INSERT INTO contents VALUES (NULL, ?, ?, ?, ?, ?)", *values)
-                prune.set_aside(db, row, stored_path(path))
+                prune.mark_spare(db, row, stored_path(path))
                 if text:
                     words.add(db, row, words.checksums(path, without_values(text) if ".secret." in key else text))
         done += len(batch)
@@ -81,16 +83,16 @@ def _store(
         raise DeadlinePassed(f"out of time while reading files ({done} of {len(unread)})")
 
 
-def _batches(snapshot: Snapshot, wanted: list[tuple[str, str]], deadline: Deadline) -> Iterator[list[Read]]:
-    """Ends early at the deadline, after at least one batch."""
-    batch: list[Read] = []
-    size, most = 0, _BATCH_BYTES * (_WITHOUT_DEADLINE if deadline.remaining() is None else 1)
-    with suppress(DeadlinePassed):  # git's own
+def _read_batches(snapshot: Snapshot, wanted: list[tuple[str, str]], deadline: Deadline) -> Iterator[list[ReadFile]]:
+    """Yields the files in batches. It ends early at the deadline, after at least one batch."""
+    batch: list[ReadFile] = []
+    size, max_size = 0, _BATCH_BYTES * (_BATCH_FACTOR_WITHOUT_DEADLINE if deadline.remaining() is None else 1)
+    with suppress(DeadlinePassed):  # raised by a git call
         for (path, _), (blob, data) in zip(wanted, snapshot.read(wanted), strict=True):
             language = language_of(path)
-            batch.append((path, blob, *_decoded(language, blob, data)))
+            batch.append((path, blob, *_decode(language, blob, data)))
             size += 300 + len(data or b"") // (1 if language else 10)
-            if size > most:
+            if size > max_size:
                 yield batch
                 batch, size = [], 0
                 if deadline.passed():
@@ -99,8 +101,8 @@ def _batches(snapshot: Snapshot, wanted: list[tuple[str, str]], deadline: Deadli
         yield batch
 
 
-def _decoded(language: str | None, blob: str, data: bytes | None) -> tuple[str, str | None]:
-    """The text, or why there is none."""
+def _decode(language: str | None, blob: str, data: bytes | None) -> tuple[str, str | None]:
+    """The reason for skipping a file, if any, and otherwise its text."""
     if data is None or len(data) > MAX_BYTES:
         return blob if data is None else LARGE, None
     text = textfile.decode(data)
@@ -111,47 +113,48 @@ def _decoded(language: str | None, blob: str, data: bytes | None) -> tuple[str, 
     return "", text
 
 
-def _sources(batch: list[Read]) -> Sources:
+def _sources(batch: list[ReadFile]) -> Sources:
     return [(path, text) for path, _, _, text in batch if text is not None and language_of(path)]
 
 
-def _in_workers(batches: Iterator[list[Read]]) -> Iterator[tuple[list[Read], dict[str, Parsed]]]:
-    """A parser that crashes takes every batch in flight with it, so those are then parsed apart."""
-    flying: deque[list[Read]] = deque()
+def _parse_in_workers(batches: Iterator[list[ReadFile]]) -> Iterator[tuple[list[ReadFile], dict[str, Parsed]]]:
+    """Yields each batch with its results. A crash loses every batch in flight, so those are retried in isolation."""
+    in_flight: deque[list[ReadFile]] = deque()
 
-    def launched() -> Iterator[Sources]:
+    def submit() -> Iterator[Sources]:
         for batch in batches:
-            flying.append(batch)
+            in_flight.append(batch)
             yield _sources(batch)
 
     while True:
         try:
-            for parsed in process.spread(_parse_all, launched()):
-                yield flying.popleft(), parsed
+            for parsed in process.spread(_parse_all, submit()):
+                yield in_flight.popleft(), parsed
             return
         except ProcessError:
-            if not flying:
+            if not in_flight:
                 raise
-        while flying:
-            batch = flying.popleft()
-            yield batch, _parse_apart(_sources(batch))
+        while in_flight:
+            batch = in_flight.popleft()
+            yield batch, _parse_isolated(_sources(batch))
 
 
-def _parse_apart(sources: Sources) -> dict[str, Parsed]:
+def _parse_isolated(sources: Sources) -> dict[str, Parsed]:
+    """Parses in a separate process, halving the batch after a crash until the file that causes it is found."""
     try:
         [parsed] = process.spread(_parse_all, [sources])
     except ProcessError:
         if half := len(sources) // 2:
-            return _parse_apart(sources[:half]) | _parse_apart(sources[half:])
+            return _parse_isolated(sources[:half]) | _parse_isolated(sources[half:])
         return {path: (problems.FAILED, None, None) for path, _ in sources}
     return parsed
 
 
 def _parse_all(sources: Sources) -> dict[str, Parsed]:
-    return {path: _parsed(path, text) for path, text in sources}
+    return {path: _parse_file(path, text) for path, text in sources}
 
 
-def _parsed(path: str, text: str) -> Parsed:
+def _parse_file(path: str, text: str) -> Parsed:
     from foreknow.graph.parse.extract import extract
 
     try:
@@ -160,6 +163,6 @@ def _parsed(path: str, text: str) -> Parsed:
         return problems.BROKEN if facts.broken else "", outline, pack(list(map(tuple, facts.references)))
     except problems.TooSlow:
         return problems.SLOW, None, None
-    except Exception as error:  # whatever went wrong, it went wrong with this file alone
+    except Exception as error:  # any parser fault costs only this file
         problems.show(error)
         return problems.FAILED, None, None

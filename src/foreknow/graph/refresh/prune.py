@@ -1,4 +1,4 @@
-"""Drops contents that no file has any more. The latest stay, so that a revert or a branch switch parses nothing."""
+"""Drops spare contents, which no file has any more. The latest stay, so a revert or a branch switch parses nothing."""
 
 from contextlib import suppress
 
@@ -8,40 +8,40 @@ from foreknow.base.store.database import Database
 from foreknow.graph.files.snapshots import LARGE, LINK, UNREADABLE, Snapshot
 from foreknow.search import words
 
-_ALWAYS_SPARED = 100_000  # characters
-_PER_FILE = 300  # what a row costs, counted in characters
-_AT_ONCE = 2000  # so that no refresh spends long here
+_MIN_SPARE_BUDGET = 100_000  # characters
+_ROW_COST = 300  # what a row costs, counted in characters
+_MAX_DROPPED = 2000  # so that no refresh spends long here
 
 
 def last_spare(db: Database) -> int:
-    """What is set aside after this call has a higher number."""
+    """The number of the newest spare content. Any that is marked later has a higher one."""
     return int(db.value("SELECT max(number) FROM spare") or 0)
 
 
-def set_aside(db: Database, content: int, path: bytes) -> None:
-    """Notes a content that may be without a file by the end of this refresh."""
+def mark_spare(db: Database, content: int, path: bytes) -> None:
+    """Marks a content that may have no file by the end of this refresh."""
     db.write("INSERT INTO spare VALUES (NULL, ?, ?, 0)", content, path)
 
 
 def prune(db: Database, snapshot: Snapshot, earlier: int) -> None:
-    """`earlier` is `last_spare` from before this refresh. What the refresh itself replaced is kept at any size."""
+    """Drops old spare contents. Those numbered above `earlier`, which this refresh replaced, are kept at any size."""
     db.write("DELETE FROM spare WHERE EXISTS (SELECT 1 FROM files WHERE files.content = spare.content)")
     db.write("DELETE FROM spare WHERE number NOT IN (SELECT max(number) FROM spare GROUP BY content)")
-    if dropped := sorted({*_deleted_for_good(db, snapshot), *_over_budget(db, earlier)}):
+    if dropped := sorted({*_unrecoverable(db, snapshot), *_over_budget(db, earlier)}):
         words.remove(db, dropped)
         for table, column in (("contents", "id"), ("manifests", "content"), ("spare", "content")):
             db.write_many(f"DELETE FROM {table} WHERE {column} = ?", [(content,) for content in dropped])
 
 
 def _over_budget(db: Database, earlier: int) -> list[int]:
-    """The oldest, until the spare contents are no larger than the project."""
+    """The oldest spare contents, enough of them that the rest are no larger than the project."""
     sql = "SELECT number, content, size + ? FROM spare CROSS JOIN contents ON id = content ORDER BY number"
-    rows = db.rows(sql, _PER_FILE)
-    excess = sum(size for *_, size in rows) - _ALWAYS_SPARED
+    rows = db.rows(sql, _ROW_COST)
+    excess = sum(size for *_, size in rows) - _MIN_SPARE_BUDGET
     if excess > 0:
-        excess -= db.value("SELECT sum(size + ?) FROM files", _PER_FILE) or 0
+        excess -= db.value("SELECT sum(size + ?) FROM files", _ROW_COST) or 0
     oldest = []
-    for number, content, size in rows[:_AT_ONCE]:
+    for number, content, size in rows[:_MAX_DROPPED]:
         if excess <= 0 or number > earlier:
             break
         oldest.append(content)
@@ -49,8 +49,8 @@ def _over_budget(db: Database, earlier: int) -> list[int]:
     return oldest
 
 
-def _deleted_for_good(db: Database, snapshot: Snapshot) -> list[int]:
-    """The contents of deleted files that git does not have either, so that nothing of them outlives the file."""
+def _unrecoverable(db: Database, snapshot: Snapshot) -> list[int]:
+    """The contents of deleted files that git does not have either. They are dropped so that none outlives its file."""
     if snapshot.commit:  # it lacks the untracked files, which are still there
         return []
     rows = db.rows(
@@ -61,8 +61,8 @@ def _deleted_for_good(db: Database, snapshot: Snapshot) -> list[int]:
     if not blobs or snapshot.repo is None:
         return list(blobs)
     with suppress(DeadlinePassed, GitError):  # the next refresh asks again
-        found = dict(zip(blobs, files.read_blobs(snapshot.repo, list(blobs.values()), 0), strict=True))
-        in_git = [(content,) for content, data in found.items() if data is not None]
+        git_data = dict(zip(blobs, files.read_blobs(snapshot.repo, list(blobs.values()), 0), strict=True))
+        in_git = [(content,) for content, data in git_data.items() if data is not None]
         db.write_many("UPDATE spare SET in_git = 1 WHERE content = ?", in_git)
-        return [content for content, data in found.items() if data is None]
+        return [content for content, data in git_data.items() if data is None]
     return []

@@ -1,4 +1,4 @@
-"""Brings the atlas up to a snapshot. The result equals a fresh build, whatever was indexed before."""
+"""Brings the graph up to date with a snapshot. The result equals a fresh build, whatever was indexed before."""
 
 import gc
 from collections.abc import Sequence
@@ -8,36 +8,36 @@ from foreknow.base.records import Progress
 from foreknow.base.store.database import Database
 from foreknow.graph.files.snapshots import Snapshot
 
-# The last few small refreshes are noted, so that what builds on the atlas can follow without a look at every file.
-_SMALL_STEP, _STEPS_KEPT = 16, 30
+# The last few small refreshes are logged, so that an index built on the graph can follow without scanning every file.
+_MAX_STEP_FILES, _STEPS_KEPT = 16, 30
 
 
 def refresh(db: Database, snapshot: Snapshot, exclude: Sequence[str], deadline: Deadline, progress: Progress) -> None:
-    """Past the deadline it raises, and the caller may commit: the next refresh goes on from there."""
+    """Stores and links what changed. After `DeadlinePassed` the caller may commit, and the next refresh resumes."""
     # Indexing makes millions of objects and hardly a cycle, so collecting would only cost time.
-    collecting = gc.isenabled()
+    was_collecting = gc.isenabled()
     gc.disable()
     try:
         _refresh(db, snapshot, tuple(exclude), deadline, progress)
     finally:
-        if collecting:
+        if was_collecting:
             gc.enable()
 
 
 def _refresh(
     db: Database, snapshot: Snapshot, exclude: tuple[str, ...], deadline: Deadline, progress: Progress
 ) -> None:
-    label = (snapshot.label(db, deadline), exclude)
-    if db.get("label") == label and not db.value("SELECT 1 FROM pending"):
+    fingerprint = (snapshot.label(db, deadline), exclude)
+    if db.get("label") == fingerprint and not db.value("SELECT 1 FROM pending"):
         return
     from foreknow.graph.refresh import changes  # a query that finds nothing new never loads it
 
     db.lock()
-    if (before := db.get("label")) != label:  # else another run got there first
+    if (before := db.get("label")) != fingerprint:  # else another run got there first
         db.put("label", None)
         if (changed := changes.catch_up(db, snapshot, exclude, deadline, progress)) is not None:
-            db.put("label", label)
-            is_small = before is not None and len(changed) <= _SMALL_STEP
+            db.put("label", fingerprint)
+            is_small = before is not None and len(changed) <= _MAX_STEP_FILES
             db.put("steps", [*(db.get("steps") or [])[-_STEPS_KEPT:], (before, changed)] if is_small else [])
     if db.value("SELECT 1 FROM pending"):
         from foreknow.graph.refresh import relink  # it loads the resolvers, which an edit of a document does not need

@@ -1,4 +1,4 @@
-"""Has the files that wait for it linked, on two cores if they are many, and stores their edges."""
+"""Links the pending files, on two cores if there are many, and stores their edges."""
 
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
@@ -14,24 +14,25 @@ from foreknow.graph.files.snapshots import Snapshot
 from foreknow.graph.languages import registry
 from foreknow.graph.refresh.update import unlink
 from foreknow.graph.resolve import manifests
-from foreknow.graph.resolve.linker import Linker, Rows, Waiting
+from foreknow.graph.resolve.linker import LinkedRows, Linker, PendingFile
 
-_MANY = 20
-_WORTH_WORKERS = 1000
-# One worker only: each works out the much-used definitions for itself, and holds them in memory.
+_MIN_FILES_FOR_PRELOAD = 20
+_MIN_FILES_FOR_WORKER = 1000
+# One worker only: each would resolve the widely used definitions again, and hold them in memory.
 _WORKERS_SHARE = 0.56  # this process also stores the rows
 _BATCH = 200
 
 
 def link_pending(db: Database, snapshot: Snapshot, deadline: Deadline, progress: Progress) -> None:
+    """Links every file in the `pending` table. At the deadline it raises, and the rest stay pending."""
     # `files` is the inner table, so that a short queue costs no scan.
     pending = db.rows(
         """SELECT path, id, content, problem, id IN (SELECT file FROM probes)
         FROM pending CROSS JOIN files ON id = file ORDER BY file"""
     )
-    is_most = len(pending) > _MANY and len(pending) * 10 > db.value("SELECT count(*) FROM files")
-    linked = _linked(db, snapshot, [row[:3] for row in pending], is_most, deadline)
-    with db.inserting("uses") as add_uses, db.inserting("links") as add_links, db.inserting("probes") as add_probes:
+    preload = len(pending) > _MIN_FILES_FOR_PRELOAD and len(pending) * 10 > db.value("SELECT count(*) FROM files")
+    linked = _link_files(db, snapshot, [row[:3] for row in pending], preload, deadline)
+    with db.inserting("uses") as add_uses, db.inserting("links") as add_links, db.inserting("probes") as add_keys:
         for done, (rows, (_, file, content, problem, was_linked)) in enumerate(zip(linked, pending, strict=True), 1):
             if was_linked:
                 unlink(db, file)
@@ -39,7 +40,7 @@ def link_pending(db: Database, snapshot: Snapshot, deadline: Deadline, progress:
                 db.write("DELETE FROM pending WHERE file = ?", file)
             add_uses(rows.uses)
             add_links(rows.links)
-            add_probes([(file, rows.probes)])
+            add_keys([(file, rows.lookup_keys)])
             if rows.failed:
                 db.write("UPDATE files SET problem = ? WHERE id = ?", problems.UNLINKED, file)
             elif problem == problems.UNLINKED:
@@ -48,18 +49,18 @@ def link_pending(db: Database, snapshot: Snapshot, deadline: Deadline, progress:
             progress("Linking files", done, len(pending))
 
 
-def _linked(
-    db: Database, snapshot: Snapshot, files: Sequence[Waiting], is_most: bool, deadline: Deadline
-) -> Iterator[Rows]:
+def _link_files(
+    db: Database, snapshot: Snapshot, files: Sequence[PendingFile], preload: bool, deadline: Deadline
+) -> Iterator[LinkedRows]:
     done = 0
     # Under a deadline, the batches in flight would overrun it.
-    if is_most and len(files) >= _WORTH_WORKERS and deadline.remaining() is None and process.forks_pay():
+    if preload and len(files) >= _MIN_FILES_FOR_WORKER and deadline.remaining() is None and process.forks_pay():
         with suppress(ProcessError):  # what a dead worker leaves is linked here
-            for rows in _with_a_worker(db, snapshot, files):
+            for rows in _link_with_worker(db, snapshot, files):
                 done += 1
                 yield rows
     if done < len(files):
-        linker = Linker(db, snapshot, registry.resolver, CONVENTIONS, preload=is_most)
+        linker = Linker(db, snapshot, registry.resolver, CONVENTIONS, preload=preload)
         for number in range(done, len(files)):
             if number:
                 deadline.check(f"linking files ({number} of {len(files)})")
@@ -67,21 +68,21 @@ def _linked(
         linker.close()
 
 
-def _with_a_worker(db: Database, snapshot: Snapshot, files: Sequence[Waiting]) -> Iterator[Rows]:
-    """Both read a copy in memory, since a connection to a file must not cross a fork."""
+def _link_with_worker(db: Database, snapshot: Snapshot, files: Sequence[PendingFile]) -> Iterator[LinkedRows]:
+    """Splits each batch with a forked worker. Both read a copy in memory: a file connection must not cross a fork."""
     with db.copy() as copy:
         if copy is None:
             return
         linker = Linker(copy, snapshot, registry.resolver, CONVENTIONS, preload=True)
 
-        def work(batch: Sequence[Waiting]) -> tuple[list[Rows], manifests.Texts]:
+        def link_batch(batch: Sequence[PendingFile]) -> tuple[list[LinkedRows], manifests.Texts]:
             return list(map(linker.rows, batch)), linker.take_manifests()
 
         batches = [files[start : start + _BATCH] for start in range(0, len(files), _BATCH)]
         cut = int(_BATCH * _WORKERS_SHARE)
-        theirs = process.spread(work, (batch[:cut] for batch in batches), 1)
-        for batch, first_part in zip(batches, theirs, strict=True):
-            for rows, texts in (first_part, work(batch[cut:])):
-                manifests.adopt(db, texts)
+        from_worker = process.spread(link_batch, (batch[:cut] for batch in batches), 1)
+        for batch, first_part in zip(batches, from_worker, strict=True):
+            for rows, texts in (first_part, link_batch(batch[cut:])):
+                manifests.store_texts(db, texts)
                 yield from rows
         linker.close()

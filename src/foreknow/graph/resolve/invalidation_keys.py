@@ -1,4 +1,7 @@
-"""Checksums of the questions that linking a file asked, and which of them a change may answer differently."""
+"""Invalidation keys: checksums of the lookups made while linking a file, and of those that a change may affect.
+
+A file is linked again when a change yields one of the keys that its last linking recorded.
+"""
 
 from collections.abc import Iterable, Iterator
 from zlib import crc32
@@ -10,32 +13,43 @@ from foreknow.graph.resolve.outline import Outline
 SHIFT = 2  # numbers of 30 bits are the quickest to store, load and hash
 
 
-def probe(kind: str, subject: str) -> int:
-    """Two questions with one checksum only cost a needless relink."""
+def lookup_key(kind: str, subject: str) -> int:
+    """The key of one lookup. A collision only costs a needless relink."""
     return crc32(f"{kind}\0{subject}".encode("utf-8", "surrogatepass")) >> SHIFT
 
 
-def begun(kind: str, prefix: str) -> int:
-    """The checksum so far, for many subjects that start alike."""
+def partial_key(kind: str, prefix: str) -> int:
+    """The unfinished checksum of a lookup, to be continued for many subjects with the same prefix."""
     return crc32(f"{kind}\0{prefix}".encode("utf-8", "surrogatepass"))
 
 
-def of_name(name: str) -> int:
-    return probe("called", "*." + name.rpartition(".")[2] if name.startswith("*.") else name)
+def basename_key(name: str) -> int:
+    """The key of a search by base name. A `*.ext` search is keyed by its last extension."""
+    return lookup_key("called", "*." + name.rpartition(".")[2] if name.startswith("*.") else name)
 
 
-def of_edit(path: str, old: Outline, new: Outline) -> Iterator[int]:
-    for name, _ in old.meanings() ^ new.meanings():
-        yield probe(path, name)
+def keys_for_edit(path: str, old: Outline, new: Outline) -> Iterator[int]:
+    """The keys that an edit of a file invalidates."""
+    for name, _ in old.interface() ^ new.interface():
+        yield lookup_key(path, name)
     for qualname in old.definitions.keys() ^ new.definitions.keys():
-        yield probe("named", simple_name(qualname))
+        yield lookup_key("named", simple_name(qualname))
     if old.package != new.package:
-        yield from (probe("package", old.package), probe("package", new.package))
+        yield from (lookup_key("package", old.package), lookup_key("package", new.package))
 
 
-def of_listing(path: str, folders: Iterable[str]) -> Iterator[int]:
-    """For a file that comes or goes, and the folders that do so with it."""
-    yield from (probe("exists", path), probe("text", path), probe("children", paths.folder(path)), probe("package", ""))
-    yield from (of_name(paths.basename(path)), of_name(f"*.{path}"))
+def keys_for_added_or_removed(path: str, folders: Iterable[str]) -> Iterator[int]:
+    """The keys that adding or removing a file invalidates. `folders` are those added or removed with it."""
+    yield from (
+        lookup_key("exists", path),
+        lookup_key("text", path),
+        lookup_key("children", paths.folder(path)),
+        lookup_key("package", ""),
+    )
+    yield from (basename_key(paths.basename(path)), basename_key(f"*.{path}"))
     for folder in folders:
-        yield from (probe("folder", folder), probe("folders in", paths.folder(folder)), of_name(paths.basename(folder)))
+        yield from (
+            lookup_key("folder", folder),
+            lookup_key("folders in", paths.folder(folder)),
+            basename_key(paths.basename(folder)),
+        )

@@ -9,20 +9,23 @@ from foreknow.graph.resolve.resolver import Resolver
 from foreknow.graph.resolve.workspace import Target
 from foreknow.graph.schema import KINDS
 
-# Negated places in `KINDS`, so that the least of a target's uses is the first of its strongest kind.
+# Negated indexes into `KINDS`, so that `min` of a target's uses is the first use of the strongest kind.
 _IMPORT, _REFERENCE, _CALL, _INHERIT, _OVERRIDE = range(0, -len(KINDS), -1)
 
 _Use = tuple[int, int, tuple[str, ...]]  # its kind, its line, and the definitions that hold it
 
 
-class Linked(NamedTuple):
+class FileEdges(NamedTuple):
+    """The edges that leave one file."""
+
     uses: defaultdict[Target, list[_Use]]
     guesses: defaultdict[str, list[_Use]]  # by the member's name
     imported: set[str]
 
 
-def link(resolver: Resolver, path: str, references: Iterable[Reference]) -> Linked:
-    uses, guesses, _ = linked = Linked(defaultdict(list), defaultdict(list), set())
+def link(resolver: Resolver, path: str, references: Iterable[Reference]) -> FileEdges:
+    """Resolves a file's imports, references, bases and overrides. Call `Workspace.begin` first."""
+    uses, guesses, _ = linked = FileEdges(defaultdict(list), defaultdict(list), set())
 
     def add(targets: Iterable[Target], use: _Use) -> None:
         for target in targets:
@@ -39,7 +42,7 @@ def link(resolver: Resolver, path: str, references: Iterable[Reference]) -> Link
         if entry.spec:
             add_imported(resolver.imported_files(path, entry), entry.line)
         if entry.alias:
-            # A second name for something of this file is a use. An import alone runs none of what it names.
+            # An alias of something in this file owns its use. An import has no owner, since it runs nothing it names.
             add(resolver.bound(path, entry), (_IMPORT, entry.line, () if entry.spec else (entry.alias,)))
     add(resolver.implied(path), (_REFERENCE, 0, ("",)))
     for convention in resolver.conventions:
@@ -64,8 +67,8 @@ def link(resolver: Resolver, path: str, references: Iterable[Reference]) -> Link
     return linked
 
 
-def edge(uses: list[_Use]) -> tuple[int, int, str]:
-    """The kind, line and owners that are stored for all of a file's uses of one target."""
+def merge_uses(uses: list[_Use]) -> tuple[int, int, str]:
+    """Merges a file's uses of one target into the kind, line and owners of one stored edge."""
     kind, line, owners = uses[0] if len(uses) == 1 else min(uses)
     if len(uses) == len(owners) == 1:
         return -kind, line, owners[0] + "\n"

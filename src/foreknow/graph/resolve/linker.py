@@ -1,4 +1,4 @@
-"""Gives the rows that hold each file's edges. The answer does not depend on which files were linked before."""
+"""Links files into the table rows of their edges. The result does not depend on the order of the files."""
 
 import re
 from collections.abc import Callable, Sequence
@@ -10,26 +10,28 @@ from foreknow.graph.files.file_types import language_of
 from foreknow.graph.files.snapshots import Snapshot
 from foreknow.graph.resolve import manifests
 from foreknow.graph.resolve.convention import Convention
-from foreknow.graph.resolve.link import Linked, edge, link
+from foreknow.graph.resolve.link import FileEdges, link, merge_uses
 from foreknow.graph.resolve.listing import Listing
 from foreknow.graph.resolve.resolver import Resolver
 from foreknow.graph.resolve.workspace import Workspace
 from foreknow.graph.schema import loaded_path
 
-Waiting = tuple[bytes, int, int]  # a file's stored path, its id, and the id of its content
+PendingFile = tuple[bytes, int, int]  # a file's stored path, its id, and the id of its content
 _Row = tuple[object, ...]
 
-# What a resolver's own mistake raises. Faults of the cache, of git and of the deadline are not among them.
-_MISTAKES = (
+# What a bug in a resolver raises. Faults of the cache, of git and of the deadline are not among them.
+_RESOLVER_BUGS = (
     *(ArithmeticError, AssertionError, AttributeError, LookupError, NameError, RuntimeError),
     *(StopIteration, SyntaxError, TypeError, ValueError, re.error),
 )
 
 
-class Rows(NamedTuple):
+class LinkedRows(NamedTuple):
+    """What is stored for one linked file."""
+
     uses: list[_Row]
     links: list[_Row]
-    probes: bytes
+    lookup_keys: bytes  # the packed invalidation keys
     failed: bool
 
 
@@ -54,8 +56,9 @@ class Linker:
         self._workspace = Workspace(db, self._listing, self._manifest, self._resolver)
         self._manifests: set[int] = set()
 
-    def rows(self, waiting: Waiting) -> Rows:
-        stored, file, content = waiting
+    def rows(self, pending: PendingFile) -> LinkedRows:
+        """Links one file. If its resolver has a bug, the result has no edges and is marked as failed."""
+        stored, file, content = pending
         path = loaded_path(stored)
         references = unpack(self._db.value("SELECT refs FROM contents WHERE id = ?", content))
         self._workspace.begin(path)
@@ -63,15 +66,15 @@ class Linker:
             language = language_of(path)
             assert language is not None
             linked = link(self._resolver(language), path, references)
-        except _MISTAKES as error:
+        except _RESOLVER_BUGS as error:
             problems.show(error)
-            return Rows([], [], pack(self._workspace.asked()), True)
-        return Rows(*self._edges(file, linked), pack(self._workspace.asked()), False)
+            return LinkedRows([], [], pack(self._workspace.recorded_keys()), True)
+        return LinkedRows(*self._edge_rows(file, linked), pack(self._workspace.recorded_keys()), False)
 
     def take_manifests(self) -> manifests.Texts:
-        """Those that were read since the last call."""
+        """The manifest texts that were read since the last call."""
         read, self._manifests = self._manifests, set()
-        return manifests.kept_of(self._db, read)
+        return manifests.cached_texts(self._db, read)
 
     def close(self) -> None:
         self._workspace.close()
@@ -86,15 +89,15 @@ class Linker:
         self._manifests.add(content)
         return manifests.text(self._db, self._snapshot, path, content)
 
-    def _edges(self, file: int, linked: Linked) -> tuple[list[_Row], list[_Row]]:
-        uses: list[_Row] = [(file, 0, name, *edge(made)) for name, made in linked.guesses.items()]
-        names: dict[int, int] = {}
-        listed = self._listing.file
-        for (path, name), made in linked.uses.items():
-            if found := listed(path):  # a namespace is no file
-                target = found[0]
-                uses.append((file, target, name, *edge(made)))
+    def _edge_rows(self, file: int, linked: FileEdges) -> tuple[list[_Row], list[_Row]]:
+        uses: list[_Row] = [(file, 0, name, *merge_uses(occurrences)) for name, occurrences in linked.guesses.items()]
+        name_counts: dict[int, int] = {}
+        ids_of = self._listing.file
+        for (path, name), occurrences in linked.uses.items():
+            if ids := ids_of(path):  # a namespace is no file
+                target = ids[0]
+                uses.append((file, target, name, *merge_uses(occurrences)))
                 if target != file:
-                    names[target] = names.get(target, 0) + (name != "")
-        imported = {found[0] for path in linked.imported if (found := listed(path))}
-        return uses, [(file, target, int(target in imported), count) for target, count in names.items()]
+                    name_counts[target] = name_counts.get(target, 0) + (name != "")
+        imported = {ids[0] for path in linked.imported if (ids := ids_of(path))}
+        return uses, [(file, target, int(target in imported), count) for target, count in name_counts.items()]

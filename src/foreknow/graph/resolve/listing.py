@@ -1,4 +1,4 @@
-"""The files, folders and names in the atlas, looked up one by one, so that a small refresh never loads them all."""
+"""Looks up the graph's files, folders and names on demand, so that a small refresh never loads them all."""
 
 from collections.abc import Iterable, Iterator
 
@@ -8,7 +8,7 @@ from foreknow.graph.schema import loaded_path, stored_path
 
 
 class Listing:
-    """Good for as long as no file changes."""
+    """Cached lookups. Make a new one when any file changes."""
 
     def __init__(self, db: Database) -> None:
         self._db = db
@@ -20,7 +20,7 @@ class Listing:
         self._lists: dict[tuple[str, str], list[str]] = {}
 
     def load(self) -> None:
-        """Looks up at once what the linking of many files would ask for."""
+        """Loads everything at once, which is quicker when many files are linked."""
         self._files = {loaded_path(row[0]): row[1:] for row in self._db.rows("SELECT path, id, content FROM files")}
         self._defined = dict(self._db.rows("SELECT name, count(*) FROM symbols GROUP BY name"))
         self._folders = set(map(loaded_path, self._db.column("SELECT path FROM folders")))
@@ -29,6 +29,7 @@ class Listing:
         self._is_loaded = True
 
     def times_defined(self, name: str) -> int:
+        """How many definitions have this unqualified name."""
         if not self._is_loaded and name not in self._defined:
             self._defined[name] = self._db.value("SELECT count(*) FROM symbols WHERE name = ?", name)
         return self._defined.get(name, 0)
@@ -53,6 +54,7 @@ class Listing:
         return self._paths(sql, f"{folder}/" if folder else "")
 
     def called(self, name: str) -> list[str]:
+        """The files and folders with this base name, or for `*.ext` the files with that extension."""
         if name.startswith("*."):
             return self._paths("SELECT path FROM files WHERE substr(path, -length(?1)) = ?1", name[1:])
         if self._is_loaded:
@@ -68,7 +70,7 @@ class Listing:
 
 
 def add_folders(db: Database, path: str) -> Iterator[str]:
-    """Yields the folders that a new file brings with it."""
+    """Stores the folders that a new file adds, and yields them."""
     for folder in paths.ancestors(path)[:-1]:
         if db.value("SELECT 1 FROM folders WHERE path = ?", stored_path(folder)):
             return
@@ -77,13 +79,13 @@ def add_folders(db: Database, path: str) -> Iterator[str]:
 
 
 def add_all_folders(db: Database, files: Iterable[str]) -> None:
-    """For the files of an atlas that had none."""
+    """Stores the folders of these files, in a graph that has none yet."""
     with db.inserting("folders") as add:
         add((stored_path(folder), stored_path(paths.basename(folder))) for folder in sorted(paths.folders_of(files)))
 
 
 def remove_folders(db: Database, path: str) -> Iterator[str]:
-    """Yields the folders that went with their last file."""
+    """Deletes the folders that a removed file leaves empty, and yields them."""
     for folder in paths.ancestors(path)[:-1]:
         stored = stored_path(folder)
         if db.value("SELECT 1 FROM files WHERE path > ? AND path < ?", stored + b"/", stored + b"0"):  # 0 follows /

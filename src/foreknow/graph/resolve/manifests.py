@@ -1,4 +1,4 @@
-"""The text of the files that resolvers read, such as package.json. It is kept, since a commit's takes a run of git."""
+"""Caches the text of files that resolvers read, such as package.json, since reading one from a commit runs git."""
 
 import re
 from collections.abc import Iterable, Mapping
@@ -19,42 +19,45 @@ _VERSION = (
 
 
 def text(db: Database, snapshot: Snapshot, path: str, content: int) -> str:
-    """With every version number as 0.0.0, and every secret as 0."""
-    kept: str | None = _kept(db, content)
-    if kept is None:
-        listed = db.value("SELECT key FROM contents WHERE id = ?", content).partition(".")[0]
-        [(blob, data)] = snapshot.read([(path, listed)])
-        kept = re.sub(_VERSION, "0.0.0", textfile.decode(data) or "") if data and len(data) <= MAX_BYTES else ""
-        kept = masked_manifest(path, kept)
-        db.write("REPLACE INTO manifests VALUES (?, ?)", content, kept if blob == listed else None)
-    return kept
+    """A manifest's text, with every version number as 0.0.0 and every secret as 0."""
+    cached: str | None = _cached_text(db, content)
+    if cached is None:
+        listed_blob = db.value("SELECT key FROM contents WHERE id = ?", content).partition(".")[0]
+        [(blob, data)] = snapshot.read([(path, listed_blob)])
+        cached = re.sub(_VERSION, "0.0.0", textfile.decode(data) or "") if data and len(data) <= MAX_BYTES else ""
+        cached = masked_manifest(path, cached)
+        db.write("REPLACE INTO manifests VALUES (?, ?)", content, cached if blob == listed_blob else None)
+    return cached
 
 
-def kept_of(db: Database, contents: Iterable[int]) -> Texts:
-    return [(content, _kept(db, content)) for content in contents]
+def cached_texts(db: Database, contents: Iterable[int]) -> Texts:
+    """The cached text of each content, for `store_texts`."""
+    return [(content, _cached_text(db, content)) for content in contents]
 
 
-def adopt(db: Database, texts: Texts) -> None:
-    """Takes over what a worker read. If a file changed between two workers' reads, its text counts as unknown."""
+def store_texts(db: Database, texts: Texts) -> None:
+    """Stores the texts that a worker read. If a file changed between two workers' reads, its text counts as unknown."""
     sql = "INSERT INTO manifests VALUES (?1, ?2) ON CONFLICT (content) DO UPDATE SET text = NULL WHERE text IS NOT ?2"
     db.write_many(sql, texts)
 
 
 def read_edited(db: Database, snapshot: Snapshot, keys: Mapping[str, str]) -> None:
-    """Reads the next content of each known manifest, for `may_differ`."""
+    """Caches the new content of each known manifest that changed, for `may_differ`."""
     for path in map(loaded_path, db.column("SELECT path FROM manifests CROSS JOIN files USING (content)")):
         if path in keys:
             text(db, snapshot, path, db.value("SELECT id FROM contents WHERE key = ?", keys[path]))
 
 
 def may_differ(db: Database, old: int, key: str) -> bool:
-    """Whether a resolver read the old content, and may read something else in the new."""
+    """Whether a resolver read the old content, and the new content's text may be different."""
     rows = db.rows("SELECT text FROM manifests WHERE content = ?", old)
     if not rows:
         return False
-    return rows[0][0] is None or bool(rows[0][0] != _kept(db, db.value("SELECT id FROM contents WHERE key = ?", key)))
+    return rows[0][0] is None or bool(
+        rows[0][0] != _cached_text(db, db.value("SELECT id FROM contents WHERE key = ?", key))
+    )
 
 
-def _kept(db: Database, content: int) -> str | None:
+def _cached_text(db: Database, content: int) -> str | None:
     kept: str | None = db.value("SELECT text FROM manifests WHERE content = ?", content)
     return kept

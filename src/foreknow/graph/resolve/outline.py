@@ -1,4 +1,4 @@
-"""The part of a file's facts that other files resolve against."""
+"""A file's outline: its package, definitions and imports, which are the facts that other files resolve against."""
 
 from collections.abc import Iterable
 from functools import partial
@@ -15,7 +15,7 @@ _TYPES = CONTAINERS - {"extension"}
 class Outline:
     def __init__(self, package: str = "", definitions: Iterable[Any] = (), imports: Iterable[Any] = ()) -> None:
         self.package = package
-        self.probes: dict[str, int] = {}  # of the names that were asked for
+        self.lookup_keys: dict[str, int] = {}  # the invalidation key of each name that was looked up
         self.imports: list[Import] = list(map(_AS_IMPORT, imports))
         self.definitions: dict[str, Definition] = {}
         for row in definitions:
@@ -25,16 +25,20 @@ class Outline:
         for entry in self.imports:
             self.bindings.setdefault("*" if entry.name == "*" else entry.alias, []).append(entry)
 
-    def meanings(self) -> set[tuple[str, object]]:
-        """What each name means to other files. Lines are left out, so that moving code relinks nothing else."""
-        found: set[tuple[str, object]] = {
+    def interface(self) -> set[tuple[str, object]]:
+        """Each name, with what other files can see of it. Lines are left out, so moving code relinks no other file."""
+        meanings: set[tuple[str, object]] = {
             (name, (entry.kind, entry.type, entry.bases, entry.signature)) for name, entry in self.definitions.items()
         }
-        found.update((name, _unplaced(entries)) for name, entries in self.bindings.items())
-        return found | {(PACKAGE, self.package), (IMPORTS, _unplaced(self.imports)), (NAMES, tuple(self.definitions))}
+        meanings.update((name, _without_lines(entries)) for name, entries in self.bindings.items())
+        return meanings | {
+            (PACKAGE, self.package),
+            (IMPORTS, _without_lines(self.imports)),
+            (NAMES, tuple(self.definitions)),
+        }
 
 
-# Stand where a name would, for questions about the file as a whole.
+# Pseudo-names, for lookups about the file as a whole.
 PACKAGE = " package"
 IMPORTS = " imports"
 NAMES = " names"
@@ -46,11 +50,11 @@ def load_outline(db: Database, content: int) -> Outline:
 
 
 def _merged(first: Definition, later: Definition) -> Definition:
-    """Overloads, a declaration and its body, or a type and its extension."""
+    """One definition for two with the same name: overloads, a declaration and its body, or a type and its extension."""
     is_weaker = first.kind == "extension" or (first.kind not in CONTAINERS and later.kind in _TYPES)
     main = later if is_weaker else first
     return main._replace(type=first.type or later.type, bases=tuple(dict.fromkeys(first.bases + later.bases)))
 
 
-def _unplaced(imports: list[Import]) -> tuple[Import, ...]:
+def _without_lines(imports: list[Import]) -> tuple[Import, ...]:
     return tuple(entry._replace(line=0) for entry in imports)

@@ -1,6 +1,6 @@
-"""Follows a chain of names to definitions. Each language subclasses `Resolver` and says how it finds modules.
+"""Resolves chains of names to definitions. Each language subclasses `Resolver` and says how it finds modules.
 
-A result may also hold the re-exports that it passed through, as (path, alias), since its users depend on those too.
+A result may also include the re-exports that it passed through, as (path, alias), since users depend on those too.
 """
 
 from collections.abc import Hashable, Iterable, Iterator
@@ -23,6 +23,8 @@ from foreknow.graph.resolve.workspace import Target, Targets, Workspace
 
 
 class Step(NamedTuple):
+    """One name of a chain, and what it refers to."""
+
     name: str
     called: bool
     targets: Targets  # empty where the receiver's type is unknown, so that only a guess can be made
@@ -30,7 +32,7 @@ class Step(NamedTuple):
 
 class Ancestry(NamedTuple):
     family: Targets  # a lineage, without the re-exports that it passed through
-    is_all_ours: bool
+    has_no_library_base: bool
 
 
 _NO_ANCESTRY = Ancestry((), True)
@@ -38,36 +40,38 @@ _NEW = tuple.__new__  # spares a Python call for each step
 
 
 class Resolver:
+    """Name resolution for one language. The module `workspace` has the rules for lookups and caching."""
+
     open_types = False  # whether other files can add members to a type (Go methods, Rust impls, extensions)
     conventions: tuple[Convention, ...] = ()  # those that apply to this language; the linker sets them
 
     def __init__(self, workspace: Workspace) -> None:
         self.ws = workspace
 
-    # What a language says for itself.
+    # The methods that a language overrides.
 
     def locate(self, path: str, entry: Import) -> Targets:
-        """The files or namespaces that an import's `spec` names; nothing for a library."""
+        """The files or namespaces that an import's `spec` names; empty for a library."""
         raise NotImplementedError
 
     def imported_files(self, path: str, entry: Import) -> Iterable[str]:
-        """The direct import edges, before re-exports are followed."""
+        """The files that an import depends on directly, before re-exports are followed."""
         return (file for file, _ in self.located(path, entry) if file)
 
     def opened_files(self, path: str, entry: Import, used: set[str]) -> Iterable[str]:
-        """The direct import edges of a whole namespace, given the files that `path` turned out to use."""
+        """For an import of a whole namespace, the files that count as imported, given those that `path` uses."""
         return ()
 
     def ambient(self, path: str, name: str) -> Targets:
-        """What a name means in a file that neither defines nor imports it, as within a Go package."""
+        """What a name refers to in a file that neither defines nor imports it, as within a Go package."""
         return ()
 
     def in_namespace(self, namespace: str, name: str) -> Targets:
-        """A member of a namespace that `locate` or `ambient` gave."""
+        """A member of a namespace that `locate` or `ambient` returned."""
         return ()
 
     def in_module(self, path: str, name: str) -> Targets:
-        """What other files get when they take a name from this one."""
+        """What other files get when they import a name from this one."""
         return self.declared(path, name) or self.from_wildcards(path, name)
 
     def passes_on(self, entry: Import) -> bool:
@@ -99,7 +103,7 @@ class Resolver:
             and owner in self.value_of(path, "", tuple(container_of(qualname).split(".")))
         )
 
-    # What all languages share.
+    # The resolution that all languages share.
 
     def steps(self, path: str, context: str, chain: Chain) -> list[Step]:
         """What each name of a chain refers to. Names that belong to a library are left out."""
@@ -110,16 +114,20 @@ class Resolver:
         return self._follow(path, context, chain)[1] or ()
 
     def first(self, path: str, context: str, name: str) -> Targets:
-        """What the first name of a chain refers to."""
+        """What the first name of a chain refers to. `context` is the container whose members are in scope."""
         if name[0] == HERE:
-            own = self.ws.definition(path, name[1:])
-            extended = self.value_of(path, "", tuple(name[1:].split("."))) if not own or own.kind == "extension" else ()
-            return (*extended, (path, name[1:])) if own else extended
+            definition = self.ws.definition(path, name[1:])
+            extended = (
+                self.value_of(path, "", tuple(name[1:].split(".")))
+                if not definition or definition.kind == "extension"
+                else ()
+            )
+            return (*extended, (path, name[1:])) if definition else extended
         if name[0] == SUPER:
             return self.bases((path, name[1:]))
         while context:
-            if found := self.members(self.first(path, "", HERE + context), name):
-                return found
+            if members := self.members(self.first(path, "", HERE + context), name):
+                return members
             context = container_of(context)
         return self.ws.remember(("top", path, name), lambda: self.top_level(path, name), ())
 
@@ -128,54 +136,58 @@ class Resolver:
         return unique(target for convention in self.conventions for target in convention.injected(self.ws, path, name))
 
     def top_level(self, path: str, name: str) -> Targets:
-        if found := self.declared(path, name):
-            return found
+        """What a name refers to at a file's top level: its own, then from wildcard imports, then ambient."""
+        if declared := self.declared(path, name):
+            return declared
         return self.from_wildcards(path, name, own=True) or self.ambient(path, name)
 
     def declared(self, path: str, name: str) -> Targets:
         """What a file itself defines or imports under a name."""
-        own = self.ws.definition(path, name)
+        definition = self.ws.definition(path, name)
         entries = self.ws.bindings(path, name)
-        if not entries and (own is None or own.kind == "extension"):
+        if not entries and (definition is None or definition.kind == "extension"):
             return ()
         return unique([(path, name), *(target for entry in entries for target in self.bound(path, entry))])
 
     def bound(self, path: str, entry: Import) -> Targets:
-        """What an import's alias stands for."""
+        """What the name that an import binds refers to."""
         if not entry.spec:
             return () if entry.name == entry.alias else self.value_of(path, "", tuple(entry.name.split(".")))
         modules = self.located(path, entry)
         return self.members(modules, entry.name) if entry.name not in ("", "*") else modules
 
     def located(self, path: str, entry: Import) -> Targets:
+        """The cached result of `locate`."""
         key = ("located", path, entry.spec, entry.name, entry.kind)
         return self.ws.remember(key, lambda: self.locate(path, entry), ()) if entry.spec else ()
 
     def from_wildcards(self, path: str, name: str, own: bool = False) -> Targets:
-        """With `own`, as the file itself sees it; without, as its importers do."""
-        opened: Targets = self.ws.remember(("opened", path, own), lambda: tuple(self._opened(path, own)), ())
-        for module in opened:
+        """What wildcard imports bring in under a name: with `own` for the file itself, else for its importers."""
+        modules: Targets = self.ws.remember(("opened", path, own), lambda: tuple(self._wildcard_modules(path, own)), ())
+        for module in modules:
             file, inner = module
             resolver = self.ws.resolver(file) if file and not inner else None
-            if found := resolver.declared(file, name) if resolver else self.member(module, name):
-                return found
+            if targets := resolver.declared(file, name) if resolver else self.member(module, name):
+                return targets
         return ()
 
     def members(self, owners: Targets, name: str) -> Targets:
+        """The members with this name of any of the owners."""
         if len(owners) == 1:
             return self.member(owners[0], name)
-        found: Targets = ()
+        targets: Targets = ()
         for owner in owners:
-            found += self.member(owner, name)
-        return unique(found) if len(found) > 1 else found
+            targets += self.member(owner, name)
+        return unique(targets) if len(targets) > 1 else targets
 
     def member(self, owner: Target, name: str) -> Targets:
+        """A member of a namespace, a module or a definition, looked up by the resolver of the owner's language."""
         path, qualname = owner
         if not path:
             return self.ws.remember((self, qualname, name), lambda: self.in_namespace(qualname, name), ())
-        return self.ws.remember(("member", path, qualname, name), lambda: self._look_in(owner, name), ())
+        return self.ws.remember(("member", path, qualname, name), lambda: self._find_member(owner, name), ())
 
-    def _look_in(self, owner: Target, name: str) -> Targets:
+    def _find_member(self, owner: Target, name: str) -> Targets:
         resolver = self.ws.resolver(owner[0])
         if resolver is None:
             return ()
@@ -186,22 +198,23 @@ class Resolver:
         family = self._ancestry(owner).family
         if self.open_types or type(self).added_members is not Resolver.added_members:
             for entry in family:
-                if found := self.ws.first_member((entry,), name) or self.added_members(entry, name):
-                    return found
-        elif found := self.ws.first_member(family, name):
-            return found
-        return self.members(held, name) if (held := self.type_of(owner)) else ()
+                if targets := self.ws.first_member((entry,), name) or self.added_members(entry, name):
+                    return targets
+        elif targets := self.ws.first_member(family, name):
+            return targets
+        return self.members(types, name) if (types := self.type_of(owner)) else ()
 
     def type_of(self, target: Target) -> Targets | None:
-        """What a definition holds or returns: nothing for a type of a library, None if it is not known."""
+        """The type that a definition holds or returns: empty for a library's type, None if it is unknown."""
         path, qualname = target
         definition = self.ws.definition(path, qualname)
         if definition is None or not definition.type:
             return None
-        held = definition.type
-        return self.ws.remember(("type", target), lambda: self._beside(target, held), None)
+        chain = definition.type
+        return self.ws.remember(("type", target), lambda: self._beside(target, chain), None)
 
     def bases(self, target: Target) -> Targets:
+        """The direct base types of a definition."""
         definition = self.ws.definition(*target)
         if definition is None or not definition.bases:
             return ()
@@ -216,50 +229,51 @@ class Resolver:
         """A definition, then its bases, nearest first."""
         return self._with_bases([target])
 
-    def _is_all_ours(self, target: Target) -> bool:
+    def _has_no_library_base(self, target: Target) -> bool:
         """Whether no class in a lineage has its bases in a library."""
         if type(self).lineage is Resolver.lineage:
-            return self._ancestry(target).is_all_ours
-        return all(map(self._extends_ours, self.lineage(target)))
+            return self._ancestry(target).has_no_library_base
+        return all(map(self._extends_repository, self.lineage(target)))
 
-    def _with_bases(self, line: list[Target]) -> list[Target]:
-        for current in line:
+    def _with_bases(self, lineage: list[Target]) -> list[Target]:
+        for current in lineage:
             resolver = self.ws.resolver(current[0]) if current[1] else None
             for base in resolver.bases(current) if resolver else ():
-                line += [] if base in line else [base]
-        return [entry for entry in line if entry[0] and entry[1]]
+                lineage += [] if base in lineage else [base]
+        return [entry for entry in lineage if entry[0] and entry[1]]
 
     def _ancestry(self, owner: Target) -> Ancestry:
-        """Most classes have the same bases as many others, so these are walked once for all of them."""
+        """The cached lineage of a definition. Many classes have the same bases, which are walked once for all."""
 
-        def look() -> Ancestry:
+        def compute() -> Ancestry:
             parents = self._definitions_among(self.bases(owner))
-            above, all_ours = self.ws.remember(("above", parents), lambda: walk(parents), _NO_ANCESTRY)
+            above, no_library_base = self.ws.remember(("above", parents), lambda: walk_bases(parents), _NO_ANCESTRY)
             family = unique((owner, *above)) if owner in above else (owner, *above)
-            return Ancestry(family, all_ours and self._extends_ours(owner))
+            return Ancestry(family, no_library_base and self._extends_repository(owner))
 
-        def walk(parents: Targets) -> Ancestry:
+        def walk_bases(parents: Targets) -> Ancestry:
             above = self._definitions_among(self._with_bases(list(parents)))
-            return Ancestry(above, all(map(self._extends_ours, above)))
+            return Ancestry(above, all(map(self._extends_repository, above)))
 
-        return self.ws.remember(("ancestry", owner), look, None) or Ancestry((owner,), True)
+        return self.ws.remember(("ancestry", owner), compute, None) or Ancestry((owner,), True)
 
     def _definitions_among(self, targets: Iterable[Target]) -> Targets:
         return tuple([target for target in targets if target[0] and self.ws.definition(*target)])
 
-    def _extends_ours(self, target: Target) -> bool:
-        own = self.ws.definition(*target)
-        return not own or not own.bases or self._is_ours(self.bases(target))
+    def _extends_repository(self, target: Target) -> bool:
+        """Whether a definition has no bases, or has one in this repository."""
+        definition = self.ws.definition(*target)
+        return not definition or not definition.bases or self._is_in_repository(self.bases(target))
 
     def _beside(self, target: Target, chain: Chain) -> Targets | None:
-        """Resolves a chain that is part of a definition. In `class A(A)`, the second A is another."""
+        """Resolves a definition's base or type. In `class A(A)`, the base is a different A."""
         path, qualname = target
         context = container_of(qualname)
         if chain[0] == simple_name(qualname):
             context = container_of(context)
         return self._follow(path, context, chain, target)[1]
 
-    def _opened(self, path: str, own: bool) -> Iterator[Target]:
+    def _wildcard_modules(self, path: str, own: bool) -> Iterator[Target]:
         """The modules whose names wildcard imports bring into a file, nearest first."""
         files, seen = [path], {(path, "")}
         for file in files:
@@ -274,28 +288,31 @@ class Resolver:
                         yield module
 
     def _follow(
-        self, path: str, context: str, chain: Chain, but: Target | None = None, wants_value: bool = True
+        self, path: str, context: str, chain: Chain, excluded: Target | None = None, wants_value: bool = True
     ) -> tuple[list[Step], Targets | None]:
-        """The current value is a tuple of targets, empty for something of a library, or None for an unknown."""
+        """The resolved names of a chain, and its value.
+
+        The value is a tuple of targets, which is empty for something of a library, or None if it is unknown.
+        """
         steps = []
         current: Targets | None = None
-        known, last = self.ws.known_here(self), len(chain) - 1
-        at = -1
+        cache, last = self.ws.known_here(self), len(chain) - 1
+        index = -1
         for name in chain:
-            at += 1
+            index += 1
             if name == CALL:
-                if at == last and not wants_value:
+                if index == last and not wants_value:
                     break
-                # A library's function may return anything, but its class makes an object of its own.
-                if current is not None and not chain[at - 1][:1].isupper() and not self._is_ours(current):
+                # A library's function may return anything, but calling a library's class gives a library's object.
+                if current is not None and not chain[index - 1][:1].isupper() and not self._is_in_repository(current):
                     current = None
                 continue
-            called = at < last and chain[at + 1] == CALL
-            if at == 0:
-                if name != UNKNOWN and (current := known.get((path, context, name))) is None:
-                    current = known[path, context, name] = self.first(path, context, name)
-                if but and current:
-                    current = tuple(target for target in current if target != but)
+            called = index < last and chain[index + 1] == CALL
+            if index == 0:
+                if name != UNKNOWN and (current := cache.get((path, context, name))) is None:
+                    current = cache[path, context, name] = self.first(path, context, name)
+                if excluded and current:
+                    current = tuple(target for target in current if target != excluded)
                 if current and (called or name[0] not in (HERE, SUPER)):
                     steps.append(_NEW(Step, (name, called, current)))
                 elif not current and name[0] in (HERE, INJECTED):
@@ -303,26 +320,26 @@ class Resolver:
             elif current is None:
                 steps.append(_NEW(Step, (name, called, ())))
             elif current:
-                if (found := known.get((current, name))) is None:
-                    found = known[current, name] = self.members(current, name)
-                current = found or (None if self._any_holds_more(current, known) else ())
+                if (members := cache.get((current, name))) is None:
+                    members = cache[current, name] = self.members(current, name)
+                current = members or (None if self._any_may_have_more_members(current, cache) else ())
                 if current != ():
-                    steps.append(_NEW(Step, (name, called, found)))
+                    steps.append(_NEW(Step, (name, called, members)))
         return steps, current
 
-    def _any_holds_more(self, targets: Targets, known: dict[Hashable, Any]) -> bool:
-        if (found := known.get(targets)) is None:
-            found = known[targets] = any(map(self._may_hold_more, targets))
-        return bool(found)
+    def _any_may_have_more_members(self, targets: Targets, cache: dict[Hashable, Any]) -> bool:
+        if (answer := cache.get(targets)) is None:
+            answer = cache[targets] = any(map(self._may_have_more_members, targets))
+        return bool(answer)
 
-    def _is_ours(self, targets: Targets) -> bool:
+    def _is_in_repository(self, targets: Targets) -> bool:
         for path, name in reversed(targets):  # noqa: SIM110 (re-exports come first, and `any` is slower)
             if not path or not name or self.ws.definition(path, name):
                 return True
         return False
 
-    def _may_hold_more(self, target: Target) -> bool:
-        """Whether a member that was not found may still be one of this repository's."""
+    def _may_have_more_members(self, target: Target) -> bool:
+        """The cached `is_open_ended`, by the resolver of the target's language."""
         resolver = self.ws.resolver(target[0]) if target[1] else None
         return resolver is not None and self.ws.remember(("open", target), lambda: resolver.is_open_ended(target), True)
 
@@ -332,11 +349,12 @@ class Resolver:
         if definition is None:
             return False
         if definition.kind in CONTAINERS:
-            return self._is_all_ours(target)  # a subclass may have it, unless a library's base class more likely does
-        held = self.type_of(target)
-        return held is None or any(map(self._may_hold_more, held))
+            return self._has_no_library_base(target)  # a subclass may have it, but a library's base is likelier
+        types = self.type_of(target)
+        return types is None or any(map(self._may_have_more_members, types))
 
 
 def unique(targets: Iterable[Target]) -> Targets:
+    """The targets in order, without repeats."""
     listed = tuple(targets)
     return listed if len(listed) < 2 or len(set(listed)) == len(listed) else tuple(dict.fromkeys(listed))

@@ -1,7 +1,7 @@
-"""All that a resolver may know of other files.
+"""The only source from which resolvers and conventions may learn about other files.
 
-Each question leaves a probe. A file is linked again when the answer to one of its probes may have changed, so a
-resolver must learn nothing by any other route, and must keep results only through `remember`.
+Each lookup records an invalidation key, and a file is linked again when a change affects one of its keys. So a
+resolver must not read other files by any other route, and must cache results only through `remember`.
 """
 
 from collections import defaultdict
@@ -12,7 +12,7 @@ from zlib import crc32
 from foreknow.base.store.database import Database
 from foreknow.graph.files.file_types import language_of
 from foreknow.graph.parse.facts import Definition, Import
-from foreknow.graph.resolve.invalidation_keys import SHIFT, begun, of_name, probe
+from foreknow.graph.resolve.invalidation_keys import SHIFT, basename_key, lookup_key, partial_key
 from foreknow.graph.resolve.listing import Listing
 from foreknow.graph.resolve.outline import IMPORTS, NAMES, PACKAGE, Outline, load_outline
 from foreknow.graph.schema import loaded_path
@@ -22,10 +22,10 @@ Value = TypeVar("Value")
 Target = tuple[str, str]
 Targets = tuple[Target, ...]
 
-_DEEPEST = 50  # questions within questions, well inside Python's own limit
-_MOST_CUTS = 500
-_LOOSE_PROBES = 8
-_NAMED = begun("named", "")
+_MAX_DEPTH = 50  # of nested `remember` calls, well inside Python's recursion limit
+_MAX_CUTS = 500
+_MAX_UNBUNDLED_KEYS = 8
+_NAMED = partial_key("named", "")
 
 
 class PeerResolver(Protocol):
@@ -57,138 +57,138 @@ class Workspace:
         resolver_for: Callable[[str], PeerResolver],
     ) -> None:
         """`read` gives a manifest's text from its path and content id. `resolver_for` takes a language."""
-        self._probes: list[int] = []  # those of each open question follow those of its asker
+        self._keys: list[int] = []  # a nested computation's keys follow those of its caller
         self._db = db
         self._listing = listing
-        self._read = read
+        self._read_manifest = read
         self._outlines: dict[str, Outline] = {}
-        self._holders: dict[Target, tuple[str, int, dict[str, Definition]]] = {}
+        self._containers: dict[Target, tuple[str, int, dict[str, Definition]]] = {}
         self._resolver_for = resolver_for
         self._resolvers: dict[str, PeerResolver | None] = {}  # by path
-        self._memory: dict[Hashable, tuple[Any, tuple[int, ...], int]] = {}  # the answer, its probes and its depth
-        self._tangled: dict[Hashable, tuple[Any, tuple[int, ...]]] = {}
+        self._results: dict[Hashable, tuple[Any, tuple[int, ...], int]] = {}  # the result, its keys and its depth
+        self._cut_results: dict[Hashable, tuple[Any, tuple[int, ...]]] = {}
         self._bundles: list[tuple[int, ...]] = []
-        self._open: set[Hashable] = set()
-        self.linking = ""
+        self._in_progress: set[Hashable] = set()
+        self.linking = ""  # the path of the file being linked
         self._is_shared = False
-        self._here: defaultdict[object, dict[Hashable, Any]] = defaultdict(dict)
-        self._cuts = 0
-        self._reached = 0  # how many questions were open at once, at most, under the current one
+        self._file_caches: defaultdict[object, dict[Hashable, Any]] = defaultdict(dict)
+        self._cuts = 0  # how often a cycle or the depth limit cut a computation short, in this file
+        self._deepest = 0  # the greatest nesting depth reached under the current computation
 
     def begin(self, path: str) -> None:
-        """Starts the linking of a source file."""
-        self._probes, self._tangled, self._cuts = [], {}, 0
+        """Starts linking a source file."""
+        self._keys, self._cut_results, self._cuts = [], {}, 0
         # Nothing depends on most files, so an outline is kept only if another file asked for it.
         if not self._is_shared:
             self._outlines.pop(self.linking, None)
         self.linking, self._is_shared = path, path in self._outlines
-        self._here, self._holders = defaultdict(dict), {}
+        self._file_caches, self._containers = defaultdict(dict), {}
 
     def close(self) -> None:
-        """Resolvers and the workspace hold each other, which would leave all of its memory to the collector."""
+        """Breaks the reference cycle with the resolvers, so that memory is freed without the garbage collector."""
         self.__dict__.clear()
 
-    def asked(self) -> tuple[int, ...]:
-        """The probes that were left since `begin`."""
-        found, opened = set(self._probes), set[int]()
-        new = found
-        while bundles := {number for number in new if number < 0} - opened:
-            opened |= bundles
+    def recorded_keys(self) -> tuple[int, ...]:
+        """The invalidation keys that were recorded since `begin`."""
+        keys, expanded = set(self._keys), set[int]()
+        new = keys
+        while bundles := {number for number in new if number < 0} - expanded:
+            expanded |= bundles
             new = set().union(*[self._bundles[-number - 1] for number in bundles])
-            found |= new
-        return tuple(found - opened)
+            keys |= new
+        return tuple(keys - expanded)
 
     def exists(self, path: str) -> bool:
-        self._probes.append(probe("exists", path))
+        self._keys.append(lookup_key("exists", path))
         return self._listing.file(path) is not None
 
     def is_folder(self, folder: str) -> bool:
-        self._probes.append(probe("folder", folder))
+        self._keys.append(lookup_key("folder", folder))
         return self._listing.is_folder(folder)
 
     def files_in(self, folder: str) -> list[str]:
         """The paths of the files directly in a folder."""
-        self._probes.append(probe("children", folder))
+        self._keys.append(lookup_key("children", folder))
         return self._listing.files_in(folder)
 
     def children(self, folder: str) -> list[str]:
         """The paths of the files and folders directly in a folder."""
-        self._probes.append(probe("folders in", folder))
+        self._keys.append(lookup_key("folders in", folder))
         return sorted(self.files_in(folder) + self._listing.folders_in(folder))
 
     def called(self, basename: str) -> list[str]:
-        """The files and folders of that name, anywhere. `*.ext` gives the files with that extension."""
-        self._probes.append(of_name(basename))
+        """The files and folders with this base name, anywhere. `*.ext` gives the files with that extension."""
+        self._keys.append(basename_key(basename))
         return self._listing.called(basename)
 
     def text(self, path: str) -> str:
         """A manifest's text, with each version number as 0.0.0; empty if it is missing or unreadable."""
-        self._probes.append(probe("text", path))
-        found = self._listing.file(path)
-        return self._read(path, found[1]) if found else ""
+        self._keys.append(lookup_key("text", path))
+        ids = self._listing.file(path)
+        return self._read_manifest(path, ids[1]) if ids else ""
 
     def package(self, path: str) -> str:
-        return self._ask(path, PACKAGE).package
+        return self._look_up(path, PACKAGE).package
 
     def imports(self, path: str) -> list[Import]:
-        return self._ask(path, IMPORTS).imports
+        return self._look_up(path, IMPORTS).imports
 
     def qualnames(self, path: str) -> list[str]:
-        return list(self._ask(path, NAMES).definitions)
+        return list(self._look_up(path, NAMES).definitions)
 
     def definition(self, path: str, qualname: str) -> Definition | None:
-        # The most frequent question by far, so `_ask` is written out.
+        # The most frequent lookup by far, so `_look_up` is inlined.
         outline = self._outlines.get(path) or self.outline(path)
-        if self._open or path != self.linking:
-            if (number := outline.probes.get(qualname)) is None:
-                number = outline.probes[qualname] = probe(path, qualname)
-            self._probes.append(number)
+        if self._in_progress or path != self.linking:
+            if (key := outline.lookup_keys.get(qualname)) is None:
+                key = outline.lookup_keys[qualname] = lookup_key(path, qualname)
+            self._keys.append(key)
         return outline.definitions.get(qualname)
 
-    def first_member(self, holders: Targets, name: str) -> Targets:
-        """The member of that name of the first holder that has one: `definition` for each, at less cost."""
-        spelled = name.encode("utf-8", "surrogatepass")
-        for holder in holders:
-            if holder not in self._holders:
-                path, prefix = holder[0], f"{holder[1]}."
-                self._holders[holder] = prefix, begun(path, prefix), self.outline(path).definitions
-            prefix, start, definitions = self._holders[holder]
-            self._probes.append(crc32(spelled, start) >> SHIFT)
+    def first_member(self, containers: Targets, name: str) -> Targets:
+        """The member with this name in the first container that has one. Cheaper than `definition` for each."""
+        encoded = name.encode("utf-8", "surrogatepass")
+        for container in containers:
+            if container not in self._containers:
+                path, prefix = container[0], f"{container[1]}."
+                self._containers[container] = prefix, partial_key(path, prefix), self.outline(path).definitions
+            prefix, start, definitions = self._containers[container]
+            self._keys.append(crc32(encoded, start) >> SHIFT)
             if prefix + name in definitions:
-                return ((holder[0], prefix + name),)
+                return ((container[0], prefix + name),)
         return ()
 
     def bindings(self, path: str, alias: str) -> list[Import]:
         """The imports that bind a name in a file, or with "*" its wildcard imports."""
-        return self._ask(path, alias).bindings.get(alias, [])
+        return self._look_up(path, alias).bindings.get(alias, [])
 
     def named(self, name: str) -> Targets:
-        """Every definition whose last name this is, in any language."""
+        """Every definition with this unqualified name, in any language."""
 
-        def look() -> Targets:
-            self._probes.append(probe("named", name))
+        def compute() -> Targets:
+            self._keys.append(lookup_key("named", name))
             rows = self._db.rows(
                 "SELECT DISTINCT path, qualname FROM symbols CROSS JOIN files ON id = file WHERE symbols.name = ?", name
             )
             return tuple(sorted((loaded_path(path), qualname) for path, qualname in rows))
 
-        return self.remember(("named", name), look, ())
+        return self.remember(("named", name), compute, ())
 
     def is_defined_once(self, name: str) -> bool:
-        """Whether no two definitions have this last name, so that a search for another is needless."""
+        """Whether at most one definition has this unqualified name, so that a search for another can be skipped."""
         if self._listing.times_defined(name) > 1:
-            return False  # with no probe, so the search that follows must be right either way
-        self._probes.append(crc32(name.encode("utf-8", "surrogatepass"), _NAMED) >> SHIFT)  # `probe`, at less cost
+            return False  # no key is recorded, so the search that follows must be right either way
+        self._keys.append(crc32(name.encode("utf-8", "surrogatepass"), _NAMED) >> SHIFT)  # `lookup_key`, inlined
         return True
 
     def in_package(self, package: str) -> tuple[str, ...]:
         """The files that declare a package, in any language."""
 
-        def look() -> tuple[str, ...]:
-            self._probes.append(probe("package", package))
+        def compute() -> tuple[str, ...]:
+            self._keys.append(lookup_key("package", package))
             return tuple(sorted(map(loaded_path, self._db.column("SELECT path FROM files WHERE package = ?", package))))
 
-        return self.remember(("package", package), look, ())
+        return self.remember(("package", package), compute, ())
 
     def resolver(self, path: str) -> PeerResolver | None:
         """The resolver of a file's language; None if it is not a source file."""
@@ -198,62 +198,73 @@ class Workspace:
         return self._resolvers[path]
 
     def remember(self, key: Hashable, compute: Callable[[], Value], in_cycle: Value) -> Value:
-        """`compute()`, once for each key. A question that leads back to itself gets `in_cycle`."""
-        depth = len(self._open)
-        kept = self._memory.get(key)
-        if kept and depth + kept[2] <= _DEEPEST:
-            self._probes += kept[1]
-            if depth + kept[2] > self._reached:
-                self._reached = depth + kept[2]
-            return kept[0]  # type: ignore[no-any-return]
-        if key in self._open or depth >= _DEEPEST:
+        """The result of `compute()`, cached under `key` together with the invalidation keys that it recorded.
+
+        A computation that needs its own result, or is nested too deeply, gets `in_cycle` in place of it.
+        """
+        depth = len(self._in_progress)
+        cached = self._results.get(key)
+        if cached and depth + cached[2] <= _MAX_DEPTH:
+            self._keys += cached[1]
+            if depth + cached[2] > self._deepest:
+                self._deepest = depth + cached[2]
+            return cached[0]  # type: ignore[no-any-return]
+        if key in self._in_progress or depth >= _MAX_DEPTH:
             self._cuts += 1
             return in_cycle
-        if self._cuts > _MOST_CUTS and (rough := self._tangled.get((key, depth))):
+        if self._cuts > _MAX_CUTS and (partial := self._cut_results.get((key, depth))):
             self._cuts += 1
-            self._probes += rough[1]
-            return rough[0]  # type: ignore[no-any-return]
-        start, cuts, reached = len(self._probes), self._cuts, self._reached
-        self._reached = depth + 1
-        self._open.add(key)
+            self._keys += partial[1]
+            return partial[0]  # type: ignore[no-any-return]
+        start, cuts, deepest = len(self._keys), self._cuts, self._deepest
+        self._deepest = depth + 1
+        self._in_progress.add(key)
         try:
             value = compute()
-            probes = tuple(self._probes[start:]) if len(self._probes) - start <= _LOOSE_PROBES else self._bundled(start)
-            # An answer that was cut short depends on who asked, and a refresh asks in another order than a build.
-            # So it serves this file at most, and only where cycles are so many that asking again would never end.
+            keys = (
+                tuple(self._keys[start:])
+                if len(self._keys) - start <= _MAX_UNBUNDLED_KEYS
+                else self._bundle_keys(start)
+            )
+            # A result that was cut short depends on the order of calls, which differs between a refresh and a build.
+            # So it is reused only within this file, and only if there are so many cycles that recomputing would hang.
             if cuts == self._cuts:
-                self._memory[key] = value, probes, self._reached - depth
+                self._results[key] = value, keys, self._deepest - depth
             else:
-                self._tangled[key, depth] = value, probes
+                self._cut_results[key, depth] = value, keys
             return value
         finally:
-            self._open.remove(key)
-            if reached > self._reached:
-                self._reached = reached
+            self._in_progress.remove(key)
+            if deepest > self._deepest:
+                self._deepest = deepest
 
-    def known_here(self, asker: object) -> dict[Hashable, Any]:
-        """A cheaper memory, for the rest of this file: its probes are left already. Within a question it is empty."""
-        return {} if self._open else self._here[asker]
+    def known_here(self, resolver: object) -> dict[Hashable, Any]:
+        """A cache for the rest of the current file. It is cheaper than `remember`, since it replays no keys.
+
+        Inside a `remember` computation, which must record its own keys, it is always empty.
+        """
+        return {} if self._in_progress else self._file_caches[resolver]
 
     def own_outline(self) -> Outline | None:
-        """That of the file being linked. None within a question, whose answer other files share, with its probes."""
-        return None if self._open else self._outlines.get(self.linking)
+        """The outline of the file being linked; None inside `remember`, whose results other files share."""
+        return None if self._in_progress else self._outlines.get(self.linking)
 
     def outline(self, path: str) -> Outline:
-        """Leaves no probe: only for the file that is being linked."""
+        """A file's outline. It records no key, so resolvers may use it only for the file being linked."""
         if path not in self._outlines:
-            found = self._listing.file(path)
-            self._outlines[path] = load_outline(self._db, found[1]) if found else Outline()
+            ids = self._listing.file(path)
+            self._outlines[path] = load_outline(self._db, ids[1]) if ids else Outline()
         return self._outlines[path]
 
-    def _bundled(self, start: int) -> tuple[int, ...]:
-        """Replaces the probes from `start` on by one negative number, since every later asker copies them."""
-        self._bundles.append(tuple(set(self._probes[start:])))
-        self._probes[start:] = bundle = (-len(self._bundles),)
+    def _bundle_keys(self, start: int) -> tuple[int, ...]:
+        """Replaces the keys from `start` on by one negative number, since every later cache hit copies them."""
+        self._bundles.append(tuple(set(self._keys[start:])))
+        self._keys[start:] = bundle = (-len(self._bundles),)
         return bundle
 
-    def _ask(self, path: str, name: str) -> Outline:
+    def _look_up(self, path: str, name: str) -> Outline:
+        """A file's outline, recording a lookup of this name in it."""
         outline = self._outlines.get(path) or self.outline(path)
-        if path != self.linking or self._open:  # a file that changes is linked again in any case
-            self._probes.append(probe(path, name))
+        if path != self.linking or self._in_progress:  # a file that changes is linked again in any case
+            self._keys.append(lookup_key(path, name))
         return outline

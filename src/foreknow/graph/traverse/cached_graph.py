@@ -1,4 +1,4 @@
-"""The atlas as one walk reads it: each question is asked once, and what the answers cost is counted."""
+"""A view of the graph for one walk. It caches queries, and counts the work that they cost."""
 
 from collections.abc import Sized
 from typing import TypeVar
@@ -9,8 +9,8 @@ from foreknow.graph.parse.facts import simple_name
 Rows = TypeVar("Rows", bound=Sized)
 
 # Work is counted in rows, not in seconds, so that a walk that is cut short is cut at the same place every time.
-_ROWS_PER_QUESTION = 4
-_FARTHEST = 4
+_ROWS_PER_QUERY = 4
+_MAX_DISTANCE = 4
 
 
 class CachedGraph:
@@ -21,23 +21,23 @@ class CachedGraph:
         self._overrides: dict[str, list[Use]] = {}
         self._dependents: dict[str, list[Link]] = {}
         self._dependencies: dict[int, list[int]] = {}
-        self._near: dict[str, set[int]] = {}  # the dependents of a file
+        self._dependent_ids: dict[str, set[int]] = {}  # the dependents of a file
         self._rings: dict[str, list[set[int]]] = {}  # the files that lie 0, 1, 2... links from it
         self._named: dict[str, list[Symbol]] = {}
         self._guesses: dict[str, list[Use]] = {}
 
     def all_users(self, path: str) -> dict[str, list[Use]]:
-        """By the name that they use."""
+        """The uses of anything in a file, by the name that they use."""
         if path not in self._users:
             by_name = self._users[path] = {}
-            for use in _apart(self._counted(self._graph.users(path))):
+            for use in _split_overrides(self._counted(self._graph.users(path))):
                 by_name.setdefault(use.name, []).append(use)
         return self._users[path]
 
     def users(self, path: str, name: str) -> list[Use]:
         if path in self._users:
             return self._users[path].get(name, [])
-        return _apart(self._counted(self._graph.users(path, name)))
+        return _split_overrides(self._counted(self._graph.users(path, name)))
 
     def guessed_users(self, name: str) -> list[Use]:
         if name not in self._guesses:
@@ -50,6 +50,7 @@ class CachedGraph:
         return self._overrides[path]
 
     def named(self, name: str) -> list[Symbol]:
+        """The definitions with this name."""
         if name not in self._named:
             self._named[name] = self._counted(self._graph.symbols_named(name))
         return self._named[name]
@@ -60,41 +61,41 @@ class CachedGraph:
         return self._dependents[path]
 
     def distance(self, start: str, goal: str) -> int | None:
-        """How many links lead from a file to one that it depends on; None if it is out of reach."""
+        """How many links lead from `start` to a file that it depends on; None if it is more than four, or none do."""
         if start == goal:
             return 0
-        if goal not in self._near:
-            self._near[goal] = {self._graph.number(link.path) for link in self.dependents(goal)}
+        if goal not in self._dependent_ids:
+            self._dependent_ids[goal] = {self._graph.number(link.path) for link in self.dependents(goal)}
         if start not in self._rings:
             self._rings[start] = [{self._graph.number(start)}]
-        near, rings = self._near[goal], self._rings[start]
-        for links in range(1, _FARTHEST + 1 if near else 0):
+        near, rings = self._dependent_ids[goal], self._rings[start]
+        for links in range(1, _MAX_DISTANCE + 1 if near else 0):
             ring = rings[links - 1]
             if not near.isdisjoint(ring):
                 return links
-            if links < _FARTHEST:
+            if links < _MAX_DISTANCE:
                 self.work += len(ring) // 4
                 if links == len(rings):
-                    rings.append(self._used_by(ring).difference(*rings))
+                    rings.append(self._dependencies_of(ring).difference(*rings))
         return None
 
-    def _used_by(self, files: set[int]) -> set[int]:
+    def _dependencies_of(self, files: set[int]) -> set[int]:
         for file in files.difference(self._dependencies):
-            self._dependencies[file] = self._counted(self._graph.numbers_used_by(file))
+            self._dependencies[file] = self._counted(self._graph.dependency_ids(file))
         return set[int]().union(*map(self._dependencies.__getitem__, files))
 
     def _counted(self, rows: Rows) -> Rows:
-        self.work += _ROWS_PER_QUESTION + len(rows)
+        self.work += _ROWS_PER_QUERY + len(rows)
         return rows
 
 
-def _apart(uses: list[Use]) -> list[Use]:
-    """One edge stands for all of a file's uses of a member. This tells its overrides from its callers."""
-    found = [use for use in uses if use.kind != "override"]
-    for use in uses if len(found) < len(uses) else ():
+def _split_overrides(uses: list[Use]) -> list[Use]:
+    """Splits each override edge into the members that override and those that call, which one stored edge mixes."""
+    split = [use for use in uses if use.kind != "override"]
+    for use in uses if len(split) < len(uses) else ():
         if use.kind == "override":
             overrides = [owner for owner in use.owners if simple_name(owner) == simple_name(use.name)]
             callers = [owner for owner in use.owners if owner not in overrides]
-            found += [use._replace(owners=overrides)] if overrides else []
-            found += [use._replace(kind="call", line=0, owners=callers)] if callers else []
-    return found
+            split += [use._replace(owners=overrides)] if overrides else []
+            split += [use._replace(kind="call", line=0, owners=callers)] if callers else []
+    return split

@@ -1,4 +1,4 @@
-"""The members that a language calls by itself, so that no caller names them."""
+"""Recognises members that a language calls implicitly, such as constructors and operators."""
 
 from foreknow.graph.files.file_types import language_of
 from foreknow.graph.parse.facts import container_of, simple_name
@@ -23,7 +23,7 @@ _SPECIAL = {
 
 
 def implicit_call(path: str, qualname: str) -> str | None:
-    """For a member that runs for the users of its class, the kind of that link: `construct` or `special`."""
+    """`construct` or `special` for a member that runs for users of its class without being named; else None."""
     language, name = language_of(path) or "", simple_name(qualname)
     if name in _CONSTRUCTORS.get(language, ()) or name == simple_name(container_of(qualname)):
         return "construct"

@@ -1,4 +1,4 @@
-"""What a walk over the graph starts from, and what it finds."""
+"""The inputs and results of a walk over the graph, and the weight of each kind of edge."""
 
 from typing import NamedTuple
 
@@ -8,12 +8,14 @@ TOP_LEVEL = "(top level)"  # as a target: the statements of a file that are outs
 
 
 class Target(NamedTuple):
+    """A file or definition that a walk starts from."""
+
     path: str
     qualname: str = ""  # empty for the whole file, or `TOP_LEVEL`
 
 
 class Hop(NamedTuple):
-    """One link of a chain: a definition, and how it is tied to the link before."""
+    """One link of a chain: a definition, and its relation to the link before."""
 
     path: str
     name: str  # empty for the file itself
@@ -22,6 +24,8 @@ class Hop(NamedTuple):
 
 
 class Reached(NamedTuple):
+    """A file that a walk reached, with the best chain that leads to it."""
+
     path: str
     relation: str
     confidence: float
@@ -60,4 +64,5 @@ WEIGHTS = {
 
 
 def best_first(reached: Reached) -> tuple[int, float, str]:
+    """A sort key: by relation, then by falling confidence."""
     return RELATIONS.index(reached.relation), -reached.confidence, reached.path

@@ -1,4 +1,4 @@
-"""Which of the files that a walk reached are tests, and the order in which to run them."""
+"""Picks the test files among those that a walk reached, and ranks them."""
 
 import re
 from collections.abc import Mapping, Sequence
@@ -10,53 +10,58 @@ from foreknow.graph.traverse.cached_graph import CachedGraph
 from foreknow.graph.traverse.reach import Reached, Target
 
 _SUPPORT_FOLDERS = frozenset({"fixtures", "__fixtures__", "__mocks__", "testdata", "support", "helpers", "resources"})
-_NAMED_BY_RUNNER = ("python", "go")  # their runners collect a file only by its name
-_FILLER = frozenset({"test", "tests", "spec", "get", "set", "is", "to", "init", "index", "mod", "the", "of"})
+_COLLECTED_BY_NAME = ("python", "go")  # their runners collect a file only by its name
+_STOP_WORDS = frozenset({"test", "tests", "spec", "get", "set", "is", "to", "init", "index", "mod", "the", "of"})
 
-# A test file's score is its best chain's confidence, raised by these for how many of its tests are reached, and for
-# a name like the target's file or like the target.
+# A test file's score is its best chain's confidence. These weights raise it for the number of its tests that are
+# reached, for a name like that of the target's file, and for a name like the target's own.
 _BREADTH, _LIKE_FILE, _LIKE_NAME = 0.2, 0.5, 1.0
 # In a framework nearly every test reaches the core somehow. Past the first few, only strong chains are worth a run.
 _ALWAYS_LISTED = 8
 _STRONG = 0.8  # as a share of the best test's confidence
 
 
-def is_collected(reader: CachedGraph, path: str) -> bool:
+def is_collected(cached: CachedGraph, path: str) -> bool:
     """Whether a test runner would collect the file. Fixtures and helpers are not."""
     language = language_of(path)
     if language is None:
         return False
     if roles.has_test_name(path):
         # Outside a test folder, a module called `test` that others import is a command or a helper.
-        return paths.stem(path) != "test" or roles.in_test_folder(path) or not reader.dependents(path)
-    if language in _NAMED_BY_RUNNER or paths.suffix(path).startswith("h") or not roles.in_test_folder(path):
+        return paths.stem(path) != "test" or roles.in_test_folder(path) or not cached.dependents(path)
+    if language in _COLLECTED_BY_NAME or paths.suffix(path).startswith("h") or not roles.in_test_folder(path):
         return False
-    return _SUPPORT_FOLDERS.isdisjoint(path.split("/")) and not reader.dependents(path)
+    return _SUPPORT_FOLDERS.isdisjoint(path.split("/")) and not cached.dependents(path)
 
 
 def predicted_tests(
-    reader: CachedGraph, targets: Sequence[Target], reached: Sequence[Reached], found: Mapping[str, Mapping[str, float]]
+    cached: CachedGraph,
+    targets: Sequence[Target],
+    reached: Sequence[Reached],
+    confidences: Mapping[str, Mapping[str, float]],
 ) -> list[str]:
-    """`found` has the confidence of each definition that was reached, by file."""
-    tests = [one for one in reached if is_collected(reader, one.path) or _has_inline_tests(one)]
+    """The test files to run, best first. `confidences` has that of each reached definition, by file."""
+    tests = [candidate for candidate in reached if is_collected(cached, candidate.path) or _has_inline_tests(candidate)]
     if not tests:
-        return _nearest(reader, reached)
-    listed = _ranked(targets, tests, found)
+        return _nearest_tests(cached, reached)
+    listed = _rank_tests(targets, tests, confidences)
     if all(test.guessed for test in tests):
-        own = [file for file in reached if not file.hops]
-        return list(dict.fromkeys([*listed[:1], *_nearest(reader, own)[:1], *listed]))
+        target_files = [file for file in reached if not file.hops]
+        return list(dict.fromkeys([*listed[:1], *_nearest_tests(cached, target_files)[:1], *listed]))
     return listed
 
 
-def _ranked(targets: Sequence[Target], tests: list[Reached], found: Mapping[str, Mapping[str, float]]) -> list[str]:
+def _rank_tests(
+    targets: Sequence[Target], tests: list[Reached], confidences: Mapping[str, Mapping[str, float]]
+) -> list[str]:
     file_words = {word for path in {target.path for target in targets} for word in _words(paths.stem(path))}
     name_words = {word for target in targets for word in _words(target.qualname)}
 
     def score(test: Reached) -> float:
-        cases = found.get(test.path, {}).values()
+        cases = confidences.get(test.path, {}).values()
         best = max(cases, default=test.confidence)
         words = _words(paths.stem(test.path))
-        likeness = _LIKE_FILE * _share(words, file_words) + _LIKE_NAME * _share(words, name_words)
+        likeness = _LIKE_FILE * _matching_share(words, file_words) + _LIKE_NAME * _matching_share(words, name_words)
         return round(best * (1 + _BREADTH * log(max(1, sum(cases) / best))) * (1 + likeness), 9)
 
     tests.sort(key=lambda test: (test.hops > 0, -score(test), test.path))
@@ -76,23 +81,25 @@ def _has_inline_tests(file: Reached) -> bool:
     return language_of(file.path) == "rust" and any(name.startswith(("tests.", "test.")) for name in file.symbols)
 
 
-def _nearest(reader: CachedGraph, reached: Sequence[Reached]) -> list[str]:
-    """Where no test surely reaches the target, one that uses its file, or a dependent's, may still run it."""
+def _nearest_tests(cached: CachedGraph, reached: Sequence[Reached]) -> list[str]:
+    """Up to three tests that use one of the first reached files. A fallback when no test surely reaches the target."""
     for file in reached[:5]:
         words = _words(paths.stem(file.path))
-        links = [link for link in reader.dependents(file.path) if is_collected(reader, link.path)]
-        links.sort(key=lambda link: (-_share(_words(paths.stem(link.path)), words), -link.names, link.path))
+        links = [link for link in cached.dependents(file.path) if is_collected(cached, link.path)]
+        links.sort(key=lambda link: (-_matching_share(_words(paths.stem(link.path)), words), -link.names, link.path))
         if links:
             return [link.path for link in links[:3]]
     return []
 
 
 def _words(name: str) -> set[str]:
-    words = {word.lower() for word in re.findall(r"[A-Z]+(?![a-z])|[A-Z]?[a-z]+", name)} - _FILLER
+    words = {word.lower() for word in re.findall(r"[A-Z]+(?![a-z])|[A-Z]?[a-z]+", name)} - _STOP_WORDS
     return {word.removesuffix("s") for word in words}
 
 
-def _share(words: set[str], among: set[str]) -> float:
-    """A file name often runs words together, as `queryparams` does."""
-    found = [word for word in words if word in among or any(len(part) > 3 and word.startswith(part) for part in among)]
-    return len(found) / len(words) if words else 0
+def _matching_share(words: set[str], among: set[str]) -> float:
+    """The share of `words` that are in `among`, or start with one of them, as `queryparams` does with `query`."""
+    matching = [
+        word for word in words if word in among or any(len(part) > 3 and word.startswith(part) for part in among)
+    ]
+    return len(matching) / len(words) if words else 0

@@ -1,4 +1,4 @@
-"""What depends on some definitions: a best-first walk from each definition to those that use it."""
+"""Finds what depends on some definitions, by a best-first walk from each definition to those that use it."""
 
 from collections.abc import Iterator, Sequence
 from heapq import heappop, heappush
@@ -17,12 +17,12 @@ _FEW = 4  # past this many members of one name, a call is less likely to run any
 
 _NEW = tuple.__new__  # spares a Python call for each link
 
-# What is still to be done with a definition.
+# The tasks that can be queued for a definition.
 _FOLLOW, _DISPATCH, _GUESS = range(3)
 
 
 class Trail(NamedTuple):
-    """A chain, held by its last link."""
+    """A chain from a target, as a linked list that starts at its last link."""
 
     confidence: float
     hops: int
@@ -34,12 +34,14 @@ class Trail(NamedTuple):
     before: "Trail | None"
 
     def then(self, weight: float, path: str, name: str, kind: str, line: int = 0) -> "Trail":
+        """This trail, extended by one link."""
         crosses = path != self.path
         confidence = self.confidence * weight * (DECAY if crosses else 1)
         guessed = self.guessed or kind == "guess"
         return _NEW(Trail, (confidence, self.hops + crosses, guessed, path, name, kind, line, self))
 
     def chain(self) -> tuple[Hop, ...]:
+        """The links, from the target to the last."""
         links = [self]
         while before := links[-1].before:
             links.append(before)
@@ -47,9 +49,11 @@ class Trail(NamedTuple):
 
 
 class Walk:
-    def __init__(self, reader: CachedGraph, cut_off: float, guesses: bool = True) -> None:
+    """Call `start` for each target, then `run`, then `reached`."""
+
+    def __init__(self, graph: CachedGraph, cut_off: float, guesses: bool = True) -> None:
         self.definitions: dict[str, dict[str, float]] = {}  # by file, the confidence of each one that was reached
-        self._reader = reader
+        self._graph = graph
         self._cut_off = cut_off
         self._guesses = guesses
         self._best: dict[str, Trail] = {}
@@ -60,23 +64,23 @@ class Walk:
     def start(self, target: Target, members: Sequence[str]) -> None:
         """Finds the direct users of a target and of the definitions inside it, however many there are."""
         path, name = target
-        names = [name, *members] if name else [*members, *self._reader.all_users(path)]
+        names = [name, *members] if name else [*members, *self._graph.all_users(path)]
         for seed in dict.fromkeys(names or [""]):
             trail = Trail(1.0, 0, False, path, "" if seed == TOP_LEVEL else seed, "target", 0, None)
-            self._note(trail, [trail.name])
+            self._record(trail, [trail.name])
             if seed == "":
-                self._importers(trail, bool(members))
+                self._follow_importers(trail, bool(members))
             self._visit(trail, _FOLLOW)
         self._best.setdefault(path, Trail(1.0, 0, False, path, name, "target", 0, None))
 
     def run(self, most_work: int | None) -> float | None:
-        """If the work runs out, gives the confidence of the best chain that was not followed."""
+        """Follows chains, best first. If `most_work` runs out, returns the confidence of the best one not followed."""
         while self._heap:
-            if most_work is not None and self._reader.work > most_work:
+            if most_work is not None and self._graph.work > most_work:
                 return -self._heap[0][0]
             *_, task, trail, names = heappop(self._heap)
-            # Nothing builds on most test files, and their many tests would use up the work.
-            if task == _FOLLOW and roles.has_test_name(trail.path) and not self._reader.dependents(trail.path):
+            # Nothing depends on most test files, and their many tests would use up the work budget.
+            if task == _FOLLOW and roles.has_test_name(trail.path) and not self._graph.dependents(trail.path):
                 continue
             for name in names:
                 if (trail.path, name, task) not in self._done:
@@ -84,17 +88,18 @@ class Walk:
         return None
 
     def reached(self) -> Iterator[Reached]:
+        """Each file that was reached, with its best chain."""
         for path, trail in self._best.items():
-            found = self.definitions.get(path, {})
-            symbols = tuple(sorted(sorted(filter(None, found)), key=found.__getitem__, reverse=True))
+            confidences = self.definitions.get(path, {})
+            symbols = tuple(sorted(sorted(filter(None, confidences)), key=confidences.__getitem__, reverse=True))
             yield Reached(path, REVERSE, trail.confidence, trail.hops, trail.chain(), trail.guessed, symbols)
 
-    def _importers(self, trail: Trail, has_definitions: bool) -> None:
-        """To import a file and use nothing in it, as with most files of a Go package, is a weak tie."""
-        idle = {link.path for link in self._reader.dependents(trail.path) if has_definitions and not link.names}
-        for use in self._reader.users(trail.path, ""):
-            kind = "contains" if use.source in idle else use.kind
-            self._arrive(trail, WEIGHTS[kind], use, kind)
+    def _follow_importers(self, trail: Trail, has_definitions: bool) -> None:
+        """Follows a file's importers. One that uses nothing in it, as is common in a Go package, gets a low weight."""
+        import_only = {link.path for link in self._graph.dependents(trail.path) if has_definitions and not link.names}
+        for use in self._graph.users(trail.path, ""):
+            kind = "contains" if use.source in import_only else use.kind
+            self._step_to(trail, WEIGHTS[kind], use, kind)
 
     def _visit(self, trail: Trail, task: int) -> None:
         path, name = trail.path, trail.name
@@ -104,24 +109,24 @@ class Walk:
         if task == _GUESS:
             self._guess(trail)
         elif not name:
-            self._load(trail)
+            self._follow_top_level(trail)
         elif task == _DISPATCH:
             self._dispatch(trail)
         else:
             self._follow(trail)
 
     def _follow(self, trail: Trail) -> None:
-        uses = self._reader.users(trail.path, trail.name)
-        holder = container_of(trail.name)
-        implicit = holder and implicit_call(trail.path, trail.name)
-        self._spread(trail, uses)
+        uses = self._graph.users(trail.path, trail.name)
+        container = container_of(trail.name)
+        implicit = container and implicit_call(trail.path, trail.name)
+        self._follow_uses(trail, uses)
         if implicit:
-            self._push(_FOLLOW, trail.then(WEIGHTS[implicit], trail.path, holder, implicit), [holder])
-        elif holder:
-            self._upwards(trail)
+            self._push(_FOLLOW, trail.then(WEIGHTS[implicit], trail.path, container, implicit), [container])
+        elif container:
+            self._queue_indirect_callers(trail)
 
-    def _upwards(self, trail: Trail) -> None:
-        """A member is also run by the callers of what it overrides, and by callers whose receiver is unknown."""
+    def _queue_indirect_callers(self, trail: Trail) -> None:
+        """Queues the callers of what a member overrides, and callers with an unknown receiver. Both may run it."""
         for base in self._overridden(trail):
             self._push(_DISPATCH, trail.then(WEIGHTS["dispatch"], base.target, base.name, "dispatch"), [base.name])
         if self._guesses:
@@ -129,88 +134,90 @@ class Walk:
 
     def _overridden(self, trail: Trail) -> list[Use]:
         name = simple_name(trail.name)
-        uses = self._reader.overrides_in(trail.path)
+        uses = self._graph.overrides_in(trail.path)
         return [use for use in uses if trail.name in use.owners and simple_name(use.name) == name]
 
     def _dispatch(self, trail: Trail) -> None:
-        """The base's file does not depend on an override, and neither do the other overrides. Its callers do."""
-        uses = self._reader.users(trail.path, trail.name)
-        rivals = sum(len(use.owners) for use in uses if use.kind == "override")
-        trail = trail._replace(confidence=trail.confidence * _damping(rivals, _FEW))
-        self._spread(trail, [use for use in uses if use.kind != "override"])
-        self._upwards(trail)
+        """Follows the callers of an overridden member. Its own file and its other overrides are not affected."""
+        uses = self._graph.users(trail.path, trail.name)
+        overrides = sum(len(use.owners) for use in uses if use.kind == "override")
+        trail = trail._replace(confidence=trail.confidence * _damping(overrides, _FEW))
+        self._follow_uses(trail, [use for use in uses if use.kind != "override"])
+        self._queue_indirect_callers(trail)
 
     def _guess(self, trail: Trail) -> None:
-        uses = self._reader.guessed_users(simple_name(trail.name))
-        is_guessed = bool(uses) and self._by_name(trail, uses)
+        """Follows uses of a member's name on unknown receivers, or else the users of its class."""
+        uses = self._graph.guessed_users(simple_name(trail.name))
+        is_guessed = bool(uses) and self._guess_by_name(trail, uses)
         # What no other code calls is dead, or is called by a library, for whoever uses its class.
         if trail.kind != "dispatch" and not is_guessed and not self._is_called(trail):
-            holder = container_of(trail.name)
-            whole = trail.then(WEIGHTS["contains"], trail.path, holder, "contains")
-            self._push(_FOLLOW, whole._replace(guessed=True), [holder])
+            container = container_of(trail.name)
+            whole = trail.then(WEIGHTS["contains"], trail.path, container, "contains")
+            self._push(_FOLLOW, whole._replace(guessed=True), [container])
 
-    def _by_name(self, trail: Trail, uses: Sequence[Use]) -> bool:
-        """Follows the uses of a member's name that may mean this member, and says whether there are any."""
-        rivals = [one for one in self._reader.named(simple_name(trail.name)) if container_of(one.qualname)]
-        if any(one[:3] == (trail.path, trail.name, "function") for one in rivals):
+    def _guess_by_name(self, trail: Trail, uses: Sequence[Use]) -> bool:
+        """Follows the uses of a member's name that may mean this member, and returns whether there were any."""
+        namesakes = [symbol for symbol in self._graph.named(simple_name(trail.name)) if container_of(symbol.qualname)]
+        if any(symbol[:3] == (trail.path, trail.name, "function") for symbol in namesakes):
             return False  # a local function is no member
         # A common name says little, except in a file that also names the class.
-        holders = {use.source for use in self._reader.users(trail.path, container_of(trail.name))}
-        common = WEIGHTS["guess"] * _damping(len(rivals), _FEW) * _damping(len(uses), HUB)
-        found = False
+        class_users = {use.source for use in self._graph.users(trail.path, container_of(trail.name))}
+        common = WEIGHTS["guess"] * _damping(len(namesakes), _FEW) * _damping(len(uses), HUB)
+        has_followed = False
         for use in uses:
-            if use.source in holders:
-                weight = WEIGHTS["guess"] * (_damping(len(holders), HUB) if trail.hops else 1)
+            if use.source in class_users:
+                weight = WEIGHTS["guess"] * (_damping(len(class_users), HUB) if trail.hops else 1)
             elif trail.confidence * common < self._cut_off:
                 continue
-            elif (distance := self._reader.distance(use.source, trail.path)) is not None:
+            elif (distance := self._graph.distance(use.source, trail.path)) is not None:
                 weight = common * DECAY ** max(0, distance - 1)
             else:
                 continue
-            self._arrive(trail, weight, use, "guess")
-            found = True
-        return found
+            self._step_to(trail, weight, use, "guess")
+            has_followed = True
+        return has_followed
 
     def _is_called(self, trail: Trail) -> bool:
-        uses = self._reader.users(trail.path, trail.name)
+        uses = self._graph.users(trail.path, trail.name)
         return any(use.kind != "override" for use in uses) or bool(self._overridden(trail))
 
-    def _load(self, trail: Trail) -> None:
-        """A file's top level runs for whoever imports it."""
-        # There, a file's own definition is mostly just exported, which concerns only those who take it.
+    def _follow_top_level(self, trail: Trail) -> None:
+        """Follows the importers of a file whose top level is affected, since importing it runs that code."""
+        # A top level that uses the file's own definition mostly just exports it, which affects only its users.
         is_own = trail.before is not None and trail.before.path == trail.path
-        links = {link.path: link for link in self._reader.dependents(trail.path)}
+        links = {link.path: link for link in self._graph.dependents(trail.path)}
         weight = WEIGHTS["contains"] * _damping(len(links), HUB)
         if trail.confidence * weight * DECAY < self._cut_off:
             return
-        for use in self._reader.users(trail.path, ""):
+        for use in self._graph.users(trail.path, ""):
             for_effect = not use.line or not links[use.source].names
             if for_effect or not is_own:
-                self._arrive(trail, weight, use._replace(owners=[""] if for_effect else []), "contains")
+                self._step_to(trail, weight, use._replace(owners=[""] if for_effect else []), "contains")
 
-    def _spread(self, trail: Trail, uses: Sequence[Use]) -> None:
+    def _follow_uses(self, trail: Trail, uses: Sequence[Use]) -> None:
         damping = _damping(len(uses), HUB) if trail.hops else 1
         if trail.confidence * damping >= self._cut_off:
             for use in uses:
-                self._arrive(trail, WEIGHTS[use.kind] * damping, use, use.kind)
+                self._step_to(trail, WEIGHTS[use.kind] * damping, use, use.kind)
 
-    def _arrive(self, trail: Trail, weight: float, use: Use, kind: str) -> None:
+    def _step_to(self, trail: Trail, weight: float, use: Use, kind: str) -> None:
         arrival = trail.then(weight, use.source, use.owners[0] if use.owners else "", kind, use.line)
         if arrival.confidence >= self._cut_off and arrival.hops <= MOST_HOPS:
-            self._note(arrival, use.owners)
+            self._record(arrival, use.owners)
             self._push(_FOLLOW, arrival, use.owners)
 
-    def _note(self, trail: Trail, names: Sequence[str]) -> None:
-        known = self._best.get(trail.path)
+    def _record(self, trail: Trail, names: Sequence[str]) -> None:
+        """Records that a trail reaches these definitions, and keeps the best trail to each file."""
+        best = self._best.get(trail.path)
         confidence = trail.confidence
         # A chain that is certain is better evidence than a stronger guess.
-        if known is None or (confidence > known.confidence if trail.guessed == known.guessed else known.guessed):
+        if best is None or (confidence > best.confidence if trail.guessed == best.guessed else best.guessed):
             self._best[trail.path] = trail
-        found = self.definitions.setdefault(trail.path, {})
-        self._reader.work += len(names) // 8
+        confidences = self.definitions.setdefault(trail.path, {})
+        self._graph.work += len(names) // 8
         for name in names:
-            if name not in found or found[name] < confidence:
-                found[name] = confidence
+            if name not in confidences or confidences[name] < confidence:
+                confidences[name] = confidence
 
     def _push(self, task: int, trail: Trail, names: Sequence[str], weight: float = 1) -> None:
         if names and trail.confidence * weight >= self._cut_off:
@@ -219,4 +226,5 @@ class Walk:
 
 
 def _damping(count: int, few: int) -> float:
+    """A factor of at most 1, which falls as `count` grows past `few`."""
     return 1 if count <= few else sqrt(few / count)

@@ -1,10 +1,10 @@
-"""The names that Python's parameters, targets and expressions bind."""
+"""Records the names that Python's parameters, assignment targets and expressions bind."""
 
 import re
 from collections.abc import Iterator
 from keyword import iskeyword
 
-from foreknow.graph.languages.python.layout import Layout
+from foreknow.graph.languages.python.layout import PythonLayout
 from foreknow.graph.parse.matches import Declared, Matches, Span
 
 _NAME = re.compile(r"[A-Za-z_]\w*")
@@ -21,21 +21,21 @@ _PRIMARY_END = re.compile(r"[^\w.\x01]")
 _FOR = re.compile(r"for(?<!\wfor)\b")
 _LAMBDA = re.compile(r"lambda(?<!\wlambda)\b")
 _YIELD = re.compile(r"yield(?<!\wyield)\b(?:\s+from\b)?")
-_DEEPEST = 10
+_MAX_DEPTH = 10
 
 
 class Bindings:
-    def __init__(self, layout: Layout, matches: Matches) -> None:
+    def __init__(self, layout: PythonLayout, matches: Matches) -> None:
         self.annotations: list[Span] = []
         self._layout = layout
         self._shape = layout.shape
         self._matches = matches
 
     def parameters(self, start: int, end: int, injected: bool = False) -> None:
-        """`injected` says that pytest fills those without a default."""
-        for at, stop in self._layout.items(start, end):
-            if not (match := _PARAMETER.match(self._shape, at, stop)):
-                self._matches.broken |= self._shape[at:stop] not in ("*", "/")
+        """Declares a list of parameters. With `injected`, pytest supplies those that have no default."""
+        for position, stop in self._layout.items(start, end):
+            if not (match := _PARAMETER.match(self._shape, position, stop)):
+                self._matches.broken |= self._shape[position:stop] not in ("*", "/")
                 continue
             declared, rest = self._matches.declare(*match.span(2)), match.end()
             if match[3]:
@@ -46,16 +46,16 @@ class Bindings:
                 self._matches.injected[declared.start] = match.span(2)
 
     def targets(self, start: int, end: int, depth: int = 0) -> Iterator[Declared]:
-        """The plain names in `a, (b, *c), d.e`."""
-        for at, stop in self._layout.items(start, end):
-            at += self._shape[at] == "*"
-            if _NAME.fullmatch(self._shape, at, stop):
-                yield self._matches.declare(at, stop)
-            elif self._layout.partner.get(at) == stop - 1 and depth < _DEEPEST:
-                yield from self.targets(at + 1, stop - 1, depth + 1)
+        """Declares and yields the plain names in a target such as `a, (b, *c), d.e`."""
+        for position, stop in self._layout.items(start, end):
+            position += self._shape[position] == "*"
+            if _NAME.fullmatch(self._shape, position, stop):
+                yield self._matches.declare(position, stop)
+            elif self._layout.partner.get(position) == stop - 1 and depth < _MAX_DEPTH:
+                yield from self.targets(position + 1, stop - 1, depth + 1)
 
     def loop(self, start: int, limit: int) -> None:
-        """What follows a `for`."""
+        """Declares the variables of a `for`. `start` is just after the keyword."""
         end = self._layout.until(_IN, start)
         if end < limit:
             list(self.targets(start, end))
@@ -63,15 +63,15 @@ class Bindings:
             self._matches.broken = True
 
     def pattern(self, start: int, end: int) -> None:
-        """What follows a `case`."""
+        """Declares the names that the pattern of a `case` captures."""
         for name in _CAPTURE.finditer(self._shape, start, min(end, self._layout.until(_GUARD, start))):
             if name[0] == "_":
                 self._matches.skipped.append(name.span())
             elif not iskeyword(name[0]):
                 self._matches.declare(*name.span())
 
-    def returned(self, start: int, end: int) -> None:
-        """Only a name, a member or a call says what type comes back."""
+    def record_returned(self, start: int, end: int) -> None:
+        """Records a returned expression if it is a name, a member or a call, since only those show its type."""
         value = self._shape[start:end].strip()
         start = self._shape.find(value[:1], start)
         end = start + len(value)
@@ -95,12 +95,12 @@ class Bindings:
                 heads.append((match.start(), colon + 1))
         for match in re.finditer(":=", shape):
             before = shape[max(0, match.start() - 200) : match.start()]
-            if name := _NAME.match(shape, match.start() - len(before) + _last_word(before)):
+            if name := _NAME.match(shape, match.start() - len(before) + _last_word_start(before)):
                 matches.declare(*name.span()).value = match.end(), self._expression_end(match.end())
         for match in _YIELD.finditer(shape):
             end = self._expression_end(match.end())
             if shape[end : end + 1] != ",":
-                self.returned(match.end(), end)
+                self.record_returned(match.end(), end)
         return heads
 
     def _expression_end(self, start: int) -> int:
@@ -109,10 +109,10 @@ class Bindings:
             start = self._layout.until(_COLON, end) + 1
         return min(end, limit)
 
-    def _line_end(self, at: int) -> int:
-        end = self._layout.flat.find("\n", at)
+    def _line_end(self, position: int) -> int:
+        end = self._layout.flat.find("\n", position)
         return len(self._shape) if end < 0 else end
 
 
-def _last_word(text: str) -> int:
+def _last_word_start(text: str) -> int:
     return len(text.rstrip().rstrip("abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789_"))

@@ -1,10 +1,10 @@
-"""Reads Python's chains of names from its masked text."""
+"""Finds the chains of names in masked Python source."""
 
 import re
 from keyword import iskeyword
 
-from foreknow.graph.languages.python.layout import Layout
-from foreknow.graph.parse.chains import LONGEST, NOWHERE, Chains, Placed
+from foreknow.graph.languages.python.layout import PythonLayout
+from foreknow.graph.parse.chains import MAX_CHAIN_LENGTH, UNKNOWN_CHAIN, Chains, PlacedChain
 from foreknow.graph.parse.facts import CALL, UNKNOWN, Chain
 from foreknow.graph.parse.matches import Matches
 
@@ -18,42 +18,42 @@ _DOTTED = re.compile(
         (?:\.[W]++)*+ \(?)""".replace("W", r"0-9A-Z_a-z\x80-\xff"),
     re.VERBOSE | re.ASCII,
 )
-_MOST_KEPT = 100_000
+_MAX_CACHED_TOKENS = 100_000
 
 # A piece of text's chain, which is empty for a keyword; its length with and without a `(`; whether a `.` starts it.
-_Spelling = tuple[Chain, int, int, bool]
-_SPELLED: dict[str, _Spelling] = {}  # most recur
+_Token = tuple[Chain, int, int, bool]
+_TOKEN_CACHE: dict[str, _Token] = {}  # most tokens recur
 
 
 class PythonChains(Chains):
-    def __init__(self, source: bytes, code: bytes, layout: Layout, matches: Matches) -> None:
+    def __init__(self, source: bytes, code: bytes, layout: PythonLayout, matches: Matches) -> None:
         super().__init__(source)
         self._code = (code.replace(b"\\\n", b"  ") if b"\\" in code else code).decode("latin-1")
         self._partner = layout.partner
-        if len(_SPELLED) > _MOST_KEPT:
-            _SPELLED.clear()
+        if len(_TOKEN_CACHE) > _MAX_CACHED_TOKENS:
+            _TOKEN_CACHE.clear()
         by_end = self.whole = self._by_end
-        members, spelled, at = [], _SPELLED.get, 0
-        parts = iter(_DOTTED.split(_blanked(self._code, matches)))
+        members, cached_token, position = [], _TOKEN_CACHE.get, 0
+        parts = iter(_DOTTED.split(_blank_skipped(self._code, matches)))
         for gap, text in zip(parts, parts, strict=False):
-            chain, size, named, is_member = spelled(text) or _spell(text)
-            at += len(gap)
+            chain, size, name_length, is_member = cached_token(text) or _parse_token(text)
+            position += len(gap)
             if chain:
-                by_end[at + named] = at, chain
+                by_end[position + name_length] = position, chain
                 if is_member:
-                    members.append(at + named)
-            at += size
+                    members.append(position + name_length)
+            position += size
         for declared in matches.declared.values():
             if declared.end in by_end:
                 del by_end[declared.end]
         for end in members:
             if end in by_end:
-                dot, own = by_end[end]
-                start, before = self._ending_at(dot) or NOWHERE
-                by_end[end] = (start, before + own) if len(before) < LONGEST else (dot, (UNKNOWN, *own))
+                dot, tail = by_end[end]
+                start, before = self._ending_at(dot) or UNKNOWN_CHAIN
+                by_end[end] = (start, before + tail) if len(before) < MAX_CHAIN_LENGTH else (dot, (UNKNOWN, *tail))
         self._ends = list(by_end)
 
-    def _ending_at(self, end: int) -> Placed | None:
+    def _ending_at(self, end: int) -> PlacedChain | None:
         # Most values end in a call.
         if self._code[end - 1 : end] == ")" and (called := self._by_end.get(self._partner.get(end - 1, -1))):
             return called
@@ -63,17 +63,18 @@ class PythonChains(Chains):
         return self._partner.get(end - 1) if closer == ")" else None
 
 
-def _blanked(code: str, matches: Matches) -> str:
+def _blank_skipped(code: str, matches: Matches) -> str:
+    """The code with spaces in place of the skipped spans."""
     parts: list[str] = []
-    at = 0
+    position = 0
     for start, end in sorted(matches.skipped):
-        if start >= at:
-            parts += code[at:start], " " * (end - start)
-            at = end
-    return "".join([*parts, code[at:]])
+        if start >= position:
+            parts += code[position:start], " " * (end - start)
+            position = end
+    return "".join([*parts, code[position:]])
 
 
-def _spell(text: str) -> _Spelling:
+def _parse_token(text: str) -> _Token:
     is_member, is_called = text[0] == ".", text[-1] == "("
     plain = text if text.isascii() else text.encode("latin-1").decode("utf-8", "replace")
     if is_member:
@@ -83,5 +84,5 @@ def _spell(text: str) -> _Spelling:
         names = [UNKNOWN, *names[1:]] if len(names) > 1 else []
     if names and is_called:
         names.append(CALL)
-    spelling = _SPELLED[text] = tuple(names), len(text), len(text) - is_called, is_member
-    return spelling
+    token = _TOKEN_CACHE[text] = tuple(names), len(text), len(text) - is_called, is_member
+    return token

@@ -1,4 +1,4 @@
-"""Python's import statements."""
+"""Parses Python's import statements."""
 
 from collections.abc import Iterator
 
@@ -7,8 +7,11 @@ from foreknow.graph.parse.facts import Import
 ROOT = "root"  # `import a.b` binds a, and its edge goes to a.b
 
 
-def imports_of(module: str, names: str, line: int) -> Iterator[Import]:
-    """`module` is empty without `from`. `names` is the text after `import`, and starts on `line`."""
+def parse_import(module: str, names: str, line: int) -> Iterator[Import]:
+    """Yields the imports of one statement.
+
+    `module` is empty without `from`. `names` is the text after `import`, and starts on `line`.
+    """
     module = "".join(module.replace("\\", "").split())
     for item in names.replace("(", " ").replace(")", " ").replace("\\", " ").split(","):
         words = item.split()

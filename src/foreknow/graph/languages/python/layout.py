@@ -5,17 +5,17 @@ from collections.abc import Iterator
 
 from foreknow.graph.files.problems import TooSlow
 from foreknow.graph.languages.python.mask import FILLER
-from foreknow.graph.parse.language_parser import patience
+from foreknow.graph.parse.language_parser import start_timer
 from foreknow.graph.parse.matches import Span
 
-_PLAINER = bytes.maketrans(b"[{]}\t\r\f" + bytes(range(128, 256)), b"(())  \n" + b"x" * 128)
+_TO_SHAPE = bytes.maketrans(b"[{]}\t\r\f" + bytes(range(128, 256)), b"(())  \n" + b"x" * 128)
 _ONE_BRACKET = bytes.maketrans(b")", b"(")
 _OPENER = ord("(")
 _LEADING_BACKSLASH = rb"(?m)^(?<!\\\n)(?= *\\\n)(?:\\\n)*( *)(?:\\\n *)*"
 _ITEM_END = re.compile(r"[(),]")
 
 
-class Layout:
+class PythonLayout:
     """Two views of the source, in which everything keeps its offset.
 
     In `shape`, all brackets are round and all letters ASCII. `flat` also has `FILLER` for what is inside brackets, so
@@ -23,64 +23,66 @@ class Layout:
     """
 
     def __init__(self, code: bytes) -> None:
-        shape = bytearray(_joined(code.translate(_PLAINER)))
+        shape = bytearray(_join_continued_lines(code.translate(_TO_SHAPE)))
         self.partner: dict[int, int] = {}  # each bracket's other half
-        flat, unpaired = self._pair(shape)
+        flat, unpaired = self._pair_brackets(shape)
         self.is_balanced = not unpaired
         if unpaired:  # as if they were not there, since they would swallow the rest of the file
-            for at in unpaired:
-                shape[at : at + 1] = b" "
-            flat, _ = self._pair(shape)
+            for position in unpaired:
+                shape[position : position + 1] = b" "
+            flat, _ = self._pair_brackets(shape)
         self.shape, self.flat = shape.decode("ascii"), flat.decode("ascii")
-        self._is_late = patience(code)
+        self._is_late = start_timer(code)
 
     def check_time(self) -> None:
+        """Raises `TooSlow` if this file has taken far too long."""
         if self._is_late():
             raise TooSlow
 
-    def until(self, stops: re.Pattern[str], at: int) -> int:
-        """Where `stops` next matches outside of brackets that open on the way. It must also match any bracket."""
+    def until(self, stops: re.Pattern[str], position: int) -> int:
+        """The next match of `stops`, skipping brackets that open on the way. `stops` must match both round brackets."""
         self.check_time()  # thousands of clauses in one expression take quadratic time
-        while match := stops.search(self.shape, at):
+        while match := stops.search(self.shape, position):
             if match[0] != "(":
                 return match.start()
-            at = self.partner[match.start()] + 1
+            position = self.partner[match.start()] + 1
         return len(self.shape)
 
     def items(self, start: int, end: int) -> Iterator[Span]:
-        """What commas separate, without the spaces around it."""
-        shape, at = self.shape, start
+        """Yields the spans of the comma-separated items in a range, without surrounding spaces."""
+        shape, position = self.shape, start
         while start < end:
-            match = _ITEM_END.search(shape, at, end)
-            at = match.start() if match else end
+            match = _ITEM_END.search(shape, position, end)
+            position = match.start() if match else end
             if match and match[0] == "(":
-                at = self.partner[at] + 1
+                position = self.partner[position] + 1
                 continue
-            if item := shape[start:at].strip():
+            if item := shape[start:position].strip():
                 start = shape.find(item[0], start)
                 yield start, start + len(item)
-            start = at = at + 1
+            start = position = position + 1
 
-    def _pair(self, shape: bytearray) -> tuple[bytearray, list[int]]:
+    def _pair_brackets(self, shape: bytearray) -> tuple[bytearray, list[int]]:
+        """Fills `partner`. Returns the flat view, and the positions of the unpaired brackets."""
         flat, partner = shape.copy(), self.partner
         opened: list[int] = []
-        strays, view, text, at = [], memoryview(flat), bytes(shape), -1
+        strays, view, text, position = [], memoryview(flat), bytes(shape), -1
         for between in text.translate(_ONE_BRACKET).split(b"(")[:-1]:
-            at += len(between) + 1
-            if text[at] == _OPENER:
-                opened.append(at)
+            position += len(between) + 1
+            if text[position] == _OPENER:
+                opened.append(position)
             elif opened:
-                partner[at] = start = opened.pop()
-                partner[start] = at
-                if not opened and at - start > 1:
-                    view[start + 1 : at] = FILLER * (at - start - 1)
+                partner[position] = start = opened.pop()
+                partner[start] = position
+                if not opened and position - start > 1:
+                    view[start + 1 : position] = FILLER * (position - start - 1)
             else:
-                strays.append(at)
+                strays.append(position)
         return flat, opened + strays
 
 
-def _joined(code: bytes) -> bytes:
-    """Joins the lines that end in a backslash. One that starts a statement adds nothing to its indentation."""
+def _join_continued_lines(code: bytes) -> bytes:
+    """Joins lines that end in a backslash. A backslash that starts a statement adds nothing to its indentation."""
     if b"\\" not in code:
         return code
     code = re.sub(_LEADING_BACKSLASH, lambda match: match[1].rjust(len(match[0]), b"\n"), code)

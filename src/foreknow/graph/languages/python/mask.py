@@ -1,4 +1,4 @@
-"""Python source without its comments and strings, byte for byte, so that plain patterns can read the rest."""
+"""Masks the comments and strings of Python source, keeping every byte offset, so that regexes can read the rest."""
 
 import re
 
@@ -20,86 +20,89 @@ _NO_TYPE = rb"Literal\[|Annotated\[[^,]*,|\w\("  # the strings after these are v
 _TYPE = rb"""["']+(?:[\w.\x80-\xff]++(?! +\w)|[][,|\s])++["']+"""
 _PREFIX_ENDS = frozenset(b"bfrtuBFRTU")
 _COMMENT = ord("#")
-_DEEPEST = 6
+_MAX_DEPTH = 6
 _OVERHANG = 1000  # how far past its seeming end an f-string is followed, so that an unclosed one costs little
 
 
 def masked(source: bytes) -> bytes:
-    """Comments become spaces and strings `FILLER`, but for the code in an f-string. An unclosed quote stays."""
+    """The source with comments as spaces and strings as `FILLER`. Code in f-strings and unclosed quotes stay."""
     code = bytearray(source)
-    view, at = memoryview(code), 0  # a view takes bytes without first copying them
+    view, position = memoryview(code), 0  # a view takes bytes without first copying them
     while True:
-        for match in _LITERAL.finditer(source, at):
+        for match in _LITERAL.finditer(source, position):
             start, end = match.span()
             if source[start] == _COMMENT:
                 view[start:end] = b" " * (end - start)
             elif source[start - 1] not in _PREFIX_ENDS:
                 view[start:end] = FILLER * (end - start)
-            elif (at := _string(source, code, start, end, 0)) != end:
+            elif (position := _mask_string(source, code, start, end, 0)) != end:
                 break
         else:
             return bytes(code)
 
 
 def with_annotations(code: bytes, source: bytes, annotations: list[Span]) -> bytes:
-    """Takes the mask off the types that are written in quotes."""
-    shown = bytearray(code)
+    """The masked code with its quoted type annotations unmasked."""
+    unmasked = bytearray(code)
     for start, end in annotations:
         if code.startswith(b"=", end):  # else the type before it looks like a keyword argument
-            shown[end : end + 1] = b" "
+            unmasked[end : end + 1] = b" "
         if code.find(FILLER, start, end) < 0:
             continue
         values = re.compile(_NO_TYPE).search(code, start, end)
         for string in re.compile(FILLER + b"+").finditer(code, start, values.start() if values else end):
             if quoted := re.compile(_TYPE).fullmatch(source, *string.span()):
-                shown[quoted.start() : quoted.end()] = quoted[0].replace(b'"', FILLER).replace(b"'", FILLER)
-    return bytes(shown)
+                unmasked[quoted.start() : quoted.end()] = quoted[0].replace(b'"', FILLER).replace(b"'", FILLER)
+    return bytes(unmasked)
 
 
-def _string(source: bytes, code: bytearray, start: int, end: int, depth: int) -> int:
+def _mask_string(source: bytes, code: bytearray, start: int, end: int, depth: int) -> int:
     """Masks the string that would end at `end` if it had no fields, and returns its true end."""
     if prefix := re.compile(_PREFIX).search(source, max(0, start - 2), start):
         code[prefix.start() : start] = FILLER * len(prefix[0])
-        if prefix[1] and depth < _DEEPEST and (true_end := _formatted(source, code, start, end, depth)):
+        if prefix[1] and depth < _MAX_DEPTH and (true_end := _mask_f_string(source, code, start, end, depth)):
             return true_end
     code[start:end] = FILLER * (end - start) if end > start + 1 else source[start:end]
     return end
 
 
-def _formatted(source: bytes, code: bytearray, start: int, end: int, depth: int) -> int:
-    """0 if it is malformed. Since Python 3.12, a field may hold the string's own quote, and so lie past `end`."""
+def _mask_f_string(source: bytes, code: bytearray, start: int, end: int, depth: int) -> int:
+    """Masks the text of an f-string, and returns its end; 0 if it is malformed.
+
+    Since Python 3.12, a field may hold the string's own quote, and so reach past `end`.
+    """
     quote = source[start : start + (3 if end > start + 2 and source[start] == source[start + 1] else 1)]
-    text, at, search = start, start + len(quote), re.compile(_IN_TEXT).search
-    while match := search(source, at):
-        at = match.end()
+    text, position, search = start, start + len(quote), re.compile(_IN_TEXT).search
+    while match := search(source, position):
+        position = match.end()
         if match[0] == b"{":
-            code[text:at] = FILLER * (at - text)
-            text = at = _field(source, code, at, end + _OVERHANG, depth)
-            if not at:
+            code[text:position] = FILLER * (position - text)
+            text = position = _field_end(source, code, position, end + _OVERHANG, depth)
+            if not position:
                 break
         elif source.startswith(quote, match.start()):
-            at = match.start() + len(quote)
-            code[text:at] = FILLER * (at - text)
-            return at
+            position = match.start() + len(quote)
+            code[text:position] = FILLER * (position - text)
+            return position
         elif match[0] == b"\n" and len(quote) == 1:
             break
     code[end : end + _OVERHANG] = source[end : end + _OVERHANG]
     return 0
 
 
-def _field(source: bytes, code: bytearray, at: int, limit: int, depth: int) -> int:
+def _field_end(source: bytes, code: bytearray, position: int, limit: int, depth: int) -> int:
     """Where the expression of a field ends, before its conversion and format; 0 if it does not."""
     brackets, search = 0, re.compile(_IN_FIELD).search
-    while match := search(source, at, limit):
-        token, (start, at) = match[0], match.span()
+    while match := search(source, position, limit):
+        token, (start, position) = match[0], match.span()
         if token in b"!:}" and not brackets:
             return start
         if token in b"([{)]}":
             brackets += 1 if token in b"([{" else -1
         elif token == b"\n":
-            code[start:at] = b" "  # the statement goes on
+            code[start:position] = b" "  # the statement goes on
         elif token in b"\"'#":
             if not (inner := _LITERAL.match(source, start, limit)):
                 break
-            at = _string(source, code, start, inner.end(), depth + 1)
+            position = _mask_string(source, code, start, inner.end(), depth + 1)
     return 0

@@ -19,30 +19,30 @@ class PythonResolver(Resolver):
         dotted = entry.spec.lstrip(".")
         if dots := len(entry.spec) - len(dotted):
             return self._at(paths.join(paths.folder(path), *[".."] * (dots - 1), *dotted.split(".")))
-        return self._absolute(paths.folder(path), dotted)
+        return self._absolute_module(paths.folder(path), dotted)
 
     def located(self, path: str, entry: Import) -> Targets:
-        known: dict[Hashable, Targets] = self.ws.known_here(self)
-        if (found := known.get((path, entry.spec))) is not None:
-            return found
+        cache: dict[Hashable, Targets] = self.ws.known_here(self)
+        if (cached := cache.get((path, entry.spec))) is not None:
+            return cached
         key = ("python import", paths.folder(path), entry.spec)  # the same for a whole folder
         located: Targets = self.ws.remember(key, lambda: self.locate(path, entry), ()) if entry.spec else ()
-        known[path, entry.spec] = located
+        cache[path, entry.spec] = located
         return located
 
     def bound(self, path: str, entry: Import) -> Targets:
-        known = self.ws.known_here(self)
-        if (found := known.get((path, entry))) is None:
-            found = known[path, entry] = self._bound(path, entry)
-        return found
+        cache = self.ws.known_here(self)
+        if (targets := cache.get((path, entry))) is None:
+            targets = cache[path, entry] = self._resolve_import(path, entry)
+        return targets
 
-    def _bound(self, path: str, entry: Import) -> Targets:
+    def _resolve_import(self, path: str, entry: Import) -> Targets:
         if entry.kind == ROOT:
             # The top package of the very module that was imported, where several have its name.
-            found = self.located(path, entry)
-            if not found:  # compiled, or made by the build
-                return self._absolute(paths.folder(path), entry.alias)
-            folders = (paths.ancestors(_place(module))[entry.spec.count(".") - 1] for module in found)
+            imported = self.located(path, entry)
+            if not imported:  # compiled, or made by the build
+                return self._absolute_module(paths.folder(path), entry.alias)
+            folders = (paths.ancestors(_module_base(module))[entry.spec.count(".") - 1] for module in imported)
             return unique(package for folder in folders for package in self._at(folder))
         if not entry.spec or entry.name in ("", "*"):
             return super().bound(path, entry)
@@ -53,8 +53,10 @@ class PythonResolver(Resolver):
 
     def imported_files(self, path: str, entry: Import) -> Iterable[str]:
         modules = self.located(path, entry)
-        inner = [found for module in modules for found in self._submodule(module, entry.name)] if entry.name else []
-        return (file for file, _ in inner or modules if file)
+        submodules = (
+            [submodule for module in modules for submodule in self._submodule(module, entry.name)] if entry.name else []
+        )
+        return (file for file, _ in submodules or modules if file)
 
     def in_module(self, path: str, name: str) -> Targets:
         return unique((*super().in_module(path, name), *self._submodule((path, ""), name)))
@@ -67,13 +69,13 @@ class PythonResolver(Resolver):
             owners = self.ws.remember(("holders", owners), lambda: tuple(filter(self._has_members, owners)), owners)
         if len(owners) != 1:
             return super().members(owners, name)
-        if (own := self.ws.own_outline()) and owners[0][0] == self.ws.linking:
-            # Mostly `self.name`, which no other file asks about, so it is not worth remembering.
-            known = self.ws.known_here(self)
-            if (family := known.get(("family", owners))) is None:
-                definition = own.definitions.get(owners[0][1])
+        if (outline := self.ws.own_outline()) and owners[0][0] == self.ws.linking:
+            # Mostly `self.name`, which no other file looks up, so it is not worth `remember`.
+            cache = self.ws.known_here(self)
+            if (family := cache.get(("family", owners))) is None:
+                definition = outline.definitions.get(owners[0][1])
                 is_class = definition and definition.kind == "class" and not definition.type
-                family = known["family", owners] = self._ancestry(owners[0]).family if is_class else ()
+                family = cache["family", owners] = self._ancestry(owners[0]).family if is_class else ()
             if family:
                 return self.ws.first_member(family, name)
         return self.member(owners[0], name)
@@ -83,23 +85,24 @@ class PythonResolver(Resolver):
             return self.injected(path, name[1:])
         if context and self.ws.definition(path, f"{context}.{name}"):  # a class body sees only its own names
             return unique(((path, f"{context}.{name}"), *super().first(path, "", name)))
-        own = self.ws.own_outline() if path == self.ws.linking else None
-        if own is None or name[0] == SUPER or "*" in own.bindings:
+        outline = self.ws.own_outline() if path == self.ws.linking else None
+        if outline is None or name[0] == SUPER or "*" in outline.bindings:
             return super().first(path, "", name)
-        # The same, at less cost.
+        # A faster equivalent of the base method, for the file being linked.
         if name[0] == HERE:
-            return ((path, name[1:]),) if name[1:] in own.definitions else super().first(path, "", name)
-        if entries := own.bindings.get(name):
+            return ((path, name[1:]),) if name[1:] in outline.definitions else super().first(path, "", name)
+        if entries := outline.bindings.get(name):
             return unique([(path, name), *[target for entry in entries for target in self.bound(path, entry)]])
-        return ((path, name),) if name in own.definitions else ()
+        return ((path, name),) if name in outline.definitions else ()
 
     def steps(self, path: str, context: str, chain: Chain) -> list[Step]:
+        """Also resolves a dotted name in a string, as in `patch("pkg.mail.send")`."""
         if chain[0] != QUOTED:
             return self._follow(path, context, chain, None, False)[0]
-        found = self._absolute(paths.folder(path), chain[1])
+        targets = self._absolute_module(paths.folder(path), chain[1])
         for name in chain[2:]:
-            found = self.members(found, name)
-        return [Step(chain[-1], False, found)] if found else []
+            targets = self.members(targets, name)
+        return [Step(chain[-1], False, targets)] if targets else []
 
     def type_of(self, target: Target) -> Targets | None:
         definition = self.ws.definition(*target)
@@ -110,36 +113,37 @@ class PythonResolver(Resolver):
         if "." in qualname or chain[0] == qualname:
             return super()._beside(target, chain)
         # Many classes of a file have the same base.
-        found = self.ws.remember(("beside", path, chain), lambda: self._follow(path, "", chain)[1], None)
-        return super()._beside(target, chain) if found and target in found else found
+        targets = self.ws.remember(("beside", path, chain), lambda: self._follow(path, "", chain)[1], None)
+        return super()._beside(target, chain) if targets and target in targets else targets
 
     def _has_members(self, target: Target) -> bool:
         return not all(target) or self.ws.definition(*target) is not None
 
-    def _absolute(self, folder: str, dotted: str) -> Targets:
+    def _absolute_module(self, folder: str, dotted: str) -> Targets:
+        """The module with this absolute name, as seen from a folder. A file wins over a namespace package."""
         top = dotted.partition(".")[0]
 
-        roots: tuple[str, ...] = self.ws.remember(("roots", folder, top), lambda: self._roots(folder, top), ())
+        roots: tuple[str, ...] = self.ws.remember(("roots", folder, top), lambda: self._source_roots(folder, top), ())
 
-        def look() -> Targets:
+        def compute() -> Targets:
             namespaces: list[Target] = []
             for root in roots:
-                found = self._at(paths.join(root, *dotted.split(".")))
-                if found and found[0][0]:
-                    return found
-                namespaces += found
+                module = self._at(paths.join(root, *dotted.split(".")))
+                if module and module[0][0]:
+                    return module
+                namespaces += module
             return tuple(namespaces)
 
-        return self.ws.remember(("python", roots, dotted), look, ()) if roots else ()
+        return self.ws.remember(("python", roots, dotted), compute, ()) if roots else ()
 
-    def _roots(self, folder: str, top: str) -> tuple[str, ...]:
+    def _source_roots(self, folder: str, top: str) -> tuple[str, ...]:
         """The folders from which a file in `folder` may import `top`, likeliest first."""
-        homes: list[str] = self.ws.remember(("homes", top), lambda: self._homes(top), [])
-        if not homes:
+        candidates: list[str] = self.ws.remember(("homes", top), lambda: self._folders_with_module(top), [])
+        if not candidates:
             return ()
         above = [folder, *paths.ancestors(folder)]
         ranked = []
-        for root in homes:
+        for root in candidates:
             project = paths.folder(root) if paths.basename(root) in _SOURCE_FOLDERS else root
             is_near = root in above or project in above
             if top in sys.stdlib_module_names:
@@ -151,11 +155,13 @@ class PythonResolver(Resolver):
             ranked.append((not is_near, -paths.shared_depth(f"{project}/", f"{folder}/"), root.count("/"), root))
         return tuple(entry[-1] for entry in sorted(ranked))
 
-    def _homes(self, top: str) -> list[str]:
+    def _folders_with_module(self, top: str) -> list[str]:
         """The folders that hold a module or a folder of this name, and are not inside a package."""
-        found = {paths.folder(path) for name in (top, f"{top}.py", f"{top}.pyi") for path in self.ws.called(name)}
+        folders = {paths.folder(path) for name in (top, f"{top}.py", f"{top}.pyi") for path in self.ws.called(name)}
         return [
-            root for root in found if not root or paths.basename(root) in _SOURCE_FOLDERS or not self._is_package(root)
+            root
+            for root in folders
+            if not root or paths.basename(root) in _SOURCE_FOLDERS or not self._is_package(root)
         ]
 
     def _is_package(self, folder: str) -> bool:
@@ -165,9 +171,10 @@ class PythonResolver(Resolver):
         return any(self.ws.exists(paths.join(folder, name)) for name in _PROJECT_FILES)
 
     def _at(self, place: str) -> Targets:
-        return self.ws.remember(("module", place), lambda: self._module_at(place), ())
+        """The module or package at a path without an extension."""
+        return self.ws.remember(("module", place), lambda: self._find_module(place), ())
 
-    def _module_at(self, place: str) -> Targets:
+    def _find_module(self, place: str) -> Targets:
         for file in (paths.join(place, "__init__.py"), f"{place}.py", f"{place}/__init__.pyi", f"{place}.pyi"):
             if self.ws.exists(file):
                 return ((file, ""),)
@@ -176,10 +183,12 @@ class PythonResolver(Resolver):
     def _submodule(self, module: Target, name: str) -> Targets:
         if module[0] and not f"/{module[0]}".endswith(_PACKAGE_FILES):
             return ()
-        return self.ws.remember(("submodule", module, name), lambda: self._at(paths.join(_place(module), name)), ())
+        return self.ws.remember(
+            ("submodule", module, name), lambda: self._at(paths.join(_module_base(module), name)), ()
+        )
 
 
-def _place(module: Target) -> str:
+def _module_base(module: Target) -> str:
     """A module's path without its extension, or a package's folder."""
     file, folder = module
     if not file:

@@ -1,13 +1,13 @@
-"""Python's statements: definitions by their indentation, assignments, and what the other statements bind."""
+"""Parses Python's statements: definitions by their indentation, assignments, imports and other bindings."""
 
 import re
 
 from foreknow.graph.languages.python.bindings import Bindings
 from foreknow.graph.languages.python.chains import PythonChains
-from foreknow.graph.languages.python.imports import imports_of
-from foreknow.graph.languages.python.layout import Layout
+from foreknow.graph.languages.python.imports import parse_import
+from foreknow.graph.languages.python.layout import PythonLayout
 from foreknow.graph.languages.python.mask import masked, with_annotations
-from foreknow.graph.languages.python.syntax_errors import has_slip
+from foreknow.graph.languages.python.syntax_errors import has_syntax_error
 from foreknow.graph.parse.matches import Declared, Matches, Span
 
 _BLOCKS = frozenset({"if", "elif", "else", "while", "for", "try", "except", "finally", "with"})
@@ -36,44 +36,47 @@ _FIXTURE = re.compile(r"@[\w.]*fixture\b")
 
 
 def read(source: bytes) -> tuple[Matches, PythonChains]:
+    """The matches and chains of a Python file."""
     code = masked(source)
-    layout, matches = Layout(code), Matches()
+    layout, matches = PythonLayout(code), Matches()
     bindings = Bindings(layout, matches)
     matches.broken = not layout.is_balanced or b'"' in code or b"'" in code
-    _Statements(source, code, layout, matches, bindings).read()
+    _StatementReader(source, code, layout, matches, bindings).read()
     layout.check_time()
     matches.returns.sort()
     return matches, PythonChains(source, with_annotations(code, source, bindings.annotations), layout, matches)
 
 
-class _Statements:
-    def __init__(self, source: bytes, code: bytes, layout: Layout, matches: Matches, bindings: Bindings) -> None:
+class _StatementReader:
+    def __init__(self, source: bytes, code: bytes, layout: PythonLayout, matches: Matches, bindings: Bindings) -> None:
         self._source = source
         self._code = code
         self._layout = layout
         self._matches = matches
         self._bindings = bindings
-        self._flat = _without(layout.flat, bindings.in_expressions())
+        self._flat = _mask_lambda_heads(layout.flat, bindings.in_expressions())
         self._has_semicolon = ";" in self._flat
         self._line = (0, 1)  # an offset and its line, so that lines are counted only once
 
     def read(self) -> None:
         flat, matches = self._flat, self._matches
-        opened: list[tuple[int, int, Declared]] = []  # the indentation and start of each definition around this line
+        open_definitions: list[
+            tuple[int, int, Declared]
+        ] = []  # the indentation and start of each definition around this line
         levels = [0]
         innermost, last_end, is_block, decorated = -1, 0, False, -1
         for line in _LINE.finditer(flat):
-            at, start = line.span(1)
-            indent = start - at
+            line_start, start = line.span(1)
+            indent = start - line_start
             while indent <= innermost:
-                _, first, declared = opened.pop()
+                _, first, declared = open_definitions.pop()
                 declared.whole = first, last_end
-                innermost = opened[-1][0] if opened else -1
+                innermost = open_definitions[-1][0] if open_definitions else -1
             if is_block and indent > levels[-1]:
                 levels.append(indent)
                 is_block = False
             elif is_block or indent != levels[-1]:
-                matches.broken |= not _dedents_well(levels, indent) or is_block
+                matches.broken |= not _dedent_to(levels, indent) or is_block
                 is_block = False
             if (last_end := line.end(4)) >= 0:
                 if line[2]:
@@ -83,7 +86,7 @@ class _Statements:
             is_block = flat[last_end - 1] == ":"
             if word == "def" or word == "class":
                 if defined := self._define(word, after, last_end, (decorated, start)):
-                    opened.append((indent, start if decorated < 0 else decorated, defined))
+                    open_definitions.append((indent, start if decorated < 0 else decorated, defined))
                     innermost = indent
                 decorated = -1
             elif flat[start] != "@":
@@ -91,26 +94,27 @@ class _Statements:
                 decorated = -1
             elif decorated < 0:
                 decorated = start
-        for _, first, declared in opened:
+        for _, first, declared in open_definitions:
             declared.whole = first, last_end
         matches.broken |= is_block
 
     def _define(self, word: str, start: int, end: int, decorators: Span) -> Declared | None:
+        """Records a `def` or a `class`; None if its header is malformed."""
         matches, bindings = self._matches, self._bindings
         header = _HEADER.match(self._flat, start, end)
         if not header:
             matches.broken = True
             return None
         declared = matches.declare(*header.span(1))
-        first, last = listed = header.span(2)
+        first, last = parentheses = header.span(2)
         if is_generic := first >= 0 and self._code[first] == _SQUARE:
-            first, last = listed = header.span(3)
+            first, last = parentheses = header.span(3)
         if word == "class":
             declared.kind = "class"
             if last - first > 2:
                 declared.bases = tuple(filter(self._is_base, self._layout.items(first + 1, last - 1)))
         else:
-            declared.kind, declared.signature = "function", listed if first >= 0 else None
+            declared.kind, declared.signature = "function", parentheses if first >= 0 else None
             if header[4]:
                 declared.type = header.span(4)
                 bindings.annotations.append(declared.type)
@@ -122,7 +126,7 @@ class _Statements:
         if not header[5] or (word == "def" and first < 0):
             matches.broken = True
         elif header.end() < end:
-            self._simple(header.end(), end)
+            self._simple_statements(header.end(), end)
         return declared
 
     def _is_base(self, span: Span) -> bool:
@@ -134,12 +138,12 @@ class _Statements:
             matches.skipped.append((start, after))
         elif word not in _BLOCKS:
             if self._has_semicolon or after != start + len(word):
-                self._simple(start, end)
+                self._simple_statements(start, end)
             else:
-                self._one(word, start, end)
+                self._simple_statement(word, start, end)
             return
         colon = match.start() if (match := _COLON.search(flat, after, end)) else end
-        matches.broken |= colon == end or has_slip(flat, after + 1, colon)
+        matches.broken |= colon == end or has_syntax_error(flat, after + 1, colon)
         if word == "for":
             self._bindings.loop(after, colon)
         elif word == "case":
@@ -148,24 +152,24 @@ class _Statements:
             for alias in _AS.finditer(self._layout.shape, after, colon):
                 matches.declare(*alias.span(1)).value = after, alias.start()
         if colon + 1 < end:
-            self._simple(colon + 1, end)
+            self._simple_statements(colon + 1, end)
 
-    def _simple(self, start: int, end: int) -> None:
-        """Statements without a block, on one line."""
+    def _simple_statements(self, start: int, end: int) -> None:
+        """Reads the statements, separated by semicolons, of a line without a block."""
         flat = self._flat
         for text in flat[start:end].split(";"):
             first, stop = start + len(text) - len(text.lstrip()), start + len(text.rstrip())
             start += len(text) + 1
-            self._one(match[1] if (match := _WORD.match(text)) else "", first, stop)
+            self._simple_statement(match[1] if (match := _WORD.match(text)) else "", first, stop)
 
-    def _one(self, word: str, start: int, end: int) -> None:
+    def _simple_statement(self, word: str, start: int, end: int) -> None:
         flat = self._flat
         if word == "import" or word == "from" or (word == "lazy" and _LAZY.match(flat, start, end)):
             self._import(start, end)
             return
-        self._matches.broken |= has_slip(flat, start + len(word) + 1 if word == "return" else start, end)
+        self._matches.broken |= has_syntax_error(flat, start + len(word) + 1 if word == "return" else start, end)
         if word == "return":
-            self._bindings.returned(start + len(word), end)
+            self._bindings.record_returned(start + len(word), end)
         elif word == "type" and (alias := _ALIAS.match(flat, start, end)):
             declared = self._matches.declare(*alias.span(1))
             declared.kind, declared.whole, declared.type = "type", (start, end), (alias.end(), end)
@@ -192,7 +196,7 @@ class _Statements:
             start = sign + 1
 
     def _assign(self, target: re.Match[str], whole: Span, hint: Span | None, value: Span | None, group: int) -> None:
-        """`group` holds a name, and the one after it may hold a member of that."""
+        """Records an assignment. Group `group` of `target` is a name, and the next group may be a member of it."""
         if target[group + 1]:
             declared = Declared(*target.span(group + 1))
             declared.receiver = target.span(group)
@@ -209,11 +213,11 @@ class _Statements:
             return
         module, names = (self._code[a:b].decode("utf-8", "replace") for a, b in (match.span(1), (match.end(), end)))
         self._line = match.end(), self._line[1] + self._source.count(b"\n", self._line[0], match.end())
-        self._matches.imports += imports_of(module, names, self._line[1])
+        self._matches.imports += parse_import(module, names, self._line[1])
 
 
-def _dedents_well(levels: list[int], indent: int) -> bool:
-    """Moves the open levels to `indent`, which should be one of them."""
+def _dedent_to(levels: list[int], indent: int) -> bool:
+    """Moves the stack of indentation levels to `indent`, and returns whether that was one of them."""
     while levels[-1] > indent:
         levels.pop()
     if is_new := indent > levels[-1]:
@@ -221,12 +225,12 @@ def _dedents_well(levels: list[int], indent: int) -> bool:
     return not is_new
 
 
-def _without(flat: str, lambdas: list[Span]) -> str:
-    """The colon and the defaults of a lambda would look like those of its statement."""
+def _mask_lambda_heads(flat: str, lambdas: list[Span]) -> str:
+    """Masks each lambda's head, whose colon and defaults would look like those of its statement."""
     parts: list[str] = []
-    at = 0
+    position = 0
     for start, end in lambdas:
-        if start >= at and flat[start] == "l":
-            parts += flat[at:start], "~" * (end - start)
-            at = end
-    return "".join([*parts, flat[at:]])
+        if start >= position and flat[start] == "l":
+            parts += flat[position:start], "~" * (end - start)
+            position = end
+    return "".join([*parts, flat[position:]])

@@ -1,10 +1,10 @@
-"""Reads Python without a grammar: lines and brackets show all that the graph needs, at a third of the cost."""
+"""Parses Python without a grammar: lines and brackets show all that the graph needs, at a third of the cost."""
 
 import re
 
 from foreknow.graph.languages.python import statements
 from foreknow.graph.languages.python.decorators import mark_fixtures
-from foreknow.graph.parse.language_parser import LanguageParser, Reading
+from foreknow.graph.parse.language_parser import LanguageParser, ParseResult
 
 
 class PythonSyntax(LanguageParser):
@@ -18,8 +18,8 @@ class PythonSyntax(LanguageParser):
     # A definition starts at its first decorator.
     statements = re.compile(r"^(?:@.*\n)*(?:def|async def|class|(?:lazy )?(?:import|from)) ", re.MULTILINE)
 
-    def read(self, source: bytes) -> Reading:
-        return Reading(*statements.read(source), mark_fixtures)
+    def read(self, source: bytes) -> ParseResult:
+        return ParseResult(*statements.read(source), mark_fixtures)
 
 
 def syntax(suffix: str) -> LanguageParser:
