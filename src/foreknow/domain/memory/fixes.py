@@ -7,6 +7,7 @@ from typing import NamedTuple
 from foreknow.base import roles
 from foreknow.domain.memory.pins import Pin, Source, overlaps
 from foreknow.graph.files.file_types import language_of
+from foreknow.graph.files.problems import TooSlow
 from foreknow.graph.index import Symbol
 from foreknow.graph.languages import registry
 
@@ -31,7 +32,6 @@ def parsed(path: str, text: str) -> Source:
     """Parses a version of a file that is not in the code graph."""
     if not language_of(path):
         return Source(path, text, [])
-    from foreknow.graph.files.problems import TooSlow
     from foreknow.graph.parse.extract import extract
 
     try:

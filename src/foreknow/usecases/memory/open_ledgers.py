@@ -11,6 +11,7 @@ from foreknow.base import config
 from foreknow.base.deadline import NEVER
 from foreknow.base.errors import UsageError
 from foreknow.base.records import Degraded
+from foreknow.base.redact import redact
 from foreknow.base.store.database import reruns_on_cache_fault
 from foreknow.base.store.places import cache_folders
 from foreknow.base.store.state import open_state
@@ -185,7 +186,5 @@ class NotFound(UsageError):
 def cleaned(text: str) -> str:
     """Text as it is stored: redacted, with single spaces, and in Unicode form NFC."""
     import unicodedata
-
-    from foreknow.base.redact import redact
 
     return unicodedata.normalize("NFC", " ".join(redact(text).split()))
