@@ -3,6 +3,7 @@
 Any word may be a password, so the index has only a 32-bit checksum of each, in no order.
 """
 
+import re
 import sys
 from zlib import crc32
 
@@ -58,8 +59,6 @@ def query(word: str) -> str:
     """The operand of MATCH that finds a word or a three-part version; for other text, all of its words."""
     parts = [word.replace(".", "_")] if word[:1].isdecimal() and word.count(".") == 2 else [word]
     if not parts[0].replace("_", "a").isalnum():
-        import re
-
         parts = re.findall(r"\w+", word)
     return " ".join(f'"{crc32(part).to_bytes(4, sys.byteorder).hex()}"' for part in _split(" ".join(parts))) or '""'
 
@@ -70,8 +69,6 @@ def _split(text: str) -> list[bytes]:
 
 def _indexed_text(path: str, text: str) -> str:
     """The text without translations, and with each three-part version added as one word."""
-    import re
-
     if is_catalogue(path):
         text = re.sub(_TRANSLATION, "", text)
     versions = set()
