@@ -8,9 +8,9 @@ import pytest
 from foreknow.base.deadline import NEVER
 from foreknow.history.timeline import Limits
 from foreknow.usecases.commit import check as use_case
-from foreknow.usecases.commit.change_contexts import MOST_FILES
 from foreknow.usecases.commit.check_input import Scope
 from foreknow.usecases.commit.check_options import CheckOptions
+from foreknow.usecases.commit.lookups import MOST_FILES
 from tests.support.histories import codes
 from tests.usecases.commit.test_leftovers_in_the_change import LANGUAGES
 from tests.usecases.commit.test_ranked import check, leftovers, replace

@@ -2,71 +2,66 @@
 
 from collections.abc import Iterable
 
-from foreknow.base import paths, roles, textfile
-from foreknow.base.git import files
-from foreknow.base.git.repo import Repo
-from foreknow.base.records import FileChange, Hunk
-from foreknow.graph.files.snapshots import MAX_BYTES
-from foreknow.graph.files.work_tree_text import read_text
+from foreknow.base import paths, roles
+from foreknow.base.records import Hunk
+from foreknow.domain.diff import comments
+from foreknow.domain.diff.file_diff import FileDiff
 
-_LOOKS = ("css", "scss")
-_HASH_COMMENTS = ("py", "pyi", "pyx", "rb", "php", "sh", "bash", "zsh", "fish", "pl", "r", "jl", "ex", "exs")
-_DASH_COMMENTS = ("sql", "lua", "hs")
-_RUST_TESTS = ("#[cfg(test)]", "#[test]")
+_STYLE_SHEETS = ("css", "scss")
+_RUST_TEST_MARKS = ("#[cfg(test)]", "#[test]")
 
 
-def changes_code(repo: Repo, change: FileChange) -> bool:
-    path = change.path
-    is_tooling = path.startswith(".") or paths.stem(path).endswith(".config")
-    if roles.role_of(path) not in (roles.SOURCE, roles.HEADER) or paths.suffix(path) in _LOOKS or is_tooling:
+def changes_code(diff: FileDiff) -> bool:
+    """Whether the product's code changes. Style sheets and the configuration of tools do not count."""
+    is_tooling = diff.path.startswith(".") or paths.stem(diff.path).endswith(".config")
+    if diff.role not in (roles.SOURCE, roles.HEADER) or paths.suffix(diff.path) in _STYLE_SHEETS or is_tooling:
         return False
-    return change.status in ("D", "R") or _has_substance(repo, change)
+    return diff.status in ("D", "R") or _changes_meaning(diff)
 
 
-def changes_a_test(repo: Repo, change: FileChange) -> bool:
-    """Deleting a test is no evidence. Rust keeps tests at the end of the file that they test."""
-    if change.status == "D":
+def changes_a_test(diff: FileDiff) -> bool:
+    """Whether a test or a fixture is added or edited. Deleting one does not count."""
+    if diff.status == "D":
         return False
-    if roles.role_of(change.path) in (roles.TEST, roles.FIXTURE) and paths.stem(change.path) != "README":
-        return _has_substance(repo, change)
-    if paths.suffix(change.path) != "rs":
+    if diff.role in (roles.TEST, roles.FIXTURE) and paths.stem(diff.path) != "README":
+        return _changes_meaning(diff)
+    if diff.language != "rust":
         return False
-    lines = (read_text(repo.root, change.path) or "").split("\n")
-    first = next((number for number, line in enumerate(lines, 1) if line.strip() in _RUST_TESTS), None)
-    late = [hunk for hunk in change.hunks if first and hunk.added and hunk.new_start + len(hunk.added) > first]
-    return _differ(change.path, late)
+    # Rust keeps tests at the end of the file that they test.
+    lines = (diff.new_text or "").split("\n")
+    first = next((number for number, line in enumerate(lines, 1) if line.strip() in _RUST_TEST_MARKS), None)
+    in_tests = [hunk for hunk in diff.hunks if first and hunk.added and hunk.new_start + len(hunk.added) > first]
+    return _code_differs(diff.path, in_tests)
 
 
-def _has_substance(repo: Repo, change: FileChange) -> bool:
-    if not change.hunks:
-        return False
-    if paths.suffix(change.path) != "py":
-        return _differ(change.path, change.hunks)
-    # There a docstring is a comment, and indentation is not layout.
-    [old] = files.read_blobs(repo, [change.old_blob], MAX_BYTES) if change.old_blob else [b""]
-    before, after = _program(textfile.decode(old or b"")), _program(read_text(repo.root, change.path))
-    return before != after if before and after else _differ(change.path, change.hunks)
+def _changes_meaning(diff: FileDiff) -> bool:
+    if diff.hunks and paths.suffix(diff.path) == "py":  # there a docstring is a comment, and indentation is not layout
+        before, after = _python_syntax(diff.old_text), _python_syntax(diff.new_text)
+        if before and after:
+            return before != after
+    return _code_differs(diff.path, diff.hunks)
 
 
-def _differ(path: str, hunks: list[Hunk]) -> bool:
-    suffix = paths.suffix(path).lower()
-    marks: tuple[str, ...] = ("//", "/*", "* ", "*/")
-    marks += ("# ", "#\t", "##") if suffix in _HASH_COMMENTS else ("--",) if suffix in _DASH_COMMENTS else ()
+def _code_differs(path: str, hunks: list[Hunk]) -> bool:
+    has_comments = comments.has_known_syntax(path)  # in a text fixture, a line that looks like a comment is data
 
     def code(lines: Iterable[str]) -> str:
-        return "".join("".join(line.split()) for line in lines if not f"{line.strip()} ".startswith(marks))
+        kept = (line for line in lines if not (has_comments and comments.is_comment(line, path)))
+        return "".join("".join(line.split()) for line in kept)
 
     return any(code(hunk.removed) != code(hunk.added) for hunk in hunks)
 
 
-def _program(text: str | None) -> str:
-    """A Python file's syntax without its docstrings, or nothing if this Python cannot read it."""
+def _python_syntax(text: str | None) -> str:
+    """A dump of a Python file's syntax tree without its docstrings; empty if this Python cannot parse it."""
     import ast
     import warnings
 
+    if text is None:
+        return ""
     try:
         with warnings.catch_warnings(action="ignore"):
-            tree = ast.parse(text or "")
+            tree = ast.parse(text)
         for node in ast.walk(tree):
             if isinstance(node, ast.Module | ast.ClassDef | ast.FunctionDef | ast.AsyncFunctionDef):
                 node.body = node.body[ast.get_docstring(node, clean=False) is not None :]

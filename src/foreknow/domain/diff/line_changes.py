@@ -5,12 +5,12 @@ from collections.abc import Iterable
 from typing import NamedTuple
 
 from foreknow.base.records import FileChange
+from foreknow.domain.diff.comments import is_comment
 
 _MOST_LINES = 400
 _LONGEST_LINE = 400
 WORD = re.compile(r"\d+\.\d+\.\d+|[^\W\d]\w{2,}")
 _FRAGMENT = re.compile(r""""([^"]{8,})"|'([^']{8,})'|(\w[\w.]*[-/@:=][-/@:=.\w]*\w)""")
-_COMMENTS = ("//", "/*", "*", "# ", "#\t", '"""', "'''", "<!--", "-- ", ":param", ":return", "..")
 _IMPORT = re.compile(
     r"(?:(?:lazy )?(?:import|from)|use|using|pub use|mod|pub mod|#\s*include|require\w*)\b|.*\b(?:require\(|from ['\"])"
 )
@@ -29,13 +29,14 @@ class LineChanges(NamedTuple):
     defined: set[str]  # names that added lines seem to define
 
 
-def read(change: FileChange) -> LineChanges:
+def summarize(change: FileChange) -> LineChanges:
     added, removed = (lines[:_MOST_LINES] for lines in changed_lines(change))
-    defined = {match[1] or match[2] for line in added if not is_comment(line) and (match := _DEFINITION.search(line))}
+    code = (line for line in added if not is_comment(line, change.path))
+    defined = {match[1] or match[2] for line in code if (match := _DEFINITION.search(line))}
     return LineChanges(added, removed, words_of(added), words_of(removed), defined)
 
 
-def fragments(edit: LineChanges) -> list[str]:
+def removed_fragments(edit: LineChanges) -> list[str]:
     """Strings, addresses and the like that removed lines had and added ones lack. Single words are left out."""
     added = "\n".join(edit.added)
     found = (part for line in edit.removed[:60] for groups in _FRAGMENT.findall(line) for part in groups if part)
@@ -62,10 +63,6 @@ def is_definition(line: str) -> bool:
     return _DEFINITION.search(line.strip()) is not None
 
 
-def is_comment(line: str) -> bool:
-    return line.startswith(_COMMENTS)
-
-
 def is_import(line: str) -> bool:
     return _IMPORT.match(line) is not None
 
@@ -75,14 +72,14 @@ def looks_like_a_name(word: str) -> bool:
     return "_" in word or not (word.islower() or word.istitle()) or word[0].isdecimal()
 
 
-def line_holding(text: str, word: str) -> int | None:
+def first_line_with(word: str, text: str, path: str) -> int | None:
     """The number of the first line with this very word; of a line of code rather than a comment, if there is one."""
     first = None
     at = text.find(word) if word else -1
     while at >= 0:
         around = text[at - 1 : at] + text[at + len(word) : at + len(word) + 1]
         if not any(letter.isalnum() or letter == "_" for letter in around):
-            if not is_comment(text[text.rfind("\n", 0, at) + 1 : at + 1].lstrip()):
+            if not is_comment(text[text.rfind("\n", 0, at) + 1 : at + 1], path):
                 return text.count("\n", 0, at) + 1
             first = first or text.count("\n", 0, at) + 1
         at = text.find(word, at + 1)

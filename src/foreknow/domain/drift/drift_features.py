@@ -6,6 +6,7 @@ from typing import NamedTuple
 
 from foreknow.base import paths, roles
 from foreknow.domain.diff import line_changes
+from foreknow.domain.diff.comments import is_comment
 from foreknow.domain.drift.edited import Edited
 from foreknow.domain.drift.parsed_goal import ParsedGoal
 from foreknow.domain.task import vocabulary as words
@@ -13,6 +14,17 @@ from foreknow.graph.parse.facts import simple_name
 from foreknow.search import terms
 
 DriftFeatures = dict[str, float]  # each from 0 to 1
+
+_BY_SOURCE = {
+    "goal": """name name_rare folder definition defines lines altered identifier number text text_covered nearby covered
+        vague share upkeep of_best""",
+    "kind": "prose test setup comments sweep upkeep",
+    "own": "goal_length comments removed large test doc setup other new rival crowd",
+    "tie": """words altered overlap edit lines history history_back history_count share altered_share rarest name named
+        folder import calls called test doc same_kind new nearby names_it near_folder subject""",
+}
+# Every feature of the drift model. After a change here, anchor.bin must be retrained.
+FEATURES = tuple(f"{source}.{name}" for source, names in _BY_SOURCE.items() for name in names.split())
 
 MOST_HOLDERS = 60  # a word that more files hold is common
 _COMMON = 0.12
@@ -68,7 +80,7 @@ def _of_goal(aim: ParsedGoal, worth: dict[str, float], file: Edited, around: Rep
     altered = [stem for word in file.altered for stem in terms.stems(word)]
     whole = [word for word in file.words if word.lower() in aim.said and line_changes.looks_like_a_name(word)]
     is_prose, is_setup = file.role == roles.DOC, file.role in (roles.CONFIG, roles.MANIFEST, roles.LOCK)
-    size = len(file.edit.added) + len(file.edit.removed)
+    size = len(file.lines.added) + len(file.lines.removed)
     return {
         "goal.name": len(file.name_stems & worth.keys()) / max(len(file.name_stems), 1),
         "goal.name_rare": strength(file.name_stems),
@@ -79,7 +91,7 @@ def _of_goal(aim: ParsedGoal, worth: dict[str, float], file: Edited, around: Rep
         "goal.altered": strength(altered),
         "goal.identifier": _pooled(map(around.rarity, whole)),
         "goal.number": float(
-            any(number in line for number in sorted(aim.numbers)[:9] for line in file.edit.added[:40])
+            any(number in line for number in sorted(aim.numbers)[:9] for line in file.lines.added[:40])
         ),
         "goal.text": strength(held),
         "goal.text_covered": sum(worth[stem] for stem in held) / (sum(worth.values()) or 1),
@@ -94,7 +106,7 @@ def _of_goal(aim: ParsedGoal, worth: dict[str, float], file: Edited, around: Rep
         "goal.share": len(file.stems & worth.keys()) / (len(file.stems) + 2),
         "own.goal_length": min(1, aim.length / 100),
         "own.comments": float(_is_comments(file)),
-        "own.removed": len(file.edit.removed) / (size + 1),
+        "own.removed": len(file.lines.removed) / (size + 1),
         "goal.upkeep": float(is_upkeep(aim)),
         "kind.upkeep": float(is_upkeep(aim) and size <= 20),
         "own.large": min(1, log(max(size / 10, 1)) / 4),
@@ -116,7 +128,7 @@ def of_pair(file: Edited, other: Edited, around: RepoStats) -> DriftFeatures:
     shared = sorted(file.words & other.words, key=lambda word: (-len(word), word))[:_MOST_SHARED]
     near = sorted(file.nearby & other.altered | other.nearby & file.altered, key=lambda word: (-len(word), word))[:10]
     both_altered = file.altered & other.altered
-    lines, their_lines = ({*one.edit.added, *one.edit.removed} for one in (file, other))
+    lines, their_lines = ({*one.lines.added, *one.lines.removed} for one in (file, other))
     same_lines = sum(len(line) > 10 for line in lines & their_lines)
     # A file's first commit is often the import of a whole project.
     mine, theirs = (around.touches(one.change.old_path)[1:][-100:] for one in (file, other))
@@ -149,7 +161,7 @@ def of_pair(file: Edited, other: Edited, around: RepoStats) -> DriftFeatures:
         "tie.new": float(file.change.status != "M" and other.change.status != "M"),
         "tie.nearby": _pooled(0.7 * around.rarity(word) for word in near),
         "tie.names_it": float(
-            len(name := paths.basename(file.path)) > 5 and any(name in line for line in other.edit.added)
+            len(name := paths.basename(file.path)) > 5 and any(name in line for line in other.lines.added)
         ),
         "tie.near_folder": float(
             paths.shared_depth(file.path, other.path) >= max(1, other.path.count("/")) < file.path.count("/")
@@ -160,7 +172,7 @@ def of_pair(file: Edited, other: Edited, around: RepoStats) -> DriftFeatures:
 
 def used_changes(user: Edited, used: Edited) -> set[str]:
     """The changed definitions of one file that another uses."""
-    return {simple_name(use.name) for use in user.uses if use.target == used.path and use.name in used.touched}
+    return {simple_name(use.name) for use in user.uses if use.target == used.path and use.name in used.touched_names}
 
 
 def _mentions(file: Edited, other: Edited) -> bool:
@@ -168,7 +180,7 @@ def _mentions(file: Edited, other: Edited) -> bool:
 
 
 def _is_comments(file: Edited) -> bool:
-    return all(map(line_changes.is_comment, file.edit.added + file.edit.removed))
+    return all(is_comment(line, file.path) for line in file.lines.added + file.lines.removed)
 
 
 def _pooled(strengths: Iterable[float]) -> float:

@@ -6,9 +6,10 @@ from functools import cached_property
 from foreknow.base import paths, roles
 from foreknow.base.records import FileChange
 from foreknow.domain.diff import line_changes
+from foreknow.domain.diff.file_diff import FileDiff
 from foreknow.domain.task.vocabulary import GRAMMAR
 from foreknow.graph.index import CodeGraph, Symbol, Use
-from foreknow.graph.parse.facts import CONTAINERS, simple_name
+from foreknow.graph.parse.facts import simple_name
 from foreknow.search import terms
 
 _MOST_LOOKED_UP = 300
@@ -22,32 +23,29 @@ _EVERYWHERE = GRAMMAR | frozenset(
 _OF_TESTS = (roles.TEST, roles.FIXTURE)
 
 
-class Edited:
+class Edited(FileDiff):
     def __init__(
-        self, change: FileChange, symbols: Sequence[Symbol] = (), uses: Sequence[Use] = (), lines: Sequence[str] = ()
+        self,
+        change: FileChange,
+        symbols: Sequence[Symbol] = (),
+        uses: Sequence[Use] = (),
+        file_lines: Sequence[str] = (),
     ) -> None:
         """All but `change` are of the file after the change."""
-        self.change = change
-        self.path = change.path
-        self.symbols = symbols
+        super().__init__(change, new_symbols=symbols)
         self.uses = uses
-        self.lines = lines
-        self.role = roles.role_of(change.path)
+        self.file_lines = file_lines
         self.is_test = self.role in _OF_TESTS or paths.basename(change.path) == "conftest.py"
-
-    @cached_property
-    def edit(self) -> line_changes.LineChanges:
-        return line_changes.read(self.change)
 
     @cached_property
     def words(self) -> frozenset[str]:
         """Of the changed lines."""
-        return _telling(self.edit.added_words + self.edit.removed_words)
+        return _telling(self.lines.added_words + self.lines.removed_words)
 
     @cached_property
     def altered(self) -> frozenset[str]:
         """The words that only one side of the diff has."""
-        return _telling(self.edit.added_words) ^ _telling(self.edit.removed_words)
+        return _telling(self.lines.added_words) ^ _telling(self.lines.removed_words)
 
     @cached_property
     def stems(self) -> frozenset[str]:
@@ -60,8 +58,8 @@ class Edited:
         for hunk in self.change.hunks[:12]:
             end = hunk.new_start + len(hunk.added)
             found += [
-                *self.lines[max(0, hunk.new_start - 1 - _NEARBY) : hunk.new_start],
-                *self.lines[end - 1 : end + _NEARBY],
+                *self.file_lines[max(0, hunk.new_start - 1 - _NEARBY) : hunk.new_start],
+                *self.file_lines[end - 1 : end + _NEARBY],
             ]
         return _telling(line_changes.words_of(line[:200] for line in found))
 
@@ -71,25 +69,15 @@ class Edited:
 
     @cached_property
     def text(self) -> str:
-        return "\n".join(self.lines).lower()
-
-    @cached_property
-    def touched(self) -> frozenset[str]:
-        """The qualified names of the innermost definitions around the changed lines."""
-        found: set[str] = set()
-        for hunk in self.change.hunks[:60]:
-            first, last = hunk.new_start, hunk.new_start + max(len(hunk.added) - 1, 0)
-            around = [one for one in self.symbols if one.line <= last and first <= one.end and one.kind != "namespace"]
-            found.update(one.qualname for one in [one for one in around if one.kind not in CONTAINERS] or around)
-        return frozenset(found)
+        return "\n".join(self.file_lines).lower()
 
     @cached_property
     def touched_stems(self) -> frozenset[str]:
-        return _stems(self.touched)
+        return _stems(self.touched_names)
 
     @cached_property
     def defined(self) -> frozenset[str]:
-        return frozenset(simple_name(symbol.qualname) for symbol in self.symbols)
+        return frozenset(simple_name(symbol.qualname) for symbol in self.new_symbols)
 
     @cached_property
     def name_stems(self) -> frozenset[str]:

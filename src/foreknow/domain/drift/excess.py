@@ -1,12 +1,12 @@
 """What a change holds beyond its task: lines, files and abstractions. Tests and documents are never in excess."""
 
 import re
-from collections import Counter
 from collections.abc import Sequence
 from typing import NamedTuple
 
 from foreknow.base import roles
 from foreknow.domain.diff import line_changes
+from foreknow.domain.diff.comments import is_comment
 from foreknow.domain.drift.edited import Edited
 from foreknow.domain.drift.parsed_goal import ParsedGoal
 from foreknow.domain.task.vocabulary import GRAMMAR
@@ -60,7 +60,7 @@ def is_product(file: Edited) -> bool:
 def test_lines(file: Edited) -> range:
     """Rust keeps its tests in the file that they test."""
     modules = [
-        one for one in file.symbols if one.kind == "namespace" and simple_name(one.qualname) in ("test", "tests")
+        one for one in file.new_symbols if one.kind == "namespace" and simple_name(one.qualname) in ("test", "tests")
     ]
     return range(modules[0].line - 1, modules[-1].end + 1) if modules and file.path.endswith(".rs") else range(0)
 
@@ -71,8 +71,8 @@ def growth(product: Sequence[Edited]) -> int:
     for file in product:
         tests = test_lines(file)
         for hunk in file.change.hunks:
-            net += _code([line for at, line in enumerate(hunk.added, hunk.new_start) if at not in tests])
-            net -= _code(hunk.removed) if hunk.new_start not in tests else 0
+            net += _code([line for at, line in enumerate(hunk.added, hunk.new_start) if at not in tests], file.path)
+            net -= _code(hunk.removed, file.path) if hunk.new_start not in tests else 0
     return max(net, 0)
 
 
@@ -87,20 +87,14 @@ def allowance(aim: ParsedGoal) -> int:
 
 def fresh(aim: ParsedGoal, product: Sequence[Edited]) -> list[NewDefinition]:
     """Functions and types that lie wholly in added lines. One that was moved, or only has a new head, is not new."""
-    removed = line_changes.WORD.findall(
-        "\n".join(line for file in product for one in file.change.hunks for line in one.removed)
-    )
-    old_names = set(removed)
+    old_names = set(line_changes.words_of(line for file in product for line in file.removed_lines.values()))
     found = []
     for file in product:
-        added = {at: line for hunk in file.change.hunks for at, line in enumerate(hunk.added, hunk.new_start)}
-        tests, counts = test_lines(file), Counter(symbol.qualname for symbol in file.symbols)
-        for symbol in file.symbols:
+        tests = test_lines(file)
+        for symbol in file.added_definitions:
             name = simple_name(symbol.qualname)
-            if symbol.line in added and symbol.line not in tests and _is_kind(symbol) and name not in old_names:
-                span = range(symbol.line, symbol.end + 1)
-                if counts[symbol.qualname] == 1 and sum(at in added for at in span) >= 0.75 * len(span):
-                    found.append(NewDefinition(symbol, _is_requested(aim, name)))
+            if symbol.line not in tests and _is_kind(symbol) and name not in old_names:
+                found.append(NewDefinition(symbol, _is_requested(aim, name)))
     return found
 
 
@@ -136,9 +130,9 @@ def _is_requested(aim: ParsedGoal, name: str) -> bool:
     return bool(pieces) and 2 * len(pieces & aim.stems) >= len(pieces) and aim.stems.issuperset(pieces & _MACHINERY)
 
 
-def _code(lines: Sequence[str]) -> int:
+def _code(lines: Sequence[str], path: str) -> int:
     count, in_docstring = 0, False
     for line in filter(None, map(str.strip, lines)):
-        count += not in_docstring and not line_changes.is_comment(line)
+        count += not in_docstring and not is_comment(line, path)
         in_docstring ^= line.count('"""') % 2 == 1 and (in_docstring or line.startswith('"""'))
     return count

@@ -6,7 +6,7 @@ from collections.abc import Sequence
 from itertools import pairwise
 from typing import NamedTuple
 
-from foreknow.domain.diff import line_changes
+from foreknow.domain.diff.comments import is_comment
 
 ALIKE = 0.85
 _LEAST_TOKENS = 24
@@ -24,9 +24,9 @@ class Shape(NamedTuple):
     size: int
 
 
-def shape(lines: Sequence[str]) -> Shape | None:
+def shape(lines: Sequence[str], path: str) -> Shape | None:
     """None for a function so short that it may be like another by chance."""
-    code = "\n".join(line[:400] for line in lines if not line_changes.is_comment(line.strip()) or '"""' in line)
+    code = "\n".join(line[:400] for line in lines if not is_comment(line, path) or '"""' in line)
     tokens = _TOKEN.findall(_DOCSTRING.sub("", code))
     if len(tokens) < _LEAST_TOKENS:
         return None

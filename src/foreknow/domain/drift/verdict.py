@@ -94,7 +94,9 @@ def named(aim: ParsedGoal, file: Edited) -> str:
     if any(aims.names_file(aim.files, path) for path in (file.path, file.change.old_path)):
         return "the goal names it"
     is_product = file.role in (roles.SOURCE, roles.HEADER)
-    if aim.symbols and (found := aim.symbols & (file.defined if is_product else set(map(simple_name, file.touched)))):
+    if aim.symbols and (
+        found := aim.symbols & (file.defined if is_product else set(map(simple_name, file.touched_names)))
+    ):
         return f"it defines {min(found)}, which the goal names"
     return ""
 
@@ -119,10 +121,10 @@ def bound(aim: ParsedGoal, file: Edited, other: Edited) -> str:
 
 
 def _describes(aim: ParsedGoal, doc: Edited, code: Edited) -> bool:
-    names = set(map(simple_name, code.touched))
+    names = set(map(simple_name, code.touched_names))
     distinct = {name for name in names if len(name) > _LONGEST_PLAIN_NAME}
     is_named = (names & code.altered | distinct) & doc.altered or distinct & doc.nearby
-    return bool(is_named or (len(doc.edit.added) <= _LONGEST_REMARK and aim.headline & code.touched_stems & doc.stems))
+    return bool(is_named or (len(doc.lines.added) <= _LONGEST_REMARK and aim.headline & code.touched_stems & doc.stems))
 
 
 def strongest(each: Iterable[DriftFeatures]) -> DriftFeatures:
@@ -190,5 +192,4 @@ def _phrase(phrases: Mapping[str, str], found: DriftFeatures, otherwise: str) ->
 
 @cache
 def _forest() -> trees.Forest:
-    with open(FILE, "rb") as file:
-        return trees.from_bytes(file.read())
+    return trees.load(FILE, drift_features.FEATURES)

@@ -6,8 +6,8 @@ from collections.abc import Iterable
 
 from foreknow.base import paths, roles
 from foreknow.domain.diff import line_changes
-from foreknow.domain.diff.change_context import ChangeContext
-from foreknow.domain.diff.changed_file import ChangedFile
+from foreknow.domain.diff.comments import is_comment
+from foreknow.domain.ranking.change_context import ChangeContext
 from foreknow.domain.ranking.history_stats import Features
 from foreknow.graph.parse.facts import CALLABLES, simple_name
 
@@ -22,19 +22,20 @@ _TEST_CASE = re.compile(
 )
 
 
-class ChangeFeatures(ChangedFile):
+class ChangeFeatures:
     def __init__(self, sighting: ChangeContext) -> None:
-        super().__init__(sighting)
-        self.role = roles.role_of(self.path)
-        self.added = set(self.edit.added_words)
+        self.sighting = sighting
+        self.diff = diff = sighting.diff
+        self.path, self.old_path, self.role, self.lines = diff.path, diff.old_path, diff.role, diff.lines
+        self.added = set(self.lines.added_words)
         self.about: dict[str, Features] = {}  # by candidate
-        self.word_pieces = Counter(piece for word in self.edit.added_words[:200] for piece in roles.pieces(word))
+        self.word_pieces = Counter(piece for word in self.lines.added_words[:200] for piece in roles.pieces(word))
         # Names that the repository has nowhere, with the added line that uses each.
         self.unknown = self._unknown()
-        self.new_words = [word for word in self.edit.added_words if sighting.holders.get(word) == []]
+        self.new_words = [word for word in self.lines.added_words if sighting.files_containing.get(word) == []]
         # New definitions that the file's own new lines do not use.
-        text = "\n".join(self.edit.added)
-        self.unused = [word for word in self.new_words if word in self.edit.defined and text.count(word) == 1]
+        text = "\n".join(self.lines.added)
+        self.unused = [word for word in self.new_words if word in self.lines.defined and text.count(word) == 1]
         self.shape = self._shape()
         self._from_names()
         self._from_words()
@@ -47,20 +48,20 @@ class ChangeFeatures(ChangedFile):
 
     def others(self, word: str) -> list[str]:
         own = self.old_path
-        return [path for path in self.sighting.holders.get(word, ()) if path != own]
+        return [path for path in self.sighting.files_containing.get(word, ()) if path != own]
 
     def may_need_new_files(self) -> bool:
-        language = self.language
+        language = self.diff.language
         sees_its_package = language not in ("python", "javascript")
         return language is not None and bool(self.shape["imports"] or (self.unknown and sees_its_package))
 
     def _unknown(self) -> dict[str, str]:
-        holders = self.sighting.holders
+        holders = self.sighting.files_containing
         found: dict[str, str] = {}
         is_code = self.role in (roles.SOURCE, roles.TEST, roles.EXAMPLE, roles.HEADER)
-        new = {word for word in self.edit.added_words if word in holders and not holders[word]} - self.edit.defined
-        for line in self.edit.added if new else ():
-            if is_code and line_changes.is_comment(line):
+        new = {word for word in self.lines.added_words if word in holders and not holders[word]} - self.lines.defined
+        for line in self.lines.added if new else ():
+            if is_code and is_comment(line, self.path):
                 continue
             code = _STRING.sub('""', line) if is_code else line
             for accessor, word, call in _CALLED.findall(code):
@@ -73,9 +74,9 @@ class ChangeFeatures(ChangedFile):
         return {word: line for word, line in found.items() if word in new}
 
     def _shape(self) -> Features:
-        edit, sighting = self.edit, self.sighting
-        added = [line for line in edit.added if not line_changes.is_comment(line)]
-        removed = [line for line in edit.removed if not line_changes.is_comment(line)]
+        edit, sighting = self.lines, self.sighting
+        added = [line for line in edit.added if not is_comment(line, self.path)]
+        removed = [line for line in edit.removed if not is_comment(line, self.path)]
         before = set(edit.removed_words)
         text = "\n".join(edit.added)
         return {
@@ -87,7 +88,7 @@ class ChangeFeatures(ChangedFile):
             "words_out": len(before - self.added),
             "defines": len(edit.defined - before),
             "defines_public": sum(
-                not name.startswith("_") and sighting.holders.get(name) == [] for name in edit.defined
+                not name.startswith("_") and sighting.files_containing.get(name) == [] for name in edit.defined
             ),
             "control": sum(bool(_CONTROL.match(line)) for line in added)
             - sum(bool(_CONTROL.match(line)) for line in removed),
@@ -98,10 +99,10 @@ class ChangeFeatures(ChangedFile):
             "notices": len(_NOTICE.findall(text)),
             "versions": sum(word[0].isdecimal() for word in self.added - before),
             "strings": len(set(_STRING.findall("\n".join(added))) - set(_STRING.findall("\n".join(removed)))),
-            "in_functions": sum(symbol.kind in CALLABLES for symbol in sighting.touched),
+            "in_functions": sum(symbol.kind in CALLABLES for symbol in sighting.diff.definitions.touched),
             "likeness": _likeness(edit),
             "growth": len(edit.added) / (sighting.size / 40 + 5),
-            "reheaded": len(sighting.reheaded),
+            "reheaded": len(sighting.diff.definitions.header_changed),
             "dropped": len(sighting.first_dropped),
         }
 
@@ -117,7 +118,7 @@ class ChangeFeatures(ChangedFile):
 
     def _from_words(self) -> None:
         sighting = self.sighting
-        before = set(self.edit.removed_words)
+        before = set(self.lines.removed_words)
         groups = (
             ("diff.added", self.added - before),
             ("diff.kept", self.added & before),
@@ -125,7 +126,7 @@ class ChangeFeatures(ChangedFile):
             ("diff.vanished", sighting.vanished),
             ("diff.nearby", set(sighting.nearby) - self.added - before),
             ("diff.pieces", sighting.pieces),
-            ("graph.names_its_symbols", sighting.offered),
+            ("graph.names_its_symbols", sighting.defined_names),
             ("diff.names_file", {paths.basename(self.path), paths.stem(self.path)}),
         )
         for feature, words in groups:
@@ -138,18 +139,18 @@ class ChangeFeatures(ChangedFile):
                         )
                     elif len(others) == 1 and feature in ("diff.added", "diff.kept", "diff.removed"):
                         self.note(others, "diff.exclusive")
-        copies = Counter(echo.text for echo in sighting.echoes)
-        for echo in sighting.echoes:
+        copies = Counter(echo.text for echo in sighting.leftover_lines)
+        for echo in sighting.leftover_lines:
             self.note([echo.path], "diff.echo", min(len(echo.text), 60) / 60 / copies[echo.text])
-            self.note([echo.path], "diff.echo_share", 1 / min(len(self.edit.removed), 10))
+            self.note([echo.path], "diff.echo_share", 1 / min(len(self.lines.removed), 10))
 
     def _from_graph(self) -> None:
         sighting = self.sighting
-        for link in sighting.dependents:
-            self.note([link.path], "graph.dependent", 1 / len(sighting.dependents))
+        for link in sighting.usage.dependents:
+            self.note([link.path], "graph.dependent", 1 / len(sighting.usage.dependents))
             self.note([link.path], "graph.dependent_names", link.names)
-        touched = {symbol.qualname for symbol in sighting.touched}
-        changed = self.added.union(self.edit.removed_words)
+        touched = {symbol.qualname for symbol in sighting.diff.definitions.touched}
+        changed = self.added.union(self.lines.removed_words)
         reached = set()
         for use in sighting.uses:
             self.note([use.target], "graph.dependency_names")
@@ -160,19 +161,19 @@ class ChangeFeatures(ChangedFile):
                 reached.add(use.target)
         for word in sorted(changed.intersection(sighting.definers)):
             if others := [path for path in sighting.definers[word] if path != sighting.change.old_path]:
-                rarity = 1 / len(sighting.holders.get(word) or range(40)) ** 0.5
+                rarity = 1 / len(sighting.files_containing.get(word) or range(40)) ** 0.5
                 self.note(others, "graph.defines_word", rarity / len(others))
         for feature, symbols in (
-            ("touched", sighting.touched),
-            ("reheaded", sighting.reheaded),
+            ("touched", sighting.diff.definitions.touched),
+            ("reheaded", sighting.diff.definitions.header_changed),
             ("dropped", sighting.first_dropped),
         ):
             for name in dict.fromkeys(symbol.qualname for symbol in symbols):
-                if users := [use.source for use in sighting.users if use.name == name]:
+                if users := [use.source for use in sighting.usage.users if use.name == name]:
                     self.note(users, f"graph.uses_{feature}", 1 / len(users))
                 if others := self.others(simple_name(name)):
                     self.note(others, "graph.names_touched", 1 / len(others))
-        self.note((use.source for use in sighting.users if not use.name), "graph.imports_gone")
+        self.note((use.source for use in sighting.usage.users if not use.name), "graph.imports_gone")
 
 
 def _likeness(edit: line_changes.LineChanges) -> float:

@@ -55,7 +55,7 @@ class CrossFileFeatures:
         }
 
     def _still_unknown(self) -> dict[str, tuple[ChangeFeatures, str]]:
-        brought = {word for clues in self.changed for word in clues.edit.defined}
+        brought = {word for clues in self.changed for word in clues.lines.defined}
         for clues in self.changed:
             if GROUPS.get(clues.role) == "source":
                 brought |= clues.added - clues.unknown.keys()
@@ -65,21 +65,24 @@ class CrossFileFeatures:
 
     def _sweeps(self) -> None:
         """Where most files that had something have changed it, the rest stand out."""
-        holders = {word: found for clues in self.changed for word, found in clues.sighting.holders.items()}
+        holders = {word: found for clues in self.changed for word, found in clues.sighting.files_containing.items()}
         echoed: dict[str, set[str]] = {}
         for clues in self.changed:
-            for echo in clues.sighting.echoes:
+            for echo in clues.sighting.leftover_lines:
                 echoed.setdefault(echo.text, set()).add(echo.path)
-        self._sweep("diff.sweep_echo", echoed.get, lambda clues: {echo.text for echo in clues.sighting.echoes})
+        self._sweep("diff.sweep_echo", echoed.get, lambda clues: {echo.text for echo in clues.sighting.leftover_lines})
         self._sweep("diff.sweep_gone", holders.get, lambda clues: set(clues.sighting.vanished) - self._adders.keys())
-        self._sweep("diff.sweep_removed", holders.get, lambda clues: clues.edit.removed_words)
+        self._sweep("diff.sweep_removed", holders.get, lambda clues: clues.lines.removed_words)
         if len(self.changed) > 1:
             self._sweep("diff.sweep_near", holders.get, lambda clues: clues.added.union(clues.sighting.nearby), 2)
         for clues in self.changed:
             for name in sorted(
-                {symbol.qualname for symbol in (*clues.sighting.reheaded, *clues.sighting.first_dropped)}
+                {
+                    symbol.qualname
+                    for symbol in (*clues.sighting.diff.definitions.header_changed, *clues.sighting.first_dropped)
+                }
             ):
-                users = {use.source for use in clues.sighting.users if use.name == name}
+                users = {use.source for use in clues.sighting.usage.users if use.name == name}
                 self._raise(users - self.taken, "graph.sweep_users", (1 + len(users & self.taken)) / (1 + len(users)))
 
     def _sweep(
@@ -105,7 +108,7 @@ class CrossFileFeatures:
             self._add(homes, "diff.completes", 1 / max(len(homes), 1))
         # Rare words of the new lines that no other changed file accounts for.
         for clues in self.changed:
-            for word in clues.edit.added_words:
+            for word in clues.lines.added_words:
                 found = clues.others(word)
                 if found and self._adders[word] == 1 and self.taken.intersection(found) <= {clues.path}:
                     self._add(found, "diff.unexplained", 1 / len(found))

@@ -8,7 +8,7 @@ from foreknow.base.redact import MARK
 from foreknow.base.redact.files import holds_secrets, without_values
 from foreknow.base.redact.literals import may_hold_secret
 from foreknow.domain.diff import line_changes
-from foreknow.domain.findings.rules.broken_references import BrokenReference
+from foreknow.domain.findings.rules.leftovers import BrokenReference
 from foreknow.domain.ranking.change_features import ChangeFeatures
 from foreknow.domain.ranking.ranked import ScoredFile
 from foreknow.domain.ranking.suggestion import Evidence
@@ -44,7 +44,7 @@ def leftovers(chance: ScoredFile, most: int | None = _MOST_LEFTOVERS) -> list[Ev
 
 
 def _leftover(broken: BrokenReference) -> Evidence:
-    use, change = broken.use, broken.cause.sighting.change
+    use, change = broken.use, broken.cause
     if use.name:
         what = f"{_VERBS.get(use.kind, 'uses')} `{use.name}`, which this commit removes from {change.old_path}"
     else:
@@ -57,7 +57,7 @@ def about(
 ) -> tuple[Evidence, ...]:
     """Never empty. Each finder gives its best fact for each changed file."""
     path = chance.path
-    ordered = sorted(changed, key=lambda clues: clues is not chance.cause)[:20]
+    ordered = sorted(changed, key=lambda clues: clues.diff is not chance.cause)[:20]
     found = leftovers(chance, None) if in_full else leftovers(chance)
     for finder in (_stale, _co_change, _uses_the_change, _named_alike, _used_by_the_change, _shared_word):
         for clues in ordered:
@@ -71,16 +71,16 @@ def about(
 
 def _stale(path: str, clues: ChangeFeatures, timeline: Timeline, files: Files) -> Iterator[Evidence]:
     sighting = clues.sighting
-    for word in sorted(sighting.vanished, key=lambda word: len(sighting.holders[word])):
-        is_telling = line_changes.looks_like_a_name(word) or len(sighting.holders[word]) <= 3
+    for word in sorted(sighting.vanished, key=lambda word: len(sighting.files_containing[word])):
+        is_telling = line_changes.looks_like_a_name(word) or len(sighting.files_containing[word]) <= 3
         if (
             is_telling
-            and path in sighting.holders[word]
-            and (line := line_changes.line_holding(files.text_of(path), word))
+            and path in sighting.files_containing[word]
+            and (line := line_changes.first_line_with(word, files.text_of(path), path))
         ):
             said = _quoted(word, path, line, clues, files)
             yield Evidence("stale-text", f"line {line} still has `{said}`, which you changed in {clues.path}", line)
-    for echo in sighting.echoes:
+    for echo in sighting.leftover_lines:
         if echo.path == path:
             text = _quoted(echo.text, path, echo.line, clues, files)
             text = text if len(text) <= 60 else f"{text[:57]}..."
@@ -104,16 +104,16 @@ def _co_change(path: str, clues: ChangeFeatures, timeline: Timeline, files: File
 def _uses_the_change(path: str, clues: ChangeFeatures, timeline: Timeline, files: Files) -> Iterator[Evidence]:
     sighting = clues.sighting
     for symbols, how in (
-        (sighting.dropped, "removed"),
-        (sighting.reheaded, "redeclared"),
-        (sighting.touched, "changed"),
+        (sighting.diff.definitions.dropped, "removed"),
+        (sighting.diff.definitions.header_changed, "redeclared"),
+        (sighting.diff.definitions.touched, "changed"),
     ):
         names = {symbol.qualname for symbol in symbols}
-        for use in sighting.users:
+        for use in sighting.usage.users:
             if use.source == path and use.name in names and use.line:
                 detail = f"line {use.line} {_VERBS.get(use.kind, 'uses')} `{use.name}`, which you {how} in {clues.path}"
                 yield Evidence("graph", detail, use.line)
-    if any(link.path == path for link in sighting.dependents):
+    if any(link.path == path for link in sighting.usage.dependents):
         yield Evidence("graph", f"depends on {clues.path}")
 
 
@@ -141,10 +141,12 @@ def _used_by_the_change(path: str, clues: ChangeFeatures, timeline: Timeline, fi
 
 
 def _shared_word(path: str, clues: ChangeFeatures, timeline: Timeline, files: Files) -> Iterator[Evidence]:
-    holders = clues.sighting.holders
-    words = [word for word in (*clues.edit.added_words, *clues.edit.removed_words) if path in holders.get(word, ())]
+    holders = clues.sighting.files_containing
+    words = [word for word in (*clues.lines.added_words, *clues.lines.removed_words) if path in holders.get(word, ())]
     for word in sorted(words, key=lambda word: (not line_changes.looks_like_a_name(word), len(holders[word]))):
-        if len(holders[word]) <= _FEW_HOLDERS and (line := line_changes.line_holding(files.text_of(path), word)):
+        if len(holders[word]) <= _FEW_HOLDERS and (
+            line := line_changes.first_line_with(word, files.text_of(path), path)
+        ):
             said = _quoted(word, path, line, clues, files)
             yield Evidence("text", f"line {line} has `{said}`, as do the lines that you changed in {clues.path}", line)
 

@@ -55,6 +55,41 @@ _COMPARED = (
     "all.lead",
 )
 
+# The features of one changed file. They are summed over each group of files, and given for a candidate's cause.
+_OF_A_CHANGED_FILE = """
+    added removed comments hunks words_in words_out defines defines_public control imports assertions cases tickets
+    notices versions strings in_functions likeness growth reheaded dropped unknown new_shared new_unshared new_unused
+"""
+_BY_SOURCE = {
+    "all": "lead loosest tightest tie tie_over_rival tie_over_any",
+    "diff": """
+        added kept removed vanished vanished_name version nearby pieces names_file names_it exclusive words echo
+        echo_share completes unexplained cause_new sweep_echo sweep_echo_sum sweep_gone sweep_gone_sum sweep_removed
+        sweep_removed_sum sweep_near sweep_near_sum status_A status_D status_M status_R status_T status_U
+        source_unknown_members test_unknown_members other_unknown_members
+    """,
+    "graph": """
+        dependent dependent_names dependency_names touched_uses line_uses defines_word names_its_symbols names_touched
+        uses_touched uses_reheaded uses_dropped imports_gone sweep_users
+    """,
+    "history": """
+        commits mass enough identical supersets alone_least alone_most support_least same_roles same_roles_own
+        single_files single_files_own author vote vote_shared vote_sole vote_odds containing birth total idle rate_20
+        rate rate_own idle_own in_folder in_roles in_roles_100 of_role lately lately_400 in_folder_shared
+        in_roles_shared in_roles_own lonely role_vote role_habit role_habit_own role_habit_100 role_size role_pair pair
+        pair_mean pair_files pair_count pair_of pair_5 pair_20 pair_all pair_shared pair_of_role pair_own pair_idle
+        pair_age reverse reverse_all
+    """,
+    "name": "files alike same only role cause_role role_staged same_extension same_folder same_basename apart",
+}
+# Every feature of the commit model and the paths model. After a change here, both must be retrained.
+FEATURES = (
+    *(f"{source}.{name}" for source, names in _BY_SOURCE.items() for name in names.split()),
+    *(f"diff.{group}_{name}" for group in ("source", "test", "other", "cause") for name in _OF_A_CHANGED_FILE.split()),
+    *(f"name.{role}_files" for role in roles.ROLES),
+    *(f"{name}_of_{rival}" for name in _COMPARED for rival in ("best", "peers")),
+)
+
 
 class Candidate(NamedTuple):
     path: str

@@ -21,6 +21,8 @@ BROKEN_REFERENCE = 0.8
 STEADY_PAIR = {COMMIT: 0.35, PATHS: 0.5}
 INSEPARABLE_PAIR = 0.7
 OLD_VERSION = 0.4
+# Set, not measured: a history does not record which files were untracked.
+UNTRACKED_IMPORT = 0.99
 
 
 def worth_showing(confidences: Sequence[float], policy: Policy, top_k: int) -> int:

@@ -6,11 +6,11 @@ from functools import cache
 from typing import NamedTuple
 
 from foreknow.base import roles, trees
-from foreknow.domain.diff.changed_file import ChangedFile
-from foreknow.domain.findings.rules import broken_references
-from foreknow.domain.findings.rules.broken_references import BrokenReference
+from foreknow.domain.diff.file_diff import FileDiff
+from foreknow.domain.findings.rules import leftovers
+from foreknow.domain.findings.rules.leftovers import BrokenReference
 from foreknow.domain.ranking.change_features import ChangeFeatures
-from foreknow.domain.ranking.features import describe
+from foreknow.domain.ranking.features import FEATURES, describe
 from foreknow.domain.ranking.history_stats import Features, HistoryStats
 from foreknow.domain.ranking.policy import BROKEN_REFERENCE, COMMIT, INSEPARABLE_PAIR, OLD_VERSION, PATHS, STEADY_PAIR
 
@@ -23,7 +23,7 @@ _YOUNG = 30  # commits
 class ScoredFile(NamedTuple):
     path: str
     confidence: float
-    cause: ChangedFile
+    cause: FileDiff
     broken: tuple[BrokenReference, ...] = ()
 
 
@@ -31,7 +31,8 @@ def chances(
     kind: str, past: HistoryStats, changed: Sequence[ChangeFeatures], is_open: Callable[[str], bool]
 ) -> list[ScoredFile]:
     """Every candidate, best first."""
-    broken = [one for one in broken_references.find(changed) if is_open(one.use.source)]
+    usages = [file.sighting.usage for file in changed]
+    broken = [reference for reference in leftovers.find(usages) if is_open(reference.use.source)]
     return with_breaks(estimates(kind, past, changed, is_open), broken)
 
 
@@ -48,7 +49,7 @@ def estimates(
     for path, cause, features in table.candidates:
         described = table.shared | features
         confidence = max(forest.probability(described, _HOPELESS[kind]), floor(kind, described))
-        found.append(ScoredFile(path, round(confidence, 4), cause))
+        found.append(ScoredFile(path, round(confidence, 4), cause.diff))
     return found
 
 
@@ -84,4 +85,4 @@ def may_be_amending(past: HistoryStats, changed: Sequence[ChangeFeatures], path:
 
 @cache
 def _shipped(kind: str) -> trees.Forest:
-    return trees.load(os.path.join(MODELS, f"{kind}.bin"))
+    return trees.load(os.path.join(MODELS, f"{kind}.bin"), FEATURES)

@@ -15,7 +15,7 @@ from foreknow.graph.parse.facts import simple_name
 _DOING = "looking for leftovers"
 
 
-class Dangling:
+class DanglingSearch:
     """Raises `DeadlinePassed` if there is no time to index a snapshot."""
 
     def __init__(self, graph: CodeGraph, lost: Mapping[str, Collection[str]], deadline: Deadline) -> None:

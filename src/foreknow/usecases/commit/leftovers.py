@@ -1,137 +1,196 @@
-"""Leftovers in the changed files themselves, judged on their new text: as staged, committed or in the work tree."""
+"""Runs the leftover rule for the commit check, on a change of any size and within the deadline.
 
-import builtins
-import re
+Files outside the change are judged from the graph of the code before it. Changed files are judged on their new text
+(as staged, committed or in the work tree), which takes indexing, and so is done only if one may use a lost name.
+"""
+
 from collections import defaultdict
-from collections.abc import Iterator
-from functools import cached_property
+from collections.abc import Iterator, Sequence
+from contextlib import suppress
 
 from foreknow.base.deadline import Deadline
+from foreknow.base.errors import DeadlinePassed
 from foreknow.base.git import files
 from foreknow.base.git.repo import Repo
-from foreknow.base.records import FileChange
-from foreknow.domain.diff import line_changes, removed_definitions
-from foreknow.domain.diff.changed_file import ChangedFile
-from foreknow.domain.findings.rules.broken_references import Removals
-from foreknow.graph.files.change_tree import ChangeTree
-from foreknow.graph.index import Use
-from foreknow.graph.languages.registry import syntax_of
-from foreknow.graph.parse.facts import Facts, container_of, simple_name
-from foreknow.usecases.commit.dangling import Dangling, batches
-from foreknow.usecases.commit.lookups import Lookups
+from foreknow.base.records import Degraded, FileChange
+from foreknow.domain.diff import line_changes
+from foreknow.domain.diff.file_diff import FileDiff
+from foreknow.domain.findings.rules import leftovers
+from foreknow.domain.findings.rules.leftovers import BrokenReference, FileUsage, Removals
+from foreknow.graph.files import problems
+from foreknow.graph.files.file_types import language_of
+from foreknow.graph.files.snapshots import LARGE, UNREADABLE
+from foreknow.graph.index import CodeGraph, Use
+from foreknow.graph.parse.facts import simple_name
+from foreknow.usecases.commit.lookups import MOST_FILES, Lookups
 
-_DOING = "looking for leftovers in the changed files"
-# A test may show that a name is gone, and code may try the old name and then the new one.
-_EXPECTS_FAILURE = r"[rR]aises|raise_error|[tT]hrows?\w*\s*[({]|ts-expect-error|ts-ignore|suppress\(|\btry:"
-
-
-class Leftovers:
-    def __init__(self, repo: Repo, lookups: Lookups, removals: Removals, deadline: Deadline) -> None:
-        self._repo = repo
-        self._lookups = lookups
-        self._removals = removals
-        self._deadline = deadline
-        self._present = {one.path: one for one in removals.changed if one.status != "D" and one.language}
-
-    def find(self) -> tuple[list[Use], list[Use]]:
-        """The uses, and those of them that may mean something built into the language.
-
-        Most changes leave no lost name in any changed file. For the others, this indexes the changed files.
-        """
-        own = list(self._own_uses())
-        uses = [use for use, _ in own]
-        search = Dangling(self._lookups.graph, self._removals.lost, self._deadline)
-        for batch in batches(self._suspects()):
-            callers = [self._present[path].sighting.change for path in batch]
-            # The old path of a moved file stays, since others in the batch may still import it.
-            with search.at(self._tree([change._replace(old_path=change.path) for change in callers])):
-                uses += [use for use in search.uses_in(batch) if use.target != self._present[use.source].old_path]
-        if not uses:
-            return [], []
-        uses = search.unresolved(uses, self._tree([one.sighting.change for one in self._removals.changed]))
-        self._lookups.load(self._present[use.source].sighting.change.new_blob for use in uses)
-        return [use for use in uses if not self._expects_failure(use)], [use for use, is_sure in own if not is_sure]
-
-    def _suspects(self) -> dict[str, set[str]]:
-        """For each changed file that may still use something lost, the other files that have lost it."""
-        lost, by_old_path = self._removals.lost, {one.old_path: one for one in self._present.values()}
-        suspects = defaultdict(set)
-        users = [
-            (by_old_path[use.source], use)
-            for path, cause in self._removals.causes.items()
-            for use in cause.sighting.users
-            if use.source in by_old_path and use.name in lost[path]
-        ]
-        self._lookups.load(one.sighting.change.new_blob for one, _ in users if one.sighting.change.hunks)
-        for one, use in users:
-            self._deadline.check(_DOING)
-            word = removed_definitions.telltale(use.target, use.name)
-            if _survives(one.sighting.change, use.line) or line_changes.line_holding(self._text(one), word):
-                suspects[one.path].add(use.target)
-        names: dict[str, set[str]] = defaultdict(set)
-        modules: dict[str, set[str]] = defaultdict(set)
-        for path in lost:
-            for name in lost[path]:
-                (names if name else modules)[removed_definitions.telltale(path, name)].add(path)
-        for one in self._present.values():
-            self._deadline.check(_DOING)
-            losers = [names[word] for word in one.written & names.keys()]
-            if not modules.keys().isdisjoint(one.written):
-                imports = "\n".join(line for line in one.new_code if line_changes.is_import(line) or line.endswith('"'))
-                losers += [modules[word] for word in modules.keys() & line_changes.identifiers(imports)]
-            if others := set().union(*losers) - {one.old_path}:
-                suspects[one.path] |= others
-        return suspects
-
-    def _own_uses(self) -> Iterator[tuple[Use, bool]]:
-        """Where a file still uses what it has lost itself, and whether that is sure to fail."""
-        graph = self._lookups.graph
-        for path, cause in self._removals.causes.items():
-            if cause.path not in self._present or not cause.sighting.dropped:
-                continue
-            self._deadline.check(_DOING)
-            text = self._text(cause)
-            words = set(line_changes.identifiers(text))
-            names = {
-                name for name in self._removals.lost[path] if name and removed_definitions.telltale(path, name) in words
-            }
-            if not (names := {name for name in names if any(use.source == path for use in graph.users(path, name))}):
-                continue
-            from foreknow.graph.parse.extract import extract
-
-            old, new = extract(syntax_of(path), self._lookups.text_before(path)), extract(syntax_of(cause.path), text)
-            if new.broken and not old.broken:  # what seems gone may only be hidden
-                continue
-            for use in removed_definitions.own_uses(
-                cause.path, new, names.intersection(removed_definitions.gone(old, new, text))
-            ):
-                yield use._replace(target=path), _has_no_stand_in(use.name, cause, old, new)
-
-    def _expects_failure(self, use: Use) -> bool:
-        lines = self._text(self._present[use.source]).split("\n", use.line)[: use.line]
-        return re.search(_EXPECTS_FAILURE, "\n".join(lines[-2:])) is not None
-
-    def _text(self, one: ChangedFile) -> str:
-        return self._lookups.text_after(one.sighting.change)
-
-    def _tree(self, changes: list[FileChange]) -> ChangeTree:
-        return ChangeTree(self._repo, self._committed, changes)
-
-    @cached_property
-    def _committed(self) -> dict[str, str]:
-        return files.tree(self._repo, self._repo.head)
+_SHARE_FOR_READING = 0.5
+_SHARE_FOR_CHANGED_FILES = 0.7
+_TIME_TO_ANSWER = 0.3  # seconds, even if indexing the changed files overran its share
+_FILES_AT_ONCE = 200
+_MAY_HIDE_CALLERS = (LARGE, UNREADABLE, problems.FAILED, problems.SLOW, problems.UNLINKED)
+_READING = "reading the change"
+_SEARCHING = "looking for leftovers in the changed files"
 
 
-def _survives(change: FileChange, line: int) -> bool:
-    return not any(0 <= line - hunk.old_start < len(hunk.removed) for hunk in change.hunks)
+def find_leftovers(
+    repo: Repo, lookups: Lookups, known: Sequence[FileUsage], ordered: Sequence[FileChange]
+) -> tuple[list[BrokenReference], list[Degraded]]:
+    """Every reference that the change leaves pointing at nothing, and what could not be searched.
+
+    `ordered` has all changes by priority, and `known` at least the first `MOST_FILES` of them. A step that runs out of
+    time is noted as `capped`, since what the other steps found is as sure as ever.
+    """
+    first = {change.path for change in ordered[:MOST_FILES]}
+    later, degraded = _later_files(lookups, ordered, repo.deadline.share(_SHARE_FOR_READING))
+    removals = Removals([*(usage for usage in known if usage.diff.path in first), *later], repo.deadline)
+    degraded += _unindexed_files(lookups.graph, removals, ordered)
+    inside: list[Use] = []
+    unsure: list[Use] = []
+    if removals.lost and not lookups.graph.unfinished:
+        try:
+            inside, unsure = _in_changed_files(repo, lookups, removals, repo.deadline.share(_SHARE_FOR_CHANGED_FILES))
+        except DeadlinePassed as error:
+            degraded.append(Degraded("capped", f"the changed files were not searched for leftovers: {error}"))
+    return removals.broken_references(inside, unsure, repo.deadline.at_least(_TIME_TO_ANSWER)), degraded
 
 
-def _has_no_stand_in(name: str, cause: ChangedFile, old: Facts, new: Facts) -> bool:
-    """A helper is often deleted because the language or its library now has one of that name."""
-    if container_of(name):
-        return True
-    if cause.language == "python":
-        return not hasattr(builtins, simple_name(name)) and all(entry.name != "*" for entry in new.imports)
-    known = {one.qualname for one in old.definitions}
-    shapes = {(one.kind, one.signature) for one in old.definitions if one.qualname == name}
-    return any((one.kind, one.signature) in shapes and one.qualname not in known for one in new.definitions)  # renamed
+def _later_files(
+    lookups: Lookups, ordered: Sequence[FileChange], deadline: Deadline
+) -> tuple[list[FileUsage], list[Degraded]]:
+    """The usage of each changed file after the first `MOST_FILES`, as far as time allows."""
+    if not (changes := ordered[MOST_FILES:]):
+        return [], []
+    looked_up: dict[str, FileUsage] = {}
+    with suppress(DeadlinePassed):
+        for usage in _look_up_removals(lookups, changes, ordered, deadline):
+            looked_up[usage.diff.path] = usage
+    late = sum(change.status != "A" and change.path not in looked_up for change in changes)
+    gap = Degraded("capped", f"out of time: what {late} changed files remove was not looked up")
+    usages = [looked_up.get(change.path) or FileUsage(FileDiff(change, lookups)) for change in changes]
+    return usages, [gap] if late else []
+
+
+def _look_up_removals(
+    lookups: Lookups, changes: Sequence[FileChange], all_changes: Sequence[FileChange], deadline: Deadline
+) -> Iterator[FileUsage]:
+    """Yields the usage of each change. Those that files outside the change use come first, in case time runs out."""
+    in_change = {change.old_path for change in all_changes}
+    deleted = {change.path for change in all_changes if change.status == "D"}
+    urgent: list[FileUsage] = []
+    others: list[FileUsage] = []
+    for change in changes:
+        deadline.check(_READING)
+        dependents = lookups.graph.dependents(change.old_path) if change.status != "A" else []
+        users = {link.path for link in dependents}
+        if change.status == "A" or (change.status == "D" and users <= deleted):
+            yield FileUsage(FileDiff(change, lookups))
+        else:
+            (others if users <= in_change else urgent).append(FileUsage(FileDiff(change, lookups), dependents))
+    for group in (urgent, others):
+        for start in range(0, len(group), _FILES_AT_ONCE):
+            deadline.check(_READING)
+            batch = group[start : start + _FILES_AT_ONCE]
+            losing = {usage.diff for usage in batch if _may_lose_a_used_name(lookups, usage.diff)}
+            lookups.preload(diff.change.new_blob for diff in losing if diff.hunks)
+            for usage in batch:
+                if usage.diff in losing:
+                    deadline.check(_READING)
+                    usage = lookups.usage(lookups.diff(usage.diff.change))
+                yield usage
+
+
+def _may_lose_a_used_name(lookups: Lookups, diff: FileDiff) -> bool:
+    if not (used := lookups.used_names(diff.old_path)):
+        return False
+    removed = "\n".join(diff.removed_lines.values())
+    names = {simple_name(name) for name in used if name}
+    return diff.status in "DR" or "export" in removed or any(name in removed for name in names)
+
+
+def _unindexed_files(graph: CodeGraph, removals: Removals, changes: Sequence[FileChange]) -> list[Degraded]:
+    """A note on the source files that the graph lacks, if one is changed or could use what the change removes."""
+    unread = {path: problem for path, problem in graph.problems().items() if problem in _MAY_HIDE_CALLERS}
+    if not unread:
+        return []
+    languages, changed = set(map(language_of, removals.lost)), {change.old_path for change in changes}
+    named = [f"{path} ({why})" for path, why in unread.items() if path in changed or language_of(path) in languages]
+    shown = ", ".join(named[:3]) + (", ..." if len(named) > 3 else "")
+    return [Degraded("unread", f"{len(named)} not read, so a leftover may go unseen: {shown}")] if named else []
+
+
+def _in_changed_files(
+    repo: Repo, lookups: Lookups, removals: Removals, deadline: Deadline
+) -> tuple[list[Use], list[Use]]:
+    """The uses of lost names in the new text of changed files, and those of them that may mean a built-in."""
+    sources = {diff.path: diff for diff in removals.diffs if diff.status != "D" and diff.language}
+    uses, unsure = [], []
+    for path, cause in removals.causes.items():
+        if cause.diff.path in sources and cause.diff.definitions.dropped:
+            deadline.check(_SEARCHING)
+            for use in _in_same_file(lookups.graph, cause.diff, removals.lost[path]):
+                uses.append(use)
+                if leftovers.may_be_built_in(cause.diff, use.name):
+                    unsure.append(use)
+    suspects = _suspects(lookups, removals, list(sources.values()), deadline)
+    if not uses and not suspects:
+        return [], []
+    from foreknow.graph.files.change_tree import ChangeTree
+    from foreknow.usecases.commit.dangling import DanglingSearch, batches
+
+    search, committed = DanglingSearch(lookups.graph, removals.lost, deadline), files.tree(repo, repo.head)
+    for batch in batches(suspects):
+        # The old path of a moved file stays, since others in the batch may still import it.
+        callers = [sources[path].change._replace(old_path=path) for path in batch]
+        with search.at(ChangeTree(repo, committed, callers)):
+            uses += [use for use in search.uses_in(batch) if use.target != sources[use.source].old_path]
+    if not uses:
+        return [], []
+    uses = search.unresolved(uses, ChangeTree(repo, committed, [diff.change for diff in removals.diffs]))
+    lookups.preload(sources[use.source].change.new_blob for use in uses)
+    return [use for use in uses if not leftovers.expects_failure(sources[use.source], use.line)], unsure
+
+
+def _in_same_file(graph: CodeGraph, diff: FileDiff, lost: set[str]) -> list[Use]:
+    """Where a file still uses what it has lost itself. It is parsed only if it used the name and still has the word."""
+    path, words = diff.old_path, set(line_changes.identifiers(diff.new_text or ""))
+    mentioned = (name for name in lost if name and leftovers.search_word(path, name) in words)
+    names = {name for name in mentioned if any(use.source == path for use in graph.users(path, name))}
+    if not names or diff.parsed.breaks_syntax:
+        return []
+    return list(leftovers.uses_in_same_file(diff, names.intersection(diff.parsed.removed)))
+
+
+def _suspects(
+    lookups: Lookups, removals: Removals, sources: Sequence[FileDiff], deadline: Deadline
+) -> dict[str, set[str]]:
+    """For each changed source file that may still use something lost, the other files that have lost it."""
+    by_old_path = {diff.old_path: diff for diff in sources}
+    suspects = defaultdict(set)
+    old_uses = [
+        (by_old_path[use.source], use)
+        for path, cause in removals.causes.items()
+        for use in cause.users
+        if use.source in by_old_path and use.name in removals.lost[path]
+    ]
+    lookups.preload(diff.change.new_blob for diff, _ in old_uses if diff.hunks)
+    for diff, use in old_uses:
+        deadline.check(_SEARCHING)
+        word = leftovers.search_word(use.target, use.name)
+        if use.line not in diff.removed_lines or line_changes.first_line_with(word, diff.new_text or "", diff.path):
+            suspects[diff.path].add(use.target)
+    # New lines may use a lost name or file too. Both maps go from a search word to the files that lose it.
+    names: dict[str, set[str]] = defaultdict(set)
+    modules: dict[str, set[str]] = defaultdict(set)
+    for path, lost in removals.lost.items():
+        for name in lost:
+            (names if name else modules)[leftovers.search_word(path, name)].add(path)
+    for diff in sources:
+        deadline.check(_SEARCHING)
+        losers = [names[word] for word in diff.new_identifiers & names.keys()]
+        if not modules.keys().isdisjoint(diff.new_identifiers):
+            imports = "\n".join(line for line in diff.new_code if line_changes.is_import(line) or line.endswith('"'))
+            losers += [modules[word] for word in modules.keys() & line_changes.identifiers(imports)]
+        if others := set().union(*losers) - {diff.old_path}:
+            suspects[diff.path] |= others
+    return suspects

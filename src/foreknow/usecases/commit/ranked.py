@@ -4,30 +4,31 @@ import os
 from collections.abc import Sequence
 from typing import NamedTuple
 
-from foreknow.base import config, roles
+from foreknow.base import config, paths, roles
 from foreknow.base.errors import DeadlinePassed, SettingsError
 from foreknow.base.git import ancestry, files
 from foreknow.base.git.repo import Repo
 from foreknow.base.records import Degraded, FileChange
 from foreknow.base.store.database import reruns_on_cache_fault
 from foreknow.base.store.places import cache_folders
-from foreknow.domain.diff.change_context import ChangeContext
 from foreknow.domain.ranking import policy, ranked
+from foreknow.domain.ranking.change_context import without_lookups
 from foreknow.domain.ranking.change_features import ChangeFeatures
 from foreknow.domain.ranking.history_stats import HistoryStats
 from foreknow.domain.ranking.ranked import ScoredFile
-from foreknow.domain.ranking.suggestion import Suggestion, rests_on_the_code, shortlist
-from foreknow.graph.files.snapshots import CommitTree
+from foreknow.domain.ranking.suggestion import Evidence, Suggestion, rests_on_the_code, shortlist
+from foreknow.graph.files.snapshots import CommitTree, WorkTree
 from foreknow.graph.index import CodeGraph, open_graph
 from foreknow.history.timeline import Timeline
-from foreknow.usecases.commit import breakage
-from foreknow.usecases.commit.change_contexts import MOST_FILES, by_priority, sight
+from foreknow.usecases.commit.change_contexts import look_up_contexts
 from foreknow.usecases.commit.check_input import CheckInput, about_staged
 from foreknow.usecases.commit.check_options import Answer, CheckOptions
-from foreknow.usecases.commit.lookups import Lookups
+from foreknow.usecases.commit.leftovers import find_leftovers
+from foreknow.usecases.commit.lookups import MOST_FILES, Lookups, by_priority
 from foreknow.usecases.shared.local_secrets import Redactor
 
 _SHARE_FOR_INDEXING = 0.6
+_SHARE_FOR_UNTRACKED = 0.7
 _TIME_TO_ANSWER = 0.3  # seconds, even if one large file made indexing overrun
 _MOST_SCORED = 300  # changed files; the trees were fitted on commits of at most 50
 THIN = 5  # commits
@@ -131,7 +132,8 @@ class Ranker:
             return exists and path not in taken and not question.is_ignored(path)
 
         estimates = ranked.estimates(question.kind, self._past, changed, is_open, [only] if only else [])
-        broken, degraded = breakage.find(repo, lookups, changed, ordered) if lookups else ([], [])
+        usages = [file.sighting.usage for file in changed]
+        broken, degraded = find_leftovers(repo, lookups, usages, ordered) if lookups else ([], [])
         # Indexing the changed files may have used up the time.
         repo = repo.within(repo.deadline.at_least(_TIME_TO_ANSWER))
         lookups = lookups and lookups.within(repo.deadline)
@@ -142,7 +144,7 @@ class Ranker:
         found = self._suggestions(repo, question, [chosen[only]] if only else list(chosen.values()), changed)
         shown, unlisted = shortlist(found, self._top_k, self._fail_under)
         if lookups and any(change.hunks for change in question.changes):
-            lookups.load(lookups.graph.blob(one.path) for one in shown)
+            lookups.preload(lookups.graph.blob(one.path) for one in shown)
         for at, one in enumerate(shown):
             # The other facts speak of a file as it was before the change.
             others = changed if one.path not in taken else []
@@ -164,7 +166,7 @@ class Ranker:
         scored = {change.path for change in ordered[:_MOST_SCORED]}
         changes = [change for change in question.changes if change.path in scored]
         found = []
-        for sighting in sight(lookups, changes) if lookups else map(ChangeContext, changes):
+        for sighting in look_up_contexts(lookups, changes) if lookups else map(without_lookups, changes):
             repo.deadline.check("reading the change")
             found.append(ChangeFeatures(sighting))
         return found
@@ -220,10 +222,8 @@ class Ranker:
     def _untracked(
         self, repo: Repo, question: CheckInput, graph: CodeGraph, changed: Sequence[ChangeFeatures], only: str | None
     ) -> tuple[list[Suggestion], list[Degraded]]:
-        from foreknow.usecases.commit import untracked
-
         try:
-            needed = untracked.needed(repo, graph, changed, question.changes)
+            needed = _untracked_imports(repo, graph, changed, question.changes)
         except DeadlinePassed as error:  # what was found before still stands
             return [], [Degraded("capped", f"imports of untracked files were not looked for: {error}")]
         if only:
@@ -237,6 +237,34 @@ class Ranker:
         if self._head_is_open is None:
             self._head_is_open = self._past.timeline.shas[-1] == repo.head and not ancestry.head_is_pushed(repo)
         return self._head_is_open
+
+
+def _untracked_imports(
+    repo: Repo, graph: CodeGraph, changed: Sequence[ChangeFeatures], changes: Sequence[FileChange]
+) -> list[Suggestion]:
+    """The untracked files that the change needs. If there may be any, it indexes the work tree to resolve them."""
+    from foreknow.domain.findings.rules import untracked_imports
+
+    importers = [file for file in changed if file.may_need_new_files()]
+    diffs = [file.diff for file in importers]
+    # Without a new import, a new name can only come from nearby, and listing a large work tree is slow.
+    has_new_import = any(file.shape["imports"] for file in importers)
+    folders = [] if has_new_import else files.narrowed({paths.folder(diff.path) or "." for diff in diffs})
+    untracked = set(files.untracked(repo, folders)) - {change.path for change in changes}
+    languages = {file.diff.language for file in importers if file.unknown}
+    if not untracked_imports.may_apply(diffs, languages, untracked, repo.deadline):
+        return []
+    as_committed = {change.path: change.new_blob for change in changes if change.new_blob}
+    with graph.at(WorkTree(repo.root, repo, as_committed), repo.deadline.share(_SHARE_FOR_UNTRACKED)):
+        if graph.unfinished:
+            raise DeadlinePassed(graph.unfinished)
+        imports = untracked_imports.find(graph, diffs, untracked)
+    suggestions = []
+    for use, cause in imports:
+        what = f"uses `{use.name}` from it" if use.name and use.kind != "import" else "imports it"
+        fact = Evidence("untracked", f"line {use.line} of {use.source} {what}, and git does not track it")
+        suggestions.append(Suggestion(use.target, policy.UNTRACKED_IMPORT, 0.0, cause, 0, 0, (fact,)))
+    return suggestions
 
 
 def _is_muted(question: CheckInput, cause: str, path: str) -> bool:

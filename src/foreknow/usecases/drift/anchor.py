@@ -142,11 +142,11 @@ def _expected(
     from foreknow.domain.ranking import policy, ranked
     from foreknow.domain.ranking.change_features import ChangeFeatures
     from foreknow.domain.ranking.history_stats import HistoryStats
-    from foreknow.usecases.commit.change_contexts import sight
+    from foreknow.usecases.commit.change_contexts import look_up_contexts
     from foreknow.usecases.commit.lookups import Lookups
 
     repo = own_work.repository(project)
     named = [FileChange("M", path, path, "", "", []) for path in on_goal[:_MOST_LEADS]]
-    changed = list(map(ChangeFeatures, sight(Lookups(repo, graph), named)))
+    changed = list(map(ChangeFeatures, look_up_contexts(Lookups(repo, graph), named)))
     chances = ranked.chances(policy.PATHS, HistoryStats(timeline, ancestry.author_email(repo)), changed, graph.has_file)
     return {one.path: one.cause.path for one in chances if one.path in others and one.confidence >= _EXPECTED}

@@ -6,6 +6,7 @@ from functools import cache
 
 from foreknow.base import paths, roles
 from foreknow.domain.diff import line_changes
+from foreknow.domain.diff.comments import is_comment
 from foreknow.domain.drift import repeats
 from foreknow.graph.files.file_types import language_of
 from foreknow.graph.index import CodeGraph, Symbol
@@ -22,7 +23,7 @@ def find(graph: CodeGraph, texts: FileTexts, new: Sequence[Symbol]) -> list[tupl
     def lines(symbol: Symbol) -> list[str]:
         return texts.lines(symbol.path)[symbol.line - 1 : symbol.end]
 
-    shape = cache(lambda symbol: repeats.shape(lines(symbol)))
+    shape = cache(lambda symbol: repeats.shape(lines(symbol), symbol.path))
     found, fresh = [], set(new)
     for symbol in list(filter(_is_function, new))[:_MOST_FUNCTIONS]:
         if (mine := shape(symbol)) is None:
@@ -54,9 +55,8 @@ def _places(graph: CodeGraph, symbol: Symbol, lines: Sequence[str]) -> list[str]
     """The files that may hold the older function: those with its rarer words, and those with all its common ones."""
     votes: Counter[str] = Counter()
     common = []
-    for word in line_changes.words_of(line for line in lines if not line_changes.is_comment(line.strip()))[
-        :_MOST_WORDS
-    ]:
+    code = (line for line in lines if not is_comment(line, symbol.path))
+    for word in line_changes.words_of(code)[:_MOST_WORDS]:
         if (holders := graph.holders(word, _MOST_HOLDERS)) is None:
             common.append(word)
         for path in holders or ():

@@ -7,12 +7,12 @@ from typing import NamedTuple, TypeVar
 from foreknow.base.git import ancestry, diff, files
 from foreknow.base.git.log import Commit
 from foreknow.base.git.repo import Repo
-from foreknow.domain.diff.change_context import ChangeContext
+from foreknow.domain.ranking.change_context import ChangeContext
 from foreknow.graph.files.snapshots import CommitTree
 from foreknow.graph.index import open_graph
 from foreknow.history.replay import pasts
 from foreknow.history.timeline import Limits, Timeline
-from foreknow.usecases.commit.change_contexts import sight
+from foreknow.usecases.commit.change_contexts import look_up_contexts
 from foreknow.usecases.commit.lookups import Lookups
 
 Result = TypeVar("Result")
@@ -64,7 +64,7 @@ def replay(
                 lookups = Lookups(repo, graph)
                 changes = diff.between(repo, parent, commit.sha)
                 modified = [change._replace(hunks=[], new_blob="") for change in changes if change.status == "M"]
-                named = sight(lookups, modified) if len(modified) > 1 else []
+                named = look_up_contexts(lookups, modified) if len(modified) > 1 else []
                 gc.collect(0)  # resolvers leave cycles, and `forgot` runs with the collector off
-                results.append(study(ReplayedCommit(commit, timeline, tree, sight(lookups, changes), named)))
+                results.append(study(ReplayedCommit(commit, timeline, tree, look_up_contexts(lookups, changes), named)))
     return results

@@ -1,20 +1,17 @@
 """Targets that come from git: the definitions that a diff touches, and what has been deleted."""
 
 from collections.abc import Sequence
+from contextlib import suppress
 
-from foreknow.base import textfile
 from foreknow.base.errors import UsageError
 from foreknow.base.git import deleted, diff, files
 from foreknow.base.git.repo import Repo
 from foreknow.base.records import FileChange
-from foreknow.domain.diff.touched_definitions import Touched, touched
+from foreknow.domain.diff.parsed_definitions import TouchedNames
+from foreknow.domain.diff.work_tree import work_tree_diffs
 from foreknow.graph.files.file_types import language_of
 from foreknow.graph.files.problems import BROKEN
-from foreknow.graph.files.snapshots import MAX_BYTES
-from foreknow.graph.files.work_tree_text import read_text
 from foreknow.graph.index import CodeGraph
-from foreknow.graph.languages.registry import syntax_of
-from foreknow.graph.parse.extract import extract
 from foreknow.graph.parse.facts import simple_name
 from foreknow.graph.traverse.reach import Target
 from foreknow.usecases.impact.resolved import Resolved
@@ -72,9 +69,9 @@ def removed_definitions(project: Project, name: str, among: Sequence[str] | None
         and any(word in line for hunk in change.hunks for line in hunk.removed)
     ]
     return {
-        Target(change.old_path, definition.qualname): change.old_blob
-        for change, text in zip(changes, _old_texts(project.repo, changes), strict=True)
-        for definition in extract(syntax_of(change.old_path), text or "").definitions
+        Target(file_diff.old_path, definition.qualname): file_diff.change.old_blob
+        for file_diff in work_tree_diffs(project.repo, changes)
+        for definition in file_diff.old_facts.definitions
         if f".{definition.qualname}".endswith(f".{name}")
     }
 
@@ -93,7 +90,7 @@ def _base(repo: Repo, revision: str) -> str | None:
     return base
 
 
-def _touched(repo: Repo, graph: CodeGraph, changes: list[FileChange]) -> list[Touched | None]:
+def _touched(repo: Repo, graph: CodeGraph, changes: list[FileChange]) -> list[TouchedNames | None]:
     """None where the lines cannot be told apart, so that the whole file counts."""
     unread = {path for path, problem in graph.problems().items() if problem != BROKEN}
     edited = [
@@ -102,17 +99,9 @@ def _touched(repo: Repo, graph: CodeGraph, changes: list[FileChange]) -> list[To
         if change.status in ("M", "R") and language_of(change.path) and graph.has_file(change.path)
     ]
     edited = [change for change in edited if change.path not in unread]
-    found: dict[str, Touched] = {}
-    for change, old in zip(edited, _old_texts(repo, edited), strict=True):
-        new = read_text(repo.root, change.path)
-        if old is not None and new is not None:
-            try:
-                found[change.path] = touched(change.path, old, new, change.hunks)
-            except RecursionError:
-                continue
-    return [found.get(change.path) for change in changes]
-
-
-def _old_texts(repo: Repo, changes: list[FileChange]) -> list[str | None]:
-    blobs = files.read_blobs(repo, [change.old_blob for change in changes], MAX_BYTES + 1)
-    return [None if data is None or len(data) > MAX_BYTES else textfile.decode(data) for data in blobs]
+    touched: dict[str, TouchedNames] = {}
+    for file_diff in work_tree_diffs(repo, edited):
+        if file_diff.old_text is not None and file_diff.new_text is not None:
+            with suppress(RecursionError):
+                touched[file_diff.path] = file_diff.parsed.touched
+    return [touched.get(change.path) for change in changes]

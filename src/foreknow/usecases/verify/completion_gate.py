@@ -10,6 +10,7 @@ from foreknow.base.git.content_ids import content_id
 from foreknow.base.git.repo import Repo
 from foreknow.base.records import Degraded, FileChange
 from foreknow.domain.diff import code_changes
+from foreknow.domain.diff.work_tree import work_tree_diffs
 from foreknow.domain.ranking import policy
 from foreknow.domain.ranking.suggestion import Suggestion, blocks
 from foreknow.domain.sessions import work
@@ -54,9 +55,10 @@ def _state(repo: Repo, changes: list[FileChange]) -> object:
 
 
 def _untested(repo: Repo, changes: list[FileChange]) -> list[str]:
-    if any(code_changes.changes_a_test(repo, change) for change in changes):
+    diffs = work_tree_diffs(repo, changes)
+    if any(map(code_changes.changes_a_test, diffs)):
         return []
-    code = [change.path for change in changes if code_changes.changes_code(repo, change)]
+    code = [diff.path for diff in diffs if code_changes.changes_code(diff)]
     return [] if code and current_pass(repo.root, repo) else code
 
 

@@ -1,18 +1,16 @@
 """`forge verify --deep`: what a change may have wrong although its tests pass."""
 
 import math
-import re
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Sequence
 from typing import NamedTuple
 
 from foreknow.base import roles
 from foreknow.base.deadline import NEVER
 from foreknow.base.errors import ForeknowError
 from foreknow.base.records import Degraded
-from foreknow.base.redact import secrets
 from foreknow.base.store.database import reruns_on_cache_fault
-from foreknow.domain.findings.rules import weakened_tests
-from foreknow.graph.parse.facts import simple_name
+from foreknow.domain.diff.file_diff import FileDiff
+from foreknow.domain.findings.rules import added_secrets, stale_docs, weakened_tests
 from foreknow.graph.traverse.reach import Target
 from foreknow.history.timeline import Limits
 from foreknow.usecases.commit import check
@@ -24,8 +22,7 @@ from foreknow.usecases.shared.project import Project
 from foreknow.usecases.verify.uncommitted_work import Work
 
 BLOCK_LEVEL = 0.5
-# A record of the past rightly names what is gone.
-_OF_THE_PAST = re.compile(r"(?i)change(?:s|log)|history|news|release|migrat|upgrad|whatsnew|deprecat|\bblog\b")
+_NAMES_AT_ONCE = 12  # as many as one search for mentions takes
 
 
 class Finding(NamedTuple):
@@ -92,33 +89,21 @@ def _stale_docs(project: Project, work: Work, degraded: list[Degraded]) -> list[
     if not work.gone:
         return []
     with project.open_graph() as graph:
-        # A definition that only moved is still rightly named.
-        gone = [one for one in _removed_code(work) if not one.qualname or not graph.symbols_named(one.qualname)]
-        found, gaps = [], []
-        for start in range(0, len(gone), 12):
-            named, unsearched = mentions(project.root, graph, gone[start : start + 12])
-            found += [one for one in named if one.kind == "doc" and not _OF_THE_PAST.search(one.path)]
+        removed = stale_docs.without_moved(graph, _removed_code(work))
+        stale, gaps = [], []
+        for start in range(0, len(removed), _NAMES_AT_ONCE):
+            mentioned, unsearched = mentions(project.root, graph, removed[start : start + _NAMES_AT_ONCE])
+            stale += stale_docs.find(graph, mentioned)
             gaps += unsearched
-        kept = [one for one in found if not graph.definers(simple_name(one.name), 1000) or "." in one.name]
     degraded += gaps
-    return [Finding(f"still names {one.name}, which was removed", one.path, one.line, 0.3) for one in kept]
+    return [Finding(f"still names {one.name}, which was removed", one.path, one.line, 0.3) for one in stale]
 
 
 def _secrets(project: Project, work: Work, degraded: list[Degraded]) -> list[Finding]:
-    def found() -> Iterator[Finding]:
-        for change in work.changes:
-            removed = "\n".join(line for hunk in change.hunks for line in hunk.removed)
-            is_test = roles.is_test(change.path)
-            for hunk in change.hunks:
-                text = "\n".join(hunk.added)
-                for kind, start, end in secrets(text)[:100]:
-                    if text[start:end] not in removed:
-                        # Tests are full of made-up passwords.
-                        weight = 0.2 if is_test and kind in ("credential", "password in an address") else 0.9
-                        line = hunk.new_start + text.count("\n", 0, start)
-                        yield Finding(f"a secret is added: {kind}", change.path, line, weight)
-
-    return list(found())
+    return [
+        Finding(f"a secret is added: {kind}", file, line, 0.2 if may_be_made_up else 0.9)
+        for kind, file, line, may_be_made_up in added_secrets.find(list(map(FileDiff, work.changes)))
+    ]
 
 
 def _weakened_tests(project: Project, work: Work, degraded: list[Degraded]) -> list[Finding]:
@@ -130,7 +115,7 @@ def _weakened_tests(project: Project, work: Work, degraded: list[Degraded]) -> l
     }
     return [
         Finding(told[kind][0].format(name), file, line, told[kind][1])
-        for kind, file, line, name in weakened_tests.find(work.changes)
+        for kind, file, line, name in weakened_tests.find(list(map(FileDiff, work.changes)))
     ]
 
 

@@ -8,6 +8,7 @@ from foreknow.base.git import work as git_work
 from foreknow.base.git.state import CodeState
 from foreknow.base.records import Degraded, FileChange
 from foreknow.base.store.database import reruns_on_cache_fault
+from foreknow.domain.diff.work_tree import work_tree_diffs
 from foreknow.domain.findings.rules import unknown_names
 from foreknow.domain.findings.rules.unknown_names import Unknown
 from foreknow.graph.files.file_types import language_of
@@ -94,12 +95,12 @@ def find_unknown_names(project: Project, graph: CodeGraph, edits: Sequence[FileC
     read = cache(lambda path: read_text(project.root, path) or "")
     unread = graph.problems()
     found, checked = [], 0
-    for change in edits[:_MOST_FILES]:
-        added = {number: line for hunk in change.hunks for number, line in enumerate(hunk.added, hunk.new_start)}
-        if added and unknown_names.is_checked(change.path) and graph.size(change.path) and change.path not in unread:
-            changed = unknown_names.Changed(graph, change.path, added, read)
-            found += changed.unknown()
-            checked += len(changed.checked)
+    for diff in work_tree_diffs(project.repo, edits[:_MOST_FILES]) if project.repo else ():
+        path = diff.path
+        if diff.added_lines and unknown_names.is_checked(path) and graph.size(path) and path not in unread:
+            search = unknown_names.NameSearch(diff, graph, read)
+            found += search.find()
+            checked += len(search.checked)
     return found, checked
 
 

@@ -1,15 +1,14 @@
 """Names that the added lines use and that resolve nowhere. A name in doubt is not listed."""
 
 import re
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Callable, Iterator
 from typing import NamedTuple
 
 from foreknow.base import paths
+from foreknow.domain.diff.file_diff import FileDiff
 from foreknow.domain.findings.builtin_names import PROVIDED
 from foreknow.graph.files.file_types import language_of
 from foreknow.graph.index import CodeGraph
-from foreknow.graph.languages.registry import syntax_of
-from foreknow.graph.parse.extract import extract
 from foreknow.graph.parse.facts import CALL, HERE, Facts, Import, Reference, simple_name
 
 _MOST_HOLDERS = 30
@@ -26,28 +25,28 @@ class Unknown(NamedTuple):
     line: int
 
 
-class Changed:
-    """One changed file, with its added lines by number."""
+class NameSearch:
+    """Searches one changed file. `read` returns the text of any file, and the graph is that of the changed code."""
 
-    def __init__(self, graph: CodeGraph, path: str, added: Mapping[int, str], read: Callable[[str], str]) -> None:
-        self._graph, self._path, self._added, self._read = graph, path, added, read
-        self._language = language_of(path) or ""
-        self._text = read(path)
-        self._facts: Facts = extract(syntax_of(path), self._text)
+    def __init__(self, diff: FileDiff, graph: CodeGraph, read: Callable[[str], str]) -> None:
+        self._graph, self._path, self._added, self._read = graph, diff.path, diff.added_lines, read
+        self._language = diff.language or ""
+        self._text = diff.new_text or ""
+        self._facts: Facts = diff.new_facts
         if self._language == "go":  # where a plain import binds the package's name, which is mostly its folder's
             named = [one._replace(alias=one.alias or paths.basename(one.spec)) for one in self._facts.imports]
             self._facts = self._facts._replace(imports=named)
-        self._uses = graph.used_by(path)
+        self._uses = graph.used_by(diff.path)
         self._resolved = {simple_name(use.name) for use in self._uses if use.target}
         self._words: dict[str, list[int]] = {}
-        for number, line in added.items():
+        for number, line in diff.added_lines.items():
             for word in re.findall(r"[\w$]+", line):
                 self._words.setdefault(word, []).append(number)
         self._bound = {entry.alias for entry in self._facts.imports}
         self._bound.update(part for one in self._facts.definitions for part in one.qualname.split("."))
         self.checked: set[str] = set()
 
-    def unknown(self) -> list[Unknown]:
+    def find(self) -> list[Unknown]:
         if self._facts.broken:
             return []
         found = [one for entry in self._facts.imports if entry.spec for one in self._of_import(entry)]

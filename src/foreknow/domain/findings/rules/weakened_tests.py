@@ -6,7 +6,8 @@ from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
 from foreknow.base import roles
-from foreknow.base.records import FileChange, Hunk
+from foreknow.base.records import Hunk
+from foreknow.domain.diff.file_diff import FileDiff
 from foreknow.graph.files.file_types import language_of
 
 _TEST = re.compile(
@@ -32,25 +33,25 @@ class Weakened(NamedTuple):
     name: str  # of the test; for "skipped", the line that does it
 
 
-def find(changes: Sequence[FileChange]) -> list[Weakened]:
-    changes = [change for change in changes if _may_hold_tests(change.old_path) or _may_hold_tests(change.path)]
-    hunks = [hunk for change in changes for hunk in change.hunks]
+def find(diffs: Sequence[FileDiff]) -> list[Weakened]:
+    diffs = [diff for diff in diffs if _may_hold_tests(diff.old_path) or _may_hold_tests(diff.path)]
+    hunks = [hunk for diff in diffs for hunk in diff.hunks]
     # A test that moved to another place is not lost.
     added = Counter(name for hunk in hunks for _, name in _tests(hunk.added))
     was_off = Counter(line.strip() for hunk in hunks for line in hunk.removed if _OFF.search(line))
     kept = {line.strip() for hunk in hunks for line in hunk.added}
     found = []
-    for change in changes:
-        if change.status == "R" and roles.has_test_name(change.old_path) and not _is_collected(change.path):
-            found.append(Weakened("deleted", change.old_path, 0, "every test"))
-        gone = [one for hunk in change.hunks for one in _deleted(change, hunk, added)]
-        found += gone + [one for hunk in change.hunks for one in _skipped(change, hunk, was_off)]
+    for diff in diffs:
+        if diff.status == "R" and roles.has_test_name(diff.old_path) and not _is_collected(diff.path):
+            found.append(Weakened("deleted", diff.old_path, 0, "every test"))
+        gone = [one for hunk in diff.hunks for one in _deleted(diff, hunk, added)]
+        found += gone + [one for hunk in diff.hunks for one in _skipped(diff, hunk, was_off)]
         lost = [
-            hunk for hunk in change.hunks if any(_CHECK.search(one) and one.strip() not in kept for one in hunk.removed)
+            hunk for hunk in diff.hunks if any(_CHECK.search(one) and one.strip() not in kept for one in hunk.removed)
         ]
-        is_made_up_for = any(_CHECK.search(line) for hunk in change.hunks for line in hunk.added)
-        if lost and not gone and not is_made_up_for and change.status != "D" and _is_collected(change.path):
-            found.append(Weakened("unchecked", change.path, max(1, lost[0].new_start), ""))
+        is_made_up_for = any(_CHECK.search(line) for hunk in diff.hunks for line in hunk.added)
+        if lost and not gone and not is_made_up_for and diff.status != "D" and _is_collected(diff.path):
+            found.append(Weakened("unchecked", diff.path, max(1, lost[0].new_start), ""))
     return found
 
 
@@ -72,7 +73,7 @@ def _tests(lines: Sequence[str]) -> Iterator[tuple[int, str]]:
             yield at, next(filter(None, reversed(found.groups())))
 
 
-def _deleted(change: FileChange, hunk: Hunk, added: Counter[str]) -> Iterator[Weakened]:
+def _deleted(diff: FileDiff, hunk: Hunk, added: Counter[str]) -> Iterator[Weakened]:
     old = [name for _, name in _tests(hunk.removed)]
     renamed = sum(name not in old for _, name in _tests(hunk.added))
     for name in old:
@@ -81,12 +82,12 @@ def _deleted(change: FileChange, hunk: Hunk, added: Counter[str]) -> Iterator[We
         elif renamed:
             renamed -= 1
         elif not any(re.search(rf"\b(?:fn|void|fun|Task) +{re.escape(name)}\b", line) for line in hunk.added):
-            yield Weakened("deleted", change.path, 0 if change.status == "D" else max(1, hunk.new_start), name)
+            yield Weakened("deleted", diff.path, 0 if diff.status == "D" else max(1, hunk.new_start), name)
 
 
-def _skipped(change: FileChange, hunk: Hunk, was_off: Counter[str]) -> Iterator[Weakened]:
+def _skipped(diff: FileDiff, hunk: Hunk, was_off: Counter[str]) -> Iterator[Weakened]:
     old = {name for _, name in _tests(hunk.removed)}
-    is_new = change.status == "A" or any(name not in old for _, name in _tests(hunk.added))
+    is_new = diff.status == "A" or any(name not in old for _, name in _tests(hunk.added))
     for at, line in enumerate(hunk.added):
         if not _OFF.search(line[:500]):
             continue
@@ -98,4 +99,4 @@ def _skipped(change: FileChange, hunk: Hunk, was_off: Counter[str]) -> Iterator[
             at and re.match(r"\s*if\b", hunk.added[at - 1])
         )
         if not (is_new and is_conditional):
-            yield Weakened("skipped", change.path, hunk.new_start + at, line.strip())
+            yield Weakened("skipped", diff.path, hunk.new_start + at, line.strip())
