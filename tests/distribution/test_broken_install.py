@@ -9,13 +9,14 @@ from pathlib import Path
 import pytest
 
 import foreknow
-from foreknow.domain.hosts import agent_hooks
-from foreknow.domain.hosts.scripts import FORMER_LINE
+from foreknow.domain.hosts import agents
+from foreknow.domain.hosts.commit_hook.scripts import FORMER_LINE
+from foreknow.domain.hosts.description import HostWithHooks
 from tests.support.commits import AUTH, BROKEN, commit, script, with_history
 from tests.support.host_configs import hide_coding_tools
 from tests.support.projects import Project
 
-HOSTS = (agent_hooks.CLAUDE, agent_hooks.CODEX, agent_hooks.GEMINI, agent_hooks.COPILOT, agent_hooks.CURSOR)
+HOSTS = [host for host in agents.load_all() if isinstance(host, HostWithHooks)]
 
 
 @pytest.fixture
@@ -44,9 +45,9 @@ def test_a_lost_module_passes_the_hook_of_the_first_release_too(project, tmp_pat
     assert commit(project, AUTH, PYTHONPATH=str(damaged.parent)).returncode == 0
 
 
-@pytest.mark.parametrize("hooks", HOSTS, ids=lambda hooks: hooks.host)
-def test_an_agents_hook_exits_0_and_gives_no_reply(hooks, paths):
-    command = hooks.handler.get("command") or hooks.handler["bash"]
+@pytest.mark.parametrize("host", HOSTS, ids=lambda host: host.name)
+def test_an_agents_hook_exits_0_and_gives_no_reply(host, paths):
+    command = host.handler()[host.command_key]
     for fault, path in paths.items():
         done = subprocess.run(["sh", "-c", command], env={"PATH": path}, input=b"{}", capture_output=True)
         assert (done.returncode, done.stdout) == (0, b""), fault
@@ -55,7 +56,7 @@ def test_an_agents_hook_exits_0_and_gives_no_reply(hooks, paths):
 def test_an_agents_hook_still_refuses(project, paths):
     project.commit({"a.py": "x = 1\n"})
     payload = {"hook_event_name": "UserPromptSubmit", "prompt": "make it better", "cwd": str(project.root)}
-    command = agent_hooks.CLAUDE.handler["command"]
+    command = agents.load("claude").handler()["command"]
     done = project.run(shutil.which("sh"), "-c", command, feed=json.dumps(payload), env={"FORGE_ENFORCE": "1"})
     assert done.json["decision"] == "block"
 

@@ -9,9 +9,10 @@ import pytest
 
 from foreknow.base.deadline import NEVER
 from foreknow.base.errors import ForeknowError, NewerFormat
-from foreknow.hooks import events, handlers, hosts
+from foreknow.domain.hosts import agents
+from foreknow.hooks import events, handlers
 from foreknow.mcp.server import Server
-from tests.hooks.test_hosts import FILES, REPLIES, recorded
+from tests.domain.hosts.agents.driver import FILES, all_cases
 from tests.mcp.test_server import CALLS, call, request
 from tests.support import ledgers, shop
 from tests.support.folders import STORED
@@ -32,14 +33,14 @@ def test_hook_payloads(project, seed, monkeypatch):
     chooser = random.Random(seed)
     project.commit(FILES)
     monkeypatch.chdir(project.root)
-    handled = 0
+    handled, cases = 0, [case for case in all_cases() if case.payloads]
     for number in range(500):
-        host = chooser.choice(list(REPLIES))
-        payload = chooser.choice(recorded(host, project.root)) | {"session_id": str(number // 10)}
+        case = chooser.choice(cases)
+        payload = chooser.choice(case.payloads_in(project.root)) | {"session_id": str(number // 10)}
         with contextlib.suppress(ForeknowError):
-            read = events.payload_of(damaged(chooser, payload))
-            hosts.caller(host, read)
-            if (event := events.read(read)).kind:
+            parsed = events.parse_payload(damaged(chooser, payload))
+            host = agents.load(agents.load(case.name).real_caller(parsed))
+            if (event := events.read(parsed, host)).kind:
                 json.dumps(handlers.handle(event, NEVER).text)
                 handled += 1
     assert handled > 100

@@ -89,7 +89,8 @@ def test_a_model_is_asked_only_when_ambient_and_cannot_refuse(agent, server, mon
 def test_a_reply_loads_nothing_heavy_and_touches_nothing(agent):
     code = (
         "import sys; from foreknow.cli import forge; from foreknow.base.deadline import NEVER; "
-        "from foreknow.hooks import run; print(run._handled('claude', None, NEVER)['degraded'], *sys.modules)"
+        "from foreknow.hooks import run; "
+        "print(run._handle_input(run.find_host('claude'), None, NEVER)['degraded'], *sys.modules)"
     )
     feed = json.dumps(agent.payload("UserPromptSubmit", prompt="continue"))
     degraded, *loaded = subprocess.check_output([sys.executable, "-c", code], input=feed, text=True).split()

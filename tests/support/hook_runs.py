@@ -3,6 +3,7 @@
 import json
 
 from foreknow.base.deadline import NEVER
+from foreknow.domain.hosts import agents
 from foreknow.hooks import events, handlers
 
 AUTH = "export function verifyToken(token) {\n  return token.length > 10;\n}\n"
@@ -32,8 +33,8 @@ class Agent:
         return {"hook_event_name": event, **about, **more}
 
     def fire(self, event, **more):
-        read = events.read(self.payload(event, **more))
-        return handlers.handle(read, NEVER) if read.kind else handlers.HookReply()
+        parsed = events.read(self.payload(event, **more), agents.load("claude"))
+        return handlers.handle(parsed, NEVER) if parsed.kind else handlers.HookReply()
 
     def start(self):
         assert not self.fire("SessionStart").text

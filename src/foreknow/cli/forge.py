@@ -5,7 +5,6 @@ import os
 import sys
 from collections.abc import Sequence
 
-from foreknow.cli.catalog import MODULES as MODULES
 from foreknow.cli.shared import utf8
 
 ABOUT = "Before the edit: is the task clear, and which files and tests does it reach?"
@@ -14,28 +13,26 @@ ABOUT = "Before the edit: is the task clear, and which files and tests does it r
 def main(argv: Sequence[str] | None = None) -> int:
     if argv is None:
         utf8.ensure()
-    gc.set_threshold(200_000)  # a query makes hardly a cycle, so collecting as often as usual only costs time
+    gc.set_threshold(200_000)  # a query makes few reference cycles, so frequent collection only costs time
     words = list(sys.argv[1:] if argv is None else argv)
-    # Accepted for scripts that pass it. Every report already has its headings.
-    flags = words.index("--") if "--" in words else len(words)
-    words = [word for at, word in enumerate(words) if word != "--verbose" or at > flags]
-    status = _hook(words) if words[:1] == ["hook"] else _command(words)
-    gc.freeze()  # nor need the exit look for any
+    status = _run_hook(words) if words[:1] == ["hook"] else _run_command(words)
+    gc.freeze()  # spares the collection at exit
     return status
 
 
-def _hook(words: list[str]) -> int:
-    """Never 2, even for misuse: a host takes that as a block."""
-    from foreknow.hooks import hosts, run
+def _run_hook(words: list[str]) -> int:
+    """Runs a plain `hook HOST` without the parser. Returns 0 even for misuse, since a host takes 2 as a block."""
+    from foreknow.hooks import run
 
-    if len(words) == 2 and words[1] in hosts.HOSTS and not os.isatty(0):
-        run.main(words[1])
+    if len(words) == 2 and (host := run.find_host(words[1])) and not os.isatty(0):
+        run.main(host)
     else:
-        _command(words)
+        _run_command(words)
     return 0
 
 
-def _command(words: list[str]) -> int:
+def _run_command(words: list[str]) -> int:
+    from foreknow.cli import catalog
     from foreknow.cli.shared import shell
 
-    return shell.serve("forge", words, lambda: shell.dispatch("forge", ABOUT, MODULES, words))
+    return shell.serve("forge", words, lambda: shell.dispatch("forge", ABOUT, catalog.MODULES, words))

@@ -1,4 +1,4 @@
-"""What each event does, for any host. A handler loads its own use case, and nothing of the others'."""
+"""Handles each kind of hook event, for any host. Each handler imports only the use case that it needs."""
 
 import os
 from collections.abc import Callable, Sequence
@@ -9,74 +9,77 @@ from foreknow.base import config, paths
 from foreknow.base.deadline import Deadline
 from foreknow.base.git.repo import Repo
 from foreknow.base.records import Degraded
+from foreknow.domain.hosts.description import EDIT, PROMPT, START, STOP
 from foreknow.domain.sessions import baseline, edit_log, folder, identity, notes
-from foreknow.hooks import events
 from foreknow.hooks.events import Event
 from foreknow.render.briefing import hook_messages as messages
 from foreknow.usecases.shared.project import Project, open_project
 
-_ANSWERED = "answered.json"  # there once the agent has ended a turn
+_ANSWERED = "answered.json"  # exists once the agent has ended a turn
 
 
 class HookReply(NamedTuple):
+    """What to tell the agent, before it is put in the host's format."""
+
     text: str = ""
-    blocks: bool = False
+    blocks: bool = False  # refuses a prompt, or sends the agent back at a stop
     degraded: Sequence[Degraded] = ()
 
 
-class Visit(NamedTuple):
+class HookContext(NamedTuple):
     event: Event
     project: Project
     repo: Repo
     session: str  # empty if the host names none
 
     def is_first(self, kind: str, *key: object) -> bool:
-        """True once in a session for each key. Without a session there is no telling."""
-        spelled = ascii(key).encode()
-        name = f"{kind}-{crc32(spelled):08x}{adler32(spelled):08x}"
+        """True the first time that a session sees this key. Always true without a session."""
+        key_bytes = ascii(key).encode()
+        name = f"{kind}-{crc32(key_bytes):08x}{adler32(key_bytes):08x}"
         return not self.session or notes.first_time(self.repo, self.session, name)
 
 
 def handle(event: Event, deadline: Deadline) -> HookReply:
+    """The reply to an event whose `kind` is set. Outside a git repository it is empty."""
     project = open_project(event.folder, deadline=deadline)
-    if (repo := project.repo) is None:  # it may be a home folder, which nobody wants indexed
+    if (repo := project.repo) is None:  # it may be a home folder, which must not be indexed
         return HookReply(degraded=[Degraded("skipped", f"{event.folder} is in no git repository")])
     project = project._replace(settings=config.in_hook(project.settings))
-    return _HANDLERS[event.kind](Visit(event, project, repo, identity.chosen_by_user() or event.session))
+    return _HANDLERS[event.kind](HookContext(event, project, repo, identity.chosen_by_user() or event.session))
 
 
-def _start(visit: Visit) -> HookReply:
-    if baseline.start(visit.repo, visit.session):
+def _on_start(context: HookContext) -> HookReply:
+    if baseline.start(context.repo, context.session):
         from foreknow.usecases.briefing import advice
 
-        advice.warm(visit.project)
+        advice.warm(context.project)
     return HookReply()
 
 
-def _prompt(visit: Visit) -> HookReply:
-    event, enforces = visit.event, _is_on("FORGE_ENFORCE", default=False)
-    baseline.start(visit.repo, visit.session)  # Copilot may prompt before it starts
-    if visit.session and folder.of(visit.repo, visit.session).read(_ANSWERED) is not None:
+def _on_prompt(context: HookContext) -> HookReply:
+    event, enforces = context.event, _is_on("FORGE_ENFORCE", default=False)
+    baseline.start(context.repo, context.session)  # some hosts fire the first prompt before the start event
+    if context.session and folder.for_session(context.repo, context.session).read(_ANSWERED) is not None:
         from foreknow.hooks import prompt_filter
 
-        if prompt_filter.leans_on_the_last_answer(event.task):
+        if prompt_filter.is_follow_up(event.task):
             return HookReply()
     # A refused prompt stays refused, however often it comes.
-    if not enforces and not visit.is_first("prompt", event.turn, event.task):
+    if not enforces and not context.is_first("prompt", event.turn, event.task):
         return HookReply()
     from foreknow.usecases.briefing import advice
 
-    found = advice.advise(visit.project, event.task, visit.session)
-    if enforces and found.refusal:
-        return HookReply(messages.refusal(found), True, found.degraded)
-    new = [note for note in messages.notes(found) if visit.is_first("said", note.key)]
-    return HookReply(messages.advisory(new), False, found.degraded)
+    advised = advice.advise(context.project, event.task, context.session)
+    if enforces and advised.refusal:
+        return HookReply(messages.refusal_text(advised), True, advised.degraded)
+    new = [note for note in messages.advisory_notes(advised) if context.is_first("said", note.key)]
+    return HookReply(messages.advisory_text(new), False, advised.degraded)
 
 
-def _edit(visit: Visit) -> HookReply:
-    event, project, repo, session = visit
+def _on_edit(context: HookContext) -> HookReply:
+    event, project, repo, session = context
     start = os.path.realpath(event.folder)
-    edited = [path for given in event.files if (path := paths.relative(repo.root, given, start))]
+    edited = [path for file in event.files if (path := paths.relative(repo.root, file, start))]
     if session and edited:
         edit_log.extend(repo, session, edited)
     if session and event.command:
@@ -86,30 +89,30 @@ def _edit(visit: Visit) -> HookReply:
     from foreknow.graph.files.file_types import language_of
 
     code = sorted(set(filter(language_of, edited)))
-    if not code or not visit.is_first("edit", [(path, folder.stamp(repo.root, path)) for path in code]):
+    if not code or not context.is_first("edit", [(path, folder.file_stamp(repo.root, path)) for path in code]):
         return HookReply()
     from foreknow.usecases.commit.broken_callers import broken_by
 
     degraded: list[Degraded] = []
     broken = broken_by(project, repo, code, degraded)
-    new = [one for one in broken if visit.is_first("broken", one._replace(line=0))]
-    return HookReply(messages.broken(new), False, degraded)
+    new = [caller for caller in broken if context.is_first("broken", caller._replace(line=0))]
+    return HookReply(messages.broken_callers_text(new), False, degraded)
 
 
-def _stop(visit: Visit) -> HookReply:
-    if not visit.session:
+def _on_stop(context: HookContext) -> HookReply:
+    if not context.session:
         return HookReply()
-    folder.of(visit.repo, visit.session).write(_ANSWERED, {})
+    folder.for_session(context.repo, context.session).write(_ANSWERED, {})
     if not _is_on("FORGE_STOPGATE", default=True):
         return HookReply()
     from foreknow.usecases.commit import missed_files
     from foreknow.usecases.memory import git_outcomes
     from foreknow.usecases.verify import completion_gate
 
-    owed = completion_gate.owed(visit.repo, visit.session, lambda state: visit.is_first("gate", state))
-    degraded = [*owed.degraded, *git_outcomes.catch_up(visit.project)]
-    missed_files.note(visit.repo, owed.forgotten, staged_only=False)
-    return HookReply(messages.gate(owed), True, degraded)
+    gaps = completion_gate.owed(context.repo, context.session, lambda state: context.is_first("gate", state))
+    degraded = [*gaps.degraded, *git_outcomes.catch_up(context.project)]
+    missed_files.note(context.repo, gaps.forgotten, staged_only=False)
+    return HookReply(messages.completion_gate_text(gaps), True, degraded)
 
 
 def _is_on(variable: str, default: bool) -> bool:
@@ -117,9 +120,9 @@ def _is_on(variable: str, default: bool) -> bool:
     return value not in ("0", "false", "no", "off") if default else value in ("1", "true", "yes", "on")
 
 
-_HANDLERS: dict[str, Callable[[Visit], HookReply]] = {
-    events.START: _start,
-    events.PROMPT: _prompt,
-    events.EDIT: _edit,
-    events.STOP: _stop,
+_HANDLERS: dict[str, Callable[[HookContext], HookReply]] = {
+    START: _on_start,
+    PROMPT: _on_prompt,
+    EDIT: _on_edit,
+    STOP: _on_stop,
 }

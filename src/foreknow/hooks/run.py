@@ -1,4 +1,4 @@
-"""One run of a hook, from the host's payload to its reply. Whatever goes wrong, the reply is silence and status 0."""
+"""Runs one hook, from the host's payload to its reply. On any fault the hook prints nothing and exits 0."""
 
 import json
 import os
@@ -9,72 +9,88 @@ from foreknow.base import config
 from foreknow.base.deadline import Deadline
 from foreknow.base.errors import ForeknowError, UsageError
 from foreknow.base.records import LARGEST_MESSAGE
-from foreknow.hooks import events, guard, hosts
+from foreknow.domain.hosts import agents
+from foreknow.domain.hosts.description import PROMPT, HostWithHooks, Payload
+from foreknow.hooks import events, guard
 
-_GRACE = 0.25  # seconds past the deadline, to store what has been indexed
+_GRACE_SECONDS = 0.25  # past the deadline, to store what has been indexed
 
 
-def main(host: str) -> None:
-    found = outcome(host)
+def find_host(name: str) -> HostWithHooks | None:
+    """The coding tool of this name, or None if it is unknown or has no hooks."""
+    host = agents.load(name) if name in agents.TABLE else None
+    return host if isinstance(host, HostWithHooks) else None
+
+
+def main(host: HostWithHooks) -> None:
+    """Reads the payload from standard input, and writes the reply, if any, to standard output."""
+    result = outcome(host)
     try:
-        if found["reply"]:
-            os.write(1, json.dumps(found["reply"]).encode() + b"\n")
-        if found["degraded"] and config.debugging():
-            print(f"foreknow: {found['degraded']!a}", file=sys.stderr)
+        if result["reply"]:
+            os.write(1, json.dumps(result["reply"]).encode() + b"\n")
+        if result["degraded"] and config.debugging():
+            print(f"foreknow: {result['degraded']!a}", file=sys.stderr)
     except OSError:  # the host has stopped listening
         return
 
 
-def outcome(host: str, folder: str | None = None) -> dict[str, Any]:
-    """The reply for the host, and what went wrong on the way to it."""
+def outcome(host: HostWithHooks, folder: str | None = None) -> dict[str, Any]:
+    """Handles the payload on standard input. Returns `event`, `reply` and `degraded`, as `hook --json` prints them."""
     seconds = config.deadline_seconds(config.is_ambient())
     deadline = Deadline(seconds)
 
     def work() -> bytes:
         try:
-            found = _handled(host, folder, deadline)
+            result = _handle_input(host, folder, deadline)
         except Exception as error:
-            found = _failed(error)
-        return json.dumps(found).encode() + b"\n"
+            result = _error_result(error)
+        return json.dumps(result).encode() + b"\n"
 
     try:
-        line = guard.answer_in_time(work, Deadline(seconds and seconds + _GRACE))
+        line = guard.answer_in_time(work, Deadline(seconds and seconds + _GRACE_SECONDS))
     except (OSError, KeyboardInterrupt) as error:
-        return _failed(error)
-    late = ("deadline", "out of time") if deadline.passed() else ("error", "the hook's worker died")
-    return json.loads(line) if line else _silence(*late)
+        return _error_result(error)
+    failure = ("deadline", "out of time") if deadline.passed() else ("error", "the hook's worker died")
+    return json.loads(line) if line else _empty_result(*failure)
 
 
-def _handled(named: str, folder: str | None, deadline: Deadline) -> dict[str, Any]:
-    payload = events.payload_of(_input())
-    event, host = events.read(payload), hosts.caller(named, payload)
-    found: dict[str, Any] = {"event": event.kind or None, "reply": None, "degraded": []}
+def _handle_input(host: HostWithHooks, folder: str | None, deadline: Deadline) -> dict[str, Any]:
+    payload = events.parse_payload(_read_input())
+    host = find_host(host.real_caller(payload)) or host
+    event = events.read(payload, host)
+    result: dict[str, Any] = {"event": event.kind or None, "reply": None, "degraded": []}
     if event.kind:
         from foreknow.hooks import handlers
 
-        said = handlers.handle(event._replace(folder=folder or event.folder), deadline)
-        shape = hosts.HOSTS[host].block if said.blocks else hosts.HOSTS[host].advise
-        found["reply"] = shape(event, events.OWN_WORDS + said.text) if said.text else None
-        found["degraded"] = [entry._asdict() for entry in said.degraded]
-    return found
+        reply = handlers.handle(event._replace(folder=folder or event.folder), deadline)
+        result["reply"] = _format_reply(host, event, reply.text, reply.blocks) if reply.text else None
+        result["degraded"] = [entry._asdict() for entry in reply.degraded]
+    return result
 
 
-def _failed(error: BaseException) -> dict[str, Any]:
+def _format_reply(host: HostWithHooks, event: events.Event, text: str, blocks: bool) -> Payload:
+    text = events.MESSAGE_PREFIX + text
+    if not blocks:
+        return host.add_context(event.name, text)
+    return host.refuse_prompt(text) if event.kind == PROMPT else host.block_stop(text)
+
+
+def _error_result(error: BaseException) -> dict[str, Any]:
     if config.debugging():
         import traceback
 
         traceback.print_exception(error)
     if isinstance(error, ForeknowError):
-        return _silence(error.code, str(error))
-    return _silence("error", f"{type(error).__name__}: {error}")
+        return _empty_result(error.code, str(error))
+    return _empty_result("error", f"{type(error).__name__}: {error}")
 
 
-def _silence(code: str, detail: str) -> dict[str, Any]:
+def _empty_result(code: str, detail: str) -> dict[str, Any]:
     return {"event": None, "reply": None, "degraded": [{"code": code, "detail": detail}]}
 
 
-def _input() -> bytes:
-    """Read to its end, so that the host's write does not fail, and kept only as far as shows it to be too large."""
+def _read_input() -> bytes:
+    """Standard input. An oversized payload is still read to its end, so that the host's write does not fail."""
     data = bytearray()
     while chunk := os.read(0, 1 << 20):
         data += chunk if len(data) <= LARGEST_MESSAGE else b""

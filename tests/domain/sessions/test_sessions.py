@@ -1,6 +1,8 @@
 import json
 import os
 import random
+import subprocess
+import sys
 import time
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
@@ -101,7 +103,7 @@ def test_in_a_file_that_was_already_changed_only_the_new_lines_count(project, se
     (change,) = agent.work().changes
     found = {at: line for hunk in change.hunks for at, line in enumerate(hunk.added, hunk.new_start)}
     assert found == {at: line for at, line in enumerate(lines, 1) if line.startswith("own")}
-    assert "older" not in Path(folder.of(agent.repo, "one").path("baseline.json")).read_text()
+    assert "older" not in Path(folder.for_session(agent.repo, "one").path("baseline.json")).read_text()
 
 
 def test_older_dirt_that_is_stashed_and_brought_back_is_still_older(project):
@@ -151,7 +153,7 @@ def test_a_damaged_or_newer_baseline_hides_nothing_and_is_left_alone(project, co
     project.commit(FILES)
     project.write({"a.py": "a = 2\n"})
     agent = Agent(project, "one")
-    file = Path(folder.of(agent.repo, "one").path("baseline.json"))
+    file = Path(folder.for_session(agent.repo, "one").path("baseline.json"))
     file.write_text(content)
     assert not baseline.start(agent.repo, "one")
     assert (agent.work().scope, agent.changed(), file.read_text()) == ("worktree", ["a.py"], content)
@@ -170,7 +172,7 @@ def test_runs_at_the_same_moment_start_once_speak_once_and_lose_no_claim(project
         started, spoke = zip(*pool.map(hook, range(6)), strict=True)
     assert (sum(started), sum(spoke)) == (1, 1)
     assert notes.first_time(repo, "other", "said/this")
-    assert len(json.loads(Path(folder.of(repo, "one").path("trail.json")).read_text())["claims"]) == 6
+    assert len(json.loads(Path(folder.for_session(repo, "one").path("trail.json")).read_text())["claims"]) == 6
 
 
 def test_any_id_stays_inside_the_state_folder_and_idle_sessions_are_removed(project):
@@ -178,7 +180,7 @@ def test_any_id_stays_inside_the_state_folder_and_idle_sessions_are_removed(proj
     repo = open_repo(str(project.root))
     for session in ("../../../escape", "idle"):
         baseline.start(repo, session)
-    os.utime(folder.of(repo, "idle").folder, (1, 1))
+    os.utime(folder.for_session(repo, "idle").folder, (1, 1))
     baseline.start(repo, "new")
     assert baseline.read(repo, "idle") is None
     assert baseline.read(repo, "../../../escape")
@@ -193,3 +195,10 @@ def test_the_variable_of_the_user_wins_and_of_two_hosts_the_one_with_a_baseline(
     assert work.own(open_repo(str(project.root)), None).scope == "session"
     monkeypatch.setenv("FORGE_SESSION_ID", "mine")
     assert identity.candidates() == ["mine"]
+
+
+@pytest.mark.parametrize(("env", "loaded"), [({}, []), ({"CODEX_THREAD_ID": "one"}, ["codex"])])
+def test_finding_the_session_loads_only_the_tools_that_have_set_a_variable(env, loaded):
+    code = "import sys; from foreknow.domain.sessions import identity; identity.candidates(); print(*sys.modules)"
+    modules = subprocess.check_output([sys.executable, "-c", code], env=os.environ | env, text=True).split()
+    assert [name.rpartition(".")[2] for name in modules if ".hosts.agents." in name] == loaded

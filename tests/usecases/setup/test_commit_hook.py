@@ -5,7 +5,7 @@ from pathlib import Path
 
 import pytest
 
-from foreknow.domain.hosts.scripts import FORMER_LINE
+from foreknow.domain.hosts.commit_hook.scripts import FORMER_LINE
 from tests.support.commits import (
     AUTH,
     GENERATES,

@@ -10,12 +10,15 @@ from pathlib import Path
 import pytest
 import yaml
 
-from foreknow.domain.hosts import jsonc
+from foreknow.domain.hosts.editing import jsonc
+from tests.domain.hosts.agents.driver import all_cases
 from tests.support.histories import named, record
-from tests.support.host_configs import EXISTING, hide_coding_tools, snapshot
+from tests.support.host_configs import hide_coding_tools, snapshot
 from tests.support.projects import Project
 
 SERVER = {"command": "foreknow", "args": ["cortex-mcp"]}
+EXISTING = {"AGENTS.md": "# Working here\n\nRun `make check`. Prices are in €."}
+EXISTING |= {path: content for case in all_cases() for path, content in case.existing.items()}
 STEPS = ("forge substrate --json", "forge verify", "forgot check --json")
 
 
@@ -60,8 +63,9 @@ def test_init_then_remove_restores_every_file_byte_for_byte(project):
     (project.root / ".continue/mcpServers").mkdir()
     before, hooks = snapshot(project.root), snapshot(project.root / ".git/hooks")
     done = project.forge("init", "--json")
-    assert (done.status, len(done.json["tools"])) == (0, 12)
-    untouched = {".github/copilot-instructions.md", ".github/hooks/audit.json", ".continue/rules/style.md"}
+    assert (done.status, len(done.json["tools"])) == (0, len(all_cases()))
+    # Zed reads .cursorrules, so with all tools it is edited.
+    untouched = {path for case in all_cases() for path in case.untouched} - {".cursorrules"}
     assert set(done.json["changed"]) >= EXISTING.keys() - untouched
     wired = snapshot(project.root)
     assert wired[".mcp.json"][1] == 0o600

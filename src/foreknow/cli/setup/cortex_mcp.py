@@ -9,10 +9,10 @@ from foreknow import __version__
 from foreknow.base.errors import UsageError
 from foreknow.cli.shared import shell
 from foreknow.cli.shared.command import REPO, Command, Reply, switch
+from foreknow.mcp import server, tools
 
 
 def run(args: SimpleNamespace) -> Reply:
-    from foreknow.mcp import server, tools
 
     folder = _folder(args.repo)
     if args.json:
@@ -22,17 +22,17 @@ def run(args: SimpleNamespace) -> Reply:
         raise UsageError("the server needs standard input and output")
     if sys.stdin.isatty():
         print("forge: waiting for an MCP client on standard input. `forge init` registers it.", file=sys.stderr)
-    serving = server.Server(folder, __version__, lambda error: shell.explain(error)[1])
+    mcp_server = server.Server(folder, __version__, lambda error: shell.explain(error)[1])
     # Nothing but replies may reach the client, which may leave at any time.
     with suppress(BrokenPipeError), open(sys.stdout.fileno(), "wb", closefd=False) as out, redirect_stdout(sys.stderr):
-        for reply in serving.replies(server.lines_of(sys.stdin.buffer)):
+        for reply in mcp_server.replies(server.lines_of(sys.stdin.buffer)):
             out.write(reply)
             out.flush()
     return Reply({})
 
 
-def _folder(given: str) -> str:
-    folder = given if given != REPO.default else os.environ.get("FORGE_ROOT") or given
+def _folder(repo_flag: str) -> str:
+    folder = repo_flag if repo_flag != REPO.default else os.environ.get("FORGE_ROOT") or repo_flag
     if not os.path.isdir(folder):
         raise UsageError(f"{folder} is not a folder")
     return os.path.abspath(folder)

@@ -5,12 +5,12 @@ from types import SimpleNamespace
 from foreknow.base.errors import UsageError
 from foreknow.cli.setup.setup_options import DRY_RUN, TOOLS, reply
 from foreknow.cli.shared.command import JSON, REPO, Command, Option, Reply, one_of, switch
+from foreknow.render.shared.progress import Bar
+from foreknow.usecases.setup import install, wiring
+from foreknow.usecases.shared.project import open_project
 
 
 def run(args: SimpleNamespace) -> Reply:
-    from foreknow.render.shared.progress import Bar
-    from foreknow.usecases.setup import install, wiring
-    from foreknow.usecases.shared.project import open_project
 
     modes = [mode for mode in ("remove", "no_settings", "settings_only", "remove_settings") if getattr(args, mode)]
     if len(modes) > 1:
@@ -18,12 +18,12 @@ def run(args: SimpleNamespace) -> Reply:
     if args.remove_settings and args.tools is not None:
         raise UsageError("--remove-settings takes out every tool's hooks; --remove --tools LIST takes out some tools")
     hooks_only = args.settings_only or args.remove_settings
-    choices = install.Choices(args.tools, args.dry_run, not args.no_settings, hooks_only, args.profile)
+    options = install.SetupOptions(args.tools, args.dry_run, not args.no_settings, hooks_only, args.profile)
     if args.remove and args.tools is None:
-        return reply(install.remove(wiring.open_despite_settings(args.repo)[0], choices))
+        return reply(install.remove(wiring.open_despite_settings(args.repo)[0], options))
     with Bar() as bar:
-        work = install.remove if args.remove or args.remove_settings else install.init
-        return reply(work(open_project(args.repo, bar), choices))
+        action = install.remove if args.remove or args.remove_settings else install.init
+        return reply(action(open_project(args.repo, bar), options))
 
 
 COMMAND = Command(

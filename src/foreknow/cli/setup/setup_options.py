@@ -1,32 +1,30 @@
 """The flags that `forge init` and `forge sync` share, and their reply."""
 
-from typing import TYPE_CHECKING
-
 from foreknow.cli.shared.command import Option, Reply, switch
+from foreknow.domain.hosts import agents, detection
+from foreknow.render.setup import install as render
+from foreknow.usecases.setup.install import SetupResult
 
-if TYPE_CHECKING:
-    from foreknow.usecases.setup.install import Outcome
 
-
-def _tools(text: str) -> tuple[str, ...]:
-    from foreknow.domain.hosts import tools
+def _parse_tools(text: str) -> tuple[str, ...]:
 
     if not text.strip(", "):
         raise ValueError("name at least one tool, or `none`")
-    return tools.named(text.split(","))
+    return detection.parse_names(text.split(","))
 
 
+*_FIRST_NAMES, _LAST_NAME = agents.TABLE
 TOOLS = Option(
     "--tools",
-    "`all`, `none`, or some of claude, codex, cursor, gemini, aider, copilot, vscode, windsurf, zed, continue, roo and "
-    "openclaw, with commas between (default: those that the project or this machine shows)",
-    _tools,
+    f"`all`, `none`, or some of {', '.join(_FIRST_NAMES)} and {_LAST_NAME}, with commas between "
+    "(default: those that the project or this machine shows)",
+    _parse_tools,
     value="LIST",
 )
 DRY_RUN = switch("--dry-run", "show the diff and write nothing")
 
 
-def reply(outcome: "Outcome") -> Reply:
-    from foreknow.render.setup import install as render
+def reply(result: SetupResult) -> Reply:
+    """The command's reply for a result. It exits 1 if a file was left alone, or `--check` found one out of date."""
 
-    return Reply(render.as_json(outcome), render.as_text(outcome), int(not outcome.ok))
+    return Reply(render.as_json(result), render.as_text(result), int(not result.ok))

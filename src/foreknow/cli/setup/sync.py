@@ -4,16 +4,16 @@ from types import SimpleNamespace
 
 from foreknow.cli.setup.setup_options import DRY_RUN, TOOLS, reply
 from foreknow.cli.shared.command import JSON, REPO, Command, Reply, switch
+from foreknow.usecases.setup import install
+from foreknow.usecases.shared.project import open_project
 
 
 def run(args: SimpleNamespace) -> Reply:
-    from foreknow.usecases.setup import install
-    from foreknow.usecases.shared.project import open_project
 
     project = open_project(args.repo)
     if args.check:
         return reply(install.check(project, args.tools))
-    return reply(install.sync(project, install.Choices(args.tools, args.dry_run)))
+    return reply(install.sync(project, install.SetupOptions(args.tools, args.dry_run)))
 
 
 COMMAND = Command(

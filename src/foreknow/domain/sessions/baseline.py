@@ -1,4 +1,4 @@
-"""The state that a session found: its commit, and what was already uncommitted. No text of any file is kept."""
+"""A session's starting point: its commit, and the changes that were already uncommitted. No file's text is kept."""
 
 import os
 import time
@@ -11,46 +11,46 @@ _FILE = "baseline.json"
 
 
 class UncommittedFile(NamedTuple):
-    stamp: str
-    lines: str  # a checksum of each changed line; empty where they were not read
+    stamp: str  # see `folder.file_stamp`
+    checksums: str  # one for each changed line; empty where they were not read
 
 
 class Baseline(NamedTuple):
     head: str
     started: float
-    dirt: dict[str, UncommittedFile]
+    uncommitted: dict[str, UncommittedFile]
 
 
 def start(repo: Repo, session: str) -> bool:
-    """Says whether it recorded one. A session that is resumed keeps the baseline that it has."""
-    state = folder.of(repo, session)
+    """Records the baseline, and returns whether it did. A session that is resumed keeps the one that it has."""
+    state = folder.for_session(repo, session)
     if not session or os.path.exists(state.path(_FILE)):
         return False
     from foreknow.base.git import work
-    from foreknow.domain.sessions import lines
+    from foreknow.domain.sessions import changed_lines
 
     started = time.time()
     changes, _ = work.changes(repo, repo.head)
-    dirt = {
-        change.path: UncommittedFile(folder.stamp(repo.root, change.path), lines.checksums(change))
+    uncommitted = {
+        change.path: UncommittedFile(folder.file_stamp(repo.root, change.path), changed_lines.checksums(change))
         for change in changes
     }
     with state.lock(_FILE):
         if os.path.exists(state.path(_FILE)):
             return False
-        state.write(_FILE, Baseline(repo.head, started, dirt)._asdict())
+        state.write(_FILE, {"head": repo.head, "started": started, "dirt": uncommitted})
     folder.remove_idle(repo, session)
     return True
 
 
 def read(repo: Repo, session: str) -> Baseline | None:
-    """None if the session has none, or a damaged one."""
-    stored = folder.of(repo, session).read(_FILE) if session else None
+    """The session's baseline, or None if it is absent or damaged."""
+    stored = folder.for_session(repo, session).read(_FILE) if session else None
     if stored is None:
         return None
     try:
-        int(stored["head"] or "0", 16)
-        dirt = {path: UncommittedFile(*map(str, about)) for path, about in stored["dirt"].items()}
-        return Baseline(stored["head"] or "", float(stored["started"]), dirt)
+        int(stored["head"] or "0", 16)  # it will be passed to git, so it must be a commit id
+        uncommitted = {path: UncommittedFile(*map(str, fields)) for path, fields in stored["dirt"].items()}
+        return Baseline(stored["head"] or "", float(stored["started"]), uncommitted)
     except (AttributeError, KeyError, TypeError, ValueError):
         return None

@@ -1,6 +1,7 @@
-"""The files that each session's own tools changed. It tells apart two sessions in one work tree."""
+"""Logs the files that each session's tools changed, to tell apart two sessions in one work tree."""
 
 import os
+import re
 import time
 from collections.abc import Iterable
 from typing import NamedTuple
@@ -11,65 +12,67 @@ from foreknow.base.store.state import State
 from foreknow.domain.sessions import baseline, folder
 
 _FILE = "trail.json"
-_MOST_CLAIMS = 5000
-_MOST_OF_A_COMMAND = 64
-_LONGEST_COMMAND = 20_000
+_MAX_ENTRIES = 5000
+_MAX_FILES_PER_COMMAND = 64
+_MAX_COMMAND_LENGTH = 20_000
 _COARSE_CLOCK = 0.02  # seconds by which a file's time may lag the clock
 _QUOTED_OR_BARE = r"""'([^'\n]*)'|"([^"\n]*)"|((?:\\ |[^\s'"<>|&;()=,`])+)"""
 
 
-class Claim(NamedTuple):
-    at: float
+class LoggedEdit(NamedTuple):
+    time_logged: float
     stamp: str  # of the file, as the session left it
 
 
 def extend(repo: Repo, session: str, edited: Iterable[str]) -> None:
-    state, now = folder.of(repo, session), time.time()
-    new = {path: Claim(now, folder.stamp(repo.root, path)) for path in edited}
+    """Logs that the session has just changed these files."""
+    state, now = folder.for_session(repo, session), time.time()
+    new = {path: LoggedEdit(now, folder.file_stamp(repo.root, path)) for path in edited}
     with state.lock(_FILE):
-        claims = sorted((_read(state) | new).items(), key=lambda entry: entry[1].at)[-_MOST_CLAIMS:]
-        state.write(_FILE, {"claims": dict(claims)})
+        log = sorted((_read(state) | new).items(), key=lambda entry: entry[1].time_logged)[-_MAX_ENTRIES:]
+        state.write(_FILE, {"claims": dict(log)})
 
 
 def extend_by_command(repo: Repo, session: str, command: str, cwd: str) -> list[str]:
-    """A command also names the files that it only reads, so a file counts if nobody accounts for how it is now."""
-    found = baseline.read(repo, session)
-    named = _named(repo.root, command[:_LONGEST_COMMAND], cwd) if found else []
-    if not found or not named:
+    """Logs and returns the files that a shell command changed.
+
+    A command also names files that it only reads, so a file counts only if no log or baseline has its present state.
+    """
+    start = baseline.read(repo, session)
+    named = _files_named_in(repo.root, command[:_MAX_COMMAND_LENGTH], cwd) if start else []
+    if not start or not named:
         return []
-    trails = map(_read, [folder.of(repo, session), *folder.others(repo, session, found.started - _COARSE_CLOCK)])
-    known = {(path, claim.stamp) for claims in trails for path, claim in claims.items()}
-    known.update((path, dirt.stamp) for path, dirt in found.dirt.items())
+    logs = map(_read, [folder.for_session(repo, session), *folder.others(repo, session, start.started - _COARSE_CLOCK)])
+    known = {(path, edit.stamp) for log in logs for path, edit in log.items()}
+    known.update((path, file.stamp) for path, file in start.uncommitted.items())
     changed = [
         path
         for path in named
-        if (path, folder.stamp(repo.root, path)) not in known and _is_newer(repo.root, path, found.started)
-    ][:_MOST_OF_A_COMMAND]
+        if (path, folder.file_stamp(repo.root, path)) not in known and _is_newer(repo.root, path, start.started)
+    ][:_MAX_FILES_PER_COMMAND]
     if changed:
         extend(repo, session, changed)
     return changed
 
 
 def claimed_by_others(repo: Repo, session: str, since: float) -> set[str]:
-    """The files that another session has changed since then, and this one never has."""
-    trails = [_read(other) for other in folder.others(repo, session, since - _COARSE_CLOCK)]
-    theirs = {path for claims in trails for path, claim in claims.items() if claim.at >= since}
-    return theirs - _read(folder.of(repo, session)).keys() if theirs else theirs
+    """The files that another session has changed since that time, and this one never has."""
+    logs = [_read(other) for other in folder.others(repo, session, since - _COARSE_CLOCK)]
+    by_others = {path for log in logs for path, edit in log.items() if edit.time_logged >= since}
+    return by_others - _read(folder.for_session(repo, session)).keys() if by_others else by_others
 
 
-def _read(state: State) -> dict[str, Claim]:
+def _read(state: State) -> dict[str, LoggedEdit]:
     try:
-        claims = (state.read(_FILE) or {})["claims"]
-        return {path: Claim(float(at), str(stamp)) for path, (at, stamp) in claims.items()}
+        log = (state.read(_FILE) or {})["claims"]
+        return {path: LoggedEdit(float(time_logged), str(stamp)) for path, (time_logged, stamp) in log.items()}
     except (AttributeError, KeyError, TypeError, ValueError):
         return {}
 
 
-def _named(root: str, command: str, cwd: str) -> list[str]:
-    """The repository's files among the words of a command, with those that `rm` or `mv` took away."""
-    import re
-
-    found: dict[str, None] = {}
+def _files_named_in(root: str, command: str, cwd: str) -> list[str]:
+    """The repository's files among the words of a command, including those that `rm` or `mv` took away."""
+    named: dict[str, None] = {}
     for step in re.split(r"&&|\|\||[;\n]", command.replace("\0", " ")):
         words = [
             single or double or bare.replace("\\ ", " ") for single, double, bare in re.findall(_QUOTED_OR_BARE, step)
@@ -84,8 +87,8 @@ def _named(root: str, command: str, cwd: str) -> list[str]:
             full = os.path.join(cwd, word)
             is_gone = removes and not word.startswith("-") and "*" not in word and not os.path.lexists(full)
             if (is_gone or os.path.isfile(full)) and (path := paths.relative(root, word, cwd)):
-                found[path] = None
-    return list(found)
+                named[path] = None
+    return list(named)
 
 
 def _is_newer(root: str, path: str, moment: float) -> bool:

@@ -1,4 +1,4 @@
-"""What has already been said or done in a session."""
+"""Remembers what has already been said or done in a session, so that it happens only once."""
 
 import os
 
@@ -10,7 +10,7 @@ from foreknow.domain.sessions import folder
 
 def first_time(repo: Repo, session: str, key: str) -> bool:
     """True once for each key, also when several runs ask at the same moment."""
-    state = folder.of(repo, session)
+    state = folder.for_session(repo, session)
     try:
         os.makedirs(state.folder, exist_ok=True)
         os.close(os.open(state.path(f"note-{safe_name(key)}"), os.O_CREAT | os.O_EXCL | os.O_WRONLY, 0o666))

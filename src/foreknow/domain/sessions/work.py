@@ -1,4 +1,4 @@
-"""Which changes in the work tree are a session's own."""
+"""Finds which changes in the work tree belong to one session."""
 
 from collections.abc import Callable
 from typing import NamedTuple
@@ -14,50 +14,61 @@ Differ = Callable[[Repo, str], tuple[list[FileChange], list[Degraded]]]  # the w
 
 
 class Work(NamedTuple):
+    """The changes that count as a session's own."""
+
     changes: list[FileChange]
-    scope: str
+    scope: str  # SESSION, or WORKTREE if all uncommitted work counts
     base: str  # the commit that they are measured from; empty before the first
     set_aside: list[str]  # changed, but before the session began or by another one
     degraded: list[Degraded]
 
 
 def own(repo: Repo, session: str | None, differ: Differ | None = None) -> Work:
-    """With None the environment names the session. Without a session or its baseline, all uncommitted work counts."""
+    """The session's own changes. If `session` is None, it is taken from the environment.
+
+    Without a session or its baseline, all uncommitted work counts.
+    """
     differ = differ or _all_changes
-    gaps = []
+    notes = []
     try:
         for candidate in identity.candidates() if session is None else [session]:
-            if found := baseline.read(repo, candidate):
-                return _since(repo, candidate, found, differ)
+            if start := baseline.read(repo, candidate):
+                return _since_baseline(repo, candidate, start, differ)
     except (GitError, NewerFormat, StoreError) as error:
-        gaps = [Degraded("session", f"all uncommitted work counts, since the session's own is not known: {error}")]
+        notes = [Degraded("session", f"all uncommitted work counts, since the session's own is not known: {error}")]
     changes, degraded = differ(repo, repo.head)
-    return Work(changes, WORKTREE, repo.head, [], [*gaps, *degraded])
+    return Work(changes, WORKTREE, repo.head, [], [*notes, *degraded])
 
 
-def _since(repo: Repo, session: str, found: baseline.Baseline, differ: Differ) -> Work:
+def _since_baseline(repo: Repo, session: str, start: baseline.Baseline, differ: Differ) -> Work:
     base = repo.head
-    if base != found.head:
+    if base != start.head:
         from foreknow.base.git import reflog
 
-        base = reflog.before_own_commits(repo, found.head)
+        base = reflog.before_own_commits(repo, start.head)
     changes, degraded = differ(repo, base)
-    theirs = edit_log.claimed_by_others(repo, session, found.started) if changes else set()
-    mine = {change.path: None if change.path in theirs else _part(repo, change, found) for change in changes}
-    set_aside = [path for path, change in mine.items() if change is None]
-    return Work([change for change in mine.values() if change], SESSION, base, set_aside, degraded)
+    by_others = edit_log.claimed_by_others(repo, session, start.started) if changes else set()
+    own_parts = {
+        change.path: None if change.path in by_others else _new_part(repo, change, start) for change in changes
+    }
+    set_aside = [path for path, change in own_parts.items() if change is None]
+    return Work([change for change in own_parts.values() if change], SESSION, base, set_aside, degraded)
 
 
-def _part(repo: Repo, change: FileChange, found: baseline.Baseline) -> FileChange | None:
-    """What is new in a change since the baseline."""
-    if (dirt := found.dirt.get(change.path)) is None:
+def _new_part(repo: Repo, change: FileChange, start: baseline.Baseline) -> FileChange | None:
+    """The part of a change that was made since the baseline, or None if there is none."""
+    if (before := start.uncommitted.get(change.path)) is None:
         return change
-    if dirt.stamp == folder.stamp(repo.root, change.path):
+    if before.stamp == folder.file_stamp(repo.root, change.path):
         return None
-    from foreknow.domain.sessions import lines
+    from foreknow.domain.sessions import changed_lines
 
-    # A stash, or a save that changed nothing, moves the stamp alone.
-    return None if dirt.lines and dirt.lines == lines.checksums(change) else lines.without(change, dirt.lines)
+    # A stash, or a save that changed nothing, alters only the stamp.
+    return (
+        None
+        if before.checksums and before.checksums == changed_lines.checksums(change)
+        else changed_lines.without(change, before.checksums)
+    )
 
 
 def _all_changes(repo: Repo, base: str) -> tuple[list[FileChange], list[Degraded]]:

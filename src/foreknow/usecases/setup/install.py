@@ -1,4 +1,4 @@
-"""`forge init`, `init --remove` and `forge sync`: plan every edit, then carry them out."""
+"""`forge init`, `init --remove` and `forge sync`. Each plans all of its edits, and then applies them."""
 
 import os
 from collections.abc import Sequence
@@ -8,36 +8,45 @@ from foreknow.base.errors import ForeknowError, UsageError
 from foreknow.base.git import hooks
 from foreknow.base.records import Degraded
 from foreknow.base.store.state import open_state
-from foreknow.domain.hosts import agent_hooks, commit_hook, edits, rules, tools
-from foreknow.domain.hosts.blocks import Markdown
-from foreknow.domain.hosts.edits import FileEdit
-from foreknow.domain.hosts.journal import Journal
-from foreknow.domain.hosts.reversible_edits import HOOKS, RULES, Target
-from foreknow.domain.hosts.rules import Record
+from foreknow.domain.hosts import agents, detection, hook_config
+from foreknow.domain.hosts.commit_hook import placement
+from foreknow.domain.hosts.description import RULES_FILE
+from foreknow.domain.hosts.editing import edits
+from foreknow.domain.hosts.editing.blocks import MarkdownBlock
+from foreknow.domain.hosts.editing.edits import FileEdit
+from foreknow.domain.hosts.editing.journal import Journal
+from foreknow.domain.hosts.editing.reversible_edits import HOOKS, RULES, Target
+from foreknow.domain.hosts.rules import SetupRecord
+from foreknow.domain.hosts.targets import for_host, former_rules_copies
 from foreknow.usecases.impact import atlas
 from foreknow.usecases.setup import wiring
-from foreknow.usecases.setup.wiring import Step
+from foreknow.usecases.setup.wiring import ManualStep
 from foreknow.usecases.shared.project import Project
+from foreknow.usecases.task.preflight import preflight
 
 INIT, SYNC, CHECK, REMOVE = "init", "sync", "check", "remove"
 
 
-class Choices(NamedTuple):
-    tools: Sequence[str] | None = None
+class SetupOptions(NamedTuple):
+    """The flags of `init` and `sync`."""
+
+    tools: Sequence[str] | None = None  # None without --tools
     dry_run: bool = False
     with_hooks: bool = True
     hooks_only: bool = False
     profile: str | None = None
 
 
-class Outcome(NamedTuple):
+class SetupResult(NamedTuple):
+    """What a set-up command did, or would do if `is_preview`."""
+
     action: str
     is_preview: bool
     tools: Sequence[str]
     edits: Sequence[FileEdit]
     runner: str = ""  # what starts the commit check
     indexed: atlas.Summary | None = None
-    steps: Sequence[Step] = ()
+    steps: Sequence[ManualStep] = ()
     degraded: Sequence[Degraded] = ()
 
     @property
@@ -45,127 +54,140 @@ class Outcome(NamedTuple):
         return not any(edit.problem or (self.action == CHECK and edit.writes) for edit in self.edits)
 
 
-def init(project: Project, choices: Choices) -> Outcome:
+def init(project: Project, options: SetupOptions) -> SetupResult:
+    """Sets up the coding tools, installs the commit check and builds the indexes."""
     _refuse_home(project)
-    old = wiring.recorded(project.root)
-    record = wiring.widened(project.root, old, choices.tools)._replace(has_hooks=choices.with_hooks)
-    if choices.profile:
-        record = record._replace(is_minimal=choices.profile == "minimal")
-    shared, *targets = wiring.wanted(project, record)
-    if choices.hooks_only:
+    old = wiring.read_record(project.root)
+    record = wiring.add_tools(project.root, old, options.tools)._replace(has_hooks=options.with_hooks)
+    if options.profile:
+        record = record._replace(is_minimal=options.profile == "minimal")
+    shared, *targets = wiring.all_targets(project, record)
+    if options.hooks_only:
         targets = [shared] * bool(old) + [target for target in targets if target.kind == HOOKS]
-        return _added(project, Outcome(INIT, choices.dry_run, record.tools, edits.adding(project.root, targets)))
-    outcome = Outcome(INIT, choices.dry_run, record.tools, edits.adding(project.root, [shared, *targets]))
-    if (places := wiring.hook_places(project)) is None:
+        return _apply_additions(
+            project, SetupResult(INIT, options.dry_run, record.tools, edits.plan_additions(project.root, targets))
+        )
+    result = SetupResult(INIT, options.dry_run, record.tools, edits.plan_additions(project.root, [shared, *targets]))
+    if (folders := wiring.hook_folders(project)) is None:
         detail = "this folder is not a git repository, so there is no commit check, and the first query indexes it"
-        return _added(project, outcome._replace(degraded=[Degraded("no-git", detail)]))
-    plan = commit_hook.installing(places)
-    outcome = _added(project, outcome._replace(edits=[*outcome.edits, *plan.edits], runner=plan.runner))
-    return _indexed(project, outcome) if _writable_git_dir(project) and not choices.dry_run else outcome
+        return _apply_additions(project, result._replace(degraded=[Degraded("no-git", detail)]))
+    plan = placement.plan_install(folders)
+    result = _apply_additions(project, result._replace(edits=[*result.edits, *plan.edits], runner=plan.runner))
+    return _build_indexes(project, result) if _writable_git_dir(project) and not options.dry_run else result
 
 
-def sync(project: Project, choices: Choices) -> Outcome:
+def sync(project: Project, options: SetupOptions) -> SetupResult:
+    """Brings the tools' files up to date, and the commit check too if it is installed."""
     _refuse_home(project)
-    record = wiring.widened(project.root, wiring.recorded(project.root), choices.tools)
-    planned = edits.adding(project.root, wiring.wanted(project, record))
+    record = wiring.add_tools(project.root, wiring.read_record(project.root), options.tools)
+    planned = edits.plan_additions(project.root, wiring.all_targets(project, record))
     # Only `init` installs the commit check, but one that runs is brought up to date.
-    if (places := wiring.hook_places(project)) and (plan := commit_hook.installing(places)).is_running:
+    if (folders := wiring.hook_folders(project)) and (plan := placement.plan_install(folders)).is_running:
         planned += [edit for edit in plan.edits if edit.writes]
-    return _added(project, Outcome(SYNC, choices.dry_run, record.tools, planned))
+    return _apply_additions(project, SetupResult(SYNC, options.dry_run, record.tools, planned))
 
 
-def check(project: Project, chosen: Sequence[str] | None) -> Outcome:
-    """The answer rests on what is committed, and not on the tools of the machine that asks."""
-    record = wiring.recorded(project.root) or Record(tools.named(tools.in_project(project.root)))
+def check(project: Project, chosen: Sequence[str] | None) -> SetupResult:
+    """Reports the files that `sync` would change. Tools that only this machine has are ignored, so CI agrees."""
+    record = wiring.read_record(project.root) or SetupRecord(detection.parse_names(detection.in_project(project.root)))
     names = record.tools if chosen is None else chosen
-    needs = wiring.of_each_tool(project, record._replace(tools=tuple(names))).values()
-    planned = edits.adding(project.root, [wiring.shared_rules(project, record), *(one for n in needs for one in n)])
+    groups = wiring.targets_by_tool(project, record._replace(tools=tuple(names))).values()
+    planned = edits.plan_additions(
+        project.root, [wiring.shared_rules_target(project, record), *(target for group in groups for target in group)]
+    )
     absent = [edit.path for edit in planned if edit.action == edits.CREATED]
     ignored = hooks.ignored(project.repo, absent) if project.repo and absent else set()
     degraded = [Degraded("ignored", f"git ignores {path}, so its absence is no fault") for path in sorted(ignored)]
-    older = [edit.path for edit in planned if agent_hooks.only_upgrades(edit)]
+    older = [edit.path for edit in planned if hook_config.only_upgrades(edit)]
     degraded += [
         Degraded("older", f"{path} has hooks of an earlier release; `forge sync` upgrades them") for path in older
     ]
-    return Outcome(
+    return SetupResult(
         CHECK, True, names, [edit for edit in planned if edit.path not in {*ignored, *older}], degraded=degraded
     )
 
 
-def remove(project: Project, choices: Choices) -> Outcome:
-    """With hooks only, or a choice that leaves some tool, the rest stays and the record in AGENTS.md follows."""
-    root, record = project.root, wiring.recorded(project.root)
-    is_last = record is not None and set(record.tools) <= set(choices.tools or ())
-    names = tuple(tools.BY_NAME) if choices.tools is None or is_last else choices.tools
-    targets = [one for name in names for one in tools.targets(root, tools.BY_NAME[name], "")]
-    if len(names) == len(tools.TOOLS) and not choices.hooks_only:
-        planned = edits.removing(root, [Target(rules.FILE, RULES, Markdown("")), *targets, *tools.former_copies()])
-        if places := wiring.hook_places(project):
-            planned += commit_hook.removing(places)
+def remove(project: Project, options: SetupOptions) -> SetupResult:
+    """Removes our parts from all files. If only hooks or some tools go, the record in AGENTS.md is updated."""
+    root, record = project.root, wiring.read_record(project.root)
+    leaves_no_tool = record is not None and set(record.tools) <= set(options.tools or ())
+    names = tuple(agents.TABLE) if options.tools is None or leaves_no_tool else options.tools
+    targets = [target for name in names for target in for_host(root, agents.load(name), "")]
+    if len(names) == len(agents.TABLE) and not options.hooks_only:
+        planned = edits.plan_removals(
+            root, [Target(RULES_FILE, RULES, MarkdownBlock("")), *targets, *former_rules_copies()]
+        )
+        if folders := wiring.hook_folders(project):
+            planned += placement.plan_removal(folders)
     else:
-        planned = _partly_removed(project, record, choices, targets)
-    journal = _journal(project)
-    planned = _with_repairs(project, [journal.exact(edit) for edit in planned])
-    if not choices.dry_run:
+        planned = _plan_partial_removal(project, record, options, targets)
+    journal = _open_journal(project)
+    planned = _with_repairs(project, [journal.make_exact(edit) for edit in planned])
+    if not options.dry_run:
         # The record goes last, so that a run which is cut short can be repeated.
-        planned = [edits.carry_out(edit) if edit.writes else edit for edit in reversed(planned)][::-1]
+        planned = [edits.apply(edit) if edit.writes else edit for edit in reversed(planned)][::-1]
         journal.after_removing(planned)
-    gone = [name for name in names if record and name in record.tools]
-    return Outcome(REMOVE, choices.dry_run, gone, planned)
+    removed_tools = [name for name in names if record and name in record.tools]
+    return SetupResult(REMOVE, options.dry_run, removed_tools, planned)
 
 
-def _partly_removed(project: Project, record: Record | None, choices: Choices, targets: list[Target]) -> list[FileEdit]:
-    if choices.hooks_only:
+def _plan_partial_removal(
+    project: Project, record: SetupRecord | None, options: SetupOptions, targets: list[Target]
+) -> list[FileEdit]:
+    if options.hooks_only:
         targets = [target for target in targets if target.kind == HOOKS]
     if record is None:
-        return edits.removing(project.root, targets)
-    if choices.hooks_only:
+        return edits.plan_removals(project.root, targets)
+    if options.hooks_only:
         record = record._replace(has_hooks=False)
     else:
-        staying = tuple(name for name in record.tools if name not in (choices.tools or ()))
+        staying = tuple(name for name in record.tools if name not in (options.tools or ()))
         record = record._replace(tools=staying, is_chosen=True)
-    shared, *needed = wiring.wanted(project, record)
+    shared, *needed = wiring.all_targets(project, record)
     kept = {(target.path, target.kind) for target in needed}
     going = [target for target in targets if (target.path, target.kind) not in kept]
-    return edits.adding(project.root, [shared]) + edits.removing(project.root, going)
+    return edits.plan_additions(project.root, [shared]) + edits.plan_removals(project.root, going)
 
 
-def _added(project: Project, outcome: Outcome) -> Outcome:
-    done = _with_repairs(project, outcome.edits)
-    if not outcome.is_preview:
-        _journal(project).before_adding(done)
-        done = [edits.carry_out(edit) if edit.writes else edit for edit in done]
-    has_news = outcome.action == INIT or any(edit.writes for edit in done)
-    steps = wiring.steps(project.root, outcome.tools) if has_news else []
+def _apply_additions(project: Project, result: SetupResult) -> SetupResult:
+    """Applies the result's edits, unless it is a preview, and adds the manual steps."""
+    done = _with_repairs(project, result.edits)
+    if not result.is_preview:
+        _open_journal(project).before_adding(done)
+        done = [edits.apply(edit) if edit.writes else edit for edit in done]
+    has_news = result.action == INIT or any(edit.writes for edit in done)
+    steps = wiring.manual_steps(project.root, result.tools) if has_news else []
     if missing := wiring.missing_programs():
-        steps.append(Step("PATH", f"`{missing[0]}` is not on it, so nothing will run; {wiring.path_fix()}"))
-    return outcome._replace(edits=done, steps=steps)
+        steps.append(ManualStep("PATH", f"`{missing[0]}` is not on it, so nothing will run; {wiring.path_fix()}"))
+    return result._replace(edits=done, steps=steps)
 
 
 def _with_repairs(project: Project, planned: Sequence[FileEdit]) -> list[FileEdit]:
-    repairs = edits.repairing_links(project.root)
-    return [*(edit for edit in planned if not (edit.writes and edit.real in {one.real for one in repairs})), *repairs]
+    """The planned edits plus those that repair links. A repair replaces any other edit of its file."""
+    repairs = edits.plan_link_repairs(project.root)
+    return [
+        *(edit for edit in planned if not (edit.writes and edit.real in {repair.real for repair in repairs})),
+        *repairs,
+    ]
 
 
-def _indexed(project: Project, outcome: Outcome) -> Outcome:
-    """Builds the graph, the history and the index of words, which no hook has the time for."""
-    from foreknow.usecases.task.preflight import preflight
-
+def _build_indexes(project: Project, result: SetupResult) -> SetupResult:
+    """Builds the graph, the history and the word index now, since no hook has time for that."""
     try:
         summary = atlas.build(project)
         gaps = preflight(project, "Change the handling of errors in the main module").degraded
     except (ForeknowError, OSError) as error:  # the files are in place, and any query can still build it
-        return outcome._replace(degraded=[Degraded("error", f"the index was not built: {error}")])
-    return outcome._replace(indexed=summary, degraded=gaps)
+        return result._replace(degraded=[Degraded("error", f"the index was not built: {error}")])
+    return result._replace(indexed=summary, degraded=gaps)
 
 
-def _journal(project: Project) -> Journal:
+def _open_journal(project: Project) -> Journal:
     git_dir = _writable_git_dir(project)
     return Journal(project.root, open_state(project.root, git_dir) if git_dir else None)
 
 
 def _writable_git_dir(project: Project) -> str | None:
-    """Without one, state and caches would go under the home folder. Set-up then does without them."""
+    """The git folder, if writable. Otherwise set-up keeps no state or cache, so as not to write under home."""
     return project.repo.git_dir if project.repo and os.access(project.repo.git_dir, os.W_OK) else None
 
 
