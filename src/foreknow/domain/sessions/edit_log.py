@@ -55,7 +55,7 @@ def extend_by_command(repo: Repo, session: str, command: str, cwd: str) -> list[
     return changed
 
 
-def claimed_by_others(repo: Repo, session: str, since: float) -> set[str]:
+def changed_by_others(repo: Repo, session: str, since: float) -> set[str]:
     """The files that another session has changed since that time, and this one never has."""
     logs = [_read(other) for other in folder.others(repo, session, since - _COARSE_CLOCK)]
     by_others = {path for log in logs for path, edit in log.items() if edit.time_logged >= since}

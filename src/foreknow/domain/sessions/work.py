@@ -47,7 +47,7 @@ def _since_baseline(repo: Repo, session: str, start: baseline.Baseline, differ: 
 
         base = reflog.before_own_commits(repo, start.head)
     changes, degraded = differ(repo, base)
-    by_others = edit_log.claimed_by_others(repo, session, start.started) if changes else set()
+    by_others = edit_log.changed_by_others(repo, session, start.started) if changes else set()
     own_parts = {
         change.path: None if change.path in by_others else _new_part(repo, change, start) for change in changes
     }
@@ -64,11 +64,9 @@ def _new_part(repo: Repo, change: FileChange, start: baseline.Baseline) -> FileC
     from foreknow.domain.sessions import changed_lines
 
     # A stash, or a save that changed nothing, alters only the stamp.
-    return (
-        None
-        if before.checksums and before.checksums == changed_lines.checksums(change)
-        else changed_lines.without(change, before.checksums)
-    )
+    if before.checksums and before.checksums == changed_lines.checksums(change):
+        return None
+    return changed_lines.without(change, before.checksums)
 
 
 def _all_changes(repo: Repo, base: str) -> tuple[list[FileChange], list[Degraded]]:

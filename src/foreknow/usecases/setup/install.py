@@ -64,9 +64,8 @@ def init(project: Project, options: SetupOptions) -> SetupResult:
     shared, *targets = wiring.all_targets(project, record)
     if options.hooks_only:
         targets = [shared] * bool(old) + [target for target in targets if target.kind == HOOKS]
-        return _apply_additions(
-            project, SetupResult(INIT, options.dry_run, record.tools, edits.plan_additions(project.root, targets))
-        )
+        planned = edits.plan_additions(project.root, targets)
+        return _apply_additions(project, SetupResult(INIT, options.dry_run, record.tools, planned))
     result = SetupResult(INIT, options.dry_run, record.tools, edits.plan_additions(project.root, [shared, *targets]))
     if (folders := wiring.hook_folders(project)) is None:
         detail = "this folder is not a git repository, so there is no commit check, and the first query indexes it"
@@ -92,9 +91,8 @@ def check(project: Project, chosen: Sequence[str] | None) -> SetupResult:
     record = wiring.read_record(project.root) or SetupRecord(detection.parse_names(detection.in_project(project.root)))
     names = record.tools if chosen is None else chosen
     groups = wiring.targets_by_tool(project, record._replace(tools=tuple(names))).values()
-    planned = edits.plan_additions(
-        project.root, [wiring.shared_rules_target(project, record), *(target for group in groups for target in group)]
-    )
+    targets = [wiring.shared_rules_target(project, record), *(target for group in groups for target in group)]
+    planned = edits.plan_additions(project.root, targets)
     absent = [edit.path for edit in planned if edit.action == edits.CREATED]
     ignored = hooks.ignored(project.repo, absent) if project.repo and absent else set()
     degraded = [Degraded("ignored", f"git ignores {path}, so its absence is no fault") for path in sorted(ignored)]
@@ -102,9 +100,8 @@ def check(project: Project, chosen: Sequence[str] | None) -> SetupResult:
     degraded += [
         Degraded("older", f"{path} has hooks of an earlier release; `forge sync` upgrades them") for path in older
     ]
-    return SetupResult(
-        CHECK, True, names, [edit for edit in planned if edit.path not in {*ignored, *older}], degraded=degraded
-    )
+    required = [edit for edit in planned if edit.path not in {*ignored, *older}]
+    return SetupResult(CHECK, True, names, required, degraded=degraded)
 
 
 def remove(project: Project, options: SetupOptions) -> SetupResult:
@@ -114,9 +111,8 @@ def remove(project: Project, options: SetupOptions) -> SetupResult:
     names = tuple(agents.TABLE) if options.tools is None or leaves_no_tool else options.tools
     targets = [target for name in names for target in for_host(root, agents.load(name), "")]
     if len(names) == len(agents.TABLE) and not options.hooks_only:
-        planned = edits.plan_removals(
-            root, [Target(RULES_FILE, RULES, MarkdownBlock("")), *targets, *former_rules_copies()]
-        )
+        shared = Target(RULES_FILE, RULES, MarkdownBlock(""))
+        planned = edits.plan_removals(root, [shared, *targets, *former_rules_copies()])
         if folders := wiring.hook_folders(project):
             planned += placement.plan_removal(folders)
     else:
@@ -165,10 +161,8 @@ def _apply_additions(project: Project, result: SetupResult) -> SetupResult:
 def _with_repairs(project: Project, planned: Sequence[FileEdit]) -> list[FileEdit]:
     """The planned edits plus those that repair links. A repair replaces any other edit of its file."""
     repairs = edits.plan_link_repairs(project.root)
-    return [
-        *(edit for edit in planned if not (edit.writes and edit.real in {repair.real for repair in repairs})),
-        *repairs,
-    ]
+    repaired = {repair.real for repair in repairs}
+    return [edit for edit in planned if not (edit.writes and edit.real in repaired)] + repairs
 
 
 def _build_indexes(project: Project, result: SetupResult) -> SetupResult:

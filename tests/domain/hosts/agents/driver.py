@@ -154,7 +154,7 @@ class HookTests(HostTests):
         advisory, sent_back = replay(project, self.case, [self.case.name])
         assert 'What does "better" mean' in text_in(advisory, self.case.advisory)
         assert "`src/login.py`, `src/tokens.py`, with no changed test" in text_in(sent_back, self.case.sent_back)
-        edited = edit_log.claimed_by_others(open_repo(str(project.root)), "another", 0)
+        edited = edit_log.changed_by_others(open_repo(str(project.root)), "another", 0)
         assert edited == {"src/login.py", "src/tokens.py"}
 
     def test_a_refused_prompt_has_the_hosts_form(self, project):

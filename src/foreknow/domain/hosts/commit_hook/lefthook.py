@@ -30,16 +30,15 @@ class JobEditor(NamedTuple):
         text = text.replace(json.dumps(scripts.FORMER_LINE), json.dumps(_RUN))
         if self.is_customized(text):
             return text
-        return self.entry_editor(self.entry).add(
-            text if self.entry.is_ours_in(self.entry_editor.load(text)) else self.remove(text)
-        )
+        if not self.entry.is_ours_in(self.entry_editor.load(text)):
+            text = self.remove(text)
+        return self.entry_editor(self.entry).add(text)
 
     def remove(self, text: str) -> str:
         settings = self.entry_editor.load(text)
-        entry = next((known for known in _ENTRIES if known.is_ours_in(settings)), None)
-        return self.entry_editor(
-            entry or (AFTER_MESSAGE if lookup(settings, AFTER_MESSAGE.path) else BEFORE_MESSAGE)
-        ).remove(text)
+        by_path = AFTER_MESSAGE if lookup(settings, AFTER_MESSAGE.path) else BEFORE_MESSAGE
+        entry = next((known for known in _ENTRIES if known.is_ours_in(settings)), by_path)
+        return self.entry_editor(entry).remove(text)
 
     def by_hand(self) -> str:
         return self.entry_editor(self.entry).by_hand()
