@@ -15,7 +15,7 @@ from foreknow.render.briefing import imagine as imagine_render
 from foreknow.render.verify import verify as verify_render
 from foreknow.usecases.briefing.imagine import imagine
 from foreknow.usecases.shared.project import open_project
-from foreknow.usecases.verify.verify import Options, verify
+from foreknow.usecases.verify.verify import VerifyOptions, verify
 from tests.support import schemas
 from tests.support.projects import Project, needed
 from tests.support.suites import configured
@@ -35,7 +35,7 @@ def shop(check="self.assertEqual(price(), 5)", ignored="", before=""):
 
 def age(project):
     """Of the one failure, and the notes on it."""
-    answer = verify_render.as_json(verify(open_project(str(project.root)), Options(baseline=True)))
+    answer = verify_render.as_json(verify(open_project(str(project.root)), VerifyOptions(baseline=True)))
     ages = schemas.check("forge", ["verify"], answer)["baseline"]
     [found] = [key for key in ("new", "preexisting", "undetermined") if ages[key]]
     return found, " ".join(note["detail"] for note in answer["degraded"] if note["code"] == "no-baseline")
@@ -260,4 +260,4 @@ def test_only_whole_paths_are_relocated(text, expected):
     relocation = Relocation()
     for root in ("/home/a/p", "/usr", "/my code/p"):
         relocation.add(root, f"/c{root}")
-    assert relocation.of_bytes(text.encode(), False).decode() == (expected or text)
+    assert relocation.rewrite_bytes(text.encode(), False).decode() == (expected or text)

@@ -4,14 +4,14 @@ import pytest
 
 from foreknow.domain.verify import discovery
 from foreknow.domain.verify.declared import shell
-from foreknow.domain.verify.settings import Settings
+from foreknow.domain.verify.settings import VerifySettings
 from foreknow.domain.verify.tree import Tree
 from tests.support.projects import Project
 
 
 def found(tmp_path, files, **settings):
     Project(tmp_path).write(files)
-    return discovery.suites(Tree(str(tmp_path), sorted(files)), Settings(**settings))
+    return discovery.suites(Tree(str(tmp_path), sorted(files)), VerifySettings(**settings))
 
 
 def package(**lines):

@@ -2,7 +2,7 @@ import pytest
 
 from foreknow.render.verify import verify as render
 from foreknow.usecases.shared.project import open_project
-from foreknow.usecases.verify.verify import Options, verify
+from foreknow.usecases.verify.verify import VerifyOptions, verify
 from tests.support import schemas
 from tests.support.suites import configured
 
@@ -23,7 +23,9 @@ SHOP = configured(command="test -d .") | {
 def after(project, edits, **options):
     project.commit(SHOP)
     return schemas.check(
-        "forge", ["verify"], render.as_json(verify(open_project(str(project.write(edits).root)), Options(**options)), 0)
+        "forge",
+        ["verify"],
+        render.as_json(verify(open_project(str(project.write(edits).root)), VerifyOptions(**options)), 0),
     )
 
 
@@ -126,6 +128,6 @@ def test_a_forgotten_companion_is_named_also_for_committed_work(project):
     project.commit(SHOP | {"shop/cart.py": "from shop.tax import old_rate\n\nRATE = old_rate()\n"})
     project.git("checkout", "-qb", "work")
     project.commit({"shop/tax.py": "def net_price(a):\n    return a\n"})
-    answer = render.as_json(verify(open_project(str(project.root)), Options(deep=True, base="main")))
+    answer = render.as_json(verify(open_project(str(project.root)), VerifyOptions(deep=True, base="main")))
     assert findings(answer, "impact")[0][0] == "shop/cart.py"
     assert answer["block"]

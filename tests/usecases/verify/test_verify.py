@@ -12,7 +12,7 @@ from foreknow.base.git.repo import open_repo
 from foreknow.domain.verify.runs import current_pass
 from foreknow.render.verify import verify as render
 from foreknow.usecases.shared.project import open_project
-from foreknow.usecases.verify.verify import Options, verify
+from foreknow.usecases.verify.verify import VerifyOptions, verify
 from tests.base.test_process_group import eventually, is_gone
 from tests.support import schemas
 from tests.support.projects import SCRIPTS, Project, needed
@@ -29,7 +29,7 @@ def quick_pytest(monkeypatch):
 
 def verified(project, **options):
     return schemas.check(
-        "forge", ["verify"], render.as_json(verify(open_project(str(project.root)), Options(**options)))
+        "forge", ["verify"], render.as_json(verify(open_project(str(project.root)), VerifyOptions(**options)))
     )
 
 

@@ -8,7 +8,7 @@ import pytest
 
 from foreknow.domain.verify import discovery
 from foreknow.domain.verify.declared.calls import FORMATS, calls
-from foreknow.domain.verify.settings import Settings
+from foreknow.domain.verify.settings import VerifySettings
 from foreknow.domain.verify.tree import Tree
 from tests.support.projects import Project
 from tests.support.suites import PYTEST, configured
@@ -29,7 +29,7 @@ def planned(tmp_path, monkeypatch):
         monkeypatch.setenv("PATH", str(programs))
         root = Project(tmp_path / "tree").write(files).root
         listed = sorted(path for path in files if not path.startswith(("node_modules/", "dist/ignored")))
-        return discovery.plan(Tree(str(root), listed), Settings(**settings), changed)
+        return discovery.plan(Tree(str(root), listed), VerifySettings(**settings), changed)
 
     return plan
 
@@ -293,6 +293,6 @@ def test_no_text_makes_a_reader_fail_or_loop(tmp_path):
             tree = Tree(str(tmp_path), [name])
             if recipe := module.recipe(tree, "", "test"):
                 read += bool(calls(tree, recipe))
-            discovery.plan(tree, Settings())
+            discovery.plan(tree, VerifySettings())
         (tmp_path / name).unlink()
     assert read > 600

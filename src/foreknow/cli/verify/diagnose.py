@@ -13,8 +13,8 @@ def run(args: SimpleNamespace) -> Reply:
 
     error = task_options.text_of(args.error) if args.error else None
     task = task_options.text_of([args.task]) if args.task else ""
-    found = diagnose(open_project(args.repo), error, args.file or "", args.symbol or "", task)
-    return Reply(render.as_json(found), render.as_text(found))
+    diagnosis = diagnose(open_project(args.repo), error, args.file or "", args.symbol or "", task)
+    return Reply(render.as_json(diagnosis), render.as_text(diagnosis))
 
 
 COMMAND = Command(

@@ -13,21 +13,21 @@ def run(args: SimpleNamespace) -> Reply:
     from foreknow.render.verify import verify_plan as render_plan
     from foreknow.usecases.shared.project import open_project
     from foreknow.usecases.verify.verify import verify
-    from foreknow.usecases.verify.verify_plan import Options, plan
+    from foreknow.usecases.verify.verify_plan import VerifyOptions, plan
 
-    project, options = open_project(args.repo), Options(args.affected, args.baseline, args.deep, args.base)
+    project, options = open_project(args.repo), VerifyOptions(args.affected, args.baseline, args.deep, args.base)
     if args.plan:
-        found = plan(project, options)
+        planned = plan(project, options)
         return Reply(
-            render_plan.as_json(found, args.limit), render_plan.as_text(found, args.limit), int(not found.steps)
+            render_plan.as_json(planned, args.limit), render_plan.as_text(planned, args.limit), int(not planned.steps)
         )
-    verdict = verify(project, options, tell)
-    data = render.as_json(verdict, args.limit)
-    return Reply(data, render.as_text(verdict, args.limit), 0 if data["ok"] else 1)
+    result = verify(project, options, tell)
+    data = render.as_json(result, args.limit)
+    return Reply(data, render.as_text(result, args.limit), 0 if data["ok"] else 1)
 
 
 def tell(line: str) -> None:
-    """Progress, for a person who is watching."""
+    """Prints a line of progress, if standard error is a terminal."""
     with suppress(OSError, ValueError):
         if sys.stderr and sys.stderr.isatty():
             print(visible_lines(line), file=sys.stderr, flush=True)

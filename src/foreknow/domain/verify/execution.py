@@ -1,4 +1,4 @@
-"""Runs one suite and judges it. Whatever is in doubt is not a pass."""
+"""Runs one suite and decides its status. A run that is in any doubt is never a pass."""
 
 import os
 import re
@@ -12,19 +12,19 @@ from foreknow.base.errors import ForeknowError, ProcessError
 from foreknow.base.process import group, programs
 from foreknow.base.redact import redact
 from foreknow.domain.verify import transcripts
-from foreknow.domain.verify.results import Failed, Results
+from foreknow.domain.verify.results import ReportedFailure, SuiteResults
 from foreknow.domain.verify.runners.table import RUNNERS, any_of
 from foreknow.domain.verify.runs import FAIL, INCOMPLETE, PASS, Failure
 from foreknow.domain.verify.signature import signature, uncoloured
-from foreknow.domain.verify.suite import Command, Suite
+from foreknow.domain.verify.suite import Suite, SuiteCommand
 from foreknow.domain.verify.tree import Tree, within
 
-INSIDE = "FORGE_VERIFYING"  # the root of the project whose tests are running
+INSIDE = "FORGE_VERIFYING"  # set for the tests to the project's root, so that they cannot start `verify` again
 _TAIL = 20_000  # characters that are redacted, of which the last `_KEPT` are kept
 _KEPT = 4000
-_MOST_DESCRIBED = 500
-# A hook's git variables would turn the tests' own git commands on the user's repository. The rest tell a runner
-# that it is inside another.
+_MAX_MESSAGES = 500
+# A git hook's variables would point the tests' own git commands at the user's repository. The others make a tool
+# behave as if it ran inside itself.
 _NOT_INHERITED = {
     *("GIT_DIR", "GIT_WORK_TREE", "GIT_INDEX_FILE", "GIT_COMMON_DIR", "GIT_OBJECT_DIRECTORY", "GIT_PREFIX"),
     *("MAKEFLAGS", "MAKELEVEL"),
@@ -35,8 +35,8 @@ _NO_TESTS_STATUSES = {runner.no_tests_status for runner in RUNNERS}
 _NO_TESTS_MESSAGE = any_of(runner.no_tests_message for runner in RUNNERS).encode()
 
 
-# Test files, none for all; or test files, each with the definitions in it to run.
-Only = Sequence[str] | Mapping[str, Sequence[str]]
+# What to run: a list of test files (empty for all), or a mapping from test files to the definitions in them.
+SelectedTests = Sequence[str] | Mapping[str, Sequence[str]]
 
 
 class RunOptions(NamedTuple):
@@ -50,53 +50,62 @@ class RunOptions(NamedTuple):
 
 
 class Outcome(NamedTuple):
+    """The status and the details of one run of one suite."""
+
     suite: Suite
     status: str
     reason: str  # why it is not a pass
     command: str = ""
     is_whole: bool = True
     ran: bool = False
-    results: Results | None = None  # None where the exit status is all that is known
+    results: SuiteResults | None = None  # None where the exit status is all that is known
     failures: tuple[Failure, ...] = ()
     seconds: float = 0
-    output: str = ""  # its end, redacted
+    output: str = ""  # the last lines, redacted
     timed_out: bool = False
-    asked: Sequence[str] = ()  # the test files
+    asked: Sequence[str] = ()  # the test files that were selected
     is_by_case: bool = False  # only some tests of those files ran
-    is_empty: bool = False  # it ran well, but no test
+    is_empty: bool = False  # it ran without error, but found no test
 
 
-def run(suite: Suite, only: Only, bench: RunOptions) -> Outcome:
-    scratch = tempfile.mkdtemp(dir=bench.scratch)
+def run(suite: Suite, only: SelectedTests, options: RunOptions) -> Outcome:
+    """Runs a suite, or the selected tests of it. If it cannot start, its fallback runs instead."""
+    scratch = tempfile.mkdtemp(dir=options.scratch)
     try:
-        command = suite.for_cases(scratch, only) if isinstance(only, Mapping) else suite.command(scratch, only)
-        ended = _start(suite, command, bench)
+        command = suite.command_for_cases(scratch, only) if isinstance(only, Mapping) else suite.command(scratch, only)
+        ended = _run_process(suite, command, options)
     except ForeknowError as error:
-        other = suite.instead(str(error))
-        return run(other, only, bench) if other else Outcome(suite, INCOMPLETE, redact(str(error), bench.secrets))
+        fallback = suite.fallback(str(error))
+        return (
+            run(fallback, only, options)
+            if fallback
+            else Outcome(suite, INCOMPLETE, redact(str(error), options.secrets))
+        )
     output = uncoloured(ended.output.decode(errors="replace"))
     output = output.replace("\r\n", "\n")
-    results = transcripts.read_any(output) if suite.reads_any_output else suite.read(scratch, output)
-    output = suite.readable(output)
-    blame = _blames_machine(suite, ended, results, output)
-    if blame and (other := suite.instead(output)):
-        return run(other, only, bench)
-    tail = redact(_rooted(output[-_TAIL:], suite.tree), bench.secrets)[-_KEPT:].strip()
-    status, reason, is_empty = _judge(suite, ended, results, blame, bench)
+    results = transcripts.read_any(output) if suite.reads_any_output else suite.read_results(scratch, output)
+    output = suite.readable_output(output)
+    setup_error = _setup_error(suite, ended, results, output)
+    if setup_error and (fallback := suite.fallback(output)):
+        return run(fallback, only, options)
+    tail = redact(_strip_root(output[-_TAIL:], suite.tree), options.secrets)[-_KEPT:].strip()
+    status, reason, is_empty = _decide_status(suite, ended, results, setup_error, options)
     failed = list(results.failed if results else ())
     if status == FAIL and not failed:
-        failed = [Failed(suite.label, message=_complaint(tail) or reason)]
-    described = (_failure(suite, one, at < _MOST_DESCRIBED, bench.secrets) for at, one in enumerate(failed))
+        failed = [ReportedFailure(suite.label, message=_error_lines(tail) or reason)]
+    described = (
+        _to_failure(suite, failure, index < _MAX_MESSAGES, options.secrets) for index, failure in enumerate(failed)
+    )
     failures = tuple(dict.fromkeys(described))
-    shown = redact(command.shown or shlex.join(command.argv), bench.secrets)
-    reason = redact(_rooted(reason, suite.tree), bench.secrets)[:300]
+    shown = redact(command.shown or shlex.join(command.argv), options.secrets)
+    reason = redact(_strip_root(reason, suite.tree), options.secrets)[:300]
     return Outcome(
         suite,
         status,
         reason,
         shown,
         command.is_whole,
-        not blame,
+        not setup_error,
         results,
         failures,
         ended.seconds,
@@ -109,69 +118,74 @@ def run(suite: Suite, only: Only, bench: RunOptions) -> Outcome:
 
 
 def overall(outcomes: Sequence[Outcome]) -> tuple[str, str]:
-    """The status of several suites, and the reason for it."""
-    tested = any(one.status == PASS and not one.suite.is_build for one in outcomes)
-    # Beside suites that pass, a package that has no tests is no gap in the run.
-    counting = [
-        one for one in outcomes if not (tested and one.is_empty and not (one.suite.expects_tests and one.is_whole))
+    """Returns the combined status of several suites, and the reason for it."""
+    tested = any(outcome.status == PASS and not outcome.suite.is_build for outcome in outcomes)
+    # If another suite passes, a package that has no tests does not make the run incomplete.
+    relevant = [
+        outcome
+        for outcome in outcomes
+        if not (tested and outcome.is_empty and not (outcome.suite.expects_tests and outcome.is_whole))
     ]
     for status in (FAIL, INCOMPLETE):
-        if reasons := [f"{one.suite.label}: {one.reason}" for one in counting if one.status == status]:
+        if reasons := [f"{outcome.suite.label}: {outcome.reason}" for outcome in relevant if outcome.status == status]:
             return status, "; ".join(reasons[:3]) + (f"; and {len(reasons) - 3} more" if reasons[3:] else "")
     return (PASS, "") if tested else (INCOMPLETE, "no test ran")
 
 
-def _start(suite: Suite, command: Command, bench: RunOptions) -> group.Ended:
+def _run_process(suite: Suite, command: SuiteCommand, options: RunOptions) -> group.Ended:
     env = {name: value for name, value in os.environ.items() if name not in _NOT_INHERITED}
-    env = {name: bench.relocate(value) for name, value in (env | _declared_over(command.env, suite.env)).items()}
-    place = suite.place if command.folder is None else os.path.normpath(os.path.join(suite.tree.root, command.folder))
-    env |= {"PWD": place, INSIDE: suite.tree.home}
-    first = [path for path in (bench.env.get("PYTHONPATH"), env.get("PYTHONPATH")) if path]
-    env |= {**bench.env, **({"PYTHONPATH": os.pathsep.join(first)} if first else {})}
-    if not os.path.isdir(place):
+    env = {name: options.relocate(value) for name, value in (env | _merge_env(command.env, suite.env)).items()}
+    directory = (
+        suite.directory if command.folder is None else os.path.normpath(os.path.join(suite.tree.root, command.folder))
+    )
+    env |= {"PWD": directory, INSIDE: suite.tree.original_root}
+    python_paths = [path for path in (options.env.get("PYTHONPATH"), env.get("PYTHONPATH")) if path]
+    env |= {**options.env, **({"PYTHONPATH": os.pathsep.join(python_paths)} if python_paths else {})}
+    if not os.path.isdir(directory):
         raise ProcessError(f"{suite.folder} is not a folder")
-    name, *arguments = map(bench.relocate, command.argv)
-    program = programs.find(os.path.join(place, name) if os.path.dirname(name) else name, path=env.get("PATH"))
+    name, *arguments = map(options.relocate, command.argv)
+    program = programs.find(os.path.join(directory, name) if os.path.dirname(name) else name, path=env.get("PATH"))
     if not program:
-        raise ProcessError(f"{_rooted(name, suite.tree)} is not installed, or not on PATH")
-    return group.run([program, *arguments], place, env, bench.seconds)
+        raise ProcessError(f"{_strip_root(name, suite.tree)} is not installed, or not on PATH")
+    return group.run([program, *arguments], directory, env, options.seconds)
 
 
-def _declared_over(own: Mapping[str, str], declared: Mapping[str, str]) -> dict[str, str]:
-    """The project's variables win. Its search paths go before ours, with ours in place of the inherited one."""
-    env = {**own, **declared}
-    if "PYTHONPATH" in own and "PYTHONPATH" in declared:
-        env["PYTHONPATH"] = os.pathsep.join([declared["PYTHONPATH"], own["PYTHONPATH"]])
-    if "PATH" in own and "PATH" in declared:
-        env["PATH"] = declared["PATH"].replace(os.environ.get("PATH") or own["PATH"], own["PATH"], 1)
+def _merge_env(ours: Mapping[str, str], declared: Mapping[str, str]) -> dict[str, str]:
+    """Returns our variables overridden by the project's declared ones. Search paths are joined, the project's first."""
+    env = {**ours, **declared}
+    if "PYTHONPATH" in ours and "PYTHONPATH" in declared:
+        env["PYTHONPATH"] = os.pathsep.join([declared["PYTHONPATH"], ours["PYTHONPATH"]])
+    if "PATH" in ours and "PATH" in declared:
+        env["PATH"] = declared["PATH"].replace(os.environ.get("PATH") or ours["PATH"], ours["PATH"], 1)
     return env
 
 
-def _blames_machine(suite: Suite, ended: group.Ended, results: Results | None, output: str) -> str:
-    """The line which says that the tests could not start for want of a tool or a download."""
-    if suite.whole and results and (missing := suite.lacks_library(results)):
-        return f"{missing}, which {suite.whole.runner} may install"
+def _setup_error(suite: Suite, ended: group.Ended, results: SuiteResults | None, output: str) -> str:
+    """Returns the line which shows that a missing tool or download kept the tests from starting, or an empty string."""
+    if suite.parent and results and (missing := suite.missing_library(results)):
+        return f"{missing}, which {suite.parent.runner} may install"
     if not ended.status or ended.timed_out or (results and results.failed):
         return ""
     lines = output[-_TAIL:].strip().split("\n")
-    found = [line.strip() for line in lines if suite.cannot_start and re.search(suite.cannot_start, line)]
-    return found[0] if found else lines[-1] or "a program is missing" if ended.status in (126, 127, 9009) else ""
+    matching = [line.strip() for line in lines if suite.cannot_start and re.search(suite.cannot_start, line)]
+    return matching[0] if matching else lines[-1] or "a program is missing" if ended.status in (126, 127, 9009) else ""
 
 
-def _judge(
-    suite: Suite, ended: group.Ended, results: Results | None, blame: str, bench: RunOptions
+def _decide_status(
+    suite: Suite, ended: group.Ended, results: SuiteResults | None, setup_error: str, options: RunOptions
 ) -> tuple[str, str, bool]:
+    """Returns the status, the reason if it is not a pass, and whether the suite merely has no tests."""
     failures = len(results.failed) + results.unnamed if results else 0
     failing = f"{failures} failed"
     if ended.timed_out:
-        late = f"timed out after {bench.seconds:g} s (FORGE_VERIFY_TIMEOUT_MS sets the limit)"
-        return INCOMPLETE, late, False
-    if blame:
-        return INCOMPLETE, f"could not run: {blame}", False
+        reason = f"timed out after {options.seconds:g} s (FORGE_VERIFY_TIMEOUT_MS sets the limit)"
+        return INCOMPLETE, reason, False
+    if setup_error:
+        return INCOMPLETE, f"could not run: {setup_error}", False
     is_empty = results is not None and not results.passed and not failures
     if ended.status and not (is_empty and _exited_for_no_tests(ended)):
-        died = f"killed by signal {-ended.status}" if ended.status < 0 else f"exit status {ended.status}"
-        return FAIL, failing if failures else died, False
+        exit_reason = f"killed by signal {-ended.status}" if ended.status < 0 else f"exit status {ended.status}"
+        return FAIL, failing if failures else exit_reason, False
     if failures:
         return INCOMPLETE, f"{suite.flaw or 'it hides failure'}: exit status 0, yet {failing}", False
     if suite.flaw:
@@ -190,8 +204,8 @@ def _exited_for_no_tests(ended: group.Ended) -> bool:
     return ended.status in _NO_TESTS_STATUSES
 
 
-def _complaint(output: str) -> str:
-    """The lines that most probably say what went wrong."""
+def _error_lines(output: str) -> str:
+    """Returns the lines of output that most probably say what went wrong."""
     lines = [
         line.strip() for line in output.split("\n") if line.strip() and not re.match(r"npm (?:error|ERR!)|> ", line)
     ]
@@ -199,32 +213,32 @@ def _complaint(output: str) -> str:
     return "\n".join(errors[:3] or lines[-3:])
 
 
-def _failure(suite: Suite, failed: Failed, is_described: bool, secrets: Sequence[str]) -> Failure:
-    file = _located(suite, failed.file)
+def _to_failure(suite: Suite, failed: ReportedFailure, is_described: bool, secrets: Sequence[str]) -> Failure:
+    file = _project_path(suite, failed.file)
     # pytest's ids start with the file, as seen from wherever it ran.
     is_id = file and failed.name.partition("::")[0] == failed.file
     name = file + failed.name.removeprefix(failed.file) if is_id else failed.name
-    name = redact(_rooted(name, suite.tree), secrets)[:300] or file or suite.label
-    message = redact(_rooted(uncoloured(failed.message), suite.tree), secrets)[:500] if is_described else ""
+    name = redact(_strip_root(name, suite.tree), secrets)[:300] or file or suite.label
+    message = redact(_strip_root(uncoloured(failed.message), suite.tree), secrets)[:500] if is_described else ""
     return Failure(name, file, failed.line, message, signature(message, name, file))
 
 
-def _located(suite: Suite, file: str) -> str:
-    """From the root. Empty for a file that is not the project's."""
+def _project_path(suite: Suite, file: str) -> str:
+    """Returns a reported file's path from the root, or an empty string if it is not in the project."""
     path = (
-        paths.relative(suite.tree.root, file.removeprefix("file://"), suite.place)
+        paths.relative(suite.tree.root, file.removeprefix("file://"), suite.directory)
         if file and "\0" not in file
         else None
     )
     if path and suite.tree.has(path):
         return path
     # A declared command may have run the tests in a folder below its own.
-    inner = [one for one in suite.tree.named(paths.basename(file)) if within(one, suite.folder)]
-    found = [one for one in inner if one.endswith(f"/{paths.join(file)}")]
-    return found[0] if len(found) == 1 else ""
+    same_name = [candidate for candidate in suite.tree.named(paths.basename(file)) if within(candidate, suite.folder)]
+    matching = [candidate for candidate in same_name if candidate.endswith(f"/{paths.join(file)}")]
+    return matching[0] if len(matching) == 1 else ""
 
 
-def _rooted(text: str, tree: Tree) -> str:
-    for root in (tree.root, tree.home):
+def _strip_root(text: str, tree: Tree) -> str:
+    for root in (tree.root, tree.original_root):
         text = text.replace(f"file://{root}/", "").replace(os.path.join(root, ""), "")
     return text

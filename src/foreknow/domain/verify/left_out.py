@@ -1,12 +1,12 @@
-"""What a run leaves out: packages that are not the project, and test files that no suite runs."""
+"""Finds what a run leaves out: packages that are not part of the project, and test files that no suite runs."""
 
 import re
 from collections.abc import Callable, Collection, Sequence
 from typing import NamedTuple
 
 from foreknow.base import paths, roles
-from foreknow.domain.verify.declared.declared_suite import Declared
-from foreknow.domain.verify.declared.script_suite import Script, Unreadable
+from foreknow.domain.verify.declared.declared_suite import DeclaredSuite
+from foreknow.domain.verify.declared.script_suite import ScriptSuite, UnreadablePackage
 from foreknow.domain.verify.runners.table import RUNNERS, any_of
 from foreknow.domain.verify.suite import Suite
 from foreknow.domain.verify.toolchains import npm
@@ -27,35 +27,38 @@ _DOUBTFUL = frozenset({"template", "templates", "doc", "docs", "website", "scrip
 _BROWSER = frozenset({"e2e", "cypress", "playwright"})
 _HOLDS_TESTS = re.compile(rf"(?m)^\s*(?:{any_of(runner.test_pattern for runner in RUNNERS)})")
 _OTHER_SUFFIXES = tuple(suffix for runner in RUNNERS for suffix in runner.suffixes)
-_MOST_READ = 500  # files
+_MAX_READ = 500  # files
 
 
 class LeftOut(NamedTuple):
+    """A suite, a build or some test files that do not run, with the reason."""
+
     what: str
     why: str
     rules_out_pass: bool = False
 
 
 def is_foreign(suite: Suite) -> bool:
+    """Whether a suite is test data, a template or vendored code. Such a suite is neither run nor reported."""
     is_input = roles.in_test_folder(suite.folder) and not suite.may_be_in_test_folder
     return is_input or "{{" in suite.folder or _all_under(suite, _FOREIGN)
 
 
-def why_aside(suite: Suite) -> str:
-    """Why a suite is not the project's own, going by its folder. Empty text if it is."""
+def why_set_aside(suite: Suite) -> str:
+    """Returns why a suite's folder makes it an example or a side project, or an empty string if it does not."""
     if _all_under(suite, _EXAMPLES):
         return "an example or a benchmark"
     if not _all_under(suite, _EXAMPLES | _DOUBTFUL, hidden_too=True):
         return ""
-    if isinstance(suite, Script) and not suite.is_build:
+    if isinstance(suite, ScriptSuite) and not suite.is_build:
         return "" if npm.is_installed(suite.tree, suite.folder) else "a side package that is not installed"
-    is_package = _all_under_folders([suite.folder], _DOUBTFUL, True) and not isinstance(suite, Unreadable)
-    names_runner = not isinstance(suite, Declared) or suite.runners
+    is_package = _all_under_folders([suite.folder], _DOUBTFUL, True) and not isinstance(suite, UnreadablePackage)
+    names_runner = not isinstance(suite, DeclaredSuite) or suite.runners
     return "" if is_package and names_runner and not suite.is_build else "a script, a template or a part of the docs"
 
 
 def workspace_members(tree: Tree) -> set[str]:
-    """The folders that a workspace of npm, pnpm, Yarn, Go or uv declares as its packages."""
+    """Returns the folders that the project's workspaces declare as their packages."""
     roots = tree.folders_with("package.json", "pnpm-workspace.yaml")
     members = {member for root in roots for member in npm.members(tree, root)}
     return members.union(*(runner.workspace_members(tree) for runner in RUNNERS))
@@ -64,10 +67,17 @@ def workspace_members(tree: Tree) -> set[str]:
 def unrun_tests(
     tree: Tree, running: Sequence[Suite], changed: Collection[str], is_accounted_for: Callable[[str], bool]
 ) -> list[LeftOut]:
-    """Test files that no suite runs. A project's own test command may pass over those that have not changed."""
+    """Returns the test files that no suite runs, grouped by reason.
+
+    They rule out a pass, except for unchanged ones that the project's own test command skips, and browser tests.
+    """
     running = [suite for suite in running if not suite.is_build]
-    deciding = [one.folder for one in running if isinstance(one.whole or one, Declared) and not isinstance(one, Script)]
-    found: dict[tuple[str, bool], list[str]] = {}
+    declared_folders = [
+        suite.folder
+        for suite in running
+        if isinstance(suite.parent or suite, DeclaredSuite) and not isinstance(suite, ScriptSuite)
+    ]
+    by_reason: dict[tuple[str, bool], list[str]] = {}
     for path in tree.files:
         is_source = language_of(path) or path.endswith(_OTHER_SUFFIXES)
         if not is_source or not roles.has_test_name(path) or is_accounted_for(path):
@@ -78,12 +88,16 @@ def unrun_tests(
         else:
             is_aside = _all_under_folders([paths.folder(path)], _FOREIGN | _EXAMPLES | _DOUBTFUL, True)
             is_run = is_aside or any(suite.covers(path) for suite in running)
-            is_decided = any(within(path, folder) for folder in deciding) or not _BROWSER.isdisjoint(path.split("/"))
+            is_decided = any(within(path, folder) for folder in declared_folders) or not _BROWSER.isdisjoint(
+                path.split("/")
+            )
             unknown = "no runner was found; name one in verify.suites, or the folder in verify.exclude"
             key = ("the project's test command does not run it", False) if is_decided else (unknown, True)
-        if not is_run and len(found.get(key, ())) < _MOST_READ and _HOLDS_TESTS.search(tree.text(path)):
-            found.setdefault(key, []).append(path)
-    return [LeftOut(files[0] + f" and {len(files) - 1} more" * bool(files[1:]), *key) for key, files in found.items()]
+        if not is_run and len(by_reason.get(key, ())) < _MAX_READ and _HOLDS_TESTS.search(tree.text(path)):
+            by_reason.setdefault(key, []).append(path)
+    return [
+        LeftOut(files[0] + f" and {len(files) - 1} more" * bool(files[1:]), *key) for key, files in by_reason.items()
+    ]
 
 
 def _all_under(suite: Suite, names: Collection[str], hidden_too: bool = False) -> bool:

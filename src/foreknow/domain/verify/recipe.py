@@ -1,17 +1,17 @@
-"""What a declared command consists of, in the one form that every task runner's file is read into."""
+"""The records into which Makefiles, package.json scripts and other task files are read."""
 
 from collections.abc import Mapping, Sequence
 from typing import NamedTuple
 
-# Stands for a value that only running the tool would give. A shell would take it for a variable too.
+# Placeholder for a value that is known only when the tool runs. It has the form of a shell variable.
 UNKNOWN = "${UNKNOWN?}"
 
 
-class Line(NamedTuple):
+class RecipeLine(NamedTuple):
     """Shell text that runs in a shell of its own."""
 
     text: str
-    folder: str | None  # from the root; None where it cannot be told
+    folder: str | None  # from the root; None if unknown
     env: Mapping[str, str] = {}
     owner: str = ""  # for messages, as in "the test target"
     ignored_by: str = ""  # what makes the tool go on after this line has failed
@@ -19,7 +19,7 @@ class Line(NamedTuple):
     is_optional: bool = False  # it only repeats the tests against other libraries
 
 
-class Task(NamedTuple):
+class TaskId(NamedTuple):
     """A named command of a task runner, such as make's `test`."""
 
     tool: str
@@ -28,10 +28,12 @@ class Task(NamedTuple):
 
 
 class Recipe(NamedTuple):
-    task: Task
+    """A task with the shell lines that it runs."""
+
+    task: TaskId
     command: Sequence[str]
     source: str  # where it is declared, as in "the `test` target of Makefile"
-    lines: Sequence[Line]  # in the order in which they run, prerequisites first
+    lines: Sequence[RecipeLine]  # in the order in which they run, prerequisites first
 
 
 class RunnerCall(NamedTuple):
@@ -43,7 +45,7 @@ class RunnerCall(NamedTuple):
     is_direct: bool  # nothing in front of it, such as `docker run`, changes where it runs
 
 
-class Call(NamedTuple):
+class RecipeCall(NamedTuple):
     """A single command that a recipe runs."""
 
     words: Sequence[str]  # without launchers and variables in front
@@ -51,9 +53,9 @@ class Call(NamedTuple):
     folder: str | None  # from the root; None if unknown
     env: Mapping[str, str]  # what the recipe sets for it
     is_certain: bool  # its words, variables and folder are all known, and it is under no condition
-    lines: Sequence[Line]  # those that lead to it, outermost first
+    lines: Sequence[RecipeLine]  # those that lead to it, outermost first
     runner: RunnerCall | None = None
-    tasks: Sequence[Task] = ()  # that it starts
+    tasks: Sequence[TaskId] = ()  # that it starts
 
     @property
     def text(self) -> str:

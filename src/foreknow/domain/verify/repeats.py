@@ -8,10 +8,12 @@ from foreknow.base.store.state import State
 
 _LOG = "verify/failures.jsonl"
 _WINDOW = 50  # reports; one verify run is one, however many of its tests fail
-_MOST_AT_ONCE = 20
+_MAX_AT_ONCE = 20
 
 
-class Error(NamedTuple):
+class ErrorRecord(NamedTuple):
+    """One reported error. The field names are stored keys."""
+
     signature: str
     summary: str  # redacted
     file: str = ""
@@ -20,47 +22,51 @@ class Error(NamedTuple):
 
 
 class Repeat(NamedTuple):
-    error: Error
+    error: ErrorRecord
     times: int
 
 
-def add(state: State, errors: Sequence[Error]) -> None:
-    listed = [error._asdict() for error in errors[:_MOST_AT_ONCE]]
-    state.append(_LOG, {"at": int(time.time()), "errors": listed}, keep=_WINDOW)
+def add(state: State, errors: Sequence[ErrorRecord]) -> None:
+    """Logs errors that happened together as one report."""
+    stored = [error._asdict() for error in errors[:_MAX_AT_ONCE]]
+    state.append(_LOG, {"at": int(time.time()), "errors": stored}, keep=_WINDOW)
 
 
 def clear(state: State, signatures: Collection[str] | None = None) -> None:
-    """Without signatures, every count starts again."""
-    if signatures or (signatures is None and standing(state)):
+    """Resets the counts of these signatures, or every count if `signatures` is None."""
+    if signatures or (signatures is None and unresolved(state)):
         state.append(_LOG, {"at": int(time.time()), "passed": signatures and sorted(signatures)}, keep=_WINDOW)
 
 
-def standing(state: State) -> list[Repeat]:
-    """The most frequent first, and among those the latest."""
-    reports = _reports(state)
+def unresolved(state: State) -> list[Repeat]:
+    """Returns the errors seen since the last pass, most frequent first, then most recent."""
+    reports = _read_reports(state)
     latest = {error.signature: error for report in reports for error in reversed(report)}
-    order = {error.signature: at for at, error in enumerate(error for report in reports for error in reversed(report))}
-    found = [Repeat(error, _times(reports, error)) for error in latest.values()]
-    return sorted(found, key=lambda repeat: (-repeat.times, -order[repeat.error.signature]))
+    order = {
+        error.signature: index for index, error in enumerate(error for report in reports for error in reversed(report))
+    }
+    counts = [Repeat(error, _count_reports(reports, error)) for error in latest.values()]
+    return sorted(counts, key=lambda repeat: (-repeat.times, -order[repeat.error.signature]))
 
 
-def _times(reports: list[list[Error]], error: Error) -> int:
-    def is_same(other: Error) -> bool:
+def _count_reports(reports: list[list[ErrorRecord]], error: ErrorRecord) -> int:
+    def is_same(other: ErrorRecord) -> bool:
         return error.signature in (other.signature, other.bare) or other.signature == error.bare
 
     return sum(any(map(is_same, report)) for report in reports)
 
 
-def _reports(state: State) -> list[list[Error]]:
-    reports: list[list[Error]] = []
+def _read_reports(state: State) -> list[list[ErrorRecord]]:
+    """Replays the log, and returns each report's errors that no later pass has cleared."""
+    reports: list[list[ErrorRecord]] = []
     for record in state.records(_LOG)[-_WINDOW:]:
         try:
             if "errors" in record:
-                reports.append([Error(**error) for error in record["errors"]])
+                reports.append([ErrorRecord(**error) for error in record["errors"]])
             elif record["passed"] is None:
                 reports = []
             else:
-                reports = [[error for error in one if error.signature not in record["passed"]] for one in reports]
+                reports = [[error for error in report if error.signature not in record["passed"]] for report in reports]
         except (KeyError, TypeError):
             continue
     return reports

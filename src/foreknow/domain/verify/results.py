@@ -1,49 +1,52 @@
-"""What a test runner reported."""
+"""The counts and failures that a test runner reported, and helpers for reading its error messages."""
 
 import re
 from collections.abc import Iterable
 from typing import NamedTuple
 
-_LONGEST_MESSAGE = 4000
+_MAX_MESSAGE_LENGTH = 4000
 
 
-class Failed(NamedTuple):
+class ReportedFailure(NamedTuple):
+    """A failure as the runner reported it, before its path is resolved and its secrets are redacted."""
+
     name: str
-    file: str = ""  # as the runner spells it: absolute, or from the suite's folder
+    file: str = ""  # absolute, or from the suite's folder
     line: int = 0
     message: str = ""
 
 
-class Results(NamedTuple):
+class SuiteResults(NamedTuple):
     passed: int = 0
     skipped: int = 0
-    failed: tuple[Failed, ...] = ()
-    unnamed: int = 0  # failures that a summary counts, and that nothing names
+    failed: tuple[ReportedFailure, ...] = ()
+    unnamed: int = 0  # failures that are counted in the totals, but not listed in `failed`
     languages: frozenset[str] = frozenset()  # of the runners that were recognised in a command's output
 
 
-def total(parts: Iterable[Results | None]) -> Results | None:
-    """None if no part was a report at all."""
-    known = [part for part in parts if part is not None]
-    if not known:
+def sum_results(parts: Iterable[SuiteResults | None]) -> SuiteResults | None:
+    """Returns the sum of the results, or None if every part is None."""
+    reported = [part for part in parts if part is not None]
+    if not reported:
         return None
-    failed = tuple(one for part in known for one in part.failed)
-    passed, skipped, _, unnamed, languages = zip(*known, strict=True)
-    return Results(sum(passed), sum(skipped), failed, sum(unnamed), frozenset().union(*languages))
+    failed = tuple(failure for part in reported for failure in part.failed)
+    passed, skipped, _, unnamed, languages = zip(*reported, strict=True)
+    return SuiteResults(sum(passed), sum(skipped), failed, sum(unnamed), frozenset().union(*languages))
 
 
-def counted(passed: int, skipped: int, failures: int, named: Iterable[Failed]) -> Results:
+def from_counts(passed: int, skipped: int, failures: int, named: Iterable[ReportedFailure]) -> SuiteResults:
+    """Returns results with `failures` failed tests in all, of which `named` are known by name."""
     failed = tuple(named)
-    return Results(passed, skipped, failed, max(0, failures - len(failed)))
+    return SuiteResults(passed, skipped, failed, max(0, failures - len(failed)))
 
 
-def gist(text: str, lines: int = 4) -> str:
-    """The first lines of an error, without its stack."""
-    kept = (line.strip() for line in text[:_LONGEST_MESSAGE].splitlines())
+def error_head(text: str, lines: int = 4) -> str:
+    """Returns the first lines of an error message, without its stack trace."""
+    kept = (line.strip() for line in text[:_MAX_MESSAGE_LENGTH].splitlines())
     return "\n".join([line for line in kept if line and not re.match(r"at .*(?:\)|:\d+|\d\) \{)$", line)][:lines])
 
 
 def line_in(text: str, file: str) -> int:
-    """The first line of a file that a stack trace names."""
-    found = re.search(rf"{re.escape(file.rpartition('/')[2])}(?::|\", line |:line )(\d{{1,9}})", text) if file else None
-    return int(found[1]) if found else 0
+    """Returns the first line number that a stack trace gives for a file, or 0."""
+    match = re.search(rf"{re.escape(file.rpartition('/')[2])}(?::|\", line |:line )(\d{{1,9}})", text) if file else None
+    return int(match[1]) if match else 0

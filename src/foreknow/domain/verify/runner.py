@@ -4,8 +4,8 @@ from collections.abc import Callable, Iterable, Sequence
 from typing import NamedTuple
 
 from foreknow.domain.verify.formats.totals import read_totals
-from foreknow.domain.verify.recipe import Call
-from foreknow.domain.verify.results import Failed, Results, total
+from foreknow.domain.verify.recipe import RecipeCall
+from foreknow.domain.verify.results import ReportedFailure, SuiteResults, sum_results
 from foreknow.domain.verify.suite import Suite
 from foreknow.domain.verify.tree import Tree
 
@@ -48,8 +48,8 @@ class Runner(NamedTuple):
 
     # Reading what it prints
     totals: tuple[str, ...] = ()  # regexes for its closing line; see `formats.totals.read_totals`
-    list_failures: Callable[[str], Iterable[Failed]] = _nothing  # names the failures that `totals` counts
-    read_output: Callable[[str], Results | None] | None = None  # for output that `totals` cannot describe
+    list_failures: Callable[[str], Iterable[ReportedFailure]] = _nothing  # names the failures that `totals` counts
+    read_output: Callable[[str], SuiteResults | None] | None = None  # for output that `totals` cannot describe
     always_reports: tuple[str, ...] = ()  # the commands that always print counts, so that silence is not a pass
     no_tests_status: int = 0  # the exit status that means "no tests found", if it has one
     no_tests_message: str = ""  # regex for output with which exit status 1 means that
@@ -62,13 +62,13 @@ class Runner(NamedTuple):
     nesting_variables: tuple[str, ...] = ()  # tell it that it runs inside itself, so they are not inherited
     in_script: ScriptSupport | None = None
     # Replaces `Suite.as_run_by`, for a runner that can run the suites which another one found.
-    adopt_suite: Callable[[Suite, Call], Suite | None] | None = None
+    adopt_suite: Callable[[Suite, RecipeCall], Suite | None] | None = None
 
     @property
     def language(self) -> str:
         return self.languages[0] if self.languages else ""
 
-    def read(self, output: str) -> Results | None:
+    def read(self, output: str) -> SuiteResults | None:
         """Returns this runner's results in a command's output, or None if the output has none."""
         counts = [read_totals(pattern, output, self.list_failures) for pattern in self.totals]
-        return total([self.read_output(output) if self.read_output else None, *counts])
+        return sum_results([self.read_output(output) if self.read_output else None, *counts])

@@ -1,4 +1,4 @@
-"""The log of verify runs. Each is stamped with the state of the code that it tested."""
+"""The log of `forge verify` runs. Each is stored with a digest of the code that it tested."""
 
 from typing import Any, NamedTuple
 
@@ -10,20 +10,24 @@ PASS, FAIL, INCOMPLETE, NOT_CONFIGURED = "PASS", "FAIL", "INCOMPLETE", "NOT_CONF
 
 _LOG = "verify/runs.jsonl"
 _KEPT = 200
-_MOST_FAILURES = 20
-_MOST_FILES = 200
+_MAX_FAILURES = 20
+_MAX_FILES = 200
 
 
 class Failure(NamedTuple):
-    name: str  # as its runner spells it
+    """A failed test, with its path from the root and its secrets redacted. The field names are stored keys."""
+
+    name: str  # as its runner prints it
     file: str = ""
     line: int = 0
     message: str = ""
     signature: str = ""
-    is_new: bool | None = None  # whether HEAD is free of it; None without a baseline
+    is_new: bool | None = None  # True if it does not fail at the base commit; None without a baseline
 
 
 class Run(NamedTuple):
+    """One entry of the log. The field names are stored keys."""
+
     at: float  # seconds since 1970
     status: str
     partial: bool  # only the affected tests ran
@@ -36,29 +40,32 @@ class Run(NamedTuple):
 
 
 def record(state: State, run: Run) -> None:
-    """The caller has redacted the failures."""
-    changed = dict(list(run.changed.items())[:_MOST_FILES])
-    failures = [failure._asdict() for failure in run.failures[:_MOST_FAILURES]]
+    """Appends a run to the log. The caller has redacted its failures."""
+    changed = dict(list(run.changed.items())[:_MAX_FILES])
+    failures = [failure._asdict() for failure in run.failures[:_MAX_FAILURES]]
     state.append(_LOG, {**run._asdict(), "changed": changed, "failures": failures}, keep=_KEPT)
 
 
-def runs(state: State) -> list[Run]:
-    """Oldest first."""
-    return [run for stored in state.records(_LOG)[-_KEPT:] if (run := _run(stored))]
+def read_runs(state: State) -> list[Run]:
+    """Returns the logged runs, oldest first."""
+    return [run for stored in state.records(_LOG)[-_KEPT:] if (run := _parse_run(stored))]
 
 
 def current_pass(root: str, repo: Repo | None) -> Run | None:
-    """The whole run that passed on exactly this code, unless a later run on it did not."""
-    logged = runs(open_state(root, repo.git_dir if repo else None))
+    """Returns the full run that passed on exactly the current code.
+
+    None if there is none, or a later run did not pass.
+    """
+    logged = read_runs(open_state(root, repo.git_dir if repo else None))
     if not any(run.status == PASS and not run.partial for run in logged):
         return None
     digest = code_state(root, repo).digest
     # A partial run proves nothing unless it fails.
-    telling = [run for run in logged if run.digest == digest and (run.status == FAIL or not run.partial)]
-    return telling[-1] if telling and telling[-1].status == PASS else None
+    conclusive = [run for run in logged if run.digest == digest and (run.status == FAIL or not run.partial)]
+    return conclusive[-1] if conclusive and conclusive[-1].status == PASS else None
 
 
-def _run(stored: dict[str, Any]) -> Run | None:
+def _parse_run(stored: dict[str, Any]) -> Run | None:
     try:
         return Run(**{**stored, "failures": tuple(Failure(**failure) for failure in stored["failures"])})
     except (KeyError, TypeError):

@@ -1,4 +1,4 @@
-"""A temporary folder for one run. What a killed run left behind, the next one removes."""
+"""A temporary folder for one run. The next run removes the folder of one that was killed."""
 
 import os
 import shutil
@@ -16,6 +16,7 @@ _PREFIX = "foreknow-run-"
 
 @contextmanager
 def folder() -> Iterator[str]:
+    """Yields a temporary folder and removes it afterwards, also when a signal ends the process."""
     sweep()
     with group.unwinding():
         path = os.path.realpath(tempfile.mkdtemp(prefix=_PREFIX))
@@ -29,11 +30,12 @@ def folder() -> Iterator[str]:
 
 
 def sweep() -> None:
-    top = tempfile.gettempdir()
-    for path in (os.path.join(top, name) for name in os.listdir(top) if name.startswith(_PREFIX)):
+    """Removes the folders that killed runs of this user left behind."""
+    temp_root = tempfile.gettempdir()
+    for path in (os.path.join(temp_root, name) for name in os.listdir(temp_root) if name.startswith(_PREFIX)):
         with suppress(OSError, StoreError):
-            about = os.lstat(path)
-            is_ours = stat.S_ISDIR(about.st_mode) and (not hasattr(os, "getuid") or about.st_uid == os.getuid())
+            status = os.lstat(path)
+            is_ours = stat.S_ISDIR(status.st_mode) and (not hasattr(os, "getuid") or status.st_uid == os.getuid())
             if is_ours and os.path.isdir(os.path.join(path, "run")):
                 with locked(os.path.join(path, "lock"), 0):
                     pass

@@ -1,4 +1,4 @@
-"""A name for an error that stays the same when the error comes back."""
+"""Error signatures: hashes that stay the same when an error recurs with other times, paths or addresses."""
 
 import hashlib
 import re
@@ -43,31 +43,32 @@ _VARYING = [
 
 
 def signature(error: str, *place: str) -> str:
-    """`place` is whatever else tells two failures apart: a test's name, a file, a symbol."""
+    """Returns the hash of a normalised error. `place` is what else tells failures apart: a test, a file, a symbol."""
     text = "\0".join([normalise(error), *filter(None, place)])
     return hashlib.sha256(text.encode("utf-8", "replace")).hexdigest()[:16]
 
 
 def normalise(error: str) -> str:
-    """Without secrets, times, addresses, folders, temporary names and line numbers."""
-    text = _PATH.sub(_file_name, _ends(error))
+    """Returns an error without secrets, times, addresses, folders, temporary names and line numbers."""
+    text = _PATH.sub(_shorten_path, _redacted_ends(error))
     for pattern, replacement in _VARYING:
         text = pattern.sub(replacement, text)
     return text.strip()
 
 
 def summary(error: str) -> str:
-    """The line that says what went wrong, without secrets. A Python traceback has it last."""
-    lines = [line.strip() for line in _ends(error).split("\n") if line.strip()] or [""]
-    telling = [line for line in lines if re.search(r"(?:Error|Exception|\berror|panic\w*|FAIL\w*)\b[^(]", line)]
-    return (telling or lines)[-1 if "Traceback (most" in error else 0][:300]
+    """Returns the line that says what went wrong, without secrets. In a Python traceback that is the last one."""
+    lines = [line.strip() for line in _redacted_ends(error).split("\n") if line.strip()] or [""]
+    error_lines = [line for line in lines if re.search(r"(?:Error|Exception|\berror|panic\w*|FAIL\w*)\b[^(]", line)]
+    return (error_lines or lines)[-1 if "Traceback (most" in error else 0][:300]
 
 
 def uncoloured(text: str) -> str:
+    """Returns text without terminal escape sequences."""
     return _COLOUR.sub("", text) if "\x1b" in text else text
 
 
-def _file_name(path: re.Match[str]) -> str:
+def _shorten_path(path: re.Match[str]) -> str:
     name = path[1]
     if _TEMPORARY.search(path[0]):
         return name if _SOURCE.fullmatch(name) and not name.startswith("tmp") else "<tmp>"
@@ -75,7 +76,8 @@ def _file_name(path: re.Match[str]) -> str:
     return name if "." in name else path[0]
 
 
-def _ends(error: str) -> str:
+def _redacted_ends(error: str) -> str:
+    """Returns an error without secrets or colours, and without its middle if it is very long."""
     if len(error) > 2 * _LONGEST:
         # Whole words only, since a secret that is cut in two would not be recognised.
         error = f"{error[:_LONGEST].rpartition(' ')[0]}\n{error[-_LONGEST:].partition(' ')[2]}"

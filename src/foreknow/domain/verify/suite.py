@@ -1,4 +1,4 @@
-"""A suite is one runner in one folder. Each module of `runners` finds its own, and says how to run and read them."""
+"""`Suite`: the tests of one runner in one folder, with the command that runs them and the reading of their results."""
 
 import copy
 import os
@@ -8,22 +8,29 @@ from typing import NamedTuple, Self
 from foreknow.base import roles
 from foreknow.base.errors import ForeknowError
 from foreknow.base.process import programs
-from foreknow.domain.verify.recipe import Call
-from foreknow.domain.verify.results import Failed, Results
+from foreknow.domain.verify.recipe import RecipeCall
+from foreknow.domain.verify.results import ReportedFailure, SuiteResults
 from foreknow.domain.verify.tree import Tree, within
 from foreknow.graph.files.file_types import language_of
 
 
-class Command(NamedTuple):
+class SuiteCommand(NamedTuple):
+    """The process to start for one run of a suite."""
+
     argv: Sequence[str]
     env: Mapping[str, str] = {}
-    is_whole: bool = True  # or else it runs only the tests that were asked for
-    shown: str = ""  # for people, where `argv` holds too much
+    is_whole: bool = True  # False if it runs only the tests that were asked for
+    shown: str = ""  # the command as shown to people, if `argv` is too long
     folder: str | None = None  # where it runs, if not in the suite's own
 
 
 class Suite:
-    runner = ""
+    """One runner's tests in one folder. Paths are from the repository's root.
+
+    A subclass sets `runner`, `languages` and `why`, and defines `command` and `read_results`. The rest is optional.
+    """
+
+    runner = ""  # its name in reports, such as "go test"
     languages: tuple[str, ...] = ()  # of the tests that it may run; empty for any
     suffixes: tuple[str, ...] = ()  # of its source files, if `language_of` does not know them
     why = ""  # the reason that it runs, for `--plan`
@@ -38,25 +45,31 @@ class Suite:
     is_installed = True  # False if the tool that starts it is known to be missing
     flaw = ""  # why it cannot pass, whatever its exit status
     env: Mapping[str, str] = {}  # what the project's declared command sets for it
-    whole: "Suite | None" = None  # the declared command that it is a part of
+    parent: "Suite | None" = None  # the declared command that it is a part of
     standby_for: "Suite | None" = None  # a declared command that may turn out to run it
     replaces: "Suite | None" = None  # the suite that could not start, if this is its fallback
 
     def __init__(self, tree: Tree, folder: str) -> None:
         self.tree = tree
         self.folder = folder
-        self.place = os.path.join(tree.root, folder) if folder else tree.root
+        self.directory = os.path.join(tree.root, folder) if folder else tree.root  # absolute
 
     @property
     def label(self) -> str:
         return f"{self.runner} ({self.folder})" if self.folder else self.runner
 
-    def command(self, scratch: str, only: Sequence[str]) -> Command:
-        """`only` has test files, from the root; empty for all. Reports go to the empty folder `scratch`."""
+    def command(self, scratch: str, only: Sequence[str]) -> SuiteCommand:
+        """Returns the command that runs the test files in `only`, or all tests if that is empty.
+
+        Reports go to the empty folder `scratch`. A runner that cannot select files may ignore `only`.
+        """
         raise NotImplementedError
 
-    def for_cases(self, scratch: str, cases: Mapping[str, Sequence[str]]) -> Command:
-        """Takes definitions by test file, not all of which are tests. Most runners can only choose files."""
+    def command_for_cases(self, scratch: str, cases: Mapping[str, Sequence[str]]) -> SuiteCommand:
+        """Returns the command that runs the named definitions of each test file. The default runs the whole files.
+
+        Some of the definitions may not be tests.
+        """
         return self.command(scratch, list(cases))
 
     def is_whole_for(self, only: Sequence[str]) -> bool:
@@ -66,34 +79,36 @@ class Suite:
         except ForeknowError:
             return True
 
-    def read(self, scratch: str, output: str) -> Results | None:
+    def read_results(self, scratch: str, output: str) -> SuiteResults | None:
+        """Returns the results of a run, from its output or its reports in `scratch`. None if it reported nothing."""
         raise NotImplementedError
 
-    def readable(self, output: str) -> str:
+    def readable_output(self, output: str) -> str:
+        """Returns the output as it is shown to people."""
         return output
 
-    def instead(self, output: str) -> "Suite | None":
-        """What to try after this one could not start."""
-        if not (self.whole and self.whole.is_installed):
+    def fallback(self, output: str) -> "Suite | None":
+        """Returns the suite to try after this one could not start, or None."""
+        if not (self.parent and self.parent.is_installed):
             return None
-        return self.whole
+        return self.parent
 
-    def lacks_library(self, results: Results) -> str:
-        """The error that shows a library to be missing which the declared command may install, or empty text."""
+    def missing_library(self, results: SuiteResults) -> str:
+        """Returns the error about a missing library that the declared command may install, or an empty string."""
         return ""
 
-    def locate(self, failed: Failed) -> Failed:
-        """A failure from a declared command's output, with its file if only this runner can tell it."""
+    def locate(self, failed: ReportedFailure) -> ReportedFailure:
+        """Returns a failure from a declared command's output, with its file filled in if this runner can tell it."""
         return failed
 
-    def note_reports(self) -> None:
-        """Called before a run, so that `fresh_reports` can leave out those of earlier runs."""
+    def snapshot_reports(self) -> None:
+        """Records the existing report files before a run, so that `fresh_reports` can ignore them."""
 
-    def fresh_reports(self) -> Results | None:
-        """From the files that the runner writes into the project by itself."""
+    def fresh_reports(self) -> SuiteResults | None:
+        """Returns the results in the report files that the runner has just written into the project, if any."""
         return None
 
-    def is_run_by(self, call: Call) -> bool:
+    def is_run_by(self, call: RecipeCall) -> bool:
         """Whether a command of a declared recipe runs this suite, or some of it."""
         if not call.runner or call.runner.language not in self.languages:
             return False
@@ -101,47 +116,52 @@ class Suite:
             return True
         named = (self.tree.resolve(call.folder, word.rpartition("=")[2]) for word in call.words)
         return any(
-            self.holds(f"{path}/") for path in (call.folder, *(one for one in named if one and self.tree.has(one)))
+            self.contains(f"{path}/")
+            for path in (call.folder, *(candidate for candidate in named if candidate and self.tree.has(candidate)))
         )
 
-    def as_run_by(self, call: Call) -> "Suite | None":
-        """This suite with the call's options, so that some tests can run alone. None if they cannot be carried over."""
-        is_bare = call.runner and call.runner.name == self.runner and call.folder == self.folder
-        return self.with_env(call) if is_bare and call.runner and not call.runner.arguments else None
+    def as_run_by(self, call: RecipeCall) -> "Suite | None":
+        """Returns this suite with the call's options, so that single tests can run. None if they cannot be kept."""
+        is_same = call.runner and call.runner.name == self.runner and call.folder == self.folder
+        return self.with_env(call) if is_same and call.runner and not call.runner.arguments else None
 
-    def with_env(self, call: Call) -> Self:
-        other = copy.copy(self)
-        other.env = call.env
-        return other
+    def with_env(self, call: RecipeCall) -> Self:
+        """Returns a copy of this suite that runs with the call's variables."""
+        variant = copy.copy(self)
+        variant.env = call.env
+        return variant
 
     def part_for(self, test: str) -> "Suite":
-        """The suite that runs this test with the fewest others."""
+        """Returns the suite that runs this test with the fewest others."""
         return self
 
-    def holds(self, path: str) -> bool:
-        """Whether a path lies in this package, and in none inside it. A folder is given with a `/` at its end."""
+    def contains(self, path: str) -> bool:
+        """Whether a path is in this package and not in a nested one. A folder's path must end with `/`."""
         return within(path, self.folder)
 
     def covers(self, path: str) -> bool:
-        if not self.holds(path):
+        """Whether a file is in this package and in one of its languages."""
+        if not self.contains(path):
             return False
         return not self.languages or language_of(path) in self.languages or path.endswith(self.suffixes)
 
     def collects(self, test: str) -> bool:
+        """Whether a full run of this suite runs the test file."""
         return self.covers(test)
 
     def is_test_file(self, path: str) -> bool:
-        """For the place where a failure is reported, which may be in the code under test."""
+        """Whether the file in which a failure is reported is one of its tests, and not the code under test."""
         return self.collects(path) and roles.is_test(path)
 
-    def inside(self, path: str) -> str:
+    def relative_path(self, path: str) -> str:
+        """Returns a path relative to the suite's folder."""
         return path[len(self.folder) + 1 :] if self.folder else path
 
 
 def as_argument(path: str) -> str:
-    """A file's name must not read as an option."""
+    """Returns a path in a form that a program cannot mistake for an option."""
     return f"./{path}" if path.startswith(("-", "@")) else path
 
 
-def installed(program: str, path: str | None = None) -> bool:
+def is_on_path(program: str, path: str | None = None) -> bool:
     return programs.find(program, path) is not None

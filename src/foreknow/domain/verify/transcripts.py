@@ -4,11 +4,11 @@ import re
 from collections.abc import Collection
 
 from foreknow.domain.verify.formats import tap, totals
-from foreknow.domain.verify.results import Results, total
+from foreknow.domain.verify.results import SuiteResults, sum_results
 from foreknow.domain.verify.runners.table import RUNNERS
 
 
-def read_any(output: str, without: Collection[str] = ()) -> Results | None:
+def read_any(output: str, without: Collection[str] = ()) -> SuiteResults | None:
     """Returns the sum of every runner's results, except those of the languages in `without`. None if there are none."""
     recognised = []
     unread = output
@@ -21,13 +21,13 @@ def read_any(output: str, without: Collection[str] = ()) -> Results | None:
         recognised.append(("", results))
     if not recognised:
         return totals.read_empty_run(output)
-    return total(
+    return sum_results(
         results._replace(languages=frozenset({language})) for language, results in recognised if language not in without
     )
 
 
 def without_prefixes(output: str) -> str:
-    """The output of each package of a workspace in one piece, where pnpm, Turborepo or Bun has marked and mixed it."""
+    """Regroups a workspace's interleaved output by package, without the prefixes that pnpm, Turborepo or Bun adds."""
     packages: dict[str, list[str]] = {}
     for line in output.split("\n"):
         marked = re.match(r"(\S+?[ :](?:pre|post)?test[\w:-]*?):(?: |$)", line)

@@ -4,49 +4,53 @@ from typing import Any
 
 from foreknow.domain.verify.repeats import Repeat
 from foreknow.render.shared.text import counted, degraded_json, degraded_lines, quoted
-from foreknow.usecases.verify.diagnose import Diagnosis
+from foreknow.usecases.verify.diagnose import FailureDiagnosis
 
-_MOST_OTHERS = 5
-
-
-def as_json(found: Diagnosis) -> dict[str, Any]:
-    return {**summary_json(found), "degraded": degraded_json(found.degraded)}
+_MAX_OTHERS = 5
 
 
-def summary_json(found: Diagnosis) -> dict[str, Any]:
-    data: dict[str, Any] = {"thrash": found.thrash, "threshold": found.thrash_k}
-    data |= _repeat_json(found.repeat) if found.repeat else {"signature": None, "count": 0}
-    if found.others:
-        data["others"] = [_repeat_json(one) for one in found.others[:_MOST_OTHERS]]
-    if found.tier:
-        data |= {"claimId": found.claim or None, "escalate": advice(found), "escalateTo": found.tier.name}
+def as_json(diagnosis: FailureDiagnosis) -> dict[str, Any]:
+    return {**summary_json(diagnosis), "degraded": degraded_json(diagnosis.degraded)}
+
+
+def summary_json(diagnosis: FailureDiagnosis) -> dict[str, Any]:
+    data: dict[str, Any] = {"thrash": diagnosis.thrash, "threshold": diagnosis.thrash_k}
+    data |= _repeat_json(diagnosis.repeat) if diagnosis.repeat else {"signature": None, "count": 0}
+    if diagnosis.others:
+        data["others"] = [_repeat_json(repeat) for repeat in diagnosis.others[:_MAX_OTHERS]]
+    if diagnosis.tier:
+        data |= {"claimId": diagnosis.claim or None, "escalate": advice(diagnosis), "escalateTo": diagnosis.tier.name}
     return data
 
 
-def as_text(found: Diagnosis) -> str:
-    if found.repeat is None:
+def as_text(diagnosis: FailureDiagnosis) -> str:
+    if diagnosis.repeat is None:
         return "Nothing has failed since the tests last passed."
-    error, times = found.repeat
+    error, times = diagnosis.repeat
     head = f"signature {error.signature}: seen {counted(times, 'time')}"
     lines = (
-        [head, advice(found)]
-        if found.thrash
-        else [f"{head} (the limit is {found.thrash_k})", f"  {_what(found.repeat)}"]
+        [head, advice(diagnosis)]
+        if diagnosis.thrash
+        else [f"{head} (the limit is {diagnosis.thrash_k})", f"  {_describe(diagnosis.repeat)}"]
     )
-    lines += [f"also seen {counted(one.times, 'time')}: {_what(one)}" for one in found.others[:_MOST_OTHERS]]
-    return "\n".join([*lines, *degraded_lines(found.degraded)])
+    lines += [
+        f"also seen {counted(repeat.times, 'time')}: {_describe(repeat)}" for repeat in diagnosis.others[:_MAX_OTHERS]
+    ]
+    return "\n".join([*lines, *degraded_lines(diagnosis.degraded)])
 
 
-def advice(found: Diagnosis) -> str:
-    if found.repeat is None or found.tier is None:
+def advice(diagnosis: FailureDiagnosis) -> str:
+    """Returns the message that says to stop and escalate, or an empty string below the limit."""
+    if diagnosis.repeat is None or diagnosis.tier is None:
         return ""
     return (
-        f"STOP: the same failure has come back {found.repeat.times} times: {_what(found.repeat)}. "
-        f"Do not try the same fix again. Escalate to the {found.tier.name} tier ({found.tier.model}), or ask a person."
+        f"STOP: the same failure has come back {diagnosis.repeat.times} times: {_describe(diagnosis.repeat)}. "
+        "Do not try the same fix again. "
+        f"Escalate to the {diagnosis.tier.name} tier ({diagnosis.tier.model}), or ask a person."
     )
 
 
-def _what(repeat: Repeat) -> str:
+def _describe(repeat: Repeat) -> str:
     error = repeat.error
     places = [error.symbol, *[error.file] * (error.file not in error.symbol)]
     return " in ".join(quoted(part) for part in (error.summary, *places) if part)

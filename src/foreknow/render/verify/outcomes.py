@@ -12,34 +12,37 @@ _AGES = {True: " (new)", False: " (already failing)", None: ""}
 
 
 def counts(outcomes: Sequence[Outcome]) -> dict[str, int]:
-    known = [one.results for one in outcomes if one.results]
+    reported = [outcome.results for outcome in outcomes if outcome.results]
     return {
-        "passed": sum(one.passed for one in known),
+        "passed": sum(results.passed for results in reported),
         "failed": sum(
-            max(len(one.failures), len(one.results.failed) + one.results.unnamed if one.results else 0)
-            for one in outcomes
+            max(len(outcome.failures), len(outcome.results.failed) + outcome.results.unnamed if outcome.results else 0)
+            for outcome in outcomes
         ),
-        "skipped": sum(one.skipped for one in known),
+        "skipped": sum(results.skipped for results in reported),
     }
 
 
 def duration_ms(outcomes: Sequence[Outcome]) -> int:
-    return round(1000 * sum(one.seconds for one in outcomes))
+    return round(1000 * sum(outcome.seconds for outcome in outcomes))
 
 
 def runners(outcomes: Sequence[Outcome]) -> str:
-    return ", ".join(dict.fromkeys(one.suite.runner for one in outcomes if not one.suite.is_build))
+    return ", ".join(dict.fromkeys(outcome.suite.runner for outcome in outcomes if not outcome.suite.is_build))
 
 
 def output(outcomes: Sequence[Outcome], is_cut: bool = True) -> str:
-    """Of the first suite that did not pass. A pass needs no more than its counts."""
-    text = next((one.output for one in outcomes if one.status != PASS and not one.is_empty and one.output), "")
+    """Returns the output of the first suite that did not pass. A pass needs no more than its counts."""
+    text = next(
+        (outcome.output for outcome in outcomes if outcome.status != PASS and not outcome.is_empty and outcome.output),
+        "",
+    )
     return text[-_OUTPUT:].partition("\n")[2] if is_cut and len(text) > _OUTPUT else text
 
 
 def failure_json(failure: Failure) -> dict[str, Any]:
-    told = {"name": failure.name, "file": failure.file, "line": failure.line, "message": failure.message[:240]}
-    return {**told, "signature": failure.signature} | ({} if failure.is_new is None else {"new": failure.is_new})
+    fields = {"name": failure.name, "file": failure.file, "line": failure.line, "message": failure.message[:240]}
+    return {**fields, "signature": failure.signature} | ({} if failure.is_new is None else {"new": failure.is_new})
 
 
 def suite_json(outcome: Outcome) -> dict[str, Any]:
@@ -56,36 +59,40 @@ def suite_json(outcome: Outcome) -> dict[str, Any]:
 
 def suite_line(outcome: Outcome) -> str:
     numbers = counts([outcome]) if outcome.results and any(outcome.results[:4]) else {}
-    told = [f"{number} {kind}" for kind, number in numbers.items() if number]
-    if outcome.reason not in told:
-        told += filter(None, [outcome.reason])
-    detail = clipped(", ".join(told) or "exit status 0", 400)
+    parts = [f"{number} {kind}" for kind, number in numbers.items() if number]
+    if outcome.reason not in parts:
+        parts += filter(None, [outcome.reason])
+    detail = clipped(", ".join(parts) or "exit status 0", 400)
     return f"  {outcome.status:<10} {clipped(outcome.suite.label)}: {detail} ({outcome.seconds:.1f} s)"
 
 
 def failure_lines(failures: Sequence[Failure], limit: int | None) -> list[str]:
     lines: list[str] = []
-    said: set[str] = set()
+    shown_messages: set[str] = set()
     for failure in failures[:limit]:
         is_plain = failure.name.startswith(failure.file) and not failure.line
-        at = "" if is_plain else f"  {place(failure.file, failure.line)}"
-        lines.append(f"  {clipped(failure.name)}{_AGES[failure.is_new]}{at}")
-        message = ["(the same error)"] if failure.message in said else failure.message.split("\n")[:3]
+        location = "" if is_plain else f"  {place(failure.file, failure.line)}"
+        lines.append(f"  {clipped(failure.name)}{_AGES[failure.is_new]}{location}")
+        message = ["(the same error)"] if failure.message in shown_messages else failure.message.split("\n")[:3]
         lines += [f"      {clipped(line)}" for line in message if line]
-        said.update(filter(None, [failure.message]))
+        shown_messages.update(filter(None, [failure.message]))
     return ["failing:", *lines, *more(failures, limit)] if failures else []
 
 
 def output_lines(outcomes: Sequence[Outcome]) -> list[str]:
-    """Only where no named test explains the verdict."""
-    unexplained = [one for one in outcomes if not (one.results and one.results.failed) and not one.suite.flaw]
+    """Returns the last lines of output, but only if no named failure explains the status."""
+    unexplained = [
+        outcome for outcome in outcomes if not (outcome.results and outcome.results.failed) and not outcome.suite.flaw
+    ]
     lines = visible_lines(output(unexplained).expandtabs(4)).split("\n")[-15:]
     return ["its output ends:", *(f"  | {line}" for line in lines)] if any(lines) else []
 
 
 def place(file: str, line: int) -> str:
+    """Returns `file:line`, or just the file if the line is unknown."""
     return clipped(f"{file}:{line}" if file and line else file)
 
 
 def more(items: Sequence[object], limit: int | None) -> list[str]:
+    """Returns a line that says how many items the limit cut off, if any."""
     return [f"  and {len(items) - limit} more (--limit 0 lists all)"] if limit and len(items) > limit else []

@@ -6,10 +6,10 @@ from typing import Any
 from foreknow.domain.verify.left_out import LeftOut
 from foreknow.render.shared.text import clipped, degraded_json, degraded_lines
 from foreknow.render.verify.outcomes import more
-from foreknow.usecases.verify.verify_plan import Plan, Selection, Step
+from foreknow.usecases.verify.verify_plan import PlanStep, VerifyPlan, VerifySelection
 
 
-def as_json(plan: Plan, limit: int) -> dict[str, Any]:
+def as_json(plan: VerifyPlan, limit: int) -> dict[str, Any]:
     return {
         "ok": bool(plan.steps),
         "plan": list(map(_step_json, plan.steps)),
@@ -19,7 +19,7 @@ def as_json(plan: Plan, limit: int) -> dict[str, Any]:
     }
 
 
-def as_text(plan: Plan, limit: int) -> str:
+def as_text(plan: VerifyPlan, limit: int) -> str:
     lines = ["would run:" if plan.steps else "nothing would run"]
     for step in plan.steps:
         lines += [
@@ -31,42 +31,42 @@ def as_text(plan: Plan, limit: int) -> str:
     return "\n".join([*lines, *degraded_lines(plan.selection.work.degraded)])
 
 
-def left_out_json(selection: Selection, most: int | None) -> dict[str, Any]:
-    listed = _gravest_first(selection.left_out)[:most]
+def left_out_json(selection: VerifySelection, most: int | None) -> dict[str, Any]:
+    listed = _blocking_first(selection.left_out)[:most]
     return {
-        "leftOut": [{"what": one.what, "why": one.why, "rulesOutPass": one.rules_out_pass} for one in listed],
+        "leftOut": [{"what": entry.what, "why": entry.why, "rulesOutPass": entry.rules_out_pass} for entry in listed],
         "unreached": selection.unreached[:most],
     }
 
 
-def left_out_totals(selection: Selection) -> dict[str, int]:
+def left_out_totals(selection: VerifySelection) -> dict[str, int]:
     return {"leftOut": len(selection.left_out), "unreached": len(selection.unreached)}
 
 
-def left_out_lines(selection: Selection, most: int | None) -> list[str]:
-    """Those that are left out for one reason share a line."""
+def left_out_lines(selection: VerifySelection, most: int | None) -> list[str]:
+    """Returns the lines about what does not run. Entries with the same reason share a line."""
     by_reason: dict[str, list[str]] = {}
-    for one in _gravest_first(selection.left_out):
-        by_reason.setdefault(one.why, []).append(one.what)
-    rows = [f"  {_some(names, most and 3)}: {clipped(why, 400)}" for why, names in by_reason.items()]
+    for entry in _blocking_first(selection.left_out):
+        by_reason.setdefault(entry.why, []).append(entry.what)
+    rows = [f"  {_join_names(names, most and 3)}: {clipped(why, 400)}" for why, names in by_reason.items()]
     lines = ["not run:", *rows[:most], *more(rows, most)] if rows else []
     if files := selection.unreached:
         lines += [
             "changed, and reached by no known test:",
-            *(f"  {clipped(one)}" for one in files[:most]),
+            *(f"  {clipped(path)}" for path in files[:most]),
             *more(files, most),
         ]
     return lines
 
 
-def _step_json(step: Step) -> dict[str, Any]:
-    told = {"runner": step.suite.runner, "folder": step.folder or ".", "command": step.command[:200], "why": step.why}
-    return {**told, "build": step.suite.is_build, **({"problem": step.problem} if step.problem else {})}
+def _step_json(step: PlanStep) -> dict[str, Any]:
+    fields = {"runner": step.suite.runner, "folder": step.folder or ".", "command": step.command[:200], "why": step.why}
+    return {**fields, "build": step.suite.is_build, **({"problem": step.problem} if step.problem else {})}
 
 
-def _gravest_first(left_out: Sequence[LeftOut]) -> list[LeftOut]:
-    return sorted(left_out, key=lambda one: not one.rules_out_pass)
+def _blocking_first(left_out: Sequence[LeftOut]) -> list[LeftOut]:
+    return sorted(left_out, key=lambda entry: not entry.rules_out_pass)
 
 
-def _some(names: Sequence[str], most: int | None) -> str:
+def _join_names(names: Sequence[str], most: int | None) -> str:
     return ", ".join(map(clipped, names[:most])) + (f" and {len(names) - most} more" if most and names[most:] else "")

@@ -1,4 +1,4 @@
-"""`forge diagnose`: tells when one failure keeps coming back, and to which tier to take it."""
+"""`forge diagnose`: reports when one failure keeps recurring, and which model tier to escalate to."""
 
 from collections.abc import Sequence
 from typing import NamedTuple
@@ -10,7 +10,7 @@ from foreknow.base.store.state import State, open_state
 from foreknow.domain.task.policy import Request
 from foreknow.domain.task.settings import AUTO, Tier
 from foreknow.domain.verify import repeats, settings
-from foreknow.domain.verify.repeats import Error, Repeat
+from foreknow.domain.verify.repeats import ErrorRecord, Repeat
 from foreknow.domain.verify.signature import signature, summary, uncoloured
 from foreknow.usecases.shared.local_secrets import Redactor
 from foreknow.usecases.shared.project import Project
@@ -18,7 +18,7 @@ from foreknow.usecases.shared.project import Project
 _REDACTED_END = 30_000  # characters, which is more than a signature reads from each end
 
 
-class Diagnosis(NamedTuple):
+class FailureDiagnosis(NamedTuple):
     repeat: Repeat | None  # None if nothing has failed since the last pass
     thrash_k: int
     others: Sequence[Repeat] = ()
@@ -28,14 +28,17 @@ class Diagnosis(NamedTuple):
 
     @property
     def thrash(self) -> bool:
+        """Whether the failure has recurred often enough to stop and escalate."""
         return self.repeat is not None and self.repeat.times >= self.thrash_k
 
 
-def diagnose(project: Project, error: str | None, file: str = "", symbol: str = "", task: str = "") -> Diagnosis:
-    """Counts an error. With None, tells of the one that has come back most often, and counts nothing."""
+def diagnose(project: Project, error: str | None, file: str = "", symbol: str = "", task: str = "") -> FailureDiagnosis:
+    """Counts an error and returns its diagnosis. With None, reports the most frequent error and counts nothing."""
     redact = Redactor(project.root, project.repo)
     if error is None:
-        return _judged(project, [_redacted(one, redact) for one in repeats.standing(state_of(project))], task)
+        return _diagnose_repeats(
+            project, [_redacted(repeat, redact) for repeat in repeats.unresolved(state_of(project))], task
+        )
     if not error.strip():
         raise UsageError("the error is empty")
     file = redact(file and (paths.relative(project.root, file, project.start) or file))[:300]
@@ -43,23 +46,25 @@ def diagnose(project: Project, error: str | None, file: str = "", symbol: str = 
     if len(error) > 2 * _REDACTED_END:
         error = f"{error[:_REDACTED_END]}\n{error[-_REDACTED_END:]}"
     error = redact.typed(uncoloured(error), "the error")
-    found = count(project, [Error(signature(error, symbol, file), summary(error), file, symbol)], task)
-    return found._replace(degraded=[*found.degraded, *redact.notices])
+    diagnosis = count_errors(project, [ErrorRecord(signature(error, symbol, file), summary(error), file, symbol)], task)
+    return diagnosis._replace(degraded=[*diagnosis.degraded, *redact.notices])
 
 
-def count(project: Project, errors: Sequence[Error], task: str = "") -> Diagnosis:
-    """For errors that happened together."""
-    settings.load(project.settings.files)  # a fault in them must not cost a count
+def count_errors(project: Project, errors: Sequence[ErrorRecord], task: str = "") -> FailureDiagnosis:
+    """Counts errors that happened together. Once one has recurred too often, it is recorded as a lesson."""
+    settings.load(project.settings.files)  # raises for bad settings before anything is counted
     state = state_of(project)
     repeats.add(state, errors)
-    mine = {error.signature for error in errors}
-    found = _judged(project, [one for one in repeats.standing(state) if one.error.signature in mine], task)
-    if not found.thrash or found.repeat is None:
-        return found
+    signatures = {error.signature for error in errors}
+    diagnosis = _diagnose_repeats(
+        project, [repeat for repeat in repeats.unresolved(state) if repeat.error.signature in signatures], task
+    )
+    if not diagnosis.thrash or diagnosis.repeat is None:
+        return diagnosis
     from foreknow.usecases.memory import lessons
 
-    error = found.repeat.error
-    return found._replace(
+    error = diagnosis.repeat.error
+    return diagnosis._replace(
         claim=lessons.after_repeats(project, error.signature, error.summary, error.file, error.symbol)
     )
 
@@ -69,29 +74,31 @@ def state_of(project: Project) -> State:
 
 
 def _redacted(repeat: Repeat, redact: Redactor) -> Repeat:
-    """A secret may have become known after the error was stored."""
+    """Redacts a stored error again, since a secret may have become known after it was stored."""
     error = repeat.error
     return repeat._replace(error=error._replace(summary=redact(error.summary), symbol=redact(error.symbol)))
 
 
-def _judged(project: Project, standing: Sequence[Repeat], task: str) -> Diagnosis:
-    found = Diagnosis(standing[0] if standing else None, settings.load(project.settings.files).thrash_k, standing[1:])
-    if not found.thrash:
-        return found
-    return found._replace(tier=_escalation(project, task, standing[0].times // found.thrash_k))
+def _diagnose_repeats(project: Project, unresolved: Sequence[Repeat], task: str) -> FailureDiagnosis:
+    diagnosis = FailureDiagnosis(
+        unresolved[0] if unresolved else None, settings.load(project.settings.files).thrash_k, unresolved[1:]
+    )
+    if not diagnosis.thrash:
+        return diagnosis
+    return diagnosis._replace(tier=_escalation_tier(project, task, unresolved[0].times // diagnosis.thrash_k))
 
 
-def _escalation(project: Project, task: str, steps: int) -> Tier:
-    """One tier up for each THRASH_K repeats. Without a task, from the second tier, where most edits start."""
+def _escalation_tier(project: Project, task: str, steps: int) -> Tier:
+    """Returns the tier `steps` above the task's own. Without a task it starts from the second, as most edits do."""
     from foreknow.usecases.task import escalation, preflight, route
 
     if task.strip() and (voted := escalation.recorded(project, task)):
         return voted
-    rules = preflight.settings_of(project).route
+    routing = preflight.settings_of(project).route
     plain = project._replace(settings=project.settings._replace(uses_model=False))  # a diagnosis waits for no model
-    start = rules.tiers.index(route.route(plain, task, Request())[1].policy.tier) if task.strip() else 1
+    start = routing.tiers.index(route.route(plain, task, Request())[1].policy.tier) if task.strip() else 1
     # The top tier is a choice of the user's, as in routing.
-    top = len(rules.tiers) - (
-        1 if rules.top_tier == AUTO or len(rules.tiers) < 3 or start >= len(rules.tiers) - 2 else 2
+    top = len(routing.tiers) - (
+        1 if routing.top_tier == AUTO or len(routing.tiers) < 3 or start >= len(routing.tiers) - 2 else 2
     )
-    return rules.tiers[min(start + steps, top)]
+    return routing.tiers[min(start + steps, top)]

@@ -9,8 +9,8 @@ from foreknow.base.git.state import CodeState, code_state
 from foreknow.base.records import Degraded
 from foreknow.domain.sessions import identity
 from foreknow.domain.verify import execution, repeats, runs
-from foreknow.domain.verify.execution import Only, Outcome
-from foreknow.domain.verify.repeats import Error
+from foreknow.domain.verify.execution import Outcome, SelectedTests
+from foreknow.domain.verify.repeats import ErrorRecord
 from foreknow.domain.verify.runs import FAIL, INCOMPLETE, NOT_CONFIGURED, PASS, Failure
 from foreknow.domain.verify.signature import signature
 from foreknow.domain.verify.suite import Suite
@@ -19,10 +19,10 @@ from foreknow.usecases.memory import lessons
 from foreknow.usecases.shared.project import Project
 from foreknow.usecases.verify import baseline, deep_checks, diagnose, suite_runner
 from foreknow.usecases.verify.deep_checks import DeepCheck, Finding
-from foreknow.usecases.verify.diagnose import Diagnosis
+from foreknow.usecases.verify.diagnose import FailureDiagnosis
 from foreknow.usecases.verify.suite_runner import Runner, Tell
 from foreknow.usecases.verify.uncommitted_work import Work
-from foreknow.usecases.verify.verify_plan import Options, Selection, select
+from foreknow.usecases.verify.verify_plan import VerifyOptions, VerifySelection, select
 
 _OUTPUT_FOLDERS = frozenset({"dist", "build", "out", "lib", "coverage", "htmlcov", "target", "obj", "bin"})
 _NO_SUITE = "no tests were found; name a command as verify.command in .forge/forge.config.json"
@@ -30,24 +30,26 @@ _LOCKS = ("lock", "go.sum", "-lock.json", "-lock.yaml")
 
 
 class VerifyResult(NamedTuple):
-    options: Options
-    selection: Selection
+    """Everything that one `forge verify` found."""
+
+    options: VerifyOptions
+    selection: VerifySelection
     status: str  # of the tests and builds
     reason: str
     suites: list[Suite]
     outcomes: list[Outcome]
     affected: list[str]
     work: Work
-    state: CodeState  # that the status is true of
-    lenses: list[DeepCheck]
-    diagnosis: Diagnosis | None
+    state: CodeState  # of the code that the status applies to
+    checks: list[DeepCheck]
+    diagnosis: FailureDiagnosis | None
     degraded: list[Degraded]
 
     @property
     def failures(self) -> list[Failure]:
-        """New ones first. Two suites may run one test."""
-        found = {(failure.name, failure.file): failure for one in self.outcomes for failure in one.failures}
-        return sorted(found.values(), key=lambda failure: failure.is_new is False)
+        """The failures without duplicates, since two suites may run one test. New ones come first."""
+        distinct = {(failure.name, failure.file): failure for outcome in self.outcomes for failure in outcome.failures}
+        return sorted(distinct.values(), key=lambda failure: failure.is_new is False)
 
     @property
     def is_stamped(self) -> bool:
@@ -55,16 +57,19 @@ class VerifyResult(NamedTuple):
 
     @property
     def is_blocked(self) -> bool:
-        return deep_checks.pooled(self.lenses) >= deep_checks.BLOCK_LEVEL
+        """Whether the findings of `--deep` are enough to fail the run."""
+        return deep_checks.pooled(self.checks) >= deep_checks.BLOCK_LEVEL
 
     @property
     def overall(self) -> str:
+        """The status of the tests combined with that of the deep checks."""
         if self.is_blocked:
             return FAIL
-        return INCOMPLETE if self.status == PASS and not all(lens.ran for lens in self.lenses) else self.status
+        return INCOMPLETE if self.status == PASS and not all(check.ran for check in self.checks) else self.status
 
 
-def verify(project: Project, options: Options, tell: Tell = suite_runner.quietly) -> VerifyResult:
+def verify(project: Project, options: VerifyOptions, tell: Tell = suite_runner.quietly) -> VerifyResult:
+    """Runs the suites that the options select, logs the run, and returns the result."""
     selection = select(project, options)
     state, work, suites, assigned = selection.state, selection.work, selection.suites, selection.assigned
     affected = [test for tests in assigned.values() for test in tests]
@@ -82,33 +87,38 @@ def verify(project: Project, options: Options, tell: Tell = suite_runner.quietly
                 affected = [test for test in affected if _has_run(test, outcomes)]
             else:
                 outcomes, state = _run_all(project, runner, selection.first(), state)
-            state, edited, unstamped = _settled(state, code_state(project.root, project.repo))
+            state, edited, unstamped = _check_for_edits(state, code_state(project.root, project.repo))
             if options.baseline:
                 outcomes, gaps = baseline.compare(project, runner, state.files, work.base, outcomes)
                 degraded += gaps
         status, reason = execution.overall(outcomes)
-        suites = [next((one.suite for one in outcomes if one.suite.replaces is suite), suite) for suite in suites]
+        suites = [
+            next((outcome.suite for outcome in outcomes if outcome.suite.replaces is suite), suite) for suite in suites
+        ]
         suites = [suite for suite in suites if not _was_run_inside(suite, outcomes)]
-        gap = next((one for one in selection.left_out if one.rules_out_pass and not options.affected), None)
+        gap = next((omitted for omitted in selection.left_out if omitted.rules_out_pass and not options.affected), None)
         if edited and status == PASS:
             status, reason = INCOMPLETE, f"{edited} changed while the tests ran, so they did not test this code"
         elif gap and status == PASS:
             status, reason = INCOMPLETE, f"what ran passes, but {gap.what} did not run"
-        degraded += unstamped + _uncounted(outcomes)
-    degraded += _untested(work, selection.suites, outcomes)
-    verdict = VerifyResult(
+        degraded += unstamped + _uncounted_notes(outcomes)
+    degraded += _untested_notes(work, selection.suites, outcomes)
+    result = VerifyResult(
         options, selection, status, reason, suites, outcomes, affected, work, state, [], None, degraded
     )
-    return _recorded(project, _looked_at(project, verdict, selection.is_analysed) if options.deep else verdict)
+    return _record(project, _with_deep_checks(project, result, selection.is_analysed) if options.deep else result)
 
 
-def _run_affected(runner: Runner, selection: Selection, needs_all: bool) -> list[Outcome]:
-    """A failure among the closest tests settles a suite, unless `needs_all`, since that failure may be an old one."""
+def _run_affected(runner: Runner, selection: VerifySelection, needs_all: bool) -> list[Outcome]:
+    """Runs the affected tests of each suite, the closest first.
+
+    A failure among those ends the suite's run, unless `needs_all`: a baseline may show that failure to be an old one.
+    """
     outcomes: list[Outcome] = []
     for suite, tests in selection.assigned.items():
-        if suite.standby_for and not any(one.suite is suite.standby_for for one in outcomes):
+        if suite.standby_for and not any(outcome.suite is suite.standby_for for outcome in outcomes):
             outcomes.append(runner.run(suite.standby_for, tests))
-        if _was_run_inside(suite, outcomes) or any(one.suite in (suite, suite.whole) for one in outcomes):
+        if _was_run_inside(suite, outcomes) or any(outcome.suite in (suite, suite.parent) for outcome in outcomes):
             continue
         first = runner.run(suite, closest) if not needs_all and (closest := selection.closest(suite)) else None
         is_settled = first and (first.timed_out or first.is_whole or (first.results and first.results.failed))
@@ -117,13 +127,13 @@ def _run_affected(runner: Runner, selection: Selection, needs_all: bool) -> list
 
 
 def _has_run(test: str, outcomes: Sequence[Outcome]) -> bool:
-    return any(test in one.asked or (one.is_whole and one.suite.collects(test)) for one in outcomes)
+    return any(test in outcome.asked or (outcome.is_whole and outcome.suite.collects(test)) for outcome in outcomes)
 
 
 def _run_all(
-    project: Project, runner: Runner, assigned: Mapping[Suite, Only], state: CodeState
+    project: Project, runner: Runner, assigned: Mapping[Suite, SelectedTests], state: CodeState
 ) -> tuple[list[Outcome], CodeState]:
-    """The affected tests, then the builds, then each whole suite. Gives the state that the whole suites ran on."""
+    """Runs the affected tests, the builds, then each whole suite. Also returns the code state after the builds."""
     builds = [suite for suite in runner.suites if suite.is_build]
     first = {
         suite: runner.run(suite, tests)
@@ -133,23 +143,23 @@ def _run_all(
     outcomes = [runner.run(suite) for suite in builds]
     if builds:
         state = code_state(project.root, project.repo)
-    for suite in sorted(dict.fromkeys([*assigned, *runner.suites]), key=lambda one: one.standby_for is not None):
+    for suite in sorted(dict.fromkeys([*assigned, *runner.suites]), key=lambda suite: suite.standby_for is not None):
         early = first.get(suite)
         if early and (early.is_whole or early.timed_out):
             outcomes.append(early)
         elif not suite.is_build and not _was_run_inside(suite, outcomes):
-            outcomes.append(_joined(early, runner.run(suite), was_rebuilt=bool(builds)))
+            outcomes.append(_merge_outcomes(early, runner.run(suite), was_rebuilt=bool(builds)))
     return outcomes, state
 
 
 def _was_run_inside(suite: Suite, outcomes: Sequence[Outcome]) -> bool:
-    """Whether the declared command for which a suite stands by has started the suite's runner."""
-    declared = (one.results for one in outcomes if one.suite is suite.standby_for)
+    """Whether the suite's `standby_for` command has turned out to start the suite's runner."""
+    declared = (outcome.results for outcome in outcomes if outcome.suite is suite.standby_for)
     return any(results and not results.languages.isdisjoint(suite.languages) for results in declared)
 
 
-def _joined(early: Outcome | None, whole: Outcome, was_rebuilt: bool) -> Outcome:
-    """A failure that was seen stays seen."""
+def _merge_outcomes(early: Outcome | None, whole: Outcome, was_rebuilt: bool) -> Outcome:
+    """Merges the early run of the affected tests into the whole run. An early failure is never lost to a later pass."""
     if early is None or was_rebuilt or not (early.results and early.results.failed) or whole.status == FAIL:
         return whole
     if whole.status != PASS:
@@ -158,8 +168,8 @@ def _joined(early: Outcome | None, whole: Outcome, was_rebuilt: bool) -> Outcome
     return whole._replace(status=INCOMPLETE, reason=reason, failures=early.failures)
 
 
-def _settled(before: CodeState, after: CodeState) -> tuple[CodeState, str, list[Degraded]]:
-    """The state to stamp, a source file that was edited during the run, and why the stamp is void already."""
+def _check_for_edits(before: CodeState, after: CodeState) -> tuple[CodeState, str, list[Degraded]]:
+    """Returns the state to stamp, a source file that was edited during the run, and notes on a stamp that is void."""
     if before.digest == after.digest:
         return after, "", []
     differing = [path for path, _ in sorted(before.entries.items() ^ after.entries.items())]
@@ -178,8 +188,8 @@ def _settled(before: CodeState, after: CodeState) -> tuple[CodeState, str, list[
     return before, "", [Degraded("edited", f"{edits[0]} changed while the tests ran, so the stamp is already void")]
 
 
-def _untested(work: Work, suites: Sequence[Suite], outcomes: Sequence[Outcome]) -> list[Degraded]:
-    empty = [one.suite for one in outcomes if one.is_empty and one.is_whole]
+def _untested_notes(work: Work, suites: Sequence[Suite], outcomes: Sequence[Outcome]) -> list[Degraded]:
+    empty = [outcome.suite for outcome in outcomes if outcome.is_empty and outcome.is_whole]
     suites = [suite for suite in suites if not suite.is_build and suite not in empty]
     code = [change.path for change in work.changes if language_of(change.path) and change.status != "D"]
     outside = [path for path in code if not any(suite.covers(path) for suite in suites)]
@@ -187,52 +197,62 @@ def _untested(work: Work, suites: Sequence[Suite], outcomes: Sequence[Outcome]) 
     return [Degraded("untested", detail)] if outside and suites else []
 
 
-def _uncounted(outcomes: Sequence[Outcome]) -> list[Degraded]:
+def _uncounted_notes(outcomes: Sequence[Outcome]) -> list[Degraded]:
     return [
-        Degraded("uncounted", f"{one.suite.label} reports no counts, so its exit status is all the evidence")
-        for one in outcomes
-        if one.status == PASS and one.results is None and not one.suite.is_build
+        Degraded("uncounted", f"{outcome.suite.label} reports no counts, so its exit status is all the evidence")
+        for outcome in outcomes
+        if outcome.status == PASS and outcome.results is None and not outcome.suite.is_build
     ]
 
 
-def _looked_at(project: Project, verdict: VerifyResult, is_analysed: bool) -> VerifyResult:
+def _with_deep_checks(project: Project, result: VerifyResult, is_analysed: bool) -> VerifyResult:
     failing = [
-        Finding(f"{one.name} fails", one.file, one.line, 1.0) for one in verdict.failures if verdict.status == FAIL
+        Finding(f"{failure.name} fails", failure.file, failure.line, 1.0)
+        for failure in result.failures
+        if result.status == FAIL
     ]
-    found, gaps = deep_checks.look(project, verdict.work)
-    every = [
-        DeepCheck("tests", failing, verdict.status in (PASS, FAIL)),
-        *(one._replace(ran=one.ran and is_analysed) for one in found),
+    checks, gaps = deep_checks.look(project, result.work)
+    all_checks = [
+        DeepCheck("tests", failing, result.status in (PASS, FAIL)),
+        *(check._replace(ran=check.ran and is_analysed) for check in checks),
     ]
-    return verdict._replace(lenses=every, degraded=list(dict.fromkeys(verdict.degraded + gaps)))
+    return result._replace(checks=all_checks, degraded=list(dict.fromkeys(result.degraded + gaps)))
 
 
-def _recorded(project: Project, verdict: VerifyResult) -> VerifyResult:
-    """The tests' verdict stands even where it cannot be stored."""
-    state, failures, stamp = diagnose.state_of(project), verdict.failures, verdict.state
-    is_partial = verdict.options.affected
+def _record(project: Project, result: VerifyResult) -> VerifyResult:
+    """Logs the run, counts its failures and learns from it. The status stands even if it cannot be stored."""
+    state, failures, stamp = diagnose.state_of(project), result.failures, result.state
+    is_partial = result.options.affected
     first = failures[0].signature if failures else ""
     run = runs.Run(
-        time.time(), verdict.status, is_partial, stamp.head, stamp.digest, stamp.changed, tuple(failures), first
+        time.time(), result.status, is_partial, stamp.head, stamp.digest, stamp.changed, tuple(failures), first
     )
     errors = [
-        Error(one.signature, one.message.partition("\n")[0], one.file, one.name, signature(one.message))
-        for one in failures
-        if one.is_new is not False
+        ErrorRecord(
+            failure.signature,
+            failure.message.partition("\n")[0],
+            failure.file,
+            failure.name,
+            signature(failure.message),
+        )
+        for failure in failures
+        if failure.is_new is not False
     ]
     errors += [
-        Error(signature(one.reason, one.suite.label), one.reason, "", one.suite.label)
-        for one in verdict.outcomes
-        if one.timed_out
+        ErrorRecord(signature(outcome.reason, outcome.suite.label), outcome.reason, "", outcome.suite.label)
+        for outcome in result.outcomes
+        if outcome.timed_out
     ]
     try:
         runs.record(state, run._replace(session=identity.from_environment()))
-        if verdict.status == PASS:
-            mended = [one.error.signature for one in repeats.standing(state) if one.error.file in verdict.affected]
+        if result.status == PASS:
+            mended = [
+                repeat.error.signature for repeat in repeats.unresolved(state) if repeat.error.file in result.affected
+            ]
             repeats.clear(state, mended if is_partial else None)
-        diagnosis = diagnose.count(project, errors) if errors else None
+        diagnosis = diagnose.count_errors(project, errors) if errors else None
     except ForeknowError as error:
-        return verdict._replace(degraded=[*verdict.degraded, Degraded("not-recorded", str(error))])
-    in_full = [test for one in verdict.outcomes if not one.is_by_case for test in one.asked]
-    unlearnt = lessons.after_verify(project, run, in_full) if verdict.outcomes else []
-    return verdict._replace(diagnosis=diagnosis, degraded=verdict.degraded + unlearnt)
+        return result._replace(degraded=[*result.degraded, Degraded("not-recorded", str(error))])
+    in_full = [test for outcome in result.outcomes if not outcome.is_by_case for test in outcome.asked]
+    unlearnt = lessons.after_verify(project, run, in_full) if result.outcomes else []
+    return result._replace(diagnosis=diagnosis, degraded=result.degraded + unlearnt)

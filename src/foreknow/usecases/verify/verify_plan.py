@@ -1,4 +1,4 @@
-"""What `forge verify` would run, and what it would leave out. `--plan` shows this, and a run follows it."""
+"""Selects what `forge verify` runs and what it leaves out. `--plan` shows the selection, and a run follows it."""
 
 import shlex
 from collections.abc import Mapping, Sequence
@@ -10,9 +10,9 @@ from foreknow.base.git.state import CodeState, code_state
 from foreknow.base.records import Degraded
 from foreknow.base.redact import redact
 from foreknow.domain.verify import discovery, settings
-from foreknow.domain.verify.execution import Only
+from foreknow.domain.verify.execution import SelectedTests
 from foreknow.domain.verify.left_out import LeftOut
-from foreknow.domain.verify.settings import Settings
+from foreknow.domain.verify.settings import VerifySettings
 from foreknow.domain.verify.suite import Suite
 from foreknow.domain.verify.tree import Tree
 from foreknow.usecases.commit import check_input
@@ -24,15 +24,19 @@ from foreknow.usecases.verify.uncommitted_work import Work
 _FEW = 4  # test files
 
 
-class Options(NamedTuple):
+class VerifyOptions(NamedTuple):
+    """The flags of `forge verify`."""
+
     affected: bool = False
     baseline: bool = False
     deep: bool = False
     base: str | None = None
 
 
-class Selection(NamedTuple):
-    settings: Settings
+class VerifySelection(NamedTuple):
+    """The change, and the suites and tests that were selected for it."""
+
+    settings: VerifySettings
     state: CodeState
     work: Work
     is_analysed: bool
@@ -46,17 +50,19 @@ class Selection(NamedTuple):
         return not all(suite.is_build for suite in self.suites)
 
     def closest(self, suite: Suite) -> dict[str, Sequence[str]]:
-        """The tests nearest to the change, where it reaches many. Among a few, a second start saves nothing."""
+        """Returns the tests nearest to the change, if it reaches many. Among a few, a second start saves nothing."""
         tests, closest = self.assigned[suite], self.work.closest
         return {test: closest[test] for test in tests if test in closest} if len(tests) > _FEW else {}
 
-    def first(self) -> dict[Suite, Only]:
-        """The affected tests that a full run starts with, of the suites that can run some files alone."""
+    def first(self) -> dict[Suite, SelectedTests]:
+        """Returns the affected tests that a full run starts with, for the suites that can run single files."""
         early = (suite for suite in self.assigned if suite in self.suites and not suite.standby_for)
         return {suite: self.closest(suite) or self.assigned[suite] for suite in early if self.settings.affected_first}
 
 
-class Step(NamedTuple):
+class PlanStep(NamedTuple):
+    """One command of a plan."""
+
     suite: Suite
     command: str  # empty where it cannot start
     folder: str
@@ -64,45 +70,47 @@ class Step(NamedTuple):
     problem: str  # why it cannot pass
 
 
-class Plan(NamedTuple):
-    selection: Selection
-    steps: list[Step]
+class VerifyPlan(NamedTuple):
+    selection: VerifySelection
+    steps: list[PlanStep]
 
 
-def select(project: Project, options: Options) -> Selection:
-    rules = settings.load(project.settings.files)
+def select(project: Project, options: VerifyOptions) -> VerifySelection:
+    """Reads the change and the project's files, and selects the suites. It runs nothing."""
+    verify_settings = settings.load(project.settings.files)
     state = code_state(project.root, project.repo)
-    work, is_analysed = _work(project, state, options)
+    work, is_analysed = _read_change(project, state, options)
     changed = {change.path for change in work.changes}
-    suites, left_out = discovery.plan(Tree(project.root, state.files), rules, changed)
+    suites, left_out = discovery.plan(Tree(project.root, state.files), verify_settings, changed)
     assigned = discovery.assign(suites, work.tests)
-    unreached = _unreached(work, assigned) if options.affected else []
-    return Selection(rules, state, work, is_analysed, suites, assigned, left_out, unreached)
+    unreached = _unreached_files(work, assigned) if options.affected else []
+    return VerifySelection(verify_settings, state, work, is_analysed, suites, assigned, left_out, unreached)
 
 
-def plan(project: Project, options: Options) -> Plan:
-    """The commands in the order in which they would start. None of the project's programs is run."""
-    found = select(project, options)
+def plan(project: Project, options: VerifyOptions) -> VerifyPlan:
+    """Returns the commands in the order in which they would start. None of the project's programs is run."""
+    selection = select(project, options)
     secrets = local_secrets.values(project.root, project.repo)
 
-    def step(suite: Suite, only: Only = ()) -> Step:
+    def step(suite: Suite, only: SelectedTests = ()) -> PlanStep:
         try:
-            command = suite.for_cases("", only) if isinstance(only, Mapping) else suite.command("", only)
+            command = suite.command_for_cases("", only) if isinstance(only, Mapping) else suite.command("", only)
         except ForeknowError as error:
-            return Step(suite, "", suite.folder, suite.why, redact(str(error), secrets))
+            return PlanStep(suite, "", suite.folder, suite.why, redact(str(error), secrets))
         shown = redact(command.shown or shlex.join(command.argv), secrets)
         why = suite.why if command.is_whole else f"the tests that the change reaches; {suite.why}"
         problem = suite.flaw or ("" if suite.is_installed else f"{command.argv[0]} is not installed")
-        return Step(suite, shown, suite.folder if command.folder is None else command.folder, why, problem)
+        return PlanStep(suite, shown, suite.folder if command.folder is None else command.folder, why, problem)
 
     if options.affected:
-        return Plan(found, [step(*pair) for pair in found.assigned.items()])
-    whole = [step(suite) for suite in found.suites] if found.has_tests else []
-    early = [step(*pair) for pair in found.first().items()]
-    return Plan(found, [*(one for one in early if one not in whole), *whole])
+        return VerifyPlan(selection, [step(*pair) for pair in selection.assigned.items()])
+    whole = [step(suite) for suite in selection.suites] if selection.has_tests else []
+    early = [step(*pair) for pair in selection.first().items()]
+    return VerifyPlan(selection, [*(early_step for early_step in early if early_step not in whole), *whole])
 
 
-def _work(project: Project, state: CodeState, options: Options) -> tuple[Work, bool]:
+def _read_change(project: Project, state: CodeState, options: VerifyOptions) -> tuple[Work, bool]:
+    """Returns the change, and whether it could be analysed with the code graph."""
     if options.base is not None and project.repo is None:
         raise UsageError("--base needs a git repository")
     base = (
@@ -117,7 +125,7 @@ def _work(project: Project, state: CodeState, options: Options) -> tuple[Work, b
         return work._replace(degraded=[Degraded(GitError.code, why)]), False
 
 
-def _unreached(work: Work, assigned: Mapping[Suite, Sequence[str]]) -> list[str]:
+def _unreached_files(work: Work, assigned: Mapping[Suite, Sequence[str]]) -> list[str]:
     running = {test for tests in assigned.values() for test in tests}
     return [
         change.path

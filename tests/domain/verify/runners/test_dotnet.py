@@ -1,4 +1,4 @@
-from foreknow.domain.verify.results import Failed, Results
+from foreknow.domain.verify.results import ReportedFailure, SuiteResults
 from foreknow.domain.verify.runners import dotnet
 from tests.domain.verify.runners.driver import counts_in
 
@@ -13,8 +13,8 @@ TRX = """<?xml version="1.0" encoding="utf-8"?>
 
 def test_a_trx_report_with_a_byte_order_mark(tmp_path):
     (tmp_path / "a.trx").write_text(TRX, "utf-8-sig")
-    failed = Failed("Calc.AddTests.Works", "/src/AddTests.cs", 9, "Expected: 5")
-    assert dotnet.read_trx([tmp_path / "a.trx"]) == Results(1, 1, (failed,))
+    failed = ReportedFailure("Calc.AddTests.Works", "/src/AddTests.cs", 9, "Expected: 5")
+    assert dotnet.read_trx([tmp_path / "a.trx"]) == SuiteResults(1, 1, (failed,))
 
 
 def test_its_totals_are_read():

@@ -1,4 +1,4 @@
-"""What a project uses beyond its own folder."""
+"""Finds what a project uses outside its own folder: siblings, node_modules above it, and virtual environments."""
 
 import glob
 import os
@@ -12,16 +12,16 @@ from foreknow.base import roles
 from foreknow.base.errors import ProcessError
 from foreknow.base.process import group
 from foreknow.domain.verify.copying.mirror import Mirror
-from foreknow.domain.verify.copying.survey import Entry, listing, survey
+from foreknow.domain.verify.copying.survey import FileEntry, listing, survey
 from foreknow.graph.files.file_types import language_of
 
 _UPWARDS = re.compile(rb"(?<![\w./])(?:\./)?((?:\.\./)+)([\w@][\w.@-]*)")
 # These find a project's environment by the project's path, unless one is active.
-_ASKED = {"poetry.lock": ("poetry", "env", "info", "--path"), "Pipfile": ("pipenv", "--venv")}
+_ENVIRONMENT_QUERIES = {"poetry.lock": ("poetry", "env", "info", "--path"), "Pipfile": ("pipenv", "--venv")}
 
 
 def siblings(root: str, path: str, data: bytes) -> set[str]:
-    """What lies beside the project, and this file of it names by a relative path."""
+    """Returns the files and folders beside the project that one of its files names by a relative path."""
     is_tooling = path.startswith(".") and not path.startswith((".cargo/", ".env"))
     parent = os.path.dirname(root)
     if b"../" not in data or is_tooling or roles.is_doc(path) or parent == os.path.dirname(parent):
@@ -33,32 +33,32 @@ def siblings(root: str, path: str, data: bytes) -> set[str]:
 
 
 def modules_above(folder: str) -> Iterator[str]:
-    """Node also looks for packages in every folder above."""
+    """Yields the node_modules folders above a folder, where Node also looks for packages."""
     while folder != (folder := os.path.dirname(folder)):
         if os.path.isdir(modules := os.path.join(folder, "node_modules")):
             yield modules
 
 
-def with_its_packages(path: str) -> str:
-    """An installed package needs those beside it."""
-    head, found, _ = (path + os.sep).rpartition(f"{os.sep}node_modules{os.sep}")
-    return os.path.join(head + os.sep, "node_modules") if found else path
+def enclosing_node_modules(path: str) -> str:
+    """Returns the node_modules folder that contains a path, since a package needs its neighbours. Else the path."""
+    head, separator, _ = (path + os.sep).rpartition(f"{os.sep}node_modules{os.sep}")
+    return os.path.join(head + os.sep, "node_modules") if separator else path
 
 
 def active_environments() -> list[str]:
-    """The virtual environments that `pip install` in a recipe would write to."""
+    """Returns the virtual environments that `pip install` in a recipe would write to."""
     named = [os.environ.get(name, "") for name in ("VIRTUAL_ENV", "UV_PROJECT_ENVIRONMENT")]
     named += [os.path.dirname(os.path.normpath(folder)) for folder in os.get_exec_path()]
     return [folder for folder in dict.fromkeys(named) if os.path.isabs(folder) and is_environment(folder)]
 
 
 def managed_environment(root: str) -> str:
-    """The environment that Poetry or Pipenv keeps for the project, if any."""
-    for mark, argv in _ASKED.items():
+    """Returns the environment that Poetry or Pipenv keeps for the project, or an empty string."""
+    for mark, argv in _ENVIRONMENT_QUERIES.items():
         if os.path.isfile(os.path.join(root, mark)) and (program := shutil.which(argv[0])):
             with suppress(ProcessError):
-                said = os.fsdecode(group.run([program, *argv[1:]], root, os.environ, 60).output)
-                return next((line for line in said.splitlines() if os.path.isabs(line) and is_environment(line)), "")
+                output = os.fsdecode(group.run([program, *argv[1:]], root, os.environ, 60).output)
+                return next((line for line in output.splitlines() if os.path.isabs(line) and is_environment(line)), "")
     return ""
 
 
@@ -66,23 +66,25 @@ def is_environment(folder: str) -> bool:
     return os.path.isfile(os.path.join(folder, "pyvenv.cfg"))
 
 
-def layer(mirror: Mirror, environment: str, root: str, changed: Iterable[str]) -> list[Entry]:
-    """Makes an environment that reads the packages of one outside the project, and installs into itself.
+def overlay_environment(mirror: Mirror, environment: str, root: str, changed: Iterable[str]) -> list[FileEntry]:
+    """Creates a virtual environment in the copy that reads the packages of an outside one, and installs into itself.
 
-    Returns what it took from the packages: what points to the project, and installed copies of the changed code.
+    Returns the entries copied from those packages: links to the project, and installed copies of the changed code.
     """
-    found = (glob.glob(os.path.join(glob.escape(environment), *lib)) for lib in (("lib", "*"), ("Lib",)))
-    folders = [site for libs in found for lib in libs if os.path.isdir(site := os.path.join(lib, "site-packages"))]
-    mirror.relocation.add(environment, mirror.of(environment))
+    lib_folders = (glob.glob(os.path.join(glob.escape(environment), *lib)) for lib in (("lib", "*"), ("Lib",)))
+    folders = [
+        site for libs in lib_folders for lib in libs if os.path.isdir(site := os.path.join(lib, "site-packages"))
+    ]
+    mirror.relocation.add(environment, mirror.path_of(environment))
     mirror.taken.add(environment)
-    os.makedirs(mirror.of(environment), exist_ok=True)
+    os.makedirs(mirror.path_of(environment), exist_ok=True)
     for entry in survey(environment, sys.maxsize, [root, *folders]).entries:
         mirror.put(entry)
     tails = {path.split("/", cut)[-1] for path in changed if path.endswith(".py") for cut in range(path.count("/") + 1)}
     taken = []
     for folder in folders:
-        os.makedirs(mirror.of(folder), exist_ok=True)
-        with open(os.path.join(mirror.of(folder), "!original.pth"), "wb") as file:  # read first, by its name
+        os.makedirs(mirror.path_of(folder), exist_ok=True)
+        with open(os.path.join(mirror.path_of(folder), "!original.pth"), "wb") as file:  # read first, by its name
             file.write(os.fsencode(folder) + b"\nimport sys; sys.dont_write_bytecode = True\n")
         names = {name for name in listing(folder) if name.endswith(".pth") or name.startswith("__editable__")}
         names |= {tail.partition("/")[0] for tail in tails if os.path.isfile(os.path.join(folder, tail))}

@@ -14,7 +14,7 @@ _HOME, _COPY = os.environ.get("FORGE_COPY_OF", ""), os.environ.get("FORGE_COPY",
 
 
 def _in_copy(path: str) -> str:
-    """Where the copy has, or would have, one of the project's own files. Empty for all else."""
+    """Returns where the copy has, or would have, one of the project's own files. Empty for any other path."""
     real = os.path.realpath(path)
     if not (real + os.sep).startswith(_HOME + os.sep) or (real + os.sep).startswith(_COPY + os.sep):
         return ""
@@ -25,7 +25,7 @@ def _in_copy(path: str) -> str:
 
 
 class _Redirect:
-    """For editable installs that map names to files through a finder of their own."""
+    """An import finder for editable installs that map names to files through a finder of their own."""
 
     def find_spec(self, name: str, path: Any = None, target: Any = None) -> ModuleSpec | None:
         later = sys.meta_path[sys.meta_path.index(self) + 1 :] if self in sys.meta_path else []

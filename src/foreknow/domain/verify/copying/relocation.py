@@ -1,4 +1,4 @@
-"""Turns absolute paths into those of the copy, in scripts, build files and variables."""
+"""Rewrites absolute paths in scripts, build files and variables, so that they point into the copy."""
 
 import os
 import re
@@ -19,6 +19,8 @@ _SPELLINGS: tuple[Callable[[str], str], ...] = (
 
 
 class Relocation:
+    """A set of moved folders, each in all the ways that a file may spell its path."""
+
     def __init__(self) -> None:
         self._moved: dict[bytes, bytes] = {}
         self._pattern = re.compile(b"(?!)")
@@ -28,23 +30,25 @@ class Relocation:
         longest_first = sorted(self._moved, key=len, reverse=True)
         self._pattern = re.compile(b"(?:%s)(?!%s)" % (b"|".join(map(re.escape, longest_first)), _NAME))
 
-    def is_named(self, data: bytes) -> bool:
+    def is_mentioned_in(self, data: bytes) -> bool:
+        """Whether the data mentions one of the original paths."""
         return any(old in data for old in self._moved)
 
-    def of_text(self, text: str) -> str:
-        return os.fsdecode(self.of_bytes(os.fsencode(text), True))
+    def rewrite_text(self, text: str) -> str:
+        return os.fsdecode(self.rewrite_bytes(os.fsencode(text), True))
 
-    def of_bytes(self, data: bytes, holds_paths: bool) -> bytes:
-        """A root such as `/app` may also be a route or a word, so it counts only before a name that it holds.
+    def rewrite_bytes(self, data: bytes, holds_paths: bool) -> bytes:
+        """Returns the data with each original path replaced.
 
-        With `holds_paths`, it also counts when it stands alone.
+        A root such as `/app` may also be a URL or a word, so it is replaced only before the name of something in it.
+        With `holds_paths`, it is also replaced when it stands alone.
         """
 
-        def moved(found: re.Match[bytes]) -> bytes:
-            old, glued = found[0], _GLUED.search(data[max(0, found.start() - 24) : found.start()])
+        def moved(match: re.Match[bytes]) -> bytes:
+            old, glued = match[0], _GLUED.search(data[max(0, match.start() - 24) : match.start()])
             is_path = bool(glued and _ALLOWED_BEFORE.fullmatch(glued[0]))
             if is_path and old.count(b"/") == 1 and old.startswith(b"/"):
-                following = _NEXT_NAME.match(data, found.end())
+                following = _NEXT_NAME.match(data, match.end())
                 is_path = os.path.lexists(old + following[0]) if following else holds_paths
             return self._moved[old] if is_path else old
 

@@ -13,15 +13,17 @@ _INSTALLED = frozenset({"node_modules", "bower_components", "site-packages", "ve
 _MARKS_OF_REBUILT = (".rustc_info.json", "maven-status", "project.assets.json")
 
 
-class Entry(NamedTuple):
+class FileEntry(NamedTuple):
     path: str  # absolute
-    about: os.stat_result
+    status: os.stat_result
     is_installed: bool = False  # it is part of a dependency or an environment
 
 
 class Survey(NamedTuple):
+    """The entries to copy from one file or folder, and their size in bytes."""
+
     top: str
-    entries: list[Entry]  # a folder comes before what it holds
+    entries: list[FileEntry]  # a folder comes before its contents
     size: int
     to_rebuild: list[str]
 
@@ -31,17 +33,17 @@ class Survey(NamedTuple):
 
 
 def survey(top: str, limit: int, skipped: Collection[str] = ()) -> Survey:
-    """Stops once the size is over the limit. Leaves out the folders in `skipped`, caches and what Cargo builds."""
+    """Lists a file or folder, and stops once over `limit`. Leaves out `skipped`, caches and Cargo's build output."""
     entries, to_rebuild, size = [], [], 0
     waiting = [(top, "node_modules" in os.path.dirname(top).split(os.sep))]
     while waiting and size <= limit:
         path, is_installed = waiting.pop()
         name = os.path.basename(path)
         try:
-            about = os.lstat(path)
+            status = os.lstat(path)
         except OSError:
             continue
-        if is_folder(about):
+        if is_folder(status):
             if path in skipped or name in _CACHES or (name == "__pycache__" and not is_installed):
                 continue
             names = listing(path)
@@ -52,22 +54,22 @@ def survey(top: str, limit: int, skipped: Collection[str] = ()) -> Survey:
             waiting += [(path + os.sep + inner, is_installed) for inner in names]
         elif name == ".git":  # it leads to a repository of the user's
             continue
-        entries.append(Entry(path, about, is_installed))
-        size += about.st_size + _COST_OF_A_FILE
+        entries.append(FileEntry(path, status, is_installed))
+        size += status.st_size + _COST_OF_A_FILE
     return Survey(top, entries, size, to_rebuild)
 
 
 def listing(folder: str) -> list[str]:
-    """Empty for a folder that cannot be read, since the tests could not read it either."""
+    """Returns the names in a folder. Empty if it cannot be read, since the tests could not read it either."""
     with suppress(OSError):
         return os.listdir(folder)
     return []
 
 
-def is_link(about: os.stat_result) -> bool:
-    """A Windows junction counts too."""
-    return stat.S_ISLNK(about.st_mode) or getattr(about, "st_reparse_tag", 0) == 0xA0000003
+def is_link(status: os.stat_result) -> bool:
+    """Whether it is a symbolic link or a Windows junction."""
+    return stat.S_ISLNK(status.st_mode) or getattr(status, "st_reparse_tag", 0) == 0xA0000003
 
 
-def is_folder(about: os.stat_result) -> bool:
-    return stat.S_ISDIR(about.st_mode) and not is_link(about)
+def is_folder(status: os.stat_result) -> bool:
+    return stat.S_ISDIR(status.st_mode) and not is_link(status)

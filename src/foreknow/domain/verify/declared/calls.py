@@ -6,7 +6,7 @@ from collections.abc import Iterator, Mapping, Sequence
 
 from foreknow.base import paths
 from foreknow.domain.verify.declared import justfile, makefile, nox, package_json, programs, shell, taskfile, tox
-from foreknow.domain.verify.recipe import UNKNOWN, Call, Line, Recipe, Task
+from foreknow.domain.verify.recipe import UNKNOWN, Recipe, RecipeCall, RecipeLine, TaskId
 from foreknow.domain.verify.tree import Tree
 
 # Where a folder has several, the earlier one's test command is used.
@@ -15,43 +15,47 @@ FORMATS = {"make": makefile, "just": justfile, "task": taskfile, "npm": package_
 _SHELLS = ("sh", "bash", "zsh", "dash")
 _KEYWORDS = frozenset({"if", "then", "else", "elif", "while", "until", "do", "!", "{", "fi", "done", "esac"})
 _VARIABLE = re.compile(r"\$(?:\{([\w@*]+)(?::?-([^{}]*))?\}|(\w+|[@*]))")
-_MOST_FOLLOWED = 500
-_DEEPEST = 12
+_MAX_FOLLOWED = 500
+_MAX_DEPTH = 12
 
 
-def calls(tree: Tree, recipe: Recipe) -> list[Call]:
-    """In the order in which they run. A task that is started twice is followed once."""
-    start = Call((), programs.TASK, recipe.task.folder, {}, True, ())
-    return list(_Walk(tree, {recipe.task}).through(recipe.lines, start))
+def calls(tree: Tree, recipe: Recipe) -> list[RecipeCall]:
+    """Returns the commands that a recipe runs, in order. A task that is started twice is followed once."""
+    start = RecipeCall((), programs.TASK, recipe.task.folder, {}, True, ())
+    return list(_RecipeWalker(tree, {recipe.task}).follow_lines(recipe.lines, start))
 
 
-class _Walk:
-    def __init__(self, tree: Tree, seen: set[Task]) -> None:
+class _RecipeWalker:
+    """Follows recipes and scripts recursively, with limits on their depth and number."""
+
+    def __init__(self, tree: Tree, seen: set[TaskId]) -> None:
         self._tree, self._seen = tree, seen
         self._followed = 0
 
-    def through(self, lines: Sequence[Line], caller: Call) -> Iterator[Call]:
+    def follow_lines(self, lines: Sequence[RecipeLine], caller: RecipeCall) -> Iterator[RecipeCall]:
         self._followed += 1
         for line in lines:
             env = {**caller.env, **line.env}
-            yield from self._line(Call((), programs.OTHER, line.folder, env, caller.is_certain, (*caller.lines, line)))
+            yield from self._follow_line(
+                RecipeCall((), programs.OTHER, line.folder, env, caller.is_certain, (*caller.lines, line))
+            )
 
-    def _line(self, state: Call) -> Iterator[Call]:
-        """`state` has the folder and the variables, which `cd` and `export` change for the commands after them."""
+    def _follow_line(self, state: RecipeCall) -> Iterator[RecipeCall]:
+        """Yields the calls of one line. `state` has the folder and the variables, which `cd` and `export` change."""
         line = state.lines[-1]
         text = re.sub(r"\$\(pwd\)|`pwd`", "${PWD}", line.text)
-        found = shell.steps(text)
-        if not found and re.search(r"(?m)^\s*[^#\s]", text):
-            yield state._replace(words=text.split(), is_certain=False, runner=programs.runner(text.split()))
+        steps = shell.steps(text)
+        if not steps and re.search(r"(?m)^\s*[^#\s]", text):
+            yield state._replace(words=text.split(), is_certain=False, runner=programs.find_runner(text.split()))
         # A subshell may undo a `cd` or an `export`.
         state = state._replace(is_certain=state.is_certain and not re.search(r"(?:^|[\s;&])\(", text))
         local: dict[str, str] = {}
-        for step in filter(lambda one: one.words, found):
+        for step in filter(lambda step: step.words, steps):
             if step.words[0] in (*_KEYWORDS, "for", "case"):
                 state = state._replace(is_certain=False)
             if step.words[0] in ("for", "case", "if", "elif", "[", "[["):
-                step = step._replace(words=step.words if programs.runner(step.words) else [])
-            given = [self._expanded(word, state, local) for word in step.words if word not in _KEYWORDS]
+                step = step._replace(words=step.words if programs.find_runner(step.words) else [])
+            given = [self._expand_variables(word, state, local) for word in step.words if word not in _KEYWORDS]
             words, env = programs.unwrapped([word for word in given if word])
             if not words:
                 local |= env
@@ -60,13 +64,15 @@ class _Walk:
                 exported = {name: value if equals else local.get(name, "") for name, equals, value in named}
                 state = state._replace(env={**state.env, **exported})
             elif words[0] in ("cd", "pushd", "popd"):
-                state = state._replace(folder=self._moved(state.folder, line.folder, "".join(words[1:2])))
+                state = state._replace(folder=self._change_folder(state.folder, line.folder, "".join(words[1:2])))
             else:
                 env = {**state.env, **env}
                 is_known = state.folder is not None and not re.search(r"[$`]", " ".join([*words, *env.values()]))
-                yield from self._call(state._replace(words=words, env=env, is_certain=state.is_certain and is_known))
+                yield from self._follow_call(
+                    state._replace(words=words, env=env, is_certain=state.is_certain and is_known)
+                )
 
-    def _expanded(self, word: str, state: Call, local: Mapping[str, str]) -> str:
+    def _expand_variables(self, word: str, state: RecipeCall, local: Mapping[str, str]) -> str:
         place = UNKNOWN if state.folder is None else os.path.normpath(os.path.join(self._tree.root, state.folder))
         known = {"PYTHONPATH": "", **os.environ, "@": "", "*": "", "PWD": place, **state.env, **local}
 
@@ -76,37 +82,40 @@ class _Walk:
 
         return _VARIABLE.sub(value, word)
 
-    def _moved(self, folder: str | None, first: str | None, given: str) -> str | None:
-        """After `(cd a && x)`, the next `cd` starts from the line's first folder again."""
+    def _change_folder(self, folder: str | None, first: str | None, given: str) -> str | None:
+        """Returns the folder after a `cd`. After `(cd a && x)`, the next `cd` starts from the line's `first` folder."""
         places = (self._tree.resolve(start, given) for start in (folder, first) if start is not None and given)
         return next((place for place in places if place is not None and self._tree.has(place)), None)
 
-    def _call(self, call: Call) -> Iterator[Call]:
+    def _follow_call(self, call: RecipeCall) -> Iterator[RecipeCall]:
         if call.words[0] in (".", "source") and call.words[-1].endswith("/activate"):
             return
-        tasks, lines = self._started(call)
-        if (tasks or lines) and len(call.lines) < _DEEPEST and self._followed < _MOST_FOLLOWED:
+        tasks, lines = self._started_by(call)
+        if (tasks or lines) and len(call.lines) < _MAX_DEPTH and self._followed < _MAX_FOLLOWED:
             yield call._replace(kind=programs.TASK, tasks=tasks)
             # A file that is sourced changes the variables of the commands after it.
             yield from [call._replace(is_certain=False)] * (call.words[0] in (".", "source"))
             has_arguments = bool(tasks) and any(word == "--" or "=" in word for word in call.words)
-            yield from self.through(lines, call._replace(is_certain=call.is_certain and not has_arguments))
+            yield from self.follow_lines(lines, call._replace(is_certain=call.is_certain and not has_arguments))
         else:
             is_tool = call.words[0] in ("yarn", "pnpm") and programs.kind(call.words[1:]) != programs.INSTALL
             words = call.words[1:] if is_tool and programs.kind(call.words[1:]) != programs.OTHER else call.words
-            yield call._replace(words=words, kind=programs.kind(words), runner=programs.runner(words))
+            yield call._replace(words=words, kind=programs.kind(words), runner=programs.find_runner(words))
 
-    def _started(self, call: Call) -> tuple[list[Task], list[Line]]:
-        """The tasks that a call starts, and the lines that they or a shell script hold. Both empty for all else."""
+    def _started_by(self, call: RecipeCall) -> tuple[list[TaskId], list[RecipeLine]]:
+        """Returns the tasks that a call starts, and the lines of those or of a shell script.
+
+        Both are empty otherwise.
+        """
         name, rest = paths.basename(call.words[0]), call.words[1:]
         outer = call.lines[-1]._replace(folder=call.folder, env={}, ignored_by="", stops_at_errors=False)
         if name in _SHELLS and len(rest) > 1 and re.fullmatch(r"-\w*c", rest[0]):
             return [], [outer._replace(text=rest[1], stops_at_errors="e" in rest[0])]
         if call.folder is None:
             return [], []
-        tasks = [Task(name, call.folder, "test")] if name in ("tox", "nox") else []
+        tasks = [TaskId(name, call.folder, "test")] if name in ("tox", "nox") else []
         for module in (makefile, justfile, taskfile, package_json):
-            tasks += module.called(self._tree, call.folder, call.words) if name in module.TOOLS else []
+            tasks += module.tasks_called(self._tree, call.folder, call.words) if name in module.TOOLS else []
         if tasks:
             recipes = {task: FORMATS[task.tool].recipe(self._tree, task.folder, task.name) for task in tasks}
             if not all(recipes.values()):

@@ -6,7 +6,7 @@ from collections.abc import Iterator, Mapping, Sequence
 from typing import NamedTuple
 
 from foreknow.base import paths
-from foreknow.domain.verify.recipe import UNKNOWN, Line, Recipe, Task
+from foreknow.domain.verify.recipe import UNKNOWN, Recipe, RecipeLine, TaskId
 from foreknow.domain.verify.tree import Tree
 
 TOOLS = ("make", "gmake")
@@ -19,8 +19,8 @@ _REFERENCE = re.compile(r"\$(?:\(([^()$]*)\)|\{([^{}$]*)\}|([^({]))")
 # While a text is expanded, these stand for what must not be expanded again.
 _DOLLAR, _UNKNOWN, _OPEN, _CLOSE = "\ue000\ue001\ue002\ue003"
 _FINISHED = str.maketrans({_DOLLAR: "$", _UNKNOWN: UNKNOWN, _OPEN: "(", _CLOSE: ")"})
-_DEEPEST = 12
-_LONGEST = 100_000
+_MAX_DEPTH = 12
+_MAX_LENGTH = 100_000
 
 
 class _Rule(NamedTuple):
@@ -30,13 +30,15 @@ class _Rule(NamedTuple):
 
 
 class _Variables:
+    """make's variables, with enough of its expansion rules to read a test recipe."""
+
     def __init__(self, values: Mapping[str, str], exported: Sequence[str] = ()) -> None:
         self.values = dict(values)
         self.exported = list(exported)  # "*" for all
         self._expanded: dict[str, str] = {}
 
-    def assign(self, found: re.Match[str], is_conditional: bool = False) -> None:
-        prefix, name, operator, value = found.groups()
+    def assign(self, assignment: re.Match[str], is_conditional: bool = False) -> None:
+        prefix, name, operator, value = assignment.groups()
         if operator == "?=":
             value = self.values.get(name, os.environ.get(name, value))
         elif operator == "+=":
@@ -49,13 +51,14 @@ class _Variables:
 
     def expand(self, text: str, depth: int = 0) -> str:
         text = text.replace("$$", _DOLLAR)
-        for _ in range(_DEEPEST):
-            text, count = _REFERENCE.subn(lambda found: self._value("".join(found.groups("")), depth), text)
-            if not count or len(text) > _LONGEST:
+        for _ in range(_MAX_DEPTH):
+            text, count = _REFERENCE.subn(lambda match: self._value("".join(match.groups("")), depth), text)
+            if not count or len(text) > _MAX_LENGTH:
                 break
-        return text if len(text) <= _LONGEST else _UNKNOWN
+        return text if len(text) <= _MAX_LENGTH else _UNKNOWN
 
     def environment(self) -> dict[str, str]:
+        """Returns the variables that make passes to a recipe's shell."""
         names = [name for name in self.values if name.isidentifier() and name not in (*_BUILT_IN, "CURDIR", "PWD")]
         passed = (name for name in names if name in os.environ or {name, "*"}.intersection(self.exported))
         return {name: self.expand(self.values[name]).translate(_FINISHED) for name in passed if name != "SHELL"}
@@ -66,7 +69,7 @@ class _Variables:
             return self.values["CURDIR"]
         if function == "call":
             return f"{self._value(arguments.partition(',')[0].strip(), depth)} {_UNKNOWN}"
-        if arguments or ":" in name or _UNKNOWN in name or depth > _DEEPEST:
+        if arguments or ":" in name or _UNKNOWN in name or depth > _MAX_DEPTH:
             return _UNKNOWN
         if name not in self._expanded:
             self._expanded[name] = _UNKNOWN  # for a variable that refers to itself
@@ -86,7 +89,8 @@ class _Makefile:
         self._included: set[str] = set()
         self._read(path)
 
-    def lines(self, target: str, inherited: _Variables, seen: set[str]) -> Iterator[Line]:
+    def lines(self, target: str, inherited: _Variables, seen: set[str]) -> Iterator[RecipeLine]:
+        """Yields the shell lines of a target, those of its prerequisites first."""
         if target in seen or len(seen) > 500:
             return
         seen.add(target)
@@ -96,7 +100,7 @@ class _Makefile:
         for assignment in rule.assignments:
             variables.assign(assignment)
         # A file with no recipe of its own may be made by a pattern rule.
-        patterns = [name for name in self.rules if "%" in name and not rule.lines and _fits(target, name)]
+        patterns = [name for name in self.rules if "%" in name and not rule.lines and _may_match(target, name)]
         for need in (*rule.needs, *patterns):
             yield from self.lines(need, variables, seen)
         ignored = self.rules.get(".IGNORE")
@@ -108,7 +112,7 @@ class _Makefile:
         for marks, text in parts:
             why = "a leading `-`" if "-" in marks else by_rule
             env, owner = variables.environment(), f"the {target.translate(_FINISHED)} target"
-            yield Line(text.translate(_FINISHED), self._folder, env, owner, why, bool(stops))
+            yield RecipeLine(text.translate(_FINISHED), self._folder, env, owner, why, bool(stops))
 
     def _read(self, path: str) -> None:
         self._included.add(path)
@@ -153,7 +157,7 @@ class _Makefile:
 
 
 def recipe(tree: Tree, folder: str, name: str) -> Recipe | None:
-    """None if there is no such target. An empty name stands for the default one."""
+    """Returns a target's recipe, or None if there is no such target. An empty name means the default target."""
     if not (path := tree.first_file(folder, FILES)):
         return None
     makefile = _Makefile(tree, folder, path)
@@ -162,11 +166,11 @@ def recipe(tree: Tree, folder: str, name: str) -> Recipe | None:
     if name not in makefile.rules:
         return None
     lines = list(makefile.lines(name, makefile.variables, set()))
-    return Recipe(Task("make", folder, name), ["make", name], f"the `{name}` target of {path}", lines)
+    return Recipe(TaskId("make", folder, name), ["make", name], f"the `{name}` target of {path}", lines)
 
 
-def called(tree: Tree, folder: str, words: Sequence[str]) -> list[Task]:
-    """The targets that a make command line builds. Empty where they cannot be told."""
+def tasks_called(tree: Tree, folder: str, words: Sequence[str]) -> list[TaskId]:
+    """Returns the targets that a `make` command line builds. Empty if they cannot be determined."""
     names = []
     rest = iter(words[1:])
     for word in rest:
@@ -179,10 +183,10 @@ def called(tree: Tree, folder: str, words: Sequence[str]) -> list[Task]:
             return []
         elif not word.startswith("-") and "=" not in word and not word.isdigit():
             names.append(word)
-    return [Task("make", folder, name) for name in names or [""]]
+    return [TaskId("make", folder, name) for name in names or [""]]
 
 
-def _fits(target: str, pattern: str) -> bool:
+def _may_match(target: str, pattern: str) -> bool:
     start, _, end = pattern.partition("%")
     is_open = _UNKNOWN in target or ("%" in target and target != pattern)
     return is_open or (target.startswith(start) and target.endswith(end) and bool(end or paths.folder(start)))

@@ -5,7 +5,7 @@ import re
 from collections.abc import Sequence
 
 from foreknow.base import paths
-from foreknow.domain.verify.recipe import Line, Recipe, Task
+from foreknow.domain.verify.recipe import Recipe, RecipeLine, TaskId
 from foreknow.domain.verify.runners.table import BY_COMMAND
 from foreknow.domain.verify.toolchains.npm import MANAGERS, manager, manifest, members, scripts
 from foreknow.domain.verify.tree import Tree, within
@@ -22,23 +22,25 @@ _NO_SCRIPT = frozenset({"run", "run-script", "run-many", "foreach", "recursive",
 
 
 def recipe(tree: Tree, folder: str, name: str) -> Recipe | None:
-    """None if there is no such script. Its `pre` and `post` scripts are part of it."""
+    """Returns a script's recipe, which includes its `pre` and `post` scripts. None if there is no such script."""
     known = scripts(tree, folder)
     if name not in known:
         return None
-    names = (one for one in (f"pre{name}", name, f"post{name}") if one in known)
-    lines = [Line(known[one], folder, {}, f"the {one} script") for one in names]
+    names = (script for script in (f"pre{name}", name, f"post{name}") if script in known)
+    lines = [RecipeLine(known[script], folder, {}, f"the {script} script") for script in names]
     source = f"the `{name}` script of {paths.join(folder, 'package.json')}"
-    return Recipe(Task("npm", folder, name), [manager(tree, folder), "run", name], source, lines)
+    return Recipe(TaskId("npm", folder, name), [manager(tree, folder), "run", name], source, lines)
 
 
-def called(tree: Tree, folder: str, words: Sequence[str]) -> list[Task]:
-    """The scripts that a command line runs. Empty for a command that runs none, such as `npm ci`."""
+def tasks_called(tree: Tree, folder: str, words: Sequence[str]) -> list[TaskId]:
+    """Returns the scripts that a command line runs. Empty for a command that runs none, such as `npm ci`."""
     tool = paths.basename(words[0])
     if tool in _IN_SEQUENCE:
         patterns = [word.partition(" ")[0] for word in words[1:] if not word.startswith("-")]
         known = scripts(tree, folder)
-        return [Task("npm", folder, name) for one in patterns for name in fnmatch.filter(known, one) or [one]]
+        return [
+            TaskId("npm", folder, name) for pattern in patterns for name in fnmatch.filter(known, pattern) or [pattern]
+        ]
     if (tool == "node" and words[1:2] != ["--run"]) or " ".join(words[:2]) in BY_COMMAND:
         return []
     filters, names, is_each = [], [], tool in _ORCHESTRATORS
@@ -57,20 +59,22 @@ def called(tree: Tree, folder: str, words: Sequence[str]) -> list[Task]:
         elif not word.startswith("-") and word not in _NO_SCRIPT and not word.isdigit():
             names.append("test" if word == "t" else word)
     names = names if tool in _ORCHESTRATORS else names[:1]
-    packages = _chosen(tree, folder, filters) if is_each or filters else [folder]
-    return [Task("npm", package, name) for name in names for package in packages if name in scripts(tree, package)]
+    packages = _filter_packages(tree, folder, filters) if is_each or filters else [folder]
+    return [TaskId("npm", package, name) for name in names for package in packages if name in scripts(tree, package)]
 
 
-def _chosen(tree: Tree, folder: str, filters: Sequence[str]) -> list[str]:
-    """The packages of a workspace that these filters name by name or folder; all of them without a filter."""
-    below = [one for one in tree.folders_with("package.json") if one != folder and within(one, folder)]
+def _filter_packages(tree: Tree, folder: str, filters: Sequence[str]) -> list[str]:
+    """Returns the workspace's packages that the filters select by name or folder, or all if there is no filter."""
+    below = [package for package in tree.folders_with("package.json") if package != folder and within(package, folder)]
 
     def is_named(package: str, patterns: Sequence[str]) -> bool:
         spellings = (str(table(manifest(tree, package)).get("name")), package[len(folder) :].lstrip("/"))
         bare = [re.sub(r"^(?:!|\.{3}|\{|\./)+|(?:\.{3}|[}/])+$", "", pattern) for pattern in patterns]
-        return any(fnmatch.fnmatch(one, pattern) for one in spellings for pattern in bare)
+        return any(fnmatch.fnmatch(spelling, pattern) for spelling in spellings for pattern in bare)
 
-    wanted, unwanted = ([one for one in filters if one.startswith("!") == negated] for negated in (False, True))
+    wanted, unwanted = (
+        [pattern for pattern in filters if pattern.startswith("!") == negated] for negated in (False, True)
+    )
     return [
         package
         for package in members(tree, folder) or below

@@ -1,4 +1,4 @@
-"""What well-known programs do: run tests, check, compile, install, or nothing that matters."""
+"""Classifies a command: it runs tests, checks, compiles, installs, handles files, or does nothing that matters."""
 
 import re
 from collections.abc import Sequence
@@ -46,7 +46,7 @@ _TRANSPARENT = (
 
 
 def unwrapped(words: Sequence[str]) -> tuple[list[str], dict[str, str]]:
-    """A command without launchers such as `npx` and `python -m`, and the variables that are set in front of it."""
+    """Returns a command without launchers such as `npx` and `python -m`, and the variables set in front of it."""
     rest, env = list(words), {}
     while rest:
         name = paths.basename(rest[0])
@@ -65,7 +65,7 @@ def unwrapped(words: Sequence[str]) -> tuple[list[str], dict[str, str]]:
 
 
 def name_of(words: Sequence[str]) -> str:
-    """The program of an unwrapped command, with its subcommand if the tables know the two together."""
+    """Returns the program of an unwrapped command, with its subcommand if the two are known together."""
     program = paths.basename(words[0]) if words else ""
     program = WRAPPERS.get(program, program)
     plain = [word for word in words[1:] if not word.startswith(("-", "+")) or word in _SUBCOMMANDS]
@@ -73,20 +73,21 @@ def name_of(words: Sequence[str]) -> str:
     return next((pair for pair in pairs if pair in BY_COMMAND or pair in _KIND_OF), program)
 
 
-def runner(words: Sequence[str]) -> RunnerCall | None:
-    """The test runner that a command starts, if it is a known one."""
+def find_runner(words: Sequence[str]) -> RunnerCall | None:
+    """Returns the known test runner that a command starts, or None."""
     command = unwrapped(words)[0]
     if name_of(command) in _KIND_OF:
         return None
-    for at in range(len(command)):
-        if (name := name_of(command[at:])) in BY_COMMAND and not (at and "=" in command[at]):
-            rest = command[at + 1 :]
+    for start in range(len(command)):
+        if (name := name_of(command[start:])) in BY_COMMAND and not (start and "=" in command[start]):
+            rest = command[start + 1 :]
             if subcommand := name.partition(" ")[2]:
                 rest.remove(subcommand)
-            return RunnerCall(name, BY_COMMAND[name].language, rest, not at)
+            return RunnerCall(name, BY_COMMAND[name].language, rest, not start)
     return None
 
 
 def kind(words: Sequence[str]) -> str:
+    """Returns a command's kind, such as `TEST` or `COMPILE`. An unknown program is `OTHER`."""
     command = unwrapped(words)[0]
-    return TEST if runner(command) else _KIND_OF.get(name_of(command), OTHER) if command else IDLE
+    return TEST if find_runner(command) else _KIND_OF.get(name_of(command), OTHER) if command else IDLE

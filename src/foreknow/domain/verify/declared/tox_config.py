@@ -17,10 +17,10 @@ FILES = ("tox.ini", "setup.cfg", "pyproject.toml", "tox.toml")
 OWN_FOLDER = "<tox>"  # stands for a folder that tox makes
 
 _COMMANDS = ("commandspre", "commands", "commandspost")
-_DEEPEST = 8
+_MAX_DEPTH = 8
 
 
-class Environment(NamedTuple):
+class ToxEnvironment(NamedTuple):
     name: str
     commands: list[str]  # as shell lines
     env: dict[str, str]
@@ -28,25 +28,25 @@ class Environment(NamedTuple):
     own_keys: frozenset[str]  # what its own section sets, without `_`
 
 
-class Config:
-    """Keys are kept without `_`, since tox takes `set_env` and `setenv` alike."""
+class ToxConfig:
+    """tox's settings. Keys are stored without `_`, since tox accepts both `set_env` and `setenv`."""
 
     def __init__(self, path: str, place: str, sections: Mapping[str, Mapping[str, Any]]) -> None:
         self.path, self._place = path, place
         self._sections = {
             name: {key.replace("_", ""): value for key, value in section.items()}
             for heading, section in sections.items()
-            for name in _unbraced(heading)
+            for name in _expand_braces(heading)
         }
 
     def default_names(self) -> list[str]:
         listed = self._sections.get("tox", {}).get("envlist", [])
         given = re.findall(r"(?:\{[^}]*\}|[^,\s{])+", listed) if isinstance(listed, str) else listed
-        return [name for one in given if isinstance(one, str) for name in _unbraced(one)] or ["py"]
+        return [name for entry in given if isinstance(entry, str) for name in _expand_braces(entry)] or ["py"]
 
-    def environment(self, name: str) -> Environment:
-        own = self._sections.get(f"testenv:{name}", {})
-        settings = self._sections.get("testenv", {}) | own
+    def environment(self, name: str) -> ToxEnvironment:
+        section = self._sections.get(f"testenv:{name}", {})
+        settings = self._sections.get("testenv", {}) | section
         env: dict[str, str] = {}
         if isinstance(given := settings.get("setenv", {}), dict):
             env = {key: value if isinstance(value, str) else UNKNOWN for key, value in given.items()}
@@ -56,7 +56,7 @@ class Config:
         commands = [line for key in _COMMANDS for line in self._commands(settings.get(key), name, env)]
         folder = self._expand(str(settings.get("changedir", ".")), name, env)
         expanded = {key: self._expand(value, name, env, key) for key, value in env.items()}
-        return Environment(name, commands, expanded, folder, frozenset(own))
+        return ToxEnvironment(name, commands, expanded, folder, frozenset(section))
 
     def _commands(self, value: Any, name: str, env: Mapping[str, str]) -> list[str]:
         if not isinstance(value, list):
@@ -69,15 +69,15 @@ class Config:
         return expanded if word.startswith("{posargs") else shlex.quote(expanded)
 
     def _lines(self, value: Any, name: str, depth: int = 0) -> list[str]:
-        """The lines of an INI value whose conditions, such as `py311-!django:`, hold for an environment."""
+        """Returns the lines of an INI value whose conditions, such as `py311-!django:`, hold for an environment."""
         kept = []
         for line in filter(None, value.replace("\\\n", " ").split("\n") if isinstance(value, str) else ()):
             if condition := re.match(r"([\w!{},.-]+):\s+(.*)", line):
-                choices = (one for spelled in _unbraced(condition[1]) for one in spelled.split(","))
-                if not any(_holds(choice, name) for choice in choices):
+                choices = (choice for spelled in _expand_braces(condition[1]) for choice in spelled.split(","))
+                if not any(_condition_holds(choice, name) for choice in choices):
                     continue
                 line = condition[2]
-            if (other := re.fullmatch(r"\{\[(.+)\](\w+)\}", line)) and depth < _DEEPEST:
+            if (other := re.fullmatch(r"\{\[(.+)\](\w+)\}", line)) and depth < _MAX_DEPTH:
                 kept += self._lines(self._sections.get(other[1], {}).get(other[2].replace("_", "")), name, depth + 1)
             else:
                 kept.append(line)
@@ -87,24 +87,24 @@ class Config:
         known = {"toxinidir": self._place, "toxroot": self._place, "envname": name, "envpython": "python"}
         known |= {"/": os.sep, ":": os.pathsep, "basepython": "python"}
 
-        def value(found: re.Match[str]) -> str:
-            kind, _, rest = found[1].partition(":")
+        def value(match: re.Match[str]) -> str:
+            kind, _, rest = match[1].partition(":")
             if kind in ("posargs", "tty"):
                 return rest if kind == "posargs" else rest.partition(":")[2]
             if kind == "env":
                 key, _, default = rest.partition(":")
                 return env[key] if key in env and key != defining else os.environ.get(key, default)
-            key = found[1].replace("_", "")
+            key = match[1].replace("_", "")
             return known.get(key, OWN_FOLDER if key.endswith("dir") else "\0")
 
         text = text.replace("[]", "").replace(UNKNOWN, "\0")
-        for _ in range(_DEEPEST):
+        for _ in range(_MAX_DEPTH):
             text = re.sub(r"\{([^{}]*)\}", value, text)[:10_000]
         return text.replace("\0", UNKNOWN).strip()
 
 
-def read(tree: Tree, folder: str) -> Config | None:
-    """None where no file of the folder gives tox a command."""
+def read(tree: Tree, folder: str) -> ToxConfig | None:
+    """Returns a folder's tox settings, or None if none of its files gives tox a command."""
     for name in FILES:
         text = tree.text(folder, name)
         try:
@@ -112,7 +112,7 @@ def read(tree: Tree, folder: str) -> Config | None:
         except (ValueError, configparser.Error):
             continue
         if any("commands" in section for heading, section in sections.items() if heading.startswith("testenv")):
-            return Config(paths.join(folder, name), os.path.normpath(os.path.join(tree.root, folder)), sections)
+            return ToxConfig(paths.join(folder, name), os.path.normpath(os.path.join(tree.root, folder)), sections)
     return None
 
 
@@ -127,8 +127,8 @@ def _from_toml(text: str, name: str) -> dict[str, Mapping[str, Any]]:
     top = document if name == "tox.toml" else table(table(document.get("tool")).get("tox"))
     if isinstance(legacy := top.get("legacy_tox_ini"), str):
         return _from_ini(legacy)
-    own = {f"testenv:{key}": table(section) for key, section in table(top.get("env")).items()}
-    return {"tox": top, "testenv": table(top.get("env_run_base")), **own}
+    environments = {f"testenv:{key}": table(section) for key, section in table(top.get("env")).items()}
+    return {"tox": top, "testenv": table(top.get("env_run_base")), **environments}
 
 
 def _arguments(command: list[Any]) -> list[str]:
@@ -139,19 +139,19 @@ def _arguments(command: list[Any]) -> list[str]:
     return words
 
 
-def _holds(condition: str, name: str) -> bool:
+def _condition_holds(condition: str, name: str) -> bool:
     return all((factor.lstrip("!") in name.split("-")) != factor.startswith("!") for factor in condition.split("-"))
 
 
-def _unbraced(text: str) -> list[str]:
-    """`py{311,312}-a` as `py311-a` and `py312-a`. A range such as `{10-13}` counts too."""
+def _expand_braces(text: str) -> list[str]:
+    """Expands `py{311,312}-a` to `py311-a` and `py312-a`. It also expands a range such as `{10-13}`."""
     names = [""]
     for plain, choices in re.findall(r"([^{]+)|\{([^}]*)\}", text):
-        ends = [plain] if plain else [end for choice in choices.split(",") for end in _range(choice.strip())]
+        ends = [plain] if plain else [end for choice in choices.split(",") for end in _expand_range(choice.strip())]
         names = [name + end for name in names for end in ends][:1000]
     return names
 
 
-def _range(text: str) -> list[str]:
-    found = re.fullmatch(r"(\d{1,3})-(\d{1,3})", text)
-    return list(map(str, range(int(found[1]), int(found[2]) + 1))) if found else [text]
+def _expand_range(text: str) -> list[str]:
+    match = re.fullmatch(r"(\d{1,3})-(\d{1,3})", text)
+    return list(map(str, range(int(match[1]), int(match[2]) + 1))) if match else [text]

@@ -7,7 +7,7 @@ from collections.abc import Callable, Iterable
 from xml.etree import ElementTree
 
 from foreknow.base import textfile
-from foreknow.domain.verify.results import Failed, Results, gist, line_in, total
+from foreknow.domain.verify.results import ReportedFailure, SuiteResults, error_head, line_in, sum_results
 
 # Takes a case's class name, its own name and its `file` attribute. Returns the test's name and its file.
 Naming = Callable[[str, str, str], tuple[str, str]]
@@ -18,17 +18,22 @@ def dotted_name(owner: str, name: str, file: str) -> tuple[str, str]:
 
 
 def modified_times(folder: str, patterns: Iterable[str]) -> dict[str, int]:
-    """When each report was written. Compared before and after a run, this leaves out those of earlier runs."""
-    found = (os.path.join(folder, path) for one in patterns for path in glob.glob(one, root_dir=folder, recursive=True))
-    return {path: os.stat(path).st_mtime_ns for path in sorted(found) if os.path.isfile(path)}
+    """Returns the modification time of each file that the globs match, to tell a run's reports from older ones."""
+    files = (
+        os.path.join(folder, path)
+        for pattern in patterns
+        for path in glob.glob(pattern, root_dir=folder, recursive=True)
+    )
+    return {path: os.stat(path).st_mtime_ns for path in sorted(files) if os.path.isfile(path)}
 
 
-def read_reports(files: Iterable[str], naming: Naming = dotted_name) -> Results | None:
+def read_reports(files: Iterable[str], naming: Naming = dotted_name) -> SuiteResults | None:
     """Returns the sum of the reports, or None if none can be parsed."""
-    return total(_read_cases(root, naming) for path in files if (root := parse_xml(path)) is not None)
+    return sum_results(_read_cases(root, naming) for path in files if (root := parse_xml(path)) is not None)
 
 
 def parse_xml(path: str) -> ElementTree.Element | None:
+    """Returns the root of an XML file, or None if it is missing or malformed."""
     try:
         with open(path, "rb") as file:
             text = textfile.decode(file.read()) or ""
@@ -38,7 +43,7 @@ def parse_xml(path: str) -> ElementTree.Element | None:
         return None
 
 
-def _read_cases(root: ElementTree.Element, naming: Naming) -> Results:
+def _read_cases(root: ElementTree.Element, naming: Naming) -> SuiteResults:
     passed = skipped = 0
     failed = []
     for case in root.iter("testcase"):
@@ -46,11 +51,11 @@ def _read_cases(root: ElementTree.Element, naming: Naming) -> Results:
         if problem is not None:
             name, file = naming(case.get("classname", ""), case.get("name", ""), case.get("file", ""))
             trace, message = problem.text or "", problem.get("message", "")
-            if message == "collection failure":  # pytest's; the cause ends the trace
+            if message == "collection failure":  # from pytest; the cause is the trace's last line
                 message = re.sub(r"^E +", "", trace.strip().rpartition("\n")[2])
-            failed.append(Failed(name, file, line_in(trace, file), gist(message or trace)))
+            failed.append(ReportedFailure(name, file, line_in(trace, file), error_head(message or trace)))
         elif case.find("skipped") is not None:
             skipped += 1
         elif case.get("name"):  # pytest leaves a nameless one for the test that was interrupted
             passed += 1
-    return Results(passed, skipped, tuple(failed))
+    return SuiteResults(passed, skipped, tuple(failed))

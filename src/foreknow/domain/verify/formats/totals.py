@@ -3,7 +3,7 @@
 import re
 from collections.abc import Callable, Iterable
 
-from foreknow.domain.verify.results import Failed, Results, counted, total
+from foreknow.domain.verify.results import ReportedFailure, SuiteResults, from_counts, sum_results
 
 NUMBER = r"\d{1,9}"
 
@@ -22,23 +22,25 @@ _SOME_RAN = re.compile(
 )
 
 
-def read_totals(pattern: str, output: str, list_failures: Callable[[str], Iterable[Failed]]) -> Results | None:
+def read_totals(
+    pattern: str, output: str, list_failures: Callable[[str], Iterable[ReportedFailure]]
+) -> SuiteResults | None:
     """Returns the sum over all matches of a multi-line regex, or None without a match.
 
     The regex has one group, named `ran` or `passed`. The numbers of failed and skipped tests are found in the
     matched text by the words beside them.
     """
-    counts = total(map(_counts, re.finditer(pattern, output, re.MULTILINE)))
+    counts = sum_results(map(_counts, re.finditer(pattern, output, re.MULTILINE)))
     if counts is None:
         return None
-    return counted(counts.passed, counts.skipped, counts.unnamed, list_failures(output) if counts.unnamed else ())
+    return from_counts(counts.passed, counts.skipped, counts.unnamed, list_failures(output) if counts.unnamed else ())
 
 
-def read_empty_run(output: str) -> Results | None:
-    """No results, if the output says in any common words that no test ran. None where it does not tell."""
+def read_empty_run(output: str) -> SuiteResults | None:
+    """Returns empty results if the output says in any common words that no test ran, and otherwise None."""
     if not _NONE_RAN.search(output) or _SOME_RAN.search(output):
         return None
-    return Results(skipped=_number(_SKIPPED, output))
+    return SuiteResults(skipped=_number_beside(_SKIPPED, output))
 
 
 def sum_counts(kinds: str, lines: list[str]) -> int:
@@ -46,14 +48,14 @@ def sum_counts(kinds: str, lines: list[str]) -> int:
     return sum(map(int, re.findall(rf"({NUMBER}) (?:{kinds})", "\n".join(lines))))
 
 
-def _counts(line: re.Match[str]) -> Results:
-    failures, skipped = _number(_FAILED, line[0]), _number(_SKIPPED, line[0])
+def _counts(line: re.Match[str]) -> SuiteResults:
+    failures, skipped = _number_beside(_FAILED, line[0]), _number_beside(_SKIPPED, line[0])
     numbers = {name: int(number) for name, number in line.groupdict().items()}
     passed = numbers["passed"] if "passed" in numbers else max(0, numbers["ran"] - failures - skipped)
-    return Results(passed, skipped, (), failures)
+    return SuiteResults(passed, skipped, (), failures)
 
 
-def _number(kinds: str, text: str) -> int:
-    """The sum of the numbers that stand beside these words: `2 skips`, `Skipped: 2` or `[ SKIPPED ] 2`."""
+def _number_beside(kinds: str, text: str) -> int:
+    """Returns the sum of the numbers beside these words: `2 skips`, `Skipped: 2` or `[ SKIPPED ] 2`."""
     pattern = rf"(?i)(?<![\w.])({NUMBER}) (?:tests? )?(?:{kinds})\b(?!:)|\b(?:{kinds})(?::| +\]) +({NUMBER})\b"
     return sum(int(before or after) for before, after in re.findall(pattern, text))

@@ -3,24 +3,29 @@
 import re
 
 from foreknow.domain.verify.formats.totals import sum_counts
-from foreknow.domain.verify.results import Failed, Results, counted
+from foreknow.domain.verify.results import ReportedFailure, SuiteResults, from_counts
 from foreknow.domain.verify.runner import Runner, ScriptSupport
 from foreknow.domain.verify.toolchains import javascript
 
 
-def _read_output(output: str) -> Results | None:
-    sums = re.findall(r"(?m)^( \d+ pass\n(?: \d+ [a-z]+\n)+)", output)
-    if not sums:
+def _read_output(output: str) -> SuiteResults | None:
+    summaries = re.findall(r"(?m)^( \d+ pass\n(?: \d+ [a-z]+\n)+)", output)
+    if not summaries:
         return None
-    failed: dict[str, Failed] = {}
+    failed: dict[str, ReportedFailure] = {}
     file = error = ""
     for heading, message, title in re.findall(
         r"(?m)^(?:(\S+\.\w+):|(?:error: |(?=\w*Error: ))(.*)|\(fail\) (.*?)(?: \[[\d.]+m?s\])?)$", output
     ):
         file, error = heading or file, message or error
         if title:
-            failed.setdefault(title, Failed(title, file, 0, error))
-    return counted(sum_counts("pass", sums), sum_counts("skip|todo", sums), sum_counts("fail", sums), failed.values())
+            failed.setdefault(title, ReportedFailure(title, file, 0, error))
+    return from_counts(
+        sum_counts("pass", summaries),
+        sum_counts("skip|todo", summaries),
+        sum_counts("fail", summaries),
+        failed.values(),
+    )
 
 
 RUNNER = Runner(

@@ -7,10 +7,10 @@ from typing import Any
 
 from foreknow.base import paths
 from foreknow.domain.verify.formats.totals import NUMBER, sum_counts
-from foreknow.domain.verify.recipe import Call
-from foreknow.domain.verify.results import Failed, Results, counted, gist
+from foreknow.domain.verify.recipe import RecipeCall
+from foreknow.domain.verify.results import ReportedFailure, SuiteResults, error_head, from_counts
 from foreknow.domain.verify.runner import Runner
-from foreknow.domain.verify.suite import Command, Suite
+from foreknow.domain.verify.suite import Suite, SuiteCommand
 from foreknow.domain.verify.tree import Tree, is_at_or_below, nearest
 from foreknow.graph.languages.javascript.manifests import strings, table
 
@@ -25,10 +25,10 @@ class Cargo(Suite):
         r"^error: (?:failed to (?:get|download)|rustup could not|toolchain .* not installed|linker .* not found)"
     )
 
-    def holds(self, path: str) -> bool:
-        return super().holds(path) and nearest(path, self.nested) is None
+    def contains(self, path: str) -> bool:
+        return super().contains(path) and nearest(path, self.nested) is None
 
-    def as_run_by(self, call: Call) -> Suite | None:
+    def as_run_by(self, call: RecipeCall) -> Suite | None:
         if not call.runner or call.runner.name != self.runner or call.folder != self.folder:
             return None
         flags = [word for word in call.runner.arguments if word not in ("--workspace", "--all", "--no-fail-fast")]
@@ -37,24 +37,25 @@ class Cargo(Suite):
             " ".join(flags),
         ):
             return None
-        other = self.with_env(call)
-        other.flags = flags
-        return other
+        variant = self.with_env(call)
+        variant.flags = flags
+        return variant
 
-    def command(self, scratch: str, only: Sequence[str]) -> Command:
+    def command(self, scratch: str, only: Sequence[str]) -> SuiteCommand:
         chosen = self._targets(only) or ["--workspace"]
         # A target folder that the copy shared with the project would take old builds for new.
-        env = {"CARGO_TARGET_DIR": f"{self.place}/target"} if self.tree.is_copy else {}
-        return Command(["cargo", "test", "--no-fail-fast", *self.flags, *chosen], env, chosen == ["--workspace"])
+        env = {"CARGO_TARGET_DIR": f"{self.directory}/target"} if self.tree.is_copy else {}
+        return SuiteCommand(["cargo", "test", "--no-fail-fast", *self.flags, *chosen], env, chosen == ["--workspace"])
 
-    def read(self, scratch: str, output: str) -> Results | None:
+    def read_results(self, scratch: str, output: str) -> SuiteResults | None:
         if results := _read_output(output):
             return results
         errors = dict.fromkeys(re.findall(r"(?m)^error(?:\[\w+\])?: (.*)\n +--> (.+):(\d+):\d+", output))
-        failed = tuple(Failed("", file, int(line), message) for message, file, line in errors)
-        return Results(failed=failed) if failed else None
+        failed = tuple(ReportedFailure("", file, int(line), message) for message, file, line in errors)
+        return SuiteResults(failed=failed) if failed else None
 
     def _targets(self, only: Sequence[str]) -> list[str]:
+        """Returns the flags that select the packages and targets of these test files. Empty to run everything."""
         crates = self.tree.folders_with("Cargo.toml")
         packages, targets = set(), set()
         for test in only:
@@ -76,14 +77,16 @@ def _find_suites(tree: Tree) -> list[Suite]:
     crates = tree.folders_with("Cargo.toml")
     tables = {folder: _manifest(tree, folder).get("workspace") for folder in crates}
     excluded = {
-        folder: [paths.join(folder, one) for one in strings(table(found).get("exclude"))]
-        for folder, found in tables.items()
-        if found is not None
+        folder: [paths.join(folder, path) for path in strings(table(workspace_table).get("exclude"))]
+        for folder, workspace_table in tables.items()
+        if workspace_table is not None
     }
 
     def stands_alone(crate: str) -> bool:
         workspace = nearest(crate, list(excluded))
-        return workspace is None or crate in excluded or any(is_at_or_below(crate, one) for one in excluded[workspace])
+        return (
+            workspace is None or crate in excluded or any(is_at_or_below(crate, path) for path in excluded[workspace])
+        )
 
     roots = list(filter(stands_alone, crates))
     suites = [Cargo(tree, folder) for folder in roots]
@@ -100,9 +103,9 @@ def _manifest(tree: Tree, folder: str) -> dict[str, Any]:
         return {}
 
 
-def _read_output(output: str) -> Results | None:
-    sums = re.findall(r"(?m)^test result: \w+\. (.*)", output)
-    if not sums:
+def _read_output(output: str) -> SuiteResults | None:
+    summaries = re.findall(r"(?m)^test result: \w+\. (.*)", output)
+    if not summaries:
         return None
     printed = dict(re.findall(r"(?ms)^---- ([^\n]+) stdout ----\n(.*?)(?=^---- |^failures:$)", output))
     failed = []
@@ -111,9 +114,13 @@ def _read_output(output: str) -> Results | None:
             text = re.sub(r"(?ms)^(?:note: run with|stack backtrace:).*", "", printed.get(name, ""))
             panic = re.search(r"(?s)panicked at ([^\n]+?):(\d+):\d+:\n(.*)", text)
             failed.append(
-                Failed(name, panic[1], int(panic[2]), gist(panic[3])) if panic else Failed(name, message=gist(text))
+                ReportedFailure(name, panic[1], int(panic[2]), error_head(panic[3]))
+                if panic
+                else ReportedFailure(name, message=error_head(text))
             )
-    return counted(sum_counts("passed", sums), sum_counts("ignored", sums), sum_counts("failed", sums), failed)
+    return from_counts(
+        sum_counts("passed", summaries), sum_counts("ignored", summaries), sum_counts("failed", summaries), failed
+    )
 
 
 RUNNER = Runner(

@@ -8,9 +8,9 @@ from xml.etree import ElementTree
 from foreknow.base import paths
 from foreknow.domain.verify.formats.junit import parse_xml
 from foreknow.domain.verify.formats.totals import NUMBER
-from foreknow.domain.verify.results import Failed, Results, gist, total
+from foreknow.domain.verify.results import ReportedFailure, SuiteResults, error_head, sum_results
 from foreknow.domain.verify.runner import Runner
-from foreknow.domain.verify.suite import Command, Suite, as_argument
+from foreknow.domain.verify.suite import Suite, SuiteCommand, as_argument
 from foreknow.domain.verify.tree import Tree, nearest, outermost
 
 
@@ -27,14 +27,14 @@ class Dotnet(Suite):
         super().__init__(tree, paths.folder(target))
         self.target = as_argument(paths.basename(target))
 
-    def command(self, scratch: str, only: Sequence[str]) -> Command:
+    def command(self, scratch: str, only: Sequence[str]) -> SuiteCommand:
         classes = sorted(set(map(paths.stem, only)))
         chosen = ["--filter", "|".join(f"FullyQualifiedName~{name}" for name in classes)] * bool(only)
         start = ["dotnet", "test", self.target, *chosen]
         report = ["--logger", "trx", "--results-directory", scratch]
-        return Command([*start, *report], {"DOTNET_CLI_UI_LANGUAGE": "en"}, not only, " ".join(start))
+        return SuiteCommand([*start, *report], {"DOTNET_CLI_UI_LANGUAGE": "en"}, not only, " ".join(start))
 
-    def read(self, scratch: str, output: str) -> Results | None:
+    def read_results(self, scratch: str, output: str) -> SuiteResults | None:
         return read_trx(os.path.join(scratch, name) for name in sorted(os.listdir(scratch)) if name.endswith(".trx"))
 
 
@@ -49,12 +49,12 @@ def _has_tests(project: str) -> bool:
     return any(mark in project for mark in ("Microsoft.NET.Test.Sdk", "IsTestProject", "MSTest", "xunit", "NUnit"))
 
 
-def read_trx(files: Iterable[str]) -> Results | None:
+def read_trx(files: Iterable[str]) -> SuiteResults | None:
     """Returns the sum of Visual Studio's TRX reports, or None if none can be parsed."""
-    return total(_trx_results(root) for path in files if (root := parse_xml(path)) is not None)
+    return sum_results(_trx_results(root) for path in files if (root := parse_xml(path)) is not None)
 
 
-def _trx_results(root: ElementTree.Element) -> Results:
+def _trx_results(root: ElementTree.Element) -> SuiteResults:
     outcomes, failed = [], []
     for result in root.iterfind(".//{*}UnitTestResult"):
         outcomes.append(outcome := result.get("outcome"))
@@ -62,10 +62,12 @@ def _trx_results(root: ElementTree.Element) -> Results:
             places = re.findall(r" in (.+):line (\d+)", result.findtext(".//{*}StackTrace", ""))
             file, line = places[-1] if places else ("", 0)
             failed.append(
-                Failed(result.get("testName", ""), file, int(line), gist(result.findtext(".//{*}Message", "")))
+                ReportedFailure(
+                    result.get("testName", ""), file, int(line), error_head(result.findtext(".//{*}Message", ""))
+                )
             )
     passed = outcomes.count("Passed")
-    return Results(passed, len(outcomes) - passed - len(failed), tuple(failed))
+    return SuiteResults(passed, len(outcomes) - passed - len(failed), tuple(failed))
 
 
 RUNNER = Runner(

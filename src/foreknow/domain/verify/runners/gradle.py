@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from foreknow.base import paths
 from foreknow.domain.verify.runner import Runner
 from foreknow.domain.verify.runners import maven
-from foreknow.domain.verify.suite import Command, Suite
+from foreknow.domain.verify.suite import Suite, SuiteCommand
 from foreknow.domain.verify.toolchains import jvm
 from foreknow.domain.verify.toolchains.jvm import JvmSuite
 from foreknow.domain.verify.tree import Tree, nearest, outermost, within
@@ -22,7 +22,7 @@ class Gradle(JvmSuite):
         r"Could not (?:resolve|GET|install Gradle)|UnknownHostException|JAVA_HOME is (?:not set|set to an inv)"
     )
 
-    def command(self, scratch: str, only: Sequence[str]) -> Command:
+    def command(self, scratch: str, only: Sequence[str]) -> SuiteCommand:
         # Without `cleanTest`, a task that is up to date writes no report.
         arguments = ["--console=plain", "--continue", "cleanTest", "test"]
         modules = {nearest(test, self.modules) or "" for test in only}
@@ -31,7 +31,7 @@ class Gradle(JvmSuite):
         if module is None or any(other != module and within(other, module) for other in self.modules):
             return self.launch("gradle", "gradlew", arguments, True)
         filters = [word for test in only for word in ("--tests", f"*{paths.stem(test)}")]
-        return self.launch("gradle", "gradlew", ["-p", self.inside(module) or ".", *arguments, *filters], False)
+        return self.launch("gradle", "gradlew", ["-p", self.relative_path(module) or ".", *arguments, *filters], False)
 
 
 def _find_suites(tree: Tree) -> list[Suite]:

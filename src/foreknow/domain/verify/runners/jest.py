@@ -4,24 +4,27 @@ import re
 from collections.abc import Sequence
 
 from foreknow.domain.verify.formats.totals import sum_counts
-from foreknow.domain.verify.results import Failed, Results, counted, gist, line_in
+from foreknow.domain.verify.results import ReportedFailure, SuiteResults, error_head, from_counts, line_in
 from foreknow.domain.verify.runner import Runner, ScriptRun, ScriptSupport
 from foreknow.domain.verify.toolchains import javascript
 
 
-def _read_output(output: str) -> Results | None:
-    sums = re.findall(r"(?m)^Tests: +(.*\d total)$", output)
-    if not sums:
-        return Results() if re.search(r"(?m)^No tests found", output) else None
+def _read_output(output: str) -> SuiteResults | None:
+    summaries = re.findall(r"(?m)^Tests: +(.*\d total)$", output)
+    if not summaries:
+        return SuiteResults() if re.search(r"(?m)^No tests found", output) else None
     failed = {}
     for file, body in re.findall(
         r"(?ms)^ ?FAIL +([^\n]+?)(?: \([\d.]+ s\))?\n(.*?)(?=^ ?(?:PASS|FAIL) |^Tests:)", output
     ):
         for title, error in re.findall(r"(?m)^  ● (?!Console$)(.+)\n((?:    .*\n|\n)*)", body):
             name = "" if title == "Test suite failed to run" else title.replace(" \u203a ", " > ")
-            failed[file, name] = Failed(name, file, line_in(error, file), gist(error, 3))
-    return counted(
-        sum_counts("passed", sums), sum_counts("skipped|todo", sums), sum_counts("failed", sums), failed.values()
+            failed[file, name] = ReportedFailure(name, file, line_in(error, file), error_head(error, 3))
+    return from_counts(
+        sum_counts("passed", summaries),
+        sum_counts("skipped|todo", summaries),
+        sum_counts("failed", summaries),
+        failed.values(),
     )
 
 

@@ -6,7 +6,7 @@ from collections.abc import Sequence
 from foreknow.base import paths
 from foreknow.domain.verify.formats.totals import NUMBER
 from foreknow.domain.verify.runner import Runner
-from foreknow.domain.verify.suite import Command, Suite
+from foreknow.domain.verify.suite import Suite, SuiteCommand
 from foreknow.domain.verify.toolchains import jvm
 from foreknow.domain.verify.toolchains.jvm import JvmSuite
 from foreknow.domain.verify.tree import Tree, nearest
@@ -21,7 +21,7 @@ class Maven(JvmSuite):
         r"could not be resolved|Could not (?:resolve|transfer)|Non-resolvable|JAVA_HOME .*not (?:defined|set)"
     )
 
-    def command(self, scratch: str, only: Sequence[str]) -> Command:
+    def command(self, scratch: str, only: Sequence[str]) -> SuiteCommand:
         classes = ",".join(sorted(set(map(paths.stem, only))))
         chosen = [f"-Dtest={classes}", "-Dsurefire.failIfNoSpecifiedTests=false", "-DfailIfNoTests=false"] * bool(only)
         return self.launch("mvn", "mvnw", ["--batch-mode", "--fail-at-end", "test", *chosen], not only)

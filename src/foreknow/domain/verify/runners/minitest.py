@@ -4,14 +4,14 @@ import re
 from collections.abc import Iterator
 
 from foreknow.domain.verify.formats.totals import NUMBER
-from foreknow.domain.verify.results import Failed
+from foreknow.domain.verify.results import ReportedFailure
 from foreknow.domain.verify.runner import Runner
 
 
-def _list_failures(output: str) -> Iterator[Failed]:
+def _list_failures(output: str) -> Iterator[ReportedFailure]:
     failure = rf"(?m)^(?: +\d+\) )?(?:Failure|Error):\n(.+?)(?: \[(.+):({NUMBER})\])?:\n(.*)"
     for name, file, line, message in re.findall(failure, output):
-        yield Failed(name, file, int(line or 0), message)
+        yield ReportedFailure(name, file, int(line or 0), message)
 
 
 RUNNER = Runner(

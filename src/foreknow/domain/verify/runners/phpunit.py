@@ -4,13 +4,13 @@ import re
 from collections.abc import Iterator
 
 from foreknow.domain.verify.formats.totals import NUMBER
-from foreknow.domain.verify.results import Failed
+from foreknow.domain.verify.results import ReportedFailure
 from foreknow.domain.verify.runner import Runner
 
 
-def _list_failures(output: str) -> Iterator[Failed]:
+def _list_failures(output: str) -> Iterator[ReportedFailure]:
     for name, message in re.findall(r"(?m)^\d+\) (\S+::.*)\n(.*)", output):
-        yield Failed(name, message=message)
+        yield ReportedFailure(name, message=message)
 
 
 RUNNER = Runner(

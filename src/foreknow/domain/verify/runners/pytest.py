@@ -11,17 +11,17 @@ from itertools import pairwise
 from foreknow.base import paths
 from foreknow.domain.verify.formats import junit
 from foreknow.domain.verify.formats.totals import sum_counts
-from foreknow.domain.verify.recipe import Call
-from foreknow.domain.verify.results import Failed, Results, counted, gist, line_in
+from foreknow.domain.verify.recipe import RecipeCall
+from foreknow.domain.verify.results import ReportedFailure, SuiteResults, error_head, from_counts, line_in
 from foreknow.domain.verify.runner import Runner
 from foreknow.domain.verify.runners.unittest import Unittest
-from foreknow.domain.verify.suite import Command, Suite, as_argument
+from foreknow.domain.verify.suite import Suite, SuiteCommand, as_argument
 from foreknow.domain.verify.toolchains import pytest_options, python
 from foreknow.domain.verify.toolchains.python import USUAL_NAMES, PythonSuite, is_selected_by
 from foreknow.domain.verify.tree import Tree, within
 
 _CASE = re.compile(r"(?:\w*Test\w*\.)?test\w*")
-_MOST_CASES = 100
+_MAX_CASES = 100
 _TOTALS = re.compile(r"(?m)^=* ?((?:\d+ [a-z]+(?: [a-z]+)?(?:, )?)+|no tests ran) in [\d.]+s(?: \(.*\))? ?=*$")
 _MISSING = r"No module named '?pytest'?$"
 
@@ -34,13 +34,13 @@ class Pytest(PythonSuite):
         super().__init__(tree, folder, tests, nested)
         self.start = folder  # where pytest runs
         for above in paths.ancestors(folder) if not self.is_own_project else ():
-            if tree.has(above, "conftest.py") or pytest_options.in_folder(tree, above) is not None:
+            if tree.has(above, "conftest.py") or pytest_options.read_settings(tree, above) is not None:
                 self.start = above
-                if pytest_options.in_folder(tree, above) is not None:
+                if pytest_options.read_settings(tree, above) is not None:
                     break
-        self.options = pytest_options.in_folder(tree, self.start) or {}
-        self.given = pytest_options.Given()
-        self.names = pytest_options.words(self.options.get("python_files"))
+        self.options = pytest_options.read_settings(tree, self.start) or {}
+        self.given = pytest_options.PytestArguments()
+        self.names = pytest_options.as_words(self.options.get("python_files"))
         # Test files that pytest passes over for their name, such as tests.py, unless the project has chosen the names.
         self.unusual = [test for test in tests if not self.names and not self._is_named(test, USUAL_NAMES)]
 
@@ -51,70 +51,72 @@ class Pytest(PythonSuite):
             self.covers(test)
             and is_named
             and self.given.includes(test)
-            and any(is_selected_by(test, one) for one in starts)
+            and any(is_selected_by(test, start) for start in starts)
         )
 
-    def command(self, scratch: str, only: Sequence[str]) -> Command:
+    def command(self, scratch: str, only: Sequence[str]) -> SuiteCommand:
         if not self.is_all(only):
-            return self.for_cases(scratch, dict.fromkeys(only, ()))
-        starts = self.given.paths or [self.folder] * (self.start != self.folder and self.whole is None)
-        chosen = [*map(self._from_start, starts), *(f"--ignore={self._from_start(one)}" for one in self.nested)]
+            return self.command_for_cases(scratch, dict.fromkeys(only, ()))
+        starts = self.given.paths or [self.folder] * (self.start != self.folder and self.parent is None)
+        chosen = [*map(self._from_start, starts), *(f"--ignore={self._from_start(package)}" for package in self.nested)]
         if unusual := [f"*/{test}" for test in self.unusual if self.collects(test)]:
             chosen += ["-o", f"python_files={shlex.join([*USUAL_NAMES, *unusual])}"]
-        return self._with(scratch, chosen, True)
+        return self._command_with(scratch, chosen, True)
 
-    def for_cases(self, scratch: str, cases: Mapping[str, Sequence[str]]) -> Command:
+    def command_for_cases(self, scratch: str, cases: Mapping[str, Sequence[str]]) -> SuiteCommand:
         ids = []
         for test, names in cases.items():
-            found = {case[0].replace(".", "::") for name in names if (case := _CASE.match(name))}
-            while "[" in self.inside(test):  # pytest takes no path with a bracket, but finds it in its folder
-                test, found = paths.folder(test), set()
+            chosen = {case[0].replace(".", "::") for name in names if (case := _CASE.match(name))}
+            while "[" in self.relative_path(test):  # pytest takes no path with a bracket, but finds it in its folder
+                test, chosen = paths.folder(test), set()
             path = self._from_start(test)
-            ids += [f"{path}::{case}" for case in sorted(found)] if 0 < len(found) <= _MOST_CASES else [path]
-        return self._with(scratch, ids, False)
+            ids += [f"{path}::{case}" for case in sorted(chosen)] if 0 < len(chosen) <= _MAX_CASES else [path]
+        return self._command_with(scratch, ids, False)
 
     def _is_named(self, test: str, patterns: Sequence[str]) -> bool:
         return any(
-            fnmatch.fnmatch(f"/{test}", f"*/{one}") if "/" in one else fnmatch.fnmatch(paths.basename(test), one)
-            for one in patterns
+            fnmatch.fnmatch(f"/{test}", f"*/{pattern}")
+            if "/" in pattern
+            else fnmatch.fnmatch(paths.basename(test), pattern)
+            for pattern in patterns
         )
 
     def _from_start(self, path: str) -> str:
         return as_argument(posixpath.relpath(f"/{path}", f"/{self.start}"))
 
-    def _with(self, scratch: str, chosen: list[str], is_whole: bool) -> Command:
+    def _command_with(self, scratch: str, chosen: list[str], is_whole: bool) -> SuiteCommand:
         chosen = [*self.flags, *chosen]
         # A floor on coverage is meant for the whole suite.
         is_part = not is_whole or self.start != self.folder
-        if is_part and any(word.startswith("--cov") for word in pytest_options.words(self.options.get("addopts"))):
+        if is_part and any(word.startswith("--cov") for word in pytest_options.as_words(self.options.get("addopts"))):
             chosen = ["--no-cov", *chosen]
-        if self.start != self.folder and self.whole is None:  # or the package's manifest would hide conftest.py
+        if self.start != self.folder and self.parent is None:  # or the package's manifest would hide conftest.py
             chosen = ["--rootdir=.", "--confcutdir=.", *chosen]
         report = [f"--junitxml={os.path.join(scratch, 'junit.xml')}", "--continue-on-collection-errors"]
         report.append("--tb=native")  # with many failures, pytest's own style takes longer than the tests
         command = self.launch(["-m", "pytest", *chosen, *report], is_whole, shlex.join(["-m", "pytest", *chosen]))
         return command._replace(folder=self.start)
 
-    def read(self, scratch: str, output: str) -> Results | None:
+    def read_results(self, scratch: str, output: str) -> SuiteResults | None:
         if re.search(r"(?m)^!+ (?:_pytest.outcomes.Exit|KeyboardInterrupt)", output):
             self.flaw = "pytest was stopped before its last test"
         return junit.read_reports([os.path.join(scratch, "junit.xml")], self._node_id)
 
-    def instead(self, output: str) -> Suite | None:
-        if self.whole:
-            return super().instead(output)
-        other = Unittest(self.tree, self.folder, self.tests, self.nested)
-        other.replaces = self
-        return other if "unrecognized" not in output and other.can_run_all() else None
+    def fallback(self, output: str) -> Suite | None:
+        if self.parent:
+            return super().fallback(output)
+        plain = Unittest(self.tree, self.folder, self.tests, self.nested)
+        plain.replaces = self
+        return plain if "unrecognized" not in output and plain.can_run_all() else None
 
     def _node_id(self, owner: str, name: str, _: str) -> tuple[str, str]:
-        """The report has `tests.test_a.Class` for tests/test_a.py::Class, from pytest's root folder."""
+        """Returns a test's id and file. The report has `tests.test_a.Class` for `tests/test_a.py::Class`."""
         parts = (owner or name).split(".")
         for cut in range(len(parts), 0, -1):
             ending = "/".join(parts[:cut])
-            found = [path for path in self.tree.named(f"{parts[cut - 1]}.py") if within(path, self.folder)]
-            if found := [path for path in found if f"/{path[:-3]}".replace(".", "/").endswith(f"/{ending}")]:
-                file = min(found, key=len)
+            files = [path for path in self.tree.named(f"{parts[cut - 1]}.py") if within(path, self.folder)]
+            if files := [path for path in files if f"/{path[:-3]}".replace(".", "/").endswith(f"/{ending}")]:
+                file = min(files, key=len)
                 return "::".join([file, *parts[cut:], *[name] * bool(owner)]), os.path.join(self.tree.root, file)
         return junit.dotted_name(owner, name, "")
 
@@ -123,7 +125,7 @@ def _find_suites(tree: Tree) -> list[Suite]:
     packages = python.tests_by_package(tree)
     suites: list[Suite] = []
     for folder, tests in packages.items():
-        is_configured = pytest_options.in_folder(tree, folder) is not None
+        is_configured = pytest_options.read_settings(tree, folder) is not None
         nested = [other for other in packages if other != folder and within(other, folder) and packages[other]]
         if not tests and not (is_configured and not nested):
             continue
@@ -136,26 +138,26 @@ def _find_suites(tree: Tree) -> list[Suite]:
     return suites
 
 
-def _adopt_suite(suite: Suite, call: Call) -> Suite | None:
+def _adopt_suite(suite: Suite, call: RecipeCall) -> Suite | None:
     """Returns a package's tests as the call runs them, or None if the call starts outside the package."""
     if not isinstance(suite, PythonSuite) or not call.runner or call.folder is None:
         return None
-    if not suite.holds(f"{call.folder}/"):
+    if not suite.contains(f"{call.folder}/"):
         return None
     adopted = Pytest(suite.tree, suite.folder, suite.tests, suite.nested)
-    adopted.given = pytest_options.of_call(suite.tree, call.folder, call.runner.arguments)
+    adopted.given = pytest_options.parse_arguments(suite.tree, call.folder, call.runner.arguments)
     adopted.start, adopted.flags, adopted.unusual = call.folder, adopted.given.flags, []
     return adopted.with_env(call)
 
 
-def _read_output(output: str) -> Results | None:
-    sums = list(_TOTALS.finditer(output))
-    if not sums:
+def _read_output(output: str) -> SuiteResults | None:
+    summaries = list(_TOTALS.finditer(output))
+    if not summaries:
         return None
-    starts = [0, *(one.end() for one in sums)]
-    failed = [one for start, end in pairwise(starts) for one in _pytest_failures(output[start:end])]
-    totals = [one[1] for one in sums]
-    return counted(
+    starts = [0, *(match.end() for match in summaries)]
+    failed = [failure for start, end in pairwise(starts) for failure in _failures_of_run(output[start:end])]
+    totals = [match[1] for match in summaries]
+    return from_counts(
         sum_counts("passed|xpassed", totals),
         sum_counts("skipped|xfailed", totals),
         sum_counts("failed|error", totals),
@@ -163,8 +165,8 @@ def _read_output(output: str) -> Results | None:
     )
 
 
-def _pytest_failures(output: str) -> list[Failed]:
-    """Those of one run. The short summary has their ids, but it cuts messages and can be switched off."""
+def _failures_of_run(output: str) -> list[ReportedFailure]:
+    """Returns one run's failures. The short summary has their ids, but it cuts messages and can be switched off."""
     sections = re.findall(
         r"(?ms)^_+ (?:ERROR (?:at \w+ of|collecting) )?([^\s_][^\n]*?) _+\n(.*?)(?=^_+ [^\s_]|^=+ |\Z)", output
     )
@@ -176,19 +178,19 @@ def _pytest_failures(output: str) -> list[Failed]:
         r"(?m)^(?:FAILED|ERROR) ((\S.*?\.py)(?:::([^\[\n]+?(?:\[.*?\])?))?)(?: - (.*))?$", output
     ):
         trace = (traces.get(case.replace("::", ".") or file) or [""]).pop(0)
-        failed.append(Failed(name, file, line_in(trace, file), _pytest_error(trace) or message))
+        failed.append(ReportedFailure(name, file, line_in(trace, file), _error_message(trace) or message))
     for title, trace in sections if not failed and re.search(r"(?m)^=+ (?:FAILURES|ERRORS) =", output) else ():
         file = title if title.endswith(".py") else "".join(re.findall(r"(?m)^(\S+\.py):\d+:", trace)[:1])
         case, bracket, parameters = title.partition("[")
         name = title if file in ("", title) else f"{file}::{case.replace('.', '::')}{bracket}{parameters}"
-        failed.append(Failed(name, file, line_in(trace, file), _pytest_error(trace)))
+        failed.append(ReportedFailure(name, file, line_in(trace, file), _error_message(trace)))
     return failed
 
 
-def _pytest_error(trace: str) -> str:
-    """The last block of lines that pytest marks with `E`."""
+def _error_message(trace: str) -> str:
+    """Returns the last block of lines that pytest marks with `E`."""
     blocks = re.findall(r"(?m)(?:^E(?: .*)?\n)+", trace)
-    return gist(re.sub(r"(?m)^E", "", blocks[-1])) if blocks else ""
+    return error_head(re.sub(r"(?m)^E", "", blocks[-1])) if blocks else ""
 
 
 RUNNER = Runner(

@@ -4,13 +4,13 @@ import re
 from collections.abc import Iterator
 
 from foreknow.domain.verify.formats.totals import NUMBER
-from foreknow.domain.verify.results import Failed
+from foreknow.domain.verify.results import ReportedFailure
 from foreknow.domain.verify.runner import Runner
 
 
-def _list_failures(output: str) -> Iterator[Failed]:
+def _list_failures(output: str) -> Iterator[ReportedFailure]:
     for file, line, name in re.findall(rf"(?m)^rspec (.+):({NUMBER}) # (.*)", output):
-        yield Failed(name, file, int(line))
+        yield ReportedFailure(name, file, int(line))
 
 
 RUNNER = Runner(

@@ -3,18 +3,20 @@
 import re
 
 from foreknow.domain.verify.formats.totals import sum_counts
-from foreknow.domain.verify.results import Failed, Results, counted
+from foreknow.domain.verify.results import ReportedFailure, SuiteResults, from_counts
 from foreknow.domain.verify.runner import Runner, ScriptRun, ScriptSupport
 from foreknow.domain.verify.toolchains import javascript
 
 
-def _read_output(output: str) -> Results | None:
-    sums = re.findall(r"(?m)^ +Tests {2}(.*)$", output)
-    if not sums:
-        return Results() if re.search(r"(?m)^No test files found", output) else None
+def _read_output(output: str) -> SuiteResults | None:
+    summaries = re.findall(r"(?m)^ +Tests {2}(.*)$", output)
+    if not summaries:
+        return SuiteResults() if re.search(r"(?m)^No test files found", output) else None
     named = re.findall(r"(?m)^ FAIL {2}(?:\|\S+\| )?(\S+)(?: > (.*)| \[.*)\n(?=(?: FAIL .*\n)*(.*))", output)
-    failed = (Failed(title, file, 0, error) for file, title, error in named)
-    return counted(sum_counts("passed", sums), sum_counts("skipped|todo", sums), sum_counts("failed", sums), failed)
+    failed = (ReportedFailure(title, file, 0, error) for file, title, error in named)
+    return from_counts(
+        sum_counts("passed", summaries), sum_counts("skipped|todo", summaries), sum_counts("failed", summaries), failed
+    )
 
 
 def _extra_arguments(run: ScriptRun) -> tuple[list[str], list[str]]:

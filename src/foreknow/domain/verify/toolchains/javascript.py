@@ -4,7 +4,7 @@ import re
 from collections.abc import Sequence
 
 from foreknow.base import roles
-from foreknow.domain.verify.suite import Command, Suite
+from foreknow.domain.verify.suite import Suite, SuiteCommand
 from foreknow.domain.verify.toolchains import npm
 from foreknow.domain.verify.tree import Tree, nearest
 from foreknow.graph.files.file_types import language_of
@@ -12,7 +12,7 @@ from foreknow.graph.files.file_types import language_of
 TEST_PATTERN = r"describe[ (]|(?:it|test)(?:\.\w+)?[ (]\s*['\"`]"
 
 
-class Bare(Suite):
+class ScriptlessSuite(Suite):
     """Tests for the runner that is built into Node or Bun, with no script to start them."""
 
     languages = ("javascript",)
@@ -26,10 +26,10 @@ class Bare(Suite):
     def collects(self, test: str) -> bool:
         return test in self.tests
 
-    def command(self, scratch: str, only: Sequence[str]) -> Command:
-        files = [f"./{self.inside(test)}" for test in only or self.tests]
+    def command(self, scratch: str, only: Sequence[str]) -> SuiteCommand:
+        files = [f"./{self.relative_path(test)}" for test in only or self.tests]
         is_whole = len(files) == len(self.tests)
-        return Command([*self.runner.split(), *files], npm.QUIET_ENV, is_whole, self.runner if is_whole else "")
+        return SuiteCommand([*self.runner.split(), *files], npm.QUIET_ENV, is_whole, self.runner if is_whole else "")
 
 
 def find_scriptless(tree: Tree, runtime: str, command: str) -> list[Suite]:
@@ -44,4 +44,4 @@ def find_scriptless(tree: Tree, runtime: str, command: str) -> list[Suite]:
             imported = re.search(r"""['"](node|bun):test['"]""", tree.text(path))
             if imported and imported[1] == runtime:
                 tests.setdefault(nearest(path, packages) or "", []).append(path)
-    return [Bare(tree, folder, command, files) for folder, files in tests.items()]
+    return [ScriptlessSuite(tree, folder, command, files) for folder, files in tests.items()]

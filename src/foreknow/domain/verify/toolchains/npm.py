@@ -20,16 +20,16 @@ _LOCKS = {
 
 
 def manifest(tree: Tree, folder: str) -> dict[str, Any] | None:
-    """None if it is not valid JSON."""
+    """Returns a folder's package.json, or None if it is not a valid JSON object."""
     try:
-        found = json.loads(tree.text(folder, "package.json") or "{}")
+        document = json.loads(tree.text(folder, "package.json") or "{}")
     except (ValueError, RecursionError):
         return None
-    return found if isinstance(found, dict) else None
+    return document if isinstance(document, dict) else None
 
 
 def scripts(tree: Tree, folder: str) -> dict[str, str]:
-    """Without empty ones, and the one that `npm init` writes."""
+    """Returns a package's scripts, without empty ones and the placeholder that `npm init` writes."""
     listed = table(table(manifest(tree, folder)).get("scripts")).items()
     return {
         name: line for name, line in listed if isinstance(line, str) and line.strip() and "no test spec" not in line
@@ -37,25 +37,26 @@ def scripts(tree: Tree, folder: str) -> dict[str, str]:
 
 
 def manager(tree: Tree, folder: str) -> str:
+    """Returns the package manager that the nearest `packageManager` field or lock file names. The default is npm."""
     for above in upwards(folder):
         declared = str((manifest(tree, above) or {}).get("packageManager", "")).partition("@")[0]
         locked = [name for lock, name in _LOCKS.items() if tree.has(above, lock)]
-        if found := [declared] * (declared in MANAGERS) + locked:
-            return found[0]
+        if candidates := [declared] * (declared in MANAGERS) + locked:
+            return candidates[0]
     return "pnpm" if any(tree.has(above, "pnpm-workspace.yaml") for above in upwards(folder)) else "npm"
 
 
 def is_installed(tree: Tree, folder: str) -> bool:
-    """False for a package that has dependencies, and no place that holds them: its own, or that of its workspace."""
-    found = manifest(tree, folder) or {}
-    if not (found.get("dependencies") or found.get("devDependencies")):
+    """False for a package that has dependencies, if neither it nor its workspace has them installed."""
+    package = manifest(tree, folder) or {}
+    if not (package.get("dependencies") or package.get("devDependencies")):
         return True
-    homes = [folder, *(above for above in paths.ancestors(folder) if folder in members(tree, above))]
-    return any(tree.has(home, name) for home in homes for name in ("node_modules", ".pnp.cjs"))
+    roots = [folder, *(above for above in paths.ancestors(folder) if folder in members(tree, above))]
+    return any(tree.has(root, name) for root in roots for name in ("node_modules", ".pnp.cjs"))
 
 
 def members(tree: Tree, folder: str) -> list[str]:
-    """The packages that a folder declares as its workspace."""
+    """Returns the packages that a folder declares as its workspace."""
     lerna, pnpm = parsed(tree.text(folder, "lerna.json")), tree.text(folder, "pnpm-workspace.yaml")
     patterns = workspace_patterns(manifest(tree, folder) or {}, lerna, pnpm)
     return matching(folder, patterns, tree.folders_with("package.json")) if patterns else []

@@ -1,4 +1,4 @@
-"""pytest's options, from a folder's settings files and from a declared command line."""
+"""Reads pytest's options from a folder's settings files and from a declared command line."""
 
 import configparser
 import re
@@ -18,18 +18,19 @@ _WITH_VALUE = re.compile(
 _NOT_CARRIED = re.compile(r"--(?:cov|junit|basetemp|numprocesses|dist|tb|durations|html)|-n|-[qv]+$")
 
 
-class Given(NamedTuple):
-    """A command line. Paths are from the root."""
+class PytestArguments(NamedTuple):
+    """A parsed pytest command line. Paths are from the root."""
 
     flags: Sequence[str] = ()
     paths: Sequence[str] = ()
     ignored: Sequence[str] = ()
 
     def includes(self, path: str) -> bool:
-        return not any(is_at_or_below(path, one) for one in self.ignored)
+        return not any(is_at_or_below(path, ignored) for ignored in self.ignored)
 
 
-def of_call(tree: Tree, folder: str, arguments: Sequence[str]) -> Given:
+def parse_arguments(tree: Tree, folder: str, arguments: Sequence[str]) -> PytestArguments:
+    """Parses the arguments of a pytest call in `folder`, without those that only affect reporting or speed."""
     flags, starts, ignored = [], [], []
     rest = list(reversed(arguments))
     while rest:
@@ -42,11 +43,11 @@ def of_call(tree: Tree, folder: str, arguments: Sequence[str]) -> Given:
         elif not _NOT_CARRIED.match(option[0]):
             flags += option
             ignored += [path] if path and option[0].partition("=")[0] == "--ignore" else []
-    return Given(flags, starts, ignored)
+    return PytestArguments(flags, starts, ignored)
 
 
-def in_folder(tree: Tree, folder: str) -> dict[str, Any] | None:
-    """pytest's settings in a folder, if it has any."""
+def read_settings(tree: Tree, folder: str) -> dict[str, Any] | None:
+    """Returns pytest's settings in a folder, or None if it has none."""
     try:
         table = tomllib.loads(tree.text(folder, "pytest.toml")).get("pytest")
         table = table or tomllib.loads(tree.text(folder, "pyproject.toml")).get("tool", {}).get("pytest")
@@ -63,9 +64,10 @@ def in_folder(tree: Tree, folder: str) -> dict[str, Any] | None:
 
 
 def test_paths(tree: Tree, folder: str) -> list[str]:
-    """The `testpaths` of a folder's settings, from the root."""
-    return [paths.join(folder, start) for start in words((in_folder(tree, folder) or {}).get("testpaths"))]
+    """Returns the `testpaths` of a folder's settings, from the root."""
+    return [paths.join(folder, start) for start in as_words((read_settings(tree, folder) or {}).get("testpaths"))]
 
 
-def words(value: Any) -> list[str]:
+def as_words(value: Any) -> list[str]:
+    """Returns a setting that is a list or a space-separated string as a list."""
     return [str(word) for word in value] if isinstance(value, list) else str(value or "").split()

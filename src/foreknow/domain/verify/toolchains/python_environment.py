@@ -1,4 +1,4 @@
-"""The Python environment that a project's developers work in."""
+"""Finds the Python environment that a project's developers work in."""
 
 import os
 import sys
@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 from foreknow.base.errors import ProcessError
 from foreknow.base.process import group
-from foreknow.domain.verify.suite import installed
+from foreknow.domain.verify.suite import is_on_path
 from foreknow.domain.verify.tree import Tree, upwards
 
 _PROGRAMS, _PYTHON = ("Scripts", "python.exe") if sys.platform == "win32" else ("bin", "python")
@@ -14,47 +14,49 @@ _PROGRAMS, _PYTHON = ("Scripts", "python.exe") if sys.platform == "win32" else (
 _NO_BYTECODE = {"PYTHONDONTWRITEBYTECODE": "1"}
 
 
-class Environment(NamedTuple):
+class PythonEnvironment(NamedTuple):
+    """How to start a project's Python."""
+
     env: dict[str, str]
     python: str = ""  # the interpreter of a virtual environment
     launcher: tuple[str, ...] = ()  # such as `uv run`, where there is none
 
 
-def virtual(tree: Tree, folder: str) -> Environment:
-    """The nearest virtual environment, activated. Without one, nothing is activated."""
-    places = (os.path.join(tree.home, up, name) for up in upwards(folder) for name in (".venv", "venv", "env"))
-    found = next((place for place in places if os.path.lexists(os.path.join(place, _PROGRAMS, _PYTHON))), "")
-    return _activated(os.path.normpath(found)) if found else Environment(dict(_NO_BYTECODE))
+def nearest_venv(tree: Tree, folder: str) -> PythonEnvironment:
+    """Returns the nearest virtual environment, activated. Without one, nothing is activated."""
+    places = (os.path.join(tree.original_root, up, name) for up in upwards(folder) for name in (".venv", "venv", "env"))
+    venv = next((place for place in places if os.path.lexists(os.path.join(place, _PROGRAMS, _PYTHON))), "")
+    return _activated(os.path.normpath(venv)) if venv else PythonEnvironment(dict(_NO_BYTECODE))
 
 
-def of(tree: Tree, folder: str) -> Environment:
-    """As `virtual`, or else the environment of uv or Poetry if the project uses one of them."""
-    if (found := virtual(tree, folder)).python:
-        return found
-    if any(tree.has(up, "uv.lock") for up in upwards(folder)) and installed("uv"):
-        return Environment({**found.env, "UV_FROZEN": "1"}, launcher=("uv", "run"))
+def for_project(tree: Tree, folder: str) -> PythonEnvironment:
+    """Returns the nearest virtual environment, or else that of uv or Poetry if the project uses one of them."""
+    if (environment := nearest_venv(tree, folder)).python:
+        return environment
+    if any(tree.has(up, "uv.lock") for up in upwards(folder)) and is_on_path("uv"):
+        return PythonEnvironment({**environment.env, "UV_FROZEN": "1"}, launcher=("uv", "run"))
     is_locked = any(tree.has(up, "poetry.lock") for up in upwards(folder))
-    if (is_locked or "[tool.poetry" in tree.text(folder, "pyproject.toml")) and installed("poetry"):
-        python = _poetrys_python(os.path.join(tree.home, folder)) if tree.is_copy else ""
+    if (is_locked or "[tool.poetry" in tree.text(folder, "pyproject.toml")) and is_on_path("poetry"):
+        python = _poetry_interpreter(os.path.join(tree.original_root, folder)) if tree.is_copy else ""
         return (
             _activated(os.path.dirname(os.path.dirname(python)))
             if python
-            else found._replace(launcher=("poetry", "run"))
+            else environment._replace(launcher=("poetry", "run"))
         )
-    return found
+    return environment
 
 
-def _activated(venv: str) -> Environment:
+def _activated(venv: str) -> PythonEnvironment:
     programs = os.path.join(venv, _PROGRAMS)
     env = {**_NO_BYTECODE, "VIRTUAL_ENV": venv, "PATH": os.pathsep.join([programs, os.environ.get("PATH", os.defpath)])}
-    return Environment(env, os.path.join(programs, _PYTHON))
+    return PythonEnvironment(env, os.path.join(programs, _PYTHON))
 
 
-def _poetrys_python(project: str) -> str:
-    """Poetry finds an environment by the project's path, so a copy has to ask in the original."""
+def _poetry_interpreter(project: str) -> str:
+    """Asks Poetry for its interpreter. It must be asked in the original folder, since it goes by the project's path."""
     try:
-        asked = group.run(["poetry", "env", "info", "--executable"], project, os.environ, 60)
+        reply = group.run(["poetry", "env", "info", "--executable"], project, os.environ, 60)
     except ProcessError:
         return ""
-    python = os.fsdecode(asked.output).strip().rpartition("\n")[2]
+    python = os.fsdecode(reply.output).strip().rpartition("\n")[2]
     return python if os.path.isfile(python) else ""
