@@ -2,15 +2,14 @@
 
 from types import SimpleNamespace
 
+from foreknow.cli.shared import task_options
 from foreknow.cli.shared.command import JSON, REPO, Command, Option, Reply
+from foreknow.render.verify import diagnose as render
+from foreknow.usecases.shared.project import open_project
+from foreknow.usecases.verify.diagnose import diagnose
 
 
 def run(args: SimpleNamespace) -> Reply:
-    from foreknow.cli.shared import task_options
-    from foreknow.render.verify import diagnose as render
-    from foreknow.usecases.shared.project import open_project
-    from foreknow.usecases.verify.diagnose import diagnose
-
     error = task_options.text_of(args.error) if args.error else None
     task = task_options.text_of([args.task]) if args.task else ""
     diagnosis = diagnose(open_project(args.repo), error, args.file or "", args.symbol or "", task)

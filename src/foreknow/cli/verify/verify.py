@@ -6,15 +6,14 @@ from types import SimpleNamespace
 
 from foreknow.cli.shared.command import JSON, REPO, Command, Option, Reply, switch, whole_number
 from foreknow.render.shared.text import visible_lines
+from foreknow.render.verify import verify as render
+from foreknow.render.verify import verify_plan as render_plan
+from foreknow.usecases.shared.project import open_project
+from foreknow.usecases.verify.verify import verify
+from foreknow.usecases.verify.verify_plan import VerifyOptions, plan
 
 
 def run(args: SimpleNamespace) -> Reply:
-    from foreknow.render.verify import verify as render
-    from foreknow.render.verify import verify_plan as render_plan
-    from foreknow.usecases.shared.project import open_project
-    from foreknow.usecases.verify.verify import verify
-    from foreknow.usecases.verify.verify_plan import VerifyOptions, plan
-
     project, options = open_project(args.repo), VerifyOptions(args.affected, args.baseline, args.deep, args.base)
     if args.plan:
         planned = plan(project, options)

@@ -66,11 +66,7 @@ def counterpart(candidates: Sequence[Suite], suite: Suite) -> Suite | None:
     with_parts = list(candidates)
     for other in with_parts:
         with_parts += [part for _, part in other.parts] if isinstance(other, DeclaredSuite) else []
-    same_folder = [
-        other
-        for other in with_parts
-        if (other.folder, other.is_build) == (suite.folder, suite.is_build)
-    ]
+    same_folder = [other for other in with_parts if (other.folder, other.is_build) == (suite.folder, suite.is_build)]
     alike = [other for other in same_folder if other.runner == suite.runner or other.languages == suite.languages]
     return min(
         alike, key=lambda other: (other.runner != suite.runner, other.env.keys() != suite.env.keys()), default=None
@@ -147,12 +143,8 @@ def _has_tests_to_run(suite: Suite, candidates: Sequence[Suite]) -> bool:
 def _unclaimed(candidates: Sequence[Suite], aside: Sequence[Suite]) -> list[Suite]:
     """Returns the suites that no declared command already runs. The others become parts of the commands that do."""
     tools = list(FORMATS)
-    commands = [
-        suite for suite in candidates if isinstance(suite, DeclaredSuite) and not suite.is_build
-    ]
-    commands.sort(
-        key=lambda suite: (len(paths.ancestors(suite.folder)), tools.index(suite.recipe.task.tool))
-    )
+    commands = [suite for suite in candidates if isinstance(suite, DeclaredSuite) and not suite.is_build]
+    commands.sort(key=lambda suite: (len(paths.ancestors(suite.folder)), tools.index(suite.recipe.task.tool)))
     claimed: set[Suite] = set()
     for command in commands:
         if command in claimed and not isinstance(command, ScriptSuite):

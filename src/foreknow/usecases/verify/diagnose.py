@@ -61,7 +61,7 @@ def count_errors(project: Project, errors: Sequence[ErrorRecord], task: str = ""
     )
     if not diagnosis.thrash or diagnosis.repeat is None:
         return diagnosis
-    from foreknow.usecases.memory import lessons
+    from foreknow.usecases.memory import lessons  # slow to import, and needed only past the limit
 
     error = diagnosis.repeat.error
     return diagnosis._replace(
@@ -90,7 +90,7 @@ def _diagnose_repeats(project: Project, unresolved: Sequence[Repeat], task: str)
 
 def _escalation_tier(project: Project, task: str, steps: int) -> Tier:
     """Returns the tier `steps` above the task's own. Without a task it starts from the second, as most edits do."""
-    from foreknow.usecases.task import escalation, preflight, route
+    from foreknow.usecases.task import escalation, preflight, route  # needed only past the limit
 
     if task.strip() and (voted := escalation.recorded(project, task)):
         return voted
