@@ -6,8 +6,6 @@ import tomllib
 from collections.abc import Mapping, Sequence
 from typing import Any, NamedTuple
 
-import tomlkit
-
 from foreknow.domain.hosts.editing import jsonc
 from foreknow.domain.hosts.editing.reversible_edits import LeftAlone, append_lines, cut, newline_of
 
@@ -124,6 +122,8 @@ class TomlEntryEditor(NamedTuple):
             return False
 
     def _edit_with_tomlkit(self, text: str, value: Mapping[str, Any] | None) -> str:
+        import tomlkit  # slow to load, and rarely needed
+
         document = tomlkit.parse(text)
         *above, name = self.entry.path
         if isinstance(table := lookup(document, above), dict):

@@ -6,9 +6,6 @@ import warnings
 from collections.abc import Sequence
 from typing import Any, NamedTuple
 
-from ruamel.yaml import YAML
-from ruamel.yaml.error import YAMLError
-
 from foreknow.domain.hosts.editing import blocks
 from foreknow.domain.hosts.editing.entries import SettingsEntry, lookup, without_entry
 from foreknow.domain.hosts.editing.reversible_edits import LeftAlone, append_lines, cut, newline_of
@@ -158,6 +155,10 @@ def _load_checked(settings: dict[str, Any], edited: str, path: Sequence[str]) ->
 
 
 def _parse(text: str, method: str) -> Any:
+    # Slow to load, and most projects have no YAML file to edit.
+    from ruamel.yaml import YAML
+    from ruamel.yaml.error import YAMLError
+
     try:
         with warnings.catch_warnings(action="ignore"):
             return getattr(YAML(typ="safe", pure=True), method)(text)
