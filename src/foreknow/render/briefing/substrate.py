@@ -4,10 +4,10 @@ from collections import Counter
 from typing import Any
 
 from foreknow.domain.ranking.suggestion import Suggestion
-from foreknow.graph.traverse.reach import RELATIONS, Reached, Target
+from foreknow.graph.traverse.reach import RELATIONS, Reached
 from foreknow.render.briefing import context
 from foreknow.render.drift import anchor, lean
-from foreknow.render.impact.impact import reached_json
+from foreknow.render.impact.impact import reached_json, target_label
 from foreknow.render.memory import task_memory
 from foreknow.render.shared.audit import llm_json, llm_lines
 from foreknow.render.shared.text import counted, degraded_json, degraded_lines, visible
@@ -78,7 +78,7 @@ def _impact_json(result: Substrate, most: int | None) -> dict[str, Any]:
     impact = result.impact
     shown = impact.files[:most]
     return {
-        "targets": [_label(target) for target in impact.targets[:most]],
+        "targets": [target_label(target) for target in impact.targets[:most]],
         "targetsGuessed": result.preflight.targets_are_guessed,
         "impactedFiles": [reached.path for reached in shown],
         "impacted": [_reached_json(reached) for reached in shown],
@@ -114,7 +114,7 @@ def as_text(result: Substrate, limit: int) -> str:
     few = -(-limit // 4)  # so that the whole fits a screen
     heading = "targets (guessed)" if result.preflight.targets_are_guessed else "targets"
     counts = ", ".join(f"{count} {relation}" for relation, count in _counts(impact.files).items() if count)
-    targets = _cut([_label(target) for target in impact.targets], few)
+    targets = _cut([target_label(target) for target in impact.targets], few)
     companions = [f"{one.path} ({one.confidence:.0%}, with {one.because_of})" for one in result.companions]
     is_open = result.preflight.targets_are_guessed or not targets
     stray = (
@@ -147,10 +147,6 @@ def _lead(file: Likely) -> str:
 
 def _counts(files: list[Reached]) -> dict[str, int]:
     return dict.fromkeys(RELATIONS, 0) | Counter(reached.relation for reached in files)
-
-
-def _label(target: Target) -> str:
-    return f"{target.path}:{target.qualname}" if target.qualname else target.path
 
 
 def _row(reached: Reached) -> str:

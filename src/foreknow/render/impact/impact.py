@@ -80,7 +80,7 @@ def report_text(report: Report, limit: int) -> str:
         return "\n".join([*unknown_text(resolved.unknown), "impact: unknown", *degraded_lines(report.degraded)])
     lines = [visible(f"target: {report.asked}  {_verdict(report)}")]
     gone = set(resolved.gone)
-    labels = [_label(target) + (" (removed)" if target in gone else "") for target in impact.targets]
+    labels = [target_label(target) + (" (removed)" if target in gone else "") for target in impact.targets]
     lines += listed(labels, limit) if labels != [report.asked] else []
     counts = Counter(file.relation for file in impact.files)
     by_relation = ", ".join(f"{count} {relation}" for relation, count in counts.items())
@@ -113,7 +113,7 @@ def _target_json(target: Target, is_gone: bool) -> dict[str, Any]:
     return {"file": target.path, **symbol, **({"removed": True} if is_gone else {})}
 
 
-def _label(target: Target) -> str:
+def target_label(target: Target) -> str:
     return f"{target.path}:{target.qualname}" if target.qualname else target.path
 
 

@@ -93,12 +93,10 @@ def advise(project: Project, task: str, session: str) -> Advice:
 
 @reruns_on_cache_fault
 def _from_repository(project: Project, text: str, session: str) -> tuple[Preflight, Routing, Impact, Recalled, SoFar]:
-    task = preflight.read_task(project, text)
-    with project.open_graph() as graph:
-        texts = FileTexts(project.root, graph)
-        checked = preflight.check_task(project, graph, texts, task, ranks=project.settings.uses_model)
+    with preflight.open_task(project, text, project.settings.uses_model) as (graph, texts, checked):
         impact = route.impact_of_task(project, graph, checked, all_relations=False)
-        routing, recalled = route.route_on(checked, impact, Request()), task_memory.relevant(project, graph, checked)
+        routing = route.route_on(checked, impact, Request())
+        recalled = task_memory.relevant(project, graph, checked)
         return checked, routing, impact, recalled, _so_far(project, graph, texts, checked, session)
 
 

@@ -1,7 +1,7 @@
 """`forge context`: the text that a task needs, within a budget: what to edit, its callers and its tests."""
 
 import re
-from collections.abc import Callable, Collection, Iterator, Sequence
+from collections.abc import Collection, Iterator, Sequence
 from typing import NamedTuple
 
 from foreknow.base import paths, roles
@@ -29,8 +29,6 @@ _START_OF_A_LOG = 40  # lines
 _MOST_TEST_FILES, _TESTS_IN_EACH = 3, 2
 _SHARED_NAME = 3  # a member's name that more files define does not tell who calls it
 
-Mask = Callable[[str, str], str]  # from a path and its text, the text without secrets
-
 
 class Context(NamedTuple):
     budget: int
@@ -48,15 +46,11 @@ class Context(NamedTuple):
 
 @reruns_on_cache_fault
 def context(project: Project, text: str, budget: int = packing.DEFAULT_BUDGET) -> Context:
-    task = preflight.read_task(project, text)
-    with project.open_graph() as graph:
-        texts = FileTexts(project.root, graph)
-        checked = preflight.check_task(project, graph, texts, task)
+    with preflight.open_task(project, text) as (graph, texts, checked):
         impact = route.impact_of_task(project, graph, checked, all_relations=False)
         recalled = task_memory.relevant(project, graph, checked)
-        found = context_on(
-            graph, texts, checked, impact, budget, recalled.items, Redactor(project.root, project.repo).file
-        )
+        redactor = Redactor(project.root, project.repo)
+        found = context_on(graph, texts, checked, impact, budget, recalled.items, redactor)
         return found._replace(degraded=[*found.degraded, *recalled.degraded])
 
 
@@ -67,10 +61,10 @@ def context_on(
     impact: Impact,
     budget: int,
     items: Sequence[Item] = (),
-    mask: Mask | None = None,
+    redactor: Redactor | None = None,
 ) -> Context:
     """Without a `mask`, the pieces may be counted but must not be shown."""
-    gather = _Gatherer(texts, checked.task, mask)
+    gather = _Gatherer(texts, checked.task, redactor)
     unread = [path for path, _ in checked.targets if not graph.size(path) and not texts.is_empty(path)]
     targets = [place for target in checked.targets for place in _narrowed(target, checked, graph, budget)]
     edited = [piece for target in targets if target.path not in unread for piece in gather.edited(target)]
@@ -179,10 +173,10 @@ def _is_inside(call: _Call, targets: Sequence[Place]) -> bool:
 
 
 class _Gatherer:
-    def __init__(self, texts: FileTexts, task: str, mask: Mask | None) -> None:
+    def __init__(self, texts: FileTexts, task: str, redactor: Redactor | None) -> None:
         self._texts = texts
         self._task = task
-        self._mask = mask
+        self._redactor = redactor
         self._shown: dict[str, list[str]] = {}
         self.masked: set[str] = set()  # the files in which a secret was found
 
@@ -236,8 +230,9 @@ class _Gatherer:
     def _lines(self, path: str) -> list[str]:
         if path not in self._shown:
             lines = self._texts.lines(path)
-            self._shown[path] = self._mask(path, "\n".join(lines)).split("\n") if self._mask and lines else lines
-            if self._shown[path] != lines:
+            shown = self._redactor.file(path, "\n".join(lines)).split("\n") if self._redactor and lines else lines
+            self._shown[path] = shown
+            if shown != lines:
                 self.masked.add(path)
         return self._shown[path]
 

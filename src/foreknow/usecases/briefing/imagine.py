@@ -1,6 +1,6 @@
 """`forge imagine`: what a task may break, the fewest tests that would show it, and a run of those in a copy."""
 
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from typing import NamedTuple
 
 from foreknow.base import paths, roles
@@ -23,7 +23,6 @@ from foreknow.graph.traverse.selection import is_collected
 from foreknow.usecases.impact import diff_targets
 from foreknow.usecases.impact.impact import Impact, impact_of
 from foreknow.usecases.impact.targets import qualified
-from foreknow.usecases.shared.file_texts import FileTexts
 from foreknow.usecases.shared.project import Project
 from foreknow.usecases.task import preflight, route
 from foreknow.usecases.task.preflight import Preflight
@@ -123,9 +122,7 @@ def _gist(outcomes: Sequence[Outcome]) -> list[object]:
 
 @reruns_on_cache_fault
 def _predict(project: Project, text: str, suites: Sequence[Suite]) -> Imagined:
-    task = preflight.read_task(project, text)
-    with project.open_graph() as graph:
-        checked = preflight.check_task(project, graph, FileTexts(project.root, graph), task)
+    with preflight.open_task(project, text) as (graph, _, checked):
         if not (removed := _removed(project, checked)):
             return _predicted(project, graph, checked, suites)
         stated = [] if checked.targets_are_guessed else checked.targets
@@ -138,14 +135,8 @@ def _predicted(project: Project, graph: CodeGraph, checked: Preflight, suites: S
     impact = route.impact_of_task(project, graph, checked, all_relations=False)
     reader = CachedGraph(graph)
 
-    def can_run(test: str) -> bool:
-        # A test of an example is in no suite. Where no suite has the language, the set is still worth knowing.
-        return any(one.collects(test) for one in suites) or not any(
-            language_of(test) in one.languages for one in suites
-        )
-
     def closest(targets: list[Target]) -> list[str]:
-        return _closest(reader, impact_of(graph, targets, most_work=_MOST_WORK), can_run)
+        return _closest(reader, impact_of(graph, targets, most_work=_MOST_WORK), suites)
 
     own = [target for target in impact.targets if language_of(target.path)]
     edited = {target.path for target in own}
@@ -182,11 +173,17 @@ def _broken(file: Reached) -> list[Target]:
     return [Target(file.path, name or TOP_LEVEL) for name in file.symbols] or [Target(file.path)]
 
 
-def _closest(reader: CachedGraph, impact: Impact, can_run: Callable[[str], bool]) -> list[str]:
+def _can_run(suites: Sequence[Suite], test: str) -> bool:
+    """False for a test that no suite collects, such as an example's. A language with no suite keeps all its tests."""
+    has_suite = any(language_of(test) in suite.languages for suite in suites)
+    return any(suite.collects(test) for suite in suites) or not has_suite
+
+
+def _closest(reader: CachedGraph, impact: Impact, suites: Sequence[Suite]) -> list[str]:
     """A chain that rests on a guess counts only where there is no other."""
     itself = [target.path for target in impact.targets if is_collected(reader, target.path)]
     reached = [one for one in impact.files if one.path in impact.tests or is_collected(reader, one.path)]
-    tests = [one for one in reached if can_run(one.path)]
+    tests = [one for one in reached if _can_run(suites, one.path)]
     tests = [one for one in tests if not one.guessed] or tests
     best = max((one.confidence for one in tests), default=0)
     return itself or [one.path for one in tests if one.confidence >= _AS_CLOSE * best]

@@ -18,7 +18,6 @@ from foreknow.usecases.drift.lean import Lean
 from foreknow.usecases.impact.impact import Impact
 from foreknow.usecases.memory import task_memory
 from foreknow.usecases.shared.audit import Audit
-from foreknow.usecases.shared.file_texts import FileTexts
 from foreknow.usecases.shared.project import Project
 from foreknow.usecases.task import preflight, route
 from foreknow.usecases.task.preflight import Preflight
@@ -52,10 +51,7 @@ def substrate(project: Project, task: str, session: str | None = None) -> Substr
 
 @reruns_on_cache_fault
 def _from_repository(project: Project, text: str, session: str | None) -> Substrate:
-    task = preflight.read_task(project, text)
-    with project.open_graph() as graph:
-        texts = FileTexts(project.root, graph)
-        checked = preflight.check_task(project, graph, texts, task)
+    with preflight.open_task(project, text) as (graph, texts, checked):
         impact = route.impact_of_task(project, graph, checked, all_relations=True)
         routing = route.route_on(checked, impact, Request())
         companions, history_gaps = _companions(project, graph, checked, impact)
@@ -63,8 +59,18 @@ def _from_repository(project: Project, text: str, session: str | None) -> Substr
         needed = context.context_on(graph, texts, checked, impact, packing.DEFAULT_BUDGET, recalled.items)
         anchor, lean = work_so_far.review(project, graph, texts, checked, session)
         gaps = [*routing.degraded, *history_gaps, *anchor.degraded, *lean.degraded, *recalled.degraded]
-        checklist, degraded = _checklist(checked, impact), list(dict.fromkeys(gaps))
-        return Substrate(checked, routing, impact, companions, needed, checklist, anchor, lean, recalled, degraded)
+        return Substrate(
+            preflight=checked,
+            routing=routing,
+            impact=impact,
+            companions=companions,
+            context=needed,
+            checklist=_checklist(checked, impact),
+            anchor=anchor,
+            lean=lean,
+            memory=recalled,
+            degraded=list(dict.fromkeys(gaps)),
+        )
 
 
 def _reviewed(project: Project, result: Substrate) -> Substrate:

@@ -1,6 +1,7 @@
 """`forge preflight`: is a task clear enough to start, and where in the repository does it point?"""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
 from typing import NamedTuple
 
 from foreknow.base.errors import ForeknowError, UsageError
@@ -60,16 +61,28 @@ class Task(NamedTuple):
 @reruns_on_cache_fault
 def preflight(project: Project, text: str) -> Preflight:
     """Checks a task against the repository alone, which also builds the indexes."""
+    with open_task(project, text) as (_, _, checked):
+        return checked
+
+
+@contextmanager
+def open_task(project: Project, text: str, ranks: bool = True) -> Iterator[tuple[CodeGraph, FileTexts, Preflight]]:
+    """Checks a task, and keeps the graph and the file texts open for further questions about it.
+
+    Use it under `reruns_on_cache_fault`. `check_task` explains the last argument.
+    """
     task = read_task(project, text)
     with project.open_graph() as graph:
-        return check_task(project, graph, FileTexts(project.root, graph), task)
+        texts = FileTexts(project.root, graph)
+        yield graph, texts, check_task(project, graph, texts, task, ranks)
 
 
 def read_task(project: Project, text: str) -> Task:
     reading, settings = _read(text), settings_of(project)
     kind = intent.of(reading)
     is_aside = kind == intent.REPLY or (kind == intent.COMMAND and len(reading.words) <= _LONGEST_COMMAND)
-    return Task(text, reading, settings, History(Timeline(Limits()), []) if is_aside else _history(project), is_aside)
+    history = History(Timeline(Limits()), []) if is_aside else _history(project)
+    return Task(text, reading, settings, history, is_aside)
 
 
 def check_task(project: Project, graph: CodeGraph, texts: FileTexts, task: Task, ranks: bool = True) -> Preflight:
@@ -80,16 +93,27 @@ def check_task(project: Project, graph: CodeGraph, texts: FileTexts, task: Task,
     text, reading, settings, history, is_aside = task
     lookup = Lookup(project, graph)
     found = task_targets.ground(lookup, reading)
-    is_named = len(reading.words) <= clarity.SHORT_TASK and task_targets.of_request(found)
-    skips = is_aside or (not ranks and is_named and any(name.status == DEFINED for name in found))
-    files, unknown = ([], set()) if skips else _search(lookup, texts, history.timeline, text, reading, found)
-    grounding = Grounding(found, [(file.path, file.confidence) for file in files], unknown)
+    if is_aside or (not ranks and _names_its_targets(reading, found)):
+        likely: list[Likely] = []
+        unknown_words: set[str] = set()
+    else:
+        likely, unknown_words = _search(lookup, texts, history.timeline, text, reading, found)
+    grounding = Grounding(found, [(file.path, file.confidence) for file in likely], unknown_words)
     verdict = clarity.judge(reading, grounding, project.settings.ask_threshold, settings.advice.questions)
-    targets, are_guessed = _targets(reading, found, files, verdict)
-    detail = f"only the first {parts.HEAD:,} and the last {parts.TAIL:,} characters of the task were read"
-    degraded = [Degraded("long-task", detail)] * bool(reading.unread) + gaps(graph) + history.degraded
-    audit = unasked(project.settings)
-    return Preflight(text, reading, grounding, verdict, files, targets, are_guessed, settings, history, degraded, audit)
+    targets, are_guessed = _targets(reading, found, likely, verdict)
+    return Preflight(
+        task=text,
+        reading=reading,
+        grounding=grounding,
+        verdict=verdict,
+        likely=likely,
+        targets=targets,
+        targets_are_guessed=are_guessed,
+        settings=settings,
+        history=history,
+        degraded=[*_unread_notice(reading), *gaps(graph), *history.degraded],
+        llm=unasked(project.settings),
+    )
 
 
 def settings_of(project: Project) -> Settings:
@@ -106,6 +130,17 @@ def _read(task: str) -> Reading:
     if len(task) > LONGEST_TASK:
         raise UsageError(f"the task is longer than {LONGEST_TASK:,} characters; leave out some of what is pasted")
     return names.read(task)
+
+
+def _unread_notice(reading: Reading) -> list[Degraded]:
+    detail = f"only the first {parts.HEAD:,} and the last {parts.TAIL:,} characters of the task were read"
+    return [Degraded("long-task", detail)] if reading.unread else []
+
+
+def _names_its_targets(reading: Reading, found: list[Name]) -> bool:
+    """Whether the task is short and names existing code, so that no search is needed to find what it edits."""
+    is_short = len(reading.words) <= clarity.SHORT_TASK
+    return is_short and bool(task_targets.of_request(found)) and any(name.status == DEFINED for name in found)
 
 
 def _history(project: Project) -> History:
@@ -135,9 +170,8 @@ def _search(
     with open_cache(project.cache_folders, task_index.SCHEMA) as db:
         index = task_index.TaskIndex(db, project.progress)
         catalog = index.catalog(graph, project.work_tree())
-        files = likely_files.likely_files(
-            Sources(graph, index, catalog, timeline, subjects), asked, found, frames, certain
-        )
+        sources = Sources(graph, index, catalog, timeline, subjects)
+        files = likely_files.likely_files(sources, asked, found, frames, certain)
         unknown = index.unknown(clarity.details_in(reading.words), catalog) if is_short else set()
     for rank, file in enumerate(files[:_WITH_SYMBOLS]):
         if not rank or file.confidence >= _WORTH_READING:

@@ -13,7 +13,6 @@ from foreknow.graph.traverse.reach import REVERSE, Target
 from foreknow.search import terms
 from foreknow.usecases.impact.impact import Impact, impact_of
 from foreknow.usecases.shared.audit import Audit
-from foreknow.usecases.shared.file_texts import FileTexts
 from foreknow.usecases.shared.project import Project
 from foreknow.usecases.task import preflight
 from foreknow.usecases.task.preflight import Preflight
@@ -30,13 +29,17 @@ class Routing(NamedTuple):
     llm: Audit
 
 
+class RoutedTask(NamedTuple):
+    preflight: Preflight
+    routing: Routing
+
+
 @reruns_on_cache_fault
-def route(project: Project, text: str, request: Request) -> tuple[Preflight, Routing]:
-    """The check of the task, and the tier that follows from it."""
-    task = preflight.read_task(project, text)
-    with project.open_graph() as graph:
-        checked = preflight.check_task(project, graph, FileTexts(project.root, graph), task)
-        return checked, route_on(checked, impact_of_task(project, graph, checked, all_relations=False), request)
+def route(project: Project, text: str, request: Request) -> RoutedTask:
+    """Checks the task, and chooses the tier that follows from that check."""
+    with preflight.open_task(project, text) as (graph, _, checked):
+        impact = impact_of_task(project, graph, checked, all_relations=False)
+        return RoutedTask(checked, route_on(checked, impact, request))
 
 
 def impact_of_task(project: Project, graph: CodeGraph, checked: Preflight, all_relations: bool) -> Impact:

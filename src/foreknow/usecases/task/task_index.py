@@ -212,8 +212,6 @@ def _kinds(files: Collection[str], known: Mapping[str, int]) -> dict[str, int]:
 
 
 def _kinds_by_path(files: Collection[str]) -> dict[str, int]:
-    from foreknow.base import roles  # only a changed tree needs it
-
     of_role = dict.fromkeys((roles.SOURCE, roles.HEADER), search.SOURCE)
     of_role |= dict.fromkeys((roles.MANIFEST, roles.CONFIG), search.CONFIG)
     of_role |= {roles.TEST: search.TEST, roles.DOC: search.DOC, roles.CHANGELOG: search.CHANGELOG}
