@@ -1,4 +1,7 @@
-"""Whether a task is clear enough to start. It asks only on evidence: a missing target, a tie, or no stated end."""
+"""Decides whether a task is clear enough to start, and which questions to ask if it is not.
+
+It asks only on evidence: a missing target, an ambiguous name, or no stated outcome.
+"""
 
 from collections.abc import Mapping
 from itertools import pairwise, takewhile
@@ -12,7 +15,7 @@ from foreknow.domain.task.names import LITERAL, PATH, STOP, SYMBOL, WORD, Readin
 from foreknow.domain.task.questions import Gap, Questions
 
 MOST_QUESTIONS = 3
-# A longer text is a report, whose author also names their own code.
+# In words. A longer text is treated as a bug report, which may also name code from outside the repository.
 SHORT_TASK = 60
 
 # Log-odds, set so that two details, or a name and one detail, are just enough.
@@ -22,20 +25,22 @@ _ANCHOR = 1.0
 _VAGUE, _MORE_VAGUE = -1.5, -0.7
 _AT_MOST_WITHOUT_TARGET = 0.3
 _AT_MOST_WITH_RIVALS = 0.5
-_UNJUDGED = 0.75
-_AT_MOST_WITHOUT_LEAD = 0.8  # where nothing is named, the rest is as sure as the likeliest file
-_WEAKEST_LEAD, _FIRM_LEAD = 0.03, 0.3
-_NO_PART = words.INTANGIBLE | words.CHECKED | words.ABOUT_PROSE
-_EMPTY = words.GRAMMAR | words.BROAD | words.VAGUE | words.VERBS | words.POLITE
+_NON_ENGLISH_COMPLETENESS = 0.75
+_AT_MOST_WITHOUT_LEAD = 0.8  # if the task names nothing; the likeliest file's confidence fills the rest
+_WEAKEST_LEAD, _FIRM_LEAD = 0.03, 0.3  # confidences of a likely file
+_NOT_PROGRAM_PARTS = words.INTANGIBLE | words.CHECKED | words.ABOUT_PROSE
+_FILLER_WORDS = words.GRAMMAR | words.BROAD | words.VAGUE | words.VERBS | words.POLITE
 
 
 class ClarityVerdict(NamedTuple):
+    """How complete a task is, from 0 to 1, and what to ask about it."""
+
     intent: str
     completeness: float
     should_ask: bool
-    is_unanchored: bool  # it asks, and nothing in the task is concrete
+    is_unanchored: bool  # `should_ask`, and nothing in the task is concrete
     vague: list[str]
-    gaps: list[Gap]  # empty unless it asks
+    gaps: list[Gap]  # empty unless `should_ask`
     reasons: list[str]
 
     @property
@@ -43,122 +48,136 @@ class ClarityVerdict(NamedTuple):
         return "high" if self.completeness < 0.45 else "medium" if self.completeness < 0.7 else "low"
 
 
-def judge(reading: Reading, grounding: Grounding, threshold: float, questions: Mapping[str, str]) -> ClarityVerdict:
-    kind = intent.of(reading)
-    if kind != intent.EDIT:
-        return ClarityVerdict(kind, 1.0, False, False, [], [], [f"a {kind}, which asks for no edit"])
-    vague = _unanswered_vague_words(reading)
-    anchors = _anchors(reading, grounding.names)
-    stated = _completeness(len(details_in(reading.words)), len(anchors), len(vague))
+def judge(parsed: Reading, grounding: Grounding, threshold: float, templates: Mapping[str, str]) -> ClarityVerdict:
+    """Returns the verdict on a task. It asks if the completeness is below `threshold`. Only edits are checked."""
+    task_intent = intent.of(parsed)
+    if task_intent != intent.EDIT:
+        return ClarityVerdict(task_intent, 1.0, False, False, [], [], [f"a {task_intent}, which asks for no edit"])
+    vague = _unanswered_vague_words(parsed)
+    anchors = _find_anchors(parsed, grounding.names)
+    by_wording = _completeness(len(details_in(parsed.words)), len(anchors), len(vague))
     reasons = [*anchors, *(f'"{word}" names no end' for word in vague)]
-    if is_foreign := _is_foreign(reading.words):
-        stated = max(stated, _UNJUDGED)
+    if is_foreign := _is_not_english(parsed.words):
+        by_wording = max(by_wording, _NON_ENGLISH_COMPLETENESS)
         reasons.append("its wording is not judged, since it does not read as English")
-    ask = Questions(questions)
-    unfound = "" if is_foreign else _unfound(reading, grounding)
-    lost = [
-        *map(ask.about_absent, absent(reading, grounding.names)),
-        *([ask.about_unfound(unfound)] if unfound else []),
+    builder = Questions(templates)
+    unknown_phrase = "" if is_foreign else _unknown_phrase(parsed, grounding)
+    missing = [
+        *map(builder.about_absent, absent(parsed, grounding.names)),
+        *([builder.about_unfound(unknown_phrase)] if unknown_phrase else []),
     ]
-    tied = [ask.about_rivals(name) for name in grounding.names if name.rivals]
-    ceiling = _AT_MOST_WITHOUT_TARGET if lost else _AT_MOST_WITH_RIVALS if tied else _sureness(reading, grounding)
-    if (completeness := min(stated, ceiling)) >= threshold:
-        return ClarityVerdict(kind, completeness, False, False, vague, [], reasons or ["it describes the change"])
-    gaps = [*lost, *tied]
-    if stated < threshold:
-        gaps = [*gaps[: MOST_QUESTIONS - 1], ask.about_outcome(reading, grounding, vague)]
-    if not lost and not (gaps and any(name.places for name in grounding.names)):
-        gaps.append(ask.about_place([path for path, chance in grounding.leads if chance >= _WEAKEST_LEAD]))
+    ambiguous = [builder.about_rivals(name) for name in grounding.names if name.rivals]
+    ceiling = (
+        _AT_MOST_WITHOUT_TARGET
+        if missing
+        else _AT_MOST_WITH_RIVALS
+        if ambiguous
+        else _target_certainty(parsed, grounding)
+    )
+    if (completeness := min(by_wording, ceiling)) >= threshold:
+        return ClarityVerdict(
+            task_intent, completeness, False, False, vague, [], reasons or ["it describes the change"]
+        )
+    gaps = [*missing, *ambiguous]
+    if by_wording < threshold:
+        gaps = [*gaps[: MOST_QUESTIONS - 1], builder.about_outcome(parsed, grounding, vague)]
+    if not missing and not (gaps and any(name.places for name in grounding.names)):
+        gaps.append(builder.about_place([path for path, confidence in grounding.leads if confidence >= _WEAKEST_LEAD]))
     gaps = gaps[:MOST_QUESTIONS]
     reasons = list(dict.fromkeys([*(gap.description for gap in gaps), *reasons]))
-    return ClarityVerdict(kind, completeness, True, not anchors and stated < threshold, vague, gaps, reasons)
+    return ClarityVerdict(task_intent, completeness, True, not anchors and by_wording < threshold, vague, gaps, reasons)
 
 
-def details_in(said: list[str]) -> list[str]:
-    """The words that say something of this task in particular."""
-    return list(dict.fromkeys(word for word in said if word not in _EMPTY and len(word) > 1))
+def details_in(task_words: list[str]) -> list[str]:
+    """Returns the distinct words that are specific to this task, without grammar, common verbs and vague words."""
+    return list(dict.fromkeys(word for word in task_words if word not in _FILLER_WORDS and len(word) > 1))
 
 
 def _completeness(details: int, anchors: int, vague: int) -> float:
+    """Returns the completeness by wording alone, from the numbers of detail words, anchors and vague words."""
     odds = _BASE + _ANCHOR * anchors + _FIRST_DETAILS * min(details, 2)
     odds += _LATER_DETAILS * max(0, min(details, _MOST_DETAILS) - 2)
     odds += _VAGUE + _MORE_VAGUE * min(vague - 1, 2) if vague else 0
     return round(1 / (1 + exp(-odds)), 2)
 
 
-def _anchors(reading: Reading, names: list[Name]) -> list[str]:
-    """Each kind of concrete thing that the task holds."""
+def _find_anchors(parsed: Reading, names: list[Name]) -> list[str]:
+    """Returns a reason for each kind of concrete thing in the task, such as a name, a value or pasted output."""
     written = [name for name in names if name.mention.kind != WORD and not name.mention.pasted]
     # "computeTax in math.js" is one place, however many names it takes.
-    placed = {name.mention.text for name in written if name.status in (DEFINED, MENTIONED, ABSENT)}
-    symbols = sum(name.mention.kind == SYMBOL for name in written if name.mention.text in placed)
-    found = {
+    local_names = {name.mention.text for name in written if name.status in (DEFINED, MENTIONED, ABSENT)}
+    symbols = sum(name.mention.kind == SYMBOL for name in written if name.mention.text in local_names)
+    conditions = {
         "it names code of this repository": any(name.status in (DEFINED, MENTIONED) for name in written),
         "it names what to create": any(name.status == NEW for name in written),
-        "it names what to use": symbols > 1 or any(name.mention.text not in placed for name in written),
-        "it gives a value or a message": any(token.kind == LITERAL for token in reading.tokens),
-        "it shows code or output": reading.has_paste,
-        "its verb says what done means": not words.DEFINITE.isdisjoint(reading.words[:2]),
-        "the last change says what to write": reading.words[:1] == ["update"] and "changelog" in reading.words[:3],
-        "a check says what done means": "fix" in reading.words and not words.CHECKED.isdisjoint(reading.words[:5]),
+        "it names what to use": symbols > 1 or any(name.mention.text not in local_names for name in written),
+        "it gives a value or a message": any(token.kind == LITERAL for token in parsed.tokens),
+        "it shows code or output": parsed.has_paste,
+        "its verb says what done means": not words.DEFINITE.isdisjoint(parsed.words[:2]),
+        "the last change says what to write": parsed.words[:1] == ["update"] and "changelog" in parsed.words[:3],
+        "a check says what done means": "fix" in parsed.words and not words.CHECKED.isdisjoint(parsed.words[:5]),
     }
-    return [reason for reason, holds in found.items() if holds]
+    return [reason for reason, is_met in conditions.items() if is_met]
 
 
-def _unanswered_vague_words(reading: Reading) -> list[str]:
-    """A vague word is answered by a later clause that says how: "speed it up by caching the pattern"."""
+def _unanswered_vague_words(parsed: Reading) -> list[str]:
+    """Returns the vague words that no later clause explains, as "by caching the pattern" explains "speed it up"."""
     open_words: list[str] = []
     says_how = False
-    for token in reading.tokens:
+    for token in parsed.tokens:
         word = token.text.lower()
         if token.kind == WORD and word in words.VAGUE:
             open_words.append(word)
             says_how = False
         elif word in words.MEANS or (token.kind == STOP and word == ":"):
             says_how = True
-        elif says_how and (token.kind in (SYMBOL, PATH, LITERAL) or (token.kind == WORD and word not in _EMPTY)):
+        elif says_how and (token.kind in (SYMBOL, PATH, LITERAL) or (token.kind == WORD and word not in _FILLER_WORDS)):
             open_words.clear()
     return list(dict.fromkeys(open_words))[:5]
 
 
-def _is_foreign(said: list[str]) -> bool:
-    """Other languages borrow "bug" and "fix", and have their own "a" and "in", so one English word settles nothing."""
-    english = sum(word in _EMPTY for word in said)
-    other = sum(word in words.FOREIGN or not word.isascii() for word in said)
-    return bool(said) and (not english or other >= english or (other > 1 and 2 * other >= english))
+def _is_not_english(task_words: list[str]) -> bool:
+    """Whether a task seems to be in another language. Many share "bug", "fix", "a" or "in", so words are counted."""
+    english = sum(word in _FILLER_WORDS for word in task_words)
+    other = sum(word in words.FOREIGN or not word.isascii() for word in task_words)
+    return bool(task_words) and (not english or other >= english or (other > 1 and 2 * other >= english))
 
 
-def absent(reading: Reading, names: list[Name]) -> list[Name]:
-    if len(reading.words) > SHORT_TASK and any(name.places for name in names):
+def absent(parsed: Reading, names: list[Name]) -> list[Name]:
+    """Returns the names that the task needs and the repository lacks. A long task that names existing code has none."""
+    if len(parsed.words) > SHORT_TASK and any(name.places for name in names):
         return []
     return [name for name in names if name.status == ABSENT]
 
 
-def _unfound(reading: Reading, grounding: Grounding) -> str:
-    """What a task that names no code would edit, as "the payment gateway", if the repository has no such thing."""
-    said = reading.words
-    if any(name.status in (DEFINED, MENTIONED, ABSENT) for name in grounding.names) or reading.has_paste:
+def _unknown_phrase(parsed: Reading, grounding: Grounding) -> str:
+    """For a task that names no code, returns its object (such as "payment gateway") if no file mentions it, else ""."""
+    task_words = parsed.words
+    if any(name.status in (DEFINED, MENTIONED, ABSENT) for name in grounding.names) or parsed.has_paste:
         return ""
-    if not words.CREATING.isdisjoint(said[:2]) or words.EDITING.isdisjoint(said[:3]):
+    if not words.CREATING.isdisjoint(task_words[:2]) or words.EDITING.isdisjoint(task_words[:3]):
         return ""
-    is_adrift = not grounding.leads or grounding.leads[0][1] < _FIRM_LEAD
-    for at, (before, word) in reversed(list(enumerate(pairwise(said)))):
-        if word in ("the", "our") and (before in words.PLACES or (is_adrift and before in words.EDITING)):
-            phrase = list(takewhile(lambda one: one not in words.GRAMMAR, said[at + 2 : at + 5]))
-            unknown = [one in grounding.unknown for one in details_in(phrase)]
-            is_lost = any(unknown) and (is_adrift or all(unknown))
-            # An object may as well be the fault, as in "fix the stutter in playback".
+    has_no_lead = not grounding.leads or grounding.leads[0][1] < _FIRM_LEAD
+    for index, (before, word) in reversed(list(enumerate(pairwise(task_words)))):
+        if word in ("the", "our") and (before in words.PLACES or (has_no_lead and before in words.EDITING)):
+            phrase = list(
+                takewhile(lambda next_word: next_word not in words.GRAMMAR, task_words[index + 2 : index + 5])
+            )
+            unknown = [detail in grounding.unknown for detail in details_in(phrase)]
+            is_missing = any(unknown) and (has_no_lead or all(unknown))
+            # A verb's object may be the bug itself, as in "fix the stutter in playback".
             if (
-                is_lost
-                and _NO_PART.isdisjoint(phrase)
-                and (before in words.PLACES or at + 2 + len(phrase) == len(said))
+                is_missing
+                and _NOT_PROGRAM_PARTS.isdisjoint(phrase)
+                and (before in words.PLACES or index + 2 + len(phrase) == len(task_words))
             ):
                 return " ".join(phrase[:2])
     return ""
 
 
-def _sureness(reading: Reading, grounding: Grounding) -> float:
-    if len(reading.words) <= SHORT_TASK and any(name.places or name.status == NEW for name in grounding.names):
+def _target_certainty(parsed: Reading, grounding: Grounding) -> float:
+    """Returns the cap on completeness: 1 if a short task names its target, else by the likeliest file's confidence."""
+    if len(parsed.words) <= SHORT_TASK and any(name.places or name.status == NEW for name in grounding.names):
         return 1.0
     best = grounding.leads[0][1] if grounding.leads else 0
     return round(_AT_MOST_WITHOUT_LEAD + (1 - _AT_MOST_WITHOUT_LEAD) * best, 2)

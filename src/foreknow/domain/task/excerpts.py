@@ -1,4 +1,4 @@
-"""The parts of a file's text that show a definition, whole or in short. Lines count from 1."""
+"""Cuts excerpts out of a file's text: whole definitions, signatures and outlines. Lines count from 1."""
 
 from collections.abc import Sequence
 
@@ -12,7 +12,7 @@ _LONGEST_LINE = 200
 
 
 def start_of(lines: Sequence[str], symbol: Symbol) -> int:
-    """With the comment, decorators and attributes that stand right above it."""
+    """Returns the first line of a definition, including the comments, decorators and attributes directly above it."""
     start = min(symbol.line, len(lines) + 1)
     while start > max(1, symbol.line - _LONGEST_PREAMBLE):
         above = lines[start - 2].strip()
@@ -23,30 +23,31 @@ def start_of(lines: Sequence[str], symbol: Symbol) -> int:
     return start
 
 
-def outline(lines: Sequence[str], symbols: Sequence[Symbol], container: str, itself: Symbol | None = None) -> str:
-    """The signatures of what a class or a file holds, each with its line."""
-    members = [one for one in symbols if container_of(one.qualname) == container]
-    if itself:
-        members = [one for one in members if itself.line <= one.line <= itself.end]
-    rows = [f"{one.line}: {'    ' * bool(itself)}{_signature(lines, one)}" for one in members]
-    return "\n".join([f"{itself.line}: {_signature(lines, itself)}", *rows] if itself else rows)
+def outline(lines: Sequence[str], symbols: Sequence[Symbol], container: str, definition: Symbol | None = None) -> str:
+    """Returns the numbered signatures of the members of `container` ("" for the file), after that of `definition`."""
+    members = [symbol for symbol in symbols if container_of(symbol.qualname) == container]
+    if definition:
+        members = [symbol for symbol in members if definition.line <= symbol.line <= definition.end]
+    rows = [f"{symbol.line}: {'    ' * bool(definition)}{_signature(lines, symbol)}" for symbol in members]
+    return "\n".join([f"{definition.line}: {_signature(lines, definition)}", *rows] if definition else rows)
 
 
 def with_use(lines: Sequence[str], symbol: Symbol, name: str) -> str:
-    """A definition's signature, and the first lines in it that hold a name."""
+    """Returns a definition's signature, and its first lines that contain `name`."""
     inside = enumerate(lines[symbol.line : symbol.end], symbol.line + 1)
     uses = [f"{number}:     {line.strip()[:_LONGEST_LINE]}" for number, line in inside if name and name in line]
     return "\n".join([f"{symbol.line}: {_signature(lines, symbol)}", *uses[:_MOST_USES]])
 
 
 def around(lines: Sequence[str], line: int) -> str:
-    return "\n".join(one[:_LONGEST_LINE] for one in lines[max(0, line - 2) : line + 1]).strip("\n")
+    """Returns a line with the one before it and the one after it."""
+    return "\n".join(text[:_LONGEST_LINE] for text in lines[max(0, line - 2) : line + 1]).strip("\n")
 
 
 def _signature(lines: Sequence[str], symbol: Symbol) -> str:
-    """From the line that holds its name, past any annotations, to the end of its parameters."""
+    """Returns a definition's text from the line with its name to the end of its parameters, joined into one line."""
     head = lines[symbol.line - 1 : min(symbol.end, symbol.line + _LONGEST_PREAMBLE)]
-    start = next((at for at, line in enumerate(head) if simple_name(symbol.qualname) in line), 0)
+    start = next((index for index, line in enumerate(head) if simple_name(symbol.qualname) in line), 0)
     text = ""
     for line in head[start:]:
         text = f"{text} {line.strip()}".replace("( ", "(")

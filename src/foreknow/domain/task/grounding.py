@@ -1,30 +1,36 @@
-"""What a repository says about the names in a task."""
+"""Records for the result of looking up a task's names in the repository."""
 
 from typing import NamedTuple
 
 from foreknow.domain.task.names import Mention
 
 DEFINED = "defined"  # a definition, a file or a folder
-MENTIONED = "mentioned"  # only in the text of some file, as a parameter, a key or an imported name is
-NEW = "new"  # the task brings it about
-EXTERNAL = "external"  # unknown here, and the task does not need it to be: a library's, say
-ABSENT = "absent"
+MENTIONED = "mentioned"  # occurs only in the text of a file, like a parameter, a key or an imported name
+NEW = "new"  # the task creates it
+EXTERNAL = "external"  # not in the repository, and need not be, like a library's name
+ABSENT = "absent"  # not in the repository, although the task needs it to be
 
 
 class Place(NamedTuple):
+    """A file, or a definition in it."""
+
     path: str
     symbol: str = ""  # the qualified name; empty for the whole file
 
 
 class Name(NamedTuple):
+    """A name from a task, with its status and its definitions in the repository."""
+
     mention: Mention
     status: str
     places: tuple[Place, ...] = ()
-    near: tuple[str, ...] = ()  # what may have been meant; never used in its place
-    rivals: tuple[str, ...] = ()  # the files between which the task does not choose
+    near: tuple[str, ...] = ()  # similar names, which are suggested but never used in its place
+    rivals: tuple[str, ...] = ()  # unrelated files that each define it, if the task does not say which it means
 
 
 class Grounding(NamedTuple):
+    """All that the repository shows about a task, as input to the clarity check."""
+
     names: list[Name]
     leads: list[tuple[str, float]]  # the likely files with their confidence, best first
-    unknown: set[str]  # the plain words of a short task that no file holds
+    unknown: set[str]  # the plain words of a short task that occur in no file

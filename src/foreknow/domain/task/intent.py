@@ -1,4 +1,4 @@
-"""Whether a message asks for an edit at all."""
+"""Classifies a prompt as an edit request, a reply, a question or a command."""
 
 import re
 from itertools import dropwhile
@@ -9,34 +9,35 @@ from foreknow.domain.task.names import PATH, STOP, SYMBOL, WORD, Reading
 EDIT, REPLY, QUESTION, COMMAND = "edit", "reply", "question", "command"
 
 _LONGEST_REPLY = 8
-_LONGEST_ASIDE = 60
-_REQUESTS = (["can", "you"], ["could", "you"], ["would", "you"], ["will", "you"], ["can", "we"], ["could", "we"])
+_LONGEST_NON_EDIT = 60
+_POLITE_OPENINGS = (["can", "you"], ["could", "you"], ["would", "you"], ["will", "you"], ["can", "we"], ["could", "we"])
 
 
-def of(reading: Reading) -> str:
-    said = _without_courtesy(reading.words)
-    if said[:2] in _REQUESTS:
-        said = _without_courtesy(said[2:])
-    if len(said) > _LONGEST_ASIDE:
+def of(parsed: Reading) -> str:
+    """Returns EDIT, REPLY, QUESTION or COMMAND. A long or doubtful prompt is an EDIT."""
+    prompt_words = _skip_polite_words(parsed.words)
+    if prompt_words[:2] in _POLITE_OPENINGS:
+        prompt_words = _skip_polite_words(prompt_words[2:])
+    if len(prompt_words) > _LONGEST_NON_EDIT:
         return EDIT
-    if not reading.mentions and not reading.has_paste and _is_reply(said):
+    if not parsed.mentions and not parsed.has_paste and _is_reply(prompt_words):
         return REPLY
-    if re.fullmatch(r"/[\w:-]+", reading.tokens[0].text if reading.tokens else ""):  # a coding tool's own command
+    if re.fullmatch(r"/[\w:-]+", parsed.tokens[0].text if parsed.tokens else ""):  # a slash command
         return COMMAND
-    if not said or _starts_an_edit(reading):
+    if not prompt_words or _has_later_edit(parsed):
         return EDIT
-    opening = "" if _opens_with_a_name(reading) else said[0]
+    opening = "" if _opens_with_a_name(parsed) else prompt_words[0]
     if opening in words.COMMANDS:
         return COMMAND
     if opening in words.VERBS:
         return EDIT
-    ends_asking = reading.tokens[-1].text == "?"
-    return QUESTION if ends_asking or (opening in words.ASKING and opening not in ("do", "when")) else EDIT
+    has_question_mark = parsed.tokens[-1].text == "?"
+    return QUESTION if has_question_mark or (opening in words.ASKING and opening not in ("do", "when")) else EDIT
 
 
-def _opens_with_a_name(reading: Reading) -> bool:
-    """In "`parse` should return None" the name is the subject, so the first word asks nothing."""
-    for token in reading.tokens:
+def _opens_with_a_name(parsed: Reading) -> bool:
+    """Whether a name comes first. In "`parse` should return None" it is the subject, so "should" starts no question."""
+    for token in parsed.tokens:
         if token.kind == WORD and token.text.lower() not in words.POLITE:
             break
         if token.kind in (SYMBOL, PATH):
@@ -44,26 +45,27 @@ def _opens_with_a_name(reading: Reading) -> bool:
     return False
 
 
-def _without_courtesy(said: list[str]) -> list[str]:
-    return list(dropwhile(words.POLITE.__contains__, said))
+def _skip_polite_words(prompt_words: list[str]) -> list[str]:
+    return list(dropwhile(words.POLITE.__contains__, prompt_words))
 
 
-def _is_reply(said: list[str]) -> bool:
-    if len(said) > _LONGEST_REPLY:
+def _is_reply(prompt_words: list[str]) -> bool:
+    """Whether the words are a short response to the agent, such as "yes, go ahead" or "still failing"."""
+    if len(prompt_words) > _LONGEST_REPLY:
         return False
-    meant = [word for word in said if word not in words.GRAMMAR or word in words.REPLIES]
-    if not meant or (len(said) > 1 and words.APPROVAL.issuperset(said)):
+    content = [word for word in prompt_words if word not in words.GRAMMAR or word in words.REPLIES]
+    if not content or (len(prompt_words) > 1 and words.APPROVAL.issuperset(prompt_words)):
         return True
-    if meant[0] in words.ANSWERS:
+    if content[0] in words.ANSWERS:
         return True
-    if meant[0] in words.VERBS - words.REPLIES or not words.VAGUE.isdisjoint(set(meant) - {"good", "great"}):
+    if content[0] in words.VERBS - words.REPLIES or not words.VAGUE.isdisjoint(set(content) - {"good", "great"}):
         return False
-    return len(meant) <= 2 and (meant[0] in words.REPLIES or not words.FOLLOWING_UP.isdisjoint(said))
+    return len(content) <= 2 and (content[0] in words.REPLIES or not words.FOLLOWING_UP.isdisjoint(prompt_words))
 
 
-def _starts_an_edit(reading: Reading) -> bool:
-    """Whether a later clause gives an order, as in "look at the router and tidy it"."""
-    for before, token in zip(reading.tokens, reading.tokens[1:], strict=False):
+def _has_later_edit(parsed: Reading) -> bool:
+    """Whether a later clause asks for an edit, as in "look at the router and tidy it"."""
+    for before, token in zip(parsed.tokens, parsed.tokens[1:], strict=False):
         starts_clause = before.kind == STOP or before.text.lower() in ("and", "then")
         # After "run the tests and", the failures say what to fix.
         if starts_clause and token.kind == WORD and token.text.lower() in words.VERBS - {"fix"}:

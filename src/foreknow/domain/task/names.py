@@ -1,4 +1,4 @@
-"""The words of a task, and the names of code among them, each with the part that it plays in its sentence."""
+"""Tokenises a task, finds the code names in it, and works out whether each is to be edited or created."""
 
 import re
 from collections.abc import Iterator
@@ -9,13 +9,13 @@ from foreknow.domain.task import parts
 from foreknow.domain.task import vocabulary as words
 
 WORD, SYMBOL, PATH, LITERAL, PAUSE, STOP = "word", "symbol", "path", "literal", "pause", "stop"
-# What a sentence wants of a name: to change it, so it must exist; to bring it about; or neither.
+# The role of a name: the task edits it (so it must exist), creates it, or does neither.
 EDIT, NEW, OTHER = "edit", "new", "other"
 
 MOST_NAMES = 40
 _LONGEST_NAME = 200
 _LOOK_BACK = 12
-# Scripts that put no space before a name end it all the same.
+# Thai, Japanese, Chinese and Korean text may touch a name with no space between, but is no part of it.
 _UNSPACED = "\u0e00-\u0e7f\u3040-\u30ff\u3400-\u9fff\uac00-\ud7af"
 _TOKEN = re.compile(
     r"""(?P<address>\b[a-z]{2,10}://\S+|\bwww\.\S+|\b[\w.+-]{1,64}@\w+\.[\w.]+)
@@ -34,11 +34,13 @@ _IDENTIFIER = re.compile(r"\$?[^\W\d]\w*(?:\.[^\W\d]\w*)*")
 class Token(NamedTuple):
     kind: str
     text: str
-    marked: bool = False  # written as code beyond doubt: in backticks, or called
+    marked: bool = False  # clearly written as code: in backticks, or with parentheses
     line: int = 0  # as in `app.py:12`
 
 
 class Mention(NamedTuple):
+    """A name or a path as it occurs in a task, before it is looked up."""
+
     text: str
     kind: str  # SYMBOL, PATH, or WORD for a plain word where a name could stand, as in "make redirect return ..."
     role: str
@@ -47,6 +49,8 @@ class Mention(NamedTuple):
 
 
 class Reading(NamedTuple):
+    """The tokens of a task's prose, and the names in its prose and its pasted text."""
+
     tokens: list[Token]  # of the prose
     mentions: list[Mention]  # those of the prose first
     has_paste: bool
@@ -54,59 +58,62 @@ class Reading(NamedTuple):
 
     @property
     def words(self) -> list[str]:
+        """The plain words of the prose, in lower case."""
         return [token.text.lower() for token in self.tokens if token.kind == WORD]
 
 
 def read(task: str) -> Reading:
+    """Parses a task. At most MOST_NAMES names are kept, with preference for those to edit or create."""
     prose, pasted, unread = parts.split(task)
-    tokens = list(_tokens(prose))
-    found: dict[str, Mention] = {}
+    tokens = list(_tokenize(prose))
+    mentions: dict[str, Mention] = {}
     role = OTHER
-    for at, token in enumerate(tokens):
+    for index, token in enumerate(tokens):
         if token.kind in (SYMBOL, PATH):
-            role = _role(tokens, at, role)
-            if token.text not in found or found[token.text].role == OTHER:
-                found[token.text] = Mention(token.text, token.kind, role, token.line)
-        elif _is_bare_object(tokens, at):
-            found.setdefault(token.text, Mention(token.text, WORD, role := EDIT))
-    # The last frames of a trace are the nearest to the fault, and a path says more than a name.
-    in_paste = [token for token in _tokens(pasted) if token.kind in (SYMBOL, PATH)][::-1]
+            role = _role_of(tokens, index, role)
+            if token.text not in mentions or mentions[token.text].role == OTHER:
+                mentions[token.text] = Mention(token.text, token.kind, role, token.line)
+        elif _is_bare_object(tokens, index):
+            mentions.setdefault(token.text, Mention(token.text, WORD, role := EDIT))
+    # The last frames of a trace are nearest to the error, and a path is more specific than a name, so these go first.
+    in_paste = [token for token in _tokenize(pasted) if token.kind in (SYMBOL, PATH)][::-1]
     for token in sorted(in_paste, key=lambda token: token.kind != PATH):
-        found.setdefault(token.text, Mention(token.text, token.kind, OTHER, token.line, pasted=True))
-    kept = set(sorted(found, key=lambda text: found[text].role == OTHER)[:MOST_NAMES])
-    return Reading(tokens, [found[text] for text in found if text in kept], bool(pasted.strip()), unread)
+        mentions.setdefault(token.text, Mention(token.text, token.kind, OTHER, token.line, pasted=True))
+    kept = set(sorted(mentions, key=lambda text: mentions[text].role == OTHER)[:MOST_NAMES])
+    return Reading(tokens, [mentions[text] for text in mentions if text in kept], bool(pasted.strip()), unread)
 
 
-def _tokens(text: str) -> Iterator[Token]:
+def _tokenize(text: str) -> Iterator[Token]:
     if not text.isascii():
         text = re.sub(f"(?<![`/{_UNSPACED}])[{_UNSPACED}]++(?![/.]\\w)", r" \g<0> ", text.replace("\u2019", "'"))
     for match in _TOKEN.finditer(re.sub(r"\b[Ss]ort (?:it |this |that )?out\b", "sort-out", text)):
         group = match.lastgroup or ""
-        found = match[group]
+        matched = match[group]
         if group in (PAUSE, STOP):
-            yield Token(group, found)
+            yield Token(group, matched)
         elif group == "bare":
-            yield from _classified(found, marked=False)
+            yield from _classify(matched, marked=False)
         elif group == "code":
-            yield from _in_backticks(found.strip())
-        elif group in ("double", "single") and _has_file_suffix(found) and ("/" in found or " " not in found):
-            yield from _classified(found, marked=False)
+            yield from _backtick_tokens(matched.strip())
+        elif group in ("double", "single") and _has_file_suffix(matched) and ("/" in matched or " " not in matched):
+            yield from _classify(matched, marked=False)
         else:
-            yield Token(LITERAL, found)
+            yield Token(LITERAL, matched)
 
 
-def _in_backticks(code: str) -> Iterator[Token]:
+def _backtick_tokens(code: str) -> Iterator[Token]:
     name = code.lstrip("@").partition("(")[0]
     if " " not in name or (_has_file_suffix(name) and "/" in name.partition(" ")[0]):
-        yield from _classified(name, marked=True)
+        yield from _classify(name, marked=True)
         if name == code or code.endswith("()"):
             return
     else:
-        yield from (token for token in _tokens(code) if token.kind in (SYMBOL, PATH))
+        yield from (token for token in _tokenize(code) if token.kind in (SYMBOL, PATH))
     yield Token(LITERAL, code)
 
 
-def _classified(text: str, marked: bool) -> Iterator[Token]:
+def _classify(text: str, marked: bool) -> Iterator[Token]:
+    """Yields the tokens for one unspaced text: a path (with its symbol, if any), a symbol, a word or a literal."""
     is_called = text.endswith(("(", "()"))
     text = text.removesuffix(")").removesuffix("(").replace("\\", "/")
     if not text or len(text) > _LONGEST_NAME:
@@ -140,65 +147,70 @@ def _looks_like_code(name: str) -> bool:
     return "_" in name or not (name[1:] == name[1:].lower() or name.isupper() or is_plural_acronym)
 
 
-def _clause_before(tokens: list[Token], at: int) -> list[Token]:
-    """Nearest first."""
-    before = [token for token in reversed(tokens[max(0, at - _LOOK_BACK) : at]) if token.kind != PAUSE]
+def _clause_before(tokens: list[Token], index: int) -> list[Token]:
+    """Returns the tokens before `index` in the same sentence, nearest first and without commas."""
+    before = [token for token in reversed(tokens[max(0, index - _LOOK_BACK) : index]) if token.kind != PAUSE]
     return before[: next((count for count, token in enumerate(before) if token.kind == STOP), None)]
 
 
-def _role(tokens: list[Token], at: int, last_role: str) -> str:
-    token = tokens[at]
-    before = _clause_before(tokens, at)
-    said = [one.text.lower() if one.kind in (WORD, LITERAL) else "" for one in before]
-    governing = [word for word in said if word not in words.DESCRIPTORS]
-    verb = next((word for word in said if word in words.VERBS), "")
+def _role_of(tokens: list[Token], index: int, last_role: str) -> str:
+    """Returns EDIT, NEW or OTHER for the name at `index`, by the verb and the preposition before it."""
+    token = tokens[index]
+    before = _clause_before(tokens, index)
+    preceding = [earlier.text.lower() if earlier.kind in (WORD, LITERAL) else "" for earlier in before]
+    governing = [word for word in preceding if word not in words.DESCRIPTORS]
+    verb = next((word for word in preceding if word in words.VERBS), "")
     if not governing:
-        return EDIT if _must_be_ours(tokens, at) and _is_surely_code(token) else OTHER
+        return EDIT if _must_be_local(tokens, index) and _is_surely_code(token) else OTHER
     nearest = governing[0]
     if nearest == "" or (nearest in ("and", "or") and governing[1:2] == [""]):
-        return last_role  # one of a list
+        return last_role  # it continues a list of names
     if nearest in ("new", "called", "named") or (verb in words.MOVING and nearest in ("to", "into", "as", "->", "=>")):
         return NEW
     if verb in words.CREATING:
-        if words.PREPOSITIONS.isdisjoint(said[: said.index(verb)]):
+        if words.PREPOSITIONS.isdisjoint(preceding[: preceding.index(verb)]):
             return NEW
         if token.kind == PATH and nearest in ("in", "at", "under", "as", "into"):
             return NEW
-        is_about = nearest == "for" and not {"test", "tests", "docs", "docstring"}.isdisjoint(said)
+        is_about = nearest == "for" and not {"test", "tests", "docs", "docstring"}.isdisjoint(preceding)
         if nearest == "to" or is_about:
-            return EDIT if _must_be_ours(tokens, at) else OTHER
+            return EDIT if _must_be_local(tokens, index) else OTHER
     is_place = nearest in words.PLACES or (nearest == "from" and verb in words.TAKING)
     is_object = nearest in words.EDITING or (is_place and _is_surely_code(token))
-    return EDIT if is_object and _must_be_ours(tokens, at) else OTHER
+    return EDIT if is_object and _must_be_local(tokens, index) else OTHER
 
 
 def _is_surely_code(token: Token) -> bool:
-    """A capitalised name may as well be a product's."""
+    """False for an unmarked name such as "NumPy", which may be a product's."""
     return token.marked or token.kind == PATH or not (token.text.isalnum() and token.text[0].isupper())
 
 
-def _must_be_ours(tokens: list[Token], at: int) -> bool:
-    """Not so for the fault in "fix KeyError", or for the adjective in "fix the NumPy import"."""
-    token = tokens[at]
+def _must_be_local(tokens: list[Token], index: int) -> bool:
+    """Whether a name must be defined here. False for the error in "fix KeyError" and for "fix the NumPy import"."""
+    token = tokens[index]
     if token.text.endswith(("Error", "Exception", "Warning")) and token.kind == SYMBOL:
         return False
-    following = tokens[at + 1] if at + 1 < len(tokens) else Token(STOP, "")
-    if _is_surely_code(token) or following.kind != WORD or (at and tokens[at - 1].text.lower() in ("make", "let")):
+    following = tokens[index + 1] if index + 1 < len(tokens) else Token(STOP, "")
+    if (
+        _is_surely_code(token)
+        or following.kind != WORD
+        or (index and tokens[index - 1].text.lower() in ("make", "let"))
+    ):
         return True
     return following.text.lower() in words.GRAMMAR or following.text.lower() in words.DESCRIPTORS
 
 
-def _is_bare_object(tokens: list[Token], at: int) -> bool:
-    """English would put an article before a noun, so the word in "change validate to ..." may be a name."""
-    word = tokens[at].text.lower()
-    if tokens[at].kind != WORD or not at or tokens[at - 1].text.lower() not in words.EDITING:
+def _is_bare_object(tokens: list[Token], index: int) -> bool:
+    """Whether a plain word may be a name, because it follows a verb with no article: "change validate to ..."."""
+    word = tokens[index].text.lower()
+    if tokens[index].kind != WORD or not index or tokens[index - 1].text.lower() not in words.EDITING:
         return False
-    if at > 1 and tokens[at - 2].kind == WORD and tokens[at - 2].text.lower() in words.VERBS:
+    if index > 1 and tokens[index - 2].kind == WORD and tokens[index - 2].text.lower() in words.VERBS:
         return False  # "add debug log"
     common = (words.GRAMMAR, words.BROAD, words.VAGUE, words.DESCRIPTORS, words.CHECKED, words.ABOUT_PROSE)
     # A plural needs no article either: "update tests".
     if any(word in known for known in common) or (word.endswith("s") and not word.endswith(("ss", "us"))):
         return False
-    following = tokens[at + 1] if at + 1 < len(tokens) else Token(STOP, "")
+    following = tokens[index + 1] if index + 1 < len(tokens) else Token(STOP, "")
     is_last_word = following.kind != WORD or following.text.lower() in words.GRAMMAR
-    return is_last_word or tokens[at - 1].text.lower() in ("make", "let")
+    return is_last_word or tokens[index - 1].text.lower() in ("make", "let")

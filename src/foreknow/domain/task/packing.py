@@ -1,17 +1,19 @@
-"""Fits pieces of context into a budget of tokens, shrinking each from its full text to its signature to a pointer."""
+"""Fits pieces of context into a token budget, by showing each in full, as a signature, or as a pointer."""
 
 import re
 from collections.abc import Sequence
 from math import ceil
 from typing import NamedTuple
 
-POINTER, SIGNATURE, FULL = "pointer", "signature", "full"
+POINTER, SIGNATURE, FULL = "pointer", "signature", "full"  # the levels of detail; a pointer is only a heading
 CHARACTERS_PER_TOKEN = 3.6
 DEFAULT_BUDGET = 6000
 _GAP = 2  # the blank line between two pieces
 
 
 class Piece(NamedTuple):
+    """A file, a definition, a caller or a test to show."""
+
     id: str
     source: str  # def, file, deps or tests
     path: str
@@ -23,46 +25,48 @@ class Piece(NamedTuple):
 
     @property
     def needs(self) -> str:
-        """What is to be edited must be read. Of the rest it is enough to know where it is."""
+        """The least detail that will do: FULL for code to edit, and POINTER for the rest."""
         return FULL if self.source in ("def", "file") else POINTER
 
-    def text(self, grain: str) -> str:
-        body = {POINTER: "", SIGNATURE: self.signature, FULL: self.full}[grain]
+    def text(self, detail: str) -> str:
+        """Returns the piece as Markdown."""
+        body = {POINTER: "", SIGNATURE: self.signature, FULL: self.full}[detail]
         if not body:
             return f"## {self.heading}"
-        # No line of the file can close this fence, and so pass for a part of the report.
+        # The fence is longer than any in the body, so the file's text cannot close it and pose as part of the report.
         fence = "`" * (1 + max([2, *map(len, re.findall("`{3,}", body))]))
-        return f"## {self.heading}{' (shortened)' * (grain == SIGNATURE)}\n{fence}\n{body}\n{fence}"
+        return f"## {self.heading}{' (shortened)' * (detail == SIGNATURE)}\n{fence}\n{body}\n{fence}"
 
-    def tokens(self, grain: str) -> int:
-        return ceil((len(self.text(grain)) + _GAP) / CHARACTERS_PER_TOKEN)
+    def tokens(self, detail: str) -> int:
+        """Returns an estimate from the length of the text."""
+        return ceil((len(self.text(detail)) + _GAP) / CHARACTERS_PER_TOKEN)
 
 
 class Packed(NamedTuple):
-    chosen: list[tuple[Piece, str]]  # with its grain, in the given order
-    missing: list[Piece]  # it did not fit at the grain that it needs
+    chosen: list[tuple[Piece, str]]  # each with its level of detail, in the order given
+    missing: list[Piece]  # those that did not fit at their required detail
 
     @property
     def tokens(self) -> int:
-        return sum(piece.tokens(grain) for piece, grain in self.chosen)
+        return sum(piece.tokens(detail) for piece, detail in self.chosen)
 
 
 def pack(pieces: Sequence[Piece], budget: int) -> Packed:
-    """The pieces come most important first. All that is required is placed before anything else grows."""
+    """Chooses the detail of each piece, given most important first. Required detail is placed before any optional."""
     edited = [piece for piece in pieces if piece.needs == FULL]
     others = [piece for piece in pieces if piece.needs != FULL]
-    grains: dict[Piece, str] = {}
-    left = budget
-    turns = ((edited, POINTER), (edited, FULL), (others, POINTER), (pieces, SIGNATURE), (others, FULL))
-    for group, grain in turns:
+    details: dict[Piece, str] = {}
+    tokens_left = budget
+    passes = ((edited, POINTER), (edited, FULL), (others, POINTER), (pieces, SIGNATURE), (others, FULL))
+    for group, detail in passes:
         for piece in group:
-            had = grains.get(piece)
+            current = details.get(piece)
             # A definition of one line is no longer than its signature.
-            shown = FULL if grain == SIGNATURE and piece.tokens(FULL) <= piece.tokens(grain) else grain
-            if had == FULL or (shown == SIGNATURE and not piece.signature):
+            shown = FULL if detail == SIGNATURE and piece.tokens(FULL) <= piece.tokens(detail) else detail
+            if current == FULL or (shown == SIGNATURE and not piece.signature):
                 continue
-            if (cost := piece.tokens(shown) - (piece.tokens(had) if had else 0)) <= left:
-                grains[piece] = shown
-                left -= cost
-    missing = [piece for piece in pieces if piece not in grains or (piece.needs == FULL != grains[piece])]
-    return Packed([(piece, grains[piece]) for piece in pieces if piece in grains], missing)
+            if (cost := piece.tokens(shown) - (piece.tokens(current) if current else 0)) <= tokens_left:
+                details[piece] = shown
+                tokens_left -= cost
+    missing = [piece for piece in pieces if piece not in details or (piece.needs == FULL != details[piece])]
+    return Packed([(piece, details[piece]) for piece in pieces if piece in details], missing)

@@ -1,9 +1,9 @@
-"""Splits a task into what its author wrote and what they pasted: code, logs and stack traces."""
+"""Splits a task into the author's prose and pasted text: code, logs and stack traces."""
 
 import re
 from typing import NamedTuple
 
-# A request stands before or after a long paste, so the middle is not read.
+# The characters to read at each end. The request comes before or after a long paste, so the middle is skipped.
 HEAD, TAIL = 12_000, 4_000
 _FENCE = "```"
 _MACHINE_LINE = re.compile(r"""\s*(?:>>> |\.\.\. |\$ |File "|at \S+ ?\(|Traceback |\[?\d{2,4}[-:/]\d\d|[-+]{3} |@@)""")
@@ -13,14 +13,15 @@ _LIST_ITEM = re.compile(r"\s*(?:[-*]|\d+[.)]) ")
 class Parts(NamedTuple):
     prose: str
     pasted: str
-    unread: int  # characters in the middle
+    unread: int  # the number of characters skipped in the middle
 
 
 def split(task: str) -> Parts:
+    """Returns the prose and the pasted text. Fenced blocks count as pasted, and HTML comments are dropped."""
     unread = max(0, len(task) - HEAD - TAIL)
     pieces = [(task, False)]
     if unread:
-        # Half a line of a log would pass for prose, and half a name for another name.
+        # Cut at a line or word boundary: half a log line would look like prose, and half a name like another name.
         head, tail = task[:HEAD], task[-TAIL:]
         head = head.rpartition("\n")[0] or head.rpartition(" ")[0]
         tail = tail.partition("\n")[2].strip() or tail.partition(" ")[2]
@@ -28,8 +29,8 @@ def split(task: str) -> Parts:
     prose: list[str] = []
     pasted: list[str] = []
     for piece, starts_fenced in pieces:
-        for at, block in enumerate(re.sub(r"(?s)<!--.{0,2000}?-->", " ", piece).split(_FENCE)):
-            if (at % 2 == 1) != starts_fenced:
+        for index, block in enumerate(re.sub(r"(?s)<!--.{0,2000}?-->", " ", piece).split(_FENCE)):
+            if (index % 2 == 1) != starts_fenced:
                 pasted.append(block)
                 continue
             for line in filter(str.strip, block.splitlines()):
@@ -38,6 +39,7 @@ def split(task: str) -> Parts:
 
 
 def _is_pasted(line: str, is_first: bool) -> bool:
+    """Whether an unfenced line looks like code or program output."""
     if _MACHINE_LINE.match(line):
         return True
     if is_first or _LIST_ITEM.match(line):

@@ -1,4 +1,4 @@
-"""From the tier that a task's score earns to the one to use: floors, escalation and the gate before the top tier."""
+"""The routing policy: adjusts a task's tier by floors, escalation after failures, and a gate on the top tier."""
 
 from collections.abc import Sequence
 from typing import NamedTuple
@@ -6,13 +6,13 @@ from typing import NamedTuple
 from foreknow.domain.task.settings import AUTO, EXPLICIT, UNATTENDED, Routing, Tier
 from foreknow.domain.task.tier import first_among
 
-_MID, _PREMIUM = 1, 2  # places among the tiers
+_MID, _PREMIUM = 1, 2  # indexes into the tiers
 
 
 class Request(NamedTuple):
-    """What the caller knows and the task does not say."""
+    """The caller's options for routing, which are not in the task's text."""
 
-    mode: str = ""  # empty for that of the settings
+    mode: str = ""  # empty to use the mode in the settings
     read_only: bool = False
     allow_top: bool = False
     failed_checks: int = 0
@@ -26,54 +26,67 @@ class Step(NamedTuple):
 
 
 class Policy(NamedTuple):
+    """The tier to use, and the steps that led to it from the `base` tier."""
+
     mode: str
     base: Tier
     tier: Tier
-    steps: list[Step]  # each rule that held, also where it moved nothing
+    steps: list[Step]  # each rule that applied, even if it did not change the tier
     risks: list[str]
     writes_code: bool
     next_tier: Tier | None  # after one more failed check
 
 
-def apply(base: Tier, is_edit: bool, text: str, rules: Routing, request: Request, voted: Tier | None = None) -> Policy:
-    """`text` is the task's words in lower case, and `voted` a higher tier that a model was sure enough of."""
-    mode = request.mode or rules.mode
+def apply(
+    base: Tier, is_edit: bool, text: str, settings: Routing, request: Request, voted: Tier | None = None
+) -> Policy:
+    """Returns the tier to use. `text` is the task's words in lower case.
+
+    `voted` is a higher tier that a language model voted for with enough confidence.
+    """
+    mode = request.mode or settings.mode
     writes_code = is_edit and not request.read_only
-    risks = {name: word for name, words in rules.risk_categories.items() if (word := first_among(words, text))}
-    tiers, top = rules.tiers, len(rules.tiers) - 1
+    risks = {name: word for name, words in settings.risk_categories.items() if (word := first_among(words, text))}
+    tiers, top = settings.tiers, len(settings.tiers) - 1
     steps: list[Step] = []
-    at = tiers.index(base)
+    current = tiers.index(base)
 
-    def step(rule: str, to: int, reason: str) -> int:
-        steps.append(Step(rule, tiers[at], tiers[to], reason))
-        return to
+    def step(rule: str, index: int, reason: str) -> int:
+        steps.append(Step(rule, tiers[current], tiers[index], reason))
+        return index
 
-    # Nobody watches, so there is no cheap second try.
+    # Unattended work starts higher, because nobody is there to retry it cheaply.
     if mode == UNATTENDED and voted:
-        at = step("model-vote", max(at, tiers.index(voted)), "a model expects a harder task")
-    if mode == UNATTENDED and writes_code and rules.writes_code_floor:
-        at = step("writes-code-floor", max(at, _floor(rules.writes_code_floor, _MID, tiers)), "the task writes code")
-    if mode == UNATTENDED and risks and rules.risk_floor:
+        current = step("model-vote", max(current, tiers.index(voted)), "a model expects a harder task")
+    if mode == UNATTENDED and writes_code and settings.writes_code_floor:
+        current = step(
+            "writes-code-floor",
+            max(current, _floor_index(settings.writes_code_floor, _MID, tiers)),
+            "the task writes code",
+        )
+    if mode == UNATTENDED and risks and settings.risk_floor:
         reason = "it touches " + ", ".join(f'{name} ("{word}")' for name, word in risks.items())
-        at = step("risk-floor", max(at, _floor(rules.risk_floor, _PREMIUM, tiers)), reason)
+        current = step("risk-floor", max(current, _floor_index(settings.risk_floor, _PREMIUM, tiers)), reason)
     if failed := request.failed_checks:
-        at = step("escalation", min(top, at + failed), f"{failed} failed check{'s' * (failed > 1)}")
-    opening = _opening(rules, request) if mode == UNATTENDED else "the mode is conservative"
-    highest = top if opening else max(0, top - 1)
-    if mode == UNATTENDED and at == top > 0:
-        why_not = "the top tier needs --allow-top" if rules.top_tier == EXPLICIT else "route.topTier is never"
-        at = step("top-tier-gate", highest, opening or why_not)
-    return Policy(mode, base, tiers[at], steps, list(risks), writes_code, tiers[at + 1] if at < highest else None)
+        current = step("escalation", min(top, current + failed), f"{failed} failed check{'s' * (failed > 1)}")
+    allowed_because = _why_top_is_allowed(settings, request) if mode == UNATTENDED else "the mode is conservative"
+    highest = top if allowed_because else max(0, top - 1)
+    if mode == UNATTENDED and current == top > 0:
+        why_not = "the top tier needs --allow-top" if settings.top_tier == EXPLICIT else "route.topTier is never"
+        current = step("top-tier-gate", highest, allowed_because or why_not)
+    return Policy(
+        mode, base, tiers[current], steps, list(risks), writes_code, tiers[current + 1] if current < highest else None
+    )
 
 
-def _floor(setting: bool | str, default: int, tiers: Sequence[Tier]) -> int:
-    """A floor stops short of the top tier."""
-    wanted = next((at for at, tier in enumerate(tiers) if tier.name == setting), default)
+def _floor_index(setting: bool | str, default: int, tiers: Sequence[Tier]) -> int:
+    """Returns the index of the tier that a floor setting names, or `default`. It stays below the top tier."""
+    wanted = next((index for index, tier in enumerate(tiers) if tier.name == setting), default)
     return max(0, min(wanted, len(tiers) - 2))
 
 
-def _opening(rules: Routing, request: Request) -> str:
-    """Why the top tier may be used, if it may."""
-    if rules.top_tier == AUTO:
+def _why_top_is_allowed(settings: Routing, request: Request) -> str:
+    """Returns the reason that the top tier may be used, or "" if it may not."""
+    if settings.top_tier == AUTO:
         return "route.topTier is auto"
-    return "--allow-top was given" if rules.top_tier == EXPLICIT and request.allow_top else ""
+    return "--allow-top was given" if settings.top_tier == EXPLICIT and request.allow_top else ""

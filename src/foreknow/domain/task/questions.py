@@ -1,4 +1,4 @@
-"""The questions that an unclear task gets, filled in with what the repository says."""
+"""Builds the clarifying questions for an unclear task from templates."""
 
 import re
 from collections.abc import Mapping, Sequence
@@ -13,42 +13,53 @@ _RESHAPING = frozenset({"refactor", "rewrite", "restructure", "rework", "redesig
 
 
 class Gap(NamedTuple):
+    """Something that a task leaves open, and the question to ask about it."""
+
     key: str  # target_scope, success_criteria, inputs_outputs or constraints
     description: str
     question: str
 
 
 class Questions:
+    """Fills in the question templates of the settings."""
+
     def __init__(self, templates: Mapping[str, str]) -> None:
         self._templates = templates
 
     def about_absent(self, name: Name) -> Gap:
+        """Asks about a name that is not in the repository."""
         fact = f"`{name.mention.text}` is not {'a file of' if name.mention.kind == PATH else 'in'} this repository"
         if name.near:
-            return self._gap("target_scope", fact, "misspelt", near=_listed([f"`{one}`" for one in name.near], "or"))
+            return self._gap(
+                "target_scope", fact, "misspelt", near=_join_with([f"`{near}`" for near in name.near], "or")
+            )
         return self._gap("target_scope", fact, "absent")
 
     def about_unfound(self, phrase: str) -> Gap:
+        """Asks about a phrase that occurs in no file."""
         return self._gap("target_scope", f'Nothing in this repository speaks of "{phrase}"', "unfound")
 
     def about_rivals(self, name: Name) -> Gap:
+        """Asks which of the files that define a name is meant."""
         more = len(name.rivals) - _MOST_FILES
         files = [*name.rivals[:_MOST_FILES], *[f"{more} more"] * (more > 0)]
-        fact = f"`{name.mention.text}` is in {'both ' * (len(files) == 2)}{_listed(files, 'and')}"
+        fact = f"`{name.mention.text}` is in {'both ' * (len(files) == 2)}{_join_with(files, 'and')}"
         return self._gap("target_scope", fact, "tie")
 
-    def about_outcome(self, reading: Reading, grounding: Grounding, vague: Sequence[str]) -> Gap:
+    def about_outcome(self, parsed: Reading, grounding: Grounding, vague: Sequence[str]) -> Gap:
+        """Asks what the result should be."""
         subject = next((f"`{name.mention.text}`" for name in grounding.names if name.places), "it")
         if not _RESHAPING.isdisjoint(vague):
             return self._gap("constraints", "nothing says what to gain or what to keep", "reshape", subject=subject)
         if vague:
             return self._gap("success_criteria", "nothing says what done means", "vague", word=vague[-1])
-        if not words.CREATING.isdisjoint(reading.words[:2]):
+        if not words.CREATING.isdisjoint(parsed.words[:2]):
             return self._gap("inputs_outputs", "nothing says what the addition does", "addition")
         return self._gap("inputs_outputs", "nothing says what is wrong or what is wanted", "outcome", subject=subject)
 
-    def about_place(self, leads: Sequence[str]) -> Gap:
-        files = ", ".join(leads[:_MOST_FILES])
+    def about_place(self, likely_files: Sequence[str]) -> Gap:
+        """Asks where the change belongs, and offers the likeliest files."""
+        files = ", ".join(likely_files[:_MOST_FILES])
         return self._gap(
             "target_scope", "it names no file or definition", "place" if files else "anywhere", files=files
         )
@@ -59,5 +70,5 @@ class Questions:
         return Gap(key, fact, re.sub(r"\{(\w+)\}", lambda field: fields[field[1]], self._templates[template]))
 
 
-def _listed(items: Sequence[str], joint: str) -> str:
-    return f"{', '.join(items[:-1])} {joint} {items[-1]}" if len(items) > 1 else items[0]
+def _join_with(items: Sequence[str], conjunction: str) -> str:
+    return f"{', '.join(items[:-1])} {conjunction} {items[-1]}" if len(items) > 1 else items[0]

@@ -1,4 +1,4 @@
-"""Scores files against a task's terms, by their text, definitions and path, and by the subjects of their commits."""
+"""Scores files against a task's terms with BM25, by their text, definitions and path, and by their commit subjects."""
 
 from bisect import bisect_left
 from collections import Counter, defaultdict
@@ -36,11 +36,11 @@ _FIELDS = {
 _SATURATION = 1.2  # BM25's k1
 _FIRST_PASS_POSTINGS = 12_000
 _SIMILAR_COMMITS = 30
-_COMMON_SUBJECT = 0.15  # a word in more of the subjects than this says nothing
+_COMMON_SUBJECT = 0.15  # a word in a larger share of the subjects is ignored
 
 
 class Catalog:
-    """The indexed files of the current tree, by item number. An item of the past has an empty path."""
+    """The indexed files, by item number. An item for a deleted file or an old version has an empty path."""
 
     def __init__(self, paths: Sequence[str], kinds: bytes, sizes: Sequence[int], typical: float) -> None:
         self.paths, self.kinds, self.sizes = paths, kinds, sizes
@@ -54,34 +54,43 @@ class Catalog:
 
 
 class TextSearch:
+    """Scores files for one query: all of them roughly with `first_pass`, then a few exactly with `score`."""
+
     def __init__(self, query: Query, catalog: Catalog, postings: Mapping[str, Posting]) -> None:
         self._query = query
         self._catalog = catalog
         self._postings = postings
-        holders = {term: len(found.items) for term, found in postings.items()}
-        if past := catalog.past:
-            holders = {term: count - len(_among(past, postings[term].items)) for term, count in holders.items()}
-        self._holders = {term: count for term, count in sorted(holders.items()) if count}
-        self.rarity = {term: self._rarity(term) for term in self._holders}
+        file_counts = {term: len(posting.items) for term, posting in postings.items()}
+        if stale_items := catalog.past:
+            file_counts = {
+                term: count - len(_intersect(stale_items, postings[term].items)) for term, count in file_counts.items()
+            }
+        self._file_counts = {term: count for term, count in sorted(file_counts.items()) if count}
+        self.rarity = {term: self._rarity(term) for term in self._file_counts}
 
     def _rarity(self, term: str) -> float:
-        rarity = _idf(self._holders[term], len(self._catalog.items))
+        rarity = _idf(self._file_counts[term], len(self._catalog.items))
         if term[0] in (terms.TOP, terms.MEMBER):
-            # Every example calls the best known functions, and few faults are in them.
-            users = self._holders.get(terms.NAME + terms.folded(term[1:]), 1)
-            return _idf(users, len(self._catalog.items)) / sqrt(self._holders[term])
+            # Widely used functions are discounted: every example calls them, but few bugs are in them.
+            users = self._file_counts.get(terms.NAME + terms.folded(term[1:]), 1)
+            return _idf(users, len(self._catalog.items)) / sqrt(self._file_counts[term])
         return rarity
 
     def first_pass(self) -> dict[str, float]:
-        """A rough score for each file, from the terms that say most for the work that they take."""
-        weights = {term: self._query.weight(term) * rare * _FIELDS[term[0]][0] for term, rare in self.rarity.items()}
+        """Returns a rough score for each file.
+
+        To bound the work, it uses only the terms with most weight for their cost.
+        """
+        weights = {
+            term: self._query.weight(term) * rarity * _FIELDS[term[0]][0] for term, rarity in self.rarity.items()
+        }
         scores = [0.0] * len(self._catalog.paths)
         work = 0
-        for term in sorted(weights, key=lambda term: (self._holders[term] ** 0.5 / weights[term], term)):
+        for term in sorted(weights, key=lambda term: (self._file_counts[term] ** 0.5 / weights[term], term)):
             weight = weights[term]
             for item, count in zip(*self._postings[term], strict=True):
                 scores[item] += weight * count / (count + 1)
-            if (work := work + self._holders[term]) > _FIRST_PASS_POSTINGS:
+            if (work := work + self._file_counts[term]) > _FIRST_PASS_POSTINGS:
                 break
         sizes, typical = self._catalog.sizes, self._catalog.typical
         return {
@@ -91,7 +100,7 @@ class TextSearch:
         }
 
     def score(self, candidates: Collection[str]) -> tuple[Scores, Matches]:
-        """BM25 for each part of the task and each field of the file."""
+        """Returns the candidates' BM25 scores for each part of the task and each field, and their matched terms."""
         paths = self._catalog.paths
         items = {self._catalog.items[path] for path in candidates}
         damping = {
@@ -104,50 +113,54 @@ class TextSearch:
         matches: Matches = {path: {} for path in candidates}
         parts = list(zip(PARTS, self._query.parts, strict=True))
         for term, rarity in self.rarity.items():
-            holders, counts = self._postings[term]
+            term_items, counts = self._postings[term]
             damped = damping[term[0]]
             wanted = [(sums[f"{name}.{term[0]}"], part[term]) for name, part in parts if term in part]
-            for item in _among(items, holders):
-                count = counts[bisect_left(holders, item)]
+            for item in _intersect(items, term_items):
+                count = counts[bisect_left(term_items, item)]
                 matches[paths[item]][term] = value = rarity * count / (count + damped[item])
                 for total, weight in wanted:
                     total[item] += weight * value
-        return {paths[item]: {name: of[item] for name, of in sums.items() if of[item]} for item in items}, matches
+        return {
+            paths[item]: {name: by_item[item] for name, by_item in sums.items() if by_item[item]} for item in items
+        }, matches
 
 
 def by_subjects(query: Query, timeline: Timeline, positions: Mapping[str, list[int]]) -> tuple[Scores, Matches]:
-    """`positions` has the commits whose subject holds each term."""
+    """Scores files by the subjects of the commits that changed them. `positions` has the commits for each term."""
     scores: dict[int, dict[str, float]] = defaultdict(lambda: defaultdict(float))
     matches: dict[int, dict[str, float]] = {}
-    likeness: dict[int, float] = defaultdict(float)
+    similarity: dict[int, float] = defaultdict(float)
     title, *rest = query.parts
     for term, commits in sorted(positions.items()):
         if not 0 < len(commits) <= max(5, _COMMON_SUBJECT * len(timeline)):
             continue
         rarity = _idf(len(commits), len(timeline))
-        first, later = title.get(term, 0), sum(part.get(term, 0) for part in rest) ** 0.5
+        in_title, in_body = title.get(term, 0), sum(part.get(term, 0) for part in rest) ** 0.5
         for position in commits:
-            likeness[position] += rarity * (first + 0.3 * later)
+            similarity[position] += rarity * (in_title + 0.3 * in_body)
         for file, count in Counter(chain.from_iterable(map(timeline.files.__getitem__, commits))).items():
-            held = rarity * count / (count + 1 + len(timeline.touches[file]) / 30)
+            saturated = rarity * count / (count + 1 + len(timeline.touches[file]) / 30)
             share = rarity * count / (len(commits) + 2)
             score = scores[file]
-            if first:
-                score["title.subjects"] += first * held
-                score["title.share"] += first * share
-            if later:
-                score["prose.subjects"] += later * held
-                score["prose.share"] += later * share
-            matches.setdefault(file, {})[term] = share * (first + 0.3 * later)
-    for position in nlargest(_SIMILAR_COMMITS, likeness, key=lambda position: (likeness[position], position)):
+            if in_title:
+                score["title.subjects"] += in_title * saturated
+                score["title.share"] += in_title * share
+            if in_body:
+                score["prose.subjects"] += in_body * saturated
+                score["prose.share"] += in_body * share
+            matches.setdefault(file, {})[term] = share * (in_title + 0.3 * in_body)
+    for position in nlargest(_SIMILAR_COMMITS, similarity, key=lambda position: (similarity[position], position)):
         for file in timeline.files[position]:
-            scores[file]["similar"] += likeness[position] ** 2 / 100 / len(timeline.files[position])
-    named = timeline.paths
-    return {named[file]: dict(of) for file, of in scores.items()}, {named[file]: of for file, of in matches.items()}
+            scores[file]["similar"] += similarity[position] ** 2 / 100 / len(timeline.files[position])
+    paths = timeline.paths
+    return {paths[file]: dict(values) for file, values in scores.items()}, {
+        paths[file]: values for file, values in matches.items()
+    }
 
 
 def bm25(catalog: Catalog, postings: Mapping[str, Posting]) -> list[str]:
-    """The baseline: the source files by plain BM25, with a word of the path counted as one of the text."""
+    """Ranks the source files by plain BM25, as a baseline for backtests. Words of the path count as text."""
     sources = {item for item in catalog.items.values() if catalog.kinds[item] == SOURCE}
     by_word: dict[str, Counter[int]] = defaultdict(Counter)
     for term, posting in sorted(postings.items()):
@@ -160,13 +173,13 @@ def bm25(catalog: Catalog, postings: Mapping[str, Posting]) -> list[str]:
     return sorted(scores, key=lambda path: (-scores[path], path))
 
 
-def _among(items: set[int], rising: Sequence[int]) -> Collection[int]:
-    """For a common term, to look each item up is quicker than to go over its holders."""
-    size = len(rising)
+def _intersect(items: set[int], sorted_items: Sequence[int]) -> Collection[int]:
+    """Returns the `items` that are in `sorted_items`. It uses binary search where that list is much the longer."""
+    size = len(sorted_items)
     if size < 8 * len(items):
-        return items.intersection(rising)
-    return [item for item in items if (at := bisect_left(rising, item)) < size and rising[at] == item]
+        return items.intersection(sorted_items)
+    return [item for item in items if (index := bisect_left(sorted_items, item)) < size and sorted_items[index] == item]
 
 
-def _idf(holders: int, total: int) -> float:
-    return log(1 + (total - holders + 0.5) / (holders + 0.5))
+def _idf(containing: int, total: int) -> float:
+    return log(1 + (total - containing + 0.5) / (containing + 0.5))

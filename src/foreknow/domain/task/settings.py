@@ -1,4 +1,4 @@
-"""The settings of the check before an edit, with their defaults."""
+"""The `route` and `substrate` settings, with their defaults."""
 
 from collections.abc import Mapping
 from typing import NamedTuple
@@ -8,8 +8,10 @@ TOP_TIER_RULES = EXPLICIT, NEVER, AUTO = "explicit", "never", "auto"
 
 
 class Tier(NamedTuple):
+    """A level of difficulty, with the model to use for it and its prices."""
+
     name: str
-    below: float  # it takes the scores under this
+    below: float  # the tier is for scores below this
     key: str  # the alias of its model
     model: str
     in_cost: float  # dollars for a million tokens
@@ -17,7 +19,9 @@ class Tier(NamedTuple):
 
 
 class Topic(NamedTuple):
-    score: float  # the least that a task on it gets
+    """A difficult subject, and the phrases that show that a task is about it."""
+
+    score: float  # the least score of a task on this topic
     words: tuple[str, ...]
 
 
@@ -70,7 +74,7 @@ _RISKS = {
 }
 _SIGNALS = {name: Topic(score, _phrases(text)) for name, (score, text) in _TOPICS.items()}
 _RISK_CATEGORIES = {name: _phrases(text) for name, text in _RISKS.items()}
-# A question may use the {fields} that its default has.
+# A custom question may use only the {fields} of its default.
 _QUESTIONS = {
     "absent": "{fact}: does it have another name, or should it be created?",
     "misspelt": "{fact}: did you mean {near}?",
@@ -91,6 +95,8 @@ _WORDING = {
 
 
 class Routing(NamedTuple):
+    """The `route` section. Its keys are these fields in camel case."""
+
     mode: str = CONSERVATIVE
     tiers: tuple[Tier, ...] = _TIERS
     prices_as_of: str = "2026-08"
@@ -100,13 +106,15 @@ class Routing(NamedTuple):
     risk_floor: bool | str = True
     risk_categories: Mapping[str, tuple[str, ...]] = _RISK_CATEGORIES
     top_tier: str = EXPLICIT
-    raise_confidence: float = 0.9  # how sure a model's vote must be to raise an unattended task to the premium band
-    mid_confidence: float = 0.5  # and to the middle one
+    raise_confidence: float = 0.9  # the least for a model's vote to raise an unattended task to the premium band
+    mid_confidence: float = 0.5  # the same for the middle band
 
 
 class Advice(NamedTuple):
+    """The `substrate` section. Its keys are these fields."""
+
     questions: Mapping[str, str] = _QUESTIONS
-    checklist: tuple[str, ...] | None = None  # None: steps that follow from the answer
+    checklist: tuple[str, ...] | None = None  # None to derive the steps from the impact
     wording: Mapping[str, str] = _WORDING
 
 

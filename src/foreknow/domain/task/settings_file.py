@@ -1,4 +1,4 @@
-"""Checks the `route` and `substrate` sections of the settings files. A later file wins, key by key."""
+"""Validates and merges the `route` and `substrate` sections of the settings files. A later file wins, key by key."""
 
 import re
 from collections.abc import Callable, Iterable, Mapping
@@ -10,34 +10,38 @@ from foreknow.domain.task.settings import MODES, TOP_TIER_RULES, Advice, Setting
 
 
 def load(files: Iterable[tuple[str, Mapping[str, Any]]]) -> Settings:
-    """Takes the path and the content of each settings file."""
-    route, advice = Settings()
+    """Returns the settings from the (path, content) of each file. Raises `SettingsError` for an invalid value."""
+    route, substrate = Settings()
     for path, stored in files:
         try:
-            route = route._replace(**_changes(stored, "route", _ROUTE, route))
-            advice = advice._replace(**_changes(stored, "substrate", _ADVICE, advice))
+            route = route._replace(**_section_values(stored, "route", _ROUTE_VALIDATORS, route))
+            substrate = substrate._replace(**_section_values(stored, "substrate", _SUBSTRATE_VALIDATORS, substrate))
             for key, floor in (("writesCodeFloor", route.writes_code_floor), ("riskFloor", route.risk_floor)):
                 if isinstance(floor, str):
                     _one_of(*(tier.name for tier in route.tiers))(f"route.{key}", floor, None)
         except ValueError as error:
             raise SettingsError(f"{path}: {error}") from None
-    return Settings(route, advice)
+    return Settings(route, substrate)
 
 
-Check = Callable[[str, Any, Any], Any]  # takes the key, the new value and the value so far
+Check = Callable[[str, Any, Any], Any]  # takes the key, the new value and the old; returns the value to use
 
 
-def _changes(stored: Mapping[str, Any], name: str, checks: Mapping[str, Check], old: object) -> dict[str, Any]:
+def _section_values(
+    stored: Mapping[str, Any], section: str, validators: Mapping[str, Check], old: object
+) -> dict[str, Any]:
+    """Returns the validated values of one section, by field name."""
     changes = {}
-    for key, value in an_object(name, stored.get(name, {}), checks).items():
+    for key, value in an_object(section, stored.get(section, {}), validators).items():
         field = "".join(f"_{letter.lower()}" if letter.isupper() else letter for letter in key)
-        changes[field] = checks[key](f"{name}.{key}", value, getattr(old, field))
+        changes[field] = validators[key](f"{section}.{key}", value, getattr(old, field))
     return changes
 
 
 def an_object(
     key: str, value: Any, known: Iterable[str] | None = None, passed_over: Iterable[str] = ()
 ) -> dict[str, Any]:
+    """Returns `value` if it is an object whose keys are `known` or `passed_over`. Otherwise raises `ValueError`."""
     if not isinstance(value, dict):
         raise ValueError(f"{key} must be an object")
     if known is not None and (problem := config.unknown_key(key, value, known, passed_over)):
@@ -46,24 +50,26 @@ def an_object(
 
 
 def a_text(key: str, value: Any, _: Any = None) -> str:
+    """Returns `value` if it is a string that is not blank. Otherwise raises `ValueError`."""
     if not isinstance(value, str) or not value.strip():
         raise ValueError(f"{key} must be a text, not {value!r}")
     return value
 
 
-def _texts(key: str, value: Any, _: Any = None) -> tuple[str, ...]:
+def _text_list(key: str, value: Any, _: Any = None) -> tuple[str, ...]:
     if not isinstance(value, list):
         raise ValueError(f"{key} must be a list of texts")
-    return tuple(a_text(f"{key}[{at}]", one) for at, one in enumerate(value))
+    return tuple(a_text(f"{key}[{index}]", item) for index, item in enumerate(value))
 
 
 def a_number(key: str, value: Any, most: float = 1) -> float:
+    """Returns `value` if it is a number from 0 to `most`. Otherwise raises `ValueError`."""
     if isinstance(value, bool) or not isinstance(value, int | float) or not 0 <= value <= most:
         raise ValueError(f"{key} must be a number from 0 to {most:,}, not {value!r}")
     return value
 
 
-def _chance(key: str, value: Any, _: Any) -> float:
+def _probability(key: str, value: Any, _: Any) -> float:
     return a_number(key, value)
 
 
@@ -82,27 +88,30 @@ def _floor(key: str, value: Any, _: Any) -> bool | str:
     return value
 
 
-def _entries(check: Callable[[str, Any], Any], is_open: bool = False) -> Check:
-    """An object whose entries replace the old ones of the same name. An open one takes new names; null drops one."""
+def _merged_entries(check: Callable[[str, Any], Any], is_open: bool = False) -> Check:
+    """Returns a validator that merges an object into the old one.
+
+    With `is_open`, names may be new, and null drops one.
+    """
 
     def merged(key: str, value: Any, old: Mapping[str, Any]) -> dict[str, Any]:
         given = an_object(key, value, None if is_open else old)
-        dropped = {name for name, one in given.items() if one is None and is_open}
-        new = {name: check(f"{key}.{name}", one) for name, one in given.items() if name not in dropped}
-        return {name: one for name, one in {**old, **new}.items() if name not in dropped}
+        dropped = {name for name, entry in given.items() if entry is None and is_open}
+        new = {name: check(f"{key}.{name}", entry) for name, entry in given.items() if name not in dropped}
+        return {name: entry for name, entry in {**old, **new}.items() if name not in dropped}
 
     return merged
 
 
 def _topic(key: str, value: Any) -> Topic:
     given = an_object(key, value, ("score", "words"))
-    return Topic(a_number(f"{key}.score", given.get("score")), _texts(f"{key}.words", given.get("words")))
+    return Topic(a_number(f"{key}.score", given.get("score")), _text_list(f"{key}.words", given.get("words")))
 
 
 def _tiers(key: str, value: Any, _: Any) -> tuple[Tier, ...]:
     if not isinstance(value, list) or not value:
         raise ValueError(f"{key} must be a list of tiers, the cheapest first")
-    tiers = [_tier(f"{key}[{at}]", one, at == len(value) - 1) for at, one in enumerate(value)]
+    tiers = [_tier(f"{key}[{index}]", entry, index == len(value) - 1) for index, entry in enumerate(value)]
     if [tier.below for tier in tiers] != sorted({tier.below for tier in tiers}):
         raise ValueError(f"{key}: each tier's `below` must be higher than that of the tier before")
     if len({tier.name for tier in tiers}) < len(tiers):
@@ -119,7 +128,7 @@ def _tier(key: str, value: Any, is_last: bool) -> Tier:
 
 
 def _questions(key: str, value: Any, old: Mapping[str, str]) -> Any:
-    questions = _entries(a_text)(key, value, old)
+    questions = _merged_entries(a_text)(key, value, old)
     for name, question in questions.items():
         for field in re.findall(r"\{\w+\}", question):
             if field not in Advice().questions.get(name, ""):
@@ -127,17 +136,21 @@ def _questions(key: str, value: Any, old: Mapping[str, str]) -> Any:
     return questions
 
 
-_ROUTE: dict[str, Check] = {
+_ROUTE_VALIDATORS: dict[str, Check] = {
     "mode": _one_of(*MODES),
     "tiers": _tiers,
     "pricesAsOf": a_text,
-    "signals": _entries(_topic, is_open=True),
-    "weights": _entries(a_number),
+    "signals": _merged_entries(_topic, is_open=True),
+    "weights": _merged_entries(a_number),
     "writesCodeFloor": _floor,
     "riskFloor": _floor,
-    "riskCategories": _entries(_texts, is_open=True),
+    "riskCategories": _merged_entries(_text_list, is_open=True),
     "topTier": _one_of(*TOP_TIER_RULES),
-    "raiseConfidence": _chance,
-    "midConfidence": _chance,
+    "raiseConfidence": _probability,
+    "midConfidence": _probability,
 }
-_ADVICE: dict[str, Check] = {"questions": _questions, "checklist": _texts, "wording": _entries(a_text)}
+_SUBSTRATE_VALIDATORS: dict[str, Check] = {
+    "questions": _questions,
+    "checklist": _text_list,
+    "wording": _merged_entries(a_text),
+}

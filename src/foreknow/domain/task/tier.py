@@ -1,4 +1,4 @@
-"""The cheapest tier of model that is likely to manage a task: where to start, until a check fails."""
+"""Scores a task's difficulty, and picks the cheapest model tier that is likely to manage it."""
 
 import re
 from collections.abc import Iterable, Mapping, Sequence
@@ -13,66 +13,78 @@ from foreknow.domain.task.vocabulary import POLITE, PREPOSITIONS, VERBS
 
 _MECHANICAL = r"\b(?:typos?|spelling|docstrings?|comments?|changelog|readme|whitespace|wording)\b"
 _FURTHER_TOPIC = 0.13
-_HARD_TOPIC = 0.4  # the score of algorithms; a change that is only wide has less
+_HARD_TOPIC = 0.4  # the score of the topic "algorithms"; "a sweeping change" is below it
 _SHORT_TASK = 30
-# Size and reach alone never buy the top tier.
+# Size and fan-out alone never lead to the top tier.
 _AT_MOST_BY_SIZE = 0.75
 
 
 class Signals(NamedTuple):
-    files: int  # that the task is expected to edit
-    folders: int  # that hold those
+    """Measures of a task's size."""
+
+    files: int  # the number that the task is expected to edit
+    folders: int  # the number that contain those files
     fanout: int  # other files, tests aside, that use what it edits directly
     words: int
     ambiguity: float
 
 
 class Route(NamedTuple):
+    """A task's difficulty from 0 to 1, and the tier for it before the policy is applied."""
+
     tier: Tier
     score: float
     repo_score: float
     signals: Signals
     reasons: list[str]
-    is_hard: bool  # by its topic
+    is_hard: bool  # whether it is on a hard topic
 
 
-def choose(kind: str, reading: Reading, signals: Signals, rules: Routing) -> Route:
-    """`kind` is the task's intent."""
-    text = " ".join(reading.words)
-    is_mechanical = len(reading.words) <= _SHORT_TASK and all(re.search(_MECHANICAL, one) for one in _orders(reading))
-    by_size = _by_size(signals, rules.weights) if kind == intent.EDIT and not is_mechanical else {}
+def choose(task_intent: str, parsed: Reading, signals: Signals, settings: Routing) -> Route:
+    """Scores a task by its size or by its topic, whichever is higher.
+
+    A short task that only changes wording scores 0.
+    """
+    text = " ".join(parsed.words)
+    is_mechanical = len(parsed.words) <= _SHORT_TASK and all(
+        re.search(_MECHANICAL, clause) for clause in _imperative_clauses(parsed)
+    )
+    by_size = _size_scores(signals, settings.weights) if task_intent == intent.EDIT and not is_mechanical else {}
     repo_score = min(_AT_MOST_BY_SIZE, sum(by_size.values(), 0.0))
-    by_topic = {} if is_mechanical or kind in (intent.REPLY, intent.COMMAND) else _by_topic(text, rules)
+    by_topic = {} if is_mechanical or task_intent in (intent.REPLY, intent.COMMAND) else _topic_scores(text, settings)
     topic_score = max(by_topic.values(), default=0.0) + _FURTHER_TOPIC * max(0, len(by_topic) - 1)
     score = round(min(1.0, max(repo_score, topic_score)), 2)
     weights = by_size | by_topic
     reasons = sorted(weights, key=lambda reason: -weights[reason])
     if not reasons:
         plain = "a change of wording" if is_mechanical else "nothing points to a wide or hard change"
-        reasons = [plain if kind == intent.EDIT else f"a {kind}, which asks for no edit"]
+        reasons = [plain if task_intent == intent.EDIT else f"a {task_intent}, which asks for no edit"]
     is_hard = any(least >= _HARD_TOPIC for least in by_topic.values())
-    return Route(tier_at(score, rules.tiers), score, round(repo_score, 2), signals, reasons, is_hard)
+    return Route(tier_at(score, settings.tiers), score, round(repo_score, 2), signals, reasons, is_hard)
 
 
-def _orders(reading: Reading) -> list[str]:
-    """The words of each clause that starts with a verb, with all that follows up to the next."""
-    found: list[list[str]] = [[]]
-    for before, token in pairwise([Token(WORD, ""), *reading.tokens]):
+def _imperative_clauses(parsed: Reading) -> list[str]:
+    """Splits the task's words at each clause that starts with a verb."""
+    clauses: list[list[str]] = [[]]
+    for before, token in pairwise([Token(WORD, ""), *parsed.tokens]):
         starts_clause = before.kind in (STOP, PAUSE) or before.text.lower() in ("and", "also", "then", "plus")
         if token.kind == WORD:
-            found += [[]] if starts_clause and token.text.lower() in VERBS else []
-            found[-1].append(token.text.lower())
-    # What comes before the first verb may only say where.
-    is_aside = len(found) > 1 and set(found[0][:1]) <= PREPOSITIONS | POLITE
-    return [" ".join(words) for words in found[is_aside:]]
+            clauses += [[]] if starts_clause and token.text.lower() in VERBS else []
+            clauses[-1].append(token.text.lower())
+    # The words before the first verb may only give a location, as in "in the README, fix the typo".
+    has_preamble = len(clauses) > 1 and set(clauses[0][:1]) <= PREPOSITIONS | POLITE
+    return [" ".join(words) for words in clauses[has_preamble:]]
 
 
 def tier_at(score: float, tiers: Sequence[Tier]) -> Tier:
     return next((tier for tier in tiers if score < tier.below), tiers[-1])
 
 
-def _by_size(signals: Signals, weights: Mapping[str, float]) -> dict[str, float]:
-    """Each part grows with the logarithm: the tenth file adds less than the second."""
+def _size_scores(signals: Signals, weights: Mapping[str, float]) -> dict[str, float]:
+    """Returns the score for each measure of size, by reason.
+
+    It is logarithmic: the tenth file adds less than the second.
+    """
     parts = {
         f"it edits {signals.files} files": weights["files"] * log2(max(1, signals.files)),
         f"they lie in {signals.folders} folders": weights["folders"] * log2(max(1, signals.folders)),
@@ -82,13 +94,16 @@ def _by_size(signals: Signals, weights: Mapping[str, float]) -> dict[str, float]
     return {reason: min(weight, 0.35) for reason, weight in parts.items() if weight > 0}
 
 
-def _by_topic(text: str, rules: Routing) -> dict[str, float]:
-    matches = ((name, first_among(topic.words, text), topic.score) for name, topic in rules.signals.items())
+def _topic_scores(text: str, settings: Routing) -> dict[str, float]:
+    matches = ((name, first_among(topic.words, text), topic.score) for name, topic in settings.signals.items())
     return {f'{name} ("{match}")': score for name, match, score in matches if match}
 
 
 def first_among(phrases: Iterable[str], text: str) -> str:
-    """The first phrase that the text, in lower case, holds as whole words. A plural counts, and `-` is a space."""
+    """Returns the first phrase that occurs as whole words in the lower-case text, or "".
+
+    Plurals match; `-` is a space.
+    """
     spaced = f" {text.replace('-', ' ')} "
     forms = (f"{phrase.lower().replace('-', ' ')}{end}" for phrase in phrases for end in ("", "s"))
     return next((form for form in forms if f" {form} " in spaced), "")

@@ -1,12 +1,12 @@
-"""The frames of the stack traces in a text, in the forms that the common runtimes print."""
+"""Finds the frames of stack traces in a text, in the formats that the common runtimes print."""
 
 import re
 from typing import NamedTuple
 
 _MOST_FRAMES = 40
 _PATH = r"(?<![^\s(\"'@\[])(?P<path>[^\s()\"'@\[]{1,300}\.[A-Za-z]{1,6})"
-# Each form, with whether its innermost frame comes last.
-_FORMS = (
+# Each format, with whether its innermost frame comes last.
+_FORMATS = (
     (re.compile(r'File "(?P<path>[^"\n]{1,300})", line (?P<line>\d{1,8})(?:, in (?P<name>\w+))?'), True),
     (re.compile(rf"^\s*(?:File )?{_PATH}(?::(?P<line>\d{{1,8}})[,:]?)? in (?P<name>[\w.]+)"), True),  # IPython, pytest
     (re.compile(r"^(?P<path>\S{1,300}\.py):(?P<line>\d{1,8}): ?(?P<name>)"), True),  # pytest
@@ -23,28 +23,31 @@ class Frame(NamedTuple):
 
 
 def frames(text: str) -> list[Frame]:
-    """Innermost first, after any links to a file's page, as GitHub and GitLab make them."""
+    """Returns any GitHub or GitLab links to a file, then the stack frames, innermost first."""
     linked = [Frame(path, int(line or 0), "") for path, line in _LINK.findall(text)]
-    outward: list[Frame] = []
-    inward: list[Frame] = []
+    innermost_first: list[Frame] = []
+    innermost_last: list[Frame] = []
     for line in text.split("\n"):
-        if found := _frame_in(line):
-            match, is_inward = found
+        if matched := _match_frame(line):
+            match, is_innermost_last = matched
             path, (*package, name) = match["path"].replace("\\", "/"), (match["name"] or "").split(".")
             if "/" not in path and path.endswith((".java", ".kt", ".scala")):
                 path = "/".join([*package[:-1], path])
-            (inward if is_inward else outward).append(Frame(path, int(match["line"] or 0), name))
-    return list(dict.fromkeys([*linked, *reversed(inward), *outward]))[:_MOST_FRAMES]
+            (innermost_last if is_innermost_last else innermost_first).append(
+                Frame(path, int(match["line"] or 0), name)
+            )
+    return list(dict.fromkeys([*linked, *reversed(innermost_last), *innermost_first]))[:_MOST_FRAMES]
 
 
 def without_path(line: str) -> str:
-    found = _frame_in(line)
-    return line[: found[0].start("path")] + line[found[0].end("path") :] if found else line
+    """Returns the line without the path of its stack frame, if it has one."""
+    matched = _match_frame(line)
+    return line[: matched[0].start("path")] + line[matched[0].end("path") :] if matched else line
 
 
-def _frame_in(line: str) -> tuple[re.Match[str], bool] | None:
+def _match_frame(line: str) -> tuple[re.Match[str], bool] | None:
     if "." in line and len(line) < 1000:
-        for form, is_inward in _FORMS:
-            if match := form.search(line):
-                return match, is_inward
+        for pattern, is_innermost_last in _FORMATS:
+            if match := pattern.search(line):
+                return match, is_innermost_last
     return None

@@ -1,4 +1,4 @@
-"""The English words that give a task its shape. Any other word counts as a detail of what is wanted."""
+"""English word lists for parsing tasks. A word that is not listed counts as a detail of the task."""
 
 
 def _words(text: str) -> frozenset[str]:
@@ -9,12 +9,12 @@ def _words(text: str) -> frozenset[str]:
 CREATING = _words("add create introduce implement define write expose generate declare provide append insert")
 MOVING = _words("rename move extract split copy replace merge swap migrate port convert")
 TAKING = _words("remove delete drop move extract")
-# These need no more than an object to say what done means.
+# Verbs that need only an object to define the outcome.
 DEFINITE = _words(
     """remove delete drop rename move extract inline revert bump deprecate undeprecate document export sort format
     reformat pin unpin enable disable uncomment annotate replace upgrade downgrade translate"""
 )
-# These name a direction and no end.
+# Verbs that give a direction but no outcome.
 OPEN_ENDED = _words(
     """refactor improve optimize optimise clean cleanup tidy polish enhance modernize modernise simplify streamline
     rework revamp overhaul redesign rewrite restructure reorganize reorganise harden tweak tune speed revisit
@@ -32,17 +32,17 @@ VAGUE = OPEN_ENDED | _words(
     somehow whatever stuff improvements improvement improved improving optimizations optimization refactoring
     enhancements sort-out cruft love flaky complexity mess smell smells bloated awkward fragile brittle pop shine"""
 )
-# With one of these, a check says what "fix" means.
+# Objects of "fix" for which a tool defines the outcome.
 CHECKED = _words("lint linter linting build ci test tests typo typos warning warnings formatting conflict conflicts")
-# Faults and turns of phrase, which are no part of a program even after "the".
+# Kinds of bug, and idioms. Even after "the", these are not parts of a program.
 INTANGIBLE = _words(
     """crash crashes hang hangs leak leaks deadlock race regression typo typos panic segfault overflow failure
     failures failing mistake spelling grammar wording indentation whitespace lines imports comments meantime background
     morning end manner fashion direction event absence presence middle same following"""
 )
-# These lean on what was said before, which is not at hand.
+# Words that refer to earlier messages, which are not available.
 FOLLOWING_UP = _words("still same again")
-# Words that could stand in any task, so they say nothing of this one.
+# Words so general that they could be in any task.
 BROAD = _words(
     """thing things something anything everything code codebase project repo repository app application system
     program software bug bugs issue issues problem problems error errors broken wrong work works working right
@@ -61,14 +61,14 @@ GRAMMAR = _words(
     which what who how why there here some any all each every both more less most much very too also just only
     really please now again about over under inside within through like let's lets else other such etc"""
 )
-# Anyone who reports a fault or asks for a change uses these, whatever it is about.
+# Words that are common in all bug reports and change requests.
 REPORTING = _words(
     """fix fixes fixed bug issue problem expected expect actual behavior behaviour reproduce steps describe
     description following example instead currently seems think believe thanks please works work working get gets
     got see using use used want wanted make makes however even still able something happens happen tried try trying
     don doesn isn didn won ve ll traceback recent last stdin self py"""
 )
-# What follows one of these says how, which answers a vague word before it.
+# Words that introduce a method, which explains an earlier vague word.
 MEANS = _words("to by so using into instead via with until because when")
 # The commonest small words of other languages in the Latin script, none of which is English.
 FOREIGN = _words(

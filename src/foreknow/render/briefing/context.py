@@ -9,7 +9,7 @@ from foreknow.usecases.briefing.context import Context
 
 
 def summary_json(context: Context, limit: int) -> dict[str, Any]:
-    """For `substrate`, which has no room for the text."""
+    """Returns the totals without the code, for `forge substrate`, which has no room for it."""
     return {
         "ok": context.is_complete,
         "tokens": context.packed.tokens,
@@ -25,7 +25,7 @@ def as_json(context: Context) -> dict[str, Any]:
         "required": required,
         "covered": [name for name in required if name not in missing],
         "questions": context.questions,
-        "selection": [_piece_json(piece, grain) for piece, grain in context.packed.chosen],
+        "selection": [_piece_json(piece, detail) for piece, detail in context.packed.chosen],
         "totals": {"callers": context.callers},
         "degraded": degraded_json(context.degraded),
     }
@@ -35,16 +35,16 @@ def _missing(context: Context) -> list[str]:
     return [*context.unknown, *(piece.id for piece in context.packed.missing)]
 
 
-def _piece_json(piece: Piece, grain: str) -> dict[str, Any]:
+def _piece_json(piece: Piece, detail: str) -> dict[str, Any]:
     place = {"path": piece.path} | ({"line": piece.line, "end": piece.end} if piece.line else {})
-    about = {"id": piece.id, "source": piece.source, "gran": grain, "tokens": piece.tokens(grain)}
-    return about | place | {"text": "" if grain == POINTER else piece.full if grain == FULL else piece.signature}
+    fields = {"id": piece.id, "source": piece.source, "gran": detail, "tokens": piece.tokens(detail)}
+    return fields | place | {"text": "" if detail == POINTER else piece.full if detail == FULL else piece.signature}
 
 
 def as_text(context: Context) -> str:
     pieces = [
-        visible_lines(piece._replace(heading=visible(piece.heading)).text(grain))
-        for piece, grain in context.packed.chosen
+        visible_lines(piece._replace(heading=visible(piece.heading)).text(detail))
+        for piece, detail in context.packed.chosen
     ]
     left_out = context.callers - sum(piece.source == "deps" for piece in context.pieces)
     ending = [
@@ -57,6 +57,7 @@ def as_text(context: Context) -> str:
 
 
 def gate_lines(context: Context, limit: int) -> list[str]:
+    """Returns the lines that say whether the context is complete, and what is missing."""
     if not context.pieces and not context.unknown:
         return [] if limit else ["context: none is needed"]
     size = f"{context.packed.tokens} of {context.budget} tokens"

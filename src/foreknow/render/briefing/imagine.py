@@ -11,24 +11,28 @@ from foreknow.usecases.briefing.imagine import DryRun, Imagined
 USUAL_LIMIT = 15
 
 
-def as_json(found: Imagined, limit: int = USUAL_LIMIT) -> dict[str, Any]:
+def as_json(result: Imagined, limit: int = USUAL_LIMIT) -> dict[str, Any]:
     most = limit or None
     return {
-        "task": found.task[: 300 if limit else None],
-        "targets": list(dict.fromkeys(map(_label, found.targets)))[:most],
-        "targetsGuessed": found.are_guessed,
-        "found": bool(found.targets),
-        **({} if found.targets else {"near": _near(found)}),
+        "task": result.task[: 300 if limit else None],
+        "targets": list(dict.fromkeys(map(_label, result.targets)))[:most],
+        "targetsGuessed": result.are_guessed,
+        "found": bool(result.targets),
+        **({} if result.targets else {"near": _near_names(result)}),
         "predictedBreaks": [
-            {"file": one.file, "confidence": round(one.confidence, 2), "tests": one.tests and one.tests[:3]}
-            for one in found.breaks[:most]
+            {
+                "file": predicted.file,
+                "confidence": round(predicted.confidence, 2),
+                "tests": predicted.tests and predicted.tests[:3],
+            }
+            for predicted in result.breaks[:most]
         ],
-        "tests": found.tests,
-        "uncovered": found.uncovered[:most],
-        "riskScore": round(sum(one.confidence for one in found.breaks), 2),
-        "totals": {"predictedBreaks": len(found.breaks), "uncovered": len(found.uncovered)},
-        **({"dryRun": _run_json(found.dry_run, most)} if found.dry_run else {}),
-        "degraded": degraded_json(found.degraded),
+        "tests": result.tests,
+        "uncovered": result.uncovered[:most],
+        "riskScore": round(sum(predicted.confidence for predicted in result.breaks), 2),
+        "totals": {"predictedBreaks": len(result.breaks), "uncovered": len(result.uncovered)},
+        **({"dryRun": _run_json(result.dry_run, most)} if result.dry_run else {}),
+        "degraded": degraded_json(result.degraded),
     }
 
 
@@ -36,12 +40,12 @@ def _run_json(run: DryRun, most: int | None) -> dict[str, Any]:
     head = {"ok": run.status == PASS, "status": run.status, "reason": run.reason}
     if not run.outcomes:
         return head
-    failures = [failure for one in run.outcomes for failure in one.failures]
+    failures = [failure for outcome in run.outcomes for failure in outcome.failures]
     return {
         **head,
         **outcomes.counts(run.outcomes),
         "failures": [outcomes.failure_json(failure) for failure in failures[:most]],
-        "perFile": _per_file(run),
+        "perFile": _file_verdicts(run),
         "durationMs": outcomes.duration_ms(run.outcomes),
         "runner": outcomes.runners(run.outcomes),
         "output": outcomes.output(run.outcomes, is_cut=most is not None),
@@ -49,52 +53,55 @@ def _run_json(run: DryRun, most: int | None) -> dict[str, Any]:
     }
 
 
-def _per_file(run: DryRun) -> dict[str, str]:
-    """A file passes only if every failure of its suite is known to lie in another."""
+def _file_verdicts(run: DryRun) -> dict[str, str]:
+    """Returns pass, fail or unknown for each test file.
+
+    It passes only if all its suite's failures are in other files.
+    """
     verdicts: dict[str, str] = {}
     for outcome, tests in zip(run.outcomes[-len(run.assigned) :], run.assigned.values(), strict=True):
         failing = {failure.file for failure in outcome.failures}
-        is_placed = (
+        are_failures_located = (
             outcome.status == FAIL and failing <= set(tests) and bool(outcome.results and outcome.results.passed)
         )
-        rest = "pass" if outcome.status == PASS or (is_placed and not outcome.timed_out) else "unknown"
+        rest = "pass" if outcome.status == PASS or (are_failures_located and not outcome.timed_out) else "unknown"
         verdicts |= {test: "fail" if test in failing else rest for test in tests}
     return verdicts
 
 
-def as_text(found: Imagined, limit: int = USUAL_LIMIT) -> str:
+def as_text(result: Imagined, limit: int = USUAL_LIMIT) -> str:
     most = limit or None
-    if not found.targets:
-        absent = ", ".join(name.mention.text for name in found.absent[:5])
+    if not result.targets:
+        absent = ", ".join(name.mention.text for name in result.absent[:5])
         head = (
             f"not found: {clipped(absent)}"
             if absent
             else "not found: name the function or the file that the task edits"
         )
-        near = [f"did you mean: {clipped(', '.join(_near(found)))}"] * bool(_near(found))
-        return "\n".join([head, *near, *degraded_lines(found.degraded)])
-    lines = [f"targets{' (guessed)' * found.are_guessed}: {clipped(', '.join(map(_label, found.targets[:8])), 400)}"]
-    lines.append(f"predicted breaks: {len(found.breaks)}")
-    lines += [f"  {one.confidence:.2f}  {clipped(one.file)}" for one in found.breaks[:most]]
-    lines += outcomes.more(found.breaks, most)
-    lines += [f"tests that cover them: {len(found.tests)}", *(f"  {clipped(test)}" for test in found.tests)]
-    if found.uncovered:
+        near = [f"did you mean: {clipped(', '.join(_near_names(result)))}"] * bool(_near_names(result))
+        return "\n".join([head, *near, *degraded_lines(result.degraded)])
+    lines = [f"targets{' (guessed)' * result.are_guessed}: {clipped(', '.join(map(_label, result.targets[:8])), 400)}"]
+    lines.append(f"predicted breaks: {len(result.breaks)}")
+    lines += [f"  {predicted.confidence:.2f}  {clipped(predicted.file)}" for predicted in result.breaks[:most]]
+    lines += outcomes.more(result.breaks, most)
+    lines += [f"tests that cover them: {len(result.tests)}", *(f"  {clipped(test)}" for test in result.tests)]
+    if result.uncovered:
         lines += [
-            f"covered by no test: {len(found.uncovered)}",
-            *(f"  {clipped(path)}" for path in found.uncovered[:most]),
+            f"covered by no test: {len(result.uncovered)}",
+            *(f"  {clipped(path)}" for path in result.uncovered[:most]),
         ]
-        lines += outcomes.more(found.uncovered, most)
-    if run := found.dry_run:
+        lines += outcomes.more(result.uncovered, most)
+    if run := result.dry_run:
         lines.append(f"dry run: {run.status}" + ("" if run.outcomes else f": {clipped(run.reason)}"))
         lines += map(outcomes.suite_line, run.outcomes)
-        lines += outcomes.failure_lines([failure for one in run.outcomes for failure in one.failures], most)
+        lines += outcomes.failure_lines([failure for outcome in run.outcomes for failure in outcome.failures], most)
         lines += outcomes.output_lines(run.outcomes)
-    return "\n".join([*lines, *degraded_lines(found.degraded)])
+    return "\n".join([*lines, *degraded_lines(result.degraded)])
 
 
 def _label(target: Target) -> str:
     return target.qualname or target.path
 
 
-def _near(found: Imagined) -> list[str]:
-    return list(dict.fromkeys(near for name in found.absent for near in name.near))[:5]
+def _near_names(result: Imagined) -> list[str]:
+    return list(dict.fromkeys(near for name in result.absent for near in name.near))[:5]

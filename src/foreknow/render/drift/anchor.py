@@ -10,14 +10,15 @@ from foreknow.render.task.preflight import section
 from foreknow.usecases.drift.anchor import Anchor, Goal
 
 USUAL_LIMIT = 30
-_ECHOED = 300  # characters of the goal
+_GOAL_CHARACTERS = 300  # to repeat in the JSON
 
 
-def summary_json(result: Anchor, limit: int, echoed: int = _ECHOED) -> dict[str, Any]:
+def summary_json(result: Anchor, limit: int, goal_characters: int = _GOAL_CHARACTERS) -> dict[str, Any]:
+    """Returns the part of the JSON that `forge substrate` includes too."""
     most = limit or None
     changed = [change.path for change in result.work.changes]
     return {
-        "goal": f"{result.goal[:echoed]}..." if limit and len(result.goal) > echoed else result.goal,
+        "goal": f"{result.goal[:goal_characters]}..." if limit and len(result.goal) > goal_characters else result.goal,
         "stored": result.is_stored,
         "keywords": result.keywords[:most],
         "changed": changed[:most],
@@ -69,6 +70,7 @@ def headline(result: Anchor) -> str:
 
 
 def scope_lines(work: Work) -> list[str]:
+    """Returns a line about the changed files that were left out because they are not this session's, if any."""
     if work.scope != SESSION or not work.set_aside:
         return []
     return [f"left out: {counted(len(work.set_aside), 'file')} changed before this session, or by another"]

@@ -11,6 +11,7 @@ _LONGEST_WARNING = 400
 
 
 def summary_json(result: Lean, limit: int) -> dict[str, Any]:
+    """Returns the part of the JSON that `forge substrate` includes too."""
     most, footprint = limit or None, result.footprint
     return {
         "warnings": warnings(result)[:most],
@@ -30,7 +31,7 @@ def summary_json(result: Lean, limit: int) -> dict[str, Any]:
 
 def as_json(result: Lean, limit: int) -> dict[str, Any]:
     footprint = result.footprint
-    findings = [{key: value for key, value in one._asdict().items() if value} for one in result.warnings]
+    findings = [{key: value for key, value in warning._asdict().items() if value} for warning in result.warnings]
     totals = {
         "warnings": len(findings),
         "newAbstractions": len(footprint.abstractions),
@@ -46,15 +47,18 @@ def as_json(result: Lean, limit: int) -> dict[str, Any]:
 
 
 def as_text(result: Lean, limit: int) -> str:
-    footprint, said = result.footprint, warnings(result)
+    footprint, messages = result.footprint, warnings(result)
     if not footprint.files:
         return "\n".join([f"minimality: {result.note or 'nothing has changed'}", *degraded_lines(result.degraded)])
     lines = [
-        f"minimality: {counted(len(said), 'warning') if said else 'fits the task'}",
+        f"minimality: {counted(len(messages), 'warning') if messages else 'fits the task'}",
         f"footprint: {counted(footprint.files, 'file')}, +{footprint.lines_added} -{footprint.lines_removed}; "
         f"the code grows by {counted(footprint.growth, 'line')}, "
         f"with {counted(len(footprint.abstractions), 'new definition')}",
-        *section("warnings", said[: limit or None] + [f"... and {len(said) - limit} more"] * (0 < limit < len(said))),
+        *section(
+            "warnings",
+            messages[: limit or None] + [f"... and {len(messages) - limit} more"] * (0 < limit < len(messages)),
+        ),
         *scope_lines(result.work),
         *degraded_lines(result.degraded),
     ]

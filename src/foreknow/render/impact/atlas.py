@@ -24,23 +24,23 @@ def symbol_json(symbol: Symbol) -> dict[str, Any]:
     return {"name": symbol.qualname, "kind": symbol.kind, "file": symbol.path, "line": symbol.line}
 
 
-def found_json(asked: str, found: Found, limit: int) -> dict[str, Any]:
+def found_json(asked: str, matches: Found, limit: int) -> dict[str, Any]:
     return {
         "query": asked,
-        "found": bool(found.symbols),
-        "definitions": [symbol_json(symbol) for symbol in found.symbols[: limit or None]],
-        "total": len(found.symbols),
-        "near": found.near,
-        "degraded": degraded_json(found.degraded),
+        "found": bool(matches.symbols),
+        "definitions": [symbol_json(symbol) for symbol in matches.symbols[: limit or None]],
+        "total": len(matches.symbols),
+        "near": matches.near,
+        "degraded": degraded_json(matches.degraded),
     }
 
 
-def found_text(asked: str, found: Found, limit: int) -> str:
-    shown = found.symbols[: limit or None]
+def found_text(asked: str, matches: Found, limit: int) -> str:
+    shown = matches.symbols[: limit or None]
     lines = [visible(f"{symbol.path}:{symbol.line}  {symbol.kind} {symbol.qualname}") for symbol in shown]
-    if len(shown) < len(found.symbols):
-        lines.append(f"... and {len(found.symbols) - len(shown)} more (--limit 0 lists all)")
+    if len(shown) < len(matches.symbols):
+        lines.append(f"... and {len(matches.symbols) - len(shown)} more (--limit 0 lists all)")
     if not shown:
-        lines.append(visible(f"not found: {asked}" + (f" (near: {', '.join(found.near)})" if found.near else "")))
-        lines += degraded_lines(found.degraded)
+        lines.append(visible(f"not found: {asked}" + (f" (near: {', '.join(matches.near)})" if matches.near else "")))
+        lines += degraded_lines(matches.degraded)
     return "\n".join(lines)

@@ -17,19 +17,20 @@ _LONGEST_CHAIN = 5
 def report_json(report: Report, limit: int) -> dict[str, Any]:
     impact, resolved = report.amended or report.impact, report.resolved
     cut = slice(limit or None)
-    gone = set(resolved.gone)
+    removed = set(resolved.gone)
     return {
         "target": report.asked,
         "found": not resolved.unknown,
         **unknown_json(resolved.unknown),
-        "targets": [_target_json(target, target in gone) for target in impact.targets[cut]],
+        "targets": [_target_json(target, target in removed) for target in impact.targets[cut]],
         "ambiguous": bool(resolved.ambiguous),
         "threshold": report.cut_off,
         "impactedFiles": [file.path for file in impact.files[cut]],
         "predictedTests": impact.tests[cut],
         "impacted": [reached_json(file) for file in impact.files[cut]],
         "mentions": [
-            {"file": one.path, "kind": one.kind, "name": one.name, "line": one.line} for one in impact.mentions[cut]
+            {"file": mention.path, "kind": mention.kind, "name": mention.name, "line": mention.line}
+            for mention in impact.mentions[cut]
         ],
         "totals": {
             "targets": len(impact.targets),
@@ -62,15 +63,15 @@ def unknown_json(unknown: Sequence[Unknown]) -> dict[str, Any]:
     if not unknown:
         return {}
     return {
-        "unknown": [{"target": one.typed, "reason": one.reason, "near": one.near} for one in unknown],
-        "near": list(dict.fromkeys(name for one in unknown for name in one.near)),
+        "unknown": [{"target": target.typed, "reason": target.reason, "near": target.near} for target in unknown],
+        "near": list(dict.fromkeys(name for target in unknown for name in target.near)),
     }
 
 
 def unknown_text(unknown: Sequence[Unknown]) -> list[str]:
     return [
-        visible(f"{one.typed}: {one.reason}" + (f" (near: {', '.join(one.near)})" if one.near else ""))
-        for one in unknown
+        visible(f"{target.typed}: {target.reason}" + (f" (near: {', '.join(target.near)})" if target.near else ""))
+        for target in unknown
     ]
 
 
@@ -79,8 +80,8 @@ def report_text(report: Report, limit: int) -> str:
     if resolved.unknown:
         return "\n".join([*unknown_text(resolved.unknown), "impact: unknown", *degraded_lines(report.degraded)])
     lines = [visible(f"target: {report.asked}  {_verdict(report)}")]
-    gone = set(resolved.gone)
-    labels = [target_label(target) + (" (removed)" if target in gone else "") for target in impact.targets]
+    removed = set(resolved.gone)
+    labels = [target_label(target) + (" (removed)" if target in removed else "") for target in impact.targets]
     lines += listed(labels, limit) if labels != [report.asked] else []
     counts = Counter(file.relation for file in impact.files)
     by_relation = ", ".join(f"{count} {relation}" for relation, count in counts.items())
@@ -88,15 +89,18 @@ def report_text(report: Report, limit: int) -> str:
         f"impacted files: {len(impact.files)}" + (f" ({by_relation})" if counts[REVERSE] < len(impact.files) else "")
     )
     width = min(60, max((len(file.path) for file in impact.files[: limit or None]), default=0))
-    lines += listed([f"{file.path:<{width}}  {file.confidence:.2f}  {_why(file)}" for file in impact.files], limit)
+    lines += listed(
+        [f"{file.path:<{width}}  {file.confidence:.2f}  {_chain_text(file)}" for file in impact.files], limit
+    )
     lines += [f"tests to run first: {len(impact.tests)}", *listed(impact.tests, limit)]
     if impact.mentions:
         lines.append(f"mentioned in, but not broken: {len(impact.mentions)}")
-        lines += listed([f"{one.path}:{one.line}  {one.name}" for one in impact.mentions], limit)
+        lines += listed([f"{mention.path}:{mention.line}  {mention.name}" for mention in impact.mentions], limit)
     return "\n".join(lines + llm_lines(report.llm) + degraded_lines(report.degraded))
 
 
 def listed(rows: Sequence[str], limit: int) -> list[str]:
+    """Returns the first `limit` rows (0 for all) as bullets, and a line that counts the rest."""
     lines = [f"  - {visible(row)}" for row in rows[: limit or None]]
     return lines + ([f"  ... and {len(rows) - limit} more (--limit 0 lists all)"] if len(lines) < len(rows) else [])
 
@@ -108,19 +112,21 @@ def _verdict(report: Report) -> str:
     return "found" if count == 1 else counted(count, "target") if count else "no definition changed"
 
 
-def _target_json(target: Target, is_gone: bool) -> dict[str, Any]:
+def _target_json(target: Target, is_removed: bool) -> dict[str, Any]:
     symbol = {"symbol": target.qualname} if target.qualname else {}
-    return {"file": target.path, **symbol, **({"removed": True} if is_gone else {})}
+    return {"file": target.path, **symbol, **({"removed": True} if is_removed else {})}
 
 
 def target_label(target: Target) -> str:
+    """Returns `path:name`, or only the path for a whole file."""
     return f"{target.path}:{target.qualname}" if target.qualname else target.path
 
 
-def _why(file: Reached) -> str:
+def _chain_text(file: Reached) -> str:
+    """Returns the chain of uses from a target to the file, without its middle if it is long."""
     if len(file.chain) == 1:
         return "holds the target"
-    steps = [_link(hop) for hop in file.chain[1:]]
+    steps = [_hop_text(hop) for hop in file.chain[1:]]
     if len(steps) > _LONGEST_CHAIN:
         steps[2:-2] = [" ..."]
     first, last = file.chain[0], file.chain[-1]
@@ -129,6 +135,6 @@ def _why(file: Reached) -> str:
     return (first.name or first.path) + "".join(steps) + (f" ({', '.join(notes)})" if notes else "")
 
 
-def _link(hop: Hop) -> str:
-    """An arrow points at what is used."""
+def _hop_text(hop: Hop) -> str:
+    """Returns one step of a chain. The arrow points at what is used."""
     return f" {'->' if hop.kind in ('forward', 'dispatch') else '<-'} {hop.name or hop.path}"

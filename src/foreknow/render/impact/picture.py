@@ -1,4 +1,4 @@
-"""An impact as one HTML page that needs nothing else, not even the network."""
+"""Renders an impact as one self-contained HTML page, which loads nothing from the network."""
 
 import base64
 import hashlib
@@ -15,8 +15,8 @@ from foreknow.render.impact.picture_tree import Node, forest
 from foreknow.render.shared.text import visible
 from foreknow.usecases.impact.impact import Impact
 
-# How a link of a chain is tied to the one before.
-_TIES = {
+# How each step of a chain relates to the step before it.
+_HOP_PHRASES = {
     "target": "changes",
     "call": "calls it",
     "inherit": "inherits from it",
@@ -34,57 +34,57 @@ _TIES = {
 
 
 def page(impact: Impact, degraded: Sequence[Degraded] = ()) -> str:
-    """Names reach the page only as JSON, which its script shows as text."""
-    style = _template("page.css")
-    script = "\n".join(map(_template, ("elements.js", "layout.js", "graph.js", "panel.js", "main.js")))
-    return Template(_template("page.html")).substitute(
-        policy=f"default-src 'none'; style-src {_digest(style)}; script-src {_digest(script)}; base-uri 'none'",
+    """Returns the HTML. Names from the repository are embedded only as JSON, which the script shows as plain text."""
+    style = _read_asset("page.css")
+    script = "\n".join(map(_read_asset, ("elements.js", "layout.js", "graph.js", "panel.js", "main.js")))
+    return Template(_read_asset("page.html")).substitute(
+        policy=f"default-src 'none'; style-src {_csp_hash(style)}; script-src {_csp_hash(script)}; base-uri 'none'",
         style=style,
         script=script,
-        data=json.dumps(_data(impact, degraded), separators=(",", ":")).replace("<", "\\u003c"),
+        data=json.dumps(_page_data(impact, degraded), separators=(",", ":")).replace("<", "\\u003c"),
     )
 
 
-def _data(impact: Impact, degraded: Sequence[Degraded]) -> dict[str, Any]:
-    turns = {path: turn for turn, path in enumerate(impact.tests, 1)}
+def _page_data(impact: Impact, degraded: Sequence[Degraded]) -> dict[str, Any]:
+    test_ranks = {path: rank for rank, path in enumerate(impact.tests, 1)}
     return {
-        "nodes": [_node(node, turns.get(node.path, 0)) for node in forest(impact)],
+        "nodes": [_node_json(node, test_ranks.get(node.path, 0)) for node in forest(impact)],
         "tests": [visible(path) for path in impact.tests],
         "mentions": [
-            {"path": visible(one.path), "kind": one.kind, "name": visible(one.name), "line": one.line}
-            for one in impact.mentions
+            {"path": visible(mention.path), "kind": mention.kind, "name": visible(mention.name), "line": mention.line}
+            for mention in impact.mentions
         ],
         "notes": [visible(entry.detail) for entry in degraded],
     }
 
 
-def _node(node: Node, turn: int) -> dict[str, Any]:
+def _node_json(node: Node, test_rank: int) -> dict[str, Any]:
     reached = node.reached
     return {
         "path": visible(node.path),
         "parent": node.parent,
         "relation": node.relation,
         "isTest": roles.is_test(node.path),
-        "turn": turn,  # among the tests to run first
+        "turn": test_rank,  # its rank among the tests to run first, or 0
         "confidence": round(reached.confidence, 2) if reached else 1,
         "guessed": bool(reached and reached.guessed),
         "names": [visible(name) for name in (reached.symbols if reached else node.names) if name],
-        "chain": [_link(hop) for hop in reached.chain] if reached else [],
+        "chain": [_hop_json(hop) for hop in reached.chain] if reached else [],
     }
 
 
-def _link(hop: Hop) -> dict[str, Any]:
+def _hop_json(hop: Hop) -> dict[str, Any]:
     return {
         "path": visible(hop.path),
         "name": visible(hop.name),
-        "tie": _TIES.get(hop.kind, hop.kind),
+        "tie": _HOP_PHRASES.get(hop.kind, hop.kind),
         "line": hop.line,
     }
 
 
-def _template(name: str) -> str:
+def _read_asset(name: str) -> str:
     return files(__package__).joinpath("picture_page", name).read_text("ascii")
 
 
-def _digest(text: str) -> str:
+def _csp_hash(text: str) -> str:
     return f"'sha256-{base64.b64encode(hashlib.sha256(text.encode()).digest()).decode()}'"

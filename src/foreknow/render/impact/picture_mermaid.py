@@ -1,4 +1,4 @@
-"""An impact as a Mermaid flowchart, for a pull request."""
+"""Renders an impact as a Mermaid flowchart, for a pull request."""
 
 import re
 
@@ -16,34 +16,37 @@ _STYLES = {
     FORWARD: "fill:#e0f2fe,stroke:#0369a1,color:#111",
 }
 _ARROWS = {REVERSE: "-->", SIBLING: "-. sibling .->", FORWARD: "-. forward .->"}
-# A label is read as Mermaid, then as Markdown, then as HTML. What is left alone here means nothing to any of them.
+# A label is parsed as Mermaid, then as Markdown, then as HTML. This matches all that is special to any of them.
 _SPECIAL = re.compile(r"^[\W\d]|[^\w /.-]|(?<![^\W_])_|_(?![^\W_])|(?<=www)\.| (?= |$)", re.IGNORECASE)
 
 
 def diagram(impact: Impact, limit: int = MOST_DRAWN) -> str:
+    """Returns a fenced Mermaid block with the targets and the best `limit` impacted files."""
     nodes = forest(impact, limit)
     tests = set(impact.tests)
-    lines = [_box(at, node, node.path in tests) for at, node in enumerate(nodes)]
-    lines += [f"n{node.parent} {_arrow(node)} n{at}" for at, node in enumerate(nodes) if node.parent is not None]
+    lines = [_box(index, node, node.path in tests) for index, node in enumerate(nodes)]
+    lines += [f"n{node.parent} {_arrow(node)} n{index}" for index, node in enumerate(nodes) if node.parent is not None]
     if left_out := len(others(impact)) - sum(node.reached is not None for node in nodes):
         lines.append(f'more["and {counted(left_out, "more file")}"]')
     if not nodes:
         lines.append('none["nothing changes"]')
-    lines += [f"classDef {name} {style}" for name, style in _STYLES.items() if any(n.relation == name for n in nodes)]
+    lines += [
+        f"classDef {name} {style}" for name, style in _STYLES.items() if any(node.relation == name for node in nodes)
+    ]
     return "\n".join(["```mermaid", "flowchart LR", *(f"  {line}" for line in lines), "```"])
 
 
-def _box(at: int, node: Node, is_test: bool) -> str:
-    rows = [_label(text) for text in (node.path, *node.names[:_MOST_NAMES])]
+def _box(index: int, node: Node, is_test: bool) -> str:
+    rows = [_escape_label(text) for text in (node.path, *node.names[:_MOST_NAMES])]
     if len(node.names) > _MOST_NAMES:
         rows.append(f"and {len(node.names) - _MOST_NAMES} more")
     shape = '(["{}"])' if is_test else '["{}"]'
-    return f"n{at}{shape.format('<br/>'.join(rows))}:::{node.relation}"
+    return f"n{index}{shape.format('<br/>'.join(rows))}:::{node.relation}"
 
 
 def _arrow(node: Node) -> str:
     return "-. guess .->" if node.reached and node.reached.guessed else _ARROWS[node.relation]
 
 
-def _label(text: str) -> str:
+def _escape_label(text: str) -> str:
     return _SPECIAL.sub(lambda match: f"#{ord(match[0])};", visible(text))

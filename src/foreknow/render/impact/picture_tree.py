@@ -1,4 +1,4 @@
-"""An impact as a forest, which both pictures draw: each file hangs from the file before it in its chain."""
+"""Arranges an impact as trees for both pictures. A file's parent is the file before it in its chain."""
 
 from typing import NamedTuple
 
@@ -10,8 +10,8 @@ TARGET = "target"
 
 class Node(NamedTuple):
     path: str
-    parent: int | None  # a place in the list, always an earlier one
-    names: tuple[str, ...]  # of a target: the definitions that change
+    parent: int | None  # the index of an earlier node
+    names: tuple[str, ...]  # for a target's file, the definitions that change
     reached: Reached | None  # None for a target
 
     @property
@@ -20,30 +20,30 @@ class Node(NamedTuple):
 
 
 def forest(impact: Impact, limit: int = 0) -> list[Node]:
-    """The targets' files, then the best `limit` of the others; 0 for all."""
+    """Returns nodes for the targets' files, then for the best `limit` other files (0 for all). Parents come first."""
     changing: dict[str, list[str]] = {}
     for target in impact.targets:
         changing.setdefault(target.path, []).extend([target.qualname] if target.qualname else [])
     nodes = [Node(path, None, tuple(names), None) for path, names in changing.items()]
-    places = {node.path: at for at, node in enumerate(nodes)}
-    waiting = {one.path: one for one in others(impact)[: limit or None]}
+    index_by_path = {node.path: index for index, node in enumerate(nodes)}
+    unplaced = {file.path: file for file in others(impact)[: limit or None]}
 
     def place(reached: Reached) -> None:
-        # Chains run between definitions, so two files may each lie on the other's. The first to be placed wins.
+        # Chains run between definitions, so two files may each be in the other's chain. The first placed wins.
         for hop in reached.chain:
-            if hop.path in waiting:
-                place(waiting.pop(hop.path))
-        parent = next((places[hop.path] for hop in reversed(reached.chain) if hop.path in places), None)
-        places[reached.path] = len(nodes)
+            if hop.path in unplaced:
+                place(unplaced.pop(hop.path))
+        parent = next((index_by_path[hop.path] for hop in reversed(reached.chain) if hop.path in index_by_path), None)
+        index_by_path[reached.path] = len(nodes)
         nodes.append(Node(reached.path, parent, (), reached))
 
-    for path in list(waiting):
-        if path in waiting:
-            place(waiting.pop(path))
+    for path in list(unplaced):
+        if path in unplaced:
+            place(unplaced.pop(path))
     return nodes
 
 
 def others(impact: Impact) -> list[Reached]:
-    """The impacted files that hold no target."""
+    """Returns the impacted files that contain no target."""
     changing = {target.path for target in impact.targets}
     return [reached for reached in impact.files if reached.path not in changing]

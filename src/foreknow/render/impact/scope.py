@@ -22,15 +22,15 @@ def scope_json(scope: Scope, limit: int) -> dict[str, Any]:
 def _group_json(group: Group, cut: slice) -> dict[str, Any]:
     return {
         "touched": group.touched,
-        "joinedBy": [tie.detail for tie in group.ties[cut]],
+        "joinedBy": [coupling.detail for coupling in group.ties[cut]],
         "coupled": [file.path for file in group.coupled[cut]],
         "coupledTotal": len(group.coupled),
         "evidence": [
             {
                 "file": file.path,
                 "confidence": round(file.confidence, 3),
-                "relations": [tie.relation for tie in file.ties],
-                "detail": "; ".join(tie.detail for tie in file.ties),
+                "relations": [coupling.relation for coupling in file.ties],
+                "detail": "; ".join(coupling.detail for coupling in file.ties),
             }
             for file in group.coupled[cut]
         ],
@@ -40,14 +40,14 @@ def _group_json(group: Group, cut: slice) -> dict[str, Any]:
 def scope_text(scope: Scope, limit: int) -> str:
     if scope.unknown:
         return "\n".join(unknown_text(scope.unknown) + degraded_lines(scope.degraded))
-    apart = len(scope.groups) > 1
-    lines = [counted(len(scope.groups), "group") + (", which can be worked on apart" if apart else "")]
+    are_independent = len(scope.groups) > 1
+    lines = [counted(len(scope.groups), "group") + (", which can be worked on apart" if are_independent else "")]
     for number, group in enumerate(scope.groups, 1):
         lines += ["", visible(f"group {number}: {', '.join(group.touched)}")]
         if group.ties:
-            lines += ["together because:", *listed([tie.detail for tie in group.ties], limit)]
+            lines += ["together because:", *listed([coupling.detail for coupling in group.ties], limit)]
         if group.coupled:
-            rows = ["; ".join(tie.detail for tie in file.ties) for file in group.coupled]
+            rows = ["; ".join(coupling.detail for coupling in file.ties) for file in group.coupled]
             lines += [f"coupled, and not named: {len(rows)}", *listed(rows, limit)]
     if scope.shared:
         lines += ["", f"coupled to more than one group: {len(scope.shared)}", *listed(scope.shared, limit)]

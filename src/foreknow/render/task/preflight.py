@@ -30,11 +30,12 @@ def as_json(checked: Preflight, limit: int) -> dict[str, Any]:
 
 
 def shown_names(checked: Preflight) -> list[Name]:
-    """Most of what is pasted is somebody else's code."""
+    """Returns the names to list. Pasted names that are not defined here are left out: most are from other code."""
     return [name for name in checked.grounding.names if name.places or not name.mention.pasted]
 
 
 def assumption_json(checked: Preflight) -> dict[str, Any]:
+    """Returns the clarity verdict, which the JSON calls `assumption`."""
     verdict = checked.verdict
     return {
         "intent": verdict.intent,
@@ -50,10 +51,11 @@ def assumption_json(checked: Preflight) -> dict[str, Any]:
 
 
 def entities_json(names: Iterable[Name]) -> dict[str, list[str]]:
-    found: dict[str, list[str]] = {"symbols": [], "files": []}
+    """Returns the names, split into symbols and files."""
+    entities: dict[str, list[str]] = {"symbols": [], "files": []}
     for name in names:
-        found["files" if _is_file(name) else "symbols"].append(name.mention.text)
-    return found
+        entities["files" if _is_file(name) else "symbols"].append(name.mention.text)
+    return entities
 
 
 def unresolved_json(checked: Preflight) -> dict[str, list[str]]:
@@ -78,6 +80,7 @@ def verdict_lines(checked: Preflight) -> list[str]:
 
 
 def section(heading: str, items: list[str]) -> list[str]:
+    """Returns the lines of a bulleted list under a heading, or no lines if the list is empty."""
     return [f"{heading}:", *(f"  - {visible(item)}" for item in items)] if items else []
 
 
@@ -86,17 +89,17 @@ def _is_file(name: Name) -> bool:
     return name.mention.kind == PATH and not is_member
 
 
-def _files(name: Name) -> list[str]:
+def _defining_files(name: Name) -> list[str]:
     return list(dict.fromkeys(place.path for place in name.places))
 
 
 def _name_json(name: Name, limit: int) -> dict[str, Any]:
-    files = _files(name)[: _MOST_FILES if limit else None]
+    files = _defining_files(name)[: _MOST_FILES if limit else None]
     return {"name": name.mention.text, "status": name.status, "files": files, "near": list(name.near)}
 
 
 def _name_line(name: Name) -> str:
-    files = _files(name)
+    files = _defining_files(name)
     if name.status != DEFINED:
         return f"{name.mention.text}: {name.status}" + (f" (near: {', '.join(name.near)})" if name.near else "")
     if files in ([], [name.mention.text]):

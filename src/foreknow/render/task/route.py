@@ -14,6 +14,7 @@ def as_json(routing: Routing) -> dict[str, Any]:
 
 
 def route_json(routing: Routing) -> dict[str, Any]:
+    """Returns the part of the JSON that `forge substrate` includes too."""
     route, policy = routing.route, routing.policy
     tier, signals = policy.tier, route.signals
     return {

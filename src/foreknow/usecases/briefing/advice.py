@@ -1,4 +1,4 @@
-"""What in a prompt needs attention before the edit. It reads the same checks as `forge substrate`, less the costly."""
+"""Advice for the prompt hook: what needs attention before an edit. It runs the cheaper checks of `forge substrate`."""
 
 import os
 from collections.abc import Sequence
@@ -30,15 +30,15 @@ if TYPE_CHECKING:
 
 UNANCHORED, TOO_WIDE = "unanchored", "too-wide"
 
-_DEFAULTS = {"adviseAt": 2, "enforceAt": 25}
-_WIDER_FOR_A_FILE = 5  # most edits of a file leave most of its users alone
-_BREAKING = frozenset({"rename", "remove", "delete", "drop", "move", "inline", "signature"})
-_HARMLESS = vocabulary.ABOUT_PROSE | vocabulary.ABOUT_TESTS | {"comment", "comments", "docstring", "docstrings"}
+_DEFAULT_LIMITS = {"adviseAt": 2, "enforceAt": 25}
+_WIDER_FOR_A_FILE = 5  # most edits of a file affect few of its users
+_BREAKING_WORDS = frozenset({"rename", "remove", "delete", "drop", "move", "inline", "signature"})
+_HARMLESS_WORDS = vocabulary.ABOUT_PROSE | vocabulary.ABOUT_TESTS | {"comment", "comments", "docstring", "docstrings"}
 _CHEAP_TIERS = 2
 
 
 class SoFar(NamedTuple):
-    """The session's work, against the stored goal."""
+    """How the session's edits compare with the stored goal."""
 
     anchor: "Anchor | None" = None
     excess: Sequence[tuple[str, str]] = ()  # the kind and the detail of each warning of `forge lean`
@@ -46,6 +46,8 @@ class SoFar(NamedTuple):
 
 
 class Advice(NamedTuple):
+    """What the prompt hook may tell the agent about a task."""
+
     verdict: clarity.ClarityVerdict
     refusal: str  # why the enforce gate would refuse the task, if it would
     degraded: list[Degraded]
@@ -59,23 +61,24 @@ class Advice(NamedTuple):
 
 
 def advise(project: Project, task: str, session: str) -> Advice:
-    advise_at, enforce_at = _limits(project.settings)
+    """Returns the advice for a prompt. If indexing runs out of time, a task that names code raises `DeadlinePassed`."""
+    advise_at, enforce_at = _load_limits(project.settings)
     try:
-        checked, routing, impact, recalled, so_far = _from_repository(project, task, session)
+        checked, routing, impact, recalled, work = _run_checks(project, task, session)
     except DeadlinePassed as error:
-        return _by_words_alone(project, task, error)
-    # Before any model has its say: only the repository may refuse a task.
-    is_too_wide = len(_dependents(checked, impact)) >= enforce_at
+        return _advise_without_graph(project, task, error)
+    # Decided before the language model is asked, because a model may not refuse a task.
+    is_too_wide = len(_certain_dependents(checked, impact)) >= enforce_at
     refusal = UNANCHORED if checked.verdict.is_unanchored else TOO_WIDE if is_too_wide else ""
-    degraded = [*routing.degraded, *recalled.degraded, *so_far.degraded]
+    degraded = [*routing.degraded, *recalled.degraded, *work.degraded]
     if project.settings.uses_model:
         from foreknow.usecases.llm.review import Case, review
 
-        case, audit = review(project, Case(checked, routing, impact, project.settings.impact_threshold, so_far.anchor))
-        so_far = so_far._replace(anchor=case.anchor)
+        case, audit = review(project, Case(checked, routing, impact, project.settings.impact_threshold, work.anchor))
+        work = work._replace(anchor=case.anchor)
         checked, routing, impact = case.checked or checked, case.routing or routing, case.impact or impact
         degraded += [audit.failure] if audit.failure else []
-    dependents, tier = _dependents(checked, impact), routing.policy.tier
+    dependents, tier = _certain_dependents(checked, impact), routing.policy.tier
     is_notable = checked.verdict.should_ask or is_too_wide or _is_wide(checked, dependents, advise_at)
     return Advice(
         verdict=checked.verdict,
@@ -87,21 +90,22 @@ def advise(project: Project, task: str, session: str) -> Advice:
         tier=tier,
         is_pricey=tier in checked.settings.route.tiers[_CHEAP_TIERS:],
         remembered=recalled.items,
-        so_far=so_far,
+        so_far=work,
     )
 
 
 @reruns_on_cache_fault
-def _from_repository(project: Project, text: str, session: str) -> tuple[Preflight, Routing, Impact, Recalled, SoFar]:
+def _run_checks(project: Project, text: str, session: str) -> tuple[Preflight, Routing, Impact, Recalled, SoFar]:
+    """Runs the checks that need only the repository, and no language model."""
     with preflight.open_task(project, text, project.settings.uses_model) as (graph, texts, checked):
         impact = route.impact_of_task(project, graph, checked, all_relations=False)
         routing = route.route_on(checked, impact, Request())
         recalled = task_memory.relevant(project, graph, checked)
-        return checked, routing, impact, recalled, _so_far(project, graph, texts, checked, session)
+        return checked, routing, impact, recalled, _review_work(project, graph, texts, checked, session)
 
 
-def _so_far(project: Project, graph: CodeGraph, texts: FileTexts, checked: Preflight, session: str) -> SoFar:
-    """The prompt itself is no measure: the work so far was done for the prompts before it."""
+def _review_work(project: Project, graph: CodeGraph, texts: FileTexts, checked: Preflight, session: str) -> SoFar:
+    """Compares the edits so far with the stored goal, if any. They were made for earlier prompts, not for this one."""
     if not os.path.exists(os.path.join(project.root, goal.PATH)):
         return SoFar()
     from foreknow.usecases.briefing.work_so_far import review
@@ -109,52 +113,57 @@ def _so_far(project: Project, graph: CodeGraph, texts: FileTexts, checked: Prefl
     anchor, lean = review(project, graph, texts, checked, session)
     if not anchor.is_stored:
         return SoFar(degraded=anchor.degraded)
-    # Stray files are already named as drift.
+    # Off-goal files are already reported as drift.
     excess = [(warning.kind, warning.detail) for warning in lean.warnings if warning.kind != "files"]
     return SoFar(anchor, excess, [*anchor.degraded, *lean.degraded])
 
 
-def _by_words_alone(project: Project, task: str, late: DeadlinePassed) -> Advice:
-    """While the indexes are being built, a task that names nothing can still be judged."""
-    if (reading := names.read(task)).mentions:
-        raise late
+def _advise_without_graph(project: Project, task: str, timeout: DeadlinePassed) -> Advice:
+    """Judges a task by its wording while the indexes are being built. Raises `timeout` if the task names any code."""
+    if (parsed := names.read(task)).mentions:
+        raise timeout
     questions = preflight.settings_of(project).advice.questions
-    verdict = clarity.judge(reading, Grounding([], [], set()), project.settings.ask_threshold, questions)
-    return Advice(verdict, UNANCHORED if verdict.is_unanchored else "", [Degraded(late.code, str(late))])
+    verdict = clarity.judge(parsed, Grounding([], [], set()), project.settings.ask_threshold, questions)
+    return Advice(verdict, UNANCHORED if verdict.is_unanchored else "", [Degraded(timeout.code, str(timeout))])
 
 
 def warm(project: Project) -> None:
-    """Spends the time that is left on the indexes, so that the first prompt need not."""
+    """Builds the indexes until the deadline, so that the first prompt does not have to."""
     with suppress(DeadlinePassed):
         preflight.preflight(project, "Change the index of words")
 
 
-def _dependents(checked: Preflight, impact: Impact) -> list[Reached]:
-    """Only what is sure: a guessed target is wrong half of the time, and a new test or a comment breaks nobody."""
-    said = checked.reading.words
-    is_harmless = not _HARMLESS.isdisjoint(_subject(said)) and _BREAKING.isdisjoint(said[:1])
+def _certain_dependents(checked: Preflight, impact: Impact) -> list[Reached]:
+    """Returns the files that depend on the targets, without guessed links.
+
+    It is empty if the targets are guessed, which is wrong half of the time, or if the task only changes tests or prose.
+    """
+    words = checked.reading.words
+    is_harmless = not _HARMLESS_WORDS.isdisjoint(_subject_words(words)) and _BREAKING_WORDS.isdisjoint(words[:1])
     if checked.targets_are_guessed or is_harmless:
         return []
-    return [one for one in impact.files if one.relation not in (SIBLING, FORWARD) and one.hops and not one.guessed]
+    return [file for file in impact.files if file.relation not in (SIBLING, FORWARD) and file.hops and not file.guessed]
 
 
-def _subject(said: list[str]) -> list[str]:
-    """The words that say what is to be changed, before any that say how or what else."""
-    ends = (at for at, word in enumerate(said) if word in vocabulary.MEANS or word in ("and", "then", "update"))
-    return said[: min(next((at for at in ends if at), len(said)), 5)]
+def _subject_words(words: list[str]) -> list[str]:
+    """Returns the first words of a task, which say what to change, up to any that say how or add another request."""
+    ends = (index for index, word in enumerate(words) if word in vocabulary.MEANS or word in ("and", "then", "update"))
+    return words[: min(next((index for index in ends if index), len(words)), 5)]
 
 
 def _is_wide(checked: Preflight, dependents: list[Reached], advise_at: int) -> bool:
-    named = {place.path for name in checked.grounding.names for place in name.places if not place.symbol}
-    direct = {one.path for one in dependents if one.hops == 1} - named
+    """Whether the targets have enough direct users, tests aside, to be worth a warning."""
+    named_files = {place.path for name in checked.grounding.names for place in name.places if not place.symbol}
+    direct = {file.path for file in dependents if file.hops == 1} - named_files
     count = sum(not roles.is_test(path) for path in direct)
     if all(not place.symbol for place in checked.targets):
         return count >= advise_at * _WIDER_FOR_A_FILE
-    return count >= (advise_at if _BREAKING.isdisjoint(checked.reading.words) else advise_at / 2)
+    return count >= (advise_at if _BREAKING_WORDS.isdisjoint(checked.reading.words) else advise_at / 2)
 
 
-def _limits(settings: config.Settings) -> tuple[int, int]:
-    limits = dict(_DEFAULTS)
+def _load_limits(settings: config.Settings) -> tuple[int, int]:
+    """Returns the settings `hooks.adviseAt` and `hooks.enforceAt`."""
+    limits = dict(_DEFAULT_LIMITS)
     for path, stored in settings.files:
         for key, value in config.section_of(path, stored, "hooks", limits).items():
             if type(value) is not int or value < 1:

@@ -1,4 +1,4 @@
-"""`forge imagine`: what a task may break, the fewest tests that would show it, and a run of those in a copy."""
+"""`forge imagine`: predicts what a task may break, picks the fewest tests that cover it, and can run them in a copy."""
 
 from collections.abc import Mapping, Sequence
 from typing import NamedTuple
@@ -29,19 +29,23 @@ from foreknow.usecases.task.preflight import Preflight
 from foreknow.usecases.verify import suite_runner
 from foreknow.usecases.verify.suite_runner import Runner, Tell
 
-_MOST_BREAKS = 60  # whose tests are looked for; each costs a walk
+_MOST_BREAKS = 60  # to find tests for; each costs a walk of the graph
 _MOST_NAMES = 5
 _MOST_WORK = 1500
-_AS_CLOSE = 0.9  # a test covers what it reaches nearly as surely as the closest test does
+_AS_CLOSE = 0.9  # a test covers a break if its confidence is at least this share of the best test's
 
 
 class Break(NamedTuple):
+    """A file that the task may break."""
+
     file: str
     confidence: float
-    tests: Sequence[str] | None  # that cover it; None if they were not looked for
+    tests: Sequence[str] | None  # the chosen tests that cover it; None if they were not looked for
 
 
 class DryRun(NamedTuple):
+    """The result of running the chosen tests in a copy of the work tree."""
+
     status: str
     reason: str
     outcomes: Sequence[Outcome] = ()
@@ -50,6 +54,8 @@ class DryRun(NamedTuple):
 
 
 class Imagined(NamedTuple):
+    """The predicted breaks of a task, and the tests that cover them."""
+
     task: str
     targets: list[Target]
     are_guessed: bool
@@ -61,115 +67,136 @@ class Imagined(NamedTuple):
 
     @property
     def uncovered(self) -> list[str]:
-        return [one.file for one in self.breaks if one.tests == []]
+        """The predicted breaks that no test covers."""
+        return [predicted.file for predicted in self.breaks if predicted.tests == []]
 
 
 def imagine(project: Project, task: str, run: bool = False, tell: Tell = suite_runner.quietly) -> Imagined:
+    """Returns the prediction for a task. With `run`, it also runs the chosen tests in a copy of the work tree."""
     scratch.sweep()
-    rules = settings.load(project.settings.files)
+    verify_settings = settings.load(project.settings.files)
     files = code_state(project.root, project.repo).files
-    suites = discovery.suites(Tree(project.root, files), rules)
-    found = _predict(project, task, suites)
+    suites = discovery.suites(Tree(project.root, files), verify_settings)
+    result = _predict(project, task, suites)
     if not run:
-        return found
-    if not found.tests:
-        why = (
-            "no test is known to reach what the task edits" if found.targets else "the task names nothing in this code"
+        return result
+    if not result.tests:
+        reason = (
+            "no test is known to reach what the task edits" if result.targets else "the task names nothing in this code"
         )
-        return found._replace(dry_run=DryRun(INCOMPLETE, why))
-    if not discovery.assign(suites, found.tests):
-        why = "no runner was found for these tests; name one as verify.command in .forge/forge.config.json"
-        return found._replace(dry_run=DryRun(NOT_CONFIGURED, why))
-    with suite_runner.runner(project, suites, rules, tell) as runner:
+        return result._replace(dry_run=DryRun(INCOMPLETE, reason))
+    if not discovery.assign(suites, result.tests):
+        reason = "no runner was found for these tests; name one as verify.command in .forge/forge.config.json"
+        return result._replace(dry_run=DryRun(NOT_CONFIGURED, reason))
+    with suite_runner.runner(project, suites, verify_settings, tell) as runner:
         try:
             copy = runner.make_copy(project, files)
         except (GitError, OSError) as error:
-            return found._replace(dry_run=DryRun(INCOMPLETE, f"cannot copy the work tree: {error}"))
-        dry_run, doubt = _dry_run(runner.in_copy(copy), copy, found.tests)
+            return result._replace(dry_run=DryRun(INCOMPLETE, f"cannot copy the work tree: {error}"))
+        dry_run, doubt = _run_in_copy(runner.in_copy(copy), copy, result.tests)
     if not doubt:
-        return found._replace(dry_run=dry_run)
-    degraded = [*found.degraded, Degraded("copy-differs", doubt)]
-    outcomes = [one if one.suite.is_build else one._replace(status=INCOMPLETE) for one in dry_run.outcomes]
-    return found._replace(
+        return result._replace(dry_run=dry_run)
+    degraded = [*result.degraded, Degraded("copy-differs", doubt)]
+    outcomes = [
+        outcome if outcome.suite.is_build else outcome._replace(status=INCOMPLETE) for outcome in dry_run.outcomes
+    ]
+    return result._replace(
         dry_run=dry_run._replace(status=INCOMPLETE, reason=doubt, outcomes=outcomes), degraded=degraded
     )
 
 
-def _dry_run(runner: Runner, copy: Copy, tests: list[str]) -> tuple[DryRun, str]:
-    """Also says why the result may not hold for the work tree itself, if it may not."""
+def _run_in_copy(runner: Runner, copy: Copy, tests: list[str]) -> tuple[DryRun, str]:
+    """Runs the tests in the copy. Also returns why the result may differ in the work tree, or "" if it should not."""
     assigned = discovery.assign(runner.suites, tests)
     outcomes = runner.run_each(assigned)
     if not runner.rebuilds and _has_failed(outcomes) and any(suite.is_build for suite in runner.suites):
         outcomes = runner._replace(rebuilds=True).run_each(assigned)  # the project may never have been built
-    lacks = [copy.left_out(), *(copy.lacks(one) for one in outcomes if one.status != PASS)]
+    lacks = [copy.left_out(), *(copy.lacks(outcome) for outcome in outcomes if outcome.status != PASS)]
     doubt = next(filter(None, lacks), "")
     if not doubt and (stale := copy.watch.used()):
-        # Some runners read every file that they can find. The tests used none if they do the same without them.
+        # Some runners read every file in sight. If the results are the same without the stale files, none was needed.
         copy.watch.remove()
-        if _gist(runner.run_each(assigned)) != _gist(outcomes):
+        if _comparable_results(runner.run_each(assigned)) != _comparable_results(outcomes):
             doubt = f"the tests use {stale[0]}, which is older than the change and was not rebuilt"
     return DryRun(*execution.overall(outcomes), outcomes, assigned, copy.tree.root if outcomes else ""), doubt
 
 
 def _has_failed(outcomes: Sequence[Outcome]) -> bool:
-    return any(one.status == FAIL for one in outcomes)
+    return any(outcome.status == FAIL for outcome in outcomes)
 
 
-def _gist(outcomes: Sequence[Outcome]) -> list[object]:
-    tests = [one for one in outcomes if not one.suite.is_build]
-    return [(one.status, one.results and one.results.passed, {f.signature for f in one.failures}) for one in tests]
+def _comparable_results(outcomes: Sequence[Outcome]) -> list[object]:
+    """Returns what must be equal for two runs to count as having the same result."""
+    tests = [outcome for outcome in outcomes if not outcome.suite.is_build]
+    return [
+        (
+            outcome.status,
+            outcome.results and outcome.results.passed,
+            {failure.signature for failure in outcome.failures},
+        )
+        for outcome in tests
+    ]
 
 
 @reruns_on_cache_fault
 def _predict(project: Project, text: str, suites: Sequence[Suite]) -> Imagined:
+    """Returns the prediction for a task.
+
+    Definitions that it names and has already removed are restored for the walk.
+    """
     with preflight.open_task(project, text) as (graph, _, checked):
-        if not (removed := _removed(project, checked)):
-            return _predicted(project, graph, checked, suites)
+        if not (removed := _removed_targets(project, checked)):
+            return _predict_breaks(project, graph, checked, suites)
         stated = [] if checked.targets_are_guessed else checked.targets
         targets = [*(Place(*target) for target in removed), *stated]
         with graph.at(project.work_tree({target.path: blob for target, blob in removed.items()})):
-            return _predicted(project, graph, checked._replace(targets=targets, targets_are_guessed=False), suites)
+            return _predict_breaks(project, graph, checked._replace(targets=targets, targets_are_guessed=False), suites)
 
 
-def _predicted(project: Project, graph: CodeGraph, checked: Preflight, suites: Sequence[Suite]) -> Imagined:
+def _predict_breaks(project: Project, graph: CodeGraph, checked: Preflight, suites: Sequence[Suite]) -> Imagined:
+    """Finds the files that the targets may break, and a small set of tests that covers them."""
     impact = route.impact_of_task(project, graph, checked, all_relations=False)
-    reader = CachedGraph(graph)
+    cached_graph = CachedGraph(graph)
 
     def closest(targets: list[Target]) -> list[str]:
-        return _closest(reader, impact_of(graph, targets, most_work=_MOST_WORK), suites)
+        return _closest_tests(cached_graph, impact_of(graph, targets, most_work=_MOST_WORK), suites)
 
-    own = [target for target in impact.targets if language_of(target.path)]
-    edited = {target.path for target in own}
-    others = [one for one in impact.files if one.path not in edited and not _is_for_tests(reader, one.path)]
-    covered_by = {target: closest([target]) for target in own[:_MOST_BREAKS]}
-    for file in others[:_MOST_BREAKS]:
-        covered_by[Target(file.path)] = closest(_broken(file))
+    code_targets = [target for target in impact.targets if language_of(target.path)]
+    edited = {target.path for target in code_targets}
+    dependents = [
+        file for file in impact.files if file.path not in edited and not _is_test_code(cached_graph, file.path)
+    ]
+    covered_by = {target: closest([target]) for target in code_targets[:_MOST_BREAKS]}
+    for file in dependents[:_MOST_BREAKS]:
+        covered_by[Target(file.path)] = closest(_reached_targets(file))
     tests = cover.smallest(covered_by, impact.tests)
 
     def chosen_for(path: str) -> list[str] | None:
         known = [covering for target, covering in covered_by.items() if target.path == path]
         return [test for test in tests if any(test in covering for covering in known)] if known else None
 
-    sources = [path for path in dict.fromkeys(target.path for target in own) if not _is_for_tests(reader, path)]
+    sources = [
+        path for path in dict.fromkeys(target.path for target in code_targets) if not _is_test_code(cached_graph, path)
+    ]
     breaks = [Break(path, 1.0, chosen_for(path)) for path in sources]
-    breaks += [Break(one.path, one.confidence, chosen_for(one.path)) for one in others]
+    breaks += [Break(file.path, file.confidence, chosen_for(file.path)) for file in dependents]
     capped = Degraded("capped", f"tests were chosen for the {_MOST_BREAKS} likeliest of {len(breaks)} breaks")
-    degraded = [*checked.degraded, *impact.degraded, *[capped] * any(one.tests is None for one in breaks)]
+    degraded = [*checked.degraded, *impact.degraded, *[capped] * any(predicted.tests is None for predicted in breaks)]
     return Imagined(checked.task, impact.targets, checked.targets_are_guessed, checked.absent, breaks, tests, degraded)
 
 
-def _removed(project: Project, checked: Preflight) -> dict[Target, str]:
-    """A task that is under way may have removed or renamed what it names. Gives each with the blob that had it."""
-    unplaced = [name.mention.text for name in checked.grounding.names if not name.places][:_MOST_NAMES]
-    found = (diff_targets.removed_definitions(project, qualified(name), None) for name in unplaced)
-    return {target: blob for one in found for target, blob in one.items()}
+def _removed_targets(project: Project, checked: Preflight) -> dict[Target, str]:
+    """Returns the named definitions that uncommitted work has removed or renamed, each with the blob that had it."""
+    unresolved = [name.mention.text for name in checked.grounding.names if not name.places][:_MOST_NAMES]
+    removed_by_name = (diff_targets.removed_definitions(project, qualified(name), None) for name in unresolved)
+    return {target: blob for removed in removed_by_name for target, blob in removed.items()}
 
 
-def _is_for_tests(reader: CachedGraph, path: str) -> bool:
-    return is_collected(reader, path) or roles.in_test_folder(path) or paths.stem(path) == "conftest"
+def _is_test_code(cached_graph: CachedGraph, path: str) -> bool:
+    return is_collected(cached_graph, path) or roles.in_test_folder(path) or paths.stem(path) == "conftest"
 
 
-def _broken(file: Reached) -> list[Target]:
+def _reached_targets(file: Reached) -> list[Target]:
     return [Target(file.path, name or TOP_LEVEL) for name in file.symbols] or [Target(file.path)]
 
 
@@ -179,11 +206,14 @@ def _can_run(suites: Sequence[Suite], test: str) -> bool:
     return any(suite.collects(test) for suite in suites) or not has_suite
 
 
-def _closest(reader: CachedGraph, impact: Impact, suites: Sequence[Suite]) -> list[str]:
-    """A chain that rests on a guess counts only where there is no other."""
-    itself = [target.path for target in impact.targets if is_collected(reader, target.path)]
-    reached = [one for one in impact.files if one.path in impact.tests or is_collected(reader, one.path)]
-    tests = [one for one in reached if _can_run(suites, one.path)]
-    tests = [one for one in tests if not one.guessed] or tests
-    best = max((one.confidence for one in tests), default=0)
-    return itself or [one.path for one in tests if one.confidence >= _AS_CLOSE * best]
+def _closest_tests(cached_graph: CachedGraph, impact: Impact, suites: Sequence[Suite]) -> list[str]:
+    """Returns the tests that reach the targets with the most confidence.
+
+    Guessed links count only if there is no other.
+    """
+    target_tests = [target.path for target in impact.targets if is_collected(cached_graph, target.path)]
+    reached = [file for file in impact.files if file.path in impact.tests or is_collected(cached_graph, file.path)]
+    tests = [file for file in reached if _can_run(suites, file.path)]
+    tests = [file for file in tests if not file.guessed] or tests
+    best = max((file.confidence for file in tests), default=0)
+    return target_tests or [file.path for file in tests if file.confidence >= _AS_CLOSE * best]

@@ -1,4 +1,4 @@
-"""`forge substrate`: every check before an edit, in one pass over one open atlas."""
+"""`forge substrate`: runs all the checks before an edit, and opens the code graph only once for them."""
 
 from typing import NamedTuple
 
@@ -27,10 +27,12 @@ _MOST_COMPANIONS = 5
 
 
 class Substrate(NamedTuple):
+    """The results of all the checks on one task."""
+
     preflight: Preflight
     routing: Routing
     impact: Impact
-    companions: list[Suggestion]  # files that history adds to those of the graph
+    companions: list[Suggestion]  # files that usually change with the targets, other than those in `impact`
     context: Context
     checklist: list[str]
     anchor: Anchor
@@ -44,77 +46,81 @@ class Substrate(NamedTuple):
 
 
 def substrate(project: Project, task: str, session: str | None = None) -> Substrate:
-    """Without a session, the environment names it."""
-    result = _from_repository(project, task, session)
-    return _reviewed(project, result) if project.settings.uses_model else result
+    """Returns the briefing for a task. If `session` is None, it is taken from the environment."""
+    result = _run_checks(project, task, session)
+    return _with_llm_review(project, result) if project.settings.uses_model else result
 
 
 @reruns_on_cache_fault
-def _from_repository(project: Project, text: str, session: str | None) -> Substrate:
+def _run_checks(project: Project, text: str, session: str | None) -> Substrate:
+    """Runs the checks that need only the repository, and no language model."""
     with preflight.open_task(project, text) as (graph, texts, checked):
         impact = route.impact_of_task(project, graph, checked, all_relations=True)
         routing = route.route_on(checked, impact, Request())
-        companions, history_gaps = _companions(project, graph, checked, impact)
+        companions, history_degraded = _find_companions(project, graph, checked, impact)
         recalled = task_memory.relevant(project, graph, checked)
-        needed = context.context_on(graph, texts, checked, impact, packing.DEFAULT_BUDGET, recalled.items)
+        task_context = context.context_on(graph, texts, checked, impact, packing.DEFAULT_BUDGET, recalled.items)
         anchor, lean = work_so_far.review(project, graph, texts, checked, session)
-        gaps = [*routing.degraded, *history_gaps, *anchor.degraded, *lean.degraded, *recalled.degraded]
+        degraded = [*routing.degraded, *history_degraded, *anchor.degraded, *lean.degraded, *recalled.degraded]
         return Substrate(
             preflight=checked,
             routing=routing,
             impact=impact,
             companions=companions,
-            context=needed,
+            context=task_context,
             checklist=_checklist(checked, impact),
             anchor=anchor,
             lean=lean,
             memory=recalled,
-            degraded=list(dict.fromkeys(gaps)),
+            degraded=list(dict.fromkeys(degraded)),
         )
 
 
-def _reviewed(project: Project, result: Substrate) -> Substrate:
+def _with_llm_review(project: Project, result: Substrate) -> Substrate:
+    """Returns the result as amended by the language model's votes."""
     from foreknow.usecases.llm.review import Case, review
 
     cut_off = project.settings.impact_threshold
     case, audit = review(project, Case(result.preflight, result.routing, result.impact, cut_off, result.anchor))
     checked, routing, impact, _, anchor, _ = case
     assert checked and routing and impact and anchor
-    reached = {one.path for one in impact.files}
+    impacted = {file.path for file in impact.files}
     return result._replace(
         preflight=checked._replace(llm=audit),
         routing=routing._replace(llm=audit),
         impact=impact,
-        companions=[one for one in result.companions if one.path not in reached],
+        companions=[companion for companion in result.companions if companion.path not in impacted],
         context=result.context._replace(questions=[gap.question for gap in checked.verdict.gaps]),
         checklist=_checklist(checked, impact),
         anchor=anchor._replace(llm=audit),
     )
 
 
-def _companions(
+def _find_companions(
     project: Project, graph: CodeGraph, checked: Preflight, impact: Impact
 ) -> tuple[list[Suggestion], list[Degraded]]:
+    """Returns the files that usually change with the targets, without those that the impact already lists."""
     edited = list(dict.fromkeys(target.path for target in impact.targets))
     if not edited or project.repo is None or not len(checked.history.timeline):
         return [], []
-    from foreknow.usecases.commit.companions import companions  # a task without a target does not load that model
+    from foreknow.usecases.commit.companions import companions  # spares loading the ranking model if there is no target
 
     known = {*edited, *(reached.path for reached in impact.files)}
     try:
-        found, degraded = companions(project.repo, graph, edited, _MOST_COMPANIONS + len(known))
+        suggestions, degraded = companions(project.repo, graph, edited, _MOST_COMPANIONS + len(known))
     except CacheDamaged:
         raise
-    except ForeknowError as error:  # the graph's part of the answer still stands
+    except ForeknowError as error:  # the rest of the answer does not need the history
         return [], [Degraded("no-history", f"no companions are known: {error}")]
-    return [one for one in found if one.path not in known][:_MOST_COMPANIONS], degraded
+    return [suggestion for suggestion in suggestions if suggestion.path not in known][:_MOST_COMPANIONS], degraded
 
 
 def _checklist(checked: Preflight, impact: Impact) -> list[str]:
+    """Returns the steps to verify an edit: those in the settings, or else steps that suit the impact."""
     if checked.verdict.intent != intent.EDIT:
         return []
-    if (given := checked.settings.advice.checklist) is not None:
-        return list(given)
+    if (configured := checked.settings.advice.checklist) is not None:
+        return list(configured)
     steps = []
     if any(reached.relation == REVERSE and reached.hops for reached in impact.files):
         steps.append("read the dependent files before editing")

@@ -1,4 +1,4 @@
-"""`forge atlas`: build the graph, search its definitions, and ask whether a name exists."""
+"""`forge atlas`: builds the code graph, searches its definitions, and checks whether a name exists."""
 
 from collections import Counter
 from typing import NamedTuple
@@ -14,7 +14,7 @@ from foreknow.usecases.shared.project import Project, gaps
 
 class Summary(NamedTuple):
     files: int
-    languages: dict[str, int]  # source files of each
+    languages: dict[str, int]  # the number of source files in each
     symbols: int
     edges: int
     skipped: int
@@ -23,12 +23,13 @@ class Summary(NamedTuple):
 
 class Found(NamedTuple):
     symbols: list[Symbol]  # best first
-    near: list[str]  # only when nothing was found
+    near: list[str]  # similar names; only when nothing was found
     degraded: list[Degraded]
 
 
 @reruns_on_cache_fault
 def build(project: Project) -> Summary:
+    """Brings the graph up to date, and returns its size."""
     with project.open_graph() as graph:
         files = graph.files()
         counts = Counter(language for path in files if (language := language_of(path)))
@@ -39,7 +40,7 @@ def build(project: Project) -> Summary:
 
 @reruns_on_cache_fault
 def query(project: Project, text: str) -> Found:
-    """Definitions whose name contains the text: exact names first, then those that start with it."""
+    """Returns the definitions whose name contains the text: exact names first, then those that start with it."""
 
     def closeness(symbol: Symbol) -> tuple[bool, bool, bool, int, int]:
         name = symbol.qualname if "." in text else simple_name(symbol.qualname)
@@ -47,19 +48,19 @@ def query(project: Project, text: str) -> Found:
         return name != text, not starts, text.lower() not in name.lower(), len(name), symbol.qualname.count(".")
 
     with project.open_graph() as graph:
-        return _found(graph, text, sorted(graph.symbols_containing(text), key=closeness))
+        return _matches(graph, text, sorted(graph.symbols_containing(text), key=closeness))
 
 
 @reruns_on_cache_fault
 def has(project: Project, name: str) -> Found:
-    """Definitions with exactly this name, the least nested first."""
+    """Returns the definitions with exactly this name, the least nested first."""
     with project.open_graph() as graph:
         symbols = graph.symbols_named(name.replace("::", "."))
-        return _found(graph, name, sorted(symbols, key=lambda symbol: symbol.qualname.count(".")))
+        return _matches(graph, name, sorted(symbols, key=lambda symbol: symbol.qualname.count(".")))
 
 
 def near_names(graph: CodeGraph, name: str, most: int = 5) -> list[str]:
-    """Defined names that the user may have meant."""
+    """Returns defined names that are similar to `name` or start with it, to suggest in its place."""
     from difflib import get_close_matches
 
     wanted = simple_name(name).lower()[:100]
@@ -71,5 +72,5 @@ def near_names(graph: CodeGraph, name: str, most: int = 5) -> list[str]:
     return [known for lowered in dict.fromkeys(close + longer) for known in spellings[lowered]][:most]
 
 
-def _found(graph: CodeGraph, name: str, symbols: list[Symbol]) -> Found:
+def _matches(graph: CodeGraph, name: str, symbols: list[Symbol]) -> Found:
     return Found(symbols, [] if symbols else near_names(graph, name), gaps(graph))

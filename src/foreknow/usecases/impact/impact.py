@@ -1,4 +1,4 @@
-"""The files that a change to some definitions or files may break, and the tests to run first."""
+"""Finds the files that a change to some definitions or files may break, and the tests to run first."""
 
 from collections.abc import Collection, Sequence
 from typing import NamedTuple
@@ -10,15 +10,17 @@ from foreknow.graph.traverse.reach import CUT_OFF, TOP_LEVEL, Mention, Reached, 
 from foreknow.graph.traverse.selection import predicted_tests
 from foreknow.graph.traverse.walk import Walk
 
-MOST_WORK = 10_000  # rows of the atlas
+MOST_WORK = 10_000  # rows of the graph
 
 
 class Impact(NamedTuple):
+    """The files and tests that are reached from some targets."""
+
     targets: list[Target]
-    files: list[Reached]  # best first, dependents before the rest; with a symbol's own file, without a target file
+    files: list[Reached]  # best first, dependents leading; has a target symbol's file, but no whole-file target
     tests: list[str]  # best first
-    mentions: list[Mention]  # filled in by `usecases.mentions`, which reads the files
-    degraded: list[Degraded]  # of the walk alone; `project.gaps` has those of the atlas
+    mentions: list[Mention]  # filled in by `find_mentions`, which reads the files
+    degraded: list[Degraded]  # about the walk only; `graph_notices` gives those about the graph
 
 
 def impact_of(
@@ -29,43 +31,49 @@ def impact_of(
     guesses: bool = True,
     most_work: int | None = MOST_WORK,
 ) -> Impact:
-    """Direct users are always all found. `most_work` bounds the walk beyond them."""
-    reader = CachedGraph(graph)
-    walk = Walk(reader, cut_off, guesses)
-    inside = _definitions(graph, targets)
-    for target, members in inside.items():
+    """Walks the graph from the targets to their dependents. `all_relations` adds siblings and dependencies.
+
+    Direct users are always all found. `most_work` limits the walk beyond them, and `cut_off` is the least confidence.
+    """
+    cached_graph = CachedGraph(graph)
+    walk = Walk(cached_graph, cut_off, guesses)
+    members_by_target = _members_by_target(graph, targets)
+    for target, members in members_by_target.items():
         walk.start(target, members)
-    left_at = walk.run(most_work)
+    stopped_at = walk.run(most_work)
     reached = sorted(walk.reached(), key=best_first)
-    tests = predicted_tests(reader, targets, reached, walk.definitions)
-    whole = {target.path for target in targets if not target.qualname}
-    files = [file for file in reached if file.path not in whole]
+    tests = predicted_tests(cached_graph, targets, reached, walk.definitions)
+    whole_files = {target.path for target in targets if not target.qualname}
+    files = [file for file in reached if file.path not in whole_files]
     if all_relations:
         from foreknow.graph.traverse.neighbours import around
 
         known = {file.path for file in reached}
-        others = around(graph, reader, _seeds(inside), cut_off)
+        others = around(graph, cached_graph, _names_by_file(members_by_target), cut_off)
         files += sorted((file for file in others if file.path not in known), key=best_first)
-    return Impact(list(targets), files, tests, [], [] if left_at is None else [_cut_short(left_at)])
+    return Impact(list(targets), files, tests, [], [] if stopped_at is None else [_capped_notice(stopped_at)])
 
 
-def _definitions(graph: CodeGraph, targets: Sequence[Target]) -> dict[Target, list[str]]:
-    """The definitions inside each target. The order in which targets were given must not matter."""
-    names = {path: [one.qualname for one in graph.symbols_in(path)] for path in {target.path for target in targets}}
+def _members_by_target(graph: CodeGraph, targets: Sequence[Target]) -> dict[Target, list[str]]:
+    """Returns the definitions inside each target. Targets are sorted, so that the order of the input has no effect."""
+    names = {
+        path: [symbol.qualname for symbol in graph.symbols_in(path)] for path in {target.path for target in targets}
+    }
     return {
         target: [name for name in names[target.path] if not target.qualname or name.startswith(f"{target.qualname}.")]
         for target in sorted(targets)
     }
 
 
-def _seeds(inside: dict[Target, list[str]]) -> dict[str, Collection[str] | None]:
+def _names_by_file(members_by_target: dict[Target, list[str]]) -> dict[str, Collection[str] | None]:
+    """Returns the changed names in each file, or None where the whole file is a target."""
     seeds: dict[str, Collection[str] | None] = {}
-    for (path, name), members in inside.items():
+    for (path, name), members in members_by_target.items():
         known = seeds.get(path, ())
         seeds[path] = {*known, "" if name == TOP_LEVEL else name, *members} if name and known is not None else None
     return seeds
 
 
-def _cut_short(confidence: float) -> Degraded:
+def _capped_notice(confidence: float) -> Degraded:
     detail = f"the walk stopped at confidence {confidence:.2f}: all direct users are there, weaker chains may not be"
     return Degraded("capped", f"{detail} (`forge impact --exhaustive` follows them)")

@@ -1,4 +1,4 @@
-"""What typed names and diffs both resolve to."""
+"""The files and definitions selected by arguments or by `--diff`."""
 
 from typing import NamedTuple
 
@@ -6,6 +6,8 @@ from foreknow.graph.traverse.reach import Target
 
 
 class Unknown(NamedTuple):
+    """An argument that matches nothing, with similar names to suggest."""
+
     typed: str
     reason: str
     near: list[str]
@@ -14,6 +16,6 @@ class Unknown(NamedTuple):
 class Resolved(NamedTuple):
     present: list[Target]
     gone: list[Target]  # deleted files and removed definitions
-    overlay: dict[str, str]  # the blobs that bring those back
-    ambiguous: list[str]  # the names that stand for several targets
+    overlay: dict[str, str]  # by path, the blobs that restore the removed targets
+    ambiguous: list[str]  # the arguments that match several targets
     unknown: list[Unknown]

@@ -1,4 +1,4 @@
-"""`forge scope`: which of some files can be worked on apart, by the graph and by history together."""
+"""`forge scope`: groups files by imports and co-change, to show which can be worked on independently."""
 
 from collections import Counter
 from collections.abc import Iterator, Sequence
@@ -17,13 +17,15 @@ from foreknow.usecases.impact.resolved import Unknown
 from foreknow.usecases.shared.project import Project, gaps
 
 CO_CHANGE = "co-change"
-_JOINS = 0.3  # the confidence at which a chain through one other file ties two named files together
+_JOINING_CONFIDENCE = 0.3  # the least at which a chain through one other file joins two named files
 _LEAST_COMMON_COMMITS = 3
 _MOST_HISTORIES = 50
 _FULL_WALKS = 20  # more files than this share the work of that many walks
 
 
 class Tie(NamedTuple):
+    """A link between a file that the user named and another file."""
+
     named: str
     other: str
     relation: str  # of `other` to `named`: reverse, forward or co-change
@@ -38,82 +40,92 @@ class Coupled(NamedTuple):
 
 
 class Group(NamedTuple):
+    """Named files that must be worked on together."""
+
     touched: list[str]
-    ties: list[Tie]  # just enough of them to hold the group together
-    coupled: list[Coupled]  # not named, best first
+    ties: list[Tie]  # the fewest that connect the group
+    coupled: list[Coupled]  # files that the user did not name, best first
 
 
 class Scope(NamedTuple):
     groups: list[Group]  # none if any file is unknown
-    shared: list[str]  # coupled to several groups, so that work on them may meet there
+    shared: list[str]  # files coupled to several groups, where parallel work may conflict
     unknown: list[Unknown]
     degraded: list[Degraded]
 
 
 @reruns_on_cache_fault
 def scope(project: Project, given: Sequence[str]) -> Scope:
+    """Returns the independent groups among the given files and folders."""
     with project.open_graph() as graph:
         resolved = targets.resolve(project, graph, given, files_only=True)
         named = [] if resolved.unknown else sorted({path for path, _ in resolved.present + resolved.gone})
         with graph.at(project.work_tree(resolved.overlay)) if resolved.gone else nullcontext():
-            ties, degraded = _graph_ties(graph, named)
+            from_graph, degraded = _graph_couplings(graph, named)
             degraded += gaps(graph)
-        history, missing = _history_ties(project, graph, named)
-    groups = grouped(named, ties + history)
+        from_history, history_degraded = _history_couplings(project, graph, named)
+    groups = grouped(named, from_graph + from_history)
     counts = Counter(file.path for group in groups for file in group.coupled)
     return Scope(
-        groups, [path for path, count in counts.most_common() if count > 1], resolved.unknown, degraded + missing
+        groups,
+        [path for path, count in counts.most_common() if count > 1],
+        resolved.unknown,
+        degraded + history_degraded,
     )
 
 
-def grouped(named: Sequence[str], ties: Sequence[Tie]) -> list[Group]:
-    """Only a tie between two named files joins them. Sharing a library, a caller or a changelog does not."""
-    ties = sorted(ties, key=lambda tie: (-tie.confidence, tie))
+def grouped(named: Sequence[str], couplings: Sequence[Tie]) -> list[Group]:
+    """Returns the connected groups of the named files, largest first.
+
+    Only a coupling between two named files joins them. Sharing a library, a caller or a changelog does not.
+    """
+    couplings = sorted(couplings, key=lambda coupling: (-coupling.confidence, coupling))
     members = {path: [path] for path in named}
     joins = []
-    for tie in ties:
-        if tie.other in members and members[tie.named] is not members[tie.other]:
-            smaller, larger = sorted((members[tie.named], members[tie.other]), key=len)
+    for coupling in couplings:
+        if coupling.other in members and members[coupling.named] is not members[coupling.other]:
+            smaller, larger = sorted((members[coupling.named], members[coupling.other]), key=len)
             larger += smaller
             members.update(dict.fromkeys(smaller, larger))
-            joins.append(tie)
+            joins.append(coupling)
     groups = {paths[0]: Group(sorted(paths), [], []) for path, paths in members.items() if path == paths[0]}
-    for tie in joins:
-        groups[members[tie.named][0]].ties.append(tie)
+    for coupling in joins:
+        groups[members[coupling.named][0]].ties.append(coupling)
     outside: dict[tuple[str, str], dict[str, Tie]] = {}
-    for tie in ties:
-        if tie.other not in members:
-            outside.setdefault((members[tie.named][0], tie.other), {}).setdefault(tie.relation, tie)
+    for coupling in couplings:
+        if coupling.other not in members:
+            outside.setdefault((members[coupling.named][0], coupling.other), {}).setdefault(coupling.relation, coupling)
     for (first, path), by_relation in outside.items():
-        groups[first].coupled.append(_coupled(path, list(by_relation.values())))
+        groups[first].coupled.append(_coupled_file(path, list(by_relation.values())))
     for group in groups.values():
         group.coupled.sort(key=lambda file: (-file.confidence, file.path))
     return sorted(groups.values(), key=lambda group: (-len(group.touched), group.touched))
 
 
-def _coupled(path: str, ties: list[Tie]) -> Coupled:
-    return Coupled(path, 1 - prod(1 - tie.confidence for tie in ties), ties)
+def _coupled_file(path: str, couplings: list[Tie]) -> Coupled:
+    return Coupled(path, 1 - prod(1 - coupling.confidence for coupling in couplings), couplings)
 
 
-def _graph_ties(graph: CodeGraph, named: list[str]) -> tuple[list[Tie], list[Degraded]]:
-    ties = [tie for path in named for tie in _direct_ties(graph, path)]
+def _graph_couplings(graph: CodeGraph, named: list[str]) -> tuple[list[Tie], list[Degraded]]:
+    """Returns the direct links of the named files, and the chains between two of them through one other file."""
+    couplings = [coupling for path in named for coupling in _direct_couplings(graph, path)]
     degraded: list[Degraded] = []
     # The longer chains matter only between named files that nothing joins yet.
-    groups = grouped(named, ties)
+    groups = grouped(named, couplings)
     wanted = set(named)
     work = MOST_WORK * _FULL_WALKS // max(_FULL_WALKS, len(named))
     for path in named if len(groups) > 1 else ():
-        impact = impact_of(graph, [Target(path)], cut_off=_JOINS, guesses=False, most_work=work)
+        impact = impact_of(graph, [Target(path)], cut_off=_JOINING_CONFIDENCE, guesses=False, most_work=work)
         degraded = degraded or impact.degraded
         for file in impact.files:
             if file.path in wanted and file.hops == 2:
                 between = next(hop.path for hop in file.chain if hop.path != path)
                 detail = f"{file.path} uses {path} through {between}"
-                ties.append(Tie(path, file.path, REVERSE, file.confidence, detail))
-    return ties, [Degraded("capped", "not every chain between the files was followed")] if degraded else []
+                couplings.append(Tie(path, file.path, REVERSE, file.confidence, detail))
+    return couplings, [Degraded("capped", "not every chain between the files was followed")] if degraded else []
 
 
-def _direct_ties(graph: CodeGraph, path: str) -> Iterator[Tie]:
+def _direct_couplings(graph: CodeGraph, path: str) -> Iterator[Tie]:
     for link in graph.dependents(path):
         confidence = DECAY * WEIGHTS["call" if link.names else "contains"]
         yield Tie(path, link.path, REVERSE, confidence, f"{link.path} {'uses' if link.names else 'imports'} {path}")
@@ -122,16 +134,19 @@ def _direct_ties(graph: CodeGraph, path: str) -> Iterator[Tie]:
         yield Tie(path, link.path, FORWARD, confidence, f"{path} {'uses' if link.names else 'imports'} {link.path}")
 
 
-def _history_ties(project: Project, graph: CodeGraph, named: list[str]) -> tuple[list[Tie], list[Degraded]]:
+def _history_couplings(project: Project, graph: CodeGraph, named: list[str]) -> tuple[list[Tie], list[Degraded]]:
+    """Returns the files that often change together with each named file."""
     if project.repo is None:
         return [], [Degraded("no-history", "this folder is not in a git repository, so only the graph was used")]
-    ties = []
-    each, degraded = companions_of_each(project.repo, graph, [[path] for path in named[:_MOST_HISTORIES]], limit=10)
-    for path, found in zip(named, each, strict=False):
-        # The graph's own ties are counted apart, so only a companion with a record counts here.
-        for one in (one for one in found if one.co_commits >= _LEAST_COMMON_COMMITS):
-            detail = f"{one.path} changed in {one.co_commits} of the {one.total_commits} commits of {path}"
-            ties.append(Tie(path, one.path, CO_CHANGE, one.confidence, detail))
+    couplings = []
+    companions_by_file, degraded = companions_of_each(
+        project.repo, graph, [[path] for path in named[:_MOST_HISTORIES]], limit=10
+    )
+    for path, companions in zip(named, companions_by_file, strict=False):
+        # Links in the graph are counted separately, so only files with enough shared commits count here.
+        for other in (other for other in companions if other.co_commits >= _LEAST_COMMON_COMMITS):
+            detail = f"{other.path} changed in {other.co_commits} of the {other.total_commits} commits of {path}"
+            couplings.append(Tie(path, other.path, CO_CHANGE, other.confidence, detail))
     if len(named) > _MOST_HISTORIES:
         degraded = [*degraded, Degraded("capped", f"history was read for the first {_MOST_HISTORIES} files only")]
-    return ties, degraded
+    return couplings, degraded

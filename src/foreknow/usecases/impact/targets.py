@@ -1,4 +1,4 @@
-"""What the user typed, as files and definitions of the atlas. A near name is only ever offered, never taken."""
+"""Resolves command-line arguments to files and definitions. A similar name is only suggested, never used."""
 
 import os
 import re
@@ -16,162 +16,178 @@ _MOST_NEAR = 5
 
 
 def resolve(project: Project, graph: CodeGraph, given: Sequence[str], files_only: bool = False) -> Resolved:
+    """Resolves each argument as a file, a folder, a definition, or else something that was removed."""
     resolved = Resolved([], [], {}, [], [])
     for typed in dict.fromkeys(given):
-        found = _files_at(project, graph, typed, files_only)
-        if not found:
-            found = [] if files_only else _definitions(project, graph, typed)
-            found = found or _not_present(project, graph, typed, files_only, resolved)
-            resolved.ambiguous.extend([typed] * (len(found) > 1))
-        resolved.present.extend(found)
+        matches = _files_at(project, graph, typed, files_only)
+        if not matches:
+            matches = [] if files_only else _find_definitions(project, graph, typed)
+            matches = matches or _resolve_missing(project, graph, typed, files_only, resolved)
+            resolved.ambiguous.extend([typed] * (len(matches) > 1))
+        resolved.present.extend(matches)
     return resolved._replace(present=list(dict.fromkeys(resolved.present)))
 
 
 def spellings(project: Project, typed: str) -> list[str]:
-    """The paths that this may be. Reports print paths from the root, so those work in any folder too."""
+    """Returns the paths that an argument may mean: from the current folder, or from the root as in reports."""
     if not typed or "\0" in typed:
         return []
-    found = (paths.relative(project.root, typed, start) for start in (project.start, project.root))
-    return list(dict.fromkeys(path for path in found if path is not None))
+    relative = (paths.relative(project.root, typed, start) for start in (project.start, project.root))
+    return list(dict.fromkeys(path for path in relative if path is not None))
 
 
 def split(typed: str) -> tuple[str, str]:
-    """The file and the name in `file:name`, which pytest writes `file::Class::name`."""
+    """Splits `file:name`, or pytest's `file::Class::name`. The file is "" if there is none."""
     match = re.fullmatch(r"(.*?\.\w+)::?([^/\\]+)", typed, re.DOTALL)
     return (match[1], qualified(match[2])) if match else ("", qualified(typed))
 
 
 def qualified(name: str) -> str:
-    """A name in any language's spelling, as the atlas has it."""
+    """Converts a qualified name from any language's spelling to the graph's, which uses dots."""
     return re.sub(r"::|->|\\|(?<=\w)#", ".", name.strip().removesuffix("()")).lstrip(".")
 
 
 def _files_at(project: Project, graph: CodeGraph, typed: str, files_only: bool) -> list[Target]:
-    """A file, or the files in a folder. A bare word means a top-level definition before it means a folder."""
+    """Returns the file, or the files in the folder, at a path.
+
+    A top-level definition wins over a folder of its name.
+    """
     for path in spellings(project, typed):
         if graph.has_file(path):
             return [Target(path)]
         if os.path.isdir(os.path.join(project.root, path)) or _is_indexed_folder(graph, path):
-            if not files_only and any(one.qualname == typed for one in graph.symbols_named(typed)):
+            if not files_only and any(symbol.qualname == typed for symbol in graph.symbols_named(typed)):
                 return []
             return [Target(file) for file in graph.files() if not path or file.startswith(f"{path}/")]
     return []
 
 
 def _is_indexed_folder(graph: CodeGraph, path: str) -> bool:
-    """A folder that a sparse checkout leaves out is not on the disk."""
+    """Whether the graph has files in a folder, which a sparse checkout may have left off the disk."""
     return graph.has_folder_ending(path) and any(file.startswith(f"{path}/") for file in graph.files())
 
 
-def _definitions(project: Project, graph: CodeGraph, typed: str) -> list[Target]:
+def _find_definitions(project: Project, graph: CodeGraph, typed: str) -> list[Target]:
+    """Returns the definitions for `name`, `file:name` or `file:line`, with those outside test folders first."""
     file, name = split(typed)
-    files = [path for path in spellings(project, file) if graph.has_file(path)][:1] or _called(graph, file)
+    files = [path for path in spellings(project, file) if graph.has_file(path)][:1] or _files_named(graph, file)
     if files and name.isdecimal():
-        return [target for path in files for target in _at_line(project, graph, path, int(name[:12]))]
+        return [target for path in files for target in _target_at_line(project, graph, path, int(name[:12]))]
     if files:
-        symbols = [one for path in files for one in graph.symbols_in(path) if f".{one.qualname}".endswith(f".{name}")]
-        symbols = [one for one in symbols if one.qualname == name] or symbols
+        symbols = [
+            symbol for path in files for symbol in graph.symbols_in(path) if f".{symbol.qualname}".endswith(f".{name}")
+        ]
+        symbols = [symbol for symbol in symbols if symbol.qualname == name] or symbols
     else:
         name = qualified(typed)
-        symbols = graph.symbols_named(name) or _in_module(graph, name) or inherited(graph, name)
-    symbols.sort(key=lambda one: (roles.in_test_folder(one.path), one.qualname.count(".")))
-    found = dict.fromkeys(Target(one.path, one.qualname) for one in symbols)
+        symbols = graph.symbols_named(name) or _symbols_in_module(graph, name) or inherited(graph, name)
+    symbols.sort(key=lambda symbol: (roles.in_test_folder(symbol.path), symbol.qualname.count(".")))
+    targets = dict.fromkeys(Target(symbol.path, symbol.qualname) for symbol in symbols)
     # A class includes its constructor, which may have its name.
-    return [target for target in found if Target(target.path, container_of(target.qualname)) not in found]
+    return [target for target in targets if Target(target.path, container_of(target.qualname)) not in targets]
 
 
 def inherited(graph: CodeGraph, name: str) -> list[Symbol]:
-    """For `Class.member`, the member of the nearest base, trait or mixin that has it."""
-    holder, _, member = name.rpartition(".")
-    types = graph.symbols_named(holder) or _in_module(graph, holder) if holder else []
-    level = {(one.path, one.qualname) for one in types}
+    """For `Class.member`, returns the member of the nearest base class, trait or mixin that has it."""
+    class_name, _, member = name.rpartition(".")
+    types = graph.symbols_named(class_name) or _symbols_in_module(graph, class_name) if class_name else []
+    level = {(symbol.path, symbol.qualname) for symbol in types}
     members = graph.symbols_named(member) if level else []
     seen: set[tuple[str, str]] = set()
     while members and level:
         seen |= level
         uses = [use for path, owner in level for use in graph.used_by(path) if owner in use.owners]
         level = {(use.target, use.name) for use in uses if use.kind == "inherit"} - seen
-        if found := [one for one in members if (one.path, container_of(one.qualname)) in level]:
-            return found
+        if matches := [symbol for symbol in members if (symbol.path, container_of(symbol.qualname)) in level]:
+            return matches
     return []
 
 
-def _in_module(graph: CodeGraph, name: str) -> list[Symbol]:
-    """For `shop.cart.total` or `shop.total`: each `total` whose path or package has the leading parts, in order."""
+def _symbols_in_module(graph: CodeGraph, name: str) -> list[Symbol]:
+    """For `shop.cart.total`, returns each `total` whose path or package contains the leading parts, in order."""
     parts = name.removeprefix("crate.").split(".")
     for cut in range(1, min(len(parts), 12)):
         inner = ".".join(parts[cut:])
-        named = [one for one in graph.symbols_named(inner) if one.qualname == inner]
-        if found := [one for one in named if _under(graph, one.path, parts[:cut])]:
-            return found
+        named = [symbol for symbol in graph.symbols_named(inner) if symbol.qualname == inner]
+        if matches := [symbol for symbol in named if _is_under(graph, symbol.path, parts[:cut])]:
+            return matches
     return []
 
 
-def _under(graph: CodeGraph, path: str, modules: list[str]) -> bool:
+def _is_under(graph: CodeGraph, path: str, modules: list[str]) -> bool:
     parts = iter([*path.replace("-", "_").split("/")[:-1], *re.findall(r"\w+", graph.package(path)), paths.stem(path)])
     return all(module in parts for module in modules)
 
 
-def _at_line(project: Project, graph: CodeGraph, path: str, line: int) -> list[Target]:
-    around = [one for one in graph.symbols_in(path) if one.line <= line <= one.end]
-    inner = [one for one in around if one.kind not in CONTAINERS][:1] or around[-1:]
+def _target_at_line(project: Project, graph: CodeGraph, path: str, line: int) -> list[Target]:
+    """Returns the function or class at a line, or the file's top level. It is empty if the file has no such line."""
+    enclosing = [symbol for symbol in graph.symbols_in(path) if symbol.line <= line <= symbol.end]
+    inner = [symbol for symbol in enclosing if symbol.kind not in CONTAINERS][:1] or enclosing[-1:]
     if inner:
         return [Target(path, inner[0].qualname)]
     text = read_text(project.root, path) if graph.size(path) else None
     return [Target(path, TOP_LEVEL)] if text and 0 < line <= text.rstrip("\n").count("\n") + 1 else []
 
 
-def _called(graph: CodeGraph, name: str) -> list[str]:
-    """The files with this name, in any folder. A path with a folder means that folder only."""
+def _files_named(graph: CodeGraph, name: str) -> list[str]:
+    """Returns the files with this name, in any folder. It is empty for a path that includes a folder."""
     if "." not in name or "/" in name:
         return []
     return [path for path in graph.files() if paths.basename(path) == name]
 
 
-def _not_present(project: Project, graph: CodeGraph, typed: str, files_only: bool, resolved: Resolved) -> list[Target]:
-    """Adds what was deleted or is unknown to `resolved`, and gives the files that a bare file name stands for."""
-    from foreknow.usecases.impact import diff_targets  # only now are git's diff and a grammar needed
+def _resolve_missing(
+    project: Project, graph: CodeGraph, typed: str, files_only: bool, resolved: Resolved
+) -> list[Target]:
+    """Handles an argument that is no existing path or definition. Returns the files that a bare file name matches.
+
+    If there are none, it adds the argument to `resolved`, as removed or as unknown.
+    """
+    from foreknow.usecases.impact import diff_targets  # loads the diff code and a grammar, so only on demand
 
     on_disk = any(os.path.lexists(os.path.join(project.root, path)) for path in spellings(project, typed))
-    gone = {} if on_disk else diff_targets.deleted_file(project, graph, spellings(project, typed))
-    if not gone and (named := _called(graph, typed)):
+    removed = {} if on_disk else diff_targets.deleted_file(project, graph, spellings(project, typed))
+    if not removed and (named := _files_named(graph, typed)):
         return [Target(path) for path in named]
-    if not gone and not files_only:
+    if not removed and not files_only:
         file, name = split(typed)
-        gone = diff_targets.removed_definitions(project, name, spellings(project, file) if file else None)
-    resolved.gone.extend(gone)
-    resolved.overlay.update((target.path, blob) for target, blob in gone.items())
-    if not gone:
+        removed = diff_targets.removed_definitions(project, name, spellings(project, file) if file else None)
+    resolved.gone.extend(removed)
+    resolved.overlay.update((target.path, blob) for target, blob in removed.items())
+    if not removed:
         reason = "not indexed: it is ignored, excluded or empty" if on_disk else "not found"
-        resolved.unknown.append(Unknown(typed, reason, [] if on_disk else _near(project, graph, typed, files_only)))
+        resolved.unknown.append(
+            Unknown(typed, reason, [] if on_disk else _suggestions(project, graph, typed, files_only))
+        )
     return []
 
 
-def _near(project: Project, graph: CodeGraph, typed: str, files_only: bool) -> list[str]:
+def _suggestions(project: Project, graph: CodeGraph, typed: str, files_only: bool) -> list[str]:
+    """Returns the names or paths that an unknown argument may have meant."""
     from foreknow.usecases.impact.atlas import near_names
 
     file, name = split(typed)
     files = graph.files()
     suffixes = {paths.suffix(path) for path in files} - {""}
     if file and paths.suffix(file) in suffixes:
-        known = [path for path in spellings(project, file) if graph.has_file(path)][:1] or _called(graph, file)
+        known = [path for path in spellings(project, file) if graph.has_file(path)][:1] or _files_named(graph, file)
         if not known:
             return [f"{path}:{name}" for path in _near_paths(files, file)]
-        here = _closest(name, [one.qualname for one in graph.symbols_in(known[0])], 0.6)
-        return [f"{known[0]}:{qualname}" for qualname in here] or near_names(graph, name)
+        in_file = _closest(name, [symbol.qualname for symbol in graph.symbols_in(known[0])], 0.6)
+        return [f"{known[0]}:{qualname}" for qualname in in_file] or near_names(graph, name)
     if files_only or "/" in typed or paths.suffix(typed) in suffixes:
         return _near_paths(files, next(iter(spellings(project, typed)), typed))
-    elsewhere = [one.qualname for one in graph.symbols_named(name.rpartition(".")[2])]
+    elsewhere = [symbol.qualname for symbol in graph.symbols_named(name.rpartition(".")[2])]
     return list(dict.fromkeys(elsewhere + near_names(graph, name)))[:_MOST_NEAR]
 
 
 def _near_paths(files: list[str], typed: str) -> list[str]:
-    """Comparing names first keeps this quick among thousands of long paths."""
+    """Returns similar paths. File names are compared first, which keeps it quick among thousands of long paths."""
     names = set(_closest(paths.basename(typed), sorted(set(map(paths.basename, files))), 0.75))
     return _closest(typed, [path for path in files if paths.basename(path) in names], 0)
 
 
-def _closest(word: str, among: list[str], cut_off: float) -> list[str]:
+def _closest(word: str, choices: list[str], cut_off: float) -> list[str]:
     from difflib import get_close_matches
 
-    return get_close_matches(word[-200:], list(dict.fromkeys(among)), _MOST_NEAR, cut_off)
+    return get_close_matches(word[-200:], list(dict.fromkeys(choices)), _MOST_NEAR, cut_off)

@@ -1,4 +1,4 @@
-"""The record of what a model had to do with an answer. Every answer has one, so it loads nothing of that layer."""
+"""Records how a language model affected an answer. Every answer has this record, so it imports no LLM code."""
 
 from collections.abc import Mapping, Sequence
 from typing import TYPE_CHECKING, NamedTuple
@@ -13,23 +13,32 @@ DETERMINISTIC = "deterministic"
 
 
 class Audit(NamedTuple):
+    """Which model was asked, and what became of its votes."""
+
     enabled: bool = False
     bidirectional: bool = True
     backend: str = ""
     model: str = ""
     is_cached: bool = False
-    rulings: Mapping[str, Sequence["Ruling"]] = {}  # for each faculty that had a proposal
+    rulings: Mapping[str, Sequence["Ruling"]] = {}  # for each check on which the model made a proposal
     escalate_to: str = ""  # the tier that a vote asked for and did not get
-    ignored: Sequence[str] = ()  # settings that a repository cannot make
+    ignored: Sequence[str] = ()  # settings that were ignored, because a repository may not set them
     failure: Degraded | None = None
 
-    def provenance(self, faculty: str) -> str:
-        """Of a faculty with a vote for each file, the one that did most."""
-        if faculty not in self.rulings:
+    def provenance(self, check: str) -> str:
+        """Returns the label for how a check was decided.
+
+        With one vote for each file, it is the most consequential one.
+        """
+        if check not in self.rulings:
             return DETERMINISTIC
-        found = [ruling.provenance for ruling in self.rulings[faculty]]
-        return next((one for one in ("llm-verified", "llm-overruled", *found) if one in found), "llm-agreed")
+        provenances = [ruling.provenance for ruling in self.rulings[check]]
+        return next(
+            (provenance for provenance in ("llm-verified", "llm-overruled", *provenances) if provenance in provenances),
+            "llm-agreed",
+        )
 
 
 def unasked(settings: config.Settings) -> Audit:
+    """Returns the audit of an answer for which no model was asked."""
     return Audit(settings.uses_model, settings.is_bidirectional)

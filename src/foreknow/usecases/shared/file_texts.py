@@ -1,4 +1,4 @@
-"""The text and the definitions of the few files that an answer quotes, each read once."""
+"""Caches the text and the definitions of the few files that an answer quotes."""
 
 from foreknow.base import textfile
 from foreknow.graph.files.work_tree_text import read_bytes
@@ -6,6 +6,8 @@ from foreknow.graph.index import CodeGraph, Symbol
 
 
 class FileTexts:
+    """Reads each work-tree file once, on demand. Valid only while its graph is open."""
+
     def __init__(self, root: str, graph: CodeGraph) -> None:
         self._root = root
         self._graph = graph
@@ -16,7 +18,7 @@ class FileTexts:
         return self._read(path) == b""
 
     def lines(self, path: str) -> list[str]:
-        """Empty also for a file that is not text, or is not read."""
+        """Returns the lines of a file, or none if it is binary, too large or a symbolic link."""
         if path not in self._lines:
             text = textfile.decode(self._read(path) or b"")
             self._lines[path] = text.removesuffix("\n").split("\n") if text else []
@@ -28,5 +30,5 @@ class FileTexts:
         return self._symbols[path]
 
     def _read(self, path: str) -> bytes | None:
-        """None for a file that is too large, and for a link, which may lead out of the repository."""
+        """Returns None for a file that is too large, and for a symbolic link, which may lead out of the repository."""
         return read_bytes(self._root, [path])[path] if self._graph.blob(path) else None

@@ -1,4 +1,4 @@
-"""The secret values that a project keeps on this machine, so that no answer and no record repeats them."""
+"""Finds the secret values that a project keeps on this machine, to redact them from answers and records."""
 
 import os
 from collections import deque
@@ -13,8 +13,8 @@ from foreknow.base.records import Degraded
 from foreknow.base.redact import MARK, redact, redact_file
 from foreknow.base.redact.files import holds_secrets, is_settings
 
-_LARGEST = 256_000  # bytes that are read of a file
-_MOST_FOLDERS = 2000  # that git does not list. The shallowest come first.
+_MOST_BYTES = 256_000  # to read of each file
+_MOST_FOLDERS = 2000  # to walk, of those whose files git does not list; shallowest first
 _MOST_SETTINGS = 200
 _INSTALLED = """
     .git node_modules bower_components vendor site-packages __pycache__ .venv venv .tox .nox .mypy_cache .ruff_cache
@@ -25,12 +25,12 @@ _SETTINGS_IN_CODE = ("config", "settings", "secret", "credential", "local", "env
 
 
 class Redactor:
-    """Removes secrets from text, the project's own among them. It looks for those when it is first used."""
+    """Redacts secrets from text, by pattern and by the project's own secret values, which it finds on first use."""
 
     def __init__(self, root: str, repo: Repo | None) -> None:
         self._root = root
         self._repo = repo
-        self.notices: list[Degraded] = []  # one for each text of the user's that lost something
+        self.notices: list[Degraded] = []  # one for each user input that was changed
 
     @cached_property
     def known(self) -> tuple[str, ...]:
@@ -40,33 +40,33 @@ class Redactor:
         return redact(text, self.known) if text else text
 
     def file(self, path: str, text: str) -> str:
-        """Every line keeps its number."""
+        """Returns a file's text without secrets. Line numbers do not change."""
         return redact_file(path, text, self.known) if text else text
 
-    def typed(self, text: str, what: str) -> str:
-        """For what the user typed, who must be told if it changes. `what` names it, as in "the goal"."""
+    def typed(self, text: str, label: str) -> str:
+        """Redacts user input, and adds a notice if that changed it. `label` names the input, as in "the goal"."""
         if (clean := self(text)) != text:
-            self.notices.append(Degraded("redacted", f"what looks like a secret in {what} is replaced by {MARK}"))
+            self.notices.append(Degraded("redacted", f"what looks like a secret in {label} is replaced by {MARK}"))
         return clean
 
 
 def values(root: str, repo: Repo | None) -> tuple[str, ...]:
-    """The secrets in the project's files of secrets, and in the settings files that git does not track.
+    """Returns the secret values in the project's secrets files, and in the settings files that git does not track.
 
-    They are read anew on each call, and must never be stored.
+    They are read again on each call, and must never be stored.
     """
     try:
         listed = everything(repo) if repo else Everything([], [], [""])
     except GitError:
         listed = Everything([], [], [""])
-    others = [*listed.others, *_walk(root, listed.folders)]
-    chosen = [path for path in (*listed.tracked, *others) if holds_secrets(path)]
-    chosen += [path for path in others if _may_hold_secrets(path)][:_MOST_SETTINGS]
+    untracked = [*listed.others, *_walk_files(root, listed.folders)]
+    chosen = [path for path in (*listed.tracked, *untracked) if holds_secrets(path)]
+    chosen += [path for path in untracked if _may_hold_secrets(path)][:_MOST_SETTINGS]
     if not chosen:
         return ()
     from foreknow.base.redact.harvest import secret_values
 
-    return tuple(sorted({value for path in set(chosen) for value in secret_values(path, _text(root, path))}))
+    return tuple(sorted({value for path in set(chosen) for value in secret_values(path, _read_start(root, path))}))
 
 
 def _may_hold_secrets(path: str) -> bool:
@@ -74,12 +74,13 @@ def _may_hold_secrets(path: str) -> bool:
     return is_settings(path) or (is_script and any(word in paths.stem(path).lower() for word in _SETTINGS_IN_CODE))
 
 
-def _walk(root: str, folders: list[str]) -> Iterator[str]:
-    waiting = deque(folder for folder in folders if paths.basename(folder) not in _SKIPPED_FOLDERS)
+def _walk_files(root: str, folders: list[str]) -> Iterator[str]:
+    """Yields the files under `folders`, breadth first, and skips installed packages and caches."""
+    queue = deque(folder for folder in folders if paths.basename(folder) not in _SKIPPED_FOLDERS)
     for _ in range(_MOST_FOLDERS):
-        if not waiting:
+        if not queue:
             return
-        folder = waiting.popleft()
+        folder = queue.popleft()
         try:
             with os.scandir(os.path.join(root, folder)) as listing:
                 entries = {entry.name: entry.is_dir(follow_symlinks=False) for entry in listing}
@@ -91,15 +92,15 @@ def _walk(root: str, folders: list[str]) -> Iterator[str]:
             if not is_folder:
                 yield paths.join(folder, name)
             elif name not in _SKIPPED_FOLDERS:
-                waiting.append(paths.join(folder, name))
+                queue.append(paths.join(folder, name))
 
 
-def _text(root: str, path: str) -> str:
-    full = os.path.join(root, path)
+def _read_start(root: str, path: str) -> str:
+    full_path = os.path.join(root, path)
     try:
-        if not os.path.isfile(full):  # a password manager may serve `.env` as a pipe, which would block
+        if not os.path.isfile(full_path):  # a password manager may serve `.env` as a pipe, which would block
             return ""
-        with open(full, "rb") as file:
-            return textfile.decode(file.read(_LARGEST)) or ""
+        with open(full_path, "rb") as file:
+            return textfile.decode(file.read(_MOST_BYTES)) or ""
     except OSError:
         return ""

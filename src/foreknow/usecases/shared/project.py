@@ -19,6 +19,8 @@ _SHARE_FOR_INDEXING = 0.7
 
 
 class Project(NamedTuple):
+    """The root, the repository and the settings of the folder that a command runs in."""
+
     root: str
     start: str  # the folder that relative paths start from
     repo: Repo | None
@@ -27,7 +29,7 @@ class Project(NamedTuple):
 
     @property
     def deadline(self) -> Deadline:
-        """Only a hook has one."""
+        """When to stop. Only hooks set a deadline."""
         return self.repo.deadline if self.repo else NEVER
 
     @property
@@ -35,14 +37,14 @@ class Project(NamedTuple):
         return cache_folders("forge", self.root, self.repo.git_dir if self.repo else None)
 
     def work_tree(self, overlay: Mapping[str, str] | None = None) -> WorkTree:
-        """The files as they are now. `overlay` gives some paths another blob."""
+        """Returns a snapshot of the files as they are now. `overlay` maps paths to blobs to read in their place."""
         return WorkTree(self.root, self.repo, overlay)
 
     @contextmanager
     def open_graph(self) -> Iterator[CodeGraph]:
-        """The graph of the work tree as it is now. Use it under `reruns_on_cache_fault`.
+        """Opens the graph and brings it up to date with the work tree. Use it under `reruns_on_cache_fault`.
 
-        If indexing runs out of time, it raises `DeadlinePassed`, and the next run goes on from there.
+        If indexing runs out of time, it raises `DeadlinePassed`, and the next run resumes from there.
         """
         deadline = self.deadline.share(_SHARE_FOR_INDEXING)
         with open_graph(self.cache_folders, self.work_tree(), self.settings.exclude, deadline, self.progress) as graph:
@@ -52,19 +54,21 @@ class Project(NamedTuple):
 
 
 def open_project(folder: str = ".", progress: Progress | None = None, deadline: Deadline = NEVER) -> Project:
+    """Returns the project that contains `folder`. Outside a git repository, the folder itself is the root."""
     if not os.path.isdir(folder):
         raise UsageError(f"{folder} is not a folder")
     start = os.path.realpath(folder)
     try:
         repo = open_repo(folder, deadline)
     except NoRepository as error:
-        # Git may be missing from PATH in what is still a repository.
-        root = _top(start) if isinstance(error.__cause__, ProcessError) else start
+        # If git could not be run, the folder may still be inside a repository.
+        root = _find_root(start) if isinstance(error.__cause__, ProcessError) else start
         return Project(root, start, None, config.load(root), progress)
     return Project(repo.root, start, repo, config.load(repo.root), progress)
 
 
-def _top(start: str) -> str:
+def _find_root(start: str) -> str:
+    """Returns the nearest folder at or above `start` that contains `.git`, or else `start`."""
     folder = start
     while not os.path.exists(os.path.join(folder, ".git")):
         if folder == (folder := os.path.dirname(folder)):
@@ -73,12 +77,12 @@ def _top(start: str) -> str:
 
 
 def gaps(graph: CodeGraph) -> list[Degraded]:
-    """What the atlas could not read, since an answer may lack something for it."""
+    """Returns notices about files that the graph skipped or only partly parsed, since an answer may miss them."""
     problems = graph.problems()
     skipped = [f"{path} ({problem})" for path, problem in problems.items() if problem not in PARTLY_READ]
-    broken = [f"{path} ({problem})" for path, problem in problems.items() if problem in PARTLY_READ]
+    partly_parsed = [f"{path} ({problem})" for path, problem in problems.items() if problem in PARTLY_READ]
     return [
         Degraded(code, f"{len(files)} {what}: {', '.join(files[:3])}{', ...' if len(files) > 3 else ''}")
-        for code, what, files in (("skipped", "not read", skipped), ("unparsed", "only partly parsed", broken))
+        for code, what, files in (("skipped", "not read", skipped), ("unparsed", "only partly parsed", partly_parsed))
         if files
     ]

@@ -1,4 +1,4 @@
-"""The higher tier that a model's vote asked for. It is only recorded, until a check has failed often enough."""
+"""Stores the higher tier that a language model voted for. It takes effect only after a check fails repeatedly."""
 
 import hashlib
 
@@ -8,30 +8,31 @@ from foreknow.domain.task.settings import Tier
 from foreknow.usecases.shared.project import Project
 
 _LOG = "escalations.jsonl"
-_KEPT = 200
+_MOST_RECORDS = 200
 
 
 def recorded(project: Project, task: str) -> Tier | None:
-    name = _latest(_state(project), _key(task))
+    """Returns the tier last recorded for a task, or None if there is none or the settings no longer have it."""
+    name = _latest_vote(_open_state(project), _task_key(task))
     tiers = settings_file.load(project.settings.files).route.tiers if name else ()
     return next((tier for tier in tiers if tier.name == name), None)
 
 
 def record(project: Project, task: str, tier: str) -> None:
-    """The last vote counts, so an empty `tier` takes an earlier one back."""
-    state, key = _state(project), _key(task)
-    if _latest(state, key) != tier:
-        state.append(_LOG, {"task": key, "tier": tier}, keep=_KEPT)
+    """Records a vote for a task. The last vote counts, so an empty `tier` withdraws an earlier one."""
+    state, key = _open_state(project), _task_key(task)
+    if _latest_vote(state, key) != tier:
+        state.append(_LOG, {"task": key, "tier": tier}, keep=_MOST_RECORDS)
 
 
-def _latest(state: State, key: str) -> str:
-    return next((str(one.get("tier", "")) for one in reversed(state.records(_LOG)) if one.get("task") == key), "")
+def _latest_vote(state: State, key: str) -> str:
+    return next((str(vote.get("tier", "")) for vote in reversed(state.records(_LOG)) if vote.get("task") == key), "")
 
 
-def _state(project: Project) -> State:
+def _open_state(project: Project) -> State:
     return open_state(project.root, project.repo.git_dir if project.repo else None)
 
 
-def _key(task: str) -> str:
-    """A digest, since a task may hold a secret. Case and spacing do not make another task."""
+def _task_key(task: str) -> str:
+    """Returns a hash of the task, because its text may contain a secret. Case and spacing are ignored."""
     return hashlib.sha256(" ".join(task.casefold().split()).encode(errors="surrogatepass")).hexdigest()[:32]

@@ -1,4 +1,4 @@
-"""The files, and the definitions in them, that a task will most likely edit."""
+"""Ranks the files that a task is likely to edit, and the definitions in them."""
 
 from collections.abc import Mapping, Sequence
 from typing import NamedTuple
@@ -15,11 +15,11 @@ from foreknow.usecases.shared.file_texts import FileTexts
 from foreknow.usecases.task.task_index import Subjects, TaskIndex
 
 MOST_FILES = 10
-_SAID = 0.9  # the confidence of a file that the task says to edit
+_STATED_CONFIDENCE = 0.9  # the least confidence of a file that the task says to edit
 
 
 class Sources(NamedTuple):
-    """Everything that is searched, all of one state of the repository."""
+    """The indexes and the history to search. All must describe the same state of the repository."""
 
     graph: CodeGraph
     words: TaskIndex
@@ -29,61 +29,77 @@ class Sources(NamedTuple):
 
 
 class Pool(NamedTuple):
+    """The features of each candidate file, and the terms matched in its text and in its commit subjects."""
+
     features: dict[str, Features]
     in_text: Matches
     in_subjects: Matches
 
 
-def pool(sources: Sources, query: Query, names: Sequence[Name], more: Sequence[str] = ()) -> Pool:
-    """The candidates, described. The trainer reads this too."""
+def pool(sources: Sources, query: Query, names: Sequence[Name], extra_paths: Sequence[str] = ()) -> Pool:
+    """Selects the candidate files for a task, and computes their features. The model is trained on these too."""
     graph, index, catalog, timeline, subjects = sources
     wanted = {term for part in query.parts for term in part}
-    text = TextSearch(query, catalog, index.holding(wanted))
-    rough = text.first_pass()
-    past, in_subjects = search.by_subjects(query, timeline, index.commits(wanted, timeline, subjects))
-    said = features.named(names)
-    listed = dict.fromkeys([*features.candidates(rough, catalog, past, timeline), *said, *more])
-    chosen = [path for path in listed if path in catalog.items]
-    seeds = features.seeds(chosen, rough, catalog, said)
-    uses = {path: {link.path: link.names for link in graph.dependencies(path)} for path in {one.path for one in seeds}}
-    linked = features.by_graph(chosen, {seed: uses[seed.path] for seed in seeds})
-    scores, in_text = text.score(chosen)
-    searched = {path: scores[path] | past.get(path, {}) for path in chosen}
-    return Pool(features.describe(query, catalog, searched, (said, linked), timeline), in_text, in_subjects)
+    text_search = TextSearch(query, catalog, index.holding(wanted))
+    rough_scores = text_search.first_pass()
+    history_scores, subject_matches = search.by_subjects(query, timeline, index.commits(wanted, timeline, subjects))
+    named_scores = features.named(names)
+    shortlist = dict.fromkeys(
+        [*features.candidates(rough_scores, catalog, history_scores, timeline), *named_scores, *extra_paths]
+    )
+    chosen = [path for path in shortlist if path in catalog.items]
+    seeds = features.seeds(chosen, rough_scores, catalog, named_scores)
+    uses = {
+        path: {link.path: link.names for link in graph.dependencies(path)} for path in {seed.path for seed in seeds}
+    }
+    link_scores = features.by_graph(chosen, {seed: uses[seed.path] for seed in seeds})
+    scores, text_matches = text_search.score(chosen)
+    searched = {path: scores[path] | history_scores.get(path, {}) for path in chosen}
+    return Pool(
+        features.describe(query, catalog, searched, (named_scores, link_scores), timeline),
+        text_matches,
+        subject_matches,
+    )
 
 
 class Likely(NamedTuple):
+    """A file that a task may edit, with the evidence for it."""
+
     path: str
     confidence: float
     evidence: list[Evidence]
-    matches: Mapping[str, float]  # the task's terms that it holds
-    symbols: Sequence[Symbol] = ()  # best first; only of the first few files
+    matches: Mapping[str, float]  # the task's terms that the file contains, with their scores
+    symbols: Sequence[Symbol] = ()  # best first; filled in only for the first few files
 
 
 def likely_files(
     sources: Sources, query: Query, names: Sequence[Name], frames: Sequence[Place], certain: Sequence[str] = ()
 ) -> list[Likely]:
-    """`certain` are the files that the task says to edit. A file for which nothing in the task speaks is left out."""
+    """Returns the likely files, best first. `certain` are the files that the task says to edit, which lead the list.
+
+    Any other file is left out if it has no evidence, or only that it changed recently.
+    """
     catalog = sources.catalog
     traced = [path for path, _ in frames if path in catalog.items and catalog.kind(path) == search.SOURCE]
-    described, in_text, in_subjects = pool(sources, query, names, traced)
-    chances = model.confidences(model.shipped(query.length), described, model.by_trace(traced))
-    chances |= {path: max(_SAID, chances.get(path, 0)) for path in certain}
-    found = []
-    for path in sorted(chances, key=lambda path: (path not in certain, -chances[path])):
-        matches = in_text.get(path, {})
+    candidates, text_matches, subject_matches = pool(sources, query, names, traced)
+    confidences = model.confidences(model.shipped(query.length), candidates, model.by_trace(traced))
+    confidences |= {path: max(_STATED_CONFIDENCE, confidences.get(path, 0)) for path in certain}
+    ranked = []
+    for path in sorted(confidences, key=lambda path: (path not in certain, -confidences[path])):
+        matches = text_matches.get(path, {})
         facts = [*evidence.pointed_out(path, names, frames)]
-        facts += evidence.found(query, described.get(path, {}), matches, in_subjects.get(path, {}))
+        facts += evidence.found(query, candidates.get(path, {}), matches, subject_matches.get(path, {}))
         if path in certain or any(fact.kind != "recent" for fact in facts):
-            found.append(Likely(path, chances[path], facts, matches))
-        if len(found) == MOST_FILES:
+            ranked.append(Likely(path, confidences[path], facts, matches))
+        if len(ranked) == MOST_FILES:
             break
-    return found
+    return ranked
 
 
 def with_symbols(
     file: Likely, texts: FileTexts, query: Query, names: Sequence[Name], frames: Sequence[Place]
 ) -> Likely:
+    """Returns the file with its likely definitions filled in. This reads the file's text."""
     if not (symbols := texts.symbols(file.path)):
         return file
     pointed_at: dict[str, float] = {}

@@ -1,4 +1,4 @@
-"""`forge preflight`: is a task clear enough to start, and where in the repository does it point?"""
+"""`forge preflight`: checks whether a task is clear enough to start, and finds the code that it refers to."""
 
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
@@ -24,18 +24,20 @@ from foreknow.usecases.task.likely_files import Likely, Sources
 from foreknow.usecases.task.task_names import Lookup
 
 LONGEST_TASK = 8_000_000  # characters
-_WITH_SYMBOLS = 3  # of the likely files, since each has to be read
-_WORTH_READING = 0.05
-_LONGEST_COMMAND = 12  # words; past this, what starts like a command may be a report's title
+_MOST_FILES_WITH_SYMBOLS = 3  # each of these likely files has to be read
+_LEAST_CONFIDENCE_FOR_SYMBOLS = 0.05
+_LONGEST_COMMAND = 12  # words; a longer text that starts like a command may be a bug report
 
 
 class Preflight(NamedTuple):
+    """A checked task: its clarity, its likely files and its targets."""
+
     task: str
     reading: Reading
     grounding: Grounding
     verdict: clarity.ClarityVerdict
     likely: list[Likely]
-    targets: list[Place]  # what the task is expected to edit, surest first
+    targets: list[Place]  # what the task is expected to edit, most certain first
     targets_are_guessed: bool
     settings: Settings
     history: History
@@ -44,29 +46,31 @@ class Preflight(NamedTuple):
 
     @property
     def absent(self) -> list[Name]:
-        """The names that the task cannot do without."""
+        """The names that the task needs and the repository does not have."""
         return clarity.absent(self.reading, self.grounding.names)
 
 
 class Task(NamedTuple):
-    """A task with all that is read for it before the graph is opened."""
+    """A parsed task with its settings and history, which are all loaded before the graph is opened."""
 
     text: str
     reading: Reading
     settings: Settings
     history: History
-    is_aside: bool  # a reply, or a short command such as "run the tests"
+    is_aside: bool  # true for a reply, or a short command such as "run the tests"
 
 
 @reruns_on_cache_fault
 def preflight(project: Project, text: str) -> Preflight:
-    """Checks a task against the repository alone, which also builds the indexes."""
+    """Checks a task against the repository, with no language model. It also brings the indexes up to date."""
     with open_task(project, text) as (_, _, checked):
         return checked
 
 
 @contextmanager
-def open_task(project: Project, text: str, ranks: bool = True) -> Iterator[tuple[CodeGraph, FileTexts, Preflight]]:
+def open_task(
+    project: Project, text: str, always_ranks: bool = True
+) -> Iterator[tuple[CodeGraph, FileTexts, Preflight]]:
     """Checks a task, and keeps the graph and the file texts open for further questions about it.
 
     Use it under `reruns_on_cache_fault`. `check_task` explains the last argument.
@@ -74,36 +78,41 @@ def open_task(project: Project, text: str, ranks: bool = True) -> Iterator[tuple
     task = read_task(project, text)
     with project.open_graph() as graph:
         texts = FileTexts(project.root, graph)
-        yield graph, texts, check_task(project, graph, texts, task, ranks)
+        yield graph, texts, check_task(project, graph, texts, task, always_ranks)
 
 
 def read_task(project: Project, text: str) -> Task:
-    reading, settings = _read(text), settings_of(project)
-    kind = intent.of(reading)
-    is_aside = kind == intent.REPLY or (kind == intent.COMMAND and len(reading.words) <= _LONGEST_COMMAND)
-    history = History(Timeline(Limits()), []) if is_aside else _history(project)
-    return Task(text, reading, settings, history, is_aside)
+    """Parses a task, and loads the settings and the history. Raises `UsageError` if it is empty or too long."""
+    parsed, settings = _parse_task(text), settings_of(project)
+    task_intent = intent.of(parsed)
+    skips_search = task_intent == intent.REPLY or (
+        task_intent == intent.COMMAND and len(parsed.words) <= _LONGEST_COMMAND
+    )
+    history = History(Timeline(Limits()), []) if skips_search else _load_history(project)
+    return Task(text, parsed, settings, history, skips_search)
 
 
-def check_task(project: Project, graph: CodeGraph, texts: FileTexts, task: Task, ranks: bool = True) -> Preflight:
-    """The task's clarity, likely files and targets.
+def check_task(
+    project: Project, graph: CodeGraph, texts: FileTexts, task: Task, always_ranks: bool = True
+) -> Preflight:
+    """Returns the task's clarity verdict, likely files and targets.
 
-    Without `ranks`, the likely files are left out where neither the verdict nor the targets rest on them.
+    If `always_ranks` is false, likely files are searched for only where the verdict or the targets depend on them.
     """
-    text, reading, settings, history, is_aside = task
+    text, parsed, settings, history, skips_search = task
     lookup = Lookup(project, graph)
-    found = task_targets.ground(lookup, reading)
-    if is_aside or (not ranks and _names_its_targets(reading, found)):
+    grounded = task_targets.ground(lookup, parsed)
+    if skips_search or (not always_ranks and _names_its_targets(parsed, grounded)):
         likely: list[Likely] = []
         unknown_words: set[str] = set()
     else:
-        likely, unknown_words = _search(lookup, texts, history.timeline, text, reading, found)
-    grounding = Grounding(found, [(file.path, file.confidence) for file in likely], unknown_words)
-    verdict = clarity.judge(reading, grounding, project.settings.ask_threshold, settings.advice.questions)
-    targets, are_guessed = _targets(reading, found, likely, verdict)
+        likely, unknown_words = _search_files(lookup, texts, history.timeline, text, parsed, grounded)
+    grounding = Grounding(grounded, [(file.path, file.confidence) for file in likely], unknown_words)
+    verdict = clarity.judge(parsed, grounding, project.settings.ask_threshold, settings.advice.questions)
+    targets, are_guessed = _choose_targets(parsed, grounded, likely, verdict)
     return Preflight(
         task=text,
-        reading=reading,
+        reading=parsed,
         grounding=grounding,
         verdict=verdict,
         likely=likely,
@@ -111,12 +120,13 @@ def check_task(project: Project, graph: CodeGraph, texts: FileTexts, task: Task,
         targets_are_guessed=are_guessed,
         settings=settings,
         history=history,
-        degraded=[*_unread_notice(reading), *gaps(graph), *history.degraded],
+        degraded=[*_unread_notice(parsed), *gaps(graph), *history.degraded],
         llm=unasked(project.settings),
     )
 
 
 def settings_of(project: Project) -> Settings:
+    """Returns the `route` and `substrate` settings, or their defaults if the project has no settings file."""
     if not project.settings.files:
         return Settings()
     from foreknow.domain.task import settings_file
@@ -124,7 +134,7 @@ def settings_of(project: Project) -> Settings:
     return settings_file.load(project.settings.files)
 
 
-def _read(task: str) -> Reading:
+def _parse_task(task: str) -> Reading:
     if not task.strip():
         raise UsageError("the task is empty")
     if len(task) > LONGEST_TASK:
@@ -132,37 +142,40 @@ def _read(task: str) -> Reading:
     return names.read(task)
 
 
-def _unread_notice(reading: Reading) -> list[Degraded]:
+def _unread_notice(parsed: Reading) -> list[Degraded]:
     detail = f"only the first {parts.HEAD:,} and the last {parts.TAIL:,} characters of the task were read"
-    return [Degraded("long-task", detail)] if reading.unread else []
+    return [Degraded("long-task", detail)] if parsed.unread else []
 
 
-def _names_its_targets(reading: Reading, found: list[Name]) -> bool:
+def _names_its_targets(parsed: Reading, grounded: list[Name]) -> bool:
     """Whether the task is short and names existing code, so that no search is needed to find what it edits."""
-    is_short = len(reading.words) <= clarity.SHORT_TASK
-    return is_short and bool(task_targets.of_request(found)) and any(name.status == DEFINED for name in found)
+    is_short = len(parsed.words) <= clarity.SHORT_TASK
+    return is_short and bool(task_targets.of_request(grounded)) and any(name.status == DEFINED for name in grounded)
 
 
-def _history(project: Project) -> History:
+def _load_history(project: Project) -> History:
+    """Returns the commit history. If there is none to read, it is empty and has a notice that says why."""
     if project.repo is None or not project.repo.head:
-        why = "this folder is not a git repository" if project.repo is None else "there are no commits yet"
-        return History(Timeline(Limits()), [Degraded("thin-history", f"{why}, so the answer rests on the files alone")])
+        reason = "this folder is not a git repository" if project.repo is None else "there are no commits yet"
+        return History(
+            Timeline(Limits()), [Degraded("thin-history", f"{reason}, so the answer rests on the files alone")]
+        )
     try:
         return cache.load(project.repo, Limits())
-    except ForeknowError as error:  # the files' part of the answer still stands
+    except ForeknowError as error:  # the rest of the answer does not need the history
         return History(Timeline(Limits()), [Degraded("no-history", f"the answer rests on the files alone: {error}")])
 
 
 @reruns_on_cache_fault
-def _search(
-    lookup: Lookup, texts: FileTexts, timeline: Timeline, task: str, reading: Reading, found: list[Name]
+def _search_files(
+    lookup: Lookup, texts: FileTexts, timeline: Timeline, task: str, parsed: Reading, grounded: list[Name]
 ) -> tuple[list[Likely], set[str]]:
-    """The likely files, and the words of a short task that no file holds."""
+    """Returns the likely files, and the words of a short task that occur in no file."""
     project, graph, repo = lookup.project, lookup.graph, lookup.project.repo
-    asked = query.of(task)
-    frames = lookup.frames(asked.frames)
-    is_short = len(reading.words) <= clarity.SHORT_TASK
-    certain = task_targets.certain(reading, found)
+    task_query = query.of(task)
+    frames = lookup.frames(task_query.frames)
+    is_short = len(parsed.words) <= clarity.SHORT_TASK
+    certain = task_targets.certain(parsed, grounded)
 
     def subjects(shas: Sequence[str]) -> list[str]:
         return log.subjects(repo, shas) if repo else []
@@ -171,23 +184,24 @@ def _search(
         index = task_index.TaskIndex(db, project.progress)
         catalog = index.catalog(graph, project.work_tree())
         sources = Sources(graph, index, catalog, timeline, subjects)
-        files = likely_files.likely_files(sources, asked, found, frames, certain)
-        unknown = index.unknown(clarity.details_in(reading.words), catalog) if is_short else set()
-    for rank, file in enumerate(files[:_WITH_SYMBOLS]):
-        if not rank or file.confidence >= _WORTH_READING:
-            files[rank] = likely_files.with_symbols(file, texts, asked, found, frames)
-    return files, unknown
+        files = likely_files.likely_files(sources, task_query, grounded, frames, certain)
+        unknown_words = index.unknown(clarity.details_in(parsed.words), catalog) if is_short else set()
+    for rank, file in enumerate(files[:_MOST_FILES_WITH_SYMBOLS]):
+        if not rank or file.confidence >= _LEAST_CONFIDENCE_FOR_SYMBOLS:
+            files[rank] = likely_files.with_symbols(file, texts, task_query, grounded, frames)
+    return files, unknown_words
 
 
-def _targets(
-    reading: Reading, found: list[Name], files: list[Likely], verdict: clarity.ClarityVerdict
+def _choose_targets(
+    parsed: Reading, grounded: list[Name], likely: list[Likely], verdict: clarity.ClarityVerdict
 ) -> tuple[list[Place], bool]:
-    if len(reading.words) > clarity.SHORT_TASK:
-        targets = [] if verdict.should_ask else task_targets.of_report(found, files)
-        named = {place for name in task_targets.stated(found) for place in name.places}
+    """Returns what the task will edit, and whether any of that is guessed from the likely files."""
+    if len(parsed.words) > clarity.SHORT_TASK:
+        targets = [] if verdict.should_ask else task_targets.of_report(grounded, likely)
+        named = {place for name in task_targets.stated(grounded) for place in name.places}
         return targets, not named.issuperset(targets)
-    if named_targets := task_targets.of_request(found):
+    if named_targets := task_targets.of_request(grounded):
         return named_targets, False
-    # An unclear task is too weak a lead to predict from.
-    targets = task_targets.guessed(files) if verdict.intent == intent.EDIT and not verdict.should_ask else []
+    # No target is guessed for an unclear task, because its likely files are too unreliable.
+    targets = task_targets.guessed(likely) if verdict.intent == intent.EDIT and not verdict.should_ask else []
     return targets, bool(targets)

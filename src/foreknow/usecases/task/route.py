@@ -1,4 +1,4 @@
-"""`forge route`: the tier of model to start a task on."""
+"""`forge route`: chooses the model tier to start a task on."""
 
 from typing import NamedTuple
 
@@ -17,12 +17,14 @@ from foreknow.usecases.shared.project import Project
 from foreknow.usecases.task import preflight
 from foreknow.usecases.task.preflight import Preflight
 
-_MOST_WORK = 3500  # rows of the atlas: fewer than for `forge impact`, since this runs on every prompt
+_MOST_WORK = 3500  # rows of the graph; fewer than for `forge impact`, because this runs on every prompt
 
 
 class Routing(NamedTuple):
-    route: tier.Route  # what the task itself earns
-    policy: Policy  # and the tier to use
+    """The tier for a task, with all that went into choosing it."""
+
+    route: tier.Route  # the task's score, and the tier for that score
+    policy: Policy  # the tier to use, after floors and escalation
     request: Request
     settings: Settings
     degraded: list[Degraded]
@@ -43,13 +45,15 @@ def route(project: Project, text: str, request: Request) -> RoutedTask:
 
 
 def impact_of_task(project: Project, graph: CodeGraph, checked: Preflight, all_relations: bool) -> Impact:
+    """Returns the impact of editing the task's targets, from a shorter walk than that of `forge impact`."""
     targets = [Target(*place) for place in checked.targets]
     return impact_of(graph, targets, all_relations, project.settings.impact_threshold, most_work=_MOST_WORK)
 
 
 def route_on(checked: Preflight, impact: Impact, request: Request) -> Routing:
+    """Scores a checked task by its size, fan-out and topic, then applies the routing policy."""
     edited = {place.path for place in checked.targets}
-    users = {one.path for one in impact.files if one.relation == REVERSE and one.hops == 1 and not one.guessed}
+    users = {file.path for file in impact.files if file.relation == REVERSE and file.hops == 1 and not file.guessed}
     signals = tier.Signals(
         files=len(edited),
         folders=len(set(map(paths.folder, edited))),
@@ -57,17 +61,18 @@ def route_on(checked: Preflight, impact: Impact, request: Request) -> Routing:
         words=len(checked.reading.words),
         ambiguity=round(1 - checked.verdict.completeness, 2),
     )
-    earned = tier.choose(checked.verdict.intent, checked.reading, signals, checked.settings.route)
-    return with_policy(checked, earned, request, [*checked.degraded, *impact.degraded])
+    scored = tier.choose(checked.verdict.intent, checked.reading, signals, checked.settings.route)
+    return with_policy(checked, scored, request, [*checked.degraded, *impact.degraded])
 
 
 def with_policy(
-    checked: Preflight, earned: tier.Route, request: Request, degraded: list[Degraded], voted: Tier | None = None
+    checked: Preflight, scored: tier.Route, request: Request, degraded: list[Degraded], voted: Tier | None = None
 ) -> Routing:
-    # `refundOrder` and billing/tax.py are as much about money as the plain words are.
-    written = [name.mention.text for name in checked.grounding.names if not name.mention.pasted]
-    text = " ".join([*checked.reading.words, *(word for name in written for word in terms.pieces(name))])
-    chosen = policy.apply(
-        earned.tier, checked.verdict.intent == intent.EDIT, text, checked.settings.route, request, voted
+    """Applies the routing policy to a scored task. `voted` is a higher tier that a language model voted for."""
+    # Names count too: `refundOrder` and billing/tax.py are in the risk category "money".
+    typed_names = [name.mention.text for name in checked.grounding.names if not name.mention.pasted]
+    text = " ".join([*checked.reading.words, *(word for name in typed_names for word in terms.pieces(name))])
+    decision = policy.apply(
+        scored.tier, checked.verdict.intent == intent.EDIT, text, checked.settings.route, request, voted
     )
-    return Routing(earned, chosen, request, checked.settings, degraded, checked.llm)
+    return Routing(scored, decision, request, checked.settings, degraded, checked.llm)

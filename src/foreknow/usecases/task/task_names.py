@@ -1,4 +1,4 @@
-"""Looks up the names in a task: which exist, which are to be created, which are a library's and which are absent."""
+"""Looks up a task's names in the repository, and classes each as defined, mentioned, new, external or absent."""
 
 import builtins
 import os
@@ -20,39 +20,43 @@ from foreknow.usecases.impact.targets import inherited, spellings
 from foreknow.usecases.shared.project import Project
 
 _MOST_NEAR = 3
-_MOST_SPACED = 100
-_SHORTEST_SLIP = 8
+_MOST_PATHS_WITH_SPACE = 100
+_SHORTEST_TYPO = 8
 _SELF = ("self", "this", "cls")
 
 
 def is_product_code(path: str) -> bool:
-    aside = {"examples", "example", "docs", "benchmarks", "fixtures"}.intersection(path.split("/")[:-1])
+    """Whether a path is source code, and is not a test, an example, a doc, a benchmark or a fixture."""
+    side_folders = {"examples", "example", "docs", "benchmarks", "fixtures"}.intersection(path.split("/")[:-1])
     is_test = roles.is_test(path)
-    return language_of(path) is not None and not is_test and not aside
+    return language_of(path) is not None and not is_test and not side_folders
 
 
 class Lookup:
+    """Resolves the names and the stack frames of one task against the graph."""
+
     def __init__(self, project: Project, graph: CodeGraph) -> None:
         self.graph = graph
         self.project = project
-        self._offers_left = _MOST_NEAR  # finding near names reads every name there is
+        self._near_searches_left = _MOST_NEAR  # each search reads every name in the graph
 
     @cached_property
-    def _by_stem(self) -> dict[str, list[str]]:
+    def _files_by_stem(self) -> dict[str, list[str]]:
         """The files, by their name in lower case up to its first dot."""
-        found: dict[str, list[str]] = {}
+        by_stem: dict[str, list[str]] = {}
         for path in self.graph.files():
-            found.setdefault(_stem(path), []).append(path)
-        return found
+            by_stem.setdefault(_stem(path), []).append(path)
+        return by_stem
 
     @cached_property
-    def _names(self) -> list[str]:
+    def _defined_names(self) -> list[str]:
         return self.graph.names()
 
     def ground(self, mention: Mention) -> Name:
-        places = self._files(mention) if mention.kind == PATH else self._definitions(mention.text)
-        if mention.kind == WORD and not places:  # nobody types the capital of Go's `Redirect`
-            places = self._definitions(mention.text.capitalize())
+        """Returns the status of a mentioned name, with its definitions or, if it is absent, similar names."""
+        places = self._find_files(mention) if mention.kind == PATH else self._find_definitions(mention.text)
+        if mention.kind == WORD and not places:  # people write "redirect" for Go's `Redirect`
+            places = self._find_definitions(mention.text.capitalize())
         if places:
             return Name(mention, DEFINED, tuple(places))
         if mention.kind == WORD:
@@ -61,138 +65,156 @@ class Lookup:
             return Name(mention, DEFINED)  # a folder, or a file that is ignored
         if mention.role == names.NEW:
             return Name(mention, NEW)
-        if mention.pasted or _is_foreign(mention):
+        if mention.pasted or _is_standard_name(mention):
             return Name(mention, EXTERNAL)
         if self._is_in_text(mention):
             return Name(mention, MENTIONED)
-        if mention.role == EDIT and self._would_be_ours(mention):
-            return Name(mention, ABSENT, near=tuple(self._near(mention)))
-        slips = self._slips(mention.text) if mention.kind == SYMBOL else ()
-        return Name(mention, ABSENT if slips else EXTERNAL, near=slips)
+        if mention.role == EDIT and self._looks_local(mention):
+            return Name(mention, ABSENT, near=tuple(self._near_names(mention)))
+        corrections = self._typo_corrections(mention.text) if mention.kind == SYMBOL else ()
+        return Name(mention, ABSENT if corrections else EXTERNAL, near=corrections)
 
     def frames(self, frames: Sequence[Frame]) -> list[Place]:
-        """Those of a trace that are in this repository. Its lines may be another version's, so a name counts first."""
+        """Returns the places of the stack frames that are in this repository.
+
+        A frame's function name is preferred to its line number, which may be from another version.
+        """
         places = []
         for frame in frames:
-            if len(found := self._ending_with(paths.join(frame.path), True)) == 1:
-                symbols = [one for one in self.graph.symbols_named(frame.name) if one.path == found[0]]
-                nearest = min(symbols, key=lambda one: abs(one.line - frame.line), default=None)
-                places.append(Place(found[0], nearest.qualname if nearest else self._symbol_at(found[0], frame.line)))
+            if len(files := self._files_ending_with(paths.join(frame.path), True)) == 1:
+                symbols = [symbol for symbol in self.graph.symbols_named(frame.name) if symbol.path == files[0]]
+                nearest = min(symbols, key=lambda symbol: abs(symbol.line - frame.line), default=None)
+                places.append(Place(files[0], nearest.qualname if nearest else self._symbol_at(files[0], frame.line)))
         return list(dict.fromkeys(places))
 
-    def _files(self, mention: Mention) -> list[Place]:
+    def _find_files(self, mention: Mention) -> list[Place]:
+        """Returns the files that a path refers to, or the definitions if the text only looks like a path."""
         typed = mention.text
-        found = [path for path in self._from_root(typed) if self.graph.has_file(path)][:1]
-        found = found or self._ending_with(paths.join(typed), mention.pasted or os.path.isabs(typed))
-        if not found and "/" not in typed and "." in typed[1:]:
-            return self._definitions(typed)  # `Response.json` only looks like a file
-        if not found and not paths.suffix(typed):  # and so does `Shop\Cart`
+        files = [path for path in self._paths_from_root(typed) if self.graph.has_file(path)][:1]
+        files = files or self._files_ending_with(paths.join(typed), mention.pasted or os.path.isabs(typed))
+        if not files and "/" not in typed and "." in typed[1:]:
+            return self._find_definitions(typed)  # `Response.json` only looks like a file
+        if not files and not paths.suffix(typed):  # and so does `Shop\Cart`
             package, _, name = typed.strip("/").rpartition("/")
             symbols = self.graph.symbols_named(name) if package[:1].isupper() else []
-            return _places(one for one in symbols if _steps(self.graph.package(one.path)) == package.split("/"))
-        return [Place(path, self._symbol_at(path, mention.line)) for path in found]
+            return _places(
+                symbol for symbol in symbols if _package_segments(self.graph.package(symbol.path)) == package.split("/")
+            )
+        return [Place(path, self._symbol_at(path, mention.line)) for path in files]
 
-    def _ending_with(self, typed: str, is_from_elsewhere: bool) -> list[str]:
-        """A trace's paths start on another machine, so there the longest shared end counts."""
-        alike = self.graph.files_called(paths.basename(typed))
-        steps = typed.split("/")
-        for start in range(max(1, len(steps) - 1) if is_from_elsewhere else 1):
-            end = "/" + "/".join(steps[start:])
-            if found := [path for path in alike if f"/{path}".endswith(end)]:
-                return found
-        if "." not in steps[-1] and len(steps) > 1:  # as an import spells it
-            return [path for path in alike if f"/{path.rpartition('.')[0]}".endswith(f"/{typed}")]
-        # Unless it is quoted, a name with a space arrives without its start.
-        spaced = [] if is_from_elsewhere else self.graph.paths_containing(f" {typed}", _MOST_SPACED)
-        return [path for path in spaced if path.endswith(f" {typed}")]
+    def _files_ending_with(self, typed: str, is_from_elsewhere: bool) -> list[str]:
+        """Returns the files whose path ends with `typed`.
 
-    def _from_root(self, typed: str) -> list[str]:
+        For a path from another machine, as in a stack trace, the longest matching end is used.
+        """
+        same_name = self.graph.files_called(paths.basename(typed))
+        segments = typed.split("/")
+        for start in range(max(1, len(segments) - 1) if is_from_elsewhere else 1):
+            end = "/" + "/".join(segments[start:])
+            if matches := [path for path in same_name if f"/{path}".endswith(end)]:
+                return matches
+        if "." not in segments[-1] and len(segments) > 1:  # a module path, without a suffix
+            return [path for path in same_name if f"/{path.rpartition('.')[0]}".endswith(f"/{typed}")]
+        # An unquoted file name with a space is parsed as its last word only.
+        with_space = [] if is_from_elsewhere else self.graph.paths_containing(f" {typed}", _MOST_PATHS_WITH_SPACE)
+        return [path for path in with_space if path.endswith(f" {typed}")]
+
+    def _paths_from_root(self, typed: str) -> list[str]:
         return [path for path in spellings(self.project, typed) if path]
 
     def _is_on_disk(self, typed: str) -> bool:
-        if any(os.path.lexists(os.path.join(self.project.root, path)) for path in self._from_root(typed)):
+        if any(os.path.lexists(os.path.join(self.project.root, path)) for path in self._paths_from_root(typed)):
             return True
         return not paths.suffix(typed) and self.graph.has_folder_ending(paths.join(typed))
 
     def _symbol_at(self, path: str, line: int) -> str:
-        around = [symbol for symbol in self.graph.symbols_in(path) if symbol.line <= line <= symbol.end] if line else []
-        return around[-1].qualname if around else ""
+        enclosing = (
+            [symbol for symbol in self.graph.symbols_in(path) if symbol.line <= line <= symbol.end] if line else []
+        )
+        return enclosing[-1].qualname if enclosing else ""
 
-    def _definitions(self, name: str) -> list[Place]:
-        steps = name.split(".")
-        for start in range(len(steps)):
-            found = starmap(Place, dict.fromkeys(self.graph.places_named(".".join(steps[start:]))))
-            if places := [place for place in found if not start or self._qualifies(steps[:start], place)]:
+    def _find_definitions(self, name: str) -> list[Place]:
+        """Returns the definitions of a dotted name. Its leading parts may be a module, a package or an instance."""
+        segments = name.split(".")
+        for start in range(len(segments)):
+            candidates = starmap(Place, dict.fromkeys(self.graph.places_named(".".join(segments[start:]))))
+            if places := [place for place in candidates if not start or self._can_qualify(segments[:start], place)]:
                 return places
-        if len(steps) > 1 and (modules := self._ending_with("/".join(steps), False)):
+        if len(segments) > 1 and (modules := self._files_ending_with("/".join(segments), False)):
             return list(map(Place, modules))
-        # To the reader of a task, the end of Ruby's `empty?` and `save!` is punctuation.
+        # The task parser drops the last character of Ruby's `empty?` and `save!` as punctuation.
         forms = (name, f"{name}?", f"{name}!")
         return _places(
-            one for spelt in forms for one in self.graph.symbols_named(spelt) or inherited(self.graph, spelt)
+            symbol for form in forms for symbol in self.graph.symbols_named(form) or inherited(self.graph, form)
         )
 
-    def _qualifies(self, before: list[str], place: Place) -> bool:
-        """Whether what stands before a name can be its module, its package or an instance of its class."""
-        last = before[-1].lower()
+    def _can_qualify(self, prefix: list[str], place: Place) -> bool:
+        """Whether `prefix` can be the module or package of a definition, or an instance of its class."""
+        last = prefix[-1].lower()
         container = place.symbol.rpartition(".")[0].lower()
-        if container and (last in _SELF or (before[-1].islower() and container.endswith(last.replace("_", "")))):
+        if container and (last in _SELF or (prefix[-1].islower() and container.endswith(last.replace("_", "")))):
             return True
-        if len(last) == 1 and place.path.endswith(".go") and container.startswith(last):  # a receiver, by Go's habit
+        if (
+            len(last) == 1 and place.path.endswith(".go") and container.startswith(last)
+        ):  # Go names a receiver by its initial
             return True
-        homes = [*paths.folder(place.path).lower().split("/"), _stem(place.path)]
-        if last in homes:
-            return before[0].lower() in homes or before[0] not in sys.stdlib_module_names
-        # A Go package at the root has no folder to its name, but mostly a file.
+        module_names = [*paths.folder(place.path).lower().split("/"), _stem(place.path)]
+        if last in module_names:
+            return prefix[0].lower() in module_names or prefix[0] not in sys.stdlib_module_names
+        # A Go package at the root has no folder of its name, but usually has such a file.
         return "/" not in place.path and self.graph.has_file(f"{last}.go")
 
     def _is_in_text(self, mention: Mention) -> bool:
-        if mention.kind == PATH and ("/" in mention.text or not _is_also_a_member(mention.text)):
+        if mention.kind == PATH and ("/" in mention.text or not _may_be_attribute(mention.text)):
             return False
         return bool(self.graph.holding(mention.text.lstrip("$")))
 
-    def _would_be_ours(self, mention: Mention) -> bool:
-        """Not so for `and/or`, a route like `/api/users`, or a member of something that is not defined here."""
+    def _looks_local(self, mention: Mention) -> bool:
+        """Whether a name would be in this repository if it existed.
+
+        False for `and/or`, a URL route such as `/api/users`, and a member of something that is not defined here.
+        """
         text = mention.text
         if mention.kind == SYMBOL:
             owner = text.partition(".")[0]
             return (
                 owner == text
                 or owner in _SELF
-                or bool(self._definitions(owner) or self.graph.files_called(owner.lower()))
+                or bool(self._find_definitions(owner) or self.graph.files_called(owner.lower()))
             )
         if paths.suffix(text).lower() in FILE_SUFFIXES:
-            return not text.startswith(("/", "~")) or bool(self._from_root(text))
+            return not text.startswith(("/", "~")) or bool(self._paths_from_root(text))
         top = text.partition("/")[0]
         return top not in ("", text) and os.path.isdir(os.path.join(self.project.root, top))
 
-    def _slips(self, name: str) -> tuple[str, ...]:
-        """Defined names so close to this one that it is hardly a library's."""
+    def _typo_corrections(self, name: str) -> tuple[str, ...]:
+        """Returns the defined names so close to this one that it is more likely a typo than a library's name."""
         from difflib import get_close_matches
 
-        if "." in name or len(name) < _SHORTEST_SLIP:
+        if "." in name or len(name) < _SHORTEST_TYPO:
             return ()
-        alike = [known for known in self._names if abs(len(known) - len(name)) <= 1 and known[:2] == name[:2]]
-        return tuple(get_close_matches(name, alike, _MOST_NEAR, 0.9))
+        similar = [known for known in self._defined_names if abs(len(known) - len(name)) <= 1 and known[:2] == name[:2]]
+        return tuple(get_close_matches(name, similar, _MOST_NEAR, 0.9))
 
-    def _near(self, mention: Mention) -> list[str]:
+    def _near_names(self, mention: Mention) -> list[str]:
+        """Returns similar names or paths to suggest. Only the first few absent names of a task get any."""
         from difflib import get_close_matches
 
-        if not self._offers_left:
+        if not self._near_searches_left:
             return []
-        self._offers_left -= 1
+        self._near_searches_left -= 1
         if mention.kind == SYMBOL:
             return near_names(self.graph, mention.text, _MOST_NEAR)
-        stems = get_close_matches(_stem(mention.text), self._by_stem, _MOST_NEAR, 0.75)
-        alike = [path for stem in stems for path in self._by_stem[stem]]
-        return get_close_matches(mention.text, alike, _MOST_NEAR, 0)
+        stems = get_close_matches(_stem(mention.text), self._files_by_stem, _MOST_NEAR, 0.75)
+        similar = [path for stem in stems for path in self._files_by_stem[stem]]
+        return get_close_matches(mention.text, similar, _MOST_NEAR, 0)
 
 
 def _places(symbols: Iterable[Symbol]) -> list[Place]:
     return list(dict.fromkeys(Place(symbol.path, symbol.qualname) for symbol in symbols))
 
 
-def _steps(package: str) -> list[str]:
+def _package_segments(package: str) -> list[str]:
     return package.replace("\\", ".").split(".")
 
 
@@ -200,11 +222,13 @@ def _stem(path: str) -> str:
     return path.rpartition("/")[2].lstrip(".").partition(".")[0].lower()
 
 
-def _is_also_a_member(text: str) -> bool:
+def _may_be_attribute(text: str) -> bool:
+    """Whether a file name may also be an attribute, as `response.json` is."""
     return paths.suffix(text) in ("json", "html", "xml", "lock", "sql", "conf") or paths.suffix(text)[:1].isupper()
 
 
-def _is_foreign(mention: Mention) -> bool:
+def _is_standard_name(mention: Mention) -> bool:
+    """Whether a name is a media type, a Python builtin, or in Python's standard library."""
     text = mention.text
     if mention.kind == PATH:
         kind, _, subtype = text.partition("/")

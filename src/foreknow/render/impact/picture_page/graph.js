@@ -1,4 +1,4 @@
-// Draws cells as boxes, with a line from each to the one that it hangs from.
+// Draws cells as boxes, with a line from each to its parent.
 
 const MARGIN = 20;
 const ROW = 29;
@@ -53,7 +53,7 @@ function drawGraph(graph, cells, view) {
     cell.box = cell.node ? fileBox(cell.node, view) : bundleBox(cell.bundle, view);
     graph.append(cell.box);
   }
-  // All are measured before any is moved, or the browser would lay the page out once for each.
+  // Measure all before moving any, or the browser recomputes the layout for each one.
   const widths = [];
   for (const { box, column } of cells) {
     widths[column] = Math.min(WIDEST_BOX, Math.max(widths[column] ?? 0, box.offsetWidth + 2));

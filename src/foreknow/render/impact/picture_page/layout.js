@@ -1,4 +1,4 @@
-// Which files are drawn, and in which row and column. Nothing here touches the page.
+// Chooses the files to draw, and the row and column of each. It does not touch the DOM.
 
 const RELATIONS = ["reverse", "sibling", "forward"];
 const FITS_WHOLE = 28;
@@ -27,7 +27,7 @@ function withDescendants(nodes) {
   return nodes.flatMap((node) => [node, ...withDescendants(node.children)]);
 }
 
-// The nearest and surest files, spread over the top folders so that a hundred tests do not hide the code.
+// Picks the nearest, most certain files, spread over the top folders so that many tests do not hide the code.
 function firstDrawn(nodes) {
   if (nodes.length <= FITS_WHOLE) return new Set(nodes);
   const taken = new Map();
@@ -68,7 +68,7 @@ function commonFolder(nodes) {
   return folder;
 }
 
-// Files that are not drawn, in a few bundles: by relation, then by as many folders as still make few.
+// Groups the files that are not drawn into a few bundles: by relation, then by folder, as deep as keeps them few.
 function bundles(hidden, most) {
   let groups = grouped(hidden, (node) => node.relation);
   for (let depth = 1; depth <= 6; depth++) {
@@ -84,7 +84,7 @@ function bundles(hidden, most) {
   }));
 }
 
-// A file shares its row with its first child, so that the targets and the surest chains are at the top.
+// A file shares its row with its first child, so that the targets and the most certain chains are at the top.
 function laidOut(nodes, drawn, offersMore) {
   const cells = [];
   let row = 0;

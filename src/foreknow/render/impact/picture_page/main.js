@@ -1,4 +1,4 @@
-// What the reader has chosen, and the controls that change it.
+// The state of the view, and the controls that change it.
 
 const byId = (id) => document.getElementById(id);
 const data = JSON.parse(byId("data").textContent);
