@@ -50,9 +50,9 @@ def test_any_json_layout_gains_the_entry_alone_and_gets_its_bytes_back():
     rng = random.Random(7)
     for _ in range(600):
         text = random_json(rng).replace("\n", rng.choice(["\n", "\r\n"]))
-        expected = json.loads(config._strict(text))
+        expected = json.loads(config._as_strict_json(text))
         expected.setdefault("servers", {})["forge-cortex"] = SERVER.value
-        assert json.loads(config._strict(there_and_back(JsonEntryEditor(SERVER), text))) == expected, text
+        assert json.loads(config._as_strict_json(there_and_back(JsonEntryEditor(SERVER), text))) == expected, text
 
 
 @pytest.mark.parametrize("text", ["[]", '{"servers": []}', '{"servers": null}', '{"servers": 3}', "{} x", "[" * 9999])
