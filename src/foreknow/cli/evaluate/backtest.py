@@ -5,43 +5,41 @@ from types import SimpleNamespace
 from foreknow.base.errors import UsageError
 from foreknow.cli.commit import model_options
 from foreknow.cli.shared.command import Command, Option, Reply, fraction, switch, whole_number
+from foreknow.render.evaluate import backtest as backtest_report
+from foreknow.render.evaluate import comparison as comparison_report
+from foreknow.render.shared import pages
+from foreknow.render.shared.progress import Bar
 from foreknow.usecases.commit.check_options import CheckOptions
+from foreknow.usecases.evaluate.backtest import backtest
+from foreknow.usecases.evaluate.comparison import compare
 
 
 def run(args: SimpleNamespace) -> Reply:
-    setup = model_options.setup(args)
-    return _classic_alone(setup, args) if setup.model == "classic" else _side_by_side(setup, args)
+    options = model_options.setup(args)
+    return _classic_alone(options, args) if options.model == "classic" else _side_by_side(options, args)
 
 
-def _side_by_side(setup: CheckOptions, args: SimpleNamespace) -> Reply:
-    from foreknow.render.evaluate import comparison as render
-    from foreknow.render.shared import pages
-    from foreknow.render.shared.progress import Bar
-    from foreknow.usecases.evaluate.comparison import compare
-
+def _side_by_side(options: CheckOptions, args: SimpleNamespace) -> Reply:
     output = None if args.html is None else pages.output(args.html)
     with Bar() as bar:
-        result = compare(setup, args.train_frac, args.max_queries, args.commits, bar)
-    as_text = render.as_markdown if args.markdown else render.as_text
-    reply = Reply(render.as_json(result, args.label), as_text(result, args.label))
+        result = compare(options, args.train_frac, args.max_queries, args.commits, bar)
+    as_text = comparison_report.as_markdown if args.markdown else comparison_report.as_text
+    reply = Reply(comparison_report.as_json(result, args.label), as_text(result, args.label))
     if output is None:
         return reply
     try:
-        output.write(render.as_html(result, args.label).encode())
+        output.write(comparison_report.as_html(result, args.label).encode())
     except UsageError as error:  # the figures took long to make, so they are still shown
         return reply._replace(data={**reply.data, "error": str(error)}, status=2, note=f"forgot: {error}")
     return reply._replace(data={**reply.data, "html": args.html})
 
 
-def _classic_alone(setup: CheckOptions, args: SimpleNamespace) -> Reply:
-    from foreknow.render.evaluate import backtest as render
-    from foreknow.usecases.evaluate.backtest import backtest
-
+def _classic_alone(options: CheckOptions, args: SimpleNamespace) -> Reply:
     if args.html is not None:
         raise UsageError("--html draws the comparison of both models, so it does not go with the classic model alone")
-    result = backtest(setup, args.train_frac, args.max_queries)
-    as_text = render.as_markdown if args.markdown else render.as_text
-    return Reply(render.as_json(result, args.label), as_text(result, args.label))
+    result = backtest(options, args.train_frac, args.max_queries)
+    as_text = backtest_report.as_markdown if args.markdown else backtest_report.as_text
+    return Reply(backtest_report.as_json(result, args.label), as_text(result, args.label))
 
 
 COMMAND = Command(

@@ -9,7 +9,7 @@ from foreknow.usecases.evaluate.likely_backtest import backtest
 from foreknow.usecases.shared.project import open_project
 
 
-def _count(text: str) -> int:
+def _positive_number(text: str) -> int:
     if not text.isdecimal() or not int(text):
         raise ValueError(f"{text!r} is not a whole number of 1 or more")
     return int(text)
@@ -26,8 +26,10 @@ COMMAND = Command(
     "Grade the likely files on this repository's own commits, beside BM25.",
     "forge eval --commits 500",
     (
-        Option("--commits", "replay this many of the newest commits", _count, 200, "N"),
-        Option("--stride", "read the files anew only before every Nth commit, which is quicker", _count, 1, "N"),
+        Option("--commits", "replay this many of the newest commits", _positive_number, 200, "N"),
+        Option(
+            "--stride", "read the files anew only before every Nth commit, which is quicker", _positive_number, 1, "N"
+        ),
         JSON,
         REPO,
     ),

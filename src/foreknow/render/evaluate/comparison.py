@@ -11,6 +11,9 @@ from foreknow.usecases.evaluate.comparison import RANKED, Comparison
 
 Table = list[list[str]]  # the first row is the heading
 
+# The JSON keys, in the order of the fields of `Grade` and `CalibrationBin`.
+_GRADE_KEYS = ("warns", "caught", "blocks", "stopped", "coverage", "precision", "recall", "hit_rate")
+_BIN_KEYS = ("low", "high", "weight", "confidence", "right")
 _STYLE = (
     "body{font:15px/1.5 sans-serif;max-width:46em;margin:32px auto;padding:0 16px;overflow-wrap:break-word}"
     "td,th{padding:0 8px;text-align:right;white-space:nowrap}section{overflow-x:auto}"
@@ -23,16 +26,18 @@ _LEGEND = (
 
 
 def as_json(result: Comparison, label: str | None) -> dict[str, Any]:
-    own = result.grades[RANKED]
+    ranked = result.grades[RANKED]
     return {
         "label": label,
         "train_commits": result.train_commits,
         "test_commits": result.test_commits,
         "queries": result.queries,
         "top_k": result.top_k,
-        "strategies": {name: _rounded(grade._asdict()) for name, grade in result.grades.items()},
-        "complete_commits": _rounded({"warned": own.warns, "blocked": own.blocks}),
-        "calibration": [_rounded(one._asdict()) for one in result.calibration],
+        "strategies": {
+            name: _rounded(dict(zip(_GRADE_KEYS, grade, strict=True))) for name, grade in result.grades.items()
+        },
+        "complete_commits": _rounded({"warned": ranked.warns, "blocked": ranked.blocks}),
+        "calibration": [_rounded(dict(zip(_BIN_KEYS, bucket, strict=True))) for bucket in result.calibration],
         "calibration_error": round(calibration_error(result.calibration), 4),
         "curves": {
             name: [_rounded(dict(zip(("threshold", "warns", "caught"), point, strict=True))) for point in curve]
@@ -43,7 +48,7 @@ def as_json(result: Comparison, label: str | None) -> dict[str, Any]:
 
 
 def as_text(result: Comparison, label: str | None) -> str:
-    tables = [_aligned(grade_table(result.grades)), _aligned(calibration_table(result.calibration))]
+    tables = [_text_table(grade_table(result.grades)), _text_table(calibration_table(result.calibration))]
     return "\n\n".join(
         [*([visible(label)] if label else []), tables[0], "\n".join(_LEGEND), tables[1], _summary(result)]
     )
@@ -59,8 +64,8 @@ def as_html(result: Comparison, label: str | None) -> str:
     title = escape(visible(label or "forgot eval"))
     curves = {name: [point[1:] for point in curve] for name, curve in result.curves.items()}
     picture = chart.trade_off(curves, {name: (grade.warns, grade.caught) for name, grade in result.grades.items()})
-    body = [f"<h1>{title}</h1>", picture, _html(grade_table(result.grades)), f"<p>{'<br>'.join(_LEGEND)}</p>"]
-    body += [_html(calibration_table(result.calibration)), f"<p>{escape(_summary(result))}</p>"]
+    body = [f"<h1>{title}</h1>", picture, _html_table(grade_table(result.grades)), f"<p>{'<br>'.join(_LEGEND)}</p>"]
+    body += [_html_table(calibration_table(result.calibration)), f"<p>{escape(_summary(result))}</p>"]
     return "\n".join(
         [
             '<!doctype html><html lang="en"><meta charset="utf-8">',
@@ -73,14 +78,20 @@ def as_html(result: Comparison, label: str | None) -> str:
 
 
 def grade_table(grades: Mapping[str, Grade], first: str = "strategy") -> Table:
-    heading = [first, *(field.replace("_", "-") for field in Grade._fields)]
+    """A row for each grade. `first` heads the column of their names."""
+    heading = [first, *(key.replace("_", "-") for key in _GRADE_KEYS)]
     return [heading, *([name, *(f"{value:.1%}" for value in grade)] for name, grade in grades.items())]
 
 
 def calibration_table(bins: Sequence[Bin]) -> Table:
     rows = (
-        [f"{one.low:.0%} to {one.high:.0%}", f"{one.weight:.0f}", f"{one.confidence:.0%}", f"{one.right:.0%}"]
-        for one in bins
+        [
+            f"{bucket.low:.0%} to {bucket.high:.0%}",
+            f"{bucket.weight:.0f}",
+            f"{bucket.confidence:.0%}",
+            f"{bucket.right:.0%}",
+        ]
+        for bucket in bins
     )
     return [["ranked confidence", "suggestions", "claimed", "right"], *rows]
 
@@ -89,7 +100,7 @@ def markdown(table: Table) -> str:
     return "\n".join(f"| {' | '.join(row)} |" for row in (table[0], ["---"] * len(table[0]), *table[1:]))
 
 
-def _aligned(table: Table) -> str:
+def _text_table(table: Table) -> str:
     widths = [max(map(len, column)) for column in zip(*table, strict=True)]
     return "\n".join(
         row[0].ljust(widths[0])
@@ -98,9 +109,9 @@ def _aligned(table: Table) -> str:
     )
 
 
-def _html(table: Table) -> str:
+def _html_table(table: Table) -> str:
     rows = ("".join(f"<{'td' if number else 'th'}>{escape(cell)}" for cell in row) for number, row in enumerate(table))
-    # On a phone a table scrolls by itself, which takes a tab stop for those without a pointer.
+    # On a phone a table scrolls by itself, so keyboard users need a tab stop on it.
     return (
         f'<section tabindex="0" aria-label="By {escape(table[0][0])}"><table><tr>{"<tr>".join(rows)}</table></section>'
     )

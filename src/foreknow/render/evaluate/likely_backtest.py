@@ -3,12 +3,12 @@
 from typing import Any
 
 from foreknow.render.shared.text import counted, degraded_json, degraded_lines
-from foreknow.usecases.evaluate.likely_backtest import DEPTHS, Backtest
+from foreknow.usecases.evaluate.likely_backtest import DEPTHS, LikelyFilesBacktest
 
 _FEW = 50  # tasks
 
 
-def as_json(result: Backtest) -> dict[str, Any]:
+def as_json(result: LikelyFilesBacktest) -> dict[str, Any]:
     methods = {
         method: {f"acc@{depth}": round(share, 4) for depth, share in zip(DEPTHS, shares, strict=True)}
         for method, shares in result.accuracy.items()
@@ -22,7 +22,7 @@ def as_json(result: Backtest) -> dict[str, Any]:
     }
 
 
-def as_text(result: Backtest) -> str:
+def as_text(result: LikelyFilesBacktest) -> str:
     rows = [
         f"{method:<10}" + "".join(f"{share:>8.0%}" for share in shares) for method, shares in result.accuracy.items()
     ]

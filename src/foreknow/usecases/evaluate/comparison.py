@@ -1,10 +1,11 @@
-"""Grades the ranked model, the classic one and the baselines side by side, each commit from its own past."""
+"""`forgot eval`: grades the ranked model, the classic one and the baselines, each commit from its own past."""
 
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Iterable, Sequence
 from itertools import chain
 from typing import NamedTuple
 
 from foreknow.base.errors import ForeknowError
+from foreknow.base.git.log import Commit
 from foreknow.base.git.repo import open_repo
 from foreknow.base.records import Degraded, Progress
 from foreknow.domain.ranking import classic, grading, policy, ranked
@@ -13,14 +14,15 @@ from foreknow.domain.ranking.follow_up import follows_up
 from foreknow.domain.ranking.grading import KNOWN, Bin, Grade, Guess, Show, Trial
 from foreknow.domain.ranking.history_stats import HistoryStats
 from foreknow.history import cache
+from foreknow.history.timeline import Limits
 from foreknow.usecases.commit.check_options import CheckOptions
 from foreknow.usecases.evaluate import replay
-from foreknow.usecases.evaluate.backtest import MIN_TRAINING_COMMITS
 from foreknow.usecases.evaluate.eval_cases import EvalCase, quizzes
 from foreknow.usecases.evaluate.replay import ReplayedCommit
 
 RANKED, CLASSIC = "ranked", "cochange"
-_MOST_QUESTIONS = 6  # about one commit
+_MIN_TRAINING_COMMITS = 50
+_MAX_QUERIES_PER_COMMIT = 6
 _THRESHOLDS = [step / 20 for step in range(1, 21)]
 
 Trials = dict[str, list[Trial]]  # by strategy, with every guess that it could show
@@ -38,126 +40,158 @@ class Comparison(NamedTuple):
     degraded: list[Degraded]
 
 
-def compare(
-    setup: CheckOptions, train_fraction: float, max_queries: int, commits: int, progress: Progress
-) -> Comparison:
-    repo = open_repo(setup.folder)
-    log, degraded = cache.read_log(repo, setup.limits.max_commits, setup.use_cache)
-    usable = [at for at, commit in enumerate(log) if 0 < len(commit.changes) <= setup.limits.max_files_per_commit]
+class _Answer(NamedTuple):
+    path: str
+    confidence: float
+    may_block: bool
+
+
+def split_history(commits: Sequence[Commit], limits: Limits, train_fraction: float) -> tuple[list[int], list[int]]:
+    """The indexes of the older commits to learn from, and of the newer to test on. Bulk changes are in neither."""
+    usable = [index for index, commit in enumerate(commits) if 0 < len(commit.changes) <= limits.max_files_per_commit]
     split = int(len(usable) * train_fraction)
-    askable = sorted(set(usable[split:]).intersection(replay.eligible(log, setup.limits)))
-    chosen = askable[::-1][: min(commits, max_queries // _MOST_QUESTIONS)][::-1]
-    if split < MIN_TRAINING_COMMITS or not chosen:
+    return usable[:split], usable[split:]
+
+
+def require_commits(training: int, tests: int) -> None:
+    """Raises an error if there are too few commits for a backtest."""
+    if training < _MIN_TRAINING_COMMITS or not tests:
         raise ForeknowError(
-            f"a backtest needs {MIN_TRAINING_COMMITS} commits to learn from and one to ask about, "
-            f"and this history splits into {split} and {len(chosen)}"
+            f"a backtest needs {_MIN_TRAINING_COMMITS} commits to learn from and one to ask about, "
+            f"and this history splits into {training} and {tests}"
         )
-    order = {log[index].sha: number for number, index in enumerate(chosen, 1)}
-    contestants = Contestants(setup)
 
-    def study(scene: ReplayedCommit) -> list[tuple[str, Trial]]:
-        progress("Replaying commits", order[scene.commit.sha], len(chosen))
-        return contestants.answer(scene)
 
-    trials = by_strategy(replay.replay(repo, log, chosen, setup.limits, study))
-    seen = {name: grading.shown(tried, showing(name, setup)) for name, tried in trials.items()}
+def compare(
+    options: CheckOptions, train_fraction: float, max_queries: int, max_commits: int, progress: Progress
+) -> Comparison:
+    """Replays the newest test commits, and grades every strategy on the same cases."""
+    repo = open_repo(options.folder)
+    log, degraded = cache.read_log(repo, options.limits.max_commits, options.use_cache)
+    training, tests = split_history(log, options.limits, train_fraction)
+    eligible = sorted(set(tests).intersection(replay.eligible(log, options.limits)))
+    chosen = eligible[::-1][: min(max_commits, max_queries // _MAX_QUERIES_PER_COMMIT)][::-1]
+    require_commits(len(training), len(chosen))
+    numbers = {log[index].sha: number for number, index in enumerate(chosen, 1)}
+    strategies = Strategies(options)
+
+    def answer(replayed: ReplayedCommit) -> list[tuple[str, Trial]]:
+        progress("Replaying commits", numbers[replayed.commit.sha], len(chosen))
+        return strategies.answer(replayed)
+
+    trials = by_strategy(replay.replay(repo, log, chosen, options.limits, answer))
+    shown = {name: grading.shown(trials[name], show_rule(name, options)) for name in trials}
     return Comparison(
-        train_commits=usable.index(chosen[0]),
+        train_commits=len(training) + tests.index(chosen[0]),
         test_commits=len(chosen),
         queries=len(trials[RANKED]),
-        top_k=setup.top_k,
-        grades={name: grading.grade(tried, fail_under(name, setup)) for name, tried in seen.items()},
-        calibration=grading.calibration(seen[RANKED]),
-        curves={name: curve(name, trials[name], setup.top_k) for name in (RANKED, CLASSIC)},
+        top_k=options.top_k,
+        grades={name: grading.grade(shown[name], fail_under(name, options)) for name in shown},
+        calibration=grading.calibration(shown[RANKED]),
+        curves={name: trade_off_curve(name, trials[name], options.top_k) for name in (RANKED, CLASSIC)},
         degraded=degraded,
     )
 
 
 def by_strategy(answers: Iterable[list[tuple[str, Trial]]]) -> Trials:
+    """Groups the results of `Strategies.answer`."""
     trials: Trials = {name: [] for name in (RANKED, CLASSIC, "naming", "popularity")}
     for name, trial in chain.from_iterable(answers):
         trials[name].append(trial)
     return trials
 
 
-def showing(name: str, setup: CheckOptions) -> Show:
-    floor = setup.tuning.get("min_confidence")
-    if name == RANKED:
-        return lambda case, found: policy.worth_showing(found, policy.policy_for(_kind(case), floor), setup.top_k)
-    return _above(0 if name != CLASSIC else classic.Options().min_confidence if floor is None else floor, setup.top_k)
-
-
-def fail_under(name: str, setup: CheckOptions) -> float:
-    if setup.fail_under is not None:
-        return setup.fail_under
-    return policy.FAIL_UNDER if name == RANKED else classic.FAIL_UNDER
-
-
-def curve(name: str, trials: Sequence[Trial], top_k: int) -> Curve:
-    """False alarms against catches, as the bar for a warning moves."""
-
-    def showing_at(threshold: float) -> Show:
-        moved = policy.POLICIES[policy.COMMIT]._replace(worth_saying=threshold)
-        return (
-            (lambda _, found: policy.worth_showing(found, moved, top_k)) if name == RANKED else _above(threshold, top_k)
+def show_rule(strategy: str, options: CheckOptions) -> Show:
+    """How many of a strategy's guesses a user would see with these options."""
+    floor = options.tuning.get("min_confidence")
+    if strategy == RANKED:
+        return lambda case, confidences: policy.worth_showing(
+            confidences, policy.policy_for(_model_kind(case), floor), options.top_k
         )
-
-    grades = ((at, grading.grade(grading.shown(trials, showing_at(at)), 1)) for at in _THRESHOLDS)
-    return [(threshold, grade.warns, grade.caught) for threshold, grade in grades]
-
-
-def _above(floor: float, top_k: int) -> Show:
-    return lambda _, found: sum(confidence >= floor for confidence in found[:top_k])
+    if strategy == CLASSIC:
+        return _show_above(classic.Options().min_confidence if floor is None else floor, options.top_k)
+    return _show_above(0, options.top_k)
 
 
-def _kind(case: str) -> str:
+def fail_under(strategy: str, options: CheckOptions) -> float:
+    """The confidence from which a strategy's guess blocks a commit."""
+    if options.fail_under is not None:
+        return options.fail_under
+    return policy.FAIL_UNDER if strategy == RANKED else classic.FAIL_UNDER
+
+
+def trade_off_curve(strategy: str, trials: Sequence[Trial], top_k: int) -> Curve:
+    """False alarms against catches, as the threshold for a warning moves."""
+
+    def rule_at(threshold: float) -> Show:
+        if strategy != RANKED:
+            return _show_above(threshold, top_k)
+        moved = policy.POLICIES[policy.COMMIT]._replace(worth_saying=threshold)
+        return lambda _, confidences: policy.worth_showing(confidences, moved, top_k)
+
+    grades = {threshold: grading.grade(grading.shown(trials, rule_at(threshold)), 1) for threshold in _THRESHOLDS}
+    return [(threshold, grade.warns, grade.caught) for threshold, grade in grades.items()]
+
+
+def _show_above(floor: float, top_k: int) -> Show:
+    return lambda _, confidences: sum(confidence >= floor for confidence in confidences[:top_k])
+
+
+def _model_kind(case: str) -> str:
     return policy.PATHS if case == KNOWN else policy.COMMIT
 
 
-class Contestants:
-    """Every strategy's answers about one scene after another."""
+class Strategies:
+    """Both models and the baselines, asked about one replayed commit after another."""
 
-    def __init__(self, setup: CheckOptions) -> None:
-        self._options = classic.Options(**setup.tuning)._replace(min_confidence=0)
-        self._kept = max(setup.top_k, 5)
+    def __init__(self, options: CheckOptions) -> None:
+        self._classic_options = classic.Options(**options.tuning)._replace(min_confidence=0)
+        self._max_guesses = max(options.top_k, 5)
         self._tree: set[str] = set()
         self._naming = Naming(())
 
-    def answer(self, scene: ReplayedCommit) -> list[tuple[str, Trial]]:
-        for path in scene.tree ^ self._tree:
-            (self._naming.add if path in scene.tree else self._naming.discard)(path)
-        self._tree = set(scene.tree)
-        past = HistoryStats(scene.timeline, scene.commit.email)
-        model = classic.Classic(scene.timeline, self._options)
-        popular = busiest({scene.timeline.paths[file]: commits.bit_count() for file, commits in past.of_file.items()})
-        strategies: dict[str, Callable[[EvalCase], list[tuple[str, float, bool]]]] = {
-            RANKED: lambda quiz: self._ranked(quiz, past, scene.commit.email),
-            CLASSIC: lambda quiz: [(one.path, one.confidence, True) for one in model.suggest(_paths(quiz))],
-            "naming": lambda quiz: [(path, 1, False) for one in _paths(quiz) for path in self._naming.partners(one)],
-            "popularity": lambda quiz: [(path, 1, False) for path in popular],
-        }
-        return [(name, self._trial(quiz, ask(quiz))) for quiz in quizzes(scene) for name, ask in strategies.items()]
+    def answer(self, replayed: ReplayedCommit) -> list[tuple[str, Trial]]:
+        """Each strategy's name and trial, for each case of the commit."""
+        for path in replayed.tree ^ self._tree:
+            (self._naming.add if path in replayed.tree else self._naming.discard)(path)
+        self._tree = set(replayed.tree)
+        timeline, author = replayed.timeline, replayed.commit.email
+        history = HistoryStats(timeline, author)
+        classic_model = classic.Classic(timeline, self._classic_options)
+        popular = busiest({timeline.paths[file]: commits.bit_count() for file, commits in history.of_file.items()})
+        trials = []
+        for case in quizzes(replayed):
+            paths = _changed_paths(case)
+            answers: dict[str, Iterable[_Answer]] = {
+                RANKED: self._ranked(case, history, author),
+                CLASSIC: (_Answer(file.path, file.confidence, True) for file in classic_model.suggest(paths)),
+                "naming": (_Answer(partner, 1, False) for path in paths for partner in self._naming.partners(path)),
+                "popularity": (_Answer(path, 1, False) for path in popular),
+            }
+            trials += [(name, self._trial(case, answers[name])) for name in answers]
+        return trials
 
-    def _ranked(self, quiz: EvalCase, past: HistoryStats, author: str) -> list[tuple[str, float, bool]]:
-        def may_block(one: ranked.ScoredFile) -> bool:
+    def _ranked(self, case: EvalCase, history: HistoryStats, author: str) -> list[_Answer]:
+        def may_block(file: ranked.ScoredFile) -> bool:
             # As before a push, when any commit may be an amend.
-            may_amend = ranked.may_be_amending(past, quiz.changed, one.path)
-            is_excused = may_amend or follows_up(past.timeline, one.cause.old_path, one.path, author)
-            return bool(one.broken) or not is_excused
+            may_amend = ranked.may_be_amending(history, case.changed, file.path)
+            is_excused = may_amend or follows_up(history.timeline, file.cause.old_path, file.path, author)
+            return bool(file.broken) or not is_excused
 
-        chances = ranked.chances(_kind(quiz.case), past, quiz.changed, self._tree.__contains__)
-        return [(one.path, one.confidence, may_block(one)) for one in chances]
+        scored = ranked.chances(_model_kind(case.case), history, case.changed, self._tree.__contains__)
+        return [_Answer(file.path, file.confidence, may_block(file)) for file in scored]
 
-    def _trial(self, quiz: EvalCase, named: list[tuple[str, float, bool]]) -> Trial:
-        taken = {name for clues in quiz.changed for name in (clues.path, clues.old_path)}
+    def _trial(self, case: EvalCase, answers: Iterable[_Answer]) -> Trial:
+        changed = {path for features in case.changed for path in (features.path, features.old_path)}
         guesses = {
-            path: Guess(confidence, path in quiz.wanted, may_block)
-            for path, confidence, may_block in named
-            if path in self._tree and path not in taken
+            path: Guess(confidence, path in case.wanted, may_block)
+            for path, confidence, may_block in answers
+            if path in self._tree and path not in changed
         }
-        return Trial(quiz.case, quiz.weight, len(quiz.wanted), list(guesses.values())[: self._kept])
+        return Trial(case.case, case.weight, len(case.wanted), list(guesses.values())[: self._max_guesses])
 
 
-def _paths(quiz: EvalCase) -> dict[str, str]:
-    changes = (clues.sighting.change for clues in quiz.changed)
+def _changed_paths(case: EvalCase) -> dict[str, str]:
+    """Each changed file that still exists, with its path in the history."""
+    changes = (features.sighting.change for features in case.changed)
     return {change.path: change.old_path for change in changes if change.status != "D"}

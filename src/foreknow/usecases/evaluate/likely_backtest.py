@@ -1,8 +1,8 @@
 """`forge eval`: how well the likely files would have been found for this repository's own commits, beside BM25."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Iterator, Sequence
 from contextlib import ExitStack
-from typing import NamedTuple, TypeVar
+from typing import NamedTuple
 
 from foreknow.base.errors import UsageError
 from foreknow.base.git import ancestry
@@ -23,15 +23,13 @@ from foreknow.usecases.task import likely_files, task_index, task_targets
 from foreknow.usecases.task.likely_files import Sources
 from foreknow.usecases.task.task_names import Lookup
 
-Result = TypeVar("Result")
-
 DEPTHS = (1, 3, 5, 10)
 # A larger commit is several tasks, or a sweep.
 _MOST_WANTED, _MOST_CHANGED = 4, 15
 
 
-class Case(NamedTuple):
-    """A commit as a task. It is good only during the call that gets it."""
+class CommitTask(NamedTuple):
+    """A past commit as a task. `sources` and `lookup` are valid only until the replay moves on to the next."""
 
     commit: Commit
     wanted: list[str]  # the source files that it modified; failing those, all that it modified
@@ -43,8 +41,8 @@ class Case(NamedTuple):
         return self.sources.catalog.kind(self.wanted[0]) == search.SOURCE
 
 
-class Backtest(NamedTuple):
-    commits: int  # that were looked at
+class LikelyFilesBacktest(NamedTuple):
+    commits: int  # that were replayed
     tasks: int  # those that modified a few source files
     accuracy: dict[str, list[float]]  # of each method, at each of DEPTHS
     confidence: float  # the mean, of the first likely file
@@ -52,58 +50,54 @@ class Backtest(NamedTuple):
     degraded: list[Degraded]
 
 
-def backtest(project: Project, most: int, stride: int) -> Backtest:
+class _Rankings(NamedTuple):
+    wanted: set[str]
+    by_method: dict[str, list[str]]
+    confidence: float  # of the first likely file
+
+
+def backtest(project: Project, max_commits: int, stride: int) -> LikelyFilesBacktest:
+    """Ranks the files for the subject of each of the newest commits, and grades that against what it modified."""
     if project.repo is None:
         raise UsageError(f"{project.root} is not in a git repository, so it has no commits to test on")
     commits, degraded = cache.read_log(project.repo, Limits().max_commits)
-    chosen = eligible(commits, Limits())[-most:]
-    trials = [one for one in replay(project, project.repo, commits, chosen, stride, _trial) if one]
+    chosen = eligible(commits, Limits())[-max_commits:]
+    tasks = replay_as_tasks(project, project.repo, commits, chosen, stride)
+    trials = [_rank_files(task) for task in tasks if task.edits_source]
     if not trials:
         raise UsageError(f"none of the newest {len(chosen)} commits modifies 1 to {_MOST_WANTED} source files")
-    accuracy = {
-        method: [sum(one.wanted <= set(one.rankings[method][:k]) for one in trials) / len(trials) for k in DEPTHS]
-        for method in trials[0].rankings
-    }
-    confidence = sum(one.confidence for one in trials) / len(trials)
-    right = sum(not one.wanted.isdisjoint(one.rankings["foreknow"][:1]) for one in trials) / len(trials)
-    return Backtest(len(chosen), len(trials), accuracy, confidence, right, degraded)
+    accuracy = {method: [_accuracy(trials, method, depth) for depth in DEPTHS] for method in trials[0].by_method}
+    confidence = sum(trial.confidence for trial in trials) / len(trials)
+    first_right = sum(not trial.wanted.isdisjoint(trial.by_method["foreknow"][:1]) for trial in trials) / len(trials)
+    return LikelyFilesBacktest(len(chosen), len(trials), accuracy, confidence, first_right, degraded)
 
 
-class _Trial(NamedTuple):
-    wanted: set[str]
-    rankings: dict[str, list[str]]
-    confidence: float
+def _accuracy(trials: Sequence[_Rankings], method: str, depth: int) -> float:
+    return sum(trial.wanted <= set(trial.by_method[method][:depth]) for trial in trials) / len(trials)
 
 
-def _trial(case: Case) -> _Trial | None:
-    subject, (_, index, catalog, *_) = case.commit.subject, case.sources
-    if not case.edits_source:
-        return None
-    asked, reading = query.of(subject), names.read(subject)
-    found = task_targets.ground(case.lookup, reading)
-    frames = case.lookup.frames(asked.frames)
-    files = likely_files.likely_files(case.sources, asked, found, frames, task_targets.certain(reading, found))
+def _rank_files(task: CommitTask) -> _Rankings:
+    subject, (_, index, catalog, *_) = task.commit.subject, task.sources
+    task_query, reading = query.of(subject), names.read(subject)
+    grounded = task_targets.ground(task.lookup, reading)
+    frames = task.lookup.frames(task_query.frames)
+    certain = task_targets.certain(reading, grounded)
+    files = likely_files.likely_files(task.sources, task_query, grounded, frames, certain)
     words = {field + stem for token in terms.tokens(subject) for stem in terms.stems(token) for field in terms.PLAIN}
-    rankings = {"foreknow": [file.path for file in files], "bm25": search.bm25(catalog, index.holding(words))}
-    return _Trial(set(case.wanted), rankings, files[0].confidence if files else 0)
+    by_method = {"foreknow": [file.path for file in files], "bm25": search.bm25(catalog, index.holding(words))}
+    return _Rankings(set(task.wanted), by_method, files[0].confidence if files else 0)
 
 
-def replay(
-    project: Project,
-    repo: Repo,
-    commits: Sequence[Commit],
-    chosen: Sequence[int],
-    stride: int,
-    study: Callable[[Case], Result],
-) -> list[Result]:
-    """Studies each chosen commit from its past alone. The files are read anew before every `stride`th."""
+def replay_as_tasks(
+    project: Project, repo: Repo, commits: Sequence[Commit], chosen: Sequence[int], stride: int
+) -> Iterator[CommitTask]:
+    """Each chosen commit that is small enough, with only its past to search. Rereads files every `stride` commits."""
     if not chosen:
-        return []
+        return
     subjects = {commit.sha: commit.subject for commit in commits}
     parents = ancestry.parents(repo)
-    results = []
     exclude, first = project.settings.exclude, CommitTree(repo, commits[chosen[0]].parents[0])
-    # In memory: the caches on disk stay where the next task needs them.
+    # In memory, so that the caches on disk stay at the work tree's state.
     with open_graph([], first, exclude) as graph, open_cache([], task_index.SCHEMA) as db, ExitStack() as at_parent:
         index = task_index.TaskIndex(db)
         for done, (commit, timeline) in enumerate(pasts(commits, parents, chosen, Limits())):
@@ -115,7 +109,6 @@ def replay(
             wanted = [path for path in modified if catalog.kind(path) == search.SOURCE] or modified
             if 0 < len(wanted) <= _MOST_WANTED and len(commit.changes) <= _MOST_CHANGED:
                 sources = Sources(graph, index, catalog, timeline, lambda shas: [subjects[sha] for sha in shas])
-                results.append(study(Case(commit, wanted, sources, lookup)))
+                yield CommitTask(commit, wanted, sources, lookup)
             if project.progress:
                 project.progress("Replaying commits", done + 1, len(chosen))
-    return results
