@@ -9,6 +9,9 @@ import subprocess
 from pathlib import Path
 from typing import NamedTuple
 
+# Options that let git commit in a scratch copy, whatever the user's settings.
+IDENTITY = ("-c", "user.name=bench", "-c", "user.email=bench@example.com", "-c", "commit.gpgSign=false")
+
 
 class Repository(NamedTuple):
     name: str  # OWNER/NAME on GitHub
@@ -60,7 +63,7 @@ def with_role(role: str) -> list[Repository]:
 
 
 def named(name: str) -> Repository:
-    """Takes OWNER/NAME or NAME."""
+    """The listed repository called OWNER/NAME or NAME."""
     for repository in REPOSITORIES:
         if name in (repository.name, repository.short_name):
             return repository
@@ -72,30 +75,41 @@ def add_clones_option(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("--clones", type=Path, metavar="DIR", help=description)
 
 
-def find(repository: Repository, clones: Path | None) -> Path:
-    """A clone that holds the listed commit. Its HEAD may be elsewhere: `scratch_copy` gives one to work in."""
-    full_name = repository.name.replace("/", "+")
+def find_clone(name: str, clones: Path | None) -> Path:
+    """The clone of OWNER/NAME in `clones`. Without that folder, it is cloned into the user's cache on first use."""
+    full_name, short_name = name.replace("/", "+"), name.partition("/")[2]
     if clones is None:
         clones = Path(os.environ.get("XDG_CACHE_HOME") or Path.home() / ".cache", "foreknow", "clones")
         if not (clones / full_name).exists():
             clones.mkdir(parents=True, exist_ok=True)
-            git(clones, "clone", "--quiet", f"https://github.com/{repository.name}.git", full_name)
-    for name in (full_name, repository.short_name):
-        if (clones / name).is_dir():
-            git(clones / name, "cat-file", "-e", f"{repository.commit}^{{commit}}")
-            return (clones / name).resolve()
-    raise SystemExit(f"{clones} holds neither {full_name} nor {repository.short_name}")
+            git(clones, "clone", "--quiet", "--", f"https://github.com/{name}.git", full_name)
+    for folder in (clones / full_name, clones / short_name):
+        if folder.is_dir():
+            return folder.resolve()
+    raise SystemExit(f"{clones} holds neither {full_name} nor {short_name}")
 
 
 def scratch_copy(repository: Repository, clones: Path | None, folder: Path) -> Path:
     """A new work tree under `folder`, at the listed commit. It borrows the clone's objects and never writes to it."""
-    copy = folder.resolve() / repository.short_name
-    git(folder, "clone", "--quiet", "--shared", "--no-checkout", str(find(repository, clones)), str(copy))
+    clone, copy = find_clone(repository.name, clones), folder.resolve() / repository.short_name
+    git(clone, "cat-file", "-e", f"{repository.commit}^{{commit}}")
+    git(folder, "clone", "--quiet", "--shared", "--no-checkout", str(clone), str(copy))
     git(copy, "checkout", "--quiet", "--detach", repository.commit)
     return copy
 
 
+def copy_without_refs(clone: Path, folder: Path) -> Path:
+    """A new repository under `folder` that borrows the clone's objects. It has no branch, tag or checkout."""
+    copy = folder.resolve() / "copy"
+    git(folder, "clone", "--quiet", "--shared", "--no-checkout", "--no-tags", str(clone), str(copy))
+    git(copy, "remote", "remove", "origin")
+    for ref in git(copy, "for-each-ref", "--format=%(refname)").splitlines():
+        git(copy, "update-ref", "-d", ref)
+    return copy
+
+
 def git(folder: Path, *args: str) -> str:
+    """Git's output. A failure ends the benchmark."""
     done = subprocess.run(["git", "-C", folder, *args], capture_output=True, stdin=subprocess.DEVNULL)
     if done.returncode:
         raise SystemExit(f"git {args[0]} failed in {folder}: {done.stderr.decode(errors='replace').strip()}")

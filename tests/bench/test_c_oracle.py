@@ -4,7 +4,7 @@ from pathlib import Path
 
 import pytest
 
-from bench.oracles import c
+from bench.edges.oracles import c
 
 
 @pytest.mark.skipif(not shutil.which("gcc"), reason="needs gcc")
@@ -20,4 +20,4 @@ def test_the_oracle_keeps_a_guarded_header_and_drops_an_inactive_one(project):
             "compile_commands.json": json.dumps([command]),
         }
     )
-    assert c.expected(Path(project.root))[1] == {("main.c", "first.h"), ("main.c", "inc/guarded.h")}
+    assert c.expected_edges(Path(project.root))[1] == {("main.c", "first.h"), ("main.c", "inc/guarded.h")}

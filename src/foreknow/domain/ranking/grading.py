@@ -1,21 +1,25 @@
-"""Turns answers about past commits into rates, a calibration table and a trade-off curve."""
+"""Grades a model's answers about past commits: rates of warnings and catches, and a calibration table."""
 
 from collections.abc import Callable, Iterable, Sequence
 from typing import NamedTuple
 
-# A past commit is asked about whole, with one modified file held back, and from one modified file alone.
+# The cases made from a past commit: all of it, all but one modified file, and one modified file alone.
 COMPLETE, SHORT, KNOWN = "complete", "short", "known"
 _BINS = 10
 
 
 class Guess(NamedTuple):
+    """One suggested file, reduced to what grading needs."""
+
     confidence: float
     right: bool
     may_block: bool = True
 
 
 class Trial(NamedTuple):
-    case: str
+    """A strategy's answer to one case."""
+
+    case: str  # COMPLETE, SHORT or KNOWN
     weight: float  # the trials of one case of one commit weigh 1 together
     wanted: int  # how many files are right
     guesses: Sequence[Guess]  # best first
@@ -25,6 +29,8 @@ Show = Callable[[str, Sequence[float]], int]  # given a case and confidences, ho
 
 
 class Grade(NamedTuple):
+    """Weighted shares, each from 0 to 1."""
+
     warns: float  # complete commits that got a warning
     caught: float  # held-back files that were named
     blocks: float  # complete commits that were blocked
@@ -36,6 +42,8 @@ class Grade(NamedTuple):
 
 
 class Bin(NamedTuple):
+    """The guesses whose confidence is between `low` and `high`."""
+
     low: float
     high: float
     weight: float
@@ -45,35 +53,37 @@ class Bin(NamedTuple):
 
 def shown(trials: Iterable[Trial], show: Show) -> list[Trial]:
     """The trials with only the guesses that a user would see."""
-    return [one._replace(guesses=one.guesses[: show(one.case, [guess[0] for guess in one.guesses])]) for one in trials]
+    return [
+        trial._replace(guesses=trial.guesses[: show(trial.case, [guess.confidence for guess in trial.guesses])])
+        for trial in trials
+    ]
 
 
 def grade(trials: Sequence[Trial], fail_under: float) -> Grade:
-    def right(trial: Trial) -> int:
+    """The rates over trials whose guesses were all shown. A rate with no trial of its case is 0."""
+
+    def right_guesses(trial: Trial) -> int:
         return sum(guess.right for guess in trial.guesses)
 
-    def blocked(trial: Trial) -> bool:
+    def is_blocked(trial: Trial) -> bool:
         return any(guess.may_block and guess.confidence >= fail_under for guess in trial.guesses)
 
-    complete, short, known = ([one for one in trials if one.case == case] for case in (COMPLETE, SHORT, KNOWN))
-    answered = [one for one in known if one.guesses]
+    complete, short, known = ([trial for trial in trials if trial.case == case] for case in (COMPLETE, SHORT, KNOWN))
+    answered = [trial for trial in known if trial.guesses]
     return Grade(
-        warns=_mean(complete, lambda one: bool(one.guesses)),
-        caught=_mean(short, right),
-        blocks=_mean(complete, blocked),
-        stopped=_mean(short, lambda one: right(one) and blocked(one)),
-        coverage=_mean(known, lambda one: bool(one.guesses)),
-        precision=_mean(answered, lambda one: right(one) / len(one.guesses)),
-        recall=_mean(answered, lambda one: right(one) / one.wanted),
-        hit_rate=_mean(answered, lambda one: right(one) > 0),
+        warns=_mean(complete, lambda trial: bool(trial.guesses)),
+        caught=_mean(short, right_guesses),
+        blocks=_mean(complete, is_blocked),
+        stopped=_mean(short, lambda trial: right_guesses(trial) and is_blocked(trial)),
+        coverage=_mean(known, lambda trial: bool(trial.guesses)),
+        precision=_mean(answered, lambda trial: right_guesses(trial) / len(trial.guesses)),
+        recall=_mean(answered, lambda trial: right_guesses(trial) / trial.wanted),
+        hit_rate=_mean(answered, lambda trial: right_guesses(trial) > 0),
     )
 
 
-def mean_grade(grades: Sequence[Grade]) -> Grade:
-    return Grade(*(sum(column) / len(grades) for column in zip(*grades, strict=True)))
-
-
 def calibration(trials: Iterable[Trial]) -> list[Bin]:
+    """Sorts the guesses into ten bins by confidence. Empty bins are left out."""
     sums = [[0.0, 0.0, 0.0] for _ in range(_BINS)]
     for trial in trials:
         for guess in trial.guesses:
@@ -88,9 +98,11 @@ def calibration(trials: Iterable[Trial]) -> list[Bin]:
 
 
 def calibration_error(bins: Sequence[Bin]) -> float:
-    """The expected calibration error: the mean gap between what was claimed and what was so."""
-    return sum(one.weight * abs(one.confidence - one.right) for one in bins) / (sum(one.weight for one in bins) or 1)
+    """The expected calibration error: the mean gap between a bin's confidence and its share of right guesses."""
+    return sum(bucket.weight * abs(bucket.confidence - bucket.right) for bucket in bins) / (
+        sum(bucket.weight for bucket in bins) or 1
+    )
 
 
-def _mean(trials: Sequence[Trial], of: Callable[[Trial], float]) -> float:
-    return sum(one.weight * of(one) for one in trials) / (sum(one.weight for one in trials) or 1)
+def _mean(trials: Sequence[Trial], measure: Callable[[Trial], float]) -> float:
+    return sum(trial.weight * measure(trial) for trial in trials) / (sum(trial.weight for trial in trials) or 1)

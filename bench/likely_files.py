@@ -1,0 +1,4 @@
+from bench.task.likely_files import main
+
+if __name__ == "__main__":
+    raise SystemExit(main())

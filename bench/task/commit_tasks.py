@@ -1,0 +1,50 @@
+"""Turns past commits into tasks whose answer is known, for training the likely-files model.
+
+A commit's subject reads like a short prompt. Nothing in a history reads like a bug report, so one is put together:
+the message as its prose, and the lines that the commit added to its tests as the code that shows the fault.
+"""
+
+import random
+import re
+from collections.abc import Iterator
+from pathlib import Path
+
+from bench.corpus import git
+from foreknow.base.git.log import Commit
+from foreknow.domain.task import search
+from foreknow.domain.task.search import Catalog
+
+BRIEF, REPORT = "brief", "report"
+HEADS = (BRIEF, REPORT)  # the kinds of task, each with a column of weights.tsv
+
+_TRAILER = re.compile(r"(?im)^\s*(?:[\w-]+-by:|(?:closes|fixes|refs?|resolves)\W+\d).*$|\(#\d+\)")
+_SCOPE = re.compile(r"^[\w()/,. -]{1,30}!?: ")
+_CODE_NAME = re.compile(r"`[^`]*`|\S*(?:\w[._/]\w|[a-z][A-Z])\S*")
+_SHORTEST_BODY = 25  # words
+_MOST_SHOWN = 30  # lines
+
+
+def task_texts(clone: Path, commit: Commit, wanted: list[str], catalog: Catalog) -> Iterator[tuple[str, str]]:
+    """The kind and text of each task: a brief one, and a report if the commit has enough text or test code."""
+    subject = _TRAILER.sub("", commit.subject).strip()
+    yield BRIEF, subject
+    if catalog.kind(wanted[0]) != search.SOURCE:
+        return
+    rng = random.Random(commit.sha)
+    body = _TRAILER.sub("", git(clone, "log", "-1", "--format=%b", commit.sha)).strip()[:2000]
+    code = _added_lines(clone, commit, catalog, search.TEST)[: rng.randint(6, _MOST_SHOWN)]
+    if len(code) < 3 and len(body.split()) < _SHORTEST_BODY:
+        return
+    # Whoever reports a fault mostly knows its symptom and not its place.
+    title = subject if rng.random() < 0.5 else _CODE_NAME.sub("", _SCOPE.sub("", subject))
+    notes = _added_lines(clone, commit, catalog, search.CHANGELOG)[:4]
+    yield REPORT, "\n".join([title.strip() or "Fault", body, *map(str.strip, notes), "```", *code, "```"])
+
+
+def _added_lines(clone: Path, commit: Commit, catalog: Catalog, kind: int) -> list[str]:
+    """The lines that the commit added to files of one kind."""
+    files = [path for _, path, _ in commit.changes if path in catalog.items and catalog.kind(path) == kind]
+    if not files:
+        return []
+    patch = git(clone, "diff-tree", "-p", "-U0", "--no-ext-diff", commit.parents[0], commit.sha, "--", *files)
+    return [line[1:] for line in patch.split("\n") if line[:1] == "+" and line[:3] != "+++" and line[1:].strip()]
