@@ -40,3 +40,15 @@ def test_the_mixed_output_of_a_workspace_is_read_by_package():
     lines = ["a test:   2 passing (3ms)", "@shop/b:test:   1 passing (1ms)", "a test:   1 pending"]
     results = transcripts.read_any(transcripts.without_prefixes("\n".join(lines)))
     assert (results.passed, results.skipped) == (3, 1)
+
+
+def test_two_runners_of_one_language_name_only_their_own_failures():
+    minitest = "2 runs, 2 assertions, 1 failures, 0 errors, 0 skips\n"
+    rspec = "3 examples, 1 failure\n\nrspec ./spec/add_spec.rb:4 # Add adds\n"
+    results = transcripts.read_any(minitest + rspec)
+    assert ([failed.name for failed in results.failed], results.unnamed) == (["Add adds"], 1)
+
+
+def test_a_line_of_totals_is_counted_once():
+    output = "[  PASSED  ] 2 tests.\n[WARNING] Tests run: 3, Failures: 0, Errors: 0, Skipped: 3\n"
+    assert transcripts.read_any(output).skipped == 3
