@@ -80,7 +80,8 @@ def as_text(result: Imagined, limit: int = USUAL_LIMIT) -> str:
         )
         near = [f"did you mean: {clipped(', '.join(_near_names(result)))}"] * bool(_near_names(result))
         return "\n".join([head, *near, *degraded_lines(result.degraded)])
-    lines = [f"targets{' (guessed)' * result.are_guessed}: {clipped(', '.join(map(_label, result.targets[:8])), 400)}"]
+    targets = clipped(", ".join(map(_label, result.targets[:8])), 400)
+    lines = [f"targets{' (guessed)' * result.are_guessed}: {targets}"]
     lines.append(f"predicted breaks: {len(result.breaks)}")
     lines += [f"  {predicted.confidence:.2f}  {clipped(predicted.file)}" for predicted in result.breaks[:most]]
     lines += outcomes.more(result.breaks, most)

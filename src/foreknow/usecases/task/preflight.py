@@ -73,7 +73,7 @@ def open_task(
 ) -> Iterator[tuple[CodeGraph, FileTexts, Preflight]]:
     """Checks a task, and keeps the graph and the file texts open for further questions about it.
 
-    Use it under `reruns_on_cache_fault`. `check_task` explains the last argument.
+    Use it under `reruns_on_cache_fault`. See `check_task` for `always_ranks`.
     """
     task = read_task(project, text)
     with project.open_graph() as graph:
@@ -85,10 +85,9 @@ def read_task(project: Project, text: str) -> Task:
     """Parses a task, and loads the settings and the history. Raises `UsageError` if it is empty or too long."""
     parsed, settings = _parse_task(text), settings_of(project)
     task_intent = intent.of(parsed)
-    skips_search = task_intent == intent.REPLY or (
-        task_intent == intent.COMMAND and len(parsed.words) <= _LONGEST_COMMAND
-    )
-    history = History(Timeline(Limits()), []) if skips_search else _load_history(project)
+    is_short_command = task_intent == intent.COMMAND and len(parsed.words) <= _LONGEST_COMMAND
+    skips_search = task_intent == intent.REPLY or is_short_command
+    history = _empty_history() if skips_search else _load_history(project)
     return Task(text, parsed, settings, history, skips_search)
 
 
@@ -157,13 +156,15 @@ def _load_history(project: Project) -> History:
     """Returns the commit history. If there is none to read, it is empty and has a notice that says why."""
     if project.repo is None or not project.repo.head:
         reason = "this folder is not a git repository" if project.repo is None else "there are no commits yet"
-        return History(
-            Timeline(Limits()), [Degraded("thin-history", f"{reason}, so the answer rests on the files alone")]
-        )
+        return _empty_history(Degraded("thin-history", f"{reason}, so the answer rests on the files alone"))
     try:
         return cache.load(project.repo, Limits())
     except ForeknowError as error:  # the rest of the answer does not need the history
-        return History(Timeline(Limits()), [Degraded("no-history", f"the answer rests on the files alone: {error}")])
+        return _empty_history(Degraded("no-history", f"the answer rests on the files alone: {error}"))
+
+
+def _empty_history(*notices: Degraded) -> History:
+    return History(Timeline(Limits()), list(notices))
 
 
 @reruns_on_cache_fault
