@@ -38,32 +38,32 @@ def assert_fails_open(project, code, words, env=None, args=()):
     assert words in debugged.err
 
 
-def test_no_repository(tmp_path):
-    assert_fails_open(Project(tmp_path), "error", "not a git repository")
+def test_no_repository(tmp_path, model):
+    assert_fails_open(Project(tmp_path), "error", "not a git repository", args=model)
 
 
 def test_no_commit_yet(project, model):
     assert_fails_open(project.stage({"a": "a"}), "thin-history", "the history has", args=model)
 
 
-def test_no_git(short, tmp_path):
-    assert_fails_open(short, "error", "cannot run git", {"PATH": str(tmp_path)})
+def test_no_git(short, tmp_path, model):
+    assert_fails_open(short, "error", "cannot run git", {"PATH": str(tmp_path)}, model)
 
 
-def test_a_python_without_sqlite(short, tmp_path):
+def test_a_python_without_sqlite(short, tmp_path, model):
     (tmp_path / "sqlite3.py").write_text("raise ImportError('no _sqlite3')")
-    assert_fails_open(short, "error", "no _sqlite3", {"PYTHONPATH": str(tmp_path)})
+    assert_fails_open(short, "error", "no _sqlite3", {"PYTHONPATH": str(tmp_path)}, model)
 
 
-def test_a_damaged_index(short):
-    assert_fails_open(short.write({".git/index": "garbage"}), "error", "index")
+def test_a_damaged_index(short, model):
+    assert_fails_open(short.write({".git/index": "garbage"}), "error", "index", args=model)
 
 
-def test_a_missing_object(short):
+def test_a_missing_object(short, model):
     sha = touch(short, AUTH)
     touch(short, AUTH)
     (short.root / ".git/objects" / sha[:2] / sha[2:]).unlink()
-    assert_fails_open(short, "error", "git")
+    assert_fails_open(short, "error", "git", args=model)
 
 
 def slow_git(folder, command):
@@ -74,9 +74,9 @@ def slow_git(folder, command):
     return f"{folder}:{os.environ['PATH']}"
 
 
-def test_git_hangs(short, tmp_path):
+def test_git_hangs(short, tmp_path, model):
     env = {"PATH": slow_git(tmp_path, "rev-parse"), "FORGE_DEADLINE_MS": "100"}
-    assert_fails_open(short, "deadline", "out of time", env)
+    assert_fails_open(short, "deadline", "out of time", env, model)
 
 
 def test_a_history_cut_short_by_the_deadline_never_blocks(project, tmp_path, check):
@@ -164,8 +164,8 @@ def test_several_runs_at_once(short, check, model):
     assert counts(check(short)) == RIGHT
 
 
-def test_another_run_holds_the_cache(short, check):
+def test_another_run_holds_the_cache(short, check, model):
     check(short)
     with contextlib.closing(sqlite3.connect(stored(short))) as connection:
         connection.execute("BEGIN EXCLUSIVE")
-        assert_fails_open(short, "deadline", "out of time", {"FORGE_DEADLINE_MS": "200"})
+        assert_fails_open(short, "deadline", "out of time", {"FORGE_DEADLINE_MS": "200"}, model)

@@ -12,7 +12,7 @@ PATHS = ["docs/a/b.md", "sub/uv.lock", "résumé.md", "docs.py", "src/a.py", "# 
 
 def ignored_by(tmp_path, data, paths):
     (tmp_path / ".forgotignore").write_bytes(data)
-    return list(filter(forgotignore.read(str(tmp_path)), paths))
+    return list(filter(forgotignore.rules(str(tmp_path)).is_ignored, paths))
 
 
 @pytest.mark.parametrize(

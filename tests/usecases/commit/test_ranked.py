@@ -243,3 +243,5 @@ def test_a_warm_check_loads_no_costly_module(young):
     loaded = set(done.stdout.split())
     assert "foreknow.base.trees" in loaded
     assert not loaded & {"argparse", "dataclasses", "subprocess", "tree_sitter", "numpy", "rich"}
+    parsing = {"graph.parse.extract", "domain.diff.parsed_definitions", "usecases.commit.dangling"}
+    assert not loaded & {f"foreknow.{name}" for name in parsing}

@@ -81,16 +81,16 @@ def test_the_work_tree_counts_for_a_branch_only_when_asked(branch, check):
 
 
 @pytest.mark.parametrize("ref", ["mian", "", "--all", "HEAD^{tree}", "main..side", "unrelated"])
-def test_a_base_that_gives_no_merge_base_is_a_usage_error(branch, ref):
+def test_a_base_that_gives_no_merge_base_is_a_usage_error(branch, ref, model):
     branch.git("branch", "unrelated", branch.git("commit-tree", "-m", "alone", "HEAD^{tree}"))
-    outcome = branch.forgot(f"--base={ref}", "--format", "json")
+    outcome = branch.forgot(f"--base={ref}", "--format", "json", *model)
     assert (outcome.status, codes(outcome)) == (2, ["usage"])
     assert repr(ref) in outcome.json["error"]
 
 
 @pytest.mark.parametrize("options", [[], ["--no-single-branch"]])
-def test_a_shallow_clone_without_the_merge_base_is_a_usage_error(branch, options):
-    outcome = clone(branch, "--depth", "1", *options).forgot("--base", "origin/main")
+def test_a_shallow_clone_without_the_merge_base_is_a_usage_error(branch, options, model):
+    outcome = clone(branch, "--depth", "1", *options).forgot("--base", "origin/main", *model)
     assert outcome.status == 2
     assert "git fetch --unshallow" in outcome.err
 
@@ -185,6 +185,6 @@ def test_the_printed_why_explains_the_same_finding(project):
     assert "still imports `old_name`" in project.forgot("why", "a.py", "b.py", "--base", "start").out
 
 
-def test_a_percentage_does_not_switch_the_check_off(branch):
-    outcome = branch.forgot("--base", "main", "--fail-under", "68")
+def test_a_percentage_does_not_switch_the_check_off(branch, model):
+    outcome = branch.forgot("--base", "main", "--fail-under", "68", *model)
     assert (outcome.status, "give 0.68" in outcome.err) == (2, True)

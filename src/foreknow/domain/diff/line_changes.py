@@ -1,4 +1,4 @@
-"""What the changed lines of one file say by themselves."""
+"""Reads the changed lines of one file as text: their words, and whether a line defines or imports something."""
 
 import re
 from collections.abc import Iterable
@@ -22,6 +22,8 @@ _DEFINITION = re.compile(
 
 
 class LineChanges(NamedTuple):
+    """The lines that a change adds and removes, and their words. Get it from `FileDiff.lines`."""
+
     added: list[str]  # lines without their indentation, and without those that only moved
     removed: list[str]
     added_words: list[str]  # in order of appearance
@@ -30,22 +32,24 @@ class LineChanges(NamedTuple):
 
 
 def summarize(change: FileChange) -> LineChanges:
+    """The changed lines and their words, from the first `_MOST_LINES` of each side."""
     added, removed = (lines[:_MOST_LINES] for lines in changed_lines(change))
     code = (line for line in added if not is_comment(line, change.path))
     defined = {match[1] or match[2] for line in code if (match := _DEFINITION.search(line))}
     return LineChanges(added, removed, words_of(added), words_of(removed), defined)
 
 
-def removed_fragments(edit: LineChanges) -> list[str]:
+def removed_fragments(lines: LineChanges) -> list[str]:
     """Strings, addresses and the like that removed lines had and added ones lack. Single words are left out."""
-    added = "\n".join(edit.added)
-    found = (part for line in edit.removed[:60] for groups in _FRAGMENT.findall(line) for part in groups if part)
+    added = "\n".join(lines.added)
+    parts = (part for line in lines.removed[:60] for groups in _FRAGMENT.findall(line) for part in groups if part)
     return [
-        part for part in dict.fromkeys(found) if part not in added and not WORD.fullmatch(part) and WORD.search(part)
+        part for part in dict.fromkeys(parts) if part not in added and not WORD.fullmatch(part) and WORD.search(part)
     ]
 
 
 def words_of(lines: Iterable[str]) -> list[str]:
+    """The distinct version numbers, and words of three or more characters, in order of appearance."""
     return list(dict.fromkeys(WORD.findall("\n".join(lines))))
 
 
@@ -55,35 +59,38 @@ def identifiers(text: str) -> list[str]:
 
 
 def defines(line: str, name: str) -> bool:
+    """Whether the line looks like a definition of this name, in any language."""
     match = _DEFINITION.search(line.strip())
     return match is not None and name in match.groups()
 
 
 def is_definition(line: str) -> bool:
+    """Whether the line looks like a definition, in any language."""
     return _DEFINITION.search(line.strip()) is not None
 
 
 def is_import(line: str) -> bool:
+    """Whether a line, given without its indentation, looks like an import in any language."""
     return _IMPORT.match(line) is not None
 
 
 def looks_like_a_name(word: str) -> bool:
-    """Whether it can hardly be a word of prose."""
+    """Whether a word looks like an identifier or a version, and not like prose."""
     return "_" in word or not (word.islower() or word.istitle()) or word[0].isdecimal()
 
 
 def first_line_with(word: str, text: str, path: str) -> int | None:
-    """The number of the first line with this very word; of a line of code rather than a comment, if there is one."""
-    first = None
-    at = text.find(word) if word else -1
-    while at >= 0:
-        around = text[at - 1 : at] + text[at + len(word) : at + len(word) + 1]
+    """The number of the first line of code with this whole word, or else of the first comment with it."""
+    first_comment = None
+    offset = text.find(word) if word else -1
+    while offset >= 0:
+        around = text[offset - 1 : offset] + text[offset + len(word) : offset + len(word) + 1]
         if not any(letter.isalnum() or letter == "_" for letter in around):
-            if not is_comment(text[text.rfind("\n", 0, at) + 1 : at + 1], path):
-                return text.count("\n", 0, at) + 1
-            first = first or text.count("\n", 0, at) + 1
-        at = text.find(word, at + 1)
-    return first
+            if not is_comment(text[text.rfind("\n", 0, offset) + 1 : offset + 1], path):
+                return text.count("\n", 0, offset) + 1
+            first_comment = first_comment or text.count("\n", 0, offset) + 1
+        offset = text.find(word, offset + 1)
+    return first_comment
 
 
 def changed_lines(change: FileChange) -> tuple[list[str], list[str]]:

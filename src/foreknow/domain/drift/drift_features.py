@@ -1,4 +1,4 @@
-"""What speaks for a changed file: what it shares with the goal, and what with another changed file."""
+"""Declares and computes the drift model's features: what a changed file shares with the goal, and with another."""
 
 from collections.abc import Callable, Iterable, Sequence
 from math import log
@@ -26,16 +26,16 @@ _BY_SOURCE = {
 # Every feature of the drift model. After a change here, anchor.bin must be retrained.
 FEATURES = tuple(f"{source}.{name}" for source, names in _BY_SOURCE.items() for name in names.split())
 
-MOST_HOLDERS = 60  # a word that more files hold is common
-_COMMON = 0.12
-_IN_BODY = 0.6  # the worth of a keyword that is not in the goal's first line
+MOST_HOLDERS = 60  # a word that more files contain is common
+_LEAST_RARITY = 0.12
+_WEIGHT_IN_BODY = 0.6  # of a keyword that is not in the goal's first line
 _MOST_SHARED = 25
-_SETUP = words.ABOUT_SETUP | {"update", "version", "action", "actions", "prepare", "require", "support", "drop"}
-_SWEEPS = frozenset(
+_SETUP_WORDS = words.ABOUT_SETUP | {"update", "version", "action", "actions", "prepare", "require", "support", "drop"}
+_SWEEP_WORDS = frozenset(
     """typo typos spelling lint format formatting style whitespace cleanup clean unused refactor all everywhere
     warnings warning comments comment simplify rename consistent remove replace use migrate""".split()  # noqa: SIM905
 )
-_UPKEEP = frozenset(
+_UPKEEP_STEMS = frozenset(
     map(
         terms.stem,
         """typo spelling lint linter format formatter style whitespace cleanup clean tidy unused warning chore revert
@@ -46,69 +46,76 @@ _UPKEEP = frozenset(
 
 
 class RepoStats(NamedTuple):
-    """The rest of the repository."""
+    """Word counts and history of the whole repository."""
 
     holders: Callable[[str], Sequence[str] | None]  # of a word; None for a common one
     touches: Callable[[str], Sequence[int]]  # the past commits that changed a file, oldest first
     files: int
 
     def rarity(self, word: str) -> float:
-        found = self.holders(word.lower())
+        """1 for a word that at most two files contain, falling to `_LEAST_RARITY` for a common one."""
+        files = self.holders(word.lower())
         most = min(MOST_HOLDERS, max(8, self.files / 3))
-        return _COMMON if found is None else max(_COMMON, 1 - log(max(len(found) - 1, 1)) / log(most))
+        return _LEAST_RARITY if files is None else max(_LEAST_RARITY, 1 - log(max(len(files) - 1, 1)) / log(most))
 
 
-def of_goal(aim: ParsedGoal, files: Sequence[Edited], around: RepoStats) -> list[DriftFeatures]:
-    worth = {
-        stem: around.rarity(word) * (1 if stem in aim.headline else _IN_BODY) for stem, word in aim.keywords.items()
+def of_goal(goal: ParsedGoal, files: Sequence[Edited], stats: RepoStats) -> list[DriftFeatures]:
+    """For each file, the features that compare it with the goal and describe its own edit."""
+    weights = {
+        stem: stats.rarity(word) * (1 if stem in goal.headline else _WEIGHT_IN_BODY)
+        for stem, word in goal.keywords.items()
     }
-    found = [_of_goal(aim, worth, file, around) for file in files]
-    best = max((signs["goal.covered"] for signs in found), default=0)
-    for signs in found:
-        signs["goal.of_best"] = signs["goal.covered"] / best if best else 0
-        signs["own.rival"] = best
-        signs["own.crowd"] = min(1, log(max(len(files) / 3, 1)) / 2)
-    return found
+    by_file = [_goal_features(goal, weights, file, stats) for file in files]
+    best = max((features["goal.covered"] for features in by_file), default=0)
+    for features in by_file:
+        features["goal.of_best"] = features["goal.covered"] / best if best else 0
+        features["own.rival"] = best
+        features["own.crowd"] = min(1, log(max(len(files) / 3, 1)) / 2)
+    return by_file
 
 
-def _of_goal(aim: ParsedGoal, worth: dict[str, float], file: Edited, around: RepoStats) -> DriftFeatures:
+def _goal_features(goal: ParsedGoal, weights: dict[str, float], file: Edited, stats: RepoStats) -> DriftFeatures:
     def strength(stems: Iterable[str]) -> float:
-        return _pooled(worth[stem] for stem in worth.keys() & stems)
+        return _combined(weights[stem] for stem in weights.keys() & stems)
 
-    shown = file.stems | file.name_stems | file.folder_stems | file.touched_stems
-    held = [stem for stem in worth if len(stem) > 2 and stem in file.text]
+    file_stems = file.stems | file.name_stems | file.folder_stems | file.touched_stems
+    in_text = [stem for stem in weights if len(stem) > 2 and stem in file.text]
     altered = [stem for word in file.altered for stem in terms.stems(word)]
-    whole = [word for word in file.words if word.lower() in aim.said and line_changes.looks_like_a_name(word)]
+    named_identifiers = [
+        word for word in file.words if word.lower() in goal.said and line_changes.looks_like_a_name(word)
+    ]
     is_prose, is_setup = file.role == roles.DOC, file.role in (roles.CONFIG, roles.MANIFEST, roles.LOCK)
     size = len(file.lines.added) + len(file.lines.removed)
     return {
-        "goal.name": len(file.name_stems & worth.keys()) / max(len(file.name_stems), 1),
+        "goal.name": len(file.name_stems & weights.keys()) / max(len(file.name_stems), 1),
         "goal.name_rare": strength(file.name_stems),
-        "goal.folder": float(not file.folder_stems.isdisjoint(worth)),
+        "goal.folder": float(not file.folder_stems.isdisjoint(weights)),
         "goal.definition": strength(file.touched_stems),
-        "goal.defines": float(any(name.lower() in aim.keywords.values() for name in file.defined)),
+        "goal.defines": float(any(name.lower() in goal.keywords.values() for name in file.defined)),
         "goal.lines": strength(file.stems),
         "goal.altered": strength(altered),
-        "goal.identifier": _pooled(map(around.rarity, whole)),
+        "goal.identifier": _combined(map(stats.rarity, named_identifiers)),
         "goal.number": float(
-            any(number in line for number in sorted(aim.numbers)[:9] for line in file.lines.added[:40])
+            any(number in line for number in sorted(goal.numbers)[:9] for line in file.lines.added[:40])
         ),
-        "goal.text": strength(held),
-        "goal.text_covered": sum(worth[stem] for stem in held) / (sum(worth.values()) or 1),
+        "goal.text": strength(in_text),
+        "goal.text_covered": sum(weights[stem] for stem in in_text) / (sum(weights.values()) or 1),
         "goal.nearby": strength(file.nearby_stems),
-        "goal.covered": sum(worth[stem] for stem in worth if stem in shown) / (sum(worth.values()) or 1),
-        "kind.prose": float(is_prose and not aim.said.isdisjoint(words.ABOUT_PROSE)),
-        "kind.test": float(file.is_test and not aim.said.isdisjoint(words.ABOUT_TESTS)),
-        "kind.setup": float(is_setup and not aim.said.isdisjoint(_SETUP)),
-        "kind.comments": float(_is_comments(file) and not aim.said.isdisjoint(words.ABOUT_PROSE | {"comment"})),
-        "kind.sweep": float(size <= 12 and not aim.said.isdisjoint(_SWEEPS)),
-        "goal.vague": 1 / (1 + len(worth)),
-        "goal.share": len(file.stems & worth.keys()) / (len(file.stems) + 2),
-        "own.goal_length": min(1, aim.length / 100),
-        "own.comments": float(_is_comments(file)),
+        "goal.covered": sum(weights[stem] for stem in weights if stem in file_stems) / (sum(weights.values()) or 1),
+        "kind.prose": float(is_prose and not goal.said.isdisjoint(words.ABOUT_PROSE)),
+        "kind.test": float(file.is_test and not goal.said.isdisjoint(words.ABOUT_TESTS)),
+        "kind.setup": float(is_setup and not goal.said.isdisjoint(_SETUP_WORDS)),
+        "kind.comments": float(
+            _changes_only_comments(file) and not goal.said.isdisjoint(words.ABOUT_PROSE | {"comment"})
+        ),
+        "kind.sweep": float(size <= 12 and not goal.said.isdisjoint(_SWEEP_WORDS)),
+        "goal.vague": 1 / (1 + len(weights)),
+        "goal.share": len(file.stems & weights.keys()) / (len(file.stems) + 2),
+        "own.goal_length": min(1, goal.length / 100),
+        "own.comments": float(_changes_only_comments(file)),
         "own.removed": len(file.lines.removed) / (size + 1),
-        "goal.upkeep": float(is_upkeep(aim)),
-        "kind.upkeep": float(is_upkeep(aim) and size <= 20),
+        "goal.upkeep": float(is_upkeep(goal)),
+        "kind.upkeep": float(is_upkeep(goal) and size <= 20),
         "own.large": min(1, log(max(size / 10, 1)) / 4),
         "own.test": float(file.is_test),
         "own.doc": float(is_prose),
@@ -118,40 +125,40 @@ def _of_goal(aim: ParsedGoal, worth: dict[str, float], file: Edited, around: Rep
     }
 
 
-def is_upkeep(aim: ParsedGoal) -> bool:
-    """Such work goes wherever a tool or a reviewer points."""
-    return not aim.stems.isdisjoint(_UPKEEP)
+def is_upkeep(goal: ParsedGoal) -> bool:
+    """Whether the goal is maintenance, such as linting or upgrading, which may touch any file."""
+    return not goal.stems.isdisjoint(_UPKEEP_STEMS)
 
 
-def of_pair(file: Edited, other: Edited, around: RepoStats) -> DriftFeatures:
-    """What ties `file` to `other`, which is on goal."""
+def of_pair(file: Edited, other: Edited, stats: RepoStats) -> DriftFeatures:
+    """The features that tie `file` to `other`, which is on goal."""
     shared = sorted(file.words & other.words, key=lambda word: (-len(word), word))[:_MOST_SHARED]
     near = sorted(file.nearby & other.altered | other.nearby & file.altered, key=lambda word: (-len(word), word))[:10]
     both_altered = file.altered & other.altered
-    lines, their_lines = ({*one.lines.added, *one.lines.removed} for one in (file, other))
+    lines, their_lines = ({*first.lines.added, *first.lines.removed} for first in (file, other))
     same_lines = sum(len(line) > 10 for line in lines & their_lines)
     # A file's first commit is often the import of a whole project.
-    mine, theirs = (around.touches(one.change.old_path)[1:][-100:] for one in (file, other))
-    together = len(set(mine).intersection(theirs)) if other.role != roles.CHANGELOG else 0
+    commits, their_commits = (stats.touches(first.change.old_path)[1:][-100:] for first in (file, other))
+    together = len(set(commits).intersection(their_commits)) if other.role != roles.CHANGELOG else 0
     subject, their_subject = set(roles.subject_of(file.path)), set(roles.subject_of(other.path))
     is_code = other.role in (roles.SOURCE, roles.HEADER)
     return {
-        "tie.words": _pooled(0.7 * around.rarity(word) for word in shared),
-        "tie.altered": _pooled(around.rarity(word) for word in shared if word in both_altered),
+        "tie.words": _combined(0.7 * stats.rarity(word) for word in shared),
+        "tie.altered": _combined(stats.rarity(word) for word in shared if word in both_altered),
         "tie.overlap": len(file.stems & other.stems) / (min(len(file.stems), len(other.stems)) + 3),
         "tie.edit": len(both_altered) / (min(len(file.altered), len(other.altered)) + 1),
         "tie.lines": same_lines / (same_lines + 1),
-        "tie.history": together / (len(mine) + 2),
-        "tie.history_back": together / (len(theirs) + 2),
+        "tie.history": together / (len(commits) + 2),
+        "tie.history_back": together / (len(their_commits) + 2),
         "tie.history_count": together / (together + 5),
         "tie.share": len(file.stems & other.stems) / (len(file.stems) + 2),
         "tie.altered_share": len(both_altered) / (len(file.altered) + 1),
-        "tie.rarest": max(map(around.rarity, shared), default=0),
+        "tie.rarest": max(map(stats.rarity, shared), default=0),
         "tie.name": len(subject & their_subject) / max(len(subject | their_subject), 1),
-        "tie.named": float(any(_mentions(one, two) for one, two in ((file, other), (other, file)))),
+        "tie.named": float(any(_mentions(first, second) for first, second in ((file, other), (other, file)))),
         "tie.folder": float(paths.folder(file.path) == paths.folder(other.path)),
         "tie.import": float(
-            any(use.target == two.path for one, two in ((file, other), (other, file)) for use in one.uses)
+            any(use.target == second.path for first, second in ((file, other), (other, file)) for use in first.uses)
         ),
         "tie.calls": float(bool(used_changes(file, other))),
         "tie.called": float(bool(used_changes(other, file) & other.words)),
@@ -159,7 +166,7 @@ def of_pair(file: Edited, other: Edited, around: RepoStats) -> DriftFeatures:
         "tie.doc": float(file.role == roles.DOC and is_code),
         "tie.same_kind": float(file.role == other.role != roles.SOURCE and not file.is_test),
         "tie.new": float(file.change.status != "M" and other.change.status != "M"),
-        "tie.nearby": _pooled(0.7 * around.rarity(word) for word in near),
+        "tie.nearby": _combined(0.7 * stats.rarity(word) for word in near),
         "tie.names_it": float(
             len(name := paths.basename(file.path)) > 5 and any(name in line for line in other.lines.added)
         ),
@@ -171,7 +178,7 @@ def of_pair(file: Edited, other: Edited, around: RepoStats) -> DriftFeatures:
 
 
 def used_changes(user: Edited, used: Edited) -> set[str]:
-    """The changed definitions of one file that another uses."""
+    """The names of the changed definitions of `used` that `user` refers to."""
     return {simple_name(use.name) for use in user.uses if use.target == used.path and use.name in used.touched_names}
 
 
@@ -179,13 +186,13 @@ def _mentions(file: Edited, other: Edited) -> bool:
     return bool(other.name_stems) and other.name_stems <= file.stems
 
 
-def _is_comments(file: Edited) -> bool:
+def _changes_only_comments(file: Edited) -> bool:
     return all(is_comment(line, file.path) for line in file.lines.added + file.lines.removed)
 
 
-def _pooled(strengths: Iterable[float]) -> float:
-    """Several weak matches count nearly as one strong one."""
-    doubt = 1.0
+def _combined(strengths: Iterable[float]) -> float:
+    """Combines strengths by noisy-or, so that several weak matches count nearly as one strong one."""
+    chance_of_none = 1.0
     for strength in sorted(strengths):
-        doubt *= 1 - 0.8 * strength
-    return 1 - doubt
+        chance_of_none *= 1 - 0.8 * strength
+    return 1 - chance_of_none

@@ -1,4 +1,4 @@
-"""One changed file, with all that the atlas says of it."""
+"""A changed file as the drift checks see it: its diff, with the words and stems that are compared with a goal."""
 
 from collections.abc import Callable, Sequence
 from functools import cached_property
@@ -15,15 +15,17 @@ from foreknow.search import terms
 _MOST_LOOKED_UP = 300
 _NEARBY = 6  # lines
 # In a small repository even these would pass for rare.
-_EVERYWHERE = GRAMMAR | frozenset(
+_COMMON_WORDS = GRAMMAR | frozenset(
     """return def class function func const let var val import export public private static void int else elif true
     false null nil none self pass new end pub use assert change changed edit edited update updated todo
     comment""".split()  # noqa: SIM905
 )
-_OF_TESTS = (roles.TEST, roles.FIXTURE)
+_TEST_ROLES = (roles.TEST, roles.FIXTURE)
 
 
 class Edited(FileDiff):
+    """A `FileDiff` with the words of its lines, surroundings, definitions and path."""
+
     def __init__(
         self,
         change: FileChange,
@@ -31,21 +33,21 @@ class Edited(FileDiff):
         uses: Sequence[Use] = (),
         file_lines: Sequence[str] = (),
     ) -> None:
-        """All but `change` are of the file after the change."""
+        """`symbols`, `uses` and `file_lines` are of the file after the change."""
         super().__init__(change, new_symbols=symbols)
         self.uses = uses
         self.file_lines = file_lines
-        self.is_test = self.role in _OF_TESTS or paths.basename(change.path) == "conftest.py"
+        self.is_test = self.role in _TEST_ROLES or paths.basename(change.path) == "conftest.py"
 
     @cached_property
     def words(self) -> frozenset[str]:
-        """Of the changed lines."""
-        return _telling(self.lines.added_words + self.lines.removed_words)
+        """The distinctive words of the changed lines."""
+        return _distinctive(self.lines.added_words + self.lines.removed_words)
 
     @cached_property
     def altered(self) -> frozenset[str]:
         """The words that only one side of the diff has."""
-        return _telling(self.lines.added_words) ^ _telling(self.lines.removed_words)
+        return _distinctive(self.lines.added_words) ^ _distinctive(self.lines.removed_words)
 
     @cached_property
     def stems(self) -> frozenset[str]:
@@ -54,14 +56,14 @@ class Edited(FileDiff):
     @cached_property
     def nearby(self) -> frozenset[str]:
         """The words of the lines around the changed ones."""
-        found: list[str] = []
+        around: list[str] = []
         for hunk in self.change.hunks[:12]:
             end = hunk.new_start + len(hunk.added)
-            found += [
+            around += [
                 *self.file_lines[max(0, hunk.new_start - 1 - _NEARBY) : hunk.new_start],
                 *self.file_lines[end - 1 : end + _NEARBY],
             ]
-        return _telling(line_changes.words_of(line[:200] for line in found))
+        return _distinctive(line_changes.words_of(line[:200] for line in around))
 
     @cached_property
     def nearby_stems(self) -> frozenset[str]:
@@ -69,6 +71,7 @@ class Edited(FileDiff):
 
     @cached_property
     def text(self) -> str:
+        """The whole file in lower case."""
         return "\n".join(self.file_lines).lower()
 
     @cached_property
@@ -77,6 +80,7 @@ class Edited(FileDiff):
 
     @cached_property
     def defined(self) -> frozenset[str]:
+        """The simple names of all the file's definitions."""
         return frozenset(simple_name(symbol.qualname) for symbol in self.new_symbols)
 
     @cached_property
@@ -89,8 +93,8 @@ class Edited(FileDiff):
         return _stems(roles.folder_words(self.path))
 
 
-def _telling(found: Sequence[str]) -> frozenset[str]:
-    return frozenset(word for word in found if word.lower() not in _EVERYWHERE)
+def _distinctive(words: Sequence[str]) -> frozenset[str]:
+    return frozenset(word for word in words if word.lower() not in _COMMON_WORDS)
 
 
 def _stems(names: Sequence[str] | frozenset[str]) -> frozenset[str]:
@@ -98,7 +102,7 @@ def _stems(names: Sequence[str] | frozenset[str]) -> frozenset[str]:
 
 
 def look_up(graph: CodeGraph, changes: Sequence[FileChange], lines: Callable[[str], Sequence[str]]) -> list[Edited]:
-    """The atlas is that of the files after the change."""
+    """Describes each change, from a graph of the code after it. Past the first few hundred, only hunks are used."""
     is_alone = len(changes) == 1  # what a file uses only ties it to other changed files
     return [
         Edited(

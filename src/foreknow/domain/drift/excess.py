@@ -1,4 +1,4 @@
-"""What a change holds beyond its task: lines, files and abstractions. Tests and documents are never in excess."""
+"""Measures what a change adds beyond its task: lines and abstractions. Tests and documents never count."""
 
 import re
 from collections.abc import Sequence
@@ -15,23 +15,23 @@ from foreknow.graph.parse.facts import CALLABLES, CONTAINERS, container_of, simp
 from foreknow.search import terms
 
 _SLIGHT, _USUAL, _ADDITION, _LARGE = 30, 80, 120, 250  # lines of code that a task may add
-_PLAIN_WORDS, _LINES_A_WORD, _MOST_WORDS = 12, 4, 150  # a task that is spelt out at length may take more
-_TOO_MANY = 3  # definitions, for a usual task
-_OF_A_TYPE = 1.5  # as so many functions, and as many again if its name marks it as machinery
+_PLAIN_WORDS, _LINES_A_WORD, _MOST_WORDS = 12, 4, 150  # a longer task may add more lines
+_TOO_MANY_DEFINITIONS = 3  # definitions, for a usual task
+_WEIGHT_OF_A_TYPE = 1.5  # in functions; it counts twice if its name is that of a design pattern
 
 
 def _stems(text: str) -> frozenset[str]:
     return frozenset(map(terms.stem, text.split()))
 
 
-_OF_SLIGHT = _stems("typo spelling rename bump wording whitespace")
-_OF_LARGE = _stems(
+_SLIGHT_TASK_STEMS = _stems("typo spelling rename bump wording whitespace")
+_LARGE_TASK_STEMS = _stems(
     """implement introduce create build feat feature support rewrite refactor redesign rework migrate port
     restructure overhaul scaffold integrate vendor generate initial"""
 )
-_OF_SMALL_THINGS = _stems("flag option parameter argument check comment log message field default alias")
-# Words in a name that mark machinery rather than a thing of the domain.
-_MACHINERY = _stems(
+_SMALL_THING_STEMS = _stems("flag option parameter argument check comment log message field default alias")
+# Words that name a design pattern, and not a thing of the domain.
+_PATTERN_STEMS = _stems(
     """factory strategy manager registry provider abstract base adapter builder facade wrapper plugin orchestrator
     coordinator dispatcher engine framework interface mediator singleton"""
 )
@@ -40,7 +40,7 @@ _GENERATED = r"(?i)generated\b.*\bdo not (?:edit|modify)|@generated|auto-?genera
 
 
 class NewDefinition(NamedTuple):
-    """A definition that the change brings."""
+    """A function or type that the change adds, and whether the task asks for it."""
 
     symbol: Symbol
     is_requested: bool
@@ -51,6 +51,7 @@ class NewDefinition(NamedTuple):
 
 
 def is_product(file: Edited) -> bool:
+    """Whether the file is the product's own code: not a test, and not a new generated file."""
     if file.is_test or file.role not in (roles.SOURCE, roles.HEADER):
         return False
     head = file.change.hunks[0].added[:5] if file.change.status == "A" and file.change.hunks else []
@@ -58,9 +59,11 @@ def is_product(file: Edited) -> bool:
 
 
 def test_lines(file: Edited) -> range:
-    """Rust keeps its tests in the file that they test."""
+    """The line numbers of a Rust file's test modules; empty for any other file."""
     modules = [
-        one for one in file.new_symbols if one.kind == "namespace" and simple_name(one.qualname) in ("test", "tests")
+        symbol
+        for symbol in file.new_symbols
+        if symbol.kind == "namespace" and simple_name(symbol.qualname) in ("test", "tests")
     ]
     return range(modules[0].line - 1, modules[-1].end + 1) if modules and file.path.endswith(".rs") else range(0)
 
@@ -71,66 +74,74 @@ def growth(product: Sequence[Edited]) -> int:
     for file in product:
         tests = test_lines(file)
         for hunk in file.change.hunks:
-            net += _code([line for at, line in enumerate(hunk.added, hunk.new_start) if at not in tests], file.path)
-            net -= _code(hunk.removed, file.path) if hunk.new_start not in tests else 0
+            net += _count_code_lines(
+                [line for number, line in enumerate(hunk.added, hunk.new_start) if number not in tests], file.path
+            )
+            net -= _count_code_lines(hunk.removed, file.path) if hunk.new_start not in tests else 0
     return max(net, 0)
 
 
-def allowance(aim: ParsedGoal) -> int:
-    is_brief = aim.length <= _PLAIN_WORDS
-    if is_brief and aim.stems & _OF_SLIGHT and not aim.stems & _OF_LARGE and "add" not in aim.said:
+def allowance(goal: ParsedGoal) -> int:
+    """How many lines of code a task may add, judged from its wording and its length."""
+    is_brief = goal.length <= _PLAIN_WORDS
+    if is_brief and goal.stems & _SLIGHT_TASK_STEMS and not goal.stems & _LARGE_TASK_STEMS and "add" not in goal.said:
         return _SLIGHT
-    is_addition = aim.stems & {"add", "new"} and not aim.stems & _OF_SMALL_THINGS
-    plain = _LARGE if aim.stems & _OF_LARGE else _ADDITION if is_addition else _USUAL
-    return plain + _LINES_A_WORD * min(max(aim.length - _PLAIN_WORDS, 0), _MOST_WORDS)
+    is_addition = goal.stems & {"add", "new"} and not goal.stems & _SMALL_THING_STEMS
+    base = _LARGE if goal.stems & _LARGE_TASK_STEMS else _ADDITION if is_addition else _USUAL
+    return base + _LINES_A_WORD * min(max(goal.length - _PLAIN_WORDS, 0), _MOST_WORDS)
 
 
-def fresh(aim: ParsedGoal, product: Sequence[Edited]) -> list[NewDefinition]:
-    """Functions and types that lie wholly in added lines. One that was moved, or only has a new head, is not new."""
+def fresh(goal: ParsedGoal, product: Sequence[Edited]) -> list[NewDefinition]:
+    """The functions and types that the change adds. One whose name a removed line has was only moved or edited."""
     old_names = set(line_changes.words_of(line for file in product for line in file.removed_lines.values()))
-    found = []
+    definitions = []
     for file in product:
         tests = test_lines(file)
         for symbol in file.added_definitions:
             name = simple_name(symbol.qualname)
-            if symbol.line not in tests and _is_kind(symbol) and name not in old_names:
-                found.append(NewDefinition(symbol, _is_requested(aim, name)))
-    return found
+            if symbol.line not in tests and _is_function_or_type(symbol) and name not in old_names:
+                definitions.append(NewDefinition(symbol, _is_requested(goal, name)))
+    return definitions
 
 
-def abstractions(found: Sequence[NewDefinition]) -> list[NewDefinition]:
-    """The outermost of them, each name once, less the methods of types that were there."""
-    names = {(one.symbol.path, one.symbol.qualname) for one in found}
-    outer = [one for one in found if (one.symbol.path, container_of(one.symbol.qualname)) not in names]
+def abstractions(definitions: Sequence[NewDefinition]) -> list[NewDefinition]:
+    """The outermost of the new definitions, each name once, without the methods of existing types."""
+    names = {(new.symbol.path, new.symbol.qualname) for new in definitions}
+    outer = [new for new in definitions if (new.symbol.path, container_of(new.symbol.qualname)) not in names]
     return list(
         {
-            simple_name(one.symbol.qualname): one for one in outer if one.is_type or one.symbol.kind == "function"
+            simple_name(new.symbol.qualname): new for new in outer if new.is_type or new.symbol.kind == "function"
         }.values()
     )
 
 
-def are_too_many(aim: ParsedGoal, unrequested: Sequence[NewDefinition]) -> bool:
-    if aim.stems & _ASKS_FOR_TYPES:
+def are_too_many(goal: ParsedGoal, unrequested: Sequence[NewDefinition]) -> bool:
+    """Whether there are more unrequested definitions than a task of this size should bring."""
+    if goal.stems & _ASKS_FOR_TYPES:
         return False
-    types = [one for one in unrequested if one.is_type]
-    machinery = sum(bool(_MACHINERY.intersection(terms.stems(one.symbol.qualname)) - aim.stems) for one in types)
-    weight = len(unrequested) - len(types) + _OF_A_TYPE * (len(types) + machinery)
-    allowed = allowance(aim)
-    return weight >= _TOO_MANY * (0.5 if allowed == _SLIGHT else max(1, allowed / _ADDITION))
+    types = [new for new in unrequested if new.is_type]
+    pattern_names = sum(
+        bool(_PATTERN_STEMS.intersection(terms.stems(new.symbol.qualname)) - goal.stems) for new in types
+    )
+    weight = len(unrequested) - len(types) + _WEIGHT_OF_A_TYPE * (len(types) + pattern_names)
+    allowed = allowance(goal)
+    return weight >= _TOO_MANY_DEFINITIONS * (0.5 if allowed == _SLIGHT else max(1, allowed / _ADDITION))
 
 
-def _is_kind(symbol: Symbol) -> bool:
+def _is_function_or_type(symbol: Symbol) -> bool:
     return symbol.kind in CALLABLES or (symbol.kind in CONTAINERS and symbol.kind not in ("namespace", "extension"))
 
 
-def _is_requested(aim: ParsedGoal, name: str) -> bool:
+def _is_requested(goal: ParsedGoal, name: str) -> bool:
     pieces = {terms.stem(piece) for piece in terms.pieces(name) if piece not in GRAMMAR}
-    if name in aim.symbols or name.lower() in aim.said:
+    if name in goal.symbols or name.lower() in goal.said:
         return True
-    return bool(pieces) and 2 * len(pieces & aim.stems) >= len(pieces) and aim.stems.issuperset(pieces & _MACHINERY)
+    return (
+        bool(pieces) and 2 * len(pieces & goal.stems) >= len(pieces) and goal.stems.issuperset(pieces & _PATTERN_STEMS)
+    )
 
 
-def _code(lines: Sequence[str], path: str) -> int:
+def _count_code_lines(lines: Sequence[str], path: str) -> int:
     count, in_docstring = 0, False
     for line in filter(None, map(str.strip, lines)):
         count += not in_docstring and not is_comment(line, path)

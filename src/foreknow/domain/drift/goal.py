@@ -1,9 +1,10 @@
-"""The stored goal: plain text in `.forge/goal.md`, which a person may edit too."""
+"""Reads and writes the stored goal: plain text in `.forge/goal.md`, which a person may edit too."""
 
 import os
 
 from foreknow.base import textfile
 from foreknow.base.errors import StoreError
+from foreknow.base.store.state import write_atomically
 
 PATH = ".forge/goal.md"
 LONGEST = 16_000  # characters
@@ -11,8 +12,8 @@ _HEADING = "# Goal"
 
 
 def read(root: str) -> str:
-    """Empty for none. A link is not followed: a repository must not make another file's text pass for its goal."""
-    path = _place(root)
+    """The goal, or "" for none. A link is not followed, so a repository cannot pass another file off as its goal."""
+    path = _goal_path(root)
     if not os.path.isfile(path) or _is_linked(path):
         return ""
     try:
@@ -27,27 +28,25 @@ def read(root: str) -> str:
 
 
 def write(root: str, goal: str) -> None:
-    from foreknow.base.store.state import write_atomically
-
     _refuse_linked_folder(root)
-    write_atomically(_place(root), f"{_HEADING}\n\n{goal.strip()}\n".encode("utf-8", "replace"))
+    write_atomically(_goal_path(root), f"{_HEADING}\n\n{goal.strip()}\n".encode("utf-8", "replace"))
 
 
 def clear(root: str) -> bool:
-    """Says whether there was one."""
+    """Removes the goal, and returns whether there was one."""
     _refuse_linked_folder(root)
     try:
-        os.remove(_place(root))
+        os.remove(_goal_path(root))
     except (FileNotFoundError, NotADirectoryError):
         return False
     except OSError as error:
         raise StoreError(f"cannot remove {PATH}: {error.strerror}") from error
-    if not os.listdir(folder := os.path.dirname(_place(root))):
+    if not os.listdir(folder := os.path.dirname(_goal_path(root))):
         os.rmdir(folder)
     return True
 
 
-def _place(root: str) -> str:
+def _goal_path(root: str) -> str:
     return os.path.join(root, *PATH.split("/"))
 
 
@@ -56,5 +55,5 @@ def _is_linked(path: str) -> bool:
 
 
 def _refuse_linked_folder(root: str) -> None:
-    if os.path.islink(os.path.dirname(_place(root))):
+    if os.path.islink(os.path.dirname(_goal_path(root))):
         raise StoreError(".forge is a link, and no goal is kept through one")

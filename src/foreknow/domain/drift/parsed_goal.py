@@ -1,4 +1,4 @@
-"""What a goal or a task says, in the form that changes are compared with."""
+"""Parses a goal or a task into the keywords, names and paths that changes are compared with."""
 
 import re
 from typing import NamedTuple
@@ -9,19 +9,21 @@ from foreknow.domain.task import vocabulary as words
 from foreknow.search import terms
 
 _MOST_KEYWORDS = 80
-_IDLE = words.GRAMMAR | words.REPORTING | words.VAGUE | words.VERBS | words.BROAD
-_IDLE |= {"feat", "chore", "minor", "misc", "wip", "closes", "refs", "review", "address", "comments", "feedback"}
-_IDLE |= {"regenerate", "regen", "pr", "link", "details", "summary"}
-_IDLE_STEMS = frozenset(map(terms.stem, _IDLE))
+_STOP_WORDS = words.GRAMMAR | words.REPORTING | words.VAGUE | words.VERBS | words.BROAD
+_STOP_WORDS |= {"feat", "chore", "minor", "misc", "wip", "closes", "refs", "review", "address", "comments", "feedback"}
+_STOP_WORDS |= {"regenerate", "regen", "pr", "link", "details", "summary"}
+_STOP_STEMS = frozenset(map(terms.stem, _STOP_WORDS))
 # Addresses, the trailers of a commit message, and numbers of tickets.
 _NOISE = r"(?m)\b[a-z]{2,10}://\S+|^[A-Za-z]+(?:-[A-Za-z]+)*-[Bb]y:.*|^(?:PR-URL|Change-Id):.*|#\d+"
-_HANDS_OFF = (
+_LEAVE_ALONE = (
     r"(?i)\b(?:(?:don'?t|do not|never|without)\s+(?:touch|chang|modif|edit)\w*\s+((?:[^\s;]*[^\s.;] ?)+)"
     r"|leave\s+([^;\n]{1,200}?)\s+(?:alone|untouched|unchanged))"
 )
 
 
 class ParsedGoal(NamedTuple):
+    """The words, names and paths of a goal."""
+
     keywords: dict[str, str]  # by stem, as first spelt
     headline: frozenset[str]  # the stems of the first line's keywords
     said: frozenset[str]  # every word in lower case, and every piece of a name
@@ -34,59 +36,62 @@ class ParsedGoal(NamedTuple):
 
     @property
     def is_english(self) -> bool:
-        """Code seldom has the words of any other language."""
+        """Whether the goal seems to be in English. Code seldom has the words of any other language."""
         return all(map(str.isascii, self.keywords)) and len(self.said & words.FOREIGN) < 2
 
 
 def read(text: str, reading: names.Reading | None = None) -> ParsedGoal:
-    """Pass the reading of the text if there is one."""
+    """Parses a goal. Pass `reading` if the names in the text have been read already."""
     text = text if len(text) <= parts.HEAD + parts.TAIL else f"{text[: parts.HEAD]}\n{text[-parts.TAIL :]}"
     numbers = frozenset(re.findall(r"\d[\d.]+\d", text))
     text = re.sub(_NOISE, " ", text).strip() if "#" in text or ":" in text else text.strip()
     mentions = (reading or names.read(text)).mentions
-    spared = _spared(text)
+    spared = _paths_to_leave_alone(text)
     pieces = [piece for token in terms.tokens(text) for piece in terms.pieces(token)]
-    written = [one.text for one in mentions if one.kind == names.PATH]
+    mentioned_paths = [mention.text for mention in mentions if mention.kind == names.PATH]
     keywords: dict[str, str] = {}
-    for piece in (piece for token in terms.tokens(_meant(text, written, spared)) for piece in terms.pieces(token)):
-        if len(keywords) < _MOST_KEYWORDS and terms.stem(piece) not in _IDLE_STEMS:
+    for piece in (
+        piece for token in terms.tokens(_keyword_text(text, mentioned_paths, spared)) for piece in terms.pieces(token)
+    ):
+        if len(keywords) < _MOST_KEYWORDS and terms.stem(piece) not in _STOP_STEMS:
             keywords.setdefault(terms.stem(piece), piece)
     return ParsedGoal(
         keywords,
         frozenset(keywords).intersection(terms.stems(text.partition("\n")[0][:200])),
         frozenset(pieces).union(terms.tokens(text.lower())),
         frozenset(map(terms.stem, pieces)),
-        frozenset(one.text.rpartition(".")[2] for one in mentions if one.kind == names.SYMBOL),
-        tuple(path for path in written if path not in spared),
+        frozenset(mention.text.rpartition(".")[2] for mention in mentions if mention.kind == names.SYMBOL),
+        tuple(path for path in mentioned_paths if path not in spared),
         spared,
         numbers,
         len(text.split()),
     )
 
 
-def names_file(written: tuple[str, ...], path: str) -> bool:
-    """Whether one of these is the path, its end, or a folder above it."""
-    ends = [paths.join(one) for one in written]
+def names_file(mentioned_paths: tuple[str, ...], path: str) -> bool:
+    """Whether one of the mentioned paths is this path, its end, or a folder above it."""
+    ends = [paths.join(mention) for mention in mentioned_paths]
     return any(end and (f"/{end}/" in f"/{path}/" or ("/" in path and end.endswith(f"/{path}"))) for end in ends)
 
 
-def _meant(text: str, written: list[str], spared: tuple[str, ...]) -> str:
-    """A file's folders would speak for every file in them, and its extension for every file of the language."""
-    for path in sorted({*written, *spared}, key=len, reverse=True):
+def _keyword_text(text: str, mentioned_paths: list[str], spared: tuple[str, ...]) -> str:
+    """The text with each file's path cut to its subject. Its folders and its extension would match too many files."""
+    for path in sorted({*mentioned_paths, *spared}, key=len, reverse=True):
         if path in spared or paths.suffix(path):
             text = text.replace(path, "" if path in spared else " ".join(roles.subject_of(path)))
     return re.sub(r"(?i)\b(?:touch|touching|leave|alone|untouched)\b", "", text) if spared else text
 
 
-def _spared(text: str) -> tuple[str, ...]:
+def _paths_to_leave_alone(text: str) -> tuple[str, ...]:
+    """The paths that the text says not to change."""
     if not any(word in text.lower() for word in ("touch", "chang", "modif", "edit", "alone")):
         return ()
-    found = []
-    for match in re.finditer(_HANDS_OFF, text):
+    spared = []
+    for match in re.finditer(_LEAVE_ALONE, text):
         # Only what the verb governs: "don't change the API of auth.py" leaves that file open.
         for token in names.read(match[1] or match[2]).tokens:
             if token.kind == names.PATH:
-                found.append(token.text)
+                spared.append(token.text)
             elif token.text.lower() not in ("the", "and", "or", ",", "anything", "in", "under", "file", "files"):
                 break
-    return tuple(found)
+    return tuple(spared)

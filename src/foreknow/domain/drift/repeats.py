@@ -1,4 +1,4 @@
-"""Whether a new function says what an older one already does, whatever its own names are."""
+"""Compares two functions by their tokens, whatever their own names and variables are called."""
 
 import re
 from collections import Counter
@@ -10,7 +10,7 @@ from foreknow.domain.diff.comments import is_comment
 
 ALIKE = 0.85
 _LEAST_TOKENS = 24
-_RUN = 4  # tokens
+_NGRAM_LENGTH = 4  # tokens
 _TOKEN = re.compile(r"""\w+|"(?:\\.|[^"\\\n])*"|'(?:\\.|[^'\\\n])*'|[^\s\w;]""")
 _DOCSTRING = re.compile(r'(?s)""".*?"""')
 _KEYWORDS = frozenset(
@@ -20,27 +20,30 @@ _KEYWORDS = frozenset(
 
 
 class Shape(NamedTuple):
-    runs: Counter[tuple[str, ...]]
+    """A function as a bag of token n-grams, with its local names blanked."""
+
+    ngrams: Counter[tuple[str, ...]]
     size: int
 
 
 def shape(lines: Sequence[str], path: str) -> Shape | None:
-    """None for a function so short that it may be like another by chance."""
+    """The fingerprint of a function's lines; None for one so short that it may be like another by chance."""
     code = "\n".join(line[:400] for line in lines if not is_comment(line, path) or '"""' in line)
     tokens = _TOKEN.findall(_DOCSTRING.sub("", code))
     if len(tokens) < _LEAST_TOKENS:
         return None
     # A name that is neither called nor a member is the function's own, and so is the first one that is called.
-    own = next((token for token, after in pairwise(tokens) if after == "("), "")
-    numbers: dict[str, str] = {}
-    plain = []
+    own_name = next((token for token, after in pairwise(tokens) if after == "("), "")
+    blanks: dict[str, str] = {}
+    normalized = []
     for before, token, after in zip(["", *tokens], tokens, [*tokens[1:], ""], strict=False):
         is_local = before != "." and after != "(" and token.isidentifier() and token not in _KEYWORDS
-        is_own = token == own and before != "."
-        plain.append(numbers.setdefault(token, "_") if is_local or is_own else token.replace("'", '"'))
-    runs = Counter(zip(*(plain[start:] for start in range(_RUN)), strict=False))
-    return Shape(runs, runs.total())
+        is_own = token == own_name and before != "."
+        normalized.append(blanks.setdefault(token, "_") if is_local or is_own else token.replace("'", '"'))
+    ngrams = Counter(zip(*(normalized[start:] for start in range(_NGRAM_LENGTH)), strict=False))
+    return Shape(ngrams, ngrams.total())
 
 
-def likeness(one: Shape, other: Shape) -> float:
-    return (one.runs & other.runs).total() / max(one.size, other.size)
+def likeness(first: Shape, second: Shape) -> float:
+    """The share of n-grams that two functions have in common, from 0 to 1."""
+    return (first.ngrams & second.ngrams).total() / max(first.size, second.size)

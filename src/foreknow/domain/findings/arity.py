@@ -1,4 +1,4 @@
-"""Whether a call fits a list of parameters, both read from their text. Whatever is in doubt is None."""
+"""Decides whether a call fits a list of parameters, both read from their text. Whatever is in doubt is None."""
 
 import re
 from typing import NamedTuple
@@ -7,32 +7,38 @@ _LONGEST_SIGNATURE = 200  # the graph cuts one that is longer
 _STRING = r""""(?:\\.|[^"\\\n])*"|'(?:\\.|[^'\\\n])*'|`[^`]*`"""
 _TOKEN = re.compile(rf"(?s:\"\"\".*?\"\"\"|'''.*?''')|{_STRING}|[-=]>|//|/\*|\w+|\S")
 _RECEIVER = re.compile(r"(?:self|cls|this)\b|&.* self$|mut self$")
-_GATHERING = re.compile(r"\*|vararg |params \w+ (?!=)\S|[^=]*\. \. \.")
+_VARIADIC = re.compile(r"\*|vararg |params \w+ (?!=)\S|[^=]*\. \. \.")
 _MOST_TOKENS = 2000
 
 
 class Call(NamedTuple):
+    """The arguments of one call: how many are positional, and the names of the others."""
+
     positional: int
     keywords: frozenset[str]
 
 
 class Parameters(NamedTuple):
+    """The parameters of one function. Outside Python, each is named by its position."""
+
     positional: list[str]
     required: frozenset[str]
     keywords: frozenset[str]  # all that may be given by name
-    gathers: bool  # further positional arguments
-    gathers_keywords: bool
+    is_variadic: bool  # further positional arguments
+    takes_any_keyword: bool
 
     def accept(self, call: Call) -> bool:
+        """Whether the call gives every required parameter, and no argument that has no place."""
         given = {*self.positional[: call.positional], *call.keywords}
         return (
             self.required <= given
-            and (self.gathers or call.positional <= len(self.positional))
-            and (self.gathers_keywords or call.keywords <= self.keywords)
+            and (self.is_variadic or call.positional <= len(self.positional))
+            and (self.takes_any_keyword or call.keywords <= self.keywords)
         )
 
 
 def parameters(signature: str, language: str) -> Parameters | None:
+    """Reads a signature such as `(a, b=1)`. None if it was cut short or cannot be read."""
     is_python = language == "python"
     if not signature.startswith("(") or len(signature) >= _LONGEST_SIGNATURE:
         return None
@@ -41,26 +47,26 @@ def parameters(signature: str, language: str) -> Parameters | None:
         return None
     positional: list[str] = []
     required, keywords = set(), set()
-    gathers = gathers_keywords = is_named_only = False
-    for at, item in enumerate(items):
+    is_variadic = takes_any_keyword = is_named_only = False
+    for position, item in enumerate(items):
         text = " ".join(item)
-        name = item[0] if is_python else str(at)
-        if text in ("/", "void") or (not at and _RECEIVER.match(text)):
+        name = item[0] if is_python else str(position)
+        if text in ("/", "void") or (not position and _RECEIVER.match(text)):
             continue
         if text.startswith("* *"):
-            gathers_keywords = True
-        elif _GATHERING.match(text):
-            gathers, is_named_only = text != "*", is_python
+            takes_any_keyword = True
+        elif _VARIADIC.match(text):
+            is_variadic, is_named_only = text != "*", is_python
         else:
             positional += [] if is_named_only else [name]
             keywords.add(name)
             if "=" not in item and item[1:2] != ["?"] and not (language == "ruby" and (":" in item or "&" in item)):
                 required.add(name)
-    return Parameters(positional, frozenset(required), frozenset(keywords), gathers, gathers_keywords)
+    return Parameters(positional, frozenset(required), frozenset(keywords), is_variadic, takes_any_keyword)
 
 
 def call_at(text: str, bracket: int, language: str) -> Call | None:
-    """The call whose arguments open at this position."""
+    """Reads the call whose opening bracket is at this offset. None if it spreads arguments or cannot be read."""
     items = _items(text, bracket, angles=False)
     if items is None or any(item[0] == "*" or ". . ." in " ".join(item) for item in items):
         return None

@@ -1,4 +1,4 @@
-"""Simple strategies that a model has to beat."""
+"""Simple strategies that the models are compared with: file-naming conventions, and popularity."""
 
 from collections.abc import Iterable
 
@@ -22,7 +22,7 @@ _HEADERS = frozenset({"h", "hh", "hpp", "hxx", "pyi"})
 
 
 class Naming:
-    """Files whose names pair by convention, in any folder: source and test, source and header, test and snapshot."""
+    """Finds files whose names pair by convention, in any folder: source and test or header, test and snapshot."""
 
     def __init__(self, known: Iterable[str]) -> None:
         self._by_subject: dict[str, set[str]] = {}
@@ -36,7 +36,7 @@ class Naming:
         self._by_subject.get(_subject(path), set()).discard(path)
 
     def partners(self, path: str) -> list[str]:
-        """Of each kind of partner, those whose folders are most like this file's."""
+        """For each other kind of file with the same subject, those whose folders are most like this file's."""
         kind, folders = _kind(path), _folders(path)
         best: dict[str, tuple[int, list[str]]] = {}
         for other in self._by_subject.get(_subject(path), ()):
@@ -47,10 +47,12 @@ class Naming:
                 best[other_kind] = (distance, [other])
             elif distance == best[other_kind][0]:
                 best[other_kind][1].append(other)
-        return [other for _, other in sorted((distance, one) for distance, tied in best.values() for one in tied)]
+        return [
+            other for _, other in sorted((distance, partner) for distance, tied in best.values() for partner in tied)
+        ]
 
     def namesakes(self, path: str) -> list[str]:
-        """A wider net: the partners, then every other file about the same subject, nearest first."""
+        """The partners, then every other file with the same subject, nearest first."""
         folders = _folders(path)
         others = self._by_subject.get(_subject(path), set()) - {path}
         nearest = sorted(others, key=lambda other: (len(folders ^ _folders(other)), other))
@@ -58,7 +60,7 @@ class Naming:
 
 
 def busiest(scores: dict[str, float]) -> list[str]:
-    """The popularity baseline: the same files whatever was changed."""
+    """The popularity baseline: all files, most often changed first, whatever the change is."""
     return sorted(scores, key=lambda path: (-scores[path], path))
 
 

@@ -1,4 +1,4 @@
-"""What one changed file's diff, graph edges and name say: of the change itself, and of each other file."""
+"""Features from one changed file's diff, graph edges and name: of the change itself, and of each related file."""
 
 import re
 from collections import Counter
@@ -23,72 +23,76 @@ _TEST_CASE = re.compile(
 
 
 class ChangeFeatures:
-    def __init__(self, sighting: ChangeContext) -> None:
-        self.sighting = sighting
-        self.diff = diff = sighting.diff
+    """The features of one changed file. `shape` describes its edit, and `by_candidate` its ties to other files."""
+
+    def __init__(self, context: ChangeContext) -> None:
+        self.sighting = context
+        self.diff = diff = context.diff
         self.path, self.old_path, self.role, self.lines = diff.path, diff.old_path, diff.role, diff.lines
-        self.added = set(self.lines.added_words)
-        self.about: dict[str, Features] = {}  # by candidate
+        self.added_words = set(self.lines.added_words)
+        self.by_candidate: dict[str, Features] = {}
         self.word_pieces = Counter(piece for word in self.lines.added_words[:200] for piece in roles.pieces(word))
-        # Names that the repository has nowhere, with the added line that uses each.
-        self.unknown = self._unknown()
-        self.new_words = [word for word in self.lines.added_words if sighting.files_containing.get(word) == []]
+        self.unknown = self._unknown_names()
+        self.new_words = [word for word in self.lines.added_words if context.files_containing.get(word) == []]
         # New definitions that the file's own new lines do not use.
         text = "\n".join(self.lines.added)
-        self.unused = [word for word in self.new_words if word in self.lines.defined and text.count(word) == 1]
+        self.unused_names = [word for word in self.new_words if word in self.lines.defined and text.count(word) == 1]
         self.shape = self._shape()
-        self._from_names()
-        self._from_words()
-        self._from_graph()
+        self._add_name_features()
+        self._add_word_features()
+        self._add_graph_features()
 
-    def note(self, files: Iterable[str], feature: str, amount: float = 1) -> None:
+    def _add(self, files: Iterable[str], feature: str, amount: float = 1) -> None:
         for path in files:
-            noted = self.about.setdefault(path, {})
-            noted[feature] = noted.get(feature, 0) + amount
+            features = self.by_candidate.setdefault(path, {})
+            features[feature] = features.get(feature, 0) + amount
 
-    def others(self, word: str) -> list[str]:
-        own = self.old_path
-        return [path for path in self.sighting.files_containing.get(word, ()) if path != own]
+    def other_files_with(self, word: str) -> list[str]:
+        """The other files that contain a word; none for a common word."""
+        return [path for path in self.sighting.files_containing.get(word, ()) if path != self.old_path]
 
     def may_need_new_files(self) -> bool:
+        """Whether the new lines may refer to a new file, by an import or by a new name in the same package."""
         language = self.diff.language
         sees_its_package = language not in ("python", "javascript")
         return language is not None and bool(self.shape["imports"] or (self.unknown and sees_its_package))
 
-    def _unknown(self) -> dict[str, str]:
-        holders = self.sighting.files_containing
-        found: dict[str, str] = {}
+    def _unknown_names(self) -> dict[str, str]:
+        """The names that the added lines use and that no file contains, each with the first line that uses it."""
+        files_containing = self.sighting.files_containing
+        unknown: dict[str, str] = {}
         is_code = self.role in (roles.SOURCE, roles.TEST, roles.EXAMPLE, roles.HEADER)
-        new = {word for word in self.lines.added_words if word in holders and not holders[word]} - self.lines.defined
-        for line in self.lines.added if new else ():
+        new_words = {word for word in self.lines.added_words if word in files_containing and not files_containing[word]}
+        new_words -= self.lines.defined
+        for line in self.lines.added if new_words else ():
             if is_code and is_comment(line, self.path):
                 continue
             code = _STRING.sub('""', line) if is_code else line
             for accessor, word, call in _CALLED.findall(code):
-                if word not in new or word.lower().startswith("test"):
+                if word not in new_words or word.lower().startswith("test"):
                     continue
                 if is_code and not accessor and re.search(rf"\b{word}\s*(?:,\s*\w+\s*)*:?=\s", code):
-                    new.discard(word)  # a new variable
+                    new_words.discard(word)  # a new variable
                 elif accessor or call or line_changes.is_import(line) or line_changes.looks_like_a_name(word):
-                    found.setdefault(word, line)
-        return {word: line for word, line in found.items() if word in new}
+                    unknown.setdefault(word, line)
+        return {word: line for word, line in unknown.items() if word in new_words}
 
     def _shape(self) -> Features:
-        edit, sighting = self.lines, self.sighting
-        added = [line for line in edit.added if not is_comment(line, self.path)]
-        removed = [line for line in edit.removed if not is_comment(line, self.path)]
-        before = set(edit.removed_words)
-        text = "\n".join(edit.added)
+        lines, context = self.lines, self.sighting
+        added = [line for line in lines.added if not is_comment(line, self.path)]
+        removed = [line for line in lines.removed if not is_comment(line, self.path)]
+        before = set(lines.removed_words)
+        text = "\n".join(lines.added)
         return {
             "added": len(added),
             "removed": len(removed),
-            "comments": len(edit.added) + len(edit.removed) - len(added) - len(removed),
-            "hunks": len(sighting.change.hunks),
-            "words_in": len(self.added - before),
-            "words_out": len(before - self.added),
-            "defines": len(edit.defined - before),
+            "comments": len(lines.added) + len(lines.removed) - len(added) - len(removed),
+            "hunks": len(context.change.hunks),
+            "words_in": len(self.added_words - before),
+            "words_out": len(before - self.added_words),
+            "defines": len(lines.defined - before),
             "defines_public": sum(
-                not name.startswith("_") and sighting.files_containing.get(name) == [] for name in edit.defined
+                not name.startswith("_") and context.files_containing.get(name) == [] for name in lines.defined
             ),
             "control": sum(bool(_CONTROL.match(line)) for line in added)
             - sum(bool(_CONTROL.match(line)) for line in removed),
@@ -97,86 +101,86 @@ class ChangeFeatures:
             "cases": sum(bool(_TEST_CASE.search(line)) for line in added),
             "tickets": len(_TICKET.findall(text)),
             "notices": len(_NOTICE.findall(text)),
-            "versions": sum(word[0].isdecimal() for word in self.added - before),
+            "versions": sum(word[0].isdecimal() for word in self.added_words - before),
             "strings": len(set(_STRING.findall("\n".join(added))) - set(_STRING.findall("\n".join(removed)))),
-            "in_functions": sum(symbol.kind in CALLABLES for symbol in sighting.diff.definitions.touched),
-            "likeness": _likeness(edit),
-            "growth": len(edit.added) / (sighting.size / 40 + 5),
-            "reheaded": len(sighting.diff.definitions.header_changed),
-            "dropped": len(sighting.first_dropped),
+            "in_functions": sum(symbol.kind in CALLABLES for symbol in context.diff.definitions.touched),
+            "likeness": _likeness(lines),
+            "growth": len(lines.added) / (context.size / 40 + 5),
+            "reheaded": len(context.diff.definitions.header_changed),
+            "dropped": len(context.first_dropped),
         }
 
-    def _from_names(self) -> None:
+    def _add_name_features(self) -> None:
         subject, folders = roles.subject_of(self.path), roles.folder_words(self.path)
-        same = [path for path in self.sighting.namesakes if roles.subject_of(path) == subject]
+        same_subject = [path for path in self.sighting.namesakes if roles.subject_of(path) == subject]
         for path in self.sighting.namesakes:
-            words, theirs = set(roles.subject_of(path)), roles.folder_words(path)
-            self.note([path], "name.alike", len(words.intersection(subject)) / len(words.union(subject)))
-            if path in same:
-                self.note([path], "name.same", (1 + len(folders & theirs)) / (1 + len(folders | theirs)))
-                self.note([path], "name.only", 1 / sum(roles.role_of(one) == roles.role_of(path) for one in same))
+            words, their_folders = set(roles.subject_of(path)), roles.folder_words(path)
+            self._add([path], "name.alike", len(words.intersection(subject)) / len(words.union(subject)))
+            if path in same_subject:
+                self._add([path], "name.same", (1 + len(folders & their_folders)) / (1 + len(folders | their_folders)))
+                self._add(
+                    [path], "name.only", 1 / sum(roles.role_of(other) == roles.role_of(path) for other in same_subject)
+                )
 
-    def _from_words(self) -> None:
-        sighting = self.sighting
+    def _add_word_features(self) -> None:
+        context = self.sighting
         before = set(self.lines.removed_words)
         groups = (
-            ("diff.added", self.added - before),
-            ("diff.kept", self.added & before),
-            ("diff.removed", before - self.added),
-            ("diff.vanished", sighting.vanished),
-            ("diff.nearby", set(sighting.nearby) - self.added - before),
-            ("diff.pieces", sighting.pieces),
-            ("graph.names_its_symbols", sighting.defined_names),
+            ("diff.added", self.added_words - before),
+            ("diff.kept", self.added_words & before),
+            ("diff.removed", before - self.added_words),
+            ("diff.vanished", context.vanished),
+            ("diff.nearby", set(context.nearby) - self.added_words - before),
+            ("diff.pieces", context.pieces),
+            ("graph.names_its_symbols", context.defined_names),
             ("diff.names_file", {paths.basename(self.path), paths.stem(self.path)}),
         )
         for feature, words in groups:
             for word in sorted(words):
-                if others := self.others(word):
-                    self.note(others, feature, 1 / len(others))
+                if others := self.other_files_with(word):
+                    self._add(others, feature, 1 / len(others))
                     if feature == "diff.vanished" and line_changes.looks_like_a_name(word):
-                        self.note(
+                        self._add(
                             others, "diff.version" if word[0].isdecimal() else "diff.vanished_name", 1 / len(others)
                         )
                     elif len(others) == 1 and feature in ("diff.added", "diff.kept", "diff.removed"):
-                        self.note(others, "diff.exclusive")
-        copies = Counter(echo.text for echo in sighting.leftover_lines)
-        for echo in sighting.leftover_lines:
-            self.note([echo.path], "diff.echo", min(len(echo.text), 60) / 60 / copies[echo.text])
-            self.note([echo.path], "diff.echo_share", 1 / min(len(self.lines.removed), 10))
+                        self._add(others, "diff.exclusive")
+        copies = Counter(leftover.text for leftover in context.leftover_lines)
+        for leftover in context.leftover_lines:
+            self._add([leftover.path], "diff.echo", min(len(leftover.text), 60) / 60 / copies[leftover.text])
+            self._add([leftover.path], "diff.echo_share", 1 / min(len(self.lines.removed), 10))
 
-    def _from_graph(self) -> None:
-        sighting = self.sighting
-        for link in sighting.usage.dependents:
-            self.note([link.path], "graph.dependent", 1 / len(sighting.usage.dependents))
-            self.note([link.path], "graph.dependent_names", link.names)
-        touched = {symbol.qualname for symbol in sighting.diff.definitions.touched}
-        changed = self.added.union(self.lines.removed_words)
-        reached = set()
-        for use in sighting.uses:
-            self.note([use.target], "graph.dependency_names")
+    def _add_graph_features(self) -> None:
+        context = self.sighting
+        for link in context.usage.dependents:
+            self._add([link.path], "graph.dependent", 1 / len(context.usage.dependents))
+            self._add([link.path], "graph.dependent_names", link.names)
+        touched = {symbol.qualname for symbol in context.diff.definitions.touched}
+        changed = self.added_words.union(self.lines.removed_words)
+        for use in context.uses:
+            self._add([use.target], "graph.dependency_names")
             if not touched.isdisjoint(use.owners):
-                self.note([use.target], "graph.touched_uses")
+                self._add([use.target], "graph.touched_uses")
             if simple_name(use.name) in changed:
-                self.note([use.target], "graph.line_uses")
-                reached.add(use.target)
-        for word in sorted(changed.intersection(sighting.definers)):
-            if others := [path for path in sighting.definers[word] if path != sighting.change.old_path]:
-                rarity = 1 / len(sighting.files_containing.get(word) or range(40)) ** 0.5
-                self.note(others, "graph.defines_word", rarity / len(others))
+                self._add([use.target], "graph.line_uses")
+        for word in sorted(changed.intersection(context.definers)):
+            if others := [path for path in context.definers[word] if path != context.change.old_path]:
+                rarity = 1 / len(context.files_containing.get(word) or range(40)) ** 0.5
+                self._add(others, "graph.defines_word", rarity / len(others))
         for feature, symbols in (
-            ("touched", sighting.diff.definitions.touched),
-            ("reheaded", sighting.diff.definitions.header_changed),
-            ("dropped", sighting.first_dropped),
+            ("touched", context.diff.definitions.touched),
+            ("reheaded", context.diff.definitions.header_changed),
+            ("dropped", context.first_dropped),
         ):
             for name in dict.fromkeys(symbol.qualname for symbol in symbols):
-                if users := [use.source for use in sighting.usage.users if use.name == name]:
-                    self.note(users, f"graph.uses_{feature}", 1 / len(users))
-                if others := self.others(simple_name(name)):
-                    self.note(others, "graph.names_touched", 1 / len(others))
-        self.note((use.source for use in sighting.usage.users if not use.name), "graph.imports_gone")
+                if users := [use.source for use in context.usage.users if use.name == name]:
+                    self._add(users, f"graph.uses_{feature}", 1 / len(users))
+                if others := self.other_files_with(simple_name(name)):
+                    self._add(others, "graph.names_touched", 1 / len(others))
+        self._add((use.source for use in context.usage.users if not use.name), "graph.imports_gone")
 
 
-def _likeness(edit: line_changes.LineChanges) -> float:
-    """Near 1 where the new lines only reword or rearrange the old ones."""
-    before, after = set(edit.removed_words), set(edit.added_words)
+def _likeness(lines: line_changes.LineChanges) -> float:
+    """The overlap of the old and new words: near 1 where the new lines only rearrange the old ones."""
+    before, after = set(lines.removed_words), set(lines.added_words)
     return (len(before & after) + 0.5) / (len(before | after) + 0.5)

@@ -13,6 +13,8 @@ _PAIRS_SHOWN = 3
 
 
 class Options(NamedTuple):
+    """The classic model's settings. Each is a flag of `forgot check`."""
+
     half_life: float = 180  # days; 0 for no decay
     min_support: int = 5
     min_co_count: int = 3
@@ -22,7 +24,7 @@ class Options(NamedTuple):
 
 
 class Pair(NamedTuple):
-    """How one file follows another."""
+    """How often a second file changed together with a first."""
 
     confidence: float  # the weighted share of the first file's commits that hold the second
     co_commits: int
@@ -30,10 +32,10 @@ class Pair(NamedTuple):
 
 
 def _noisy_or(shares: list[float]) -> float:
-    doubt = 1.0
+    chance_of_none = 1.0
     for share in shares:
-        doubt *= 1 - share
-    return 1 - doubt
+        chance_of_none *= 1 - share
+    return 1 - chance_of_none
 
 
 COMBINERS: dict[str, Callable[[list[float]], float]] = {
@@ -44,7 +46,7 @@ COMBINERS: dict[str, Callable[[list[float]], float]] = {
 
 
 class Classic:
-    """Scores a timeline as it is now. After an `append`, make a new one."""
+    """Scores files from a timeline. Rebuild it when the timeline changes."""
 
     def __init__(self, timeline: Timeline, options: Options) -> None:
         self.timeline = timeline
@@ -63,15 +65,15 @@ class Classic:
         return weight and weight / self._total
 
     def pairs(self, path: str, min_co_count: int = 1) -> dict[str, Pair]:
-        """The files that changed with this one."""
+        """The files that changed with this one in at least `min_co_count` commits."""
         positions = self.commits(path)
         joint: dict[int, list[float]] = {}
         for position in positions:
             for file in self.timeline.files[position]:
                 joint.setdefault(file, []).append(self._weights[position])
-        own = sum(self._weights[position] for position in positions)
+        own_weight = sum(self._weights[position] for position in positions)
         return {
-            other: Pair(sum(weights) / own, len(weights), len(positions))
+            other: Pair(sum(weights) / own_weight, len(weights), len(positions))
             for file, weights in joint.items()
             if len(weights) >= min_co_count and (other := self.timeline.paths[file]) != path
         }
@@ -79,15 +81,16 @@ class Classic:
     def suggest(self, changed: Mapping[str, str]) -> list[Suggestion]:
         """Every file that passes the floors, best first. `changed` maps each path to its name in the history."""
         votes: dict[str, list[tuple[str, Pair]]] = {}
-        taken = {*changed, *changed.values()}
+        in_change = {*changed, *changed.values()}
         for path, known_as in sorted(changed.items()):
             for other, pair in self.pairs(known_as, self.options.min_co_count).items():
-                if pair.total_commits >= self.options.min_support and other not in taken:
+                if pair.total_commits >= self.options.min_support and other not in in_change:
                     votes.setdefault(other, []).append((path, pair))
-        found = [suggestion for other, pairs in votes.items() if (suggestion := self._judge(other, pairs))]
-        return best_first(found)
+        suggestions = [suggestion for other, pairs in votes.items() if (suggestion := self._suggestion(other, pairs))]
+        return best_first(suggestions)
 
-    def _judge(self, path: str, pairs: list[tuple[str, Pair]]) -> Suggestion | None:
+    def _suggestion(self, path: str, pairs: list[tuple[str, Pair]]) -> Suggestion | None:
+        """Combines the pairs that point to a file. None if the result is below the confidence or lift floor."""
         confidence = round(COMBINERS[self.options.combine]([pair.confidence for _, pair in pairs]), 4)
         if confidence < self.options.min_confidence:
             return None
@@ -105,10 +108,10 @@ class Classic:
 
 
 def _weights(timeline: Timeline, half_life: float) -> list[float]:
-    """By position; 0 for a commit that does not count."""
-    gone = [0.0] * timeline.start
+    """The weight of each commit by position, which falls with its age; 0 for a commit that does not count."""
+    expired = [0.0] * timeline.start
     if not half_life:
-        return gone + [1.0] * len(timeline)
+        return expired + [1.0] * len(timeline)
     present, span = timeline.present(), half_life * _DAY
     weights = [0.5 ** ((present - time) / span) if time < present else 1.0 for time in timeline.times[timeline.start :]]
-    return gone + [weight if weight > _FADED else 0.0 for weight in weights]
+    return expired + [weight if weight > _FADED else 0.0 for weight in weights]

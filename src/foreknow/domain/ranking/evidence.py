@@ -1,4 +1,4 @@
-"""Says why a file is suggested, in facts that a person can check in seconds. The strongest come first."""
+"""Explains why a file is suggested, in facts that a person can check in seconds. The strongest come first."""
 
 from collections.abc import Callable, Iterator, Sequence
 from typing import NamedTuple
@@ -17,33 +17,35 @@ from foreknow.history.timeline import Timeline
 
 
 class Files(NamedTuple):
+    """Reads the files that evidence quotes."""
+
     text_of: Callable[[str], str]
     mask: Callable[[str, str], str]  # from a path and its text, the text without secrets
 
 
 _VERBS = {"import": "imports", "call": "calls", "inherit": "extends", "override": "overrides"}
-_FEW_HOLDERS = 6
+_FEW_FILES = 6
 _RECENT = 100
 _MOST_LEFTOVERS = 3
 
 
 def together(timeline: Timeline, changed: str, other: str) -> tuple[int, int]:
-    """In how many of one file's commits the other changed too, and how many it has."""
-    own = timeline.touches_of(changed)
-    return len(set(own).intersection(timeline.touches_of(other))), len(own)
+    """How many of the changed file's commits changed the other too, and how many commits it has."""
+    commits = timeline.touches_of(changed)
+    return len(set(commits).intersection(timeline.touches_of(other))), len(commits)
 
 
-def leftovers(chance: ScoredFile, most: int | None = _MOST_LEFTOVERS) -> list[Evidence]:
-    """The file's leftover references. Past `most`, one more fact says how many there are."""
-    broken = sorted(chance.broken, key=lambda one: (not one.use.name, one.use.line))
-    found = list(map(_leftover, broken[:most]))
-    if rest := broken[len(found) :]:
+def leftovers(scored: ScoredFile, most: int | None = _MOST_LEFTOVERS) -> list[Evidence]:
+    """A fact for each leftover reference in the file. Past `most`, one more fact says how many there are."""
+    broken = sorted(scored.broken, key=lambda reference: (not reference.use.name, reference.use.line))
+    facts = list(map(_leftover_fact, broken[:most]))
+    if rest := broken[len(facts) :]:
         line = rest[0].use.line
-        found.append(Evidence("leftover", f"line {line} has another leftover, of {len(broken)} in all", line))
-    return found
+        facts.append(Evidence("leftover", f"line {line} has another leftover, of {len(broken)} in all", line))
+    return facts
 
 
-def _leftover(broken: BrokenReference) -> Evidence:
+def _leftover_fact(broken: BrokenReference) -> Evidence:
     use, change = broken.use, broken.cause
     if use.name:
         what = f"{_VERBS.get(use.kind, 'uses')} `{use.name}`, which this commit removes from {change.old_path}"
@@ -53,47 +55,49 @@ def _leftover(broken: BrokenReference) -> Evidence:
 
 
 def about(
-    chance: ScoredFile, changed: Sequence[ChangeFeatures], timeline: Timeline, files: Files, in_full: bool = False
+    scored: ScoredFile, changed: Sequence[ChangeFeatures], timeline: Timeline, texts: Files, in_full: bool = False
 ) -> tuple[Evidence, ...]:
-    """Never empty. Each finder gives its best fact for each changed file."""
-    path = chance.path
-    ordered = sorted(changed, key=lambda clues: clues.diff is not chance.cause)[:20]
-    found = leftovers(chance, None) if in_full else leftovers(chance)
-    for finder in (_stale, _co_change, _uses_the_change, _named_alike, _used_by_the_change, _shared_word):
-        for clues in ordered:
-            fact = next(finder(path, clues, timeline, files), None)
-            if fact and not any(fact.line and fact.line == earlier.line for earlier in found):
-                found.append(fact)
-                if finder is not _co_change or sum(one.kind == fact.kind for one in found) == 2:
+    """The evidence for a file, never empty: its leftovers, then the best fact of each kind (two of co-change)."""
+    path = scored.path
+    ordered = sorted(changed, key=lambda file: file.diff is not scored.cause)[:20]
+    facts = leftovers(scored, None) if in_full else leftovers(scored)
+    for finder in (_stale_text, _co_change, _uses_the_change, _named_alike, _used_by_the_change, _shared_word):
+        for file in ordered:
+            fact = next(finder(path, file, timeline, texts), None)
+            if fact and not any(fact.line and fact.line == earlier.line for earlier in facts):
+                facts.append(fact)
+                if finder is not _co_change or sum(earlier.kind == fact.kind for earlier in facts) == 2:
                     break
-    return tuple(found or [_habit(path, timeline)])
+    return tuple(facts or [_change_rate(path, timeline)])
 
 
-def _stale(path: str, clues: ChangeFeatures, timeline: Timeline, files: Files) -> Iterator[Evidence]:
-    sighting = clues.sighting
-    for word in sorted(sighting.vanished, key=lambda word: len(sighting.files_containing[word])):
-        is_telling = line_changes.looks_like_a_name(word) or len(sighting.files_containing[word]) <= 3
+def _stale_text(path: str, file: ChangeFeatures, timeline: Timeline, texts: Files) -> Iterator[Evidence]:
+    context = file.sighting
+    for word in sorted(context.vanished, key=lambda word: len(context.files_containing[word])):
+        is_distinctive = line_changes.looks_like_a_name(word) or len(context.files_containing[word]) <= 3
         if (
-            is_telling
-            and path in sighting.files_containing[word]
-            and (line := line_changes.first_line_with(word, files.text_of(path), path))
+            is_distinctive
+            and path in context.files_containing[word]
+            and (line := line_changes.first_line_with(word, texts.text_of(path), path))
         ):
-            said = _quoted(word, path, line, clues, files)
-            yield Evidence("stale-text", f"line {line} still has `{said}`, which you changed in {clues.path}", line)
-    for echo in sighting.leftover_lines:
-        if echo.path == path:
-            text = _quoted(echo.text, path, echo.line, clues, files)
+            quote = _quoted(word, path, line, file, texts)
+            yield Evidence("stale-text", f"line {line} still has `{quote}`, which you changed in {file.path}", line)
+    for leftover in context.leftover_lines:
+        if leftover.path == path:
+            text = _quoted(leftover.text, path, leftover.line, file, texts)
             text = text if len(text) <= 60 else f"{text[:57]}..."
             yield Evidence(
-                "stale-text", f"line {echo.line} still has `{text}`, which you changed in {clues.path}", echo.line
+                "stale-text",
+                f"line {leftover.line} still has `{text}`, which you changed in {file.path}",
+                leftover.line,
             )
 
 
-def _co_change(path: str, clues: ChangeFeatures, timeline: Timeline, files: Files) -> Iterator[Evidence]:
-    both, total = together(timeline, clues.old_path, path)
+def _co_change(path: str, file: ChangeFeatures, timeline: Timeline, texts: Files) -> Iterator[Evidence]:
+    both, total = together(timeline, file.old_path, path)
     if both:
-        detail = f"changed with {clues.path} in {both} of {total} commits"
-        latest = len(set(timeline.touches_of(clues.old_path)[-10:]).intersection(timeline.touches_of(path)))
+        detail = f"changed with {file.path} in {both} of {total} commits"
+        latest = len(set(timeline.touches_of(file.old_path)[-10:]).intersection(timeline.touches_of(path)))
         # A low share of a long history would not explain a high confidence.
         yield Evidence(
             "co-change",
@@ -101,73 +105,75 @@ def _co_change(path: str, clues: ChangeFeatures, timeline: Timeline, files: File
         )
 
 
-def _uses_the_change(path: str, clues: ChangeFeatures, timeline: Timeline, files: Files) -> Iterator[Evidence]:
-    sighting = clues.sighting
+def _uses_the_change(path: str, file: ChangeFeatures, timeline: Timeline, texts: Files) -> Iterator[Evidence]:
+    context = file.sighting
     for symbols, how in (
-        (sighting.diff.definitions.dropped, "removed"),
-        (sighting.diff.definitions.header_changed, "redeclared"),
-        (sighting.diff.definitions.touched, "changed"),
+        (context.diff.definitions.dropped, "removed"),
+        (context.diff.definitions.header_changed, "redeclared"),
+        (context.diff.definitions.touched, "changed"),
     ):
         names = {symbol.qualname for symbol in symbols}
-        for use in sighting.usage.users:
+        for use in context.usage.users:
             if use.source == path and use.name in names and use.line:
-                detail = f"line {use.line} {_VERBS.get(use.kind, 'uses')} `{use.name}`, which you {how} in {clues.path}"
+                detail = f"line {use.line} {_VERBS.get(use.kind, 'uses')} `{use.name}`, which you {how} in {file.path}"
                 yield Evidence("graph", detail, use.line)
-    if any(link.path == path for link in sighting.usage.dependents):
-        yield Evidence("graph", f"depends on {clues.path}")
+    if any(link.path == path for link in context.usage.dependents):
+        yield Evidence("graph", f"depends on {file.path}")
 
 
-def _named_alike(path: str, clues: ChangeFeatures, timeline: Timeline, files: Files) -> Iterator[Evidence]:
-    if clues.about.get(path, {}).get("name.same"):
-        is_test = roles.role_of(path) == roles.TEST and clues.role != roles.TEST
-        yield Evidence("naming", f"is named as the test of {clues.path}" if is_test else f"is named like {clues.path}")
+def _named_alike(path: str, file: ChangeFeatures, timeline: Timeline, texts: Files) -> Iterator[Evidence]:
+    if file.by_candidate.get(path, {}).get("name.same"):
+        is_test = roles.role_of(path) == roles.TEST and file.role != roles.TEST
+        yield Evidence("naming", f"is named as the test of {file.path}" if is_test else f"is named like {file.path}")
 
 
-def _used_by_the_change(path: str, clues: ChangeFeatures, timeline: Timeline, files: Files) -> Iterator[Evidence]:
-    sighting = clues.sighting
-    for word, line in clues.unknown.items():
+def _used_by_the_change(path: str, file: ChangeFeatures, timeline: Timeline, texts: Files) -> Iterator[Evidence]:
+    context = file.sighting
+    for word, line in file.unknown.items():
         for beside in line_changes.words_of([line]):
-            is_defined = path in sighting.definers.get(beside, ()) or beside == paths.stem(path)
-            if is_defined and not any(_is_secret(one, clues.path, line, files) for one in (word, beside)):
+            is_defined = path in context.definers.get(beside, ()) or beside == paths.stem(path)
+            if is_defined and not any(_is_secret(name, file.path, line, texts) for name in (word, beside)):
                 yield Evidence(
-                    "undefined", f"{clues.path} now uses `{word}` beside `{beside}`, and no other file has that name"
+                    "undefined", f"{file.path} now uses `{word}` beside `{beside}`, and no other file has that name"
                 )
-    uses = [use for use in sighting.uses if use.target == path]
+    uses = [use for use in context.uses if use.target == path]
     for use in uses:
-        if simple_name(use.name) in clues.added:
-            yield Evidence("graph", f"defines `{use.name}`, which your new lines in {clues.path} use")
+        if simple_name(use.name) in file.added_words:
+            yield Evidence("graph", f"defines `{use.name}`, which your new lines in {file.path} use")
     if uses:
-        yield Evidence("graph", f"{clues.path} depends on it")
+        yield Evidence("graph", f"{file.path} depends on it")
 
 
-def _shared_word(path: str, clues: ChangeFeatures, timeline: Timeline, files: Files) -> Iterator[Evidence]:
-    holders = clues.sighting.files_containing
-    words = [word for word in (*clues.lines.added_words, *clues.lines.removed_words) if path in holders.get(word, ())]
-    for word in sorted(words, key=lambda word: (not line_changes.looks_like_a_name(word), len(holders[word]))):
-        if len(holders[word]) <= _FEW_HOLDERS and (
-            line := line_changes.first_line_with(word, files.text_of(path), path)
+def _shared_word(path: str, file: ChangeFeatures, timeline: Timeline, texts: Files) -> Iterator[Evidence]:
+    containing = file.sighting.files_containing
+    words = [word for word in (*file.lines.added_words, *file.lines.removed_words) if path in containing.get(word, ())]
+    for word in sorted(words, key=lambda word: (not line_changes.looks_like_a_name(word), len(containing[word]))):
+        if len(containing[word]) <= _FEW_FILES and (
+            line := line_changes.first_line_with(word, texts.text_of(path), path)
         ):
-            said = _quoted(word, path, line, clues, files)
-            yield Evidence("text", f"line {line} has `{said}`, as do the lines that you changed in {clues.path}", line)
+            quote = _quoted(word, path, line, file, texts)
+            yield Evidence("text", f"line {line} has `{quote}`, as do the lines that you changed in {file.path}", line)
 
 
-def _quoted(text: str, path: str, line: int, clues: ChangeFeatures, files: Files) -> str:
-    """Text that a line of `path` shares with the change, or a mark if it is a secret in either."""
-    there = "\n".join(files.text_of(path).split("\n", line)[line - 1 : line])
-    sides = ("\n".join(side) for hunk in clues.sighting.change.hunks for side in (hunk.removed, hunk.added))
-    places = [(path, there), *((clues.path, side) for side in sides)]
-    return MARK if any(_is_secret(text, where, around, files) for where, around in places) else text
+def _quoted(text: str, path: str, line: int, file: ChangeFeatures, texts: Files) -> str:
+    """Text that a line of `path` shares with the change, or the redaction mark if it is a secret in either."""
+    line_text = "\n".join(texts.text_of(path).split("\n", line)[line - 1 : line])
+    sides = ("\n".join(side) for hunk in file.sighting.change.hunks for side in (hunk.removed, hunk.added))
+    places = [(path, line_text), *((file.path, side) for side in sides)]
+    return MARK if any(_is_secret(text, place, around, texts) for place, around in places) else text
 
 
-def _is_secret(text: str, path: str, around: str, files: Files) -> bool:
+def _is_secret(text: str, path: str, around: str, texts: Files) -> bool:
+    """Whether `text` is a secret where it stands in `around`, a passage of the file at `path`."""
     if text not in around:
         return False
     if holds_secrets(path):
         return text not in without_values(around).split()
-    return may_hold_secret(around) and text not in files.mask(path, around)
+    return may_hold_secret(around) and text not in texts.mask(path, around)
 
 
-def _habit(path: str, timeline: Timeline) -> Evidence:
+def _change_rate(path: str, timeline: Timeline) -> Evidence:
+    """The fact of last resort: how often the file has changed lately."""
     span = min(len(timeline), _RECENT)
     count = sum(position >= len(timeline.files) - span for position in timeline.touches_of(path))
     return Evidence("habit", f"changed in {count} of the last {span} commits")

@@ -1,4 +1,7 @@
-"""Finds the candidates for a change, and describes each in numbers. The trainer and the check both call this."""
+"""Declares the ranked model's features, picks the candidate files for a change, and computes their features.
+
+The trainer and the commit check both call this, so they cannot disagree.
+"""
 
 from collections.abc import Callable, Sequence
 from typing import NamedTuple
@@ -10,7 +13,8 @@ from foreknow.domain.ranking.history_stats import Features, HistoryStats, Simila
 
 _FROM_HISTORY = 12
 _CANDIDATES = 26
-_LEAD = {
+# The weights of the rough score that picks candidates.
+_LEAD_WEIGHTS = {
     "name.same": 1.5,
     "name.alike": 0.5,
     "diff.added": 0.4,
@@ -36,7 +40,7 @@ _LEAD = {
     "graph.uses_dropped": 3.0,
     "graph.imports_gone": 1.0,
 }
-# Each also gets a twin that compares it with the best candidate, and with the best of the same role.
+# Each of these is also given as a share of the best candidate's, and of the best candidate's of the same role.
 _COMPARED = (
     "history.vote",
     "history.pair",
@@ -92,101 +96,120 @@ FEATURES = (
 
 
 class Candidate(NamedTuple):
+    """A file that may be missing from the change."""
+
     path: str
     cause: ChangeFeatures  # the changed file that points here most strongly
     features: Features
 
 
 class Table(NamedTuple):
+    """The model's input. A candidate's full row is `shared | candidate.features`."""
+
     shared: Features  # of the change as a whole
     candidates: list[Candidate]
 
 
 def describe(
-    past: HistoryStats, changed: Sequence[ChangeFeatures], is_open: Callable[[str], bool], also: Sequence[str] = ()
+    history: HistoryStats,
+    changed: Sequence[ChangeFeatures],
+    may_suggest: Callable[[str], bool],
+    also: Sequence[str] = (),
 ) -> Table:
-    """`is_open` says whether a file exists and may be suggested. `also` are described whatever their chances."""
-    changes = [clues.sighting.change for clues in changed]
+    """The likeliest candidates with their features, and the files in `also` however unlikely.
+
+    `may_suggest` says whether a file exists and is not ignored.
+    """
+    changes = [file.sighting.change for file in changed]
     added = [change.path for change in changes if change.status == "A"]
-    precedents = SimilarCommits(past, [change.old_path for change in changes], added)
-    together = CrossFileFeatures(changed)
-    by_history = precedents.leads()
-    lead = by_history | {path: by_history.get(path, 0) + _lead(noted) for path, noted in together.about.items()}
+    similar = SimilarCommits(history, [change.old_path for change in changes], added)
+    cross_file = CrossFileFeatures(changed)
+    by_history = similar.leads()
+    lead = by_history | {
+        path: by_history.get(path, 0) + _lead(features) for path, features in cross_file.by_candidate.items()
+    }
     chosen: dict[str, None] = {}
     for scores, count in ((by_history, _FROM_HISTORY), (lead, _CANDIDATES)):
         for _, path in sorted((-score, path) for path, score in scores.items()):
             if len(chosen) == count:
                 break
-            if path not in together.taken and is_open(path):
+            if path not in cross_file.in_change and may_suggest(path):
                 chosen[path] = None
-    ties = _Ties(past, together)
+    ties = _Ties(history, cross_file)
     candidates = []
     for path in chosen | dict.fromkeys(also):
         cause = ties.cause_of(path)
-        features = together.about.get(path, {}) | precedents.about(path) | ties.about(path, cause)
+        features = cross_file.by_candidate.get(path, {}) | similar.about(path) | ties.about(path, cause)
         features["diff.words"] = sum(features.get(f"diff.{words}", 0) for words in ("added", "kept", "removed"))
         features["all.lead"] = lead.get(path, 0)
         candidates.append(Candidate(path, cause, features))
-    _compare(candidates)
-    return Table(precedents.overall() | together.overall() | ties.overall(), candidates)
+    _add_comparisons(candidates)
+    return Table(similar.overall() | cross_file.overall() | ties.overall(), candidates)
 
 
 def _lead(features: Features) -> float:
     """A rough score from 0 to 1, which only has to bring the right file among the candidates."""
-    return min(sum(_LEAD[name] * min(amount, 3) for name, amount in features.items() if name in _LEAD), 3) / 3
+    return (
+        min(sum(_LEAD_WEIGHTS[name] * min(amount, 3) for name, amount in features.items() if name in _LEAD_WEIGHTS), 3)
+        / 3
+    )
 
 
 class _Ties:
-    """How strongly each changed file points to a candidate, beside how strongly to the other changed files."""
+    """Compares a changed file's tie to a candidate with its ties to the other changed files."""
 
-    def __init__(self, past: HistoryStats, together: CrossFileFeatures) -> None:
-        self._past = past
-        self._together = together
-        self._changed = changed = together.changed
-        self._among = {
-            clues: [(self._tie(clues, other.old_path), other.role) for other in changed[:20] if other is not clues]
-            for clues in changed
+    def __init__(self, history: HistoryStats, cross_file: CrossFileFeatures) -> None:
+        self._history = history
+        self._cross_file = cross_file
+        self._changed = changed = cross_file.changed
+        self._ties_to_changed = {
+            file: [(self._tie(file, other.old_path), other.role) for other in changed[:20] if other is not file]
+            for file in changed
         }
         self._of_cause: dict[ChangeFeatures, Features] = {}
 
     def cause_of(self, path: str) -> ChangeFeatures:
-        return max(self._changed, key=lambda clues: self._tie(clues, path))
+        return max(self._changed, key=lambda file: self._tie(file, path))
 
     def overall(self) -> Features:
-        best = [max((tie for tie, _ in ties), default=-1) for ties in self._among.values()]
+        best = [max((tie for tie, _ in ties), default=-1) for ties in self._ties_to_changed.values()]
         return {"all.loosest": min(best), "all.tightest": max(best)}
 
     def about(self, path: str, cause: ChangeFeatures) -> Features:
         changed = self._changed
         role, subject = roles.role_of(path), roles.subject_of(path)
         folder, name = paths.folder(path), paths.basename(path)
-        named = max(sum(piece in clues.word_pieces for piece in subject) for clues in changed)
+        named = max(sum(piece in file.word_pieces for piece in subject) for file in changed)
         tie = self._tie(cause, path)
-        rival = max((other for other, its_role in self._among[cause] if its_role == role), default=0)
+        rival = max((other for other, its_role in self._ties_to_changed[cause] if its_role == role), default=0)
         if cause not in self._of_cause:
-            shape = cause.shape | self._together.sharing(cause) | {"new": cause.sighting.change.status == "A"}
+            shape = cause.shape | self._cross_file.shared_words(cause) | {"new": cause.sighting.change.status == "A"}
             self._of_cause[cause] = {f"diff.cause_{key}": amount for key, amount in shape.items()}
         return self._of_cause[cause] | {
             "name.role": role,
             "name.cause_role": cause.role,
-            "name.role_staged": sum(clues.role == role for clues in changed),
+            "name.role_staged": sum(file.role == role for file in changed),
             "name.same_extension": paths.suffix(path) == paths.suffix(cause.path),
-            "name.same_folder": sum(paths.folder(clues.path) == folder for clues in changed),
-            "name.same_basename": sum(paths.basename(clues.path) == name for clues in changed),
+            "name.same_folder": sum(paths.folder(file.path) == folder for file in changed),
+            "name.same_basename": sum(paths.basename(file.path) == name for file in changed),
             "name.apart": path.count("/") + cause.path.count("/") - 2 * paths.shared_depth(path, cause.path),
             "diff.names_it": named / max(len(subject), 1),
             "all.tie": tie,
             "all.tie_over_rival": tie - rival,
-            "all.tie_over_any": tie - max((other for other, _ in self._among[cause]), default=0),
+            "all.tie_over_any": tie - max((other for other, _ in self._ties_to_changed[cause]), default=0),
         }
 
-    def _tie(self, clues: ChangeFeatures, path: str) -> float:
-        record = self._past.record(clues.old_path)
-        noted = clues.about.get(path)
-        return record.weighted.get(self._past.timeline.file_ids.get(path, -1), 0) + (_lead(noted) if noted else 0)
+    def _tie(self, file: ChangeFeatures, path: str) -> float:
+        """A rough score, from history and from the diff, of how strongly a changed file points to a path."""
+        record = self._history.record(file.old_path)
+        features = file.by_candidate.get(path)
+        return record.weighted.get(self._history.timeline.file_ids.get(path, -1), 0) + (
+            _lead(features) if features else 0
+        )
 
 
-def _compare(candidates: list[Candidate]) -> None:
+def _add_comparisons(candidates: list[Candidate]) -> None:
+    """Adds each `_COMPARED` feature as a share of the best candidate's, and of the best of the same role."""
     for name in _COMPARED:
         best: dict[float, float] = {}
         for _, _, features in candidates:

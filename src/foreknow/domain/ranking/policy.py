@@ -1,4 +1,4 @@
-"""Which of the ranked model's chances are worth saying."""
+"""The thresholds that decide which of the ranked model's candidates are reported, and which block a commit."""
 
 from collections.abc import Sequence
 from typing import NamedTuple
@@ -7,6 +7,8 @@ COMMIT, PATHS = "commit", "paths"  # the two questions, and the names of their m
 
 
 class Policy(NamedTuple):
+    """The confidences that a file must reach to be named."""
+
     min_confidence: float  # no file is named below this
     worth_saying: float  # nor any at all, unless the named ones add up to this
     share_of_best: float  # nor one that is much less likely than the best
@@ -16,7 +18,7 @@ class Policy(NamedTuple):
 POLICIES = {COMMIT: Policy(0.05, 0.28, 0.0), PATHS: Policy(0.35, 0.0, 0.85)}
 FAIL_UNDER = 0.68
 
-# The least confidence that each of four rules gives.
+# The least confidence of a file with a leftover, of two kinds of habitual pair, and of an outdated version number.
 BROKEN_REFERENCE = 0.8
 STEADY_PAIR = {COMMIT: 0.35, PATHS: 0.5}
 INSEPARABLE_PAIR = 0.7
@@ -26,17 +28,17 @@ UNTRACKED_IMPORT = 0.99
 
 
 def worth_showing(confidences: Sequence[float], policy: Policy, top_k: int) -> int:
-    """How many of some confidences, best first, to show."""
+    """How many of these confidences, best first, are shown: those worth naming, up to `top_k`."""
     return min(worth_naming(confidences, policy, top_k), top_k)
 
 
 def worth_naming(confidences: Sequence[float], policy: Policy, top_k: int) -> int:
-    """How many of some confidences, best first, count as findings. Only `top_k` of those are shown."""
+    """How many of these confidences, best first, pass the policy. It may be more than `top_k`."""
     floor = max(policy.min_confidence, policy.share_of_best * max(confidences, default=0))
     named = [confidence for confidence in confidences if confidence >= floor]
     return len(named) if sum(named[: max(top_k, 5)]) >= policy.worth_saying else 0
 
 
 def policy_for(kind: str, min_confidence: float | None) -> Policy:
-    """A floor that the user chose is the only rule."""
+    """The policy for a kind of question. A floor that the user chose replaces all of its rules."""
     return POLICIES[kind] if min_confidence is None else Policy(min_confidence, 0.0, 0.0)

@@ -1,4 +1,4 @@
-"""The ranked model: calibrated chances from history, diff and graph."""
+"""The ranked model: the calibrated probability that each candidate file is missing from a change."""
 
 import os
 from collections.abc import Callable, Iterable, Sequence
@@ -16,11 +16,13 @@ from foreknow.domain.ranking.policy import BROKEN_REFERENCE, COMMIT, INSEPARABLE
 
 MODELS = os.path.join(os.path.dirname(__file__), "models")
 
-_HOPELESS = {COMMIT: 0.006, PATHS: 0.04}  # far below anything that is shown
-_YOUNG = 30  # commits
+_GIVE_UP_BELOW = {COMMIT: 0.006, PATHS: 0.04}  # far below anything that is shown
+_SHORT_HISTORY = 30  # commits
 
 
 class ScoredFile(NamedTuple):
+    """A candidate with its confidence, the changed file that points to it, and the leftovers that it holds."""
+
     path: str
     confidence: float
     cause: FileDiff
@@ -28,61 +30,61 @@ class ScoredFile(NamedTuple):
 
 
 def chances(
-    kind: str, past: HistoryStats, changed: Sequence[ChangeFeatures], is_open: Callable[[str], bool]
+    kind: str, history: HistoryStats, changed: Sequence[ChangeFeatures], may_suggest: Callable[[str], bool]
 ) -> list[ScoredFile]:
-    """Every candidate, best first."""
+    """Every candidate and every file with a leftover, best first. `kind` is `COMMIT` or `PATHS`."""
     usages = [file.sighting.usage for file in changed]
-    broken = [reference for reference in leftovers.find(usages) if is_open(reference.use.source)]
-    return with_breaks(estimates(kind, past, changed, is_open), broken)
+    broken = [reference for reference in leftovers.find(usages) if may_suggest(reference.use.source)]
+    return with_breaks(estimates(kind, history, changed, may_suggest), broken)
 
 
 def estimates(
     kind: str,
-    past: HistoryStats,
+    history: HistoryStats,
     changed: Sequence[ChangeFeatures],
-    is_open: Callable[[str], bool],
+    may_suggest: Callable[[str], bool],
     also: Sequence[str] = (),
 ) -> list[ScoredFile]:
-    """What the trees say of each candidate, and of the files in `also`."""
-    forest, table = _shipped(kind), describe(past, changed, is_open, also)
-    found = []
+    """The model's confidence in each candidate, and in the files in `also`, without regard to leftovers."""
+    forest, table = _forest(kind), describe(history, changed, may_suggest, also)
+    scored_files = []
     for path, cause, features in table.candidates:
-        described = table.shared | features
-        confidence = max(forest.probability(described, _HOPELESS[kind]), floor(kind, described))
-        found.append(ScoredFile(path, round(confidence, 4), cause.diff))
-    return found
+        row = table.shared | features
+        confidence = max(forest.probability(row, _GIVE_UP_BELOW[kind]), floor(kind, row))
+        scored_files.append(ScoredFile(path, round(confidence, 4), cause.diff))
+    return scored_files
 
 
 def with_breaks(estimated: Iterable[ScoredFile], broken: Iterable[BrokenReference]) -> list[ScoredFile]:
-    """The estimates and the files that hold a leftover, best first."""
-    found = {chance.path: chance for chance in estimated}
+    """The scored files, best first, with each file that holds a leftover raised to at least `BROKEN_REFERENCE`."""
+    by_path = {scored.path: scored for scored in estimated}
     by_file: dict[str, list[BrokenReference]] = {}
-    for one in broken:
-        by_file.setdefault(one.use.source, []).append(one)
-    for path, own in by_file.items():
-        confidence = max(found[path].confidence if path in found else 0.0, BROKEN_REFERENCE)
-        found[path] = ScoredFile(path, confidence, own[0].cause, tuple(own))
-    return sorted(found.values(), key=lambda chance: (-chance.confidence, chance.path))
+    for reference in broken:
+        by_file.setdefault(reference.use.source, []).append(reference)
+    for path, references in by_file.items():
+        confidence = max(by_path[path].confidence if path in by_path else 0.0, BROKEN_REFERENCE)
+        by_path[path] = ScoredFile(path, confidence, references[0].cause, tuple(references))
+    return sorted(by_path.values(), key=lambda scored: (-scored.confidence, scored.path))
 
 
-def floor(kind: str, described: Features) -> float:
-    """What is worth saying whatever the trees say. They have seen few histories so short or so regular."""
-    is_steady = described.get("history.pair_20", 0) >= 0.8 and described.get("history.reverse", 0) > 0.6
-    if is_steady and described["name.files"] == 1:
-        return INSEPARABLE_PAIR if described["history.pair_all"] >= 0.9 else STEADY_PAIR[kind]
-    is_young = described["history.commits"] < _YOUNG
-    has_old_version = described.get("diff.version", 0) >= 1 / 3
-    is_a_record = described["name.role"] in (roles.CHANGELOG, roles.LOCK)
+def floor(kind: str, row: Features) -> float:
+    """The least confidence of a candidate, for histories shorter or more regular than the trees were trained on."""
+    is_steady = row.get("history.pair_20", 0) >= 0.8 and row.get("history.reverse", 0) > 0.6
+    if is_steady and row["name.files"] == 1:
+        return INSEPARABLE_PAIR if row["history.pair_all"] >= 0.9 else STEADY_PAIR[kind]
+    is_young = row["history.commits"] < _SHORT_HISTORY
+    has_old_version = row.get("diff.version", 0) >= 1 / 3
+    is_a_record = row["name.role"] in (roles.CHANGELOG, roles.LOCK)
     return OLD_VERSION if is_young and has_old_version and not is_a_record else 0.0
 
 
-def may_be_amending(past: HistoryStats, changed: Sequence[ChangeFeatures], path: str) -> bool:
-    """Whether the last commit changed this file together with a changed one."""
-    timeline = past.timeline
+def may_be_amending(history: HistoryStats, changed: Sequence[ChangeFeatures], path: str) -> bool:
+    """Whether the last commit changed this file together with one that is changed now."""
+    timeline = history.timeline
     last = {timeline.paths[file] for file in timeline.files[-1]} if len(timeline) else set()
-    return path in last and any(clues.old_path in last for clues in changed)
+    return path in last and any(file.old_path in last for file in changed)
 
 
 @cache
-def _shipped(kind: str) -> trees.Forest:
+def _forest(kind: str) -> trees.Forest:
     return trees.load(os.path.join(MODELS, f"{kind}.bin"), FEATURES)

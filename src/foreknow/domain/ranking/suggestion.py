@@ -1,15 +1,19 @@
-"""What every model answers with."""
+"""`Suggestion`, the answer of both models of the commit check, and how suggestions are ordered and cut."""
 
 from typing import NamedTuple
 
 
 class Evidence(NamedTuple):
+    """One reason for a suggestion. The field names are JSON keys."""
+
     kind: str
     detail: str  # something that a person can check
     line: int | None = None  # in the suggested file
 
 
 class Suggestion(NamedTuple):
+    """A file that may be missing from a change."""
+
     path: str
     confidence: float
     lift: float  # how much more often the file changes with `because_of` than it changes at all
@@ -21,19 +25,20 @@ class Suggestion(NamedTuple):
 
 
 def best_first(suggestions: list[Suggestion]) -> list[Suggestion]:
-    return sorted(suggestions, key=lambda one: (-one.confidence, -one.lift, one.path))
+    return sorted(suggestions, key=lambda suggestion: (-suggestion.confidence, -suggestion.lift, suggestion.path))
 
 
 def rests_on_the_code(suggestion: Suggestion) -> bool:
-    """Whether the change would not work without the file, as against a habit of changing it too."""
+    """Whether the change would not work without the file, as against only usually coming with it."""
     return any(fact.kind in ("leftover", "untracked") for fact in suggestion.evidence)
 
 
-def shortlist(found: list[Suggestion], most: int, fail_under: float) -> tuple[list[Suggestion], list[Suggestion]]:
-    """The suggestions to list, and the rest. Those that block come in first, so that the cut never hides a verdict."""
-    ordered = sorted(best_first(found), key=lambda one: not blocks([one], fail_under))
+def shortlist(suggestions: list[Suggestion], most: int, fail_under: float) -> tuple[list[Suggestion], list[Suggestion]]:
+    """The `most` suggestions to list, and the rest. Blocking ones are kept first, so the cut hides no verdict."""
+    ordered = sorted(best_first(suggestions), key=lambda suggestion: not blocks([suggestion], fail_under))
     return best_first(ordered[:most]), best_first(ordered[most:])
 
 
 def blocks(suggestions: list[Suggestion], fail_under: float) -> bool:
-    return any(one.may_block and one.confidence >= fail_under for one in suggestions)
+    """Whether any of the suggestions fails the check."""
+    return any(suggestion.may_block and suggestion.confidence >= fail_under for suggestion in suggestions)

@@ -1,4 +1,4 @@
-"""`anchor` and `lean` as parts of `substrate`: the work so far, against the stored goal or else the task."""
+"""Runs `anchor` and `lean` for `substrate`, on the work so far, against the stored goal or else the task."""
 
 from foreknow.base.errors import CacheDamaged, ForeknowError, StoreError
 from foreknow.base.records import Degraded
@@ -16,9 +16,9 @@ _MOST_FILES = 200
 
 
 def review(
-    project: Project, graph: CodeGraph, texts: FileTexts, checked: Preflight, session: str | None
+    project: Project, graph: CodeGraph, texts: FileTexts, preflight: Preflight, session: str | None
 ) -> tuple[Anchor, Lean]:
-    """A fault here is a gap in the answer, whose other parts still stand."""
+    """Both reports. A fault here is only noted as degraded, since the other parts of the answer still stand."""
     goal, gaps, work = "", [], Work([], WORKTREE, "", [], [])
     try:
         goal = stored(project).text
@@ -34,27 +34,26 @@ def review(
             )
             gaps.append(Degraded("capped", detail))
         elif work.changes and all(gap.code != own_work.IN_PROGRESS for gap in work.degraded):
-            anchor, lean = _judged(project, graph, texts, checked, goal, work)
+            anchor, lean = _anchor_and_lean(project, graph, texts, preflight, goal, work)
             return anchor._replace(degraded=[*gaps, *work.degraded, *anchor.degraded]), lean
     except CacheDamaged:
         raise
     except ForeknowError as error:
         gaps.append(Degraded(error.code, f"the work so far was not judged: {error}"))
-    anchor = Anchor(goal or checked.task, bool(goal), [], [], [], {}, work, [*gaps, *work.degraded])
+    anchor = Anchor(goal or preflight.task, bool(goal), [], [], [], {}, work, [*gaps, *work.degraded])
     return anchor, Lean([], Footprint(len(work.changes)), work, [])
 
 
-def _judged(
-    project: Project, graph: CodeGraph, texts: FileTexts, checked: Preflight, goal: str, work: Work
+def _anchor_and_lean(
+    project: Project, graph: CodeGraph, texts: FileTexts, preflight: Preflight, goal: str, work: Work
 ) -> tuple[Anchor, Lean]:
-    from foreknow.domain.drift import edited
-    from foreknow.domain.drift import parsed_goal as aims
+    from foreknow.domain.drift import edited, parsed_goal
 
-    files, is_task = edited.look_up(graph, work.changes, texts.lines), checked.verdict.intent == intent.EDIT
-    aim = aims.read(goal) if goal else aims.read(checked.task, checked.reading)
+    files, is_task = edited.look_up(graph, work.changes, texts.lines), preflight.verdict.intent == intent.EDIT
+    parsed = parsed_goal.read(goal) if goal else parsed_goal.read(preflight.task, preflight.reading)
     if not goal and not is_task:  # "continue" is no measure of any change
-        lean = lean_on(graph, texts, aim, files, work, [])
-        return Anchor(checked.task, False, [], [], [], {}, work, []), lean._replace(warnings=[])
-    anchor = anchor_on(project, graph, aim, files, work, checked.history.timeline)
-    lean = lean_on(graph, texts, aim, files, work, anchor.off_goal)
-    return anchor._replace(goal=goal or checked.task, is_stored=bool(goal)), lean
+        lean = lean_on(graph, texts, parsed, files, work, [])
+        return Anchor(preflight.task, False, [], [], [], {}, work, []), lean._replace(warnings=[])
+    anchor = anchor_on(project, graph, parsed, files, work, preflight.history.timeline)
+    lean = lean_on(graph, texts, parsed, files, work, anchor.off_goal)
+    return anchor._replace(goal=goal or preflight.task, is_stored=bool(goal)), lean

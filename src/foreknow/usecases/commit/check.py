@@ -1,4 +1,12 @@
-"""The commit check: gathers the question, asks a model, and gives the verdict."""
+"""The commit check: reads the change, runs a model on it, and decides whether the commit is blocked.
+
+A staged rename that leaves a caller behind goes this way:
+
+1. `check_input` reads the staged hunks, and `ranked` opens the graph of the code before them.
+2. `lookups` makes a `FileDiff` of each file, which sees that a definition is gone, and looks up its users.
+3. `leftovers` runs the rule of that name, which keeps the uses that nothing else supplies.
+4. `ranked` makes their files suggestions with a confidence above the bar, and `check` lists those as blocking.
+"""
 
 from collections.abc import Callable, Sequence
 from typing import NamedTuple
@@ -18,6 +26,8 @@ GRACE = 0.25  # seconds past the deadline, so that an answer which is ready is n
 
 
 class Report(NamedTuple):
+    """The outcome of one commit check."""
+
     root: str
     model: str
     scope: Scope
@@ -38,112 +48,120 @@ class Report(NamedTuple):
 
 
 class Asked(NamedTuple):
-    """A question, and all that a model needs to answer it."""
+    """The change to check, with the repository and the history that a model needs."""
 
     repo: Repo  # its `head` is the commit that the change is measured from
     tip: str  # the commit that is checked out
     scope: Scope
     timeline: Timeline
-    question: CheckInput
+    check_input: CheckInput
     degraded: list[Degraded]
 
 
-def check(setup: CheckOptions, scope: Scope, warn_only: bool, deadline: Deadline) -> Report:
-    asked = gather(setup, scope, deadline)
-    repo, scope, question = asked.repo, asked.scope, asked.question
-    answer = answer_to(asked, setup)
+def check(options: CheckOptions, scope: Scope, warn_only: bool, deadline: Deadline) -> Report:
+    """Runs the commit check. It never blocks during a merge or the like, or after a fault or a missed deadline."""
+    request = gather(options, scope, deadline)
+    repo, scope, check_input = request.repo, request.scope, request.check_input
+    answer = answer_to(request, options)
     missing = answer.suggestions
-    states, late = _states(asked, missing)
-    degraded = [*asked.degraded, *question.degraded, *answer.degraded, *late]
-    may_block = not (warn_only or question.operation or gave_up(degraded))
-    if missing and scope.is_index and not question.operation:
+    states, late = _file_states(request, missing)
+    degraded = [*request.degraded, *check_input.degraded, *answer.degraded, *late]
+    may_block = not (warn_only or check_input.operation or gave_up(degraded))
+    if missing and scope.is_index and not check_input.operation:
         from foreknow.usecases.commit import missed_files
 
         missed_files.note(
-            repo.within(repo.deadline.at_least(GRACE)), [one for one in missing if one.path not in question.changed]
+            repo.within(repo.deadline.at_least(GRACE)),
+            [suggestion for suggestion in missing if suggestion.path not in check_input.changed],
         )
     return Report(
         root=repo.root,
-        model=setup.model,
+        model=options.model,
         scope=scope,
         base=None if scope.base is None else repo.head,
-        staged=list(question.changed),
-        deleted=question.deleted,
+        staged=list(check_input.changed),
+        deleted=check_input.deleted,
         missing=missing,
         states=states,
-        blocking=[one.path for one in missing if may_block and blocks([one], answer.fail_under)],
+        blocking=[suggestion.path for suggestion in missing if may_block and blocks([suggestion], answer.fail_under)],
         commits_analyzed=answer.commits_analyzed,
-        operation=question.operation,
+        operation=check_input.operation,
         degraded=degraded,
         unlisted=len(answer.unlisted),
     )
 
 
-def gather(setup: CheckOptions, scope: Scope, deadline: Deadline) -> Asked:
-    repo = open_repo(setup.folder, deadline)
+def gather(options: CheckOptions, scope: Scope, deadline: Deadline) -> Asked:
+    """Opens the repository, and reads the change and the history before it."""
+    repo = open_repo(options.folder, deadline)
     tip = repo.head
     scope, fixes = of_this_commit(repo, scope)
     repo = repo.at(measured_from(repo, scope))  # so that a change's own commits are no evidence for it
-    lines = setup.model != "classic"
+    needs_hunks = options.model != "classic"
     if scope.is_index:
-        diff.expect_staged(repo, lines)
-    if lines:
+        diff.expect_staged(repo, needs_hunks)
+    if needs_hunks:
         ancestry.expect_author_email(repo)
-    timeline, degraded = cache.load(repo, setup.limits, setup.use_cache)
-    question = about(repo, timeline, scope, setup.folder, tip, lines)._replace(fixes=fixes)
-    return Asked(repo, tip, scope, timeline, question, degraded)
+    timeline, degraded = cache.load(repo, options.limits, options.use_cache)
+    check_input = about(repo, timeline, scope, options.folder, tip, needs_hunks)._replace(fixes=fixes)
+    return Asked(repo, tip, scope, timeline, check_input, degraded)
 
 
-def answer_to(asked: Asked, setup: CheckOptions) -> Answer:
-    """The model's answer, cut to `top_k`, with the bar that applies. `check` and `why` both rest on this."""
-    answer = MODELS[setup.model](asked.repo, asked.timeline, asked.question, setup)
-    if asked.repo.head != asked.tip and asked.scope.amend and setup.model == "ranked":
+def answer_to(request: Asked, options: CheckOptions) -> Answer:
+    """The model's answer, cut to `top_k`, with the bar that applies. `check` and `why` both use this."""
+    answer = MODELS[options.model](request.repo, request.timeline, request.check_input, options)
+    if request.repo.head != request.tip and request.scope.amend and options.model == "ranked":
         from foreknow.usecases.commit import ranked
 
-        answer = ranked.with_leftovers_since(asked.tip, asked.repo, asked.timeline, setup, answer)
-    fail_under = answer.fail_under if setup.fail_under is None else setup.fail_under
-    shown, unlisted = shortlist([*answer.suggestions, *answer.unlisted], setup.top_k, fail_under)
+        answer = ranked.with_leftovers_since(request.tip, request.repo, request.timeline, options, answer)
+    fail_under = answer.fail_under if options.fail_under is None else options.fail_under
+    shown, unlisted = shortlist([*answer.suggestions, *answer.unlisted], options.top_k, fail_under)
     return answer._replace(suggestions=shown, unlisted=unlisted, fail_under=fail_under)
 
 
 def unanswered(model: str, scope: Scope, reason: Degraded) -> Report:
+    """The report of a check that could not run, or was skipped."""
     return Report("", model, scope, None, [], [], [], {}, [], 0, None, [reason])
 
 
 def gave_up(degraded: Sequence[Degraded]) -> bool:
+    """Whether a fault or the deadline cut the check short."""
     return any(entry.code in (ForeknowError.code, DeadlinePassed.code) for entry in degraded)
 
 
-def _states(asked: Asked, missing: list[Suggestion]) -> tuple[dict[str, str], list[Degraded]]:
+def _file_states(request: Asked, missing: list[Suggestion]) -> tuple[dict[str, str], list[Degraded]]:
+    """The state of each missing file, such as unstaged or untouched."""
     if not missing:
         return {}, []
     from foreknow.usecases.commit import unstaged_work
 
-    repo, scope = asked.repo.within(asked.repo.deadline.at_least(GRACE)), asked.scope
+    repo, scope = request.repo.within(request.repo.deadline.at_least(GRACE)), request.scope
     try:
-        found = unstaged_work.of(repo, [one.path for one in missing], None if scope.is_index else asked.tip)
+        states = unstaged_work.of(
+            repo, [suggestion.path for suggestion in missing], None if scope.is_index else request.tip
+        )
     except DeadlinePassed as error:
         return {}, [Degraded(error.code, str(error))]
     has_every_edit = scope.worktree or bool(scope.paths)
-    for path in found.keys() & asked.question.changed.keys():
-        if has_every_edit or found[path] == unstaged_work.UNTOUCHED:
-            found[path] = unstaged_work.CHANGED
-    return found, []
+    for path in states.keys() & request.check_input.changed.keys():
+        if has_every_edit or states[path] == unstaged_work.UNTOUCHED:
+            states[path] = unstaged_work.CHANGED
+    return states, []
 
 
-def _ask_ranked(repo: Repo, timeline: Timeline, question: CheckInput, setup: CheckOptions) -> Answer:
+def _run_ranked(repo: Repo, timeline: Timeline, check_input: CheckInput, options: CheckOptions) -> Answer:
     from foreknow.usecases.commit import ranked
 
-    return ranked.ask(repo, timeline, question, setup)
+    return ranked.ask(repo, timeline, check_input, options)
 
 
-def _ask_classic(repo: Repo, timeline: Timeline, question: CheckInput, setup: CheckOptions) -> Answer:
+def _run_classic(repo: Repo, timeline: Timeline, check_input: CheckInput, options: CheckOptions) -> Answer:
     from foreknow.usecases.commit import classic
 
-    return classic.ask(repo, timeline, question, setup)
+    return classic.ask(repo, timeline, check_input, options)
 
 
 MODELS: dict[str, Callable[[Repo, Timeline, CheckInput, CheckOptions], Answer]] = {
-    "ranked": _ask_ranked,
-    "classic": _ask_classic,
+    "ranked": _run_ranked,
+    "classic": _run_classic,
 }

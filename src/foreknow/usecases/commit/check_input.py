@@ -1,4 +1,4 @@
-"""What the commit check is asked about: what is staged, a branch, all uncommitted work, or some given paths."""
+"""Reads the change that the commit check is run on: what is staged, a branch, all uncommitted work, or some paths."""
 
 import os
 from collections.abc import Callable, Sequence
@@ -28,6 +28,8 @@ class Scope(NamedTuple):
 
 
 class CheckInput(NamedTuple):
+    """The change that a model is asked about, and the user's rules for what may be suggested."""
+
     kind: str  # "commit": is this change complete? "paths": what usually goes with these?
     changed: dict[str, str]  # each path, and its name in the commit that the change is measured from
     deleted: list[str]
@@ -44,9 +46,9 @@ def of_this_commit(repo: Repo, scope: Scope) -> tuple[Scope, str]:
     """The scope that the `git commit` running this hook calls for, and the revision that it fixes up, if any."""
     if scope.amend or not scope.is_index:
         return scope, ""
-    called = invocation.of_this_hook(repo)
+    git_commit = invocation.of_this_hook(repo)
     # To reword a commit changes no file, and is no occasion to judge it again.
-    return scope._replace(amend=called.amends and bool(diff.staged(repo, lines=False))), called.fixes
+    return scope._replace(amend=git_commit.amends and bool(diff.staged(repo, lines=False))), git_commit.fixes
 
 
 def measured_from(repo: Repo, scope: Scope) -> str:
@@ -65,18 +67,18 @@ def measured_from(repo: Repo, scope: Scope) -> str:
 
 
 def about(repo: Repo, timeline: Timeline, scope: Scope, folder: str, tip: str, lines: bool) -> CheckInput:
-    """The change is measured from `repo.head`. `tip` is the commit that is checked out."""
+    """Reads the change in a scope, measured from `repo.head`. `tip` is the commit that is checked out."""
     if scope.paths:
         return about_paths(repo, timeline, scope.paths, folder, lines)
     if scope.worktree:
-        return _about_all_work(repo)
+        return _work_tree_input(repo)
     if scope.base is not None:
-        return _about_commit(repo, diff.between(repo, repo.head, tip, lines))
+        return _commit_input(repo, diff.between(repo, repo.head, tip, lines))
     return about_staged(repo, lines)._replace(amendable=repo.head == tip)
 
 
 def merge_base(repo: Repo, ref: str) -> str:
-    """Where HEAD branched from `ref`. Not knowing that is misuse: failing open would pass every branch unchecked."""
+    """Where HEAD branched from `ref`. If unknown, it is a usage error: failing open would pass every branch."""
     if not repo.head:
         raise UsageError("--base needs a commit to check, and this branch has none yet")
     try:
@@ -85,24 +87,24 @@ def merge_base(repo: Repo, ref: str) -> str:
     except GitError as error:
         base, problem = None, str(error)
     if base is None:
-        cure = ". This clone is shallow: run `git fetch --unshallow`, or give actions/checkout `fetch-depth: 0`"
-        raise UsageError(f"--base: {problem}{cure if log.shallow_boundary(repo) else ''}")
+        advice = ". This clone is shallow: run `git fetch --unshallow`, or give actions/checkout `fetch-depth: 0`"
+        raise UsageError(f"--base: {problem}{advice if log.shallow_boundary(repo) else ''}")
     return base
 
 
 def about_staged(repo: Repo, lines: bool = False) -> CheckInput:
-    """Reads the index itself, since a hook runner hands over file names in batches."""
-    return _about_commit(repo, diff.staged(repo, lines=lines))
+    """Reads the staged change from the index itself, since a hook runner hands over file names in batches."""
+    return _commit_input(repo, diff.staged(repo, lines=lines))
 
 
-def _about_commit(repo: Repo, changes: list[FileChange], degraded: Sequence[Degraded] = ()) -> CheckInput:
+def _commit_input(repo: Repo, changes: list[FileChange], degraded: Sequence[Degraded] = ()) -> CheckInput:
     changes = [change for change in changes if not change.path.startswith(paths.LEDGER)]
     changed = {change.path: change.old_path for change in changes if change.status != "D"}
     deleted = [change.path for change in changes if change.status == "D"]
-    return _question(repo, "commit", changed, changes, list(degraded))._replace(deleted=deleted)
+    return _new_input(repo, "commit", changed, changes, list(degraded))._replace(deleted=deleted)
 
 
-def _question(
+def _new_input(
     repo: Repo, kind: str, changed: dict[str, str], changes: list[FileChange], degraded: list[Degraded]
 ) -> CheckInput:
     rules = forgotignore.rules(repo.root)
@@ -119,44 +121,44 @@ def _question(
     )
 
 
-def _about_all_work(repo: Repo) -> CheckInput:
+def _work_tree_input(repo: Repo) -> CheckInput:
     from foreknow.base.git import work
 
     changes, unread = work.changes(repo, repo.head)
     # In the check's report, `skipped` means that nothing was checked.
-    return _about_commit(repo, changes, [gap._replace(code="capped") for gap in unread])
+    return _commit_input(repo, changes, [gap._replace(code="capped") for gap in unread])
 
 
 def about_paths(repo: Repo, timeline: Timeline, given: Sequence[str], folder: str, lines: bool = False) -> CheckInput:
-    """`given` is as typed in `folder`. A folder stands for the tracked files under it."""
+    """The input for paths as typed in `folder`. A folder stands for the tracked files under it."""
     changed: dict[str, str] = {}
     degraded = []
     for typed in given:
         path = locate(repo, timeline, typed, folder)
         if path is None:
             degraded.append(Degraded("unknown-path", f"{typed} is not a file of this repository or of its history"))
-        elif os.path.isdir(full := os.path.join(repo.root, path)) and not os.path.islink(full):
-            changed.update((one, one) for one in files.tracked(repo, [path or "."]))
-        elif not os.path.lexists(full):  # a sparse checkout leaves out whole folders too
-            changed.update((one, one) for one in files.tracked(repo, [path]) or [path])
+        elif os.path.isdir(full_path := os.path.join(repo.root, path)) and not os.path.islink(full_path):
+            changed.update((tracked, tracked) for tracked in files.tracked(repo, [path or "."]))
+        elif not os.path.lexists(full_path):  # a sparse checkout leaves out whole folders too
+            changed.update((tracked, tracked) for tracked in files.tracked(repo, [path]) or [path])
         else:
             changed[path] = path
     changed = with_staged_renames(repo, timeline, changed)
     changes = _changes_of(repo, timeline, changed) if lines and changed else []
-    return _question(repo, "paths", changed, changes, degraded)
+    return _new_input(repo, "paths", changed, changes, degraded)
 
 
 def _changes_of(repo: Repo, timeline: Timeline, changed: dict[str, str]) -> list[FileChange]:
-    """One for each path: its uncommitted diff, or else an edit of which no line is known."""
-    found = {one.path: one for one in diff.uncommitted(repo, among=narrowed({*changed, *changed.values()}))}
-    if maybe_new := {path for path in changed if path not in found and not timeline.touches_of(path)}:
+    """A change for each path: its uncommitted diff, or else an edit without hunks."""
+    changes = {change.path: change for change in diff.uncommitted(repo, among=narrowed({*changed, *changed.values()}))}
+    if maybe_new := {path for path in changed if path not in changes and not timeline.touches_of(path)}:
         for path in maybe_new.difference(files.tracked(repo, narrowed(maybe_new))):
-            found[path] = diff.as_added(repo, path)
-    return [found.get(path) or FileChange("M", path, old, "", "", []) for path, old in changed.items()]
+            changes[path] = diff.as_added(repo, path)
+    return [changes.get(path) or FileChange("M", path, old, "", "", []) for path, old in changed.items()]
 
 
 def locate(repo: Repo, timeline: Timeline, typed: str, folder: str) -> str | None:
-    """The repository's path for a typed one. Reports print paths from the root, so those work in any folder too."""
+    """The repository's path for a typed one, or None. A path from the root, as reports print, works in any folder."""
     if not typed:
         return None
     starts = (os.path.abspath(folder), os.path.abspath("."), repo.root)
@@ -169,7 +171,7 @@ def locate(repo: Repo, timeline: Timeline, typed: str, folder: str) -> str | Non
 
 
 def with_staged_renames(repo: Repo, timeline: Timeline, changed: dict[str, str]) -> dict[str, str]:
-    """A path without a history may be the new name of one that has."""
+    """Maps each path to its name in the history, which differs after a staged rename."""
     if all(map(timeline.touches_of, changed)):
         return changed
     old_names = {change.path: change.old_path for change in diff.staged(repo, lines=False)}

@@ -1,4 +1,4 @@
-"""What a model of the commit check is given besides the question, and what it gives back."""
+"""The options that a model of the commit check is given, and the answer that it returns."""
 
 from collections.abc import Mapping, Sequence
 from typing import Any, NamedTuple
@@ -9,7 +9,7 @@ from foreknow.history.timeline import Limits
 
 
 class CheckOptions(NamedTuple):
-    """What `check`, `why` and `eval` share."""
+    """The options that `check`, `why` and `eval` share."""
 
     folder: str
     model: str

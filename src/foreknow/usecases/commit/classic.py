@@ -1,4 +1,4 @@
-"""The classic model's answer to the commit check."""
+"""Runs the classic model for the commit check."""
 
 from foreknow.base.git import ancestry, files
 from foreknow.base.git.files import narrowed
@@ -11,32 +11,37 @@ from foreknow.usecases.commit.check_options import Answer, CheckOptions
 
 
 class _WithoutSilenced(Classic):
-    """A silenced pair casts no vote, so the other changed files may still name its file."""
+    """The classic model without the pairs that `.forgotignore` silences. Other pairs may still name their files."""
 
-    def __init__(self, timeline: Timeline, options: Options, question: CheckInput) -> None:
+    def __init__(self, timeline: Timeline, options: Options, check_input: CheckInput) -> None:
         super().__init__(timeline, options)
-        self._is_silenced = question.is_silenced
-        self._new_names = {old: new for new, old in question.changed.items()}
+        self._is_silenced = check_input.is_silenced
+        self._new_names = {old: new for new, old in check_input.changed.items()}
 
     def pairs(self, path: str, min_co_count: int = 1) -> dict[str, Pair]:
         names = {path, self._new_names.get(path, path)}
-        found = super().pairs(path, min_co_count).items()
-        return {other: pair for other, pair in found if not any(self._is_silenced(name, other) for name in names)}
+        pairs = super().pairs(path, min_co_count).items()
+        return {other: pair for other, pair in pairs if not any(self._is_silenced(name, other) for name in names)}
 
 
-def ask(repo: Repo, timeline: Timeline, question: CheckInput, setup: CheckOptions) -> Answer:
-    model = _WithoutSilenced(timeline, Options(**setup.tuning), question)
-    found = model.suggest(question.changed)
+def ask(repo: Repo, timeline: Timeline, check_input: CheckInput, options: CheckOptions) -> Answer:
+    """The tracked files that usually change with the changed ones."""
+    model = _WithoutSilenced(timeline, Options(**options.tuning), check_input)
+    suggestions = model.suggest(check_input.changed)
     # What went with a file's edits need not go with its removal, so a deleted file may only warn.
-    named = {*question.changed, *question.changed.values(), *(suggestion.path for suggestion in found)}
-    after_removal = model.suggest({path: path for path in question.deleted})
-    found += [suggestion._replace(may_block=False) for suggestion in after_removal if suggestion.path not in named]
-    wanted = {one.path for one in found if not question.is_ignored(one.path)}.difference(question.deleted)
-    shown = wanted and wanted.intersection(files.tracked(repo, narrowed(wanted)))
+    named = {*check_input.changed, *check_input.changed.values(), *(suggestion.path for suggestion in suggestions)}
+    after_removal = model.suggest({path: path for path in check_input.deleted})
+    suggestions += [
+        suggestion._replace(may_block=False) for suggestion in after_removal if suggestion.path not in named
+    ]
+    wanted = {suggestion.path for suggestion in suggestions if not check_input.is_ignored(suggestion.path)}.difference(
+        check_input.deleted
+    )
+    tracked = wanted and wanted.intersection(files.tracked(repo, narrowed(wanted)))
     count, needed = model.commits_analyzed, model.options.min_support
     thin = [Degraded("thin-history", f"a file needs {needed} commits, and the history has {count}")]
-    if found := [one for one in found if one.path in shown]:
+    if suggestions := [suggestion for suggestion in suggestions if suggestion.path in tracked]:
         from foreknow.usecases.commit import earlier_commit
 
-        found = earlier_commit.excused(repo, timeline, question, found, ancestry.author_email(repo))
-    return Answer(found, count, FAIL_UNDER, thin * (count < needed))
+        suggestions = earlier_commit.excused(repo, timeline, check_input, suggestions, ancestry.author_email(repo))
+    return Answer(suggestions, count, FAIL_UNDER, thin * (count < needed))

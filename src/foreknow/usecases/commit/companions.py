@@ -1,4 +1,4 @@
-"""The files that usually go with some others, by the ranked model, for commands that work on the work tree."""
+"""Finds the files that usually change with some others, by the ranked model, for commands that run before an edit."""
 
 from collections.abc import Sequence
 
@@ -14,30 +14,31 @@ from foreknow.usecases.commit.check_input import CheckInput
 from foreknow.usecases.commit.ranked import THIN, Ranker
 
 # Lower than the commit check's bar: before an edit, reading one more file costs little.
-_FLOOR = 0.2
+_MIN_CONFIDENCE = 0.2
 
 
 def companions(
     repo: Repo, graph: CodeGraph, paths: Sequence[str], limit: int
 ) -> tuple[list[Suggestion], list[Degraded]]:
-    """For paths from the repository's root."""
-    found, degraded = companions_of_each(repo, graph, [paths], limit)
-    return found[0], degraded
+    """Up to `limit` files that usually change with these, which are given from the repository's root."""
+    by_group, degraded = companions_of_each(repo, graph, [paths], limit)
+    return by_group[0], degraded
 
 
 def companions_of_each(
     repo: Repo, graph: CodeGraph, groups: Sequence[Sequence[str]], limit: int
 ) -> tuple[list[list[Suggestion]], list[Degraded]]:
+    """The companions of each group of paths, with the history loaded once."""
     timeline, degraded = cache.load(repo, Limits())
     rules = forgotignore.rules(repo.root)
-    ranker = Ranker(repo, timeline, limit, _FLOOR)
+    ranker = Ranker(repo, timeline, limit, _MIN_CONFIDENCE)
 
-    def question(paths: Sequence[str]) -> CheckInput:
+    def input_for(paths: Sequence[str]) -> CheckInput:
         changes = [FileChange("M", path, path, "", "", []) for path in paths]
         changed = {path: path for path in paths}
         return CheckInput(PATHS, changed, [], changes, None, False, rules.is_ignored, rules.is_silenced, [])
 
-    found = [ranker.suggest(question(paths), graph) if paths else [] for paths in groups]
+    by_group = [ranker.suggest(input_for(paths), graph) if paths else [] for paths in groups]
     # In so short a history, the commit that brought in every file would tie each to all.
     least = 2 if len(timeline) < THIN else 0
-    return [[one for one in group if one.co_commits >= least] for group in found], degraded
+    return [[suggestion for suggestion in group if suggestion.co_commits >= least] for group in by_group], degraded

@@ -1,4 +1,4 @@
-"""Uses that would resolve if some removed definitions were put back, and that do not resolve without them.
+"""Finds dangling uses: those that resolve when removed definitions are put back, and do not resolve without them.
 
 The language's own resolver decides, so a namesake from a library, a local variable or a comment is no such use.
 """
@@ -12,11 +12,11 @@ from foreknow.graph.files.snapshots import Snapshot
 from foreknow.graph.index import CodeGraph, Use
 from foreknow.graph.parse.facts import simple_name
 
-_DOING = "looking for leftovers"
+_ACTIVITY = "looking for leftovers"
 
 
 class DanglingSearch:
-    """Raises `DeadlinePassed` if there is no time to index a snapshot."""
+    """Compares what callers resolve to in several snapshots. Raises `DeadlinePassed` if one cannot be indexed."""
 
     def __init__(self, graph: CodeGraph, lost: Mapping[str, Collection[str]], deadline: Deadline) -> None:
         """`lost` has the names that each file has lost, with "" for the file itself."""
@@ -27,32 +27,33 @@ class DanglingSearch:
 
     @contextmanager
     def at(self, snapshot: Snapshot) -> Iterator[None]:
-        self._deadline.check(_DOING)
+        """Moves the graph to a snapshot for the length of the block."""
+        self._deadline.check(_ACTIVITY)
         with self._graph.at(snapshot, self._deadline):
             if self._graph.unfinished:
                 raise DeadlinePassed(self._graph.unfinished)
             yield
 
     def uses_in(self, callers: Iterable[str]) -> list[Use]:
-        """What these files use of the lost names, in a snapshot that has those put back."""
-        found = []
+        """These files' uses of the lost names. Call it at a snapshot that has those names put back."""
+        uses = []
         for caller in callers:
-            self._deadline.check(_DOING)
+            self._deadline.check(_ACTIVITY)
             for use in self._graph.used_by(caller):
                 if not use.name:
                     self._imports.add((caller, use.line, use.target))
                 if use.name in self._lost.get(use.target, ()) and use.line and use.kind != "override":
-                    found.append(use)
-        return found
+                    uses.append(use)
+        return uses
 
     def unresolved(self, uses: Collection[Use], after: Snapshot) -> list[Use]:
-        """Those of the uses for which the files as they are after the change have nothing else to offer."""
+        """Those of the uses that resolve to nothing in `after`, the code after the change."""
         if not uses:
             return []
         resolved = set()
         with self.at(after):
             for caller in {use.source for use in uses}:
-                self._deadline.check(_DOING)
+                self._deadline.check(_ACTIVITY)
                 for use in self._graph.used_by(caller):
                     # One line may import several files, and the others stand in for none that is gone.
                     if use.target and (use.name or (caller, use.line, use.target) not in self._imports):
@@ -61,9 +62,9 @@ class DanglingSearch:
 
 
 def batches(suspects: Mapping[str, Collection[str]]) -> Iterator[list[str]]:
-    """Groups of edited files that can be in their new state at once.
+    """Yields groups of edited files that can be in their new state in one snapshot.
 
-    `suspects` has the files whose lost names each may use. Those must be in their old state meanwhile.
+    `suspects` has, for each, the files whose lost names it may use. Those must be in their old state meanwhile.
     """
     waiting = list(suspects)
     while waiting:

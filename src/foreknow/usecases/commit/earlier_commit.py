@@ -1,4 +1,4 @@
-"""A change may continue an earlier commit. A file that the earlier commit has is then named, but does not block."""
+"""Keeps a file from blocking a change that completes an earlier commit, if that commit already has the file."""
 
 from collections.abc import Sequence
 
@@ -13,18 +13,22 @@ from foreknow.usecases.commit.check_input import CheckInput
 
 
 def excused(
-    repo: Repo, timeline: Timeline, question: CheckInput, found: Sequence[Suggestion], author: str
+    repo: Repo, timeline: Timeline, check_input: CheckInput, suggestions: Sequence[Suggestion], author: str
 ) -> list[Suggestion]:
     """The same suggestions, with `may_block` off for the files of a commit that this change completes."""
-    if question.kind != COMMIT:
-        return list(found)
-    fixed = _files_of(repo, question.fixes) if question.fixes else set()
+    if check_input.kind != COMMIT:
+        return list(suggestions)
+    fixed = _files_of(repo, check_input.fixes) if check_input.fixes else set()
 
-    def is_excused(one: Suggestion) -> bool:
-        supplied = question.changed.get(one.because_of, one.because_of)
-        return not rests_on_the_code(one) and (one.path in fixed or follows_up(timeline, supplied, one.path, author))
+    def is_excused(suggestion: Suggestion) -> bool:
+        supplied = check_input.changed.get(suggestion.because_of, suggestion.because_of)
+        return not rests_on_the_code(suggestion) and (
+            suggestion.path in fixed or follows_up(timeline, supplied, suggestion.path, author)
+        )
 
-    return [one._replace(may_block=False) if is_excused(one) else one for one in found]
+    return [
+        suggestion._replace(may_block=False) if is_excused(suggestion) else suggestion for suggestion in suggestions
+    ]
 
 
 def _files_of(repo: Repo, revision: str) -> set[str]:

@@ -1,4 +1,4 @@
-"""`.forgotignore`: the paths that are never suggested, and the pairs that are not."""
+"""Reads `.forgotignore`: the paths that are never suggested, and the pairs of paths that are silenced."""
 
 import os
 from collections.abc import Callable
@@ -16,39 +16,36 @@ class Rules(NamedTuple):
     degraded: list[Degraded]
 
 
-def read(root: str) -> Callable[[str], bool]:
-    return rules(root).is_ignored
-
-
 def rules(root: str) -> Rules:
+    """The rules of the repository at `root`. A line that cannot be used is noted in `degraded`."""
     path = os.path.join(root, FILE_NAME)
     if not os.path.isfile(path):
         return Rules(lambda path: False, lambda changed, suggested: False, [])
     with open(path, "rb") as file:
-        return _parsed(file.read())
+        return _parse(file.read())
 
 
-def _parsed(data: bytes) -> Rules:
-    whole: list[str] = []
+def _parse(data: bytes) -> Rules:
+    ignored: list[str] = []
     pairs: list[tuple[str, str]] = []
     degraded = []
     for number, line in enumerate(_lines(data), 1):
-        line = _comparable(line.strip("\ufeff\x1a").strip())
+        line = _normalized(line.strip("\ufeff\x1a").strip())
         if not line or line.startswith("#"):
             continue
-        bare = line.replace("\t#", " #").partition(" #")[0]
-        sides = [side.strip() for side in bare.replace("<->", "->").replace("→", "->").split("->")]
+        uncommented = line.replace("\t#", " #").partition(" #")[0]
+        sides = [side.strip() for side in uncommented.replace("<->", "->").replace("→", "->").split("->")]
         if len(sides) == 1:
             # " #" starts a comment far more often than it is part of a name, but both readings are safe.
-            whole += {line, bare}
+            ignored += {line, uncommented}
         elif len(sides) == 2 and all(sides):
-            pairs += [(sides[0], sides[1]), (sides[1], sides[0])][: 2 if "<->" in bare else 1]
+            pairs += [(sides[0], sides[1]), (sides[1], sides[0])][: 2 if "<->" in uncommented else 1]
         else:
             detail = f"line {number} of {FILE_NAME} is not used: a pair needs one pattern on each side of one ->"
             degraded.append(Degraded("bad-rule", detail))
     matchers = [(_matcher([left]), _matcher([right])) for left, right in pairs]
     return Rules(
-        _matcher(whole),
+        _matcher(ignored),
         lambda changed, suggested: any(left(changed) and right(suggested) for left, right in matchers),
         degraded,
     )
@@ -56,15 +53,15 @@ def _parsed(data: bytes) -> Rules:
 
 def _matcher(patterns: list[str]) -> Callable[[str], bool]:
     matches = globs.matcher(patterns)
-    return lambda path: matches(_comparable(path))
+    return lambda path: matches(_normalized(path))
 
 
 def _lines(data: bytes) -> list[str]:
-    """PowerShell's `>>` appends UTF-16 to a file of any encoding, which leaves a NUL after each letter."""
+    """The file's lines without NULs, which PowerShell's `>>` leaves by appending UTF-16 to a file of any encoding."""
     return textfile.as_saved(data).text.replace("\0", "").splitlines()
 
 
-def _comparable(text: str) -> str:
+def _normalized(text: str) -> str:
     """One spelling for an accented letter, whether it came composed, decomposed or as a Latin-1 byte."""
     if text.isascii():
         return text

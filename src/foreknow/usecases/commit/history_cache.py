@@ -16,10 +16,10 @@ class CacheState(NamedTuple):
 
 
 def inspect(folder: str, clear: bool) -> CacheState:
-    """Covers every work tree. Local state, such as verify stamps and lessons, is no cache and stays."""
+    """The caches of every work tree, deleted if `clear` is set. Local state, such as stamps and lessons, stays."""
     folders = cache.folders(open_repo(folder))
     files = {path: os.path.getsize(path) for path in places.cache_files(places.related_folders(folders))}
-    candidates = [database.location(one, cache.SCHEMA) for one in folders]
+    candidates = [database.location(cache_folder, cache.SCHEMA) for cache_folder in folders]
     present = [path for path in candidates if path in files]
     for path in files if clear else ():
         database.delete(path)

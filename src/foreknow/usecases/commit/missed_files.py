@@ -1,6 +1,6 @@
-"""Notes the files that were named as forgotten, so that memory can learn which of them were then added.
+"""Records the files that were named as forgotten, so that memory can learn which of them were then added.
 
-The commit check writes this, so it is plain fields and not JSON, which takes longer to import.
+The commit check writes the record, so it has NUL-separated fields and not JSON, which takes longer to import.
 """
 
 import os
@@ -19,6 +19,8 @@ _KEPT = 40
 
 
 class Missed(NamedTuple):
+    """A file that was named as forgotten while `head` was checked out."""
+
     head: str
     counts_when: str  # STAGED or EDITED
     because_of: str
@@ -26,14 +28,17 @@ class Missed(NamedTuple):
 
 
 def note(repo: Repo, suggestions: Sequence[Suggestion], staged_only: bool = True) -> None:
-    """Never fails."""
-    new = [Missed(repo.head, STAGED if staged_only else EDITED, one.because_of, one.path) for one in suggestions]
+    """Adds the suggestions to the record. It never fails."""
+    new = [
+        Missed(repo.head, STAGED if staged_only else EDITED, suggestion.because_of, suggestion.path)
+        for suggestion in suggestions
+    ]
     if (old := pending(repo)) is not None and not set(new) <= set(old):
         keep(repo, list(dict.fromkeys([*old, *new]))[-_KEPT:])
 
 
 def pending(repo: Repo) -> list[Missed] | None:
-    """None if a later release wrote them."""
+    """The recorded files; None if a later release wrote the record."""
     try:
         with open(_path(repo), "rb") as file:
             version, *fields = file.read().split(b"\0")
@@ -41,12 +46,15 @@ def pending(repo: Repo) -> list[Missed] | None:
         return []
     if version != _VERSION:
         return None if version.isdigit() else []
-    return [Missed(*map(os.fsdecode, fields[at : at + 4])) for at in range(0, len(fields) - 3, 4)]
+    return [Missed(*map(os.fsdecode, fields[start : start + 4])) for start in range(0, len(fields) - 3, 4)]
 
 
 def keep(repo: Repo, notes: Sequence[Missed]) -> None:
+    """Replaces the record. A failure to write is ignored."""
     try:
-        write_atomically(_path(repo), b"\0".join([_VERSION, *(os.fsencode(field) for one in notes for field in one)]))
+        write_atomically(
+            _path(repo), b"\0".join([_VERSION, *(os.fsencode(field) for missed in notes for field in missed)])
+        )
     except StoreError:
         return
 

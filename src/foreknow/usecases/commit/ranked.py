@@ -1,4 +1,4 @@
-"""The ranked model's answer to the commit check."""
+"""Runs the ranked model for the commit check, and merges in the leftovers and untracked imports that rules find."""
 
 import os
 from collections.abc import Sequence
@@ -35,29 +35,33 @@ THIN = 5  # commits
 
 
 class Ranking(NamedTuple):
+    """The suggestions that are listed, those beyond `top_k`, and what could not be looked at."""
+
     shown: list[Suggestion]
     unlisted: list[Suggestion]
     degraded: list[Degraded]
 
 
-def ask(repo: Repo, timeline: Timeline, question: CheckInput, setup: CheckOptions, only: str | None = None) -> Answer:
-    """With `only`, the answer is that file with all of its evidence, however unlikely it is."""
+def ask(
+    repo: Repo, timeline: Timeline, check_input: CheckInput, options: CheckOptions, only: str | None = None
+) -> Answer:
+    """The files that may be missing. With `only`, just that file with all its evidence, however unlikely it is."""
     degraded = []
     if len(timeline) < THIN:
         degraded.append(Degraded("thin-history", f"the history has under {THIN} usable commits, which say little"))
-    if not question.changes or (only_adds_a_tool(question) and not only):
+    if not check_input.changes or (only_adds_a_tool(check_input) and not only):
         return Answer([], len(timeline), policy.FAIL_UNDER, degraded)
     try:
         exclude = config.load(repo.root).exclude
-    except SettingsError as error:  # a slip in the settings must not switch the check off
+    except SettingsError as error:  # a mistake in the settings must not switch the check off
         exclude = ()
         degraded.append(Degraded("settings", str(error)))
-    fail_under = policy.FAIL_UNDER if setup.fail_under is None else setup.fail_under
-    ranker = Ranker(repo, timeline, setup.top_k, setup.tuning.get("min_confidence"), fail_under)
+    fail_under = policy.FAIL_UNDER if options.fail_under is None else options.fail_under
+    ranker = Ranker(repo, timeline, options.top_k, options.tuning.get("min_confidence"), fail_under)
     try:
-        ranking, unfinished = _rank_with_graph(repo, ranker, question, exclude, setup.use_cache, only)
+        ranking, unfinished = _rank_with_graph(repo, ranker, check_input, exclude, options.use_cache, only)
     except DeadlinePassed as error:  # another run is indexing, or the change took too long to look up
-        ranking, unfinished = ranker.rank(question, None, only), str(error)
+        ranking, unfinished = ranker.rank(check_input, None, only), str(error)
     if unfinished:
         late = Degraded(DeadlinePassed.code, f"{unfinished}; the next run goes on, and `forge atlas` finishes")
         ranking = ranking._replace(degraded=[*ranking.degraded, late])
@@ -66,37 +70,39 @@ def ask(repo: Repo, timeline: Timeline, question: CheckInput, setup: CheckOption
 
 @reruns_on_cache_fault
 def _rank_with_graph(
-    repo: Repo, ranker: "Ranker", question: CheckInput, exclude: Sequence[str], use_cache: bool, only: str | None
+    repo: Repo, ranker: "Ranker", check_input: CheckInput, exclude: Sequence[str], use_cache: bool, only: str | None
 ) -> tuple[Ranking, str]:
     """The ranking, and why indexing did not finish if it did not."""
     folders = cache_folders("forge", repo.root, repo.git_dir) if use_cache else []
     with open_graph(folders, CommitTree(repo, repo.head), exclude, repo.deadline.share(_SHARE_FOR_INDEXING)) as graph:
         unfinished = graph.unfinished
-        return ranker.rank(question, graph, only), unfinished
+        return ranker.rank(check_input, graph, only), unfinished
 
 
-def with_leftovers_since(tip: str, repo: Repo, timeline: Timeline, setup: CheckOptions, answer: Answer) -> Answer:
+def with_leftovers_since(tip: str, repo: Repo, timeline: Timeline, options: CheckOptions, answer: Answer) -> Answer:
     """Adds what an amend breaks within the commit `tip`. The whole commit's diff lacks a name that came and went."""
     at_tip = repo.at(tip).within(repo.deadline.at_least(_TIME_TO_ANSWER))
-    question = about_staged(at_tip, lines=True)
-    if not any(one.status in "DR" or any(hunk.removed for hunk in one.hunks) for one in question.changes):
+    check_input = about_staged(at_tip, lines=True)
+    if not any(change.status in "DR" or any(hunk.removed for hunk in change.hunks) for change in check_input.changes):
         return answer
-    since = ask(at_tip, timeline, question, setup)
-    found = {one.path: one for one in (*answer.suggestions, *answer.unlisted)}
-    for one in filter(rests_on_the_code, (*since.suggestions, *since.unlisted)):
-        if not (one.path in found and rests_on_the_code(found[one.path])):
-            found[one.path] = one
+    since = ask(at_tip, timeline, check_input, options)
+    by_path = {suggestion.path: suggestion for suggestion in (*answer.suggestions, *answer.unlisted)}
+    for required in filter(rests_on_the_code, (*since.suggestions, *since.unlisted)):
+        if not (required.path in by_path and rests_on_the_code(by_path[required.path])):
+            by_path[required.path] = required
     degraded = list(dict.fromkeys([*answer.degraded, *since.degraded]))
-    return answer._replace(suggestions=list(found.values()), unlisted=(), degraded=degraded)
+    return answer._replace(suggestions=list(by_path.values()), unlisted=(), degraded=degraded)
 
 
-def only_adds_a_tool(question: CheckInput) -> bool:
-    """To the trees, new settings files look like a new dependency's, which comes with a change to the manifest."""
-    changes = question.changes
-    return any(one.status == "A" for one in changes) and all(roles.sets_up_a_tool(one.path) for one in changes)
+def only_adds_a_tool(check_input: CheckInput) -> bool:
+    """Whether the change only sets up a tool. The trees would take it for a new dependency without its manifest."""
+    adds_a_file = any(change.status == "A" for change in check_input.changes)
+    return adds_a_file and all(roles.sets_up_a_tool(change.path) for change in check_input.changes)
 
 
 class Ranker:
+    """Ranks the missing files of any number of changes against one history."""
+
     def __init__(
         self,
         repo: Repo,
@@ -111,47 +117,51 @@ class Ranker:
         self._min_confidence = min_confidence
         self._fail_under = fail_under
         self._author = ancestry.author_email(repo)
-        self._past = HistoryStats(timeline, self._author)
-        self._head_is_open: bool | None = None
+        self._history = HistoryStats(timeline, self._author)
+        self._head_is_unpushed: bool | None = None
 
-    def suggest(self, question: CheckInput, graph: CodeGraph | None) -> list[Suggestion]:
-        return self.rank(question, graph).shown
+    def suggest(self, check_input: CheckInput, graph: CodeGraph | None) -> list[Suggestion]:
+        return self.rank(check_input, graph).shown
 
-    def rank(self, question: CheckInput, graph: CodeGraph | None, only: str | None = None) -> Ranking:
-        """The atlas is that of the files before the change. Without one, history answers alone."""
+    def rank(self, check_input: CheckInput, graph: CodeGraph | None, only: str | None = None) -> Ranking:
+        """Ranks one change. The graph is that of the code before it; without one, only the history is used."""
         repo = self._repo.within(self._repo.deadline.at_least(_TIME_TO_ANSWER))
-        # To an atlas that has not read its files yet, every word would seem new.
+        # To a graph that has not read its files yet, every word would seem new.
         lookups = Lookups(repo, graph) if graph and not (graph.unfinished and not graph.count("files")) else None
         is_indexed = bool(graph and not graph.unfinished)
-        ordered = by_priority(question.changes, repo.deadline)
-        changed = self._clues(repo, question, ordered, lookups)
-        taken = {name for change in question.changes for name in (change.path, change.old_path)}
+        ordered = by_priority(check_input.changes, repo.deadline)
+        changed = self._features(repo, check_input, ordered, lookups)
+        in_change = {name for change in check_input.changes for name in (change.path, change.old_path)}
 
-        def is_open(path: str) -> bool:
+        def may_suggest(path: str) -> bool:
             exists = os.path.lexists(os.path.join(repo.root, path)) or bool(graph and graph.has_file(path))
-            return exists and path not in taken and not question.is_ignored(path)
+            return exists and path not in in_change and not check_input.is_ignored(path)
 
-        estimates = ranked.estimates(question.kind, self._past, changed, is_open, [only] if only else [])
+        estimates = ranked.estimates(check_input.kind, self._history, changed, may_suggest, [only] if only else [])
         usages = [file.sighting.usage for file in changed]
         broken, degraded = find_leftovers(repo, lookups, usages, ordered) if lookups else ([], [])
         # Indexing the changed files may have used up the time.
         repo = repo.within(repo.deadline.at_least(_TIME_TO_ANSWER))
         lookups = lookups and lookups.within(repo.deadline)
         if not only:  # before they are grouped, so that a silenced pair hides no other reason for its file
-            broken = [one for one in broken if not _is_muted(question, one.cause.path, one.use.source)]
-        chances = ranked.with_breaks(estimates, broken)
-        chosen = {one.path: one for one in (chances if only else self._chosen(repo, question, chances))}
-        found = self._suggestions(repo, question, [chosen[only]] if only else list(chosen.values()), changed)
-        shown, unlisted = shortlist(found, self._top_k, self._fail_under)
-        if lookups and any(change.hunks for change in question.changes):
-            lookups.preload(lookups.graph.blob(one.path) for one in shown)
-        for at, one in enumerate(shown):
-            # The other facts speak of a file as it was before the change.
-            others = changed if one.path not in taken else []
-            shown[at] = self._explained(one, chosen[one.path], others, lookups, bool(only))
-        if graph and is_indexed and any(clues.may_need_new_files() for clues in changed):
-            needed, late = self._untracked(repo, question, graph, changed, only)
-            merged = {one.path: one for one in (*shown, *unlisted, *needed)}
+            broken = [entry for entry in broken if not _is_muted(check_input, entry.cause.path, entry.use.source)]
+        scored_files = ranked.with_breaks(estimates, broken)
+        if only:
+            chosen = [scored for scored in scored_files if scored.path == only]
+        else:
+            chosen = self._worth_naming(repo, check_input, scored_files)
+        suggestions = self._suggestions(repo, check_input, chosen, changed)
+        shown, unlisted = shortlist(suggestions, self._top_k, self._fail_under)
+        if lookups and any(change.hunks for change in check_input.changes):
+            lookups.preload(lookups.graph.blob(suggestion.path) for suggestion in shown)
+        by_path = {scored.path: scored for scored in chosen}
+        for index, suggestion in enumerate(shown):
+            # The other facts describe a file as it was before the change, so they may be untrue of a changed one.
+            causes = changed if suggestion.path not in in_change else []
+            shown[index] = self._with_evidence(suggestion, by_path[suggestion.path], causes, lookups, bool(only))
+        if graph and is_indexed and any(file.may_need_new_files() for file in changed):
+            needed, late = self._untracked_files(repo, check_input, graph, changed, only)
+            merged = {suggestion.path: suggestion for suggestion in (*shown, *unlisted, *needed)}
             shown, unlisted = shortlist(list(merged.values()), self._top_k, self._fail_under)
             degraded += late
         if len(ordered) > MOST_FILES:
@@ -159,57 +169,60 @@ class Ranker:
             degraded.append(Degraded("capped", f"the lines of {detail} were searched for leftovers only"))
         return Ranking(shown, unlisted, degraded)
 
-    def _clues(
-        self, repo: Repo, question: CheckInput, ordered: Sequence[FileChange], lookups: Lookups | None
+    def _features(
+        self, repo: Repo, check_input: CheckInput, ordered: Sequence[FileChange], lookups: Lookups | None
     ) -> list[ChangeFeatures]:
-        """Of the files that the trees are told about, in the order of the change."""
+        """The features of the files that are scored, in the order of the change."""
         scored = {change.path for change in ordered[:_MOST_SCORED]}
-        changes = [change for change in question.changes if change.path in scored]
-        found = []
-        for sighting in look_up_contexts(lookups, changes) if lookups else map(without_lookups, changes):
+        changes = [change for change in check_input.changes if change.path in scored]
+        features = []
+        for context in look_up_contexts(lookups, changes) if lookups else map(without_lookups, changes):
             repo.deadline.check("reading the change")
-            found.append(ChangeFeatures(sighting))
-        return found
+            features.append(ChangeFeatures(context))
+        return features
 
-    def _chosen(self, repo: Repo, question: CheckInput, chances: list[ScoredFile]) -> list[ScoredFile]:
-        rule = policy.policy_for(question.kind, self._min_confidence)
+    def _worth_naming(self, repo: Repo, check_input: CheckInput, scored_files: list[ScoredFile]) -> list[ScoredFile]:
+        """The files that pass the policy, of those that are tracked and not muted."""
+        rule = policy.policy_for(check_input.kind, self._min_confidence)
 
-        def named(found: list[ScoredFile]) -> list[ScoredFile]:
-            return found[: policy.worth_naming([chance.confidence for chance in found], rule, self._top_k)]
+        def named(candidates: list[ScoredFile]) -> list[ScoredFile]:
+            return candidates[: policy.worth_naming([scored.confidence for scored in candidates], rule, self._top_k)]
 
-        kept = [chance for chance in chances if not _is_muted(question, chance.cause.path, chance.path)]
+        kept = [scored for scored in scored_files if not _is_muted(check_input, scored.cause.path, scored.path)]
         if not named(kept):  # most checks end here, without asking git
             return []
-        likely = {chance.path for chance in kept if chance.confidence >= rule.min_confidence}
-        known = likely.intersection([*files.tracked(repo, files.narrowed(likely)), *question.changed])
-        return named([chance for chance in kept if chance.path in known])
+        likely = {scored.path for scored in kept if scored.confidence >= rule.min_confidence}
+        tracked = likely.intersection([*files.tracked(repo, files.narrowed(likely)), *check_input.changed])
+        return named([scored for scored in kept if scored.path in tracked])
 
     def _suggestions(
-        self, repo: Repo, question: CheckInput, chances: Sequence[ScoredFile], changed: Sequence[ChangeFeatures]
+        self, repo: Repo, check_input: CheckInput, scored_files: Sequence[ScoredFile], changed: Sequence[ChangeFeatures]
     ) -> list[Suggestion]:
-        """With no evidence yet but their leftovers. The rest takes reading, and only a few are shown."""
-        if not chances:
+        """Suggestions with only their leftovers as evidence. The rest takes reading files, and few are shown."""
+        if not scored_files:
             return []
         from foreknow.domain.ranking import evidence
         from foreknow.usecases.commit import earlier_commit
 
-        timeline = self._past.timeline
-        found = []
-        for chance in chances:
-            path, confidence, cause, broken = chance
+        timeline = self._history.timeline
+        suggestions = []
+        for scored in scored_files:
+            path, confidence, cause, broken = scored
             both, total = evidence.together(timeline, cause.old_path, path)
             lift = round(both / total * len(timeline) / len(timeline.touches_of(path)), 2) if both else 0.0
             may_block = (
-                any(one.is_sure for one in broken) if broken else not self._may_amend(repo, question, changed, path)
+                any(reference.is_sure for reference in broken)
+                if broken
+                else not self._may_amend(repo, check_input, changed, path)
             )
-            facts = tuple(evidence.leftovers(chance))
-            found.append(Suggestion(path, confidence, lift, cause.path, both, total, facts, may_block))
-        return earlier_commit.excused(repo, timeline, question, found, self._author)
+            facts = tuple(evidence.leftovers(scored))
+            suggestions.append(Suggestion(path, confidence, lift, cause.path, both, total, facts, may_block))
+        return earlier_commit.excused(repo, timeline, check_input, suggestions, self._author)
 
-    def _explained(
+    def _with_evidence(
         self,
-        one: Suggestion,
-        chance: ScoredFile,
+        suggestion: Suggestion,
+        scored: ScoredFile,
         changed: Sequence[ChangeFeatures],
         lookups: Lookups | None,
         in_full: bool,
@@ -217,26 +230,26 @@ class Ranker:
         from foreknow.domain.ranking import evidence
 
         texts = evidence.Files(lookups.text_before if lookups else lambda path: "", self._redact.file)
-        return one._replace(evidence=evidence.about(chance, changed, self._past.timeline, texts, in_full))
+        return suggestion._replace(evidence=evidence.about(scored, changed, self._history.timeline, texts, in_full))
 
-    def _untracked(
-        self, repo: Repo, question: CheckInput, graph: CodeGraph, changed: Sequence[ChangeFeatures], only: str | None
+    def _untracked_files(
+        self, repo: Repo, check_input: CheckInput, graph: CodeGraph, changed: Sequence[ChangeFeatures], only: str | None
     ) -> tuple[list[Suggestion], list[Degraded]]:
         try:
-            needed = _untracked_imports(repo, graph, changed, question.changes)
+            needed = _untracked_imports(repo, graph, changed, check_input.changes)
         except DeadlinePassed as error:  # what was found before still stands
             return [], [Degraded("capped", f"imports of untracked files were not looked for: {error}")]
         if only:
-            return [one for one in needed if one.path == only], []
-        return [one for one in needed if not _is_muted(question, one.because_of, one.path)], []
+            return [suggestion for suggestion in needed if suggestion.path == only], []
+        return [entry for entry in needed if not _is_muted(check_input, entry.because_of, entry.path)], []
 
-    def _may_amend(self, repo: Repo, question: CheckInput, changed: Sequence[ChangeFeatures], path: str) -> bool:
-        """Run by hand, the check cannot know that `git commit --amend` comes next."""
-        if not (question.amendable and ranked.may_be_amending(self._past, changed, path)):
+    def _may_amend(self, repo: Repo, check_input: CheckInput, changed: Sequence[ChangeFeatures], path: str) -> bool:
+        """Whether the file is in an unpushed HEAD that this change may amend. Run by hand, the check cannot know."""
+        if not (check_input.amendable and ranked.may_be_amending(self._history, changed, path)):
             return False
-        if self._head_is_open is None:
-            self._head_is_open = self._past.timeline.shas[-1] == repo.head and not ancestry.head_is_pushed(repo)
-        return self._head_is_open
+        if self._head_is_unpushed is None:
+            self._head_is_unpushed = self._history.timeline.shas[-1] == repo.head and not ancestry.head_is_pushed(repo)
+        return self._head_is_unpushed
 
 
 def _untracked_imports(
@@ -267,6 +280,7 @@ def _untracked_imports(
     return suggestions
 
 
-def _is_muted(question: CheckInput, cause: str, path: str) -> bool:
-    names = {cause, question.changed.get(cause, cause)}
-    return question.is_ignored(path) or any(question.is_silenced(name, path) for name in names)
+def _is_muted(check_input: CheckInput, cause: str, path: str) -> bool:
+    """Whether `.forgotignore` ignores the path, or silences it for this cause under its old or new name."""
+    names = {cause, check_input.changed.get(cause, cause)}
+    return check_input.is_ignored(path) or any(check_input.is_silenced(name, path) for name in names)

@@ -1,4 +1,4 @@
-"""Whether a suggested file already has work in it that the change leaves out."""
+"""Finds whether a suggested file already has edits that the change leaves out."""
 
 import os
 import time
@@ -14,22 +14,22 @@ _LONGEST_HOOK_RUN = 3600  # seconds
 
 
 def of(repo: Repo, paths: Collection[str], head: str | None) -> dict[str, str]:
-    """`head` is the commit to look for staged edits against, or None where all of those are in the change."""
-    found = dict.fromkeys(paths, UNTOUCHED)
+    """The state of each path. Staged edits are looked for against `head`; pass None if all are in the change."""
+    states = dict.fromkeys(paths, UNTOUCHED)
     if head is not None:
-        found.update((change.path, STAGED) for change in diff.staged(repo, head, lines=False))
-    found.update((path, UNSTAGED) for path in _set_aside_by_pre_commit(repo))
+        states.update((change.path, STAGED) for change in diff.staged(repo, head, lines=False))
+    states.update((path, UNSTAGED) for path in _set_aside_by_pre_commit(repo))
     if touched := stamps.in_doubt(repo, paths, narrowed(paths)):
         edited = {change.path for change in diff.unstaged(repo, narrowed(touched))}
-        found.update(dict.fromkeys(edited, UNSTAGED))
+        states.update(dict.fromkeys(edited, UNSTAGED))
         if rest := set(touched) - edited:
             rest.difference_update(files.tracked(repo, narrowed(rest)))
-            found.update((path, UNTRACKED) for path in rest if os.path.lexists(os.path.join(repo.root, path)))
-    return {path: found[path] for path in paths}
+            states.update((path, UNTRACKED) for path in rest if os.path.lexists(os.path.join(repo.root, path)))
+    return {path: states[path] for path in paths}
 
 
 def _set_aside_by_pre_commit(repo: Repo) -> list[str]:
-    """While its hooks run, pre-commit keeps unstaged edits out of the work tree, in a file patchSECONDS-PID."""
+    """The files whose unstaged edits pre-commit has moved to a file patchSECONDS-PID while its hooks run."""
     if not os.environ.get("PRE_COMMIT"):
         return []
     from foreknow.base.git import patch

@@ -1,6 +1,7 @@
-"""The evidence behind a suggestion."""
+"""`forgot why`: the evidence that ties two files, and why the check does or does not list the second."""
 
 import os
+from difflib import get_close_matches
 from typing import NamedTuple
 
 from foreknow.base.deadline import NEVER
@@ -12,7 +13,7 @@ from foreknow.domain.ranking import policy
 from foreknow.domain.ranking.classic import Classic, Options, Pair
 from foreknow.domain.ranking.suggestion import Suggestion, rests_on_the_code
 from foreknow.history import cache
-from foreknow.usecases.commit import forgotignore
+from foreknow.usecases.commit import forgotignore, ranked
 from foreknow.usecases.commit.check import Asked, answer_to, gather
 from foreknow.usecases.commit.check_input import Scope, about_paths, locate, with_staged_renames
 from foreknow.usecases.commit.check_options import Answer, CheckOptions
@@ -20,6 +21,8 @@ from foreknow.usecases.shared.local_secrets import Redactor
 
 
 class Explanation(NamedTuple):
+    """How `other` relates to `path`, in the history and in the model's answer."""
+
     path: str
     other: str
     pair: Pair
@@ -32,100 +35,102 @@ class Explanation(NamedTuple):
 
 
 class Unknown(NamedTuple):
+    """A typed path that the repository lacks, and similar ones that it has."""
+
     typed: str
     near: list[str]
 
 
-def why(setup: CheckOptions, first: str, second: str, limit: int, scope: Scope) -> Explanation | Unknown:
-    """Asks what `check` was asked: about the whole change if `first` is in it, else about `first` alone."""
-    asked = gather(setup, scope, NEVER)
-    repo, timeline = asked.repo, asked.timeline
-    path, other = (locate(repo, timeline, typed, setup.folder) for typed in (first, second))
+def why(options: CheckOptions, first: str, second: str, limit: int, scope: Scope) -> Explanation | Unknown:
+    """Explains a pair as `check` sees it: within the whole change if `first` is in it, else from `first` alone."""
+    request = gather(options, scope, NEVER)
+    repo, timeline = request.repo, request.timeline
+    path, other = (locate(repo, timeline, typed, options.folder) for typed in (first, second))
     if not path or not other:
-        return _unknown(repo, second if path else first)
+        return _unknown_path(repo, second if path else first)
     known_as = with_staged_renames(repo, timeline, {path: path, other: other})
-    is_classic = setup.model == "classic"
+    is_classic = options.model == "classic"
     # The ranked model counts every commit alike.
-    model = Classic(timeline, Options(**setup.tuning) if is_classic else Options(half_life=0))
-    own = model.commits(known_as[path])
-    shared = sorted(set(own).intersection(model.commits(known_as[other])), reverse=True)
+    model = Classic(timeline, Options(**options.tuning) if is_classic else Options(half_life=0))
+    own_commits = model.commits(known_as[path])
+    shared = sorted(set(own_commits).intersection(model.commits(known_as[other])), reverse=True)
     if path == other:
-        pair = Pair(float(bool(own)), len(own), len(own))
+        pair = Pair(float(bool(own_commits)), len(own_commits), len(own_commits))
     else:
-        pair = model.pairs(known_as[path]).get(known_as[other], Pair(0.0, 0, len(own)))
+        pair = model.pairs(known_as[path]).get(known_as[other], Pair(0.0, 0, len(own_commits)))
     lift = pair.confidence and pair.confidence / model.base_rate(known_as[other])
-    commits = cache.look_up(repo, [timeline.shas[position] for position in shared[: limit or None]], setup.use_cache)
+    commits = cache.look_up(repo, [timeline.shas[position] for position in shared[: limit or None]], options.use_cache)
     redact = Redactor(repo.root, repo)
     commits = [commit._replace(subject=redact(commit.subject)) for commit in commits]
-    is_in_change = path in asked.question.changed or path in asked.question.deleted
+    is_in_change = path in request.check_input.changed or path in request.check_input.deleted
     if not is_in_change:
-        asked = _about_one_path(asked, setup, path)
-    answer = answer_to(asked, setup)
-    named = next((one for one in (*answer.suggestions, *answer.unlisted) if one.path == other), None)
-    found = None if is_classic else _ranked(asked, setup, path, other, named)
-    if named:
-        reasons = [] if named in answer.suggestions else [_cut_off(answer)]
-    elif other in asked.question.changed or other in asked.question.deleted:
+        request = _request_for_path(request, options, path)
+    answer = answer_to(request, options)
+    listed = next(
+        (suggestion for suggestion in (*answer.suggestions, *answer.unlisted) if suggestion.path == other), None
+    )
+    scored = None if is_classic else _ranked_suggestion(request, options, path, other, listed)
+    if listed:
+        reasons = [] if listed in answer.suggestions else [_top_k_reason(answer)]
+    elif other in request.check_input.changed or other in request.check_input.deleted:
         reasons = ["it is already in the change" if is_in_change else "it is the same file"]
     else:
-        reasons = _below_floors(pair, lift, model.options) if is_classic else []
-        reasons += _left_out(asked, path, other, found)
-        reasons = reasons or [_too_weak(asked, setup, answer, found)]
-    degraded = [*asked.degraded, *asked.question.degraded, *([] if is_classic else answer.degraded)]
-    return Explanation(path, other, pair, lift, found, commits, reasons, degraded, bool(named and reasons))
+        reasons = _floor_reasons(pair, lift, model.options) if is_classic else []
+        reasons += _exclusion_reasons(request, path, other, scored)
+        reasons = reasons or [_low_confidence_reason(request, options, answer, scored)]
+    degraded = [*request.degraded, *request.check_input.degraded, *([] if is_classic else answer.degraded)]
+    return Explanation(path, other, pair, lift, scored, commits, reasons, degraded, bool(listed and reasons))
 
 
-def _about_one_path(asked: Asked, setup: CheckOptions, path: str) -> Asked:
-    repo = asked.repo
-    question = about_paths(repo, asked.timeline, [os.path.join(repo.root, path)], setup.folder, lines=True)
-    return asked._replace(scope=Scope([path]), question=question)
+def _request_for_path(request: Asked, options: CheckOptions, path: str) -> Asked:
+    repo = request.repo
+    check_input = about_paths(repo, request.timeline, [os.path.join(repo.root, path)], options.folder, lines=True)
+    return request._replace(scope=Scope([path]), check_input=check_input)
 
 
-def _ranked(asked: Asked, setup: CheckOptions, path: str, other: str, named: Suggestion | None) -> Suggestion | None:
-    """The ranked model's chance and evidence for `other`. If the check names it, the chance is the check's."""
-    from foreknow.usecases.commit import ranked
-
-    if not named and (other in asked.question.changed or other in asked.question.deleted):
+def _ranked_suggestion(
+    request: Asked, options: CheckOptions, path: str, other: str, listed: Suggestion | None
+) -> Suggestion | None:
+    """The ranked model's confidence and evidence for `other`. If the check lists it, the confidence is the check's."""
+    if not listed and (other in request.check_input.changed or other in request.check_input.deleted):
         if path == other:
             return None
-        asked = _about_one_path(asked, setup, path)
-    answer = ranked.ask(asked.repo, asked.timeline, asked.question, setup, only=other)
-    found = next(iter(answer.suggestions), None)
-    if named and found and rests_on_the_code(found) == rests_on_the_code(named):
-        return named._replace(evidence=found.evidence)
-    return named or found
+        request = _request_for_path(request, options, path)
+    answer = ranked.ask(request.repo, request.timeline, request.check_input, options, only=other)
+    scored = next(iter(answer.suggestions), None)
+    if listed and scored and rests_on_the_code(scored) == rests_on_the_code(listed):
+        return listed._replace(evidence=scored.evidence)
+    return listed or scored
 
 
-def _cut_off(answer: Answer) -> str:
+def _top_k_reason(answer: Answer) -> str:
     total = len(answer.suggestions) + len(answer.unlisted)
     return f"it is one of {total} files that the check finds, and --top-k {total} lists them all"
 
 
-def _left_out(asked: Asked, path: str, other: str, found: Suggestion | None) -> list[str]:
-    question, reasons = asked.question, []
-    causes = {path, question.changed.get(path, path), found.because_of if found else path}
-    if question.is_ignored(other) or any(question.is_silenced(cause, other) for cause in causes):
+def _exclusion_reasons(request: Asked, path: str, other: str, scored: Suggestion | None) -> list[str]:
+    check_input, reasons = request.check_input, []
+    causes = {path, check_input.changed.get(path, path), scored.because_of if scored else path}
+    if check_input.is_ignored(other) or any(check_input.is_silenced(cause, other) for cause in causes):
         reasons.append(f"it is in {forgotignore.FILE_NAME}")
-    if other not in files.tracked(asked.repo, [other]) and not (found and rests_on_the_code(found)):
+    if other not in files.tracked(request.repo, [other]) and not (scored and rests_on_the_code(scored)):
         reasons.append("it is not a tracked file")
     return reasons
 
 
-def _too_weak(asked: Asked, setup: CheckOptions, answer: Answer, found: Suggestion | None) -> str:
-    if found is None:
+def _low_confidence_reason(request: Asked, options: CheckOptions, answer: Answer, scored: Suggestion | None) -> str:
+    if scored is None:
         return "with the other changed files, it is below a floor"
-    from foreknow.usecases.commit import ranked
-
-    if ranked.only_adds_a_tool(asked.question):
+    if ranked.only_adds_a_tool(request.check_input):
         return "the change only sets up a tool"
-    rule = policy.policy_for(asked.question.kind, setup.tuning.get("min_confidence"))
-    named = [one.confidence for one in (*answer.suggestions, *answer.unlisted)]
-    if found.confidence < min(named, default=max(rule.min_confidence, rule.worth_saying)):
-        return f"it is too unlikely at {found.confidence:.0%}"
+    rule = policy.policy_for(request.check_input.kind, options.tuning.get("min_confidence"))
+    confidences = [suggestion.confidence for suggestion in (*answer.suggestions, *answer.unlisted)]
+    if scored.confidence < min(confidences, default=max(rule.min_confidence, rule.worth_saying)):
+        return f"it is too unlikely at {scored.confidence:.0%}"
     return "other files have closer ties to the change, and the check weighs only those"
 
 
-def _below_floors(pair: Pair, lift: float, options: Options) -> list[str]:
+def _floor_reasons(pair: Pair, lift: float, options: Options) -> list[str]:
     floors = (
         ("--min-support", pair.total_commits, options.min_support),
         ("--min-co-count", pair.co_commits, options.min_co_count),
@@ -135,9 +140,7 @@ def _below_floors(pair: Pair, lift: float, options: Options) -> list[str]:
     return [f"{value:.4g} is below {flag} {floor:g}" for flag, value, floor in floors if value < floor]
 
 
-def _unknown(repo: Repo, typed: str) -> Unknown:
-    from difflib import get_close_matches
-
+def _unknown_path(repo: Repo, typed: str) -> Unknown:
     tracked = files.tracked(repo)
     same_name = [path for path in tracked if path.endswith(f"/{typed}")]
     return Unknown(typed, same_name[:3] or get_close_matches(typed, tracked, 3, 0.7))

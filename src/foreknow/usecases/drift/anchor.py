@@ -1,4 +1,4 @@
-"""`forge anchor`: which changed files the goal does not explain."""
+"""`forge anchor`: finds the changed files that the goal does not explain."""
 
 from collections.abc import Mapping, Sequence
 from functools import cache
@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING, NamedTuple
 
 from foreknow.base.errors import GitError, UsageError
 from foreknow.base.git.repo import Repo
-from foreknow.base.records import Degraded
+from foreknow.base.records import Degraded, FileChange
 from foreknow.base.store.database import reruns_on_cache_fault
 from foreknow.domain.drift import goal as stored_goal
 from foreknow.domain.sessions import baseline, identity
@@ -24,11 +24,13 @@ if TYPE_CHECKING:
     from foreknow.domain.drift.edited import Edited
     from foreknow.domain.drift.parsed_goal import ParsedGoal
 
-_EXPECTED = 0.2  # the ranked model's confidence, as for the companions of a task
+_MIN_CONFIDENCE = 0.2  # the ranked model's confidence, as for the companions of a task
 _MOST_LEADS = 12
 
 
 class Anchor(NamedTuple):
+    """The changed files, split into those that the goal explains and the others."""
+
     goal: str
     is_stored: bool
     keywords: list[str]
@@ -49,14 +51,16 @@ class Anchor(NamedTuple):
 
 
 class Goal(NamedTuple):
+    """The text of the stored goal, as it may be shown."""
+
     text: str
     degraded: list[Degraded]  # says if a secret was taken out of it
 
 
 @reruns_on_cache_fault
 def anchor(project: Project, goal: str | None = None, session: str | None = None) -> Anchor:
-    """Without a goal, the stored one."""
-    text = stored(project).text if goal is None else _stated(goal)
+    """Checks the session's work against a goal, or else against the stored one."""
+    text = stored(project).text if goal is None else _required_text(goal)
     if not text:
         raise UsageError('no goal is stored: give one, or store it with `forge anchor set "GOAL"`')
     own_work.repository(project)
@@ -65,33 +69,37 @@ def anchor(project: Project, goal: str | None = None, session: str | None = None
 
         work = own_work.of(project, graph, session)
         files = edited.look_up(graph, work.changes, FileTexts(project.root, graph).lines)
-        found = anchor_on(project, graph, parsed_goal.read(text), files, work)
-    degraded = [*work.degraded, *found.degraded]
-    return found._replace(goal=text, is_stored=goal is None, degraded=degraded, llm=unasked(project.settings))
+        report = anchor_on(project, graph, parsed_goal.read(text), files, work)
+    degraded = [*work.degraded, *report.degraded]
+    return report._replace(goal=text, is_stored=goal is None, degraded=degraded, llm=unasked(project.settings))
 
 
 def anchor_on(
     project: Project,
     graph: CodeGraph,
-    aim: "ParsedGoal",
+    goal: "ParsedGoal",
     files: Sequence["Edited"],
     work: Work,
-    past: Timeline | None = None,
+    loaded_timeline: Timeline | None = None,
 ) -> Anchor:
-    """The caller fills in the goal's text. Pass the timeline if it is loaded."""
+    """Checks files that are already looked up. The caller fills in the goal's text."""
     from foreknow.domain.drift import drift_features, verdict
 
-    timeline, degraded = (past, []) if past else _history(own_work.repository(project), len(files))
+    timeline, degraded = (
+        (loaded_timeline, []) if loaded_timeline else _load_history(own_work.repository(project), len(files))
+    )
 
-    def expecting(on_goal: Sequence[str], others: Sequence[str]) -> Mapping[str, str]:
-        return _expected(project, graph, timeline, on_goal, others)
+    def expected_files(on_goal: Sequence[str], others: Sequence[str]) -> Mapping[str, str]:
+        return _expected_files(project, graph, timeline, on_goal, others)
 
-    holders = cache(lambda word: graph.holders(word, drift_features.MOST_HOLDERS))
-    around = drift_features.RepoStats(holders, timeline.touches_of, graph.count("files"))
-    verdicts = verdict.judge(aim, files, around, verdict.shipped(), expecting)
-    on_goal, off_goal = ([one.path for one in verdicts if one.is_on_goal == wanted] for wanted in (True, False))
-    reasons = {one.path: one.reason for one in verdicts}
-    return Anchor("", False, list(aim.keywords.values()), on_goal, off_goal, reasons, work, degraded)
+    files_containing = cache(lambda word: graph.holders(word, drift_features.MOST_HOLDERS))
+    stats = drift_features.RepoStats(files_containing, timeline.touches_of, graph.count("files"))
+    verdicts = verdict.judge(goal, files, stats, verdict.shipped(), expected_files)
+    on_goal, off_goal = (
+        [result.path for result in verdicts if result.is_on_goal == wanted] for wanted in (True, False)
+    )
+    reasons = {result.path: result.reason for result in verdicts}
+    return Anchor("", False, list(goal.keywords.values()), on_goal, off_goal, reasons, work, degraded)
 
 
 def stored(project: Project) -> Goal:
@@ -102,7 +110,8 @@ def stored(project: Project) -> Goal:
 
 
 def store(project: Project, goal: str) -> Goal:
-    text = _stated(goal)
+    """Stores the goal, without its secrets, and begins the session."""
+    text = _required_text(goal)
     if len(text) > stored_goal.LONGEST:
         raise UsageError(f"the goal is longer than {stored_goal.LONGEST:,} characters; say it in short")
     redact = Redactor(project.root, project.repo)
@@ -112,20 +121,20 @@ def store(project: Project, goal: str) -> Goal:
 
 
 def begin_session(project: Project) -> None:
-    """A tool without hooks has no start event, so a session that the user names begins with its first check."""
+    """Starts a session that the user has named. A tool without hooks has no start event to do that."""
     if project.repo and (session := identity.chosen_by_user()):
         baseline.start(project.repo, session)
 
 
-def _stated(goal: str) -> str:
+def _required_text(goal: str) -> str:
     if not goal.strip():
         raise UsageError("the goal is empty")
     return goal.strip()
 
 
-def _history(repo: Repo, files: int) -> History:
-    """It only ties one changed file to another."""
-    if files < 2 or not repo.head:
+def _load_history(repo: Repo, file_count: int) -> History:
+    """The history, which only ties one changed file to another, and so is not loaded for a single file."""
+    if file_count < 2 or not repo.head:
         return History(Timeline(Limits()), [])
     try:
         return load(repo, Limits())
@@ -133,12 +142,11 @@ def _history(repo: Repo, files: int) -> History:
         return History(Timeline(Limits()), [Degraded("no-history", f"no file is on goal for its history: {error}")])
 
 
-def _expected(
+def _expected_files(
     project: Project, graph: CodeGraph, timeline: Timeline, on_goal: Sequence[str], others: Sequence[str]
 ) -> dict[str, str]:
     """Those of the others that the ranked model would suggest, each with the file that leads to it."""
     from foreknow.base.git import ancestry
-    from foreknow.base.records import FileChange
     from foreknow.domain.ranking import policy, ranked
     from foreknow.domain.ranking.change_features import ChangeFeatures
     from foreknow.domain.ranking.history_stats import HistoryStats
@@ -146,7 +154,13 @@ def _expected(
     from foreknow.usecases.commit.lookups import Lookups
 
     repo = own_work.repository(project)
-    named = [FileChange("M", path, path, "", "", []) for path in on_goal[:_MOST_LEADS]]
-    changed = list(map(ChangeFeatures, look_up_contexts(Lookups(repo, graph), named)))
-    chances = ranked.chances(policy.PATHS, HistoryStats(timeline, ancestry.author_email(repo)), changed, graph.has_file)
-    return {one.path: one.cause.path for one in chances if one.path in others and one.confidence >= _EXPECTED}
+    changes = [FileChange("M", path, path, "", "", []) for path in on_goal[:_MOST_LEADS]]
+    changed = list(map(ChangeFeatures, look_up_contexts(Lookups(repo, graph), changes)))
+    scored_files = ranked.chances(
+        policy.PATHS, HistoryStats(timeline, ancestry.author_email(repo)), changed, graph.has_file
+    )
+    return {
+        scored.path: scored.cause.path
+        for scored in scored_files
+        if scored.path in others and scored.confidence >= _MIN_CONFIDENCE
+    }

@@ -1,16 +1,17 @@
-"""`forge lean`: what a change holds that its task did not ask for."""
+"""`forge lean`: finds what a change adds that its task did not ask for."""
 
 import os
 from collections.abc import Sequence
 from typing import TYPE_CHECKING, NamedTuple
 
+from foreknow.base import roles
 from foreknow.base.errors import UsageError
 from foreknow.base.records import Degraded
 from foreknow.base.store.database import reruns_on_cache_fault
 from foreknow.domain.drift import goal as stored_goal
 from foreknow.domain.sessions.work import Work
 from foreknow.graph.index import CodeGraph
-from foreknow.usecases.drift import own_work
+from foreknow.usecases.drift import anchor, own_work
 from foreknow.usecases.shared.file_texts import FileTexts
 from foreknow.usecases.shared.project import Project
 
@@ -20,10 +21,12 @@ if TYPE_CHECKING:
 
 NOT_MEASURED = "pre-existing diff (not measured)"
 _MOST_STRAY_FILES = 3
-_NAMED = 5
+_MOST_NAMED = 5
 
 
 class Finding(NamedTuple):
+    """One kind of excess. The field names are JSON keys."""
+
     kind: str  # size, files, abstractions, dependency or repeat
     detail: str
     path: str = ""
@@ -31,6 +34,8 @@ class Finding(NamedTuple):
 
 
 class Footprint(NamedTuple):
+    """The size of a change, beside what its task allows."""
+
     files: int = 0
     lines_added: int = 0
     lines_removed: int = 0
@@ -54,70 +59,69 @@ class Lean(NamedTuple):
 
 @reruns_on_cache_fault
 def lean(project: Project, task: str | None = None, session: str | None = None) -> Lean:
-    """Without a task, the stored goal."""
+    """Measures the session's work against a task, or else against the stored goal."""
     text = stored_goal.read(project.root) if task is None else task.strip()
     if not text:
         raise UsageError("name the task, or store it with `forge anchor set`" if task is None else "the task is empty")
     own_work.repository(project)
     with project.open_graph() as graph:
-        from foreknow.domain.drift import edited
-        from foreknow.domain.drift import parsed_goal as aims
-        from foreknow.usecases.drift import anchor
+        from foreknow.domain.drift import edited, parsed_goal
 
         work = own_work.of(project, graph, session)
         texts = FileTexts(project.root, graph)
-        aim, files = aims.read(text), edited.look_up(graph, work.changes, texts.lines)
+        goal, files = parsed_goal.read(text), edited.look_up(graph, work.changes, texts.lines)
         stray: list[str] = []
         if len(files) >= _MOST_STRAY_FILES:
-            stray = anchor.anchor_on(project, graph, aim, files, work).off_goal
-        found = lean_on(graph, texts, aim, files, work, stray)
-        return found._replace(degraded=[*work.degraded, *found.degraded])
+            stray = anchor.anchor_on(project, graph, goal, files, work).off_goal
+        report = lean_on(graph, texts, goal, files, work, stray)
+        return report._replace(degraded=[*work.degraded, *report.degraded])
 
 
 def lean_on(
     graph: CodeGraph,
     texts: FileTexts,
-    aim: "ParsedGoal",
+    goal: "ParsedGoal",
     files: Sequence["Edited"],
     work: Work,
     off_goal: Sequence[str],
 ) -> Lean:
+    """Measures files that are already looked up. `off_goal` are those that `anchor` could not explain."""
     from foreknow.domain.drift import excess
 
     product = list(filter(excess.is_product, files))
-    growth, allowed = excess.growth(product), _allowance() or excess.allowance(aim)
-    fresh = excess.fresh(aim, product)
-    abstractions = excess.abstractions(fresh)
-    unrequested = [one for one in abstractions if not one.is_requested]
-    names, unasked = ([one.symbol.qualname for one in some] for some in (abstractions, unrequested))
+    growth, allowed = excess.growth(product), _allowance_from_environment() or excess.allowance(goal)
+    new_definitions = excess.fresh(goal, product)
+    abstractions = excess.abstractions(new_definitions)
+    unrequested = [definition for definition in abstractions if not definition.is_requested]
+    names, unrequested_names = (
+        [definition.symbol.qualname for definition in group] for group in (abstractions, unrequested)
+    )
     warnings = []
     if growth > allowed:
         warnings.append(Finding("size", f"the code grows by {growth} lines, where such a task takes up to {allowed}"))
     if len(stray := [file.path for file in product if file.path in off_goal]) >= _MOST_STRAY_FILES:
         warnings.append(Finding("files", f"{len(stray)} changed files are not about the task: {_listed(stray)}"))
-    if excess.are_too_many(aim, unrequested):
-        detail = f"new abstractions that the task does not ask for: {_listed(unasked)}"
+    if excess.are_too_many(goal, unrequested):
+        detail = f"new abstractions that the task does not ask for: {_listed(unrequested_names)}"
         warnings.append(Finding("abstractions", detail, unrequested[0].symbol.path, unrequested[0].symbol.line))
-    packages, unwanted, degraded = _dependencies(texts, aim, files)
-    if fresh:
+    packages, unwanted, degraded = _dependencies(texts, goal, files)
+    if new_definitions:
         from foreknow.usecases.drift import repeated_functions
 
-        for new, old in repeated_functions.find(graph, texts, [one.symbol for one in fresh]):
+        for new, old in repeated_functions.find(graph, texts, [definition.symbol for definition in new_definitions]):
             detail = f"{new.qualname} ({new.path}:{new.line}) repeats {old.qualname} ({old.path}:{old.line})"
             warnings.append(Finding("repeat", detail, new.path, new.line))
     hunks = [hunk for file in files for hunk in file.change.hunks]
     added = sum(len(hunk.added) for hunk in hunks)
     removed = sum(len(hunk.removed) for hunk in hunks)
-    footprint = Footprint(len(files), added, removed, growth, allowed, names, unasked, packages)
+    footprint = Footprint(len(files), added, removed, growth, allowed, names, unrequested_names, packages)
     return Lean([*warnings, *unwanted], footprint, work, degraded)
 
 
 def _dependencies(
-    texts: FileTexts, aim: "ParsedGoal", files: Sequence["Edited"]
+    texts: FileTexts, goal: "ParsedGoal", files: Sequence["Edited"]
 ) -> tuple[list[str], list[Finding], list[Degraded]]:
-    """The new ones, a warning for each manifest with some that nobody asked for, and the manifests that are unread."""
-    from foreknow.base import roles
-
+    """The new packages, a warning for each manifest with unrequested ones, and notes on unreadable manifests."""
     manifests = [file for file in files if file.role == roles.MANIFEST and not file.path.startswith(("example", "doc"))]
     if not manifests:
         return [], [], []
@@ -132,14 +136,14 @@ def _dependencies(
             degraded.append(Degraded("unparsed", f"the dependencies in {file.path} are not known: {error}"))
             continue
         packages += new
-        if unwanted := [name for name in new if not dependencies.is_requested(aim, name)]:
+        if unwanted := [name for name in new if not dependencies.is_requested(goal, name)]:
             what = "new dependencies" if unwanted[1:] else "a new dependency"
             detail = f"{what} in {file.path} that the task does not ask for: {_listed(unwanted)}"
             warnings.append(Finding("dependency", detail, file.path))
     return packages, warnings, degraded
 
 
-def _allowance() -> int:
+def _allowance_from_environment() -> int:
     given = os.environ.get("FORGE_LEAN_THRESHOLD", "").strip()
     if given and not (given.isdecimal() and int(given)):
         raise UsageError(f"FORGE_LEAN_THRESHOLD must be a whole number of lines above 0, not {given!r}")
@@ -147,4 +151,4 @@ def _allowance() -> int:
 
 
 def _listed(names: Sequence[str]) -> str:
-    return ", ".join(names[:_NAMED]) + (f" and {len(names) - _NAMED} more" if names[_NAMED:] else "")
+    return ", ".join(names[:_MOST_NAMED]) + (f" and {len(names) - _MOST_NAMED} more" if names[_MOST_NAMED:] else "")

@@ -1,4 +1,4 @@
-"""The changes that `anchor` and `lean` judge: a session's own, or else all uncommitted work."""
+"""Selects the changes that `anchor` and `lean` check: a session's own, or else all uncommitted work."""
 
 from foreknow.base.errors import NoRepository
 from foreknow.base.git import files
@@ -24,37 +24,37 @@ def repository(project: Project) -> Repo:
 
 
 def of(project: Project, graph: CodeGraph, session: str | None) -> Work:
-    """With None the environment names the session."""
+    """The work to check, without tools' own files. If `session` is None, the environment names it."""
 
     @reruns_on_cache_fault
-    def differ(repo: Repo, base: str) -> tuple[list[FileChange], list[Degraded]]:
+    def changes_since(repo: Repo, base: str) -> tuple[list[FileChange], list[Degraded]]:
         with open_cache(project.cache_folders, _SCHEMA, repo.deadline) as db:
-            return _changes(db, repo, graph, base)
+            return _changes_since(db, repo, graph, base)
 
-    found = work.own(repository(project), session, differ)
-    # What the atlas leaves out is vendored, generated or excluded by the settings.
+    own = work.own(repository(project), session, changes_since)
+    # What the graph leaves out is vendored, generated or excluded by the settings.
     changes = [
         change
-        for change in found.changes
+        for change in own.changes
         if is_judged(change.path) and (change.status == "D" or graph.has_file(change.path))
     ]
     operation = changes and repository(project).operation_in_progress()
-    notes = [Degraded(IN_PROGRESS, f"a {operation} is in progress, and what it brings counts as changed")] * bool(
-        operation
-    )
-    return Work(changes, found.scope, found.base, list(filter(is_judged, found.set_aside)), [*found.degraded, *notes])
+    notes = []
+    if operation:
+        notes.append(Degraded(IN_PROGRESS, f"a {operation} is in progress, and what it brings counts as changed"))
+    return Work(changes, own.scope, own.base, list(filter(is_judged, own.set_aside)), [*own.degraded, *notes])
 
 
 def is_judged(path: str) -> bool:
-    """What tools write for themselves belongs to no task."""
+    """Whether a file is checked at all. Hidden files and agents' rule files belong to no task."""
     parts = path.split("/")
     return not any(part.startswith(".") for part in parts) and parts[-1].lower() not in _RULE_FILES
 
 
-def _changes(db: Database, repo: Repo, graph: CodeGraph, base: str) -> tuple[list[FileChange], list[Degraded]]:
-    """The atlas has just looked at every file, which spares git another look at most of them."""
+def _changes_since(db: Database, repo: Repo, graph: CodeGraph, base: str) -> tuple[list[FileChange], list[Degraded]]:
+    """The changes since `base`. The graph has just hashed every file, so git is asked about only those that differ."""
     state, stored = (graph.label(), base), db.get("changed")
-    suspects = stored[1] if stored and stored[0] == state and state[0] else _suspects(db, repo, graph, base)
+    suspects = stored[1] if stored and stored[0] == state and state[0] else _differing_files(db, repo, graph, base)
     changes: list[FileChange] = []
     degraded: list[Degraded] = []
     if suspects:
@@ -68,8 +68,8 @@ def _changes(db: Database, repo: Repo, graph: CodeGraph, base: str) -> tuple[lis
     return changes, degraded
 
 
-def _suspects(db: Database, repo: Repo, graph: CodeGraph, base: str) -> list[str]:
-    """The files whose bytes are not those of `base`. Git has the last word, since it may convert them."""
+def _differing_files(db: Database, repo: Repo, graph: CodeGraph, base: str) -> list[str]:
+    """The files whose bytes differ from those in `base`. Git may still find them unchanged, since it converts text."""
     stored = db.get("tree")
     if not stored or stored[0] != base:
         db.put("tree", stored := (base, files.tree(repo, base) if base else {}))

@@ -1,4 +1,4 @@
-"""The questions that are asked about a past commit, in training and in the backtest alike."""
+"""Makes test cases from a past commit, for training and for the backtest alike."""
 
 import random
 from collections.abc import Iterator
@@ -15,33 +15,36 @@ VARIED = "varied"
 
 
 class EvalCase(NamedTuple):
+    """Some changed files that a model is given, and the files that it should name."""
+
     case: str
     weight: float
     changed: list[ChangeFeatures]
     wanted: set[str]
 
 
-def quizzes(scene: ReplayedCommit, varied: bool = False) -> Iterator[EvalCase]:
-    chooser = random.Random(scene.commit.sha)
-    whole = [ChangeFeatures(sighting) for sighting in scene.changed]
-    modified = [clues for clues in whole if clues.sighting.change.status == "M"]
-    if whole:
-        yield EvalCase(COMPLETE, 1, whole, set())
-    if len(whole) > 1:
+def quizzes(replayed: ReplayedCommit, varied: bool = False) -> Iterator[EvalCase]:
+    """Yields the commit whole, with a file held back, and as one path alone. The choice is seeded by its hash."""
+    chooser = random.Random(replayed.commit.sha)
+    all_files = [ChangeFeatures(context) for context in replayed.changed]
+    modified = [file for file in all_files if file.sighting.change.status == "M"]
+    if all_files:
+        yield EvalCase(COMPLETE, 1, all_files, set())
+    if len(all_files) > 1:
         held_back = chooser.sample(modified, min(_HELD_BACK, len(modified)))
         for held in held_back:
-            yield EvalCase(SHORT, 1 / len(held_back), [clues for clues in whole if clues is not held], {held.path})
+            yield EvalCase(SHORT, 1 / len(held_back), [file for file in all_files if file is not held], {held.path})
     if len(modified) < 2:
         return
-    paths = {clues.path for clues in modified}
-    for sighting in chooser.sample(scene.named, _KNOWN):
-        yield EvalCase(KNOWN, 1 / _KNOWN, [ChangeFeatures(sighting)], paths - {sighting.change.path})
+    paths = {file.path for file in modified}
+    for context in chooser.sample(replayed.named, _KNOWN):
+        yield EvalCase(KNOWN, 1 / _KNOWN, [ChangeFeatures(context)], paths - {context.change.path})
     if varied:
         count = chooser.randint(1, min(len(modified) - 1, 4))
         with_diff = count == 1 or chooser.random() < 0.5
         given = (
             chooser.sample(modified, count)
             if with_diff
-            else list(map(ChangeFeatures, chooser.sample(scene.named, count)))
+            else list(map(ChangeFeatures, chooser.sample(replayed.named, count)))
         )
-        yield EvalCase(VARIED, 0.5, given, paths - {clues.path for clues in given})
+        yield EvalCase(VARIED, 0.5, given, paths - {file.path for file in given})

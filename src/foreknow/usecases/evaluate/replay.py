@@ -1,4 +1,4 @@
-"""Past commits as they looked before they were made. The backtest and the trainer both read these."""
+"""Replays past commits as they looked before they were made, for the backtest and the trainer."""
 
 import gc
 from collections.abc import Callable, Sequence
@@ -21,6 +21,8 @@ _BOTS = ("[bot]", "github-actions", "renovate", "dependabot")
 
 
 class ReplayedCommit(NamedTuple):
+    """A past commit, with all that the commit check could have known just before it."""
+
     commit: Commit
     timeline: Timeline  # its ancestors
     tree: set[str]  # its parent's files
@@ -46,20 +48,20 @@ def replay(
     limits: Limits,
     study: Callable[[ReplayedCommit], Result],
 ) -> list[Result]:
-    """Studies the chosen commits in order. A scene is good only during its call."""
+    """Calls `study` on each chosen commit in order, and returns the results. Its argument is valid only in the call."""
     if not chosen:
         return []
     parents = ancestry.parents(repo)
     first = commits[chosen[0]].parents[0]
     results = []
-    at, tree = first, set(files.tree(repo, first))
+    previous, tree = first, set(files.tree(repo, first))
     # In memory: the graph on disk stays where the next commit check needs it.
     with open_graph([], CommitTree(repo, first)) as graph:
         for commit, timeline in pasts(commits, parents, chosen, limits):
             parent = commit.parents[0]
-            for path, blob in files.tree_changes(repo, at, parent).items():
+            for path, blob in files.tree_changes(repo, previous, parent).items():
                 (tree.add if blob else tree.discard)(path)
-            at = parent
+            previous = parent
             with graph.at(CommitTree(repo, parent)):
                 lookups = Lookups(repo, graph)
                 changes = diff.between(repo, parent, commit.sha)

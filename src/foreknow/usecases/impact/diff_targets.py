@@ -1,4 +1,4 @@
-"""Targets that come from git: the definitions that a diff touches, and what has been deleted."""
+"""Impact targets that come from git: the definitions that a diff touches, and what has been deleted."""
 
 from collections.abc import Sequence
 from contextlib import suppress
@@ -19,12 +19,12 @@ from foreknow.usecases.shared.project import Project
 
 
 def of_diff(project: Project, graph: CodeGraph, revision: str) -> Resolved:
-    """What differs between a commit and the work tree, untracked files included."""
+    """The files and definitions that differ between a revision and the work tree, untracked files included."""
     if project.repo is None:
         raise UsageError("--diff needs a git repository")
     resolved = Resolved([], [], {}, [], [])
-    changes = diff.uncommitted(project.repo, _base(project.repo, revision))
-    for change, names in zip(changes, _touched(project.repo, graph, changes), strict=True):
+    changes = diff.uncommitted(project.repo, _base_commit(project.repo, revision))
+    for change, names in zip(changes, _touched_names(project.repo, graph, changes), strict=True):
         if change.old_blob and change.status in ("D", "R"):
             resolved.gone.append(Target(change.old_path))
             resolved.overlay[change.old_path] = change.old_blob
@@ -42,13 +42,13 @@ def of_diff(project: Project, graph: CodeGraph, revision: str) -> Resolved:
 
 
 def deleted_file(project: Project, graph: CodeGraph, spellings: Sequence[str]) -> dict[Target, str]:
-    """With its last blob. One that a commit deleted counts only while something still uses it."""
+    """The deleted file that a spelling names, with its last blob. A committed deletion counts only if it is used."""
     if project.repo is None:
         return {}
     for path in filter(None, spellings):
         changes = diff.uncommitted(project.repo, among=[path])
-        if found := {Target(change.path): change.old_blob for change in changes if change.status == "D"}:
-            return found
+        if targets := {Target(change.path): change.old_blob for change in changes if change.status == "D"}:
+            return targets
         if language_of(path) and (blob := deleted.last_blob(project.repo, path)):
             with graph.at(project.work_tree({path: blob})):
                 if graph.dependents(path):
@@ -57,7 +57,7 @@ def deleted_file(project: Project, graph: CodeGraph, spellings: Sequence[str]) -
 
 
 def removed_definitions(project: Project, name: str, among: Sequence[str] | None) -> dict[Target, str]:
-    """Definitions that HEAD has and the work tree has not, with the blob of each."""
+    """The definitions of this name in HEAD's version of the files that lost a line with it, each with its blob."""
     word = simple_name(name)
     if project.repo is None or not word:
         return {}
@@ -76,8 +76,8 @@ def removed_definitions(project: Project, name: str, among: Sequence[str] | None
     }
 
 
-def _base(repo: Repo, revision: str) -> str | None:
-    """`A...` is where this branch left A. The far end of a range can only be the work tree."""
+def _base_commit(repo: Repo, revision: str) -> str | None:
+    """The commit to compare the work tree with; None for HEAD. `A...` is where this branch left A."""
     left, dots, right = revision.partition("..." if "..." in revision else "..")
     if right and repo.commit_of(right) != repo.head:
         raise UsageError(f"--diff compares a commit with the work tree: check out {right!r}, then give {left + dots!r}")
@@ -90,8 +90,8 @@ def _base(repo: Repo, revision: str) -> str | None:
     return base
 
 
-def _touched(repo: Repo, graph: CodeGraph, changes: list[FileChange]) -> list[TouchedNames | None]:
-    """None where the lines cannot be told apart, so that the whole file counts."""
+def _touched_names(repo: Repo, graph: CodeGraph, changes: list[FileChange]) -> list[TouchedNames | None]:
+    """The touched definitions of each change; None where they are not known, so that the whole file counts."""
     unread = {path for path, problem in graph.problems().items() if problem != BROKEN}
     edited = [
         change

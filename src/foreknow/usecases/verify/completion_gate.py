@@ -1,4 +1,4 @@
-"""What an agent still owes when it says that it is done: a forgotten file, or evidence that changed code works."""
+"""The completion gate: what is missing when an agent says that it is done, be it a file or a test run."""
 
 import os
 from collections.abc import Callable
@@ -26,35 +26,40 @@ _MOST_NAMED = 5
 
 
 class CompletionGaps(NamedTuple):
+    """The files that the session forgot, and the changed code that no test edit or passing run covers."""
+
     forgotten: list[Suggestion]
     untested: list[str]
     degraded: list[Degraded]
 
 
 def owed(repo: Repo, session: str, is_new: Callable[[object], bool]) -> CompletionGaps:
-    """`is_new` is asked about the state of the session's code, before any of the real work."""
-    own = work.own(repo, session)
-    changes = [change for change in own.changes if not change.path.startswith(".forge/")]
-    if not changes or not is_new(_state(repo, changes)):
-        return CompletionGaps([], [], own.degraded)
-    untested = _untested(repo, changes)
+    """The gaps in a session's work. It finds none, and does no more, unless `is_new` accepts the code's state."""
+    session_work = work.own(repo, session)
+    changes = [change for change in session_work.changes if not change.path.startswith(".forge/")]
+    if not changes or not is_new(_code_state(repo, changes)):
+        return CompletionGaps([], [], session_work.degraded)
+    untested = _untested_files(repo, changes)
     try:
-        forgotten, degraded = _forgotten(repo, own.base, changes)
+        forgotten, degraded = _forgotten_files(repo, session_work.base, changes)
     except ForeknowError as error:  # the other half of the answer still stands
         forgotten, degraded = [], [Degraded(error.code, str(error))]
     return CompletionGaps(
-        [one for one in forgotten if one.path not in own.set_aside], untested, [*own.degraded, *degraded]
+        [suggestion for suggestion in forgotten if suggestion.path not in session_work.set_aside],
+        untested,
+        [*session_work.degraded, *degraded],
     )
 
 
-def _state(repo: Repo, changes: list[FileChange]) -> object:
-    """Staging and committing keep it. So does a note in a document, beside changed code."""
+def _code_state(repo: Repo, changes: list[FileChange]) -> object:
+    """A value that changes when the code does. Staging, committing, or editing docs beside code leaves it alone."""
     changed = sorted({path for change in changes for path in (change.path, change.old_path)})
     code = [path for path in changed if roles.role_of(path) not in (roles.DOC, roles.CHANGELOG)]
     return [(path, content_id(os.path.join(repo.root, path))) for path in code or changed]
 
 
-def _untested(repo: Repo, changes: list[FileChange]) -> list[str]:
+def _untested_files(repo: Repo, changes: list[FileChange]) -> list[str]:
+    """The files whose code changed, unless a test changed too or a passing run covers the present code."""
     diffs = work_tree_diffs(repo, changes)
     if any(map(code_changes.changes_a_test, diffs)):
         return []
@@ -62,7 +67,7 @@ def _untested(repo: Repo, changes: list[FileChange]) -> list[str]:
     return [] if code and current_pass(repo.root, repo) else code
 
 
-def _forgotten(repo: Repo, base: str, changes: list[FileChange]) -> tuple[list[Suggestion], list[Degraded]]:
+def _forgotten_files(repo: Repo, base: str, changes: list[FileChange]) -> tuple[list[Suggestion], list[Degraded]]:
     """The files for which `forgot check` would block, were the session's work one commit."""
     if repo.operation_in_progress():
         return [], []
@@ -71,18 +76,28 @@ def _forgotten(repo: Repo, base: str, changes: list[FileChange]) -> tuple[list[S
     rules = forgotignore.rules(repo.root)
     changed = {change.path: change.old_path for change in changes if change.status != "D"}
     deleted = [change.path for change in changes if change.status == "D"]
-    question = CheckInput(
+    check_input = CheckInput(
         policy.COMMIT, changed, deleted, changes, None, False, rules.is_ignored, rules.is_silenced, []
     )
     answer = ranked.ask(
-        at_base, timeline, question, CheckOptions(repo.root, "ranked", Limits(), {}, _MOST_NAMED, None, True)
+        at_base, timeline, check_input, CheckOptions(repo.root, "ranked", Limits(), {}, _MOST_NAMED, None, True)
     )
     degraded = [*degraded, *answer.degraded]
-    sure = [one for one in answer.suggestions if blocks([one], answer.fail_under) and not gave_up(degraded)]
-    found = (
-        unstaged_work.of(at_base.within(repo.deadline.at_least(GRACE)), [one.path for one in sure], repo.head)
-        if sure
+    blocking = [
+        suggestion
+        for suggestion in answer.suggestions
+        if blocks([suggestion], answer.fail_under) and not gave_up(degraded)
+    ]
+    states = (
+        unstaged_work.of(
+            at_base.within(repo.deadline.at_least(GRACE)), [suggestion.path for suggestion in blocking], repo.head
+        )
+        if blocking
         else {}
     )
     # A file that the session edited may still call what it removed.
-    return [one for one in sure if found[one.path] == unstaged_work.UNTOUCHED or one.path in changed], degraded
+    return [
+        suggestion
+        for suggestion in blocking
+        if states[suggestion.path] == unstaged_work.UNTOUCHED or suggestion.path in changed
+    ], degraded

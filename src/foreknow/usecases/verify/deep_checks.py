@@ -1,4 +1,4 @@
-"""`forge verify --deep`: what a change may have wrong although its tests pass."""
+"""`forge verify --deep`: checks for what a change may have wrong although its tests pass."""
 
 import math
 from collections.abc import Callable, Sequence
@@ -19,6 +19,7 @@ from foreknow.usecases.commit.check_options import CheckOptions
 from foreknow.usecases.impact.mentions import mentions
 from foreknow.usecases.shared.local_secrets import Redactor
 from foreknow.usecases.shared.project import Project
+from foreknow.usecases.ui import design
 from foreknow.usecases.verify.uncommitted_work import Work
 
 BLOCK_LEVEL = 0.5
@@ -26,13 +27,17 @@ _NAMES_AT_ONCE = 12  # as many as one search for mentions takes
 
 
 class Finding(NamedTuple):
+    """One problem that a deep check found. The field names are JSON keys."""
+
     detail: str
     file: str
     line: int
-    weight: float  # a rule, and not a measured probability
+    weight: float  # set by hand, and not a measured probability
 
 
 class DeepCheck(NamedTuple):
+    """The outcome of one deep check, which the output calls a lens."""
+
     name: str
     findings: Sequence[Finding] = ()
     ran: bool = True
@@ -42,46 +47,47 @@ class DeepCheck(NamedTuple):
         return max((finding.weight for finding in self.findings), default=0.0)
 
 
-def pooled(lenses: Sequence[DeepCheck]) -> float:
-    return round(1 - math.prod(1 - lens.weight for lens in lenses), 4)
+def pooled(checks: Sequence[DeepCheck]) -> float:
+    """The noisy-or of the checks' weights. From `BLOCK_LEVEL` up, the change is blocked."""
+    return round(1 - math.prod(1 - result.weight for result in checks), 4)
 
 
 def look(project: Project, work: Work) -> tuple[list[DeepCheck], list[Degraded]]:
-    """A lens that has nothing to look at is left out. One that fails is there, as not run."""
-    lenses: list[DeepCheck] = []
+    """Runs every deep check. One with nothing to look at is left out, and one that fails is listed as not run."""
+    results: list[DeepCheck] = []
     degraded: list[Degraded] = []
     redact = Redactor(project.root, project.repo)
-    for name, lens in _LENSES.items():
+    for name, run in _CHECKS.items():
         try:
-            findings = lens(project, work, degraded)
+            findings = run(project, work, degraded)
         except ForeknowError as error:
             degraded.append(Degraded(error.code, f"the {name} lens could not run: {error}"))
-            lenses.append(DeepCheck(name, ran=False))
+            results.append(DeepCheck(name, ran=False))
             continue
         if findings is not None:
-            lenses.append(DeepCheck(name, [one._replace(detail=redact(one.detail)[:300]) for one in findings]))
-    return lenses, degraded
+            results.append(
+                DeepCheck(name, [finding._replace(detail=redact(finding.detail)[:300]) for finding in findings])
+            )
+    return results, degraded
 
 
-def _symbols(project: Project, work: Work, degraded: list[Degraded]) -> list[Finding]:
+def _unknown_names(project: Project, work: Work, degraded: list[Degraded]) -> list[Finding]:
     return [Finding(f"{name} resolves nowhere", file, line, 0.4) for name, file, line in work.unknown]
 
 
-def _companions(project: Project, work: Work, degraded: list[Degraded]) -> list[Finding]:
+def _missing_files(project: Project, work: Work, degraded: list[Degraded]) -> list[Finding]:
     if project.repo is None or not work.changes:
         return []
     scope = Scope(base=None if work.base == project.repo.head else work.base, worktree=True)
     report = check.check(CheckOptions(project.root, "ranked", Limits(), {}, 5, None, True), scope, False, NEVER)
     degraded += report.degraded
-    return [
-        Finding(
-            f"may be missing from this change: {one.evidence[0].detail if one.evidence else one.because_of}",
-            one.path,
-            (one.evidence[0].line or 0) if one.evidence else 0,
-            BLOCK_LEVEL if one.path in report.blocking else 0.2,
-        )
-        for one in report.missing
-    ]
+    findings = []
+    for suggestion in report.missing:
+        fact = suggestion.evidence[0] if suggestion.evidence else None
+        detail = f"may be missing from this change: {fact.detail if fact else suggestion.because_of}"
+        weight = BLOCK_LEVEL if suggestion.path in report.blocking else 0.2
+        findings.append(Finding(detail, suggestion.path, (fact.line or 0) if fact else 0, weight))
+    return findings
 
 
 @reruns_on_cache_fault
@@ -96,10 +102,12 @@ def _stale_docs(project: Project, work: Work, degraded: list[Degraded]) -> list[
             stale += stale_docs.find(graph, mentioned)
             gaps += unsearched
     degraded += gaps
-    return [Finding(f"still names {one.name}, which was removed", one.path, one.line, 0.3) for one in stale]
+    return [
+        Finding(f"still names {mention.name}, which was removed", mention.path, mention.line, 0.3) for mention in stale
+    ]
 
 
-def _secrets(project: Project, work: Work, degraded: list[Degraded]) -> list[Finding]:
+def _added_secrets(project: Project, work: Work, degraded: list[Degraded]) -> list[Finding]:
     return [
         Finding(f"a secret is added: {kind}", file, line, 0.2 if may_be_made_up else 0.9)
         for kind, file, line, may_be_made_up in added_secrets.find(list(map(FileDiff, work.changes)))
@@ -108,38 +116,36 @@ def _secrets(project: Project, work: Work, degraded: list[Degraded]) -> list[Fin
 
 def _weakened_tests(project: Project, work: Work, degraded: list[Degraded]) -> list[Finding]:
     # Tests rightly go when the code that they test goes.
-    told = {
+    messages = {
         "deleted": ("{} was deleted", 0.2 if _removed_code(work) else BLOCK_LEVEL),
         "skipped": ("tests are skipped by {}", BLOCK_LEVEL),
         "unchecked": ("assertions were removed, and none added", 0.2),
     }
     return [
-        Finding(told[kind][0].format(name), file, line, told[kind][1])
+        Finding(messages[kind][0].format(name), file, line, messages[kind][1])
         for kind, file, line, name in weakened_tests.find(list(map(FileDiff, work.changes)))
     ]
 
 
-def _design(project: Project, work: Work, degraded: list[Degraded]) -> list[Finding] | None:
-    from foreknow.usecases.ui import design
-
-    judged = design.lens(project, work.base or None)
-    if judged is None:
+def _design_faults(project: Project, work: Work, degraded: list[Degraded]) -> list[Finding] | None:
+    report = design.lens(project, work.base or None)
+    if report is None:
         return None
-    degraded += judged.degraded
-    faults = [(one.detail, one.path, one.line) for one in judged.violations]
-    faults += [(one.detail, one.path, one.line) for one in judged.problems]
-    return [Finding(*fault, 0.2 if judged.passed else BLOCK_LEVEL) for fault in faults]
+    degraded += report.degraded
+    faults = [(fault.detail, fault.path, fault.line) for fault in report.violations]
+    faults += [(fault.detail, fault.path, fault.line) for fault in report.problems]
+    return [Finding(*fault, 0.2 if report.passed else BLOCK_LEVEL) for fault in faults]
 
 
 def _removed_code(work: Work) -> list[Target]:
     return [target for target in work.gone if not roles.is_test(target.path)]
 
 
-_LENSES: dict[str, Callable[[Project, Work, list[Degraded]], list[Finding] | None]] = {
-    "symbols": _symbols,
-    "impact": _companions,
+_CHECKS: dict[str, Callable[[Project, Work, list[Degraded]], list[Finding] | None]] = {
+    "symbols": _unknown_names,
+    "impact": _missing_files,
     "docsdrift": _stale_docs,
-    "secrets": _secrets,
+    "secrets": _added_secrets,
     "speclock": _weakened_tests,
-    "design": _design,
+    "design": _design_faults,
 }

@@ -1,6 +1,8 @@
-"""Names that the added lines use and that resolve nowhere. A name in doubt is not listed."""
+"""Rule: names that the added lines use and that resolve nowhere. A name in doubt is not listed."""
 
 import re
+import symtable
+import warnings
 from collections.abc import Callable, Iterator
 from typing import NamedTuple
 
@@ -11,7 +13,7 @@ from foreknow.graph.files.file_types import language_of
 from foreknow.graph.index import CodeGraph
 from foreknow.graph.parse.facts import CALL, HERE, Facts, Import, Reference, simple_name
 
-_MOST_HOLDERS = 30
+_MOST_FILES_WITH_A_WORD = 30
 # A module that does any of this may have a name that its text does not show.
 _OPEN_MODULE = re.compile(
     r"import \*|export \*|def __getattr__|globals\(\)|sys\.modules|setattr\(|module\.exports *= *[^{ ]|"
@@ -20,6 +22,8 @@ _OPEN_MODULE = re.compile(
 
 
 class Unknown(NamedTuple):
+    """A name or a module that resolves nowhere, with its first use."""
+
     name: str
     file: str
     line: int
@@ -34,7 +38,7 @@ class NameSearch:
         self._text = diff.new_text or ""
         self._facts: Facts = diff.new_facts
         if self._language == "go":  # where a plain import binds the package's name, which is mostly its folder's
-            named = [one._replace(alias=one.alias or paths.basename(one.spec)) for one in self._facts.imports]
+            named = [entry._replace(alias=entry.alias or paths.basename(entry.spec)) for entry in self._facts.imports]
             self._facts = self._facts._replace(imports=named)
         self._uses = graph.used_by(diff.path)
         self._resolved = {simple_name(use.name) for use in self._uses if use.target}
@@ -43,89 +47,97 @@ class NameSearch:
             for word in re.findall(r"[\w$]+", line):
                 self._words.setdefault(word, []).append(number)
         self._bound = {entry.alias for entry in self._facts.imports}
-        self._bound.update(part for one in self._facts.definitions for part in one.qualname.split("."))
+        self._bound.update(part for entry in self._facts.definitions for part in entry.qualname.split("."))
         self.checked: set[str] = set()
 
     def find(self) -> list[Unknown]:
+        """The unknown names in line order; none if the file has a syntax error. Fills in `checked`."""
         if self._facts.broken:
             return []
-        found = [one for entry in self._facts.imports if entry.spec for one in self._of_import(entry)]
-        found += [one for reference in self._facts.references for one in self._of_reference(reference)]
-        return sorted({one.name: one for one in reversed(found)}.values(), key=lambda one: one.line)
+        unknown = [name for entry in self._facts.imports if entry.spec for name in self._unknown_in_import(entry)]
+        unknown += [name for reference in self._facts.references for name in self._unknown_in_reference(reference)]
+        return sorted({name.name: name for name in reversed(unknown)}.values(), key=lambda name: name.line)
 
-    def _of_import(self, entry: Import) -> Iterator[Unknown]:
+    def _unknown_in_import(self, entry: Import) -> Iterator[Unknown]:
         if self._language == "go":
             return
-        modules = self._modules(entry)
-        if not modules and entry.line in self._added and self._is_missing(entry):
+        modules = self._imported_files(entry)
+        if not modules and entry.line in self._added and self._is_missing_module(entry):
             yield Unknown(entry.spec, self._path, entry.line)
         elif entry.name not in ("", "*", "default") and (line := self._line_of(entry.name, entry.line)):
             self.checked.add(entry.name)
-            if modules and self._lack(modules, entry.name):
+            if modules and self._modules_lack(modules, entry.name):
                 yield Unknown(entry.name, self._path, line)
 
-    def _of_reference(self, reference: Reference) -> Iterator[Unknown]:
+    def _unknown_in_reference(self, reference: Reference) -> Iterator[Unknown]:
         head, *rest = reference.chain
         if head.startswith(HERE):
             if rest[1:2] == [CALL] and (line := self._line_of(rest[0], reference.line)):
                 self.checked.add(rest[0])
-                yield from [Unknown(rest[0], self._path, line)] * self._is_no_method(rest[0])
+                yield from [Unknown(rest[0], self._path, line)] * self._is_missing_method(rest[0])
         elif head in self._bound:
-            whole = [entry for entry in self._facts.imports if entry.alias == head]
-            if len(whole) == 1 and rest and rest[0] != CALL and (line := self._line_of(rest[0], reference.line)):
+            imports = [entry for entry in self._facts.imports if entry.alias == head]
+            if len(imports) == 1 and rest and rest[0] != CALL and (line := self._line_of(rest[0], reference.line)):
                 self.checked.add(rest[0])
-                modules = self._as_module(whole[0])
-                yield from [Unknown(rest[0], self._path, line)] * bool(modules and self._lack(modules, rest[0]))
+                modules = self._files_of_alias(imports[0])
+                yield from [Unknown(rest[0], self._path, line)] * bool(modules and self._modules_lack(modules, rest[0]))
         elif head.isidentifier() and (line := self._line_of(head, reference.line)):
             self.checked.add(head)
             yield from [Unknown(head, self._path, line)] * self._is_unbound(head, rest[:1] == [CALL])
 
     def _line_of(self, word: str, first: int) -> int:
+        """The first added line, from `first` on, that has the word; 0 if there is none."""
         return next((number for number in self._words.get(word, ()) if number >= first), 0)
 
     def _is_unbound(self, name: str, is_called: bool) -> bool:
+        """Whether nothing binds a bare name: not the language, an import, a declaration or another file."""
         if name in PROVIDED[self._language] or name in self._resolved:
             return False
-        opens_all = any(entry.name == "*" and not entry.kind.startswith("export") for entry in self._facts.imports)
+        has_wildcard = any(entry.name == "*" and not entry.kind.startswith("export") for entry in self._facts.imports)
         if self._language == "python":
-            return not opens_all and _is_free_in_python(self._text, name)
-        if not is_called or (opens_all and self._language == "go"):
+            return not has_wildcard and _is_free_in_python(self._text, name)
+        if not is_called or (has_wildcard and self._language == "go"):
             return False
         # Where every mention is a call, none declares it.
         mentions = re.findall(rf"(?<![\w$.])(function\*? +|func +)?{re.escape(name)}(?![\w$])( ?\(|<|\[)?", self._text)
         if any(declares or not calls for declares, calls in mentions):
             return False
         if self._language == "go":
-            return not any(paths.folder(path) == paths.folder(self._path) for path in self._holders(name))
+            return not any(paths.folder(path) == paths.folder(self._path) for path in self._other_files_with(name))
         is_module = bool(self._facts.imports) or re.search(r"\bexports?\b", self._text)
         is_global = re.compile(
             rf"(?:global\w*|window|self)\.{name} *=|declare (?:function|const|var) {name}\b|\b{name}['\"]?: "
         )
-        others = self._holders(name)
+        others = self._other_files_with(name)
         if not name[0].islower() or self._path.endswith((".vue", ".svelte")) or (others and not is_module):
             return False
         # What many files call without importing it, a framework provides.
         return not any(is_global.search(text := self._read(path)) or _only_calls(text, name) for path in others)
 
-    def _is_no_method(self, name: str) -> bool:
-        """The graph guesses at a member of `self` only if no library's class may have it."""
-        if not any(use.name == name and not use.target for use in self._uses) or self._holders(name):
+    def _is_missing_method(self, name: str) -> bool:
+        """Whether nothing defines a method that is called on `self`.
+
+        The graph records a guess at such a member only if no library's class may have it.
+        """
+        if not any(use.name == name and not use.target for use in self._uses) or self._other_files_with(name):
             return False
         is_dynamic = re.search(r"__getattr__|setattr\(|__dict__|Object\.assign\(this|\.prototype\b|Mixin", self._text)
         return not is_dynamic and not re.search(
             rf"(?<![\w$]){re.escape(name)}(?![\w$(])|(?<![\w$.]){re.escape(name)}\(", self._text
         )
 
-    def _holders(self, name: str) -> list[str]:
-        """The other source files that have the word."""
-        found = self._graph.holders(name, _MOST_HOLDERS)
-        if found is None:
+    def _other_files_with(self, name: str) -> list[str]:
+        """The other source files that contain the word. For a common word, just this file stands for them."""
+        candidates = self._graph.holders(name, _MOST_FILES_WITH_A_WORD)
+        if candidates is None:
             return [self._path]
         word = re.compile(rf"(?<![\w$]){re.escape(name)}(?![\w$])")
-        return [path for path in found if path != self._path and language_of(path) and word.search(self._read(path))]
+        return [
+            path for path in candidates if path != self._path and language_of(path) and word.search(self._read(path))
+        ]
 
-    def _modules(self, entry: Import) -> list[str]:
-        """The project's files that an import names. The graph keeps one line for a file, so names decide."""
+    def _imported_files(self, entry: Import) -> list[str]:
+        """The project's files that an import names. The graph keeps only one line for each file, so names decide."""
         last = (
             re.split(r"[./]", entry.spec.rstrip("/"))[-1] if self._language == "python" else paths.basename(entry.spec)
         )
@@ -149,18 +161,21 @@ class NameSearch:
             ]
         return [path for path in on_line if not last or paths.basename(_module_path(path)) == last]
 
-    def _as_module(self, entry: Import) -> list[str]:
+    def _files_of_alias(self, entry: Import) -> list[str]:
         """The files of the module that an import's alias stands for, if it stands for one."""
         if self._language == "python" and entry.name:
-            return self._modules(entry._replace(spec=f"{entry.spec}{'.' * (entry.spec[-1:] != '.')}{entry.name}"))
+            return self._imported_files(
+                entry._replace(spec=f"{entry.spec}{'.' * (entry.spec[-1:] != '.')}{entry.name}")
+            )
         is_plain = self._language != "python" or "." not in entry.spec
         is_namespace = self._language != "javascript" or re.search(rf"\* as {re.escape(entry.alias)}\b", self._text)
-        modules = self._modules(entry) if entry.spec and not entry.name and is_plain and is_namespace else []
+        modules = self._imported_files(entry) if entry.spec and not entry.name and is_plain and is_namespace else []
         if self._language == "go" and modules:
             return [path for path in self._graph.files() if paths.folder(path) == paths.folder(modules[0])]
         return modules
 
-    def _lack(self, modules: list[str], name: str) -> bool:
+    def _modules_lack(self, modules: list[str], name: str) -> bool:
+        """Whether these imported files surely do not provide the name."""
         if name in self._resolved or name.startswith("__") or any(language_of(path) is None for path in modules[:1]):
             return False
         if self._graph.files_called(name) or self._graph.has_folder_ending(name):  # it may be a module of a package
@@ -169,7 +184,7 @@ class NameSearch:
         texts = [self._read(path) for path in modules]
         return any(texts) and not any(word.search(text) or _OPEN_MODULE.search(text) for text in texts)
 
-    def _is_missing(self, entry: Import) -> bool:
+    def _is_missing_module(self, entry: Import) -> bool:
         """Whether an import names a module of this project that has no file."""
         if self._language == "javascript":
             if not entry.spec.startswith(("./", "../")) or re.search(
@@ -190,8 +205,9 @@ class NameSearch:
 
 
 def is_checked(path: str) -> bool:
-    is_input = not {"fixtures", "__fixtures__", "testdata"}.isdisjoint(path.split("/"))
-    return language_of(path) in PROVIDED and not path.endswith((".d.ts", ".pyi")) and not is_input
+    """Whether the rule covers this file: Python, Go or JavaScript, and neither a stub nor a fixture."""
+    is_fixture = not {"fixtures", "__fixtures__", "testdata"}.isdisjoint(path.split("/"))
+    return language_of(path) in PROVIDED and not path.endswith((".d.ts", ".pyi")) and not is_fixture
 
 
 def _module_path(path: str) -> str:
@@ -200,15 +216,13 @@ def _module_path(path: str) -> str:
 
 
 def _only_calls(text: str, name: str) -> bool:
+    """Whether the text calls the name, and neither declares it nor uses it in another way."""
     mentions = re.findall(rf"(?<![\w$.])(function\*? +)?{re.escape(name)}(?![\w$])(\()?", text)
     return bool(mentions) and all(calls and not declares for declares, calls in mentions)
 
 
 def _is_free_in_python(text: str, name: str) -> bool:
     """Whether the compiler finds the name read as a global, and bound as one nowhere."""
-    import symtable
-    import warnings
-
     try:
         with warnings.catch_warnings(action="ignore"):
             tables = [symtable.symtable(text, "", "exec")]

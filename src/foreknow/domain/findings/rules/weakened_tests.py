@@ -1,4 +1,4 @@
-"""Tests that a change deleted or switched off."""
+"""Rule: tests that a change deletes, switches off or strips of their assertions."""
 
 import re
 from collections import Counter
@@ -14,16 +14,16 @@ _TEST = re.compile(
     r"^\s*(?:async )?def (test\w*)|^func ((?:Test|Example|Fuzz)\w*)\(|^\s*(?:public )?func(?:tion)? (test\w+)\(|"
     r"^\s*(?:await )?(?:t\.)?[xf]?(?:it|test|specify)(?:\.\w+)*[( ]\s*(?P<quote>['\"`])(.+?)(?P=quote)"
 )
-_MARKED = re.compile(r"\s*(?:#\[(?:\w+::)?test\b|@(?:Parameterized)?Test\b|\[(?:Fact|Theory|Test|TestMethod)\b)")
+_TEST_MARK = re.compile(r"\s*(?:#\[(?:\w+::)?test\b|@(?:Parameterized)?Test\b|\[(?:Fact|Theory|Test|TestMethod)\b)")
 _FUNCTION = re.compile(r"\b(?:fn|void|fun|Task) +(`[^`]+`|\w+) *[(<]")
-_OFF = re.compile(
+_SKIP_MARK = re.compile(
     r"^\s*(?:@(?:pytest\.)?mark\.(?:skip|xfail)|@(?:unittest\.)?(?:skip|expectedFailure)|pytest\.(?:skip|xfail)\(|"
     r"pytestmark\b.*\b(?:skip|xfail)|self\.skipTest\(|raise (?:unittest\.)?SkipTest|[tb]\.[Ss]kip(?:f|Now)?\(|"
     r"this\.skip\(|(?:it|test|describe|suite|context)\.(?:skip|only|todo|fails|failing)\b|(?:xit|xtest|xdescribe|fdescribe)\b|"
     r"#\[ignore|@(?:Disabled|Ignore)\b|\[Ignore\b|\[(?:Fact|Theory)\(Skip|\$this->markTest(?:Skipped|Incomplete)|"
     r"(?:it|test|describe)\(.*\{ *(?:skip|todo|only): *(?!false))"
 )
-_CHECK = re.compile(r"^\s*(?:await )?(?:self\.)?(?:[Aa]ssert|expect\(|require\.)")
+_ASSERTION = re.compile(r"^\s*(?:await )?(?:self\.)?(?:[Aa]ssert|expect\(|require\.)")
 
 
 class Weakened(NamedTuple):
@@ -34,25 +34,28 @@ class Weakened(NamedTuple):
 
 
 def find(diffs: Sequence[FileDiff]) -> list[Weakened]:
+    """The weakened tests, judged from the changed lines alone."""
     diffs = [diff for diff in diffs if _may_hold_tests(diff.old_path) or _may_hold_tests(diff.path)]
     hunks = [hunk for diff in diffs for hunk in diff.hunks]
     # A test that moved to another place is not lost.
-    added = Counter(name for hunk in hunks for _, name in _tests(hunk.added))
-    was_off = Counter(line.strip() for hunk in hunks for line in hunk.removed if _OFF.search(line))
+    added_tests = Counter(name for hunk in hunks for _, name in _test_names(hunk.added))
+    removed_skips = Counter(line.strip() for hunk in hunks for line in hunk.removed if _SKIP_MARK.search(line))
     kept = {line.strip() for hunk in hunks for line in hunk.added}
-    found = []
+    weakened = []
     for diff in diffs:
         if diff.status == "R" and roles.has_test_name(diff.old_path) and not _is_collected(diff.path):
-            found.append(Weakened("deleted", diff.old_path, 0, "every test"))
-        gone = [one for hunk in diff.hunks for one in _deleted(diff, hunk, added)]
-        found += gone + [one for hunk in diff.hunks for one in _skipped(diff, hunk, was_off)]
-        lost = [
-            hunk for hunk in diff.hunks if any(_CHECK.search(one) and one.strip() not in kept for one in hunk.removed)
+            weakened.append(Weakened("deleted", diff.old_path, 0, "every test"))
+        deleted = [test for hunk in diff.hunks for test in _deleted(diff, hunk, added_tests)]
+        weakened += deleted + [test for hunk in diff.hunks for test in _skipped(diff, hunk, removed_skips)]
+        lost_assertions = [
+            hunk
+            for hunk in diff.hunks
+            if any(_ASSERTION.search(line) and line.strip() not in kept for line in hunk.removed)
         ]
-        is_made_up_for = any(_CHECK.search(line) for hunk in diff.hunks for line in hunk.added)
-        if lost and not gone and not is_made_up_for and diff.status != "D" and _is_collected(diff.path):
-            found.append(Weakened("unchecked", diff.path, max(1, lost[0].new_start), ""))
-    return found
+        adds_assertions = any(_ASSERTION.search(line) for hunk in diff.hunks for line in hunk.added)
+        if lost_assertions and not deleted and not adds_assertions and diff.status != "D" and _is_collected(diff.path):
+            weakened.append(Weakened("unchecked", diff.path, max(1, lost_assertions[0].new_start), ""))
+    return weakened
 
 
 def _may_hold_tests(path: str) -> bool:
@@ -60,43 +63,47 @@ def _may_hold_tests(path: str) -> bool:
 
 
 def _is_collected(path: str) -> bool:
+    """Whether a test runner would run this file, judged from its path."""
     by_folder = language_of(path) not in (None, "python", "go") and roles.in_test_folder(path)
     return by_folder or (language_of(path) is not None and roles.has_test_name(path))
 
 
-def _tests(lines: Sequence[str]) -> Iterator[tuple[int, str]]:
+def _test_names(lines: Sequence[str]) -> Iterator[tuple[int, str]]:
+    """Yields the name of each test that these lines define, after the index of its line."""
     is_marked = False
-    for at, line in enumerate(line[:500] for line in lines):
-        is_marked = is_marked or _MARKED.match(line) is not None
-        if found := _TEST.search(line) or (is_marked and _FUNCTION.search(line)):
+    for index, line in enumerate(line[:500] for line in lines):
+        is_marked = is_marked or _TEST_MARK.match(line) is not None
+        if match := _TEST.search(line) or (is_marked and _FUNCTION.search(line)):
             is_marked = False
-            yield at, next(filter(None, reversed(found.groups())))
+            yield index, next(filter(None, reversed(match.groups())))
 
 
-def _deleted(diff: FileDiff, hunk: Hunk, added: Counter[str]) -> Iterator[Weakened]:
-    old = [name for _, name in _tests(hunk.removed)]
-    renamed = sum(name not in old for _, name in _tests(hunk.added))
+def _deleted(diff: FileDiff, hunk: Hunk, added_tests: Counter[str]) -> Iterator[Weakened]:
+    """Yields the tests that a hunk removes. Each one that moved uses up its entry in `added_tests`."""
+    old = [name for _, name in _test_names(hunk.removed)]
+    renamed = sum(name not in old for _, name in _test_names(hunk.added))
     for name in old:
-        if added[name]:
-            added[name] -= 1
+        if added_tests[name]:
+            added_tests[name] -= 1
         elif renamed:
             renamed -= 1
         elif not any(re.search(rf"\b(?:fn|void|fun|Task) +{re.escape(name)}\b", line) for line in hunk.added):
             yield Weakened("deleted", diff.path, 0 if diff.status == "D" else max(1, hunk.new_start), name)
 
 
-def _skipped(diff: FileDiff, hunk: Hunk, was_off: Counter[str]) -> Iterator[Weakened]:
-    old = {name for _, name in _tests(hunk.removed)}
-    is_new = diff.status == "A" or any(name not in old for _, name in _tests(hunk.added))
-    for at, line in enumerate(hunk.added):
-        if not _OFF.search(line[:500]):
+def _skipped(diff: FileDiff, hunk: Hunk, removed_skips: Counter[str]) -> Iterator[Weakened]:
+    """Yields the skip marks that a hunk adds. Each one that moved uses up its entry in `removed_skips`."""
+    old = {name for _, name in _test_names(hunk.removed)}
+    is_new = diff.status == "A" or any(name not in old for _, name in _test_names(hunk.added))
+    for index, line in enumerate(hunk.added):
+        if not _SKIP_MARK.search(line[:500]):
             continue
-        if was_off[line.strip()]:
-            was_off[line.strip()] -= 1
+        if removed_skips[line.strip()]:
+            removed_skips[line.strip()] -= 1
             continue
         # A new test that runs only on some systems takes nothing away.
         is_conditional = re.search(r"(?i)skip_?(?:if|unless)", line) or (
-            at and re.match(r"\s*if\b", hunk.added[at - 1])
+            index and re.match(r"\s*if\b", hunk.added[index - 1])
         )
         if not (is_new and is_conditional):
-            yield Weakened("skipped", diff.path, hunk.new_start + at, line.strip())
+            yield Weakened("skipped", diff.path, hunk.new_start + index, line.strip())
