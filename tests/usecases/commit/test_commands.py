@@ -134,7 +134,7 @@ def test_the_classic_check_loads_no_costly_module(short):
     done = subprocess.run([sys.executable, "-c", script, "--model", "classic"], cwd=short.root, capture_output=True)
     loaded = set(done.stdout.decode().split())
     assert "foreknow.domain.ranking.classic" in loaded
-    assert not loaded & {"argparse", "dataclasses", "subprocess", "rich", "tree_sitter", "difflib"}
+    assert not loaded & {"shutil", "dataclasses", "subprocess", "rich", "tree_sitter", "difflib"}
     assert not loaded & {"foreknow.usecases.commit.ranked", "foreknow.graph", "foreknow.render.commit.annotations"}
 
 
