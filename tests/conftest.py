@@ -2,10 +2,11 @@ import os
 
 import pytest
 
+from foreknow.domain.hosts import agents
 from tests.support.projects import Project, use_reftable_git
 
 _OURS = ("GIT_", "FORGE_", "XDG_", "FORGOT_")
-_OF_CODING_TOOLS = ("CLAUDE", "CODEX_", "COPILOT_", "GEMINI_", "CURSOR_")
+_OF_CODING_TOOLS = ("CLAUDE", "CURSOR_", *filter(None, agents.TABLE.values()))
 
 
 @pytest.fixture(autouse=True)

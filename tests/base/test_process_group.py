@@ -80,14 +80,14 @@ def test_a_signal_while_the_child_starts_still_ends_it(tmp_path, monkeypatch):
 
 KILLED_BEFORE_ITS_WORKERS_START = """
 import os, signal, time
-from foreknow.base import process
+from foreknow.base.process import workers
 
 def jobs():
     yield 1
     os.kill(os.getpid(), signal.SIGKILL)
 
 os.register_at_fork(after_in_child=lambda: time.sleep(0.3))
-list(process.spread(abs, jobs()))
+list(workers.parallel_map(abs, jobs()))
 """
 
 
@@ -103,10 +103,10 @@ def test_a_script_without_a_main_guard_runs_once(tmp_path, can_fork):
     script = tmp_path / "script.py"
     script.write_text(f"""
 import multiprocessing, os
-from foreknow.base import process
+from foreknow.base.process import workers
 multiprocessing.set_start_method("spawn", force=True)
 if not {can_fork}:
     vars(os).pop("fork", None)
-print(list(process.spread(abs, [-1, -2])))
+print(list(workers.parallel_map(abs, [-1, -2])))
 """)
     assert subprocess.run([sys.executable, script], capture_output=True, text=True).stdout == "[1, 2]\n"

@@ -2,8 +2,8 @@
 
 import pytest
 
+from tests.support.check_reports import check
 from tests.support.projects import Project
-from tests.usecases.commit.test_ranked import check
 
 CALLER = "from billing import charge\ncharge()\n"
 OUTPUT = {

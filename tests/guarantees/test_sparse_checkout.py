@@ -3,8 +3,8 @@
 import pytest
 
 from tests.support.awkward import clone
+from tests.support.check_reports import check, leftovers, replace
 from tests.support.histories import codes
-from tests.usecases.commit.test_ranked import check, leftovers, replace
 
 FILES = {
     "core/money.ts": "export function roundCents(value: number) { return value }\n",

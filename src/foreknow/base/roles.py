@@ -33,13 +33,6 @@ _MANIFESTS = _word_set("""
 """)
 _MANIFEST_ENDS = (".gradle", ".gradle.kts", ".csproj", ".props", ".gemspec", ".podspec", ".pbxproj", ".versions.toml")
 _LOCK_ENDS = (".lock", "-lock.json", "-lock.yaml", ".lockb", "go.sum", ".resolved", ".lock.json", "shrinkwrap.json")
-_TOOL_CONFIG_PREFIXES = tuple(
-    _word_set("""
-    AGENT.md AGENTS. CLAUDE.md GEMINI.md .mcp.json .vscode/mcp.json .aider.conf .claude/ .codex/ .continue/ .cursor/
-    .devin/ .gemini/ .openclaw/ .roo/ .zed/ .github/copilot-instructions.md .github/hooks/ .forge/ .forgotignore
-    .husky/ lefthook. .lefthook. .config/lefthook.
-    """)
-)
 _FIXTURE_WORDS = _word_set("fixture fixtures")
 _DOC_WORDS = _word_set("doc docs documentation man manual manpages")
 _EXAMPLE_WORDS = _word_set("example examples")
@@ -106,11 +99,6 @@ def is_doc(path: str) -> bool:
 
 def is_config(path: str) -> bool:
     return paths.suffix(path).lower() in _CONFIG_SUFFIXES or paths.basename(path) in _CONFIG_NAMES
-
-
-def sets_up_a_tool(path: str) -> bool:
-    """Whether the file configures a coding tool or a hook runner, as those of `forge init` do."""
-    return path.startswith(_TOOL_CONFIG_PREFIXES) and role_of(path) != SOURCE
 
 
 @lru_cache(maxsize=1 << 16)

@@ -12,7 +12,7 @@ _NOT_INDEXING = ("traverse", "__pycache__")
 # The modules outside graph/ that decide what is stored.
 _ELSEWHERE = (
     "search/words.py",
-    *(f"base/{name}.py" for name in ("git/files", "globs", "paths", "roles", "textfile")),
+    *(f"base/{name}.py" for name in ("documents", "git/files", "globs", "paths", "roles", "textfile", "workspaces")),
     *(f"base/redact/{name}.py" for name in ("__init__", "files", "literals", "patterns", "values")),
 )
 _READ_FLAGS = os.O_RDONLY | getattr(os, "O_BINARY", 0)

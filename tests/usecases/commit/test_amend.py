@@ -9,9 +9,9 @@ from foreknow.base.git import invocation
 from foreknow.base.git.invocation import Invocation
 from foreknow.base.git.repo import open_repo
 from tests.support.awkward import clone, install_hook
+from tests.support.check_reports import check
 from tests.support.histories import edit, named, record, touch
 from tests.support.projects import SCRIPTS, needed
-from tests.usecases.commit.test_ranked import check
 
 SCHEMA, CLIENT = "schema.graphql", "web/types.txt"
 

@@ -11,9 +11,9 @@ from foreknow.usecases.commit import check as use_case
 from foreknow.usecases.commit.check_input import Scope
 from foreknow.usecases.commit.check_options import CheckOptions
 from foreknow.usecases.commit.lookups import MOST_FILES
+from tests.support.check_reports import check, leftovers, replace
 from tests.support.histories import codes
 from tests.usecases.commit.test_leftovers_in_the_change import LANGUAGES
-from tests.usecases.commit.test_ranked import check, leftovers, replace
 
 CROWD = [f"crowd/m{n}.py" for n in range(MOST_FILES + 20)]
 

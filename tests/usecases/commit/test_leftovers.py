@@ -2,7 +2,7 @@
 
 import pytest
 
-from tests.usecases.commit.test_ranked import check, leftovers
+from tests.support.check_reports import check, leftovers
 
 CARGO = {"Cargo.toml": '[package]\nname = "shop"\nversion = "0.1.0"\n'}
 GO_MOD = {"go.mod": "module shop\n"}

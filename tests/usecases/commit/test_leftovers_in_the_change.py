@@ -4,9 +4,9 @@ import pytest
 
 from foreknow.usecases.commit.broken_callers import broken_by
 from foreknow.usecases.shared.project import open_project
+from tests.support.check_reports import check, entry, leftovers
 from tests.support.hook_runs import Agent
 from tests.usecases.commit.test_leftovers import CARGO, GO_MOD
-from tests.usecases.commit.test_ranked import check, entry, leftovers
 
 PRICES = "def net_price(amount):\n    return amount\n"
 TILL = "from prices import net_price\n\n\ndef ring(amount):\n    return net_price(amount)\n"

@@ -6,6 +6,7 @@ import sys
 
 import pytest
 
+from tests.support.check_reports import check, entry, leftovers, replace
 from tests.support.histories import codes, edit, named, paired, record, touch
 from tests.support.projects import Project
 
@@ -18,27 +19,6 @@ TOKENS = {
     "    return tokens.parse_token(text)\n",
     "app/audit.py": "from app.tokens import sign\n\nsign('x')\n",
 }
-
-
-def check(project, *args, **options):
-    return project.forgot("check", "--json", *args, **options)
-
-
-def entry(outcome, path):
-    return next(one for one in outcome.json["missing"] if one["path"] == path)
-
-
-def leftovers(outcome):
-    return {
-        (one["path"], fact["line"])
-        for one in outcome.json["missing"]
-        for fact in one["evidence"]
-        if fact["kind"] == "leftover"
-    }
-
-
-def replace(project, old, new, *paths):
-    return project.stage({path: (project.root / path).read_text().replace(old, new) for path in paths})
 
 
 @pytest.fixture

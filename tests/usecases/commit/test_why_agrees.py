@@ -4,8 +4,8 @@ import shlex
 
 import pytest
 
+from tests.support.check_reports import check, entry, replace
 from tests.support.histories import edit, named, record
-from tests.usecases.commit.test_ranked import check, entry, replace
 
 VIEWS = [f"views/page_{number}.py" for number in range(8)]
 

@@ -1,26 +1,21 @@
 """Runs short-lived programs, such as git, and collects their output. Only this package starts processes.
 
 Children are started with `posix_spawn` where there is one: importing `subprocess` costs more than running git. No child
-inherits standard input, and none is left running when its deadline passes. `group` runs commands that start others, and
-`programs` finds executables.
+inherits standard input, and none is left running when its deadline passes. `group` runs commands that start others,
+`workers` runs Python code on several cores, and `programs` finds executables.
 """
 
 import os
 import select
-import sys
-from collections.abc import Callable, Generator, Iterable, Mapping, Sequence
-from typing import Any, NamedTuple, TypeVar
+from collections.abc import Generator, Mapping, Sequence
+from typing import NamedTuple
 
 from foreknow.base.deadline import NEVER, Deadline
 from foreknow.base.errors import DeadlinePassed, ProcessError
 
-Job = TypeVar("Job")
-Result = TypeVar("Result")
-
 _SIGKILL = 9
 _SIGPIPE = 13
 _CHUNK = 1 << 16
-_OUR_COMMANDS = ("forge", "forgot", "foreknow")
 
 
 class Finished(NamedTuple):
@@ -158,75 +153,3 @@ def together(children: Sequence[Child]) -> Generator[tuple[int, bytes], None, No
 
 def cores() -> int:
     return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
-
-
-def forks_pay() -> bool:
-    """Whether `spread` has several workers, and forks them, so that they start with this process's memory."""
-    return cores() > 1 and _start_method() == "fork"
-
-
-def spread(work: Callable[[Job], Result], jobs: Iterable[Job], most: int = 8) -> Generator[Result, None, None]:
-    """Like `map`, on up to `most` worker processes. Only a few jobs are in flight, which bounds memory.
-
-    If `forks_pay`, `work` may be a closure, and each worker keeps its own copy of it from one job to the next.
-    """
-    if cores() == 1 or not (method := _start_method()):
-        yield from map(work, jobs)
-        return
-    import multiprocessing
-    from collections import deque
-    from concurrent.futures import Future, ProcessPoolExecutor
-    from concurrent.futures.process import BrokenProcessPool
-
-    workers = min(cores(), most)
-    try:
-        pool = ProcessPoolExecutor(workers, multiprocessing.get_context(method), _init_worker, (work,))
-    except (OSError, NotImplementedError):  # a sandbox without semaphores
-        yield from map(work, jobs)
-        return
-    pending: deque[Future[Result]] = deque()
-    try:
-        for job in jobs:
-            pending.append(pool.submit(_run_job, job))
-            if len(pending) > 3 * workers:
-                yield pending.popleft().result()
-        while pending:
-            yield pending.popleft().result()
-    except BrokenProcessPool as error:
-        raise ProcessError("a worker process died") from error
-    finally:
-        pool.shutdown(cancel_futures=True)
-
-
-def _start_method() -> str | None:
-    """How to start workers, or None. A spawned one reruns the main script, which only ours are sure to survive."""
-    if hasattr(os, "fork"):
-        return "fork"
-    return "spawn" if os.path.splitext(os.path.basename(sys.argv[0]))[0] in _OUR_COMMANDS else None
-
-
-_work: Callable[[Any], Any]  # set in a worker only
-
-
-def _init_worker(work: Callable[[Any], Any]) -> None:
-    global _work
-    _work = work
-    _end_with_parent()
-
-
-def _run_job(job: Any) -> Any:
-    return _work(job)
-
-
-def _end_with_parent() -> None:
-    """Makes this worker exit when its parent does. Otherwise it would wait for its next job for ever."""
-    import multiprocessing
-    import threading
-
-    # Not by its id: the parent may have gone before this runs.
-    def watch() -> None:
-        if parent := multiprocessing.parent_process():
-            parent.join()
-            os._exit(1)
-
-    threading.Thread(target=watch, daemon=True).start()

@@ -4,14 +4,14 @@ from types import SimpleNamespace
 
 from foreknow.cli.shared.command import JSON, REPO, Command, Option, Reply, switch, whole_number
 from foreknow.cli.shared.task_options import TASK, open_task
-from foreknow.cli.verify.verify import tell
 from foreknow.render.briefing import imagine as render
+from foreknow.render.shared.progress import print_progress
 from foreknow.usecases.briefing.imagine import imagine
 
 
 def run(args: SimpleNamespace) -> Reply:
     with open_task(args.repo, args.task) as (project, task):
-        prediction = imagine(project, task, args.run, tell)
+        prediction = imagine(project, task, args.run, print_progress)
     data = render.as_json(prediction, args.limit)
     status = 2 if not prediction.targets else int(args.run and not data["dryRun"]["ok"])
     return Reply(data, render.as_text(prediction, args.limit), status)

@@ -1,11 +1,9 @@
 """`forge verify`."""
 
-import sys
-from contextlib import suppress
 from types import SimpleNamespace
 
 from foreknow.cli.shared.command import JSON, REPO, Command, Option, Reply, switch, whole_number
-from foreknow.render.shared.text import visible_lines
+from foreknow.render.shared.progress import print_progress
 from foreknow.render.verify import verify as render
 from foreknow.render.verify import verify_plan as render_plan
 from foreknow.usecases.shared.project import open_project
@@ -20,16 +18,9 @@ def run(args: SimpleNamespace) -> Reply:
         return Reply(
             render_plan.as_json(planned, args.limit), render_plan.as_text(planned, args.limit), int(not planned.steps)
         )
-    result = verify(project, options, tell)
+    result = verify(project, options, print_progress)
     data = render.as_json(result, args.limit)
     return Reply(data, render.as_text(result, args.limit), 0 if data["ok"] else 1)
-
-
-def tell(line: str) -> None:
-    """Prints a line of progress, if standard error is a terminal."""
-    with suppress(OSError, ValueError):
-        if sys.stderr and sys.stderr.isatty():
-            print(visible_lines(line), file=sys.stderr, flush=True)
 
 
 COMMAND = Command(

@@ -56,6 +56,10 @@ class Host:
     manual_step = ""  # what the user must still do after `forge init`
     session_variables: Sequence[str] = ()  # environment variables that hold the id of the agent's session
 
+    def project_paths(self) -> list[str]:
+        """The tool's own files and folders in a project."""
+        return list(filter(None, (*self.project_markers, self.rules_import_file, self.mcp_file)))
+
     def rules_copies(self, project: "ProjectView") -> list[str]:
         """The files that need a full copy of the rules, because the tool reads them in place of AGENTS.md."""
         return []
@@ -86,6 +90,9 @@ class HostWithHooks(Host):
     turn_keys: Sequence[str] = ("prompt_id", "turn_id", "timestamp")
     path_keys: Sequence[str] = ("file_path", "path", "notebook_path", "filePath")  # in `tool_input`
     shell_tools: Sequence[str] = ("bash", "shell", "powershell", "exec_command", "run_in_terminal")  # in lower case
+
+    def project_paths(self) -> list[str]:
+        return [*super().project_paths(), self.hooks_file]
 
     @property
     def posix_command(self) -> str:

@@ -29,8 +29,10 @@ from foreknow.graph.files.problems import TooSlow
 from foreknow.graph.parse.chains import TreeChains
 from foreknow.graph.parse.facts import Facts, Import
 from foreknow.graph.parse.language_parser import LanguageParser, ParseResult, start_timer
-from foreknow.graph.parse.query import Captures as Captures  # part of the signatures that a language overrides
-from foreknow.graph.parse.query import QueryMatches
+from foreknow.graph.parse.query import (
+    Captures,
+    QueryMatches,
+)
 
 if TYPE_CHECKING:
     from tree_sitter import Node, Parser, Query, Tree

@@ -4,9 +4,10 @@ from collections import deque
 from collections.abc import Iterator
 from contextlib import suppress
 
-from foreknow.base import paths, process, textfile
+from foreknow.base import paths, textfile
 from foreknow.base.deadline import Deadline
 from foreknow.base.errors import DeadlinePassed, ProcessError
+from foreknow.base.process import workers
 from foreknow.base.records import Progress
 from foreknow.base.redact.files import holds_secrets, without_values
 from foreknow.base.store.database import Database, pack
@@ -58,7 +59,7 @@ def _store(
 ) -> None:
     batches = _read_batches(snapshot, [(path, keys[path].partition(".")[0]) for path in unread], deadline)
     is_many = sum(language_of(path) is not None for path in unread) >= _MIN_FILES_FOR_WORKERS
-    if is_many and deadline.remaining() is None and process.forks_pay():
+    if is_many and deadline.remaining() is None and workers.can_fork():
         # Load the languages before the fork, or each worker would load them again.
         _parse_all([(f".{suffix}", "") for suffix in set(map(paths.suffix, filter(language_of, unread)))])
     done = 0
@@ -128,7 +129,7 @@ def _parse_in_workers(batches: Iterator[list[ReadFile]]) -> Iterator[tuple[list[
 
     while True:
         try:
-            for parsed in process.spread(_parse_all, submit()):
+            for parsed in workers.parallel_map(_parse_all, submit()):
                 yield in_flight.popleft(), parsed
             return
         except ProcessError:
@@ -142,7 +143,7 @@ def _parse_in_workers(batches: Iterator[list[ReadFile]]) -> Iterator[tuple[list[
 def _parse_isolated(sources: Sources) -> dict[str, Parsed]:
     """Parses in a separate process, halving the batch after a crash until the file that causes it is found."""
     try:
-        [parsed] = process.spread(_parse_all, [sources])
+        [parsed] = workers.parallel_map(_parse_all, [sources])
     except ProcessError:
         if half := len(sources) // 2:
             return _parse_isolated(sources[:half]) | _parse_isolated(sources[half:])

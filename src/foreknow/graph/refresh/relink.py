@@ -3,9 +3,9 @@
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
 
-from foreknow.base import process
 from foreknow.base.deadline import Deadline
 from foreknow.base.errors import ProcessError
+from foreknow.base.process import workers
 from foreknow.base.records import Progress
 from foreknow.base.store.database import Database
 from foreknow.graph.conventions.registry import CONVENTIONS
@@ -54,7 +54,7 @@ def _link_files(
 ) -> Iterator[LinkedRows]:
     done = 0
     # Under a deadline, the batches in flight would overrun it.
-    if preload and len(files) >= _MIN_FILES_FOR_WORKER and deadline.remaining() is None and process.forks_pay():
+    if preload and len(files) >= _MIN_FILES_FOR_WORKER and deadline.remaining() is None and workers.can_fork():
         with suppress(ProcessError):  # what a dead worker leaves is linked here
             for rows in _link_with_worker(db, snapshot, files):
                 done += 1
@@ -80,7 +80,7 @@ def _link_with_worker(db: Database, snapshot: Snapshot, files: Sequence[PendingF
 
         batches = [files[start : start + _BATCH] for start in range(0, len(files), _BATCH)]
         cut = int(_BATCH * _WORKERS_SHARE)
-        from_worker = process.spread(link_batch, (batch[:cut] for batch in batches), 1)
+        from_worker = workers.parallel_map(link_batch, (batch[:cut] for batch in batches), 1)
         for batch, first_part in zip(batches, from_worker, strict=True):
             for rows, texts in (first_part, link_batch(batch[cut:])):
                 manifests.store_texts(db, texts)

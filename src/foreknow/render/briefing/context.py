@@ -3,8 +3,7 @@
 from typing import Any
 
 from foreknow.domain.task.packing import FULL, POINTER, Piece
-from foreknow.render.shared.text import counted, degraded_json, degraded_lines, visible, visible_lines
-from foreknow.render.task.preflight import section
+from foreknow.render.shared.text import counted, degraded_json, degraded_lines, section, visible, visible_lines
 from foreknow.usecases.briefing.context import Context
 
 

@@ -10,9 +10,8 @@ from foreknow.render.drift import anchor, lean
 from foreknow.render.impact.impact import reached_json, target_label
 from foreknow.render.memory import task_memory
 from foreknow.render.shared.audit import llm_json, llm_lines
-from foreknow.render.shared.text import counted, degraded_json, degraded_lines, visible
+from foreknow.render.shared.text import counted, degraded_json, degraded_lines, section, visible
 from foreknow.render.task import preflight, route
-from foreknow.render.task.preflight import section
 from foreknow.usecases.briefing.substrate import Substrate
 from foreknow.usecases.task.likely_files import Likely
 

@@ -5,8 +5,7 @@ from typing import Any
 from foreknow.domain.drift.goal import PATH
 from foreknow.domain.sessions.work import SESSION, Work
 from foreknow.render.shared.audit import llm_json, llm_lines
-from foreknow.render.shared.text import clipped, counted, degraded_json, degraded_lines, visible_lines
-from foreknow.render.task.preflight import section
+from foreknow.render.shared.text import clipped, counted, degraded_json, degraded_lines, section, visible_lines
 from foreknow.usecases.drift.anchor import Anchor, Goal
 
 USUAL_LIMIT = 30

@@ -3,8 +3,7 @@
 from typing import Any
 
 from foreknow.render.drift.anchor import scope_lines
-from foreknow.render.shared.text import clipped, counted, degraded_json, degraded_lines
-from foreknow.render.task.preflight import section
+from foreknow.render.shared.text import clipped, counted, degraded_json, degraded_lines, section
 from foreknow.usecases.drift.lean import Lean
 
 _LONGEST_WARNING = 400

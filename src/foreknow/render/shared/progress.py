@@ -2,7 +2,10 @@
 
 import sys
 import time
+from contextlib import suppress
 from typing import TYPE_CHECKING
+
+from foreknow.render.shared.text import visible_lines
 
 if TYPE_CHECKING:
     from rich.progress import Progress
@@ -39,3 +42,10 @@ class Bar:
         self._display.update(
             self._display.task_ids[0], description=description, completed=done, total=total, refresh=True
         )
+
+
+def print_progress(line: str) -> None:
+    """Prints a line of progress, if standard error is a terminal."""
+    with suppress(OSError, ValueError):
+        if sys.stderr and sys.stderr.isatty():
+            print(visible_lines(line), file=sys.stderr, flush=True)

@@ -67,3 +67,8 @@ def _escaped(character: str) -> str:
     if "\udc80" <= character <= "\udcff":  # a byte that is not UTF-8
         return f"\\x{ord(character) - 0xDC00:02x}"
     return character.encode("unicode_escape").decode()
+
+
+def section(heading: str, items: list[str]) -> list[str]:
+    """Returns the lines of a bulleted list under a heading, or no lines if the list is empty."""
+    return [f"{heading}:", *(f"  - {visible(item)}" for item in items)] if items else []

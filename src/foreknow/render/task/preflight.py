@@ -6,7 +6,7 @@ from typing import Any
 from foreknow.domain.task.grounding import ABSENT, DEFINED, Name
 from foreknow.domain.task.names import PATH
 from foreknow.render.shared.audit import llm_json, llm_lines
-from foreknow.render.shared.text import degraded_json, degraded_lines, visible
+from foreknow.render.shared.text import degraded_json, degraded_lines, section, visible
 from foreknow.usecases.task.preflight import Preflight
 
 MOST_NAMES = 12
@@ -77,11 +77,6 @@ def verdict_lines(checked: Preflight) -> list[str]:
         f"assumption: {verdict.risk} risk, completeness {verdict.completeness:.2f}",
         *section("clarify", [gap.question for gap in verdict.gaps]),
     ]
-
-
-def section(heading: str, items: list[str]) -> list[str]:
-    """Returns the lines of a bulleted list under a heading, or no lines if the list is empty."""
-    return [f"{heading}:", *(f"  - {visible(item)}" for item in items)] if items else []
 
 
 def _is_file(name: Name) -> bool:

@@ -4,8 +4,7 @@ from typing import Any
 
 from foreknow.domain.task.policy import Policy
 from foreknow.render.shared.audit import band_json, llm_json, llm_lines
-from foreknow.render.shared.text import degraded_json, degraded_lines, visible
-from foreknow.render.task.preflight import section
+from foreknow.render.shared.text import degraded_json, degraded_lines, section, visible
 from foreknow.usecases.task.route import Routing
 
 

@@ -4,7 +4,7 @@ import os
 from collections.abc import Sequence
 from typing import NamedTuple
 
-from foreknow.base import config, paths, roles
+from foreknow.base import config, paths
 from foreknow.base.errors import DeadlinePassed, SettingsError
 from foreknow.base.git import ancestry, files
 from foreknow.base.git.repo import Repo
@@ -96,8 +96,11 @@ def with_leftovers_since(tip: str, repo: Repo, timeline: Timeline, options: Chec
 
 def only_adds_a_tool(check_input: CheckInput) -> bool:
     """Whether the change only sets up a tool. The trees would take it for a new dependency without its manifest."""
-    adds_a_file = any(change.status == "A" for change in check_input.changes)
-    return adds_a_file and all(roles.sets_up_a_tool(change.path) for change in check_input.changes)
+    if all(change.status != "A" for change in check_input.changes):
+        return False
+    from foreknow.domain.hosts.tool_files import is_tool_config
+
+    return all(is_tool_config(change.path) for change in check_input.changes)
 
 
 class Ranker:

@@ -5,6 +5,7 @@ from foreknow.base.git import files
 from foreknow.base.git.repo import Repo
 from foreknow.base.records import Degraded, FileChange
 from foreknow.base.store.database import Database, Schema, open_cache, reruns_on_cache_fault
+from foreknow.domain.hosts.tool_files import is_rules_file
 from foreknow.domain.sessions import work
 from foreknow.domain.sessions.work import Work
 from foreknow.graph.files.snapshots import LINK
@@ -14,7 +15,6 @@ from foreknow.usecases.shared.project import Project
 IN_PROGRESS = "in-progress"
 _SCHEMA = Schema("work", 1, ())
 _MOST_ARGUMENTS = 100
-_RULE_FILES = frozenset({"agents.md", "agent.md", "claude.md", "claude.local.md", "gemini.md"})
 
 
 def repository(project: Project) -> Repo:
@@ -47,8 +47,7 @@ def of(project: Project, graph: CodeGraph, session: str | None) -> Work:
 
 def is_judged(path: str) -> bool:
     """Whether a file is checked at all. Hidden files and agents' rule files belong to no task."""
-    parts = path.split("/")
-    return not any(part.startswith(".") for part in parts) and parts[-1].lower() not in _RULE_FILES
+    return not any(part.startswith(".") for part in path.split("/")) and not is_rules_file(path)
 
 
 def _changes_since(db: Database, repo: Repo, graph: CodeGraph, base: str) -> tuple[list[FileChange], list[Degraded]]:

@@ -96,7 +96,7 @@ def _escalation_tier(project: Project, task: str, steps: int) -> Tier:
         return voted
     routing = preflight.settings_of(project).route
     plain = project._replace(settings=project.settings._replace(uses_model=False))  # a diagnosis waits for no model
-    start = routing.tiers.index(route.route(plain, task, Request())[1].policy.tier) if task.strip() else 1
+    start = routing.tiers.index(route.route(plain, task, Request()).routing.policy.tier) if task.strip() else 1
     # The top tier is a choice of the user's, as in routing.
     top = len(routing.tiers) - (
         1 if routing.top_tier == AUTO or len(routing.tiers) < 3 or start >= len(routing.tiers) - 2 else 2

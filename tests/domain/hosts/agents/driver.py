@@ -15,10 +15,10 @@ from typing import NamedTuple
 import pytest
 import yaml
 
-from foreknow.base import roles
 from foreknow.base.git.repo import open_repo
 from foreknow.domain.hosts import agents
 from foreknow.domain.hosts.description import HostWithHooks
+from foreknow.domain.hosts.tool_files import is_tool_config
 from foreknow.domain.sessions import edit_log, identity
 from tests.support.hook_runs import hook
 from tests.support.host_configs import hide_coding_tools, snapshot
@@ -139,8 +139,8 @@ class HostTests:
         assert snapshot(project.root) == before
 
     def test_the_commit_check_knows_its_files_as_set_up(self):
-        unknown = [path for path in self.case.written if not roles.sets_up_a_tool(path)]
-        assert not unknown, "add these to the list of `sets_up_a_tool` in base/roles.py, or their commit gets warnings"
+        unknown = [path for path in self.case.written if not is_tool_config(path)]
+        assert not unknown, "these lie outside the tool's `project_markers`, so their commit would get warnings"
 
     def test_its_session_is_found_in_the_environment(self, monkeypatch):
         for variable in agents.load(self.case.name).session_variables:

@@ -5,11 +5,11 @@ import re
 from collections.abc import Sequence
 
 from foreknow.base import paths
+from foreknow.base.documents import as_dict
 from foreknow.domain.verify.recipe import Recipe, RecipeLine, TaskId
 from foreknow.domain.verify.runners.table import BY_COMMAND
 from foreknow.domain.verify.toolchains.npm import MANAGERS, manager, manifest, members, scripts
 from foreknow.domain.verify.tree import Tree, within
-from foreknow.graph.languages.javascript.manifests import table
 
 _IN_SEQUENCE = ("npm-run-all", "npm-run-all2", "run-s", "run-p")
 _ORCHESTRATORS = ("turbo", "lerna", "nx", "rush")
@@ -68,7 +68,7 @@ def _filter_packages(tree: Tree, folder: str, filters: Sequence[str]) -> list[st
     below = [package for package in tree.folders_with("package.json") if package != folder and within(package, folder)]
 
     def is_named(package: str, patterns: Sequence[str]) -> bool:
-        spellings = (str(table(manifest(tree, package)).get("name")), package[len(folder) :].lstrip("/"))
+        spellings = (str(as_dict(manifest(tree, package)).get("name")), package[len(folder) :].lstrip("/"))
         bare = [re.sub(r"^(?:!|\.{3}|\{|\./)+|(?:\.{3}|[}/])+$", "", pattern) for pattern in patterns]
         return any(fnmatch.fnmatch(spelling, pattern) for spelling in spellings for pattern in bare)
 

@@ -5,9 +5,9 @@ import warnings
 from collections.abc import Iterator, Mapping, Sequence
 from typing import Any
 
+from foreknow.base.documents import as_dict
 from foreknow.domain.verify.recipe import UNKNOWN, Recipe, RecipeLine, TaskId
 from foreknow.domain.verify.tree import Tree
-from foreknow.graph.languages.javascript.manifests import table
 
 TOOLS = ("task",)
 FILES = tuple(
@@ -25,10 +25,10 @@ def recipe(tree: Tree, folder: str, name: str) -> Recipe | None:
 
     try:
         with warnings.catch_warnings(action="ignore"):
-            document = table(YAML(typ="safe", pure=True).load(tree.text(path)))
+            document = as_dict(YAML(typ="safe", pure=True).load(tree.text(path)))
     except (YAMLError, ValueError, RecursionError):  # task itself will say what is wrong with it
         document = {"tasks": {name: UNKNOWN} if re.search(rf"(?m)^ +{re.escape(name)}:", tree.text(path)) else {}}
-    if name not in table(document.get("tasks")):
+    if name not in as_dict(document.get("tasks")):
         return None
     lines = list(_lines(tree, folder, document, name, set()))
     # Without --force, a task whose sources have not changed runs nothing.
@@ -46,7 +46,7 @@ def _lines(tree: Tree, folder: str, document: Mapping[str, Any], name: str, seen
     seen.add(name)
     given = document["tasks"].get(name, UNKNOWN)
     task = given if isinstance(given, dict) else {"cmds": given}
-    values = {"CLI_ARGS": "", **table(document.get("vars")), **table(task.get("vars"))}
+    values = {"CLI_ARGS": "", **as_dict(document.get("vars")), **as_dict(task.get("vars"))}
 
     def expanded(value: Any) -> str:
         if not isinstance(value, str | int):
@@ -56,7 +56,8 @@ def _lines(tree: Tree, folder: str, document: Mapping[str, Any], name: str, seen
         return UNKNOWN if "{{" in text else text.lower() if isinstance(value, bool) else text
 
     env = {
-        str(key): expanded(setting) for key, setting in (table(document.get("env")) | table(task.get("env"))).items()
+        str(key): expanded(setting)
+        for key, setting in (as_dict(document.get("env")) | as_dict(task.get("env"))).items()
     }
     env |= {"DOTENV": UNKNOWN} if "dotenv" in document or "dotenv" in task else {}
     place = tree.resolve(folder, expanded(task.get("dir", ".")))

@@ -9,9 +9,9 @@ from collections.abc import Mapping
 from typing import Any, NamedTuple
 
 from foreknow.base import paths
+from foreknow.base.documents import as_dict
 from foreknow.domain.verify.recipe import UNKNOWN
 from foreknow.domain.verify.tree import Tree
-from foreknow.graph.languages.javascript.manifests import table
 
 FILES = ("tox.ini", "setup.cfg", "pyproject.toml", "tox.toml")
 OWN_FOLDER = "<tox>"  # stands for a folder that tox makes
@@ -124,17 +124,17 @@ def _from_ini(text: str) -> dict[str, Mapping[str, Any]]:
 
 def _from_toml(text: str, name: str) -> dict[str, Mapping[str, Any]]:
     document = tomllib.loads(text)
-    top = document if name == "tox.toml" else table(table(document.get("tool")).get("tox"))
+    top = document if name == "tox.toml" else as_dict(as_dict(document.get("tool")).get("tox"))
     if isinstance(legacy := top.get("legacy_tox_ini"), str):
         return _from_ini(legacy)
-    environments = {f"testenv:{key}": table(section) for key, section in table(top.get("env")).items()}
-    return {"tox": top, "testenv": table(top.get("env_run_base")), **environments}
+    environments = {f"testenv:{key}": as_dict(section) for key, section in as_dict(top.get("env")).items()}
+    return {"tox": top, "testenv": as_dict(top.get("env_run_base")), **environments}
 
 
 def _arguments(command: list[Any]) -> list[str]:
     words = []
     for word in command:
-        is_posargs = table(word).get("replace") == "posargs" and isinstance(word.get("default", []), list)
+        is_posargs = as_dict(word).get("replace") == "posargs" and isinstance(word.get("default", []), list)
         words += _arguments(word.get("default", [])) if is_posargs else [word if isinstance(word, str) else UNKNOWN]
     return words
 

@@ -6,13 +6,13 @@ from collections.abc import Sequence
 from typing import Any
 
 from foreknow.base import paths
+from foreknow.base.documents import as_dict, as_strings
 from foreknow.domain.verify.formats.totals import NUMBER, sum_counts
 from foreknow.domain.verify.recipe import RecipeCall
 from foreknow.domain.verify.results import ReportedFailure, SuiteResults, error_head, from_counts
 from foreknow.domain.verify.runner import Runner
 from foreknow.domain.verify.suite import Suite, SuiteCommand
 from foreknow.domain.verify.tree import Tree, is_at_or_below, nearest
-from foreknow.graph.languages.javascript.manifests import strings, table
 
 
 class Cargo(Suite):
@@ -77,7 +77,7 @@ def _find_suites(tree: Tree) -> list[Suite]:
     crates = tree.folders_with("Cargo.toml")
     tables = {folder: _manifest(tree, folder).get("workspace") for folder in crates}
     excluded = {
-        folder: [paths.join(folder, path) for path in strings(table(workspace_table).get("exclude"))]
+        folder: [paths.join(folder, path) for path in as_strings(as_dict(workspace_table).get("exclude"))]
         for folder, workspace_table in tables.items()
         if workspace_table is not None
     }

@@ -4,8 +4,9 @@ import json
 from typing import Any
 
 from foreknow.base import paths
+from foreknow.base.documents import as_dict, parse_json
+from foreknow.base.workspaces import matching_folders, npm_workspace_patterns
 from foreknow.domain.verify.tree import Tree, upwards
-from foreknow.graph.languages.javascript.manifests import matching, parsed, table, workspace_patterns
 
 MANAGERS = ("npm", "pnpm", "yarn", "bun")
 QUIET_ENV = {"npm_config_update_notifier": "false"}
@@ -30,7 +31,7 @@ def manifest(tree: Tree, folder: str) -> dict[str, Any] | None:
 
 def scripts(tree: Tree, folder: str) -> dict[str, str]:
     """Returns a package's scripts, without empty ones and the placeholder that `npm init` writes."""
-    listed = table(table(manifest(tree, folder)).get("scripts")).items()
+    listed = as_dict(as_dict(manifest(tree, folder)).get("scripts")).items()
     return {
         name: line for name, line in listed if isinstance(line, str) and line.strip() and "no test spec" not in line
     }
@@ -57,6 +58,6 @@ def is_installed(tree: Tree, folder: str) -> bool:
 
 def members(tree: Tree, folder: str) -> list[str]:
     """Returns the packages that a folder declares as its workspace."""
-    lerna, pnpm = parsed(tree.text(folder, "lerna.json")), tree.text(folder, "pnpm-workspace.yaml")
-    patterns = workspace_patterns(manifest(tree, folder) or {}, lerna, pnpm)
-    return matching(folder, patterns, tree.folders_with("package.json")) if patterns else []
+    lerna, pnpm = parse_json(tree.text(folder, "lerna.json")), tree.text(folder, "pnpm-workspace.yaml")
+    patterns = npm_workspace_patterns(manifest(tree, folder) or {}, lerna, pnpm)
+    return matching_folders(folder, patterns, tree.folders_with("package.json")) if patterns else []

@@ -8,12 +8,13 @@ import tomllib
 from collections.abc import Iterator, Sequence
 
 from foreknow.base import paths, roles
+from foreknow.base.documents import as_dict, as_strings
+from foreknow.base.workspaces import matching_folders
 from foreknow.domain.verify.recipe import RecipeCall
 from foreknow.domain.verify.results import SuiteResults
 from foreknow.domain.verify.suite import Suite, SuiteCommand, is_on_path
 from foreknow.domain.verify.toolchains import pytest_options, python_environment
 from foreknow.domain.verify.tree import Tree, is_at_or_below, nearest
-from foreknow.graph.languages.javascript.manifests import matching, strings, table
 
 TEST_PATTERN = "(?:async )?def test"
 USUAL_NAMES = ("test_*.py", "*_test.py")
@@ -115,12 +116,12 @@ def uv_workspace_members(tree: Tree) -> Iterator[str]:
     projects = tree.folders_with("pyproject.toml")
     for root in (folder for folder in projects if "workspace" in tree.text(folder, "pyproject.toml")):
         try:
-            tools = table(tomllib.loads(tree.text(root, "pyproject.toml")).get("tool"))
+            tools = as_dict(tomllib.loads(tree.text(root, "pyproject.toml")).get("tool"))
         except ValueError:
             continue
-        workspace = table(table(tools.get("uv")).get("workspace"))
-        excluded = (f"!{pattern}" for pattern in strings(workspace.get("exclude")))
-        yield from matching(root, [*strings(workspace.get("members")), *excluded], projects)
+        workspace = as_dict(as_dict(tools.get("uv")).get("workspace"))
+        excluded = (f"!{pattern}" for pattern in as_strings(workspace.get("exclude")))
+        yield from matching_folders(root, [*as_strings(workspace.get("members")), *excluded], projects)
 
 
 def is_selected_by(path: str, start: str) -> bool:

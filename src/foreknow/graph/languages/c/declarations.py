@@ -4,7 +4,8 @@ from collections.abc import Iterator
 from typing import TYPE_CHECKING, NamedTuple
 
 from foreknow.graph.languages.shared.captures import make_captures
-from foreknow.graph.parse.syntax import Captures, text_of
+from foreknow.graph.parse.query import Captures
+from foreknow.graph.parse.syntax import text_of
 
 if TYPE_CHECKING:
     from tree_sitter import Node

@@ -18,7 +18,8 @@ from foreknow.graph.languages.c.preprocessor import Preprocessed, preprocess
 from foreknow.graph.languages.shared.marks import mark
 from foreknow.graph.languages.shared.unclosed import extract_with_blocks_closed
 from foreknow.graph.parse.facts import CALL, QUOTED, Definition, Facts, Import, Reference, container_of, simple_name
-from foreknow.graph.parse.syntax import Captures, Syntax, binding, line_of, text_of
+from foreknow.graph.parse.query import Captures
+from foreknow.graph.parse.syntax import Syntax, binding, line_of, text_of
 
 if TYPE_CHECKING:
     from tree_sitter import Node, Query, Tree

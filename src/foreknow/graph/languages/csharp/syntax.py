@@ -6,7 +6,8 @@ from typing import TYPE_CHECKING
 
 from foreknow.graph.languages.shared.notes import EXTENDS, NOTE, OVERLOAD_SEPARATOR, NoteSyntax, dotted_name, tag
 from foreknow.graph.parse.facts import CALL, Chain, Definition, Facts, Import
-from foreknow.graph.parse.syntax import Captures, Syntax, binding, line_of, text_of
+from foreknow.graph.parse.query import Captures
+from foreknow.graph.parse.syntax import Syntax, binding, line_of, text_of
 
 if TYPE_CHECKING:
     from tree_sitter import Node

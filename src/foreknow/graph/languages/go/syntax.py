@@ -5,7 +5,8 @@ from collections.abc import Iterator
 from typing import TYPE_CHECKING
 
 from foreknow.graph.parse.facts import CONTAINERS, Facts, Import
-from foreknow.graph.parse.syntax import Captures, Syntax, binding, line_of, text_of
+from foreknow.graph.parse.query import Captures
+from foreknow.graph.parse.syntax import Syntax, binding, line_of, text_of
 
 if TYPE_CHECKING:
     from tree_sitter import Node

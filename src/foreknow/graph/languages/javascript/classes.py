@@ -9,7 +9,8 @@ from typing import TYPE_CHECKING
 
 from foreknow.graph.languages.javascript.annotations import type_capture
 from foreknow.graph.languages.javascript.nodes import FUNCTIONS, field, nodes_matching, parts, without_empty
-from foreknow.graph.parse.syntax import Captures, text_of
+from foreknow.graph.parse.query import Captures
+from foreknow.graph.parse.syntax import text_of
 
 if TYPE_CHECKING:
     from tree_sitter import Node

@@ -19,7 +19,8 @@ from foreknow.graph.languages.javascript.nodes import (
     unwrap_value,
     without_empty,
 )
-from foreknow.graph.parse.syntax import Captures, text_of
+from foreknow.graph.parse.query import Captures
+from foreknow.graph.parse.syntax import text_of
 
 if TYPE_CHECKING:
     from tree_sitter import Node

@@ -3,7 +3,7 @@
 from collections.abc import Mapping
 from typing import Any, NamedTuple
 
-from foreknow.graph.languages.javascript.manifests import table
+from foreknow.base.documents import as_dict
 
 
 class ImportMode(NamedTuple):
@@ -21,10 +21,10 @@ def split_package_name(spec: str) -> tuple[str, str]:
 def export_targets(manifest: dict[str, Any], subpath: str, mode: ImportMode) -> list[str]:
     """The paths that a package's `exports` gives for a subpath, best first."""
     exports = manifest.get("exports")
-    if not any(key.startswith(".") for key in table(exports)):
+    if not any(key.startswith(".") for key in as_dict(exports)):
         exports = {".": exports}
     return map_specifier(
-        {key: conditional_targets(value, mode) for key, value in table(exports).items()},
+        {key: conditional_targets(value, mode) for key, value in as_dict(exports).items()},
         f"./{subpath}" if subpath else ".",
     )
 

@@ -7,7 +7,8 @@ from typing import TYPE_CHECKING
 from foreknow.graph.languages.javascript.annotations import destructured_keys
 from foreknow.graph.languages.javascript.nodes import declared_names, field, nodes_matching, parts
 from foreknow.graph.parse.facts import Import
-from foreknow.graph.parse.syntax import Captures, line_of, text_of
+from foreknow.graph.parse.query import Captures
+from foreknow.graph.parse.syntax import line_of, text_of
 
 if TYPE_CHECKING:
     from tree_sitter import Node

@@ -3,6 +3,8 @@
 from collections.abc import Iterable, Iterator
 
 from foreknow.base import paths
+from foreknow.base.documents import as_dict, as_strings
+from foreknow.base.workspaces import compile_glob
 from foreknow.graph.languages.javascript import manifests
 from foreknow.graph.languages.javascript.exports import (
     ImportMode,
@@ -12,7 +14,7 @@ from foreknow.graph.languages.javascript.exports import (
     split_package_name,
 )
 from foreknow.graph.languages.javascript.files import Files, file_at, is_declaration, without_extension
-from foreknow.graph.languages.javascript.manifests import TsConfig, strings, table
+from foreknow.graph.languages.javascript.manifests import TsConfig
 from foreknow.graph.resolve.workspace import Workspace
 
 _TYPED_SUFFIXES = frozenset({"ts", "tsx", "mts", "cts", "vue", "svelte"})
@@ -50,7 +52,7 @@ class ModuleFinder:
         suffixes = suffix.strip("{}").split(",") if suffix and "*" not in suffix else []
         by_suffix = [file for extension in suffixes for file in self.ws.called(f"*.{extension}")]
         candidates = by_suffix or self.ws.files_in(folder)
-        return tuple(filter(manifests.compile_glob(full_pattern).fullmatch, candidates))
+        return tuple(filter(compile_glob(full_pattern).fullmatch, candidates))
 
     def package_of(self, folder: str) -> str:
         """The nearest folder with a package.json, or else the root."""
@@ -92,7 +94,7 @@ class ModuleFinder:
         """
         read.append(path)
         document, extends_chain = manifests.read_json(self.ws, path), (*extending, path)
-        bases = [self._find_base_config(paths.folder(path), spec) for spec in strings(document.get("extends"))]
+        bases = [self._find_base_config(paths.folder(path), spec) for spec in as_strings(document.get("extends"))]
         kept = [base for base in bases if base and base not in extends_chain] if len(read) < _MOST_CONFIGS else []
         return manifests.merge_config(path, document, (self._load_config(base, extends_chain, read) for base in kept))
 
@@ -120,7 +122,7 @@ class ModuleFinder:
             ):
                 return found
         if spec.startswith("#"):
-            imports = table(manifests.package_json(self.ws, package).get("imports"))
+            imports = as_dict(manifests.package_json(self.ws, package).get("imports"))
             patterns = {key: conditional_targets(value, mode) for key, value in imports.items()}
             return _first(
                 self._first_entry(package, [target], mode)
@@ -160,7 +162,7 @@ class ModuleFinder:
             manifest = manifests.package_json(self.ws, folder)
             if manifest.get("name") == name and not is_published:
                 return folder
-            for version in strings([table(manifest.get(group)).get(name) for group in _DEPENDENCIES]):
+            for version in as_strings([as_dict(manifest.get(group)).get(name) for group in _DEPENDENCIES]):
                 protocol, _, location = version.partition(":")
                 if protocol in ("file", "link", "portal") or (protocol == "workspace" and location.startswith(".")):
                     return paths.join(folder, location)
@@ -177,7 +179,7 @@ class ModuleFinder:
             return {
                 name: folder
                 for folder in folders
-                for name in strings(manifests.package_json(self.ws, folder).get("name"))
+                for name in as_strings(manifests.package_json(self.ws, folder).get("name"))
             }
 
         return self.ws.remember(("js workspace", root), compute, {})
@@ -193,7 +195,7 @@ class ModuleFinder:
             return ()
         manifest = manifests.package_json(self.ws, folder)
         fields = ("source", *(("types", "typings") if mode.typed else ()), "main", "module", "svelte")
-        entries = strings([manifest.get(field) for field in fields])
+        entries = as_strings([manifest.get(field) for field in fields])
         found = self._first_entry(folder, entries, mode) or self._index(folder, mode)
         return found or (self._index(paths.join(folder, "src"), mode) if manifest else ())
 
@@ -242,7 +244,7 @@ class ModuleFinder:
             yield from (paths.join(package, folder, *segments) for folder in _SOURCE_FOLDERS)
             if segments[:1] == ["src"]:
                 yield paths.join(package, *segments)
-            name = "".join(strings(manifests.package_json(self.ws, package).get("name")))
+            name = "".join(as_strings(manifests.package_json(self.ws, package).get("name")))
             if len(segments) == 1 and segments[0].partition(".")[0] in ("index", paths.basename(name)):
                 yield paths.join(package, "src")  # a bundle of the whole package, like kit.esm.js
 

@@ -6,7 +6,8 @@ from typing import TYPE_CHECKING
 
 from foreknow.graph.languages.javascript import annotations, classes, definitions, imports, normalize
 from foreknow.graph.parse.facts import Facts, Import
-from foreknow.graph.parse.syntax import Captures, Syntax, binding
+from foreknow.graph.parse.query import Captures
+from foreknow.graph.parse.syntax import Syntax, binding
 
 if TYPE_CHECKING:
     from tree_sitter import Node, Query, Tree

@@ -7,7 +7,8 @@ from typing import TYPE_CHECKING
 from foreknow.graph.languages.kotlin import rewrites
 from foreknow.graph.languages.shared.notes import EXTENDS, NOTE, NoteSyntax, dotted_name, jvm_import, tag
 from foreknow.graph.parse.facts import Definition, Facts, Import, container_of
-from foreknow.graph.parse.syntax import Captures, Syntax, binding, line_of, text_of
+from foreknow.graph.parse.query import Captures
+from foreknow.graph.parse.syntax import Syntax, binding, line_of, text_of
 
 if TYPE_CHECKING:
     from tree_sitter import Node

@@ -8,7 +8,8 @@ from foreknow.base import paths
 from foreknow.graph.languages.shared.captures import make_captures
 from foreknow.graph.languages.shared.unclosed import BRACKETS, extract_with_blocks_closed
 from foreknow.graph.parse.facts import Definition, Facts, Import, container_of
-from foreknow.graph.parse.syntax import Captures, Syntax, binding, line_of, text_of
+from foreknow.graph.parse.query import Captures
+from foreknow.graph.parse.syntax import Syntax, binding, line_of, text_of
 
 if TYPE_CHECKING:
     from tree_sitter import Node

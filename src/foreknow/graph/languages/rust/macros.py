@@ -5,7 +5,7 @@ from collections.abc import Callable, Iterator
 from itertools import pairwise
 from typing import TYPE_CHECKING
 
-from foreknow.graph.parse.syntax import Captures
+from foreknow.graph.parse.query import Captures
 
 if TYPE_CHECKING:
     from tree_sitter import Node

@@ -7,7 +7,8 @@ from typing import TYPE_CHECKING, NamedTuple
 from foreknow.graph.languages.rust import macros
 from foreknow.graph.languages.rust.macros import token_at
 from foreknow.graph.parse.facts import CONTAINERS, HERE, Definition, Facts, Import, Reference, container_of
-from foreknow.graph.parse.syntax import Captures, Syntax, binding, line_of, text_of
+from foreknow.graph.parse.query import Captures
+from foreknow.graph.parse.syntax import Syntax, binding, line_of, text_of
 
 if TYPE_CHECKING:
     from tree_sitter import Node

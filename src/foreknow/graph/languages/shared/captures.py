@@ -2,7 +2,7 @@
 
 from typing import TYPE_CHECKING
 
-from foreknow.graph.parse.syntax import Captures
+from foreknow.graph.parse.query import Captures
 
 if TYPE_CHECKING:
     from tree_sitter import Node

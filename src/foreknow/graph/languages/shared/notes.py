@@ -25,7 +25,8 @@ from foreknow.graph.parse.facts import (
     container_of,
     simple_name,
 )
-from foreknow.graph.parse.syntax import Captures, Syntax, line_of, text_of
+from foreknow.graph.parse.query import Captures
+from foreknow.graph.parse.syntax import Syntax, line_of, text_of
 
 if TYPE_CHECKING:
     from tree_sitter import Node
