@@ -20,7 +20,7 @@ from foreknow.domain.findings.rules.leftovers import FileUsage
 from foreknow.domain.ranking.change_context import ChangeContext
 from foreknow.domain.ranking.grading import Grade, Trial
 from foreknow.domain.ranking.policy import COMMIT, POLICIES
-from foreknow.history.timeline import Limits, Timeline
+from foreknow.history.timeline import HistoryLimits, Timeline
 from foreknow.render.evaluate.comparison import markdown
 from foreknow.usecases.evaluate.replay import ReplayedCommit
 
@@ -60,7 +60,9 @@ def hide(hidden: Sequence[str], replayed: ReplayedCommit) -> ReplayedCommit:
         changed = list(map(without_diff, changed))
     if "graph" in hidden:
         changed = list(map(without_graph, changed))
-    return replayed._replace(timeline=Timeline(Limits()) if "history" in hidden else replayed.timeline, changed=changed)
+    return replayed._replace(
+        timeline=Timeline(HistoryLimits()) if "history" in hidden else replayed.timeline, changed=changed
+    )
 
 
 def lowest_threshold(is_quiet_enough: Callable[[float], bool]) -> float:

@@ -13,14 +13,14 @@ from bench.commit.replays import CommitSelection, replayed_commits
 from bench.shared import arguments, store
 from foreknow.base import process
 from foreknow.domain.ranking import grading
-from foreknow.history.timeline import Limits
+from foreknow.history.timeline import HistoryLimits
 from foreknow.render.evaluate import chart
 from foreknow.render.evaluate.comparison import calibration_table, grade_table, markdown
 from foreknow.usecases.commit.check_options import CheckOptions
 from foreknow.usecases.evaluate import comparison
 from foreknow.usecases.evaluate.comparison import CLASSIC, RANKED, Trials
 
-DEFAULTS = CheckOptions(".", RANKED, Limits(), {}, 5, None, True)
+DEFAULTS = CheckOptions(".", RANKED, HistoryLimits(), {}, 5, None, True)
 
 
 def run_trials(selection: CommitSelection) -> Trials:
@@ -53,7 +53,7 @@ def main() -> None:
     shown, grades = {}, {}  # by strategy, with an entry for each repository
     for strategy in by_repository[0]:
         rule, fail_under = comparison.show_rule(strategy, DEFAULTS), comparison.fail_under(strategy, DEFAULTS)
-        shown[strategy] = [grading.shown(trials[strategy], rule) for trials in by_repository]
+        shown[strategy] = [grading.keep_shown(trials[strategy], rule) for trials in by_repository]
         grades[strategy] = [grading.grade(trials, fail_under) for trials in shown[strategy]]
     means = {strategy: mean_grade(grades[strategy]) for strategy in grades}
     each = dict(zip((repository.short_name for repository in repositories), grades[RANKED], strict=True))

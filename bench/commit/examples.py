@@ -14,10 +14,10 @@ from bench.train.record import RowSummary
 from foreknow.base import process
 from foreknow.domain.findings.rules import leftovers
 from foreknow.domain.ranking import policy, ranked
-from foreknow.domain.ranking.features import describe
+from foreknow.domain.ranking.features import compute_features
 from foreknow.domain.ranking.grading import COMPLETE, SHORT
 from foreknow.domain.ranking.history_stats import HistoryStats
-from foreknow.usecases.evaluate.eval_cases import EvalCase, quizzes
+from foreknow.usecases.evaluate.eval_cases import EvalCase, make_cases
 from foreknow.usecases.evaluate.replay import ReplayedCommit
 
 Mask = Callable[[ReplayedCommit], ReplayedCommit]  # hides some evidence from the feature code
@@ -56,7 +56,7 @@ def collect(kinds: Sequence[str], mask: Mask | None, selection: CommitSelection)
     for age, unmasked in replayed_commits(selection):
         replayed = mask(unmasked) if mask else unmasked
         history = HistoryStats(replayed.timeline, replayed.commit.email)
-        for case in quizzes(replayed, varied=True):
+        for case in make_cases(replayed, varied=True):
             kind = policy.COMMIT if case.case in (COMPLETE, SHORT) else policy.PATHS
             if kind in kinds:
                 by_kind[kind].append(_to_example(kind, case, history, replayed.tree, age))
@@ -74,9 +74,9 @@ def summarize(examples: Examples) -> RowSummary:
 
 
 def _to_example(kind: str, case: EvalCase, history: HistoryStats, tree: set[str], age: int) -> CommitExample:
-    usages = [file.sighting.usage for file in case.changed]
+    usages = [file.context.usage for file in case.changed]
     broken = {reference.use.source for reference in leftovers.find(usages)}
-    table = describe(history, case.changed, tree.__contains__, sorted(broken))
+    table = compute_features(history, case.changed, tree.__contains__, sorted(broken))
     described = [table.shared | candidate.features for candidate in table.candidates]
     paths = [candidate.path for candidate in table.candidates]
     return CommitExample(
@@ -88,5 +88,5 @@ def _to_example(kind: str, case: EvalCase, history: HistoryStats, tree: set[str]
         is_right=np.array([path in case.wanted for path in paths], bool),
         has_broken_reference=np.array([path in broken for path in paths], bool),
         may_be_amending=np.array([ranked.may_be_amending(history, case.changed, path) for path in paths], bool),
-        floors=np.array([ranked.floor(kind, features) for features in described]),
+        floors=np.array([ranked.least_confidence(kind, features) for features in described]),
     )

@@ -17,4 +17,6 @@ def grade_policy(by_repository: Mapping[str, Sequence[Trial]], thresholds: Polic
     def show(_: str, confidences: Sequence[float]) -> int:
         return policy.worth_showing(confidences, thresholds, 5)
 
-    return mean_grade([grading.grade(grading.shown(trials, show), fail_under) for trials in by_repository.values()])
+    return mean_grade(
+        [grading.grade(grading.keep_shown(trials, show), fail_under) for trials in by_repository.values()]
+    )

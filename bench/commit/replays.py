@@ -11,8 +11,8 @@ from bench.shared import store
 from foreknow.base.git import ancestry
 from foreknow.base.git.repo import open_repo
 from foreknow.history import cache
-from foreknow.history.replay import pasts
-from foreknow.history.timeline import Limits
+from foreknow.history.replay import timelines_before
+from foreknow.history.timeline import HistoryLimits
 from foreknow.usecases.evaluate import replay
 from foreknow.usecases.evaluate.replay import ReplayedCommit
 
@@ -29,7 +29,7 @@ class CommitSelection(NamedTuple):
 
 def replayed_commits(selection: CommitSelection) -> Iterator[tuple[int, ReplayedCommit]]:
     """The selected commits, oldest first, each with its age: the number of selected commits after it."""
-    limits = Limits()
+    limits = HistoryLimits()
     with tempfile.TemporaryDirectory() as scratch:
         repo = open_repo(str(corpus.scratch_copy(selection.repository, selection.clones, Path(scratch))))
         log = cache.read_log(repo, limits.max_commits).commits
@@ -41,7 +41,7 @@ def replayed_commits(selection: CommitSelection) -> Iterator[tuple[int, Replayed
             recordings = dict(zip(chosen, replay.replay(repo, log, chosen, limits, _Recorder()), strict=True))
             store.save(selection.store, _PURPOSE, selection.repository, recordings)
         parents = ancestry.parents(repo)
-    timelines = pasts(log, parents, chosen, limits)
+    timelines = timelines_before(log, parents, chosen, limits)
     ages = {index: age for age, index in enumerate(reversed(chosen))}
     tree: set[str] = set()
     for index, recording in recordings.items():

@@ -15,10 +15,10 @@ from bench.drift import mixing
 from bench.shared import arguments
 from foreknow.base.git.repo import open_repo
 from foreknow.history import cache
-from foreknow.history.timeline import Limits
+from foreknow.history.timeline import HistoryLimits
 from foreknow.usecases.drift.anchor import anchor
 from foreknow.usecases.drift.lean import lean
-from foreknow.usecases.drift.own_work import is_judged
+from foreknow.usecases.drift.own_work import is_checked
 from foreknow.usecases.evaluate.replay import eligible
 from foreknow.usecases.shared.project import open_project
 
@@ -29,12 +29,14 @@ GOALS = ("message", "subject")
 
 def outcomes(clone: Path, count: int, show: bool) -> Iterator[tuple[str, str, bool]]:
     """Yields the goal's form, the measure, and whether it was raised. Skips commits with no file to check."""
-    log = cache.read_log(open_repo(str(clone)), Limits().max_commits).commits
+    log = cache.read_log(open_repo(str(clone)), HistoryLimits().max_commits).commits
     commits = [
-        log[index] for index in eligible(log, Limits()) if any(is_judged(path) for _, path, _ in log[index].changes)
+        log[index]
+        for index in eligible(log, HistoryLimits())
+        if any(is_checked(path) for _, path, _ in log[index].changes)
     ]
     commits = commits[-count - 2 * mixing.APART :]
-    files = [[path for status, path, _ in commit.changes if status in "AM" and is_judged(path)] for commit in commits]
+    files = [[path for status, path, _ in commit.changes if status in "AM" and is_checked(path)] for commit in commits]
     rng = random.Random(0)
     for index, commit in enumerate(commits[:count]):
         corpus.git(clone, "checkout", "--quiet", "--force", "--detach", commit.sha)

@@ -25,7 +25,7 @@ from bench.train.record import ANCHOR, Inputs, RowSummary
 from foreknow.base import process, roles, trees
 from foreknow.domain.drift import drift_features, verdict
 from foreknow.domain.drift.drift_features import DriftFeatures
-from foreknow.domain.drift.edited import Edited
+from foreknow.domain.drift.drift_file import DriftFile
 
 PARAMETERS = {
     "objective": "binary",
@@ -55,17 +55,18 @@ def labelled_files(case: DriftCase) -> Iterator[tuple[DriftFeatures, bool, float
     """Each file's features, whether it belongs, and its weight. Files that a rule decides are left out."""
     goal, files, unrelated, stats = case
     labelled = [
-        (file, drift_features.of_goal(goal, [*files, file], stats)[-1], False, _UNRELATED_WEIGHT) for file in unrelated
+        (file, drift_features.goal_features(goal, [*files, file], stats)[-1], False, _UNRELATED_WEIGHT)
+        for file in unrelated
     ]
     if len(files) > 1:
-        described = zip(files[:12], drift_features.of_goal(goal, files, stats), strict=False)
+        described = zip(files[:12], drift_features.goal_features(goal, files, stats), strict=False)
         labelled += [(file, features, True, 2 / len(files) ** 0.5) for file, features in described]
     for file, goal_features, belongs, weight in labelled:
         others = [other for other in files[:20] if other is not file]
-        is_decided = file.role == roles.CHANGELOG or verdict.named(goal, file)
-        if not is_decided and not any(verdict.bound(goal, file, other) for other in others):
-            pair_features = (drift_features.of_pair(file, other, stats) for other in others)
-            yield verdict.strongest([goal_features, *pair_features]), belongs, weight
+        is_decided = file.role == roles.CHANGELOG or verdict.reason_if_named(goal, file)
+        if not is_decided and not any(verdict.reason_if_tied(goal, file, other) for other in others):
+            pair_features = (drift_features.pair_features(file, other, stats) for other in others)
+            yield verdict.highest_features([goal_features, *pair_features]), belongs, weight
 
 
 def training_rows(clones: Path | None, store: Path | None, repository: corpus.Repository) -> DriftRows:
@@ -100,8 +101,8 @@ def fit(by_repository: Sequence[DriftRows]) -> bytes:
 def trial(case: DriftCase, forest: trees.Forest, threshold: float) -> tuple[bool, bool]:
     """Whether the commit is called drift, and whether a mixed-in file is. The ranked model is not asked here."""
 
-    def off_goal(changed: list[Edited]) -> list[bool]:
-        verdicts = verdict.judge(
+    def off_goal(changed: list[DriftFile]) -> list[bool]:
+        verdicts = verdict.classify_files(
             case.goal, changed, case.stats, lambda features: forest.probability(features) - threshold, lambda *_: {}
         )
         return [not file.is_on_goal for file in verdicts]

@@ -15,7 +15,7 @@ from foreknow.graph.index import CodeGraph, open_graph
 def contents(graph: CodeGraph) -> dict[str, object]:
     problems = graph.problems()
     return {
-        path: (graph.symbols_in(path), graph.used_by(path), graph.dependencies(path), problems.get(path))
+        path: (graph.symbols_in(path), graph.uses_from(path), graph.dependencies(path), problems.get(path))
         for path in graph.files()
     }
 

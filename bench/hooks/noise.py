@@ -17,7 +17,7 @@ from bench.shared import arguments
 from foreknow.base.deadline import NEVER
 from foreknow.graph.files.file_types import language_of
 from foreknow.hooks import events, handlers
-from foreknow.usecases.commit.broken_callers import Broken, broken_by
+from foreknow.usecases.commit.broken_callers import BrokenCaller, find_broken_callers
 from foreknow.usecases.shared.project import open_project
 
 _NOTES = ("Under-specified", "Blast radius")
@@ -34,13 +34,13 @@ def on_prompts(clone: Path, prompts: list[dict[str, str]]) -> Counter[str]:
     return counts
 
 
-def _broken_after(clone: Path, commit: str, files: list[str]) -> list[Broken]:
+def _broken_after(clone: Path, commit: str, files: list[str]) -> list[BrokenCaller]:
     """The callers that are reported as broken when only `files` of the commit are applied to its parent."""
     corpus.git(clone, "checkout", "--quiet", "--force", "--detach", f"{commit}^")
     corpus.git(clone, "restore", "--source", commit, "--staged", "--worktree", "--", *files)
     project = open_project(str(clone))
     assert project.repo
-    return broken_by(project, project.repo, files)
+    return find_broken_callers(project, project.repo, files)
 
 
 def on_commits(clone: Path, most: int) -> Counter[str]:

@@ -15,7 +15,7 @@ from pathlib import Path
 from bench.shared import arguments
 from foreknow.usecases.memory import reuse
 from foreknow.usecases.shared.project import open_project
-from foreknow.usecases.task.task_names import is_product_code
+from foreknow.usecases.task.name_lookup import is_product_code
 
 Query = tuple[str, str, str]  # the description, the file and the function's name
 
@@ -51,10 +51,10 @@ def main() -> None:
             sample = random.Random(0).sample(queries, min(args.queries, len(queries)))
             first = among = elsewhere = 0
             for text, path, name in sample:
-                offers = reuse.query(open_project(str(copy)), text).offers
+                offers = reuse.query(open_project(str(copy)), text).candidates
                 hits = [offer.path == path and offer.qualname.rpartition(".")[2] == name for offer, _ in offers]
                 first, among = first + any(hits[:1]), among + any(hits)
-                elsewhere += bool(reuse.query(open_project(str(other)), text).offers)
+                elsewhere += bool(reuse.query(open_project(str(other)), text).candidates)
             shares = (f"{count / len(sample):.0%}" for count in (first, among, elsewhere))
             print(
                 "{}: {} queries, first {}, among five {}, offers elsewhere {}".format(clone.name, len(sample), *shares)

@@ -23,7 +23,7 @@ from foreknow.domain.memory.pins import Pin
 from foreknow.usecases.memory.current_code import CurrentCode
 from foreknow.usecases.memory.open_ledgers import Ledgers
 from foreknow.usecases.shared.project import open_project
-from foreknow.usecases.task.task_names import is_product_code
+from foreknow.usecases.task.name_lookup import is_product_code
 
 MAX_SLOWDOWN = 1.2
 
@@ -42,11 +42,11 @@ def fill_ledger(clone: Path, claims: int, segments: int) -> None:
     ledgers, rng = Ledgers(open_project(str(clone))), random.Random(0)
     pins, subjects = ledgers.with_code(every_pin), git(clone, "log", "-5000", "--format=%s").splitlines()
     records = [
-        ledgers.statement("fact", {"text": f"{rng.choice(subjects)} (note {number})"}, [rng.choice(pins)])
+        ledgers.new_statement("fact", {"text": f"{rng.choice(subjects)} (note {number})"}, [rng.choice(pins)])
         for number in range(claims)
     ]
     for number in range(segments):
-        ledgers.shelf(TEAM)._replace(writer=str(number)).append(records[number::segments])
+        ledgers.folder(TEAM)._replace(writer=str(number)).append(records[number::segments])
     git(clone, "add", "--force", ".forge")
     commit(clone, "-m", "Add claims")
 

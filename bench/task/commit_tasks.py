@@ -12,7 +12,7 @@ from pathlib import Path
 from bench.corpus import git
 from foreknow.base.git.log import Commit
 from foreknow.domain.task import search
-from foreknow.domain.task.search import Catalog
+from foreknow.domain.task.search import FileCatalog
 
 BRIEF, REPORT = "brief", "report"
 HEADS = (BRIEF, REPORT)  # the kinds of task, each with a column of weights.tsv
@@ -24,7 +24,7 @@ _SHORTEST_BODY = 25  # words
 _MOST_SHOWN = 30  # lines
 
 
-def task_texts(clone: Path, commit: Commit, wanted: list[str], catalog: Catalog) -> Iterator[tuple[str, str]]:
+def task_texts(clone: Path, commit: Commit, wanted: list[str], catalog: FileCatalog) -> Iterator[tuple[str, str]]:
     """The kind and text of each task: a brief one, and a report if the commit has enough text or test code."""
     subject = _TRAILER.sub("", commit.subject).strip()
     yield BRIEF, subject
@@ -41,7 +41,7 @@ def task_texts(clone: Path, commit: Commit, wanted: list[str], catalog: Catalog)
     yield REPORT, "\n".join([title.strip() or "Fault", body, *map(str.strip, notes), "```", *code, "```"])
 
 
-def _added_lines(clone: Path, commit: Commit, catalog: Catalog, kind: int) -> list[str]:
+def _added_lines(clone: Path, commit: Commit, catalog: FileCatalog, kind: int) -> list[str]:
     """The lines that the commit added to files of one kind."""
     files = [path for _, path, _ in commit.changes if path in catalog.items and catalog.kind(path) == kind]
     if not files:

@@ -19,13 +19,13 @@ from statistics import mean, median
 
 from bench import corpus
 from bench.shared import arguments
-from foreknow.domain.task.policy import Request
-from foreknow.domain.task.settings import MODES, Routing
+from foreknow.domain.task.policy import RouteRequest
+from foreknow.domain.task.settings import MODES, RouteSettings
 from foreknow.usecases.shared.file_texts import FileTexts
 from foreknow.usecases.shared.project import open_project
 from foreknow.usecases.task import preflight, route
 
-TIERS = [tier.name for tier in Routing().tiers]
+TIERS = [tier.name for tier in RouteSettings().tiers]
 # The default tiers' models, or the nearest that the public outcomes have. They have no Haiku.
 MODELS = dict(zip(TIERS, ("Gemini-3-Flash", "claude-sonnet-4-6", "claude-opus-4-8", "claude-fable-5"), strict=True))
 
@@ -65,11 +65,14 @@ def starting_tiers(tasks: Sequence[dict], clones: Path | None) -> Iterator[tuple
 
 def _starts(clone: Path, text: str) -> dict[str, int]:
     project = open_project(str(clone))
-    task = preflight.read_task(project, text)
+    task = preflight.prepare_task(project, text)
     with project.open_graph() as graph:
         checked = preflight.check_task(project, graph, FileTexts(project.root, graph), task)
         impact = route.impact_of_task(project, graph, checked, all_relations=False)
-        return {mode: TIERS.index(route.route_on(checked, impact, Request(mode)).policy.tier.name) for mode in MODES}
+        return {
+            mode: TIERS.index(route.choose_route(checked, impact, RouteRequest(mode)).policy.tier.name)
+            for mode in MODES
+        }
 
 
 def escalated(attempts: Sequence[Attempt]) -> Attempt:

@@ -23,11 +23,11 @@ from bench.train.record import LIKELY_FILES, Inputs, RowSummary
 from foreknow.base import process
 from foreknow.domain.task import model, names, query
 from foreknow.history import cache
-from foreknow.history.timeline import Limits
+from foreknow.history.timeline import HistoryLimits
 from foreknow.usecases.evaluate.likely_backtest import replay_as_tasks
 from foreknow.usecases.evaluate.replay import eligible
 from foreknow.usecases.shared.project import open_project
-from foreknow.usecases.task import likely_files, task_targets
+from foreknow.usecases.task import edit_targets, likely_files
 
 COMMITS = 800  # the newest of each repository
 STRIDE = 80  # commits between two readings of the files
@@ -36,15 +36,15 @@ _UNRANKED = 1000  # the rank of a wanted file that is no candidate
 
 def replay_examples(clone: Path) -> list[TaskExample]:
     project = open_project(str(clone))
-    commits = cache.read_log(project.repo, Limits().max_commits).commits
-    chosen = eligible(commits, Limits())[-COMMITS:]
+    commits = cache.read_log(project.repo, HistoryLimits().max_commits).commits
+    chosen = eligible(commits, HistoryLimits())[-COMMITS:]
     examples = []
     for number, task in enumerate(replay_as_tasks(project, project.repo, commits, chosen, STRIDE)):
         for head, text in commit_tasks.task_texts(clone, task.commit, task.wanted, task.sources.catalog):
             if head == BRIEF and number % 2:  # every commit gives a brief task, and half of them are enough
                 continue
-            grounded = task_targets.ground(task.lookup, names.read(text))
-            if candidates := likely_files.pool(task.sources, query.of(text), grounded).features:
+            grounded = edit_targets.ground_names(task.lookup, names.parse_task(text))
+            if candidates := likely_files.candidate_pool(task.sources, query.build_query(text), grounded).features:
                 examples.append(fitting.to_example(head, task.wanted, candidates))
     return examples
 

@@ -33,9 +33,9 @@ class ShippedModel(NamedTuple):
 
 
 LIKELY_FILES = ShippedModel("likely_files", "bench.train_likely", Path(task_model.FILE), task_features.FEATURES)
-ANCHOR = ShippedModel("anchor", "bench.train_anchor", Path(verdict.FILE), drift_features.FEATURES)
+ANCHOR = ShippedModel("anchor", "bench.train_anchor", Path(verdict.MODEL_FILE), drift_features.FEATURES)
 RANKED = {
-    kind: ShippedModel(kind, "bench.train", Path(ranked.MODELS, f"{kind}.bin"), ranking_features.FEATURES)
+    kind: ShippedModel(kind, "bench.train", Path(ranked.MODELS_FOLDER, f"{kind}.bin"), ranking_features.FEATURES)
     for kind in (policy.COMMIT, policy.PATHS)
 }
 SHIPPED = (*RANKED.values(), ANCHOR, LIKELY_FILES)

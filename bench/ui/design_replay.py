@@ -17,7 +17,7 @@ from bench.shared import arguments
 from foreknow.base.errors import UsageError
 from foreknow.render.ui.uicheck import violation_lines
 from foreknow.usecases.shared.project import open_project
-from foreknow.usecases.ui.design import design, take
+from foreknow.usecases.ui.design import design, take_fingerprint
 
 STYLE_FILES = ("*.css", "*.scss", "*.less", "*.vue", "*.svelte")
 READ_FILES = (*STYLE_FILES, "*.html", "*.js", "*.jsx", "*.ts", "*.tsx", ".gitattributes", "package.json")
@@ -36,7 +36,7 @@ def replay(clone: Path, commits: int, show: bool) -> str:
         ).split():
             git("checkout", "--force", f"{commit}^")
             try:
-                take(open_project(folder), [], mint=True)
+                take_fingerprint(open_project(folder), [], mint=True)
             except UsageError:  # the first style sheet of all
                 continue
             parent = git("rev-parse", "HEAD").strip()

@@ -23,13 +23,13 @@ from foreknow.usecases.verify import deep_checks, uncommitted_work
 _CALL = re.compile(r"^\s*(?:return |await |(?:const |let )?\w+ :?= )?([a-z]\w{4,})\(.*\);?$")
 
 
-def work_in(copy: Path) -> uncommitted_work.Work:
+def work_in(copy: Path) -> uncommitted_work.UncommittedWork:
     project = open_project(str(copy))
     state = code_state(project.root, project.repo)
-    return uncommitted_work.with_graph(project, uncommitted_work.lines_of(project, state, state.head))
+    return uncommitted_work.with_graph_facts(project, uncommitted_work.read_changes(project, state, state.head))
 
 
-def added_calls(work: uncommitted_work.Work) -> Iterator[tuple[str, int, str]]:
+def added_calls(work: uncommitted_work.UncommittedWork) -> Iterator[tuple[str, int, str]]:
     """The path, line and name of each added line that is a plain call."""
     for change in work.changes:
         for hunk in change.hunks if unknown_names.is_checked(change.path) else ():
@@ -42,9 +42,9 @@ def replay(copy: Path, commit: str, counts: Counter[str], show: bool) -> None:
     git(copy, "checkout", "--quiet", "--force", "--detach", commit)
     git(copy, "reset", "--quiet", "--soft", "HEAD~")
     work = work_in(copy)
-    results, _ = deep_checks.look(open_project(str(copy)), work)
+    results, _ = deep_checks.run_deep_checks(open_project(str(copy)), work)
     counts.update(["commits", *(check.name for check in results if check.findings)])
-    counts["blocked"] += deep_checks.pooled(results) >= deep_checks.BLOCK_LEVEL
+    counts["blocked"] += deep_checks.combined_weight(results) >= deep_checks.BLOCK_LEVEL
     for check in results if show else ():
         for finding in check.findings[:2] if check.name != "impact" else ():
             print(

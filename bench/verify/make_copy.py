@@ -9,7 +9,7 @@ def main() -> None:
     project = open_project()
     root, repo = project.root, project.repo
     with scratch.folder() as folder:
-        assert not copies.Copy(root, repo, code_state(root, repo).files, folder, repo.head).left_out()
+        assert not copies.Copy(root, repo, code_state(root, repo).files, folder, repo.head).size_limit_message()
 
 
 if __name__ == "__main__":

@@ -61,12 +61,12 @@ def test_each_page_replaces_an_earlier_one_and_links_stay_as_they_are(project):
 @pytest.mark.parametrize("command", RELEASE_PAGES)
 def test_a_page_of_the_first_release_is_replaced(tmp_path, command, newline):
     (page := tmp_path / "page.html").write_bytes(RELEASE_PAGES[command].replace("\n", newline).encode())
-    pages.output(str(page)).write(b"new")
+    pages.page_output(str(page)).write(b"new")
     assert page.read_bytes() == b"new"
 
 
 def test_a_file_that_appears_during_the_work_is_kept(tmp_path):
-    output = pages.output(str(page := tmp_path / "page.html"))
+    output = pages.page_output(str(page := tmp_path / "page.html"))
     page.write_text("mine")
     with pytest.raises(UsageError, match="would replace"):
         output.write(b"new")
@@ -109,6 +109,6 @@ def test_a_picture_like_the_first_releases_is_copied_first_and_spared_if_tracked
     project.commit({"baseline.png": bare})
     opened = open_project(project.write({"shot.png": bare}).root)
     with pytest.raises(UsageError, match="would replace"):
-        screenshots.check_place(opened, str(project.root / "baseline.png"))
+        screenshots.check_destination(opened, str(project.root / "baseline.png"))
     saved, [note] = screenshots.save(opened, {"": png(5, 5)}, "page", str(project.root / "shot.png"))
     assert Path(saved[0]).read_bytes() != bare == Path(note.detail.rpartition(" at ")[2]).read_bytes()

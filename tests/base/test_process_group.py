@@ -26,7 +26,10 @@ def is_gone(pid):
 
 def test_a_time_out_ends_a_grandchild_that_ignores_sigterm_or_left_the_group(tmp_path):
     ended = group.run(
-        group.shell("trap '' TERM; sleep 99 & echo $!; setsid sleep 99 & echo $!; wait"), tmp_path, os.environ, 1
+        group.shell_command("trap '' TERM; sleep 99 & echo $!; setsid sleep 99 & echo $!; wait"),
+        tmp_path,
+        os.environ,
+        1,
     )
     assert ended.timed_out
     first, second = ended.output.split()
@@ -34,7 +37,7 @@ def test_a_time_out_ends_a_grandchild_that_ignores_sigterm_or_left_the_group(tmp
 
 
 def test_what_a_finished_command_left_running_is_ended(tmp_path):
-    ended = group.run(group.shell("sleep 99 & echo $! >&2; exit 3"), tmp_path, os.environ, None)
+    ended = group.run(group.shell_command("sleep 99 & echo $! >&2; exit 3"), tmp_path, os.environ, None)
     assert (ended.status, ended.timed_out) == (3, False)
     eventually(lambda: is_gone(int(ended.output)))
 
@@ -53,7 +56,9 @@ def test_the_group_does_not_outlive_a_killed_parent(tmp_path):
 
 def test_an_answer_is_fed_kept_apart_from_errors_and_bounded(tmp_path):
     def ask(line, deadline=NEVER):
-        return group.run_apart(group.shell(line), os.environ, tmp_path, b"x" * 200_000, deadline, 300_000)
+        return group.run_separating_stderr(
+            group.shell_command(line), os.environ, tmp_path, b"x" * 200_000, deadline, 300_000
+        )
 
     assert ask("cat; echo oops >&2") == (0, b"x" * 200_000, b"oops\n")
     with pytest.raises(ProcessError, match="more than 300,000 bytes"):

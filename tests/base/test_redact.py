@@ -7,7 +7,7 @@ import urllib.parse
 
 import pytest
 
-from foreknow.base.redact import MARK, redact, redact_file, secrets
+from foreknow.base.redact import MARK, find_secrets, redact, redact_file
 
 
 def noise(length, letters=string.ascii_letters + string.digits):
@@ -33,7 +33,7 @@ TOKENS = [
 def test_a_known_shape_is_removed_wherever_it_stands(token):
     for around in ("{}", "got '{}' instead", "x={},y", "line\\n{}"):
         assert redact(around.format(token)) == around.format(MARK)
-        assert len(secrets(around.format(token))) == 1
+        assert len(find_secrets(around.format(token))) == 1
 
 
 @pytest.mark.parametrize(
@@ -86,7 +86,7 @@ def test_code_and_placeholders_are_not_reported():
         "url = 'postgres://user:${PASSWORD1}@db'",
         'HEADER = "-----BEGIN RSA PRIVATE KEY-----"',
     )
-    assert [line for line in lines if secrets(line)] == []
+    assert [line for line in lines if find_secrets(line)] == []
 
 
 @pytest.mark.parametrize(

@@ -10,13 +10,13 @@ from foreknow.base.errors import NewerFormat, StoreError
 from foreknow.base.git.content_ids import content_id
 from foreknow.base.git.repo import open_repo
 from foreknow.base.git.state import code_state
-from foreknow.base.store.state import State, open_state, safe_name
+from foreknow.base.store.state import LocalState, open_state, safe_name
 from foreknow.domain.verify import runs
 from tests.support.projects import Project
 
 
 def test_a_damaged_file_reads_as_absent_and_a_torn_line_is_skipped(tmp_path):
-    state = State(str(tmp_path))
+    state = LocalState(str(tmp_path))
     state.write("a/one.json", {"n": 1})
     assert state.read("a/one.json") == {"n": 1}
     (tmp_path / "a/one.json").write_text('{"n":')
@@ -30,7 +30,7 @@ def test_a_damaged_file_reads_as_absent_and_a_torn_line_is_skipped(tmp_path):
 
 
 def test_a_newer_format_is_refused_and_left_untouched(tmp_path):
-    state = State(str(tmp_path))
+    state = LocalState(str(tmp_path))
     state.write("one", {"n": 1}, version=2)
     before = (tmp_path / "one").read_bytes()
     for attempt in (state.read, state.records, lambda name: state.write(name, {}), lambda name: state.append(name, {})):
@@ -40,7 +40,7 @@ def test_a_newer_format_is_refused_and_left_untouched(tmp_path):
 
 
 def test_appends_at_once_lose_nothing_and_a_long_log_keeps_its_newest(tmp_path):
-    state = State(str(tmp_path))
+    state = LocalState(str(tmp_path))
     with ThreadPoolExecutor(4) as pool:
         list(pool.map(lambda n: state.append("log", {"n": n}), range(40)))
     assert sorted(record["n"] for record in state.records("log")) == list(range(40))
@@ -53,7 +53,7 @@ def test_the_wait_for_a_lock_is_bounded_and_a_killed_holder_frees_it(tmp_path):
     hold = (
         "import sys; from foreknow.base.store.state import State\nwith State(sys.argv[1]).lock('x'): input('held\\n')"
     )
-    state = State(str(tmp_path))
+    state = LocalState(str(tmp_path))
     with subprocess.Popen([sys.executable, "-c", hold, tmp_path], stdin=-1, stdout=-1) as holder:
         holder.stdout.readline()
         with pytest.raises(StoreError, match="another run"), state.lock("x", 0.05):
@@ -116,8 +116,8 @@ def test_a_pass_is_current_until_an_edit_or_a_failure(project, with_git):
     repo = open_repo(root) if with_git else None
 
     def after(status, partial=False):
-        run = runs.Run(0, status, partial, "", code_state(root, repo).digest, {})
-        runs.record(open_state(root, repo and repo.git_dir), run)
+        run = runs.VerifyRun(0, status, partial, "", code_state(root, repo).digest, {})
+        runs.log_run(open_state(root, repo and repo.git_dir), run)
         return runs.current_pass(root, repo) is not None
 
     assert [after("PASS", True), after("PASS"), after("INCOMPLETE", True)] == [False, True, True]

@@ -9,7 +9,7 @@ from foreknow.base.errors import UsageError
 from foreknow.cli import reference
 from foreknow.cli.commit import cache, check
 from foreknow.cli.impact import impact
-from foreknow.cli.shared import parsing, shell
+from foreknow.cli.shared import command_runner, parsing
 
 
 @pytest.mark.parametrize(
@@ -39,7 +39,7 @@ def test_an_extra_word_is_quoted_as_it_was_typed():
 def test_a_command_without_arguments_gets_the_values_that_the_parser_would_give():
     for program, command in reference.commands():
         if not any(option.is_required for option in command.options):
-            assert shell._option_values(program, command, []) == parsing.parse(program, command, [])
+            assert command_runner._option_values(program, command, []) == parsing.parse(program, command, [])
 
 
 @pytest.mark.parametrize(("argv", "is_parsed"), [([], False), (["check"], False), (["check", "--warn-only"], True)])

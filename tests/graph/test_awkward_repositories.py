@@ -265,5 +265,5 @@ def test_only_the_original_texts_of_a_catalogue_are_words(project):
     text = 'msgid "parcel"\nmsgid_plural ""\n"parcels"\nmsgstr[0] "Paket"\nmsgstr[1] ""\n"Pakete"\n\nmsgid "zone"\n'
     project.commit({"de.po": text, "copy.txt": text})
     words = ["parcel", "parcels", "zone", "Paket", "Pakete"]
-    found = ask_project(project.root, lambda graph: list(map(graph.holding, words)))
+    found = ask_project(project.root, lambda graph: list(map(graph.files_containing, words)))
     assert found == [["copy.txt", "de.po"]] * 3 + [["copy.txt"]] * 2

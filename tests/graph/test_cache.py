@@ -14,7 +14,7 @@ from foreknow.graph import cache_version
 from foreknow.graph.files.snapshots import CommitTree
 from foreknow.graph.refresh import contents
 from foreknow.history import cache
-from foreknow.history.timeline import Limits
+from foreknow.history.timeline import HistoryLimits
 from foreknow.usecases.shared.project import open_project
 from foreknow.usecases.task.preflight import preflight
 from tests.support.graphs import ask_project, everything, fresh, indexed, refreshed
@@ -66,7 +66,7 @@ def test_old_contents_are_dropped(project):
         project.write({f"notes/{at}.md": " ".join(f"n{at}w{one}v{version}" for one in range(30)) for at in range(17)})
         preflight(open_project(str(project.root)), "Speed up the load of each step")
     assert refreshed(project.root) == fresh(project.root)
-    holders = ask_project(project.root, lambda graph: [graph.holding(f"n1w1v{v}") for v in (0, 44)])
+    holders = ask_project(project.root, lambda graph: [graph.files_containing(f"n1w1v{v}") for v in (0, 44)])
     assert holders == [[], ["notes/1.md"]]
     used = size_of_caches(project)
     assert project.forgot("cache", "--clear").status == 0 == size_of_caches(project)
@@ -122,7 +122,7 @@ def test_commits_that_were_rebased_away_are_dropped(project, monkeypatch):
     for number in range(1, 25):
         project.git("reset", "-q", "--hard", base)
         project.commit({"a.py": f"x = {number}\n"})
-        assert len(cache.load(open_repo(str(project.root)), Limits()).timeline.shas) == 2
+        assert len(cache.load(open_repo(str(project.root)), HistoryLimits()).timeline.shas) == 2
     with closing(sqlite3.connect(project.root / ".git/forgot/history.sqlite")) as connection:
         assert connection.execute("SELECT count(*) FROM commits").fetchone() == (2,)
 

@@ -116,7 +116,7 @@ class Churn:
 def answers(graph):
     if graph.unfinished:
         return None
-    named = {name: (graph.holding(name), graph.guessed_users(name)) for name in graph.names()}
+    named = {name: (graph.files_containing(name), graph.guessed_users(name)) for name in graph.names()}
     counts = [graph.count(table) for table in ("files", "symbols", "uses", "links")]
     return graphs.everything(graph), named, counts
 

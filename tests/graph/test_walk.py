@@ -6,7 +6,7 @@ import shutil
 import pytest
 
 from foreknow.graph.traverse.reach import Target
-from foreknow.usecases.impact.impact import impact_of
+from foreknow.usecases.impact.affected_files import find_impact
 from tests.support.graphs import ask_project
 
 SHAPES = {
@@ -26,7 +26,7 @@ SHAPES = {
 
 def impact(project, *targets, **options):
     given = [Target(*target.split(":")) for target in targets]
-    return ask_project(project.root, lambda graph: impact_of(graph, given, **options))
+    return ask_project(project.root, lambda graph: find_impact(graph, given, **options))
 
 
 def reached(project, *targets, **options):

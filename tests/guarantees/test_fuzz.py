@@ -124,7 +124,7 @@ def test_damage_to_one_ignore_rule_spares_the_others(tmp_path, seed):
     for _ in range(2000):
         damaged = mangled(chooser, b"src/[a-z]*.py -> docs/**/*.md  # why", (b"[", b"]", b"\\", b"[z-a]", b"*", b"->"))
         (tmp_path / forgotignore.FILE_NAME).write_bytes(b"NEWS\n" + damaged + b"\n")
-        rules = forgotignore.rules(str(tmp_path))
+        rules = forgotignore.load_rules(str(tmp_path))
         assert rules.is_ignored("NEWS")
         assert b"->" in damaged or not rules.is_silenced("src/a.py", "docs/a/b.md")
 

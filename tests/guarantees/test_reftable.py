@@ -4,7 +4,7 @@ import subprocess
 
 import pytest
 
-from foreknow.base.git import outcomes, reflog
+from foreknow.base.git import later_commits, reflog
 from foreknow.base.git.repo import open_repo
 from tests.support.commits import AUTH, TEST, commit, with_history
 from tests.support.ledgers import FILES, TAX, forge, reply
@@ -37,12 +37,12 @@ def test_an_operation_in_progress_never_blocks(reftable_project, tmp_path, monke
 
 def test_the_branch_and_the_reflog_are_read_as_from_files(reftable_project):
     project = reftable_project
-    assert outcomes.branch(open_repo(project.root)) == "ref: refs/heads/main"
+    assert later_commits.branch(open_repo(project.root)) == "ref: refs/heads/main"
     first = project.commit({"a": "1"})
     project.commit({"a": "2"})
     assert reflog.before_own_commits(open_repo(project.root), first) == first
     project.git("switch", "-q", "--detach", first)
-    assert outcomes.branch(open_repo(project.root)) == first
+    assert later_commits.branch(open_repo(project.root)) == first
 
 
 def test_to_switch_to_a_branch_that_passes_is_no_fix(reftable_project):

@@ -8,7 +8,7 @@ from pathlib import Path
 import pytest
 
 from foreknow.base.store import private_temp, state_sync
-from foreknow.base.store.state import State, open_state, safe_name
+from foreknow.base.store.state import LocalState, open_state, safe_name
 from tests.support.hook_runs import Agent
 from tests.support.projects import SCRIPTS, needed
 from tests.support.suites import UNITTEST, WITH_PYTEST
@@ -65,7 +65,7 @@ def test_a_stamp_and_a_lesson_reach_the_hooks_and_the_session_reaches_the_sandbo
 
 
 def stand_in_of(project, top):
-    return State(str(top / "projects" / safe_name(str(project.root)) / "state"))
+    return LocalState(str(top / "projects" / safe_name(str(project.root)) / "state"))
 
 
 def opened(project):
@@ -103,7 +103,7 @@ def test_what_an_earlier_run_left_in_the_users_folder_is_moved_in_but_for_the_jo
 
 
 def test_merged_logs_lose_nothing_repeat_nothing_and_bring_back_nothing_that_was_cut(tmp_path):
-    usual, fallback = State(str(tmp_path / "usual")), State(str(tmp_path / "stand-in"))
+    usual, fallback = LocalState(str(tmp_path / "usual")), LocalState(str(tmp_path / "stand-in"))
     os.mkdir(fallback.folder)
     for n in range(4):
         usual.append("a.jsonl", {"n": n})

@@ -10,12 +10,12 @@ from foreknow.base.git import log
 from foreknow.base.git.log import Commit
 from foreknow.base.git.repo import open_repo
 from foreknow.history import cache
-from foreknow.history.timeline import Limits, Timeline
+from foreknow.history.timeline import HistoryLimits, Timeline
 from tests.support.histories import edit, record, touch
 
 
 def load(project, *limits, use_cache=True):
-    return cache.load(open_repo(project.root), Limits(*limits), use_cache).timeline
+    return cache.load(open_repo(project.root), HistoryLimits(*limits), use_cache).timeline
 
 
 def meaning(timeline):
@@ -124,7 +124,7 @@ def test_past_the_deadline_the_progress_is_kept(project, asked, monkeypatch):
             raise DeadlinePassed("out of time")
 
     monkeypatch.setattr(log, "read", slow)
-    runs = [cache.load(open_repo(project.root, Deadline(60)), Limits()) for _ in range(3)]
+    runs = [cache.load(open_repo(project.root, Deadline(60)), HistoryLimits()) for _ in range(3)]
     assert [(len(timeline), [code for code, _ in degraded]) for timeline, degraded in runs] == [
         (4, ["deadline"]),
         (8, ["deadline"]),
@@ -167,7 +167,7 @@ def test_a_caught_up_timeline_equals_a_fresh_one(project, seed):
 def test_a_sliding_window_equals_a_fresh_one_or_asks_for_a_rebuild():
     compared = 0
     for seed in range(300):
-        chooser, limits, commits = random.Random(seed), Limits(8, 2), []
+        chooser, limits, commits = random.Random(seed), HistoryLimits(8, 2), []
         timeline = Timeline(limits)
         for number in range(16):
             names = chooser.sample("abcdefgh", 6)

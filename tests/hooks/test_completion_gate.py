@@ -27,7 +27,7 @@ def agent(project):
 def verified(project, status=runs.PASS):
     repo = open_repo(str(project.root))
     digest = code_state(repo.root, repo).digest
-    runs.record(open_state(repo.root, repo.git_dir), runs.Run(time.time(), status, False, repo.head, digest, {}))
+    runs.log_run(open_state(repo.root, repo.git_dir), runs.VerifyRun(time.time(), status, False, repo.head, digest, {}))
 
 
 def test_untested_code_sends_the_agent_back_once_for_each_state(agent):

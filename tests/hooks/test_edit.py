@@ -112,6 +112,6 @@ def test_a_call_fits_exactly_when_python_says_so():
         except TypeError:
             fits = False
         call = arity.call_at(f"f({', '.join(given)})", 1, "python")
-        assert arity.parameters(signature, "python").accept(call) == fits, (signature, given)
+        assert arity.read_parameters(signature, "python").accepts(call) == fits, (signature, given)
         verdicts.add(fits)
     assert verdicts == {True, False}

@@ -11,7 +11,7 @@ import pytest
 from foreknow.base.deadline import Deadline
 from foreknow.base.errors import DeadlinePassed, SettingsError
 from foreknow.hooks import events, handlers
-from foreknow.usecases.task import task_index
+from foreknow.usecases.task import term_index
 from tests.support.hook_runs import FILES, VAGUE, WIDE, Agent, hook
 from tests.support.llm_servers import server as server
 from tests.support.shop import checked
@@ -209,13 +209,13 @@ def test_a_cold_index_is_built_over_several_prompts_and_vague_ones_are_judged_me
 
 @pytest.mark.parametrize("most_recent", [0, 2, 16])
 def test_after_any_run_of_edits_the_likely_files_are_those_of_a_fresh_index(project, monkeypatch, most_recent):
-    monkeypatch.setattr(task_index, "_MOST_RECENT", most_recent)
+    monkeypatch.setattr(term_index, "_MOST_RECENT", most_recent)
     chance, words = random.Random(most_recent), ["cart", "price", "refund", "stock", "order"]
     places = [*(f"{word}.py" for word in words), "pay/testing/tools.py", "pay/testing/test_tools.py"]
     project.commit({"shop.py": "cart = price\n"})
 
     def likely():
-        found = checked(project, "The cart shows the wrong price after a refund").likely
+        found = checked(project, "The cart shows the wrong price after a refund").likely_files
         return [(file.path, round(file.confidence, 9)) for file in found]
 
     for turn in range(12):

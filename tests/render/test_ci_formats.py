@@ -12,8 +12,8 @@ import pytest
 from foreknow.domain.ranking.suggestion import Evidence, Suggestion
 from foreknow.render.commit.github import as_commands
 from foreknow.render.commit.sarif import as_sarif
-from foreknow.usecases.commit.check import Report
-from foreknow.usecases.commit.check_input import Scope
+from foreknow.usecases.commit.check import CheckReport
+from foreknow.usecases.commit.check_input import CheckScope
 from tests.support.awkward import ODD_NAMES
 from tests.support.histories import classic, edit, paired, record
 from tests.support.projects import Project
@@ -91,7 +91,7 @@ def test_odd_names_stay_names(project):
 def test_a_finding_is_placed_at_its_evidence():
     evidence = (Evidence("name", "is named alike"), Evidence("caller", "line 41 still calls `parse`", 41))
     missing = [Suggestion(path, 0.95, 0, "gone.py", 0, 0, evidence) for path in ("a.py", "b.py")]
-    found = Report("/r", "ranked", Scope(), None, [], ["gone.py"], missing, {}, ["a.py"], 0, None, [])
+    found = CheckReport("/r", "ranked", CheckScope(), None, [], ["gone.py"], missing, {}, ["a.py"], 0, None, [])
     heads = [line.split("::")[1] for line in as_commands(found).splitlines()]
     assert heads == ["error file=a.py,line=41,title=forgot", "warning file=b.py,line=41,title=forgot"]
     first = valid_run(as_sarif(found))["results"][0]

@@ -7,10 +7,10 @@ from itertools import combinations
 import pytest
 from playwright.sync_api import sync_playwright
 
-from foreknow.graph.traverse.reach import Hop, Reached, Target
-from foreknow.render.impact.picture_tree import forest
+from foreknow.graph.traverse.reach import Hop, ReachedFile, Target
+from foreknow.render.impact.picture_tree import build_forest
 from foreknow.render.shared.text import visible
-from foreknow.usecases.impact.impact import Impact
+from foreknow.usecases.impact.affected_files import Impact
 from tests.support.projects import needed
 
 SHOP = {
@@ -176,11 +176,11 @@ def test_any_chains_make_a_forest_with_each_file_once():
     for _ in range(300):
         chains = [["t", *chance.choices([*paths, "unlisted"], k=chance.randrange(4)), path] for path in paths]
         files = [
-            Reached(chain[-1], "reverse", 0.5, 1, tuple(Hop(path, "", "call", 1) for path in chain), False, ())
+            ReachedFile(chain[-1], "reverse", 0.5, 1, tuple(Hop(path, "", "call", 1) for path in chain), False, ())
             for chain in chains
         ]
         limit = chance.randrange(9)
-        root, *nodes = forest(Impact([Target("t")], files, [], [], []), limit)
+        root, *nodes = build_forest(Impact([Target("t")], files, [], [], []), limit)
         assert sorted(node.path for node in nodes) == paths[: limit or None]
         for at, node in enumerate(nodes, 1):
             assert node.parent < at

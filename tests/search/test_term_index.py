@@ -14,7 +14,7 @@ TASK = "the voucher rebate of a parcel is weighed in the wrong zone"
 
 
 def ranking(project):
-    return [(file.path, round(file.confidence, 6), file.evidence) for file in checked(project, TASK).likely]
+    return [(file.path, round(file.confidence, 6), file.evidence) for file in checked(project, TASK).likely_files]
 
 
 @pytest.mark.parametrize(
@@ -27,8 +27,8 @@ def test_the_forms_of_a_word_share_a_stem(forms):
 
 def test_a_name_is_found_by_its_pieces_in_any_style_and_script():
     for text in ("parseHTTPHeaders()", "parse_http_header", "PARSE_HTTP_HEADER # größe"):
-        assert {"wpars", "whttp", "bpars http"} <= terms.of_text(text, True).keys()
-    assert terms.NAME + "größe" in terms.of_text("Größe = 1", True)
+        assert {"wpars", "whttp", "bpars http"} <= terms.text_terms(text, True).keys()
+    assert terms.NAME + "größe" in terms.text_terms("Größe = 1", True)
 
 
 @pytest.mark.parametrize("spare", [0, 2000])

@@ -27,7 +27,7 @@ def everything(graph):
     return {
         path: (
             graph.symbols_in(path),
-            graph.used_by(path),
+            graph.uses_from(path),
             graph.dependencies(path),
             (graph.size(path), found.get(path)),
         )

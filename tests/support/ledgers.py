@@ -3,7 +3,7 @@
 import json
 
 from foreknow.cli import catalog
-from foreknow.cli.shared import shell
+from foreknow.cli.shared import command_runner
 from tests.support import schemas
 
 TAX = "def compute_tax(amount):\n    return amount * 25 // 100\n\n\ndef currency_sign():\n    return 'kr'\n"
@@ -22,7 +22,7 @@ TOKEN = "ghp_" + "a1B2c3D4e5" * 4
 
 
 def reply(project, *args):
-    done = shell.dispatch("forge", "", catalog.MODULES, [*map(str, args), "--repo", str(project.root)])
+    done = command_runner.dispatch("forge", "", catalog.MODULES, [*map(str, args), "--repo", str(project.root)])
     if done.data:
         schemas.check("forge", args, json.loads(json.dumps(done.data)))
     return done

@@ -29,7 +29,7 @@ def expected_edges(clone: Path) -> tuple[set[str], set[Pair]]:
 def graph_edges(graph: CodeGraph) -> set[Pair]:
     """Imports, and the types that a file names with no import."""
     types = {symbol[:2] for path in graph.files() for symbol in graph.symbols_in(path) if symbol.kind in CONTAINERS}
-    named = {(path, use.target) for path in graph.files() for use in graph.used_by(path) if use[1:3] in types}
+    named = {(path, use.target) for path in graph.files() for use in graph.uses_from(path) if use[1:3] in types}
     return named | {(path, link.path) for path in graph.files() for link in graph.dependencies(path) if link.imported}
 
 

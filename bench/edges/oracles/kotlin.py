@@ -17,7 +17,7 @@ def resolved_imports(clone: Path, graph: CodeGraph) -> tuple[int, int]:
     declared = set(packages.values())
     verdicts = []
     for path in (path for path in sources if not path.endswith(".java")):
-        linked = {(packages.get(use.target), use.name.rpartition(".")[2] or "*") for use in graph.used_by(path)}
+        linked = {(packages.get(use.target), use.name.rpartition(".")[2] or "*") for use in graph.uses_from(path)}
         for name in _IMPORT.findall(texts[path]):
             above = [name[:end] for end, letter in enumerate(name) if letter == "." and name[:end] in declared]
             if above:

@@ -35,7 +35,7 @@ def resolved_imports(clone: Path, graph: CodeGraph) -> tuple[int, int]:
     for path in (path for path in files if path.endswith(".rs")):
         code = _TEXT.sub(" ", (clone / path).read_text("utf-8", "replace"))
         modules = {mark["module"] for mark in _MARK.finditer(code)}
-        uses = graph.used_by(path)
+        uses = graph.uses_from(path)
         whole_files = {use.target for use in uses if use.target and not use.name}
         names = {name for use in uses if use.target for name in use.name.split(".")}
         names |= {_module_name(file) for file in whole_files} | {name for name in crates if crates[name] in whole_files}

@@ -9,9 +9,9 @@ from foreknow.base import config
 from foreknow.base.deadline import Deadline
 from foreknow.base.errors import UsageError
 from foreknow.domain.task.packing import DEFAULT_BUDGET
-from foreknow.domain.task.policy import Request
+from foreknow.domain.task.policy import RouteRequest
 from foreknow.domain.task.settings import MODES
-from foreknow.history.timeline import Limits
+from foreknow.history.timeline import HistoryLimits
 from foreknow.render.briefing import context as context_report
 from foreknow.render.briefing import substrate as substrate_report
 from foreknow.render.commit import check as check_report
@@ -53,8 +53,8 @@ def predict_impact(
         raise UsageError("name a symbol or a file")
     if not 0 <= threshold <= 1:
         raise UsageError(f"threshold must be a number from 0 to 1, not {threshold!r}")
-    project, options = _open_project(repo), impact_report.Options(all_relations, threshold)
-    report = reviewed_impact(project, impact_report.of_names(project, [target], options), options)
+    project, options = _open_project(repo), impact_report.ImpactOptions(all_relations, threshold)
+    report = reviewed_impact(project, impact_report.report_for_names(project, [target], options), options)
     return cast(shapes.Impact, report_json(report, limit))
 
 
@@ -65,7 +65,7 @@ def route_task(
     _require_non_negative(failed_checks=failed_checks)
     if mode not in (None, *MODES):
         raise UsageError(f"mode must be {' or '.join(MODES)}, not {mode!r}")
-    request = Request(mode or "", read_only, failed_checks=failed_checks)
+    request = RouteRequest(mode or "", read_only, failed_checks=failed_checks)
     return cast(shapes.Route, route_report.as_json(reviewed_route(_open_project(repo), task, request)))
 
 
@@ -83,8 +83,10 @@ def check_commit(
     """The files that may be missing from what is staged, or that go with the given ones, as `forgot check`."""
     if files and (worktree or base is not None):
         raise UsageError("give files, or base and worktree, but not both")
-    options = CheckOptions(os.fspath(repo), "ranked", Limits(), tuning={}, top_k=5, fail_under=None, use_cache=True)
-    check_scope = check_input.Scope(_path_strings(files), base, worktree)
+    options = CheckOptions(
+        os.fspath(repo), "ranked", HistoryLimits(), tuning={}, top_k=5, fail_under=None, use_cache=True
+    )
+    check_scope = check_input.CheckScope(_path_strings(files), base, worktree)
     deadline = Deadline(config.deadline_seconds(for_branch=base is not None))
     report = check.check(options, check_scope, warn_only=False, deadline=deadline)
     return cast(shapes.CommitCheck, check_report.as_json(report))

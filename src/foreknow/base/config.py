@@ -57,12 +57,12 @@ def load(root: str) -> Settings:
     return settings._replace(uses_model=switch == "1") if switch else settings
 
 
-def in_hook(settings: Settings) -> Settings:
+def for_hook(settings: Settings) -> Settings:
     """The settings for a hook. Hooks run unasked, so they call a model only with FORGE_LLM_AMBIENT=1."""
-    return settings._replace(uses_model=settings.uses_model and is_ambient())
+    return settings._replace(uses_model=settings.uses_model and hooks_may_use_model())
 
 
-def is_ambient() -> bool:
+def hooks_may_use_model() -> bool:
     """Whether hooks may call a model."""
     return os.environ.get("FORGE_LLM_AMBIENT", "").strip() == "1"
 
@@ -125,7 +125,9 @@ def _as_strict_json(text: str) -> str:
     return text
 
 
-def unknown_key(section: str, given: Iterable[str], known: Iterable[str], passed_over: Iterable[str] = ()) -> str:
+def unknown_key_message(
+    section: str, given: Iterable[str], known: Iterable[str], passed_over: Iterable[str] = ()
+) -> str:
     """The error message for the first key that is neither known nor `passed_over`, or "" if there is none."""
     known = list(known)
     unknown = sorted(set(given).difference(known, passed_over))
@@ -141,7 +143,7 @@ def unknown_key(section: str, given: Iterable[str], known: Iterable[str], passed
 
 
 def _refuse_unknown(path: str, section: str, given: Iterable[str], *known: Iterable[str]) -> None:
-    if problem := unknown_key(section, given, *known):
+    if problem := unknown_key_message(section, given, *known):
         raise SettingsError(f"{path}: {problem}")
 
 

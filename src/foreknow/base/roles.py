@@ -106,7 +106,9 @@ def subject_of(path: str) -> tuple[str, ...]:
     """The words that say what a file is about: ("auth",) for auth.py, AuthTest.java and auth/index.spec.js."""
     for part in reversed(path.split("/")):
         name = part.removesuffix(".snap")
-        if words := tuple(word for word in pieces(name.rpartition(".")[0] or name) if word not in _FILLER_WORDS):
+        if words := tuple(
+            word for word in singular_words(name.rpartition(".")[0] or name) if word not in _FILLER_WORDS
+        ):
             return words
     return ()
 
@@ -114,10 +116,10 @@ def subject_of(path: str) -> tuple[str, ...]:
 @lru_cache(maxsize=1 << 16)
 def folder_words(path: str) -> frozenset[str]:
     """The words in the names of a file's folders, without generic ones such as `src`."""
-    return frozenset(pieces(paths.folder(path))) - _FILLER_WORDS - {"src", "lib"}
+    return frozenset(singular_words(paths.folder(path))) - _FILLER_WORDS - {"src", "lib"}
 
 
-def pieces(text: str) -> list[str]:
+def singular_words(text: str) -> list[str]:
     """The lower-case words of a name such as `parseHTTP_header`, each without a plural's s."""
     return [word[:-1] if len(word) > 3 and word[-1] == "s" else word for word in _words(text)]
 

@@ -29,7 +29,7 @@ def run(args: SimpleNamespace) -> Reply:
 
 
 def _choices(option: Option) -> str:
-    return " ".join(option.convert.choices if isinstance(option.convert, Choice) else option.offers)
+    return " ".join(option.convert.choices if isinstance(option.convert, Choice) else option.completions)
 
 
 def _bash(commands: list[tuple[str, Command]]) -> str:
@@ -80,6 +80,6 @@ COMMAND = Command(
     "completion",
     "Print the script that completes forge, foreknow and forgot in a shell. Source it from the shell's start-up file.",
     "forge completion bash",
-    (Option("shell", "bash, zsh (after compinit) or fish", one_of(*_WRITERS), value="SHELL"), JSON, REPO),
+    (Option("shell", "bash, zsh (after compinit) or fish", one_of(*_WRITERS), metavar="SHELL"), JSON, REPO),
     run,
 )

@@ -12,7 +12,7 @@ ABOUT = "Before the edit: is the task clear, and which files and tests does it r
 
 def main(argv: Sequence[str] | None = None) -> int:
     if argv is None:
-        utf8.ensure()
+        utf8.restart_if_needed()
     gc.set_threshold(200_000)  # a query makes few reference cycles, so frequent collection only costs time
     words = list(sys.argv[1:] if argv is None else argv)
     status = _run_hook(words) if words[:1] == ["hook"] else _run_command(words)
@@ -33,6 +33,8 @@ def _run_hook(words: list[str]) -> int:
 
 def _run_command(words: list[str]) -> int:
     from foreknow.cli import catalog
-    from foreknow.cli.shared import shell
+    from foreknow.cli.shared import command_runner
 
-    return shell.serve("forge", words, lambda: shell.dispatch("forge", ABOUT, catalog.MODULES, words))
+    return command_runner.run_and_print(
+        "forge", words, lambda: command_runner.dispatch("forge", ABOUT, catalog.MODULES, words)
+    )

@@ -24,9 +24,9 @@ def main() -> int:
 
 
 def _run() -> int:
-    from foreknow.cli.shared import shell, utf8
+    from foreknow.cli.shared import command_runner, utf8
 
-    utf8.ensure()
+    utf8.restart_if_needed()
     # A run is short and makes no cycles worth collecting. Looking for them, meanwhile and at exit, costs milliseconds.
     gc.disable()
     argv = sys.argv[1:]
@@ -34,7 +34,9 @@ def _run() -> int:
         argv = ["check", *argv]
     if argv[0] == "check" and _has_json_format(argv):
         argv.insert(1, "--json")  # so that errors from before the command runs are JSON too
-    status = shell.serve("forgot", argv, lambda: shell.dispatch("forgot", ABOUT, COMMANDS, argv), argv[0] == "check")
+    status = command_runner.run_and_print(
+        "forgot", argv, lambda: command_runner.dispatch("forgot", ABOUT, COMMANDS, argv), argv[0] == "check"
+    )
     gc.freeze()
     return status
 

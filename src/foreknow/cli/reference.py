@@ -1,7 +1,7 @@
 """Prints docs/commands.md from the commands' own tables. `make docs` runs it."""
 
 from foreknow.cli import catalog, forge, forgot
-from foreknow.cli.shared import shell
+from foreknow.cli.shared import command_runner
 from foreknow.cli.shared.command import JSON, REPO, Command, Option
 
 PROGRAMS = {"forgot": (forgot.ABOUT, forgot.COMMANDS), "forge": (forge.ABOUT, catalog.MODULES)}
@@ -18,7 +18,11 @@ The exit status is 0 for fine, 1 for a finding that blocks or fails, and 2 for m
 
 def commands() -> list[tuple[str, Command]]:
     """Each program's name with each of its commands, in the order of the help."""
-    return [(program, shell.load(module)) for program, (_, modules) in PROGRAMS.items() for module in modules.values()]
+    return [
+        (program, command_runner.load_command(module))
+        for program, (_, modules) in PROGRAMS.items()
+        for module in modules.values()
+    ]
 
 
 def page() -> str:
@@ -55,7 +59,7 @@ def _synopsis(option: Option) -> str:
     if option.convert is None:
         return option.name
     shape = {"": "{}", "?": "[{}]", "*": "[{}...]", "+": "{}..."}[option.nargs]
-    value = shape.format(option.value or option.key.upper())
+    value = shape.format(option.metavar or option.key.upper())
     return f"{option.name} {value}" if option.name.startswith("-") else value
 
 

@@ -9,7 +9,7 @@ from typing import NamedTuple
 from foreknow.base.deadline import NEVER, Deadline
 from foreknow.base.errors import CacheDamaged, DeadlinePassed, ForeknowError, StoreError
 from foreknow.base.records import Progress
-from foreknow.base.store.database import Database, clear, location, open_cache
+from foreknow.base.store.database import Database, cache_path, clear, open_cache
 from foreknow.graph.files.file_types import language_of
 from foreknow.graph.files.snapshots import LARGE, LINK, UNREADABLE, Snapshot
 from foreknow.graph.refresh.refresh import refresh
@@ -44,7 +44,7 @@ class Use(NamedTuple):
     owners: list[str]  # the definitions in `source` that use it; "" is its top level; none for a bare import
 
 
-class Link(NamedTuple):
+class FileLink(NamedTuple):
     """All the edges between two files, seen from one of them."""
 
     path: str  # the file at the other end
@@ -105,18 +105,18 @@ class CodeGraph:
         self._paths.update((file, path) for path, file in self._ids.items())
         return list(self._ids)
 
-    def listing(self) -> dict[str, str]:
+    def blob_ids(self) -> dict[str, str]:
         """The blob id of each file as the refresh saw it, excluded files included. It spares a second listing."""
         return self._snapshot.blobs(self._db)
 
-    def label(self) -> object:
+    def fingerprint(self) -> object:
         """A value that changes whenever the files do; None while they are not all stored."""
         return self._db.get("label")
 
     def changed_since(self, label: object) -> set[str] | None:
         """The files that may have changed since an earlier `fingerprint`; None if it is too old or too many changed."""
         changed: set[str] = set()
-        for before, step in reversed(self._db.get("steps") or []) if self.label() else ():
+        for before, step in reversed(self._db.get("steps") or []) if self.fingerprint() else ():
             changed.update(step)
             if before == label:
                 return changed
@@ -130,7 +130,7 @@ class CodeGraph:
     def has_file(self, path: str) -> bool:
         return self._id(path) > 0
 
-    def files_called(self, name: str) -> list[str]:
+    def files_named(self, name: str) -> list[str]:
         """The files with this base name, with or without extensions after it."""
         sql = "SELECT path FROM files WHERE name = ? OR (name > ? AND name < ?) ORDER BY 1"
         return list(map(loaded_path, self._db.column(sql, *(stored_path(name + end) for end in ("", ".", "/")))))
@@ -191,7 +191,7 @@ class CodeGraph:
         """The definitions whose qualified name contains a text, ignoring ASCII case."""
         return self._symbols("instr(lower(qualname), lower(?))", _bindable(text))
 
-    def definers(self, name: str, most: int) -> list[str]:
+    def files_defining(self, name: str, most: int) -> list[str]:
         """The files that define this unqualified name; empty if more than `most` do."""
         files = self._db.column("SELECT DISTINCT file FROM symbols WHERE name = ? LIMIT ?", _bindable(name), most + 1)
         return [] if len(files) > most else self._sorted_paths(files)
@@ -210,7 +210,7 @@ class CodeGraph:
         """Uses of a member with this name on a receiver of unknown type, in any file."""
         return self._uses("target = 0 AND name = ?", name)
 
-    def used_by(self, path: str) -> list[Use]:
+    def uses_from(self, path: str) -> list[Use]:
         """What a file uses, guesses included."""
         return self._uses("source = ?", self._id(path))
 
@@ -218,15 +218,15 @@ class CodeGraph:
         """The edges from a file's members to those that they override."""
         return self._uses("source = ? AND kind = ?", self._id(path), KINDS.index("override"))
 
-    def dependents(self, path: str) -> list[Link]:
+    def dependents(self, path: str) -> list[FileLink]:
         """The files that use or import this one."""
         return self._links("source", "target", path)
 
-    def dependencies(self, path: str) -> list[Link]:
+    def dependencies(self, path: str) -> list[FileLink]:
         """The files that this one uses or imports."""
         return self._links("target", "source", path)
 
-    def number(self, path: str) -> int:
+    def file_id(self, path: str) -> int:
         """A file's id, for `dependency_ids`. It is valid until an `at` block starts or ends."""
         return self._id(path)
 
@@ -234,11 +234,11 @@ class CodeGraph:
         """The ids of the files that a file depends on. Cheaper than `dependencies`."""
         return self._db.column("SELECT target FROM links WHERE source = ?", file)
 
-    def holding(self, word: str, most: int = -1) -> list[str]:
+    def files_containing(self, word: str, most: int = -1) -> list[str]:
         """The files whose text contains a word, ignoring case. With `most`, empty if more files than that do."""
-        return self.holders(word, most) or []
+        return self.files_containing_or_none(word, most) or []
 
-    def holders(self, word: str, most: int) -> list[str] | None:
+    def files_containing_or_none(self, word: str, most: int) -> list[str] | None:
         """Like `files_containing`, but None for a word that is in more than `most` files."""
         sql = "SELECT files.id FROM words CROSS JOIN files ON content = words.rowid WHERE words MATCH ? LIMIT ?"
         files = self._db.column(sql, words.query(word), most + 1 if most >= 0 else -1)
@@ -261,10 +261,10 @@ class CodeGraph:
         uses.sort()
         return uses
 
-    def _links(self, far_column: str, near_column: str, path: str) -> list[Link]:
+    def _links(self, far_column: str, near_column: str, path: str) -> list[FileLink]:
         rows = self._db.rows(f"SELECT {far_column}, imported, names FROM links WHERE {near_column} = ?", self._id(path))
         path_of = self._load_paths([row[0] for row in rows])
-        return sorted([_NEW(Link, (path_of[file], bool(imported), names)) for file, imported, names in rows])
+        return sorted([_NEW(FileLink, (path_of[file], bool(imported), names)) for file, imported, names in rows])
 
     def _id(self, path: str) -> int:
         if path not in self._ids:
@@ -297,7 +297,7 @@ def open_graph(
     progress: Progress | None = None,
 ) -> Iterator[CodeGraph]:
     """The graph of a snapshot, refreshed first. With folders, use it under `reruns_on_cache_fault`."""
-    if not any(os.path.exists(location(folder, SCHEMA)) for folder in folders):
+    if not any(os.path.exists(cache_path(folder, SCHEMA)) for folder in folders):
         _drop_old_versions(folders)
     with open_cache(folders, SCHEMA, deadline) as db:
         try:
@@ -314,7 +314,7 @@ def _drop_old_versions(folders: Sequence[str]) -> None:
         with suppress(OSError, StoreError):
             names = {name.partition(".")[0] for name in os.listdir(folder) if name.startswith(PREFIX)}
             others = [SCHEMA._replace(name=name) for name in names - {SCHEMA.name}]
-            written = {other: os.path.getmtime(location(folder, other)) for other in others}
+            written = {other: os.path.getmtime(cache_path(folder, other)) for other in others}
             for other in sorted(others, key=written.__getitem__)[:-1]:
                 clear([folder], other)
 

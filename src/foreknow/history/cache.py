@@ -10,9 +10,9 @@ from foreknow.base.git.log import Commit
 from foreknow.base.git.repo import Repo
 from foreknow.base.records import Degraded
 from foreknow.base.store import database
+from foreknow.base.store.cache_paths import cache_folders
 from foreknow.base.store.database import Database, Schema, pack, reruns_on_cache_fault, unpack
-from foreknow.base.store.places import cache_folders
-from foreknow.history.timeline import Limits, Timeline
+from foreknow.history.timeline import HistoryLimits, Timeline
 
 SCHEMA = Schema(
     "history",
@@ -46,7 +46,7 @@ class Log(NamedTuple):
 
 
 @reruns_on_cache_fault
-def load(repo: Repo, limits: Limits, use_cache: bool = True) -> History:
+def load(repo: Repo, limits: HistoryLimits, use_cache: bool = True) -> History:
     """The timeline of HEAD. Past the repository's deadline it holds the newest commits only, and says so."""
     if not repo.head:
         return History(Timeline(limits), [])
@@ -65,7 +65,7 @@ def read_log(repo: Repo, max_commits: int, use_cache: bool = True) -> Log:
 
 
 @reruns_on_cache_fault
-def look_up(repo: Repo, shas: Sequence[str], use_cache: bool = True) -> list[Commit]:
+def read_commits(repo: Repo, shas: Sequence[str], use_cache: bool = True) -> list[Commit]:
     """The commits with these ids, in the same order, with their subjects."""
     with _open_cache(repo, use_cache) as db:
         commits = _load_commits(db, repo, shas)
@@ -86,7 +86,7 @@ def _with_subjects(repo: Repo, commits: list[Commit]) -> list[Commit]:
     return [commit._replace(subject=subject) for commit, subject in zip(commits, subjects, strict=True)]
 
 
-def _current_history(db: Database, repo: Repo, limits: Limits) -> History:
+def _current_history(db: Database, repo: Repo, limits: HistoryLimits) -> History:
     """The history of HEAD: as stored, or else extended from an ancestor's, or else rebuilt."""
     boundary = log.shallow_boundary(repo)
     build_key = " ".join([*map(str, limits), *boundary])
@@ -103,7 +103,7 @@ def _current_history(db: Database, repo: Repo, limits: Limits) -> History:
     return history
 
 
-def _prune(db: Database, repo: Repo, limits: Limits, used: int) -> None:
+def _prune(db: Database, repo: Repo, limits: HistoryLimits, used: int) -> None:
     """Drops the commits that were rebased away or have left the window, once they are most of the cache."""
     if db.value("SELECT count(*) FROM commits") > 2 * used + _SPARE_COMMITS:
         stored = db.column("SELECT sha FROM commits ORDER BY rowid")
@@ -125,7 +125,7 @@ def _stored_history(db: Database, build_key: str, head: str) -> History | None:
 def _extend_ancestor(db: Database, repo: Repo, build_key: str) -> History | None:
     """An ancestor's timeline with the commits since, if those are few and none is a merge."""
     heads = set(db.column("SELECT head FROM timelines WHERE build = ?", build_key))
-    line = log.straight_line(repo, _LOOK_BACK) if heads else []
+    line = log.linear_history(repo, _LOOK_BACK) if heads else []
     distance = next((distance for distance, sha in enumerate(line) if sha in heads), None)
     if distance is None or not (history := _stored_history(db, build_key, line[distance])):
         return None
@@ -135,7 +135,7 @@ def _extend_ancestor(db: Database, repo: Repo, build_key: str) -> History | None
     return history if len(commits) == distance and not history.timeline.needs_rebuild() else None
 
 
-def _rebuild(db: Database, repo: Repo, limits: Limits, boundary: list[str]) -> History:
+def _rebuild(db: Database, repo: Repo, limits: HistoryLimits, boundary: list[str]) -> History:
     commits, degraded = _newest_commits(db, repo, limits.max_commits, boundary)
     timeline = Timeline(limits)
     for commit in commits:

@@ -5,11 +5,11 @@ from itertools import accumulate
 
 from foreknow.base.git.log import Commit
 from foreknow.base.store.database import pack, unpack
-from foreknow.history.timeline import Limits, Timeline
+from foreknow.history.timeline import HistoryLimits, Timeline
 
 
-def pasts(
-    commits: Sequence[Commit], parents: Mapping[str, Sequence[str]], chosen: Sequence[int], limits: Limits
+def timelines_before(
+    commits: Sequence[Commit], parents: Mapping[str, Sequence[str]], chosen: Sequence[int], limits: HistoryLimits
 ) -> Iterator[tuple[Commit, Timeline]]:
     """Yields each chosen commit with the timeline before it, which is valid until the next is yielded.
 

@@ -8,7 +8,7 @@ from foreknow.base.paths import LEDGER
 _YEAR = 365 * 86_400
 
 
-class Limits(NamedTuple):
+class HistoryLimits(NamedTuple):
     """How much of a history counts."""
 
     max_commits: int = 5000  # the newest commits that count; bulk and empty ones take up a place too
@@ -22,7 +22,7 @@ class Timeline:
     before `start` have left the window: they keep their place in the lists, and are in no file's `touches`.
     """
 
-    def __init__(self, limits: Limits) -> None:
+    def __init__(self, limits: HistoryLimits) -> None:
         # The attributes' names are stored, as the keys of `state`.
         self.limits = limits
         self.start = 0
@@ -54,7 +54,7 @@ class Timeline:
         file = self.file_ids.get(path)
         return [] if file is None else self.touches[file]
 
-    def present(self) -> int:
+    def latest_time(self) -> int:
         """The time that ages are measured from: that of the newest commit, ignoring any dated years after the rest."""
         recent = self.times[max(self.start, len(self.times) - 50) :]
         if not recent:
@@ -103,7 +103,7 @@ class Timeline:
 
     @classmethod
     def restore(cls, state: dict[str, Any]) -> "Timeline":
-        timeline = cls(Limits(*state["limits"]))
+        timeline = cls(HistoryLimits(*state["limits"]))
         vars(timeline).update({name: state[name] for name in vars(timeline) if name != "limits"})
         return timeline
 

@@ -44,15 +44,15 @@ def handle(event: Event, deadline: Deadline) -> HookReply:
     project = open_project(event.folder, deadline=deadline)
     if (repo := project.repo) is None:  # it may be a home folder, which must not be indexed
         return HookReply(degraded=[Degraded("skipped", f"{event.folder} is in no git repository")])
-    project = project._replace(settings=config.in_hook(project.settings))
+    project = project._replace(settings=config.for_hook(project.settings))
     return _HANDLERS[event.kind](HookContext(event, project, repo, identity.chosen_by_user() or event.session))
 
 
 def _on_start(context: HookContext) -> HookReply:
     if baseline.start(context.repo, context.session):
-        from foreknow.usecases.briefing import advice
+        from foreknow.usecases.briefing import prompt_advice
 
-        advice.warm(context.project)
+        prompt_advice.warm_indexes(context.project)
     return HookReply()
 
 
@@ -67,9 +67,9 @@ def _on_prompt(context: HookContext) -> HookReply:
     # A refused prompt stays refused, however often it comes.
     if not enforces and not context.is_first("prompt", event.turn, event.task):
         return HookReply()
-    from foreknow.usecases.briefing import advice
+    from foreknow.usecases.briefing import prompt_advice
 
-    advised = advice.advise(context.project, event.task, context.session)
+    advised = prompt_advice.advise(context.project, event.task, context.session)
     if enforces and advised.refusal:
         return HookReply(messages.refusal_text(advised), True, advised.degraded)
     new = [note for note in messages.advisory_notes(advised) if context.is_first("said", note.key)]
@@ -91,10 +91,10 @@ def _on_edit(context: HookContext) -> HookReply:
     code = sorted(set(filter(language_of, edited)))
     if not code or not context.is_first("edit", [(path, folder.file_stamp(repo.root, path)) for path in code]):
         return HookReply()
-    from foreknow.usecases.commit.broken_callers import broken_by
+    from foreknow.usecases.commit.broken_callers import find_broken_callers
 
     degraded: list[Degraded] = []
-    broken = broken_by(project, repo, code, degraded)
+    broken = find_broken_callers(project, repo, code, degraded)
     new = [caller for caller in broken if context.is_first("broken", caller._replace(line=0))]
     return HookReply(messages.broken_callers_text(new), False, degraded)
 
@@ -109,9 +109,9 @@ def _on_stop(context: HookContext) -> HookReply:
     from foreknow.usecases.memory import git_outcomes
     from foreknow.usecases.verify import completion_gate
 
-    gaps = completion_gate.owed(context.repo, context.session, lambda state: context.is_first("gate", state))
+    gaps = completion_gate.find_gaps(context.repo, context.session, lambda state: context.is_first("gate", state))
     degraded = [*gaps.degraded, *git_outcomes.catch_up(context.project)]
-    missed_files.note(context.repo, gaps.forgotten, staged_only=False)
+    missed_files.record_missed(context.repo, gaps.forgotten, staged_only=False)
     return HookReply(messages.completion_gate_text(gaps), True, degraded)
 
 

@@ -17,7 +17,7 @@ def task_in(prompt: str) -> str:
     task = prompt[offset:].strip()
     while (first := task[:20].partition(" ")[0]).lower() in vocabulary.POLITE:
         task = task[len(first) :].lstrip()
-    return task if task and intent.of(names.read(task)) == intent.EDIT else ""
+    return task if task and intent.classify(names.parse_task(task)) == intent.EDIT else ""
 
 
 def is_follow_up(task: str) -> bool:
@@ -25,10 +25,10 @@ def is_follow_up(task: str) -> bool:
 
     A vague goal, such as "make it better", is no follow-up: it stays unclear whatever was said before.
     """
-    from foreknow.domain.task.clarity import details_in
+    from foreknow.domain.task.clarity import detail_words
 
-    reading = names.read(task)
+    reading = names.parse_task(task)
     words = reading.words
     if reading.mentions or reading.has_paste or len(words) > _MAX_FOLLOW_UP_WORDS:
         return False
-    return vocabulary.VAGUE.isdisjoint(words) and len(set(details_in(words)) - _CONVERSATION_WORDS) <= 1
+    return vocabulary.VAGUE.isdisjoint(words) and len(set(detail_words(words)) - _CONVERSATION_WORDS) <= 1

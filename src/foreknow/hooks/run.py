@@ -36,7 +36,7 @@ def main(host: HostWithHooks) -> None:
 
 def outcome(host: HostWithHooks, folder: str | None = None) -> dict[str, Any]:
     """Handles the payload on standard input. Returns `event`, `reply` and `degraded`, as `hook --json` prints them."""
-    seconds = config.deadline_seconds(config.is_ambient())
+    seconds = config.deadline_seconds(config.hooks_may_use_model())
     deadline = Deadline(seconds)
 
     def work() -> bytes:

@@ -53,7 +53,7 @@ class MintResult(Answer):
 def ledger_query(text: str, *, limit: int = 8, repo: str) -> QueryResult:
     if limit < 0:
         raise UsageError(f"limit must be 0 or more, not {limit}")
-    return cast(QueryResult, claims.found_json(ledger.query(open_project(repo), text, limit, everywhere=True)))
+    return cast(QueryResult, claims.matches_json(ledger.query(open_project(repo), text, limit, everywhere=True)))
 
 
 def ledger_add(

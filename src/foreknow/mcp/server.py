@@ -9,7 +9,7 @@ from foreknow.base.errors import UsageError
 from foreknow.base.records import LARGEST_MESSAGE
 from foreknow.mcp import schemas
 from foreknow.mcp.tools import TOOLS
-from foreknow.render.shared.data import cleaned
+from foreknow.render.shared.data import sanitized
 from foreknow.render.shared.text import clipped
 
 NAME = "forge-cortex"
@@ -110,7 +110,7 @@ class Server:
         tool = TOOLS[name]
         try:
             _require_project_folder(self._folder)
-            answer = cleaned(tool.run(**schemas.validated_arguments(arguments, tool.input_schema), repo=self._folder))
+            answer = sanitized(tool.run(**schemas.validated_arguments(arguments, tool.input_schema), repo=self._folder))
         except Exception as error:  # the model reads this, and can often correct its call
             return _content(clipped(self._describe_error(error), 1000), is_error=True)
         text = json.dumps(answer, ensure_ascii=False, separators=(",", ":"))

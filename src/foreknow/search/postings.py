@@ -34,7 +34,7 @@ def checksum(term: str) -> int:
     return crc32(term.encode("utf-8", "surrogatepass"))
 
 
-def hidden(terms: Mapping[str, int]) -> dict[int, int]:
+def by_checksum(terms: Mapping[str, int]) -> dict[int, int]:
     """The same counts, keyed by each term's `checksum`."""
     try:
         return dict(zip(map(crc32, map(str.encode, terms)), terms.values(), strict=True))
@@ -42,7 +42,7 @@ def hidden(terms: Mapping[str, int]) -> dict[int, int]:
         return {checksum(term): count for term, count in terms.items()}
 
 
-def statement(table: str) -> str:
+def create_table_sql(table: str) -> str:
     """The SQL that creates an index's table."""
     return f"CREATE TABLE {table} (term INTEGER PRIMARY KEY, items BLOB NOT NULL, counts BLOB NOT NULL)"
 
@@ -53,7 +53,7 @@ class Postings:
         self._table = table
         self.count = 0  # of all items, as of the last call of `number` or `numbered`
 
-    def number(self, keys: Sequence[str], read: TermReader) -> dict[str, int]:
+    def index_items(self, keys: Sequence[str], read: TermReader) -> dict[str, int]:
         """Indexes the new keys, and returns the item number of each readable key. Earlier numbers become invalid."""
         self._db.lock()
         known: dict[str, int] = self._db.get(self._table) or {}
@@ -68,7 +68,7 @@ class Postings:
         self.count = len(known)
         return {key: known[key] for key in keys if key in known}
 
-    def numbered(self, keys: Iterable[str]) -> dict[str, int]:
+    def item_numbers(self, keys: Iterable[str]) -> dict[str, int]:
         """The item number of each key that is already indexed."""
         known: dict[str, int] = self._db.get(self._table) or {}
         self.count = len(known)

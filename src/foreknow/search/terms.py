@@ -77,7 +77,7 @@ def phrases(text: str) -> Iterator[str]:
     return map(" ".join, zip(words, words[1:], words[2:], strict=False))
 
 
-def of_text(text: str, is_source: bool) -> Counter[str]:
+def text_terms(text: str, is_source: bool) -> Counter[str]:
     """The terms of a file's text, counted. Only source gets pairs and phrases, which would double the index."""
     counts: Counter[str] = Counter()
     count_of = counts.get
@@ -101,7 +101,7 @@ def _token_terms(token: str, with_pairs: bool) -> tuple[str, ...]:
     return NAME + folded(token), *(WORD + piece for piece in stemmed), *paired
 
 
-def of_definitions(qualnames: Iterable[str]) -> Iterator[str]:
+def definition_terms(qualnames: Iterable[str]) -> Iterator[str]:
     for qualname in qualnames:
         container, _, name = qualname.rpartition(".")
         stemmed = stems(name)
@@ -111,7 +111,7 @@ def of_definitions(qualnames: Iterable[str]) -> Iterator[str]:
         yield from (DEFINED_PAIR + pair for pair in pairs(stemmed))
 
 
-def of_path(path: str) -> Iterator[str]:
+def path_terms(path: str) -> Iterator[str]:
     folder, name = paths.folder(path), paths.stem(path)
     if name in _NAMED_BY_FOLDER and folder:
         name = paths.basename(folder)
@@ -120,7 +120,7 @@ def of_path(path: str) -> Iterator[str]:
     yield from (FOLDER_WORD + piece for piece in stems(folder))
 
 
-def of_subject(subject: str) -> Counter[str]:
+def subject_terms(subject: str) -> Counter[str]:
     """The terms of a commit's subject, counted."""
     names = tokens(subject)
     stemmed = [piece for name in names for piece in stems(name)]

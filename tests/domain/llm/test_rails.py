@@ -11,12 +11,12 @@ from foreknow.domain.llm import rails, schema, votes
 from foreknow.domain.llm.settings import Rails
 from foreknow.domain.llm.votes import NoProposal, Vote
 from foreknow.domain.task import intent, names, policy, tier
-from foreknow.domain.task.policy import Request
-from foreknow.domain.task.settings import Routing, Tier
+from foreknow.domain.task.policy import RouteRequest
+from foreknow.domain.task.settings import ModelTier, RouteSettings
 from tests.support import llm_servers
 from tests.support.shop import FILES, checked
 
-RULES = Routing()
+RULES = RouteSettings()
 NEVER_CLEARED = {
     "make the auth better": "no-anchor",
     "fix it": "no-anchor",
@@ -42,8 +42,8 @@ def any_rails(rng):
 
 
 def route_of(task, rules=RULES, size=1):
-    reading = names.read(task)
-    return tier.choose(intent.of(reading), reading, tier.Signals(size, size, size, 10, 0), rules)
+    reading = names.parse_task(task)
+    return tier.score_task(intent.classify(reading), reading, tier.RouteSignals(size, size, size, 10, 0), rules)
 
 
 def test_no_vote_clears_an_ask_past_a_floor(project):
@@ -54,7 +54,7 @@ def test_no_vote_clears_an_ask_past_a_floor(project):
     for _ in range(5000):
         task, limits = rng.choice(list(answers)), any_rails(rng)
         old, vote = answers[task], Vote(rng.choice([votes.ASK, votes.PROCEED]), chance(rng))
-        new, ruling = rails.gate(old.verdict, old.reading, old.grounding, vote, limits)
+        new, ruling = rails.rule_on_clarity(old.verdict, old.parsed, old.grounding, vote, limits)
         is_sure = vote.probability >= limits.min_confidence
         clears = task in CLEARABLE and vote.verdict == votes.PROCEED and is_sure and limits.bidirectional
         tightens = task in FINE and vote.verdict == votes.ASK and is_sure
@@ -70,16 +70,18 @@ def test_no_vote_clears_an_ask_past_a_floor(project):
 
 def any_tiers(rng):
     limits = [*sorted(rng.sample(range(1, 100), rng.randrange(5))), float("inf")]
-    return tuple(Tier(f"t{at}", below / 100, "", "", 0, 0) for at, below in enumerate(limits))
+    return tuple(ModelTier(f"t{at}", below / 100, "", "", 0, 0) for at, below in enumerate(limits))
 
 
 def test_no_vote_moves_a_tier_past_a_rail():
     rng, seen = random.Random(2), set()
     for _ in range(3000):
-        rules = RULES if rng.random() < 0.5 else Routing(tiers=any_tiers(rng), top_tier=rng.choice(["never", "auto"]))
+        rules = (
+            RULES if rng.random() < 0.5 else RouteSettings(tiers=any_tiers(rng), top_tier=rng.choice(["never", "auto"]))
+        )
         task, limits, is_unattended = rng.choice([*HARD, *PLAIN]), any_rails(rng), rng.random() < 0.5
         old, vote = route_of(task, rules, rng.choice([1, 3, 50])), Vote(rng.choice(votes.BANDS), chance(rng))
-        new, ruling, raised, wished = rails.band(old, vote, limits, rules, is_unattended)
+        new, ruling, raised, wished = rails.rule_on_route(old, vote, limits, rules, is_unattended)
         assert new.score <= old.score and new.tier.below <= old.tier.below
         if task in HARD:
             assert new.score >= min(old.score, limits.signal_floor)
@@ -90,11 +92,11 @@ def test_no_vote_moves_a_tier_past_a_rail():
             assert is_unattended and limits.bidirectional and vote.probability >= 0.5
             assert old.tier.below < raised.below < float("inf")
             is_premium = vote.verdict == "premium" and vote.probability >= 0.9
-            assert raised.below <= tier.tier_at(0.55 if is_premium else 0.25, rules.tiers).below
+            assert raised.below <= tier.tier_for_score(0.55 if is_premium else 0.25, rules.tiers).below
         assert not wished or wished.below > (raised or new.tier).below
         assert rules.top_tier != "never" or wished != rules.tiers[-1]
         if is_unattended:
-            floored = policy.apply(new.tier, True, "refund", rules, Request("unattended"), raised)
+            floored = policy.apply(new.tier, True, "refund", rules, RouteRequest("unattended"), raised)
             assert rules.tiers.index(floored.tier) >= min(2, len(rules.tiers) - 2)
         seen.add(ruling.provenance)
     assert seen == {votes.AGREED, votes.OVERRULED, votes.LOWERED, votes.RAISED, votes.DEFERRED}
@@ -118,7 +120,9 @@ def test_no_vote_moves_a_tier_past_a_rail():
     ],
 )
 def test_what_each_vote_does_to_the_tier(task, size, vote, mode, expected):
-    route, ruling, raised, wished = rails.band(route_of(task, size=size), Vote(*vote), Rails(), RULES, bool(mode))
+    route, ruling, raised, wished = rails.rule_on_route(
+        route_of(task, size=size), Vote(*vote), Rails(), RULES, bool(mode)
+    )
     assert (route.score, (raised or route.tier).name, *ruling[1:], wished and wished.name) == expected
 
 
@@ -132,7 +136,7 @@ def test_only_a_file_that_is_off_the_goal_moves_and_only_for_a_reason_from_the_g
             Vote(rng.choice(["yes", "no"]), chance(rng), file=path, reason=" ".join(rng.sample(telling + empty, 2)))
             for path in rng.sample("abcdef", 4)
         ]
-        for vote, provenance, _ in rails.rescues(proposed, off, goal, limits):
+        for vote, provenance, _ in rails.rule_on_off_goal(proposed, off, goal, limits):
             is_sure = limits.bidirectional and vote.probability >= limits.min_confidence
             is_earned = vote.file in off and vote.verdict == "yes" and any(word in vote.reason for word in telling)
             assert (provenance == votes.VERIFIED) == (is_earned and is_sure)
@@ -141,8 +145,8 @@ def test_only_a_file_that_is_off_the_goal_moves_and_only_for_a_reason_from_the_g
 
 
 def test_a_reference_is_a_whole_name():
-    assert rails.reference("resend_file\nsend_files\nx.send_file()", ["send_file"]) == ("send_file", 3)
-    assert rails.reference("a+b axb", ["a.b", ""]) is None
+    assert rails.find_reference("resend_file\nsend_files\nx.send_file()", ["send_file"]) == ("send_file", 3)
+    assert rails.find_reference("a+b axb", ["a.b", ""]) is None
 
 
 def mutated(rng, value):

@@ -35,7 +35,9 @@ def root(project):
 
 def statement(text, at=START, by="a", **more):
     fields = {"kind": "fact", "body": {"text": text}, "scope": {"files": [], "symbols": []}} | more
-    return lines.sealed(lines.CLAIM, lines.claim_id(fields["kind"], fields["body"], fields["scope"]), at, by, fields)
+    return lines.new_record(
+        lines.CLAIM, lines.claim_id(fields["kind"], fields["body"], fields["scope"]), at, by, fields
+    )
 
 
 def shelve(project, records, writer=""):
@@ -81,7 +83,7 @@ def random_records(chance):
         kind = chance.choice((lines.RATIFY, lines.RETRACT, lines.EVIDENCE))
         fields = {"oracle": "test.run", "result": chance.choice(("confirm", "contradict")), "ref": chance.choice("xy")}
         at, by = START + chance.randrange(3) * DAY, chance.choice("ab")
-        stated.append(lines.sealed(kind, chance.choice(stated)["claim"], at, by, fields | {"note": ""}))
+        stated.append(lines.new_record(kind, chance.choice(stated)["claim"], at, by, fields | {"note": ""}))
     return stated
 
 
@@ -115,8 +117,8 @@ def test_a_claim_is_the_same_in_any_order_of_its_records_and_with_repeats(seed):
     records = random_records(chance)
     own = [(TEAM, record) for record in records if record["claim"] == records[0]["claim"]]
     shuffled = chance.sample(own * 2, 2 * len(own))
-    assert claims.folded(own) == claims.folded(shuffled)
-    assert 0 < claims.folded(own).val(START + chance.randrange(-9, 900) * DAY) < 1
+    assert claims.claim_from_records(own) == claims.claim_from_records(shuffled)
+    assert 0 < claims.claim_from_records(own).confidence(START + chance.randrange(-9, 900) * DAY) < 1
 
 
 @pytest.mark.parametrize(
@@ -129,9 +131,9 @@ def test_a_claim_is_the_same_in_any_order_of_its_records_and_with_repeats(seed):
         (lambda line: b"<<<<<<< HEAD", "the line is not JSON"),
         (lambda line: b"[" * 100_000, "the line is not JSON"),
         (lambda line: b"[1]", "the line has no format version"),
-        (lambda line: lines.encoded(statement("x", pins="p")).strip(), "a field is missing or of the wrong type"),
+        (lambda line: lines.encode_line(statement("x", pins="p")).strip(), "a field is missing or of the wrong type"),
         (
-            lambda line: lines.encoded(statement("x", commit="--output=x")).strip(),
+            lambda line: lines.encode_line(statement("x", commit="--output=x")).strip(),
             "a field is missing or of the wrong type",
         ),
     ],

@@ -3,19 +3,19 @@
 import pytest
 
 from foreknow.base.git.log import Commit
-from foreknow.domain.ranking.baselines import Naming
-from foreknow.domain.ranking.classic import Classic, Options
-from foreknow.history.timeline import Limits, Timeline
+from foreknow.domain.ranking.baselines import NamingPairs
+from foreknow.domain.ranking.classic import ClassicModel, ClassicOptions
+from foreknow.history.timeline import HistoryLimits, Timeline
 from tests.support.projects import DAY, START
 
 
 def model(commits, days=None, **options):
     """Each commit is a string with one letter for each file."""
-    timeline = Timeline(Limits())
+    timeline = Timeline(HistoryLimits())
     for number, names in enumerate(commits):
         time = START + DAY * (days[number] if days else 0)
         timeline.append(Commit(str(number), (), time, "", "", "", tuple(("M", name, "") for name in names)))
-    return Classic(timeline, Options(**options))
+    return ClassicModel(timeline, ClassicOptions(**options))
 
 
 def ask(model, names):
@@ -91,4 +91,4 @@ def test_the_naming_baseline_knows_conventions_in_any_folder(path, partners):
     layout = """src/pkg/auth.py src/other/auth.py checks/pkg/test_auth.py checks/other/test_auth.py lib/io.c
         include/io.h main/java/Tag.java test/java/TagTest.java ui/menu/index.ts ui/menu/index.test.ts
         ui/list/index.test.ts alone.go"""
-    assert Naming(layout.split()).partners(path) == partners
+    assert NamingPairs(layout.split()).partners(path) == partners

@@ -46,9 +46,9 @@ def test_a_trainer_fills_rows_and_names_its_trees_from_the_declared_list():
 @pytest.mark.parametrize(
     ("path", "declared"),
     [
-        (os.path.join(ranked.MODELS, f"{policy.COMMIT}.bin"), features.FEATURES),
-        (os.path.join(ranked.MODELS, f"{policy.PATHS}.bin"), features.FEATURES),
-        (verdict.FILE, drift_features.FEATURES),
+        (os.path.join(ranked.MODELS_FOLDER, f"{policy.COMMIT}.bin"), features.FEATURES),
+        (os.path.join(ranked.MODELS_FOLDER, f"{policy.PATHS}.bin"), features.FEATURES),
+        (verdict.MODEL_FILE, drift_features.FEATURES),
     ],
     ids=["commit", "paths", "drift"],
 )

@@ -36,7 +36,7 @@ class Agent:
         return edit_log.extend_by_command(self.repo, self.session, command, str(self.project.root))
 
     def work(self):
-        return work.own(self.repo, self.session)
+        return work.session_changes(self.repo, self.session)
 
     def changed(self):
         return [change.path for change in self.work().changes]
@@ -144,7 +144,7 @@ def test_without_a_baseline_all_uncommitted_work_counts(project):
     project.commit(FILES)
     project.write({"a.py": "a = 2\n", "new.py": "", "env/pyvenv.cfg": "", "env/x.py": "", "node_modules/y.js": ""})
     for session in ("", "never-started"):
-        found = work.own(open_repo(str(project.root)), session)
+        found = work.session_changes(open_repo(str(project.root)), session)
         assert (found.scope, [change.path for change in found.changes]) == ("worktree", ["a.py", "new.py"])
 
 
@@ -192,7 +192,7 @@ def test_the_variable_of_the_user_wins_and_of_two_hosts_the_one_with_a_baseline(
     Agent(project, "inner")
     monkeypatch.setenv("CLAUDE_CODE_SESSION_ID", "outer")
     monkeypatch.setenv("CODEX_THREAD_ID", "inner")
-    assert work.own(open_repo(str(project.root)), None).scope == "session"
+    assert work.session_changes(open_repo(str(project.root)), None).scope == "session"
     monkeypatch.setenv("FORGE_SESSION_ID", "mine")
     assert identity.candidates() == ["mine"]
 

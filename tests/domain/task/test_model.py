@@ -28,21 +28,21 @@ def test_weights_that_do_not_fit_the_declared_features_are_an_error(tmp_path, mo
     (tmp_path / "weights.tsv").write_text(table)
     monkeypatch.setattr(model, "FILE", str(tmp_path / "weights.tsv"))
     with pytest.raises(ForeknowError, match=complaint):
-        model.shipped(10)
+        model.load_weights(10)
 
 
 def test_a_computed_feature_that_is_not_declared_is_an_error():
     with pytest.raises(ForeknowError, match="does not declare the feature 'colour'"):
-        model.confidences(model.shipped(10), {"a.py": {"source": 1, "colour": 1}}, {})
+        model.confidences(model.load_weights(10), {"a.py": {"source": 1, "colour": 1}}, {})
 
 
 def test_a_declared_feature_that_a_candidate_lacks_counts_as_zero():
     candidates = {"sparse.py": {"source": 1}, "full.py": dict.fromkeys(features.FEATURES, 0) | {"source": 1}}
-    confidences = model.confidences(model.shipped(10), candidates, {})
+    confidences = model.confidences(model.load_weights(10), candidates, {})
     assert confidences["sparse.py"] == confidences["full.py"]
 
 
 def test_a_task_of_middling_length_gets_a_blend_of_both_weights():
     brief, report = model.parse_weights(SHIPPED)
-    assert (model.shipped(15), model.shipped(45)) == (brief, report)
-    assert model.shipped(30)["source"] == pytest.approx((brief["source"] + report["source"]) / 2)
+    assert (model.load_weights(15), model.load_weights(45)) == (brief, report)
+    assert model.load_weights(30)["source"] == pytest.approx((brief["source"] + report["source"]) / 2)

@@ -2,13 +2,13 @@ import random
 
 import pytest
 
-from foreknow.domain.task import clarity, intent, names, parts, query, tier
+from foreknow.domain.task import clarity, intent, names, pasted_text, query, tier
 from foreknow.domain.task.grounding import Grounding
-from foreknow.domain.task.settings import Advice, Routing
+from foreknow.domain.task.settings import RouteSettings, SubstrateSettings
 
 
 def roles(task):
-    return {mention.text: mention.role for mention in names.read(task).mentions}
+    return {mention.text: mention.role for mention in names.parse_task(task).mentions}
 
 
 @pytest.mark.parametrize(
@@ -41,7 +41,7 @@ def test_names_and_their_roles(task, expected):
 
 def test_pasted_text_is_told_from_prose():
     task = 'It crashes:\n```\nmy_call()\n```\n  File "lib/a.py", line 3, in go\nPlease fix real_name.'
-    assert {one.text: one.pasted for one in names.read(task).mentions} == {
+    assert {one.text: one.is_pasted for one in names.parse_task(task).mentions} == {
         "real_name": False,
         "lib/a.py": True,
         "my_call": True,
@@ -51,7 +51,7 @@ def test_pasted_text_is_told_from_prose():
 def test_the_request_after_a_long_paste_is_read():
     task = "```\n" + "noise_word = 1\n" * 20_000 + "```\nFix real_name to return 2"
     assert roles(task) == {"real_name": "edit", "noise_word": "other"}
-    assert names.read(task).unread == len(task) - parts.HEAD - parts.TAIL
+    assert names.parse_task(task).unread_characters == len(task) - pasted_text.HEAD - pasted_text.TAIL
 
 
 def test_any_text_gets_a_verdict_and_a_tier():
@@ -71,13 +71,13 @@ def test_any_text_gets_a_verdict_and_a_tier():
     ]
     chance = random.Random(1)
     for _ in range(3000):
-        reading = names.read(task := "".join(chance.choices(pieces, k=chance.randrange(1, 14))))
-        assert all(weight >= 1 for part in query.of(task).parts for weight in part.values())
-        verdict = clarity.judge(reading, Grounding([], [], set()), 0.6, Advice().questions)
+        reading = names.parse_task(task := "".join(chance.choices(pieces, k=chance.randrange(1, 14))))
+        assert all(weight >= 1 for part in query.build_query(task).parts for weight in part.values())
+        verdict = clarity.check_clarity(reading, Grounding([], [], set()), 0.6, SubstrateSettings().questions)
         assert all(mention.text for mention in reading.mentions)
         assert 0 <= verdict.completeness <= 1
         assert verdict.should_ask == bool(verdict.gaps) == (verdict.completeness < 0.6)
-        assert tier.choose(verdict.intent, reading, tier.Signals(0, 0, 0, 0, 0), Routing()).reasons
+        assert tier.score_task(verdict.intent, reading, tier.RouteSignals(0, 0, 0, 0, 0), RouteSettings()).reasons
 
 
 @pytest.mark.parametrize(
@@ -93,4 +93,6 @@ def test_any_text_gets_a_verdict_and_a_tier():
     ],
 )
 def test_what_a_message_asks_for(kind, messages):
-    assert {message: intent.of(names.read(message)) for message in messages} == dict.fromkeys(messages, kind)
+    assert {message: intent.classify(names.parse_task(message)) for message in messages} == dict.fromkeys(
+        messages, kind
+    )

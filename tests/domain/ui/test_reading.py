@@ -8,7 +8,7 @@ from foreknow.domain.ui import colour, reading
 
 
 def read(name, text, others=None, version=3):
-    return reading.read({name: text, **(others or {})}, reading.Context(tailwind=version))
+    return reading.read({name: text, **(others or {})}, reading.StyleContext(tailwind=version))
 
 
 def found(name, text, **more):
@@ -19,7 +19,9 @@ def found(name, text, **more):
 
 def weak(name, text):
     pairs = read(name, text).pairs
-    return [pair.place.line for pair in pairs if colour.ratio(*pair[:2]) < colour.required(pair.is_large)]
+    return [
+        pair.place.line for pair in pairs if colour.contrast_ratio(*pair[:2]) < colour.required_ratio(pair.is_large)
+    ]
 
 
 def test_css_values_are_read_whatever_their_spelling():

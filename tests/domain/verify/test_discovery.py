@@ -11,7 +11,7 @@ from tests.support.projects import Project
 
 def found(tmp_path, files, **settings):
     Project(tmp_path).write(files)
-    return discovery.suites(Tree(str(tmp_path), sorted(files)), VerifySettings(**settings))
+    return discovery.find_suites(Tree(str(tmp_path), sorted(files)), VerifySettings(**settings))
 
 
 def package(**lines):
@@ -55,7 +55,7 @@ def test_a_test_goes_to_the_suite_that_collects_it(tmp_path):
     files = {"pytest.ini": "[pytest]\ntestpaths = tests\n", "a/setup.py": "", "b/setup.py": ""}
     tests = ["a/test_a.py", "tests/test_root.py", "scripts/test_by_hand.py", "b/test_b.py"]
     suites = found(tmp_path, files | dict.fromkeys(tests, ""), exclude=("b",))
-    assigned = {suite.label: own for suite, own in discovery.assign(suites, tests).items()}
+    assigned = {suite.label: own for suite, own in discovery.assign_tests(suites, tests).items()}
     assert assigned == {"pytest (a)": ["a/test_a.py"], "pytest": ["tests/test_root.py"]}
 
 

@@ -3,7 +3,7 @@ import random
 import pytest
 
 from foreknow.domain.task import packing
-from foreknow.domain.task.packing import FULL, Piece
+from foreknow.domain.task.packing import FULL, ContextPiece
 
 STEPS = "".join(f"    amount += {n}  # step {n} of the calculation\n" for n in range(40))
 FILES = {
@@ -105,7 +105,9 @@ def test_no_budget_is_exceeded_and_whatever_is_required_and_absent_is_named():
     for _ in range(200):
         sources = sorted(chance.choices(["def", "deps", "tests"], k=6))
         pieces = [
-            Piece(str(at), source, "a", at, at, "a" * 20, "s" * chance.randint(0, 60), "f" * chance.randint(1, 900))
+            ContextPiece(
+                str(at), source, "a", at, at, "a" * 20, "s" * chance.randint(0, 60), "f" * chance.randint(1, 900)
+            )
             for at, source in enumerate(sources)
         ]
         packed = packing.pack(pieces, budget := chance.randint(0, 700))
@@ -113,7 +115,7 @@ def test_no_budget_is_exceeded_and_whatever_is_required_and_absent_is_named():
         assert len(printed) / packing.CHARACTERS_PER_TOKEN <= packed.tokens <= budget
         covered = [piece for piece, grain in packed.chosen if grain == FULL or piece.source != "def"]
         assert sorted([*covered, *packed.missing]) == pieces
-        assert bool(packed.missing) == (sum(piece.tokens(piece.needs) for piece in pieces) > budget)
+        assert bool(packed.missing) == (sum(piece.tokens(piece.required_detail) for piece in pieces) > budget)
 
 
 def test_the_start_of_a_long_changelog_is_enough(shop):

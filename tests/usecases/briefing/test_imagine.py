@@ -41,7 +41,7 @@ def test_a_cover_misses_nothing_and_has_no_spare_test(seed):
     def covered(tests):
         return {item for item, own in covered_by.items() if set(own) & set(tests)}
 
-    chosen = cover.smallest(covered_by, [])
+    chosen = cover.smallest_cover(covered_by, [])
     assert covered(chosen) == covered("abcdefgh")
     assert all(covered(set(chosen) - {test}) < covered(chosen) for test in chosen)
 

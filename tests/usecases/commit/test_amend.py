@@ -6,7 +6,7 @@ import subprocess
 import pytest
 
 from foreknow.base.git import invocation
-from foreknow.base.git.invocation import Invocation
+from foreknow.base.git.invocation import CommitInvocation
 from foreknow.base.git.repo import open_repo
 from tests.support.awkward import clone, install_hook
 from tests.support.check_reports import check
@@ -99,15 +99,15 @@ def test_the_last_commits_changelog_entry_is_no_excuse(project):
 @pytest.mark.parametrize(
     ("arguments", "expected"),
     [
-        ("-am x --amend", Invocation(True)),
-        ("-m --amend", Invocation()),
-        ("--message --amend", Invocation()),
-        ("-mm --amend", Invocation(True)),
-        ("-Sm --amend", Invocation(True)),
-        ("--amend --no-amend", Invocation()),
-        ("-- --amend", Invocation()),
-        ("--fixup=amend:HEAD~2", Invocation(False, "HEAD~2")),
-        ("--squash main", Invocation(False, "main")),
+        ("-am x --amend", CommitInvocation(True)),
+        ("-m --amend", CommitInvocation()),
+        ("--message --amend", CommitInvocation()),
+        ("-mm --amend", CommitInvocation(True)),
+        ("-Sm --amend", CommitInvocation(True)),
+        ("--amend --no-amend", CommitInvocation()),
+        ("-- --amend", CommitInvocation()),
+        ("--fixup=amend:HEAD~2", CommitInvocation(False, "HEAD~2")),
+        ("--squash main", CommitInvocation(False, "main")),
     ],
 )
 def test_gits_arguments_are_read_as_git_reads_them(arguments, expected):
@@ -118,7 +118,7 @@ def test_where_no_process_can_be_seen_the_kept_date_tells(short, monkeypatch):
     monkeypatch.setattr(os, "getppid", lambda: 0)
     for seconds, amends in ((short.clock, True), (short.clock + 1, False)):
         monkeypatch.setenv("GIT_AUTHOR_DATE", f"@{seconds} +0000")
-        assert invocation.of_this_hook(open_repo(short.root)).amends == amends
+        assert invocation.current_invocation(open_repo(short.root)).amends == amends
 
 
 def test_amend_goes_with_no_other_scope(short):

@@ -12,7 +12,7 @@ PATHS = ["docs/a/b.md", "sub/uv.lock", "résumé.md", "docs.py", "src/a.py", "# 
 
 def ignored_by(tmp_path, data, paths):
     (tmp_path / ".forgotignore").write_bytes(data)
-    return list(filter(forgotignore.rules(str(tmp_path)).is_ignored, paths))
+    return list(filter(forgotignore.load_rules(str(tmp_path)).is_ignored, paths))
 
 
 @pytest.mark.parametrize(
@@ -35,7 +35,7 @@ def ignored_by(tmp_path, data, paths):
 )
 def test_the_file_is_read_however_it_was_saved(tmp_path, data):
     assert ignored_by(tmp_path, data, PATHS) == PATHS[:3]
-    assert forgotignore.rules(str(tmp_path)).is_silenced("café.py", "src/a.py") == (data.count(b">") == 1)
+    assert forgotignore.load_rules(str(tmp_path)).is_silenced("café.py", "src/a.py") == (data.count(b">") == 1)
 
 
 def test_a_pattern_matches_a_path_in_latin_1(tmp_path):
@@ -65,7 +65,7 @@ def test_an_ignored_path_neither_blocks_nor_takes_up_a_place(project, check):
 )
 def test_a_pair_is_silenced_in_the_direction_of_its_arrow(tmp_path, line, forward, backward):
     assert ignored_by(tmp_path, line.encode(), ["src/a.py", "docs/a.md"]) == []
-    rules = forgotignore.rules(str(tmp_path))
+    rules = forgotignore.load_rules(str(tmp_path))
     assert (rules.is_silenced("src/a.py", "docs/a.md"), rules.is_silenced("docs/a.md", "src/a.py")) == (
         forward,
         backward,

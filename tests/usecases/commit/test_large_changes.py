@@ -6,9 +6,9 @@ import pstats
 import pytest
 
 from foreknow.base.deadline import NEVER
-from foreknow.history.timeline import Limits
+from foreknow.history.timeline import HistoryLimits
 from foreknow.usecases.commit import check as use_case
-from foreknow.usecases.commit.check_input import Scope
+from foreknow.usecases.commit.check_input import CheckScope
 from foreknow.usecases.commit.check_options import CheckOptions
 from foreknow.usecases.commit.lookups import MOST_FILES
 from tests.support.check_reports import check, leftovers, replace
@@ -47,7 +47,10 @@ def test_the_work_for_each_further_new_file_is_small(project):
         project.stage({f"lib/m{n}.py": f"def step_{n}(): ...\n" for n in range(size)})
         with cProfile.Profile() as profile:
             use_case.check(
-                CheckOptions(str(project.root), "ranked", Limits(), {}, 5, None, True), Scope(), False, NEVER
+                CheckOptions(str(project.root), "ranked", HistoryLimits(), {}, 5, None, True),
+                CheckScope(),
+                False,
+                NEVER,
             )
         return pstats.Stats(profile).total_calls
 

@@ -2,7 +2,7 @@
 
 import pytest
 
-from foreknow.usecases.commit.broken_callers import broken_by
+from foreknow.usecases.commit.broken_callers import find_broken_callers
 from foreknow.usecases.shared.project import open_project
 from tests.support.check_reports import check, entry, leftovers
 from tests.support.hook_runs import Agent
@@ -157,7 +157,7 @@ def test_a_file_that_still_calls_what_it_has_lost(project, path, text, edit, sta
 def test_the_edit_hook_names_a_caller_that_lost_a_name_too(shop):
     shop.write({"prices.py": RENAMED, "till.py": "# The till.\n" + TILL.replace("ring", "sell")})
     opened = open_project(str(shop.root))
-    assert [(one.caller, one.line) for one in broken_by(opened, opened.repo, ["prices.py", "till.py"])] == [
+    assert [(one.caller, one.line) for one in find_broken_callers(opened, opened.repo, ["prices.py", "till.py"])] == [
         ("till.py", 6)
     ]
 

@@ -5,14 +5,14 @@ import pytest
 import foreknow
 from foreknow.base import config
 from foreknow.base.deadline import NEVER
-from foreknow.base.git import stamps
+from foreknow.base.git import index_stamps
 from foreknow.base.git.repo import open_repo
 from foreknow.domain.ranking.suggestion import Evidence, Suggestion
-from foreknow.history.timeline import Limits
+from foreknow.history.timeline import HistoryLimits
 from foreknow.render.commit.check import as_json, as_text
 from foreknow.usecases.commit import check as use_case
-from foreknow.usecases.commit.check_input import Scope
-from foreknow.usecases.commit.check_options import Answer, CheckOptions
+from foreknow.usecases.commit.check_input import CheckScope
+from foreknow.usecases.commit.check_options import CheckOptions, ModelAnswer
 from tests.support.awkward import ODD_NAMES, clone, commit, install_hook
 from tests.support.histories import LOW_BARS, codes, counts, edit, named, paired, record, touch
 
@@ -34,11 +34,11 @@ def ask(monkeypatch):
     def run(project, scope, *suggestions):
         def model(repo, timeline, question, setup):
             run.head, run.commits, run.question = repo.head, len(timeline), question
-            return Answer(list(suggestions), 0, 0.9, [])
+            return ModelAnswer(list(suggestions), 0, 0.9, [])
 
         monkeypatch.setitem(use_case.MODELS, "ranked", model)
         return use_case.check(
-            CheckOptions(str(project.root), "ranked", Limits(), {}, 5, None, True), scope, False, NEVER
+            CheckOptions(str(project.root), "ranked", HistoryLimits(), {}, 5, None, True), scope, False, NEVER
         )
 
     return run
@@ -111,14 +111,14 @@ def test_the_work_tree_before_the_first_commit(project, check):
 
 
 def test_a_model_sees_a_branch_from_its_merge_base(branch, ask):
-    ask(branch, Scope(base="main"))
+    ask(branch, CheckScope(base="main"))
     assert (ask.head, ask.commits) == (branch.git("rev-parse", "main~"), 12)
     assert lines_added(ask.question) == {AUTH: ("M", 2), "new.py": ("A", 1)}
 
 
 def test_a_model_gets_one_change_for_each_given_path(project, ask):
     edit(edit(paired(project), AUTH).stage(), AUTH, "README.md").write({"new.py": "one"})
-    ask(project, Scope([AUTH, TEST, "new.py"]))
+    ask(project, CheckScope([AUTH, TEST, "new.py"]))
     assert (ask.question.kind, lines_added(ask.question)) == (
         "paths",
         {AUTH: ("M", 2), TEST: ("M", 0), "new.py": ("A", 1)},
@@ -126,9 +126,9 @@ def test_a_model_gets_one_change_for_each_given_path(project, ask):
 
 
 def test_only_a_staged_change_may_be_an_amendment(branch, ask):
-    for scope in (Scope(), Scope([AUTH]), Scope(base="main"), Scope(worktree=True)):
+    for scope in (CheckScope(), CheckScope([AUTH]), CheckScope(base="main"), CheckScope(worktree=True)):
         ask(branch, scope)
-        assert ask.question.amendable == (scope == Scope())
+        assert ask.question.amendable == (scope == CheckScope())
 
 
 def test_git_add_is_offered_only_for_files_that_hold_work(project, ask):
@@ -136,7 +136,9 @@ def test_git_add_is_offered_only_for_files_that_hold_work(project, ask):
     (project.root / "README.md").touch()
     evidence = (Evidence("caller", "line 41 still calls `parse`", 41), Evidence("text", "has `2.4.1`", 4))
     report = ask(
-        project, Scope(), *(Suggestion(path, 0.5, 0, AUTH, 0, 0, evidence) for path in ("README.md", "new.py", TEST))
+        project,
+        CheckScope(),
+        *(Suggestion(path, 0.5, 0, AUTH, 0, 0, evidence) for path in ("README.md", "new.py", TEST)),
     )
     assert [entry["state"] for entry in as_json(report)["missing"]] == ["untouched", "untracked", "unstaged"]
     assert "calibrated" in as_json(report)["note"]
@@ -149,7 +151,7 @@ def test_git_add_is_offered_only_for_files_that_hold_work(project, ask):
 def test_only_files_touched_since_they_were_staged_need_a_diff(project):
     names = [*ODD_NAMES, "size: 1", "edited", "removed"]
     edit(record(project, [names]), "edited", "new").write({"removed": None})
-    assert stamps.in_doubt(open_repo(project.root), [*names, "new"], []) == ["edited", "removed", "new"]
+    assert index_stamps.possibly_changed(open_repo(project.root), [*names, "new"], []) == ["edited", "removed", "new"]
 
 
 def test_an_untouched_file_gets_no_git_add(project, model):

@@ -160,7 +160,7 @@ def test_a_goal_is_neither_read_nor_written_through_a_link_and_keeps_no_secret(p
     (project.root / ".forge").mkdir()
     (project.root / goal_file.PATH).symlink_to(private)
     assert goal_file.read(str(project.root)) == ""
-    use_case.store(open_project(str(project.root)), f"Replace ghp_{'a1B2' * 9} in the script")
+    use_case.store_goal(open_project(str(project.root)), f"Replace ghp_{'a1B2' * 9} in the script")
     assert (goal_file.read(str(project.root)), private.read_text()) == (
         "Replace [redacted] in the script",
         "not for the agent",

@@ -154,6 +154,6 @@ MANIFESTS = {
 @pytest.mark.parametrize("path", MANIFESTS)
 def test_each_kind_of_manifest_gives_what_is_needed_at_run_time(path):
     lines = MANIFESTS[path].split("\n")
-    (name,) = dependencies.new_in(FileChange("A", path, path, "", "", [Hunk(0, 1, [], lines)]), lines, "")
-    assert dependencies.is_requested(parsed_goal.read("Use wanted for the dates"), name)
-    assert not dependencies.is_requested(parsed_goal.read("Fix the dates"), name)
+    (name,) = dependencies.added_packages(FileChange("A", path, path, "", "", [Hunk(0, 1, [], lines)]), lines, "")
+    assert dependencies.is_requested(parsed_goal.parse_goal("Use wanted for the dates"), name)
+    assert not dependencies.is_requested(parsed_goal.parse_goal("Fix the dates"), name)

@@ -7,13 +7,13 @@ import pytest
 from foreknow.base.git.repo import open_repo
 from foreknow.base.trees import Forest, from_bytes
 from foreknow.domain.ranking import grading, ranked
-from foreknow.domain.ranking.features import describe
+from foreknow.domain.ranking.features import compute_features
 from foreknow.domain.ranking.grading import COMPLETE, KNOWN, SHORT, Guess, Trial
 from foreknow.domain.ranking.history_stats import HistoryStats
 from foreknow.history import cache
-from foreknow.history.timeline import Limits
+from foreknow.history.timeline import HistoryLimits
 from foreknow.usecases.evaluate import replay
-from foreknow.usecases.evaluate.eval_cases import quizzes
+from foreknow.usecases.evaluate.eval_cases import make_cases
 from tests.support.histories import record, touch
 from tests.support.projects import Project
 
@@ -42,14 +42,14 @@ def studied(project, sha, study):
 
     def each(scene):
         past = HistoryStats(scene.timeline, scene.commit.email)
-        asked = quizzes(scene) if scene.commit.sha == sha else ()
+        asked = make_cases(scene) if scene.commit.sha == sha else ()
         return {(quiz.case, *sorted(quiz.wanted)): study(past, quiz, scene.tree.__contains__) for quiz in asked}
 
-    return next(filter(None, replay.replay(repo, log, replay.eligible(log, Limits()), Limits(), each)))
+    return next(filter(None, replay.replay(repo, log, replay.eligible(log, HistoryLimits()), HistoryLimits(), each)))
 
 
 def features(past, quiz, is_open):
-    table = describe(past, quiz.changed, is_open)
+    table = compute_features(past, quiz.changed, is_open)
     assert table.candidates
     return table.shared, {candidate.path: candidate.features for candidate in table.candidates}
 
@@ -86,7 +86,9 @@ def test_the_backtest_gives_the_confidences_of_the_real_check(project, seed):
     change = {name: source(chooser) for name in staged}
     live = grown(project, seed).stage(change).forgot("--json", "--min-confidence", "0", "--top-k", "9").json["missing"]
     sha = project.commit({held: source(chooser)})
-    replayed = studied(project, sha, lambda past, quiz, is_open: ranked.chances("commit", past, quiz.changed, is_open))
+    replayed = studied(
+        project, sha, lambda past, quiz, is_open: ranked.score_files("commit", past, quiz.changed, is_open)
+    )
     assert len(live) > 1
     assert {one["path"]: one["confidence"] for one in live} == {
         one.path: one.confidence for one in replayed[SHORT, held]

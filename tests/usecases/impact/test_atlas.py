@@ -193,7 +193,7 @@ from foreknow.graph.index import open_graph
 from foreknow.graph.files.snapshots import CommitTree
 repo = open_repo()
 with open_graph([{str(tmp_path)!r}], CommitTree(repo, repo.head)) as graph:
-    graph.holding("rate")
+    graph.files_containing("rate")
 print(*sys.modules)
 """
 

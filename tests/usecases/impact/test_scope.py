@@ -4,7 +4,7 @@ import random
 
 import pytest
 
-from foreknow.usecases.impact.scope import Tie, grouped
+from foreknow.usecases.impact.scope import Coupling, group_files
 from tests.support.projects import Project
 
 FILES = {
@@ -71,10 +71,12 @@ def test_without_git_it_says_that_history_is_missing(tmp_path):
 def test_groups_are_the_connected_parts_in_any_order(seed):
     chance = random.Random(seed)
     named = list("abcdefgh")
-    ties = [Tie(chance.choice(named), chance.choice("abcdefghxyz"), "reverse", chance.random(), "") for _ in range(8)]
-    found = grouped(named, ties)
+    ties = [
+        Coupling(chance.choice(named), chance.choice("abcdefghxyz"), "reverse", chance.random(), "") for _ in range(8)
+    ]
+    found = group_files(named, ties)
     number = {path: at for at, group in enumerate(found) for path in group.touched}
     assert sorted(path for group in found for path in group.touched) == named
     assert all(number[tie.named] == number[tie.other] for tie in ties if tie.other in number)
-    assert all(len(group.ties) == len(group.touched) - 1 for group in found)
-    assert grouped(named[::-1], ties[::-1]) == found
+    assert all(len(group.couplings) == len(group.touched) - 1 for group in found)
+    assert group_files(named[::-1], ties[::-1]) == found

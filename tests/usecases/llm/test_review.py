@@ -118,11 +118,11 @@ def test_a_higher_band_is_only_recorded_and_a_later_vote_takes_it_back(shop, ser
         "complex",
     )
     project = open_project(str(shop.root))
-    assert escalation.recorded(project, f" {CLEAR.upper()}\n").key == "opus"
-    assert escalation.recorded(project, UNSURE) is None
+    assert escalation.recorded_tier(project, f" {CLEAR.upper()}\n").key == "opus"
+    assert escalation.recorded_tier(project, UNSURE) is None
     server.says(band="cheap")
     shop.write({"README.md": "changed"}).here("route", CLEAR)
-    assert escalation.recorded(project, CLEAR) is None
+    assert escalation.recorded_tier(project, CLEAR) is None
 
 
 def test_unattended_a_sure_vote_is_the_first_step(shop, server):
@@ -236,7 +236,7 @@ def test_the_user_s_own_file_can_and_the_environment_wins_over_it(shop, monkeypa
         configure(shop, llm={"enabled": False})
         assert shop.here("preflight", UNSURE, "--json").json["okToProceed"]
         assert (own.requests[0].path, own.requests[0].body["model"]) == ("/v1/chat/completions", "small")
-        assert not config.in_hook(config.load(str(shop.root))).uses_model
+        assert not config.for_hook(config.load(str(shop.root))).uses_model
         monkeypatch.setenv("FORGE_LLM", "0")
         assert not shop.here("preflight", UNSURE, "--json").json["okToProceed"]
 

@@ -10,7 +10,7 @@ from foreknow.base import textfile
 from foreknow.base.git.state import code_state
 from foreknow.domain.memory.ledger_folder import TEAM
 from foreknow.domain.memory.pins import Pin
-from foreknow.domain.verify.runs import FAIL, PASS, Failure, Run
+from foreknow.domain.verify.runs import FAIL, PASS, Failure, VerifyRun
 from foreknow.mcp.server import Server
 from foreknow.mcp.tools import TOOLS
 from foreknow.usecases.memory import lessons
@@ -34,7 +34,7 @@ def ran(project, files, *failures, affected=()):
     """Tells memory of a run of the tests on the code with these edits."""
     opened = open_project(str(project.write(files).root))
     state = code_state(opened.root, opened.repo)
-    run = Run(time.time(), FAIL if failures else PASS, bool(affected), state.head, state.digest, {}, failures)
+    run = VerifyRun(time.time(), FAIL if failures else PASS, bool(affected), state.head, state.digest, {}, failures)
     assert lessons.after_verify(opened, run, affected) == []
     return forge(project, "cortex")["lessons"]
 
@@ -210,7 +210,7 @@ def test_a_crowd_of_stale_or_unrelated_claims_hides_no_sound_one(shop):
     sound = add(shop, "Round down", "--symbol", "compute_tax")
     ledgers = Ledgers(open_project(str(shop.root)))
     pins = [Pin("shop/tax.py", name, "0" * 16) for name in ("compute_tax", "currency_sign", "")]
-    ledgers.write(TEAM, [ledgers.statement("fact", {"text": f"Rate {n}"}, [pins[n % 3]]) for n in range(300)])
+    ledgers.write(TEAM, [ledgers.new_statement("fact", {"text": f"Rate {n}"}, [pins[n % 3]]) for n in range(300)])
     assert told(shop, TAX_TASK) == [sound]
 
 

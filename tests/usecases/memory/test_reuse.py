@@ -109,4 +109,4 @@ def test_with_nothing_minted_existing_functions_are_offered_as_unproven(shop):
     ],
 )
 def test_tiers(asked_for, minted, tier):
-    assert matching.tier(asked_for, minted)[0] == tier
+    assert matching.match_tier(asked_for, minted)[0] == tier

@@ -31,12 +31,12 @@ def test_secret_values_are_found_at_any_depth_and_ordinary_ones_are_not(project,
     project.write({path: saved(text) for path, text in FILES.items()})
     project.commit({".gitignore": ".env\nprivate/\nnode_modules/\ndatabase.yml\n"})
     repo = open_repo(str(project.root)) if has_git else None
-    assert set(local_secrets.values(str(project.root), repo)) == SECRETS
+    assert set(local_secrets.find_secret_values(str(project.root), repo)) == SECRETS
 
 
 def test_a_pipe_in_place_of_a_file_is_not_read(project):
     os.mkfifo(project.root / ".env")
-    assert local_secrets.values(str(project.root), None) == ()
+    assert local_secrets.find_secret_values(str(project.root), None) == ()
 
 
 def test_code_and_templates_are_not_files_of_secrets():

@@ -23,7 +23,7 @@ def shop(project):
 
 
 def first(shop, task):
-    file = checked(shop, task).likely[0]
+    file = checked(shop, task).likely_files[0]
     symbols = [symbol.qualname for symbol in file.symbols]
     return file.path.removeprefix("src/shop/"), symbols[:1], {piece.kind for piece in file.evidence}
 
@@ -58,7 +58,7 @@ def test_a_trace_from_another_machine_and_version_leads_to_its_innermost_frame(s
         '  File "/usr/lib/python3.11/json/decoder.py", line 1, in decode\n'
     )
     result = checked(shop, f"It crashes\n{FILLER}\n{trace}")
-    assert [file.path for file in result.likely[:2]] == ["src/shop/postage.py", "src/shop/views.py"]
+    assert [file.path for file in result.likely_files[:2]] == ["src/shop/postage.py", "src/shop/views.py"]
     assert result.targets[0] == ("src/shop/postage.py", "weigh")
 
 
@@ -77,12 +77,12 @@ def test_a_trace_from_another_machine_and_version_leads_to_its_innermost_frame(s
     ],
 )
 def test_frames_come_innermost_first_for_each_runtime(text, frames):
-    assert [frame[:2] for frame in traces.frames(text)] == frames
+    assert [frame[:2] for frame in traces.find_frames(text)] == frames
 
 
 def test_a_report_s_form_adds_no_terms():
     form = "Parcel lost\n### Environment info\n- OS: Ubuntu\n- Python version: 3.8\n```\ncolorama 0.4.1\n```"
-    assert query.of(form).parts[1:] == ({}, {})
+    assert query.build_query(form).parts[1:] == ({}, {})
 
 
 def test_past_commits_lead_to_a_file_that_lacks_the_word(shop):
@@ -92,11 +92,11 @@ def test_past_commits_lead_to_a_file_that_lacks_the_word(shop):
     task = "a voucher rebate is applied twice"
     assert first(shop, task)[::2] == ("basket.py", {"history", "recent"})
     shop.git("checkout", "-q", "HEAD~6")
-    assert checked(shop, task).likely == []
+    assert checked(shop, task).likely_files == []
 
 
 def test_a_matching_test_leads_to_what_it_covers(shop):
-    files = {file.path: file for file in checked(shop, "the overseas surcharge quote is doubled").likely}
+    files = {file.path: file for file in checked(shop, "the overseas surcharge quote is doubled").likely_files}
     assert "graph" in {piece.kind for piece in files["src/shop/postage.py"].evidence}
 
 
@@ -115,7 +115,7 @@ def test_impact_and_tests_start_from_the_likely_files_when_nothing_is_named(shop
 
 
 def test_a_reply_gets_no_files_and_builds_no_index(shop):
-    assert checked(shop, "thanks, commit it").likely == []
+    assert checked(shop, "thanks, commit it").likely_files == []
     assert not (shop.root / ".git/forge/terms.sqlite").exists()
 
 

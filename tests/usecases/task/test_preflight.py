@@ -60,7 +60,7 @@ def test_a_vague_task_asks(shop):
     ],
 )
 def test_a_name_that_opens_the_task_is_its_subject(task, kind):
-    assert intent.of(names.read(task)) == kind
+    assert intent.classify(names.parse_task(task)) == kind
 
 
 def test_replies_questions_and_small_clear_edits_get_no_ask(shop):

@@ -1,16 +1,16 @@
 import pytest
 
 from foreknow.domain.task import intent, names, policy, tier
-from foreknow.domain.task.policy import Request
-from foreknow.domain.task.settings import Routing
+from foreknow.domain.task.policy import RouteRequest
+from foreknow.domain.task.settings import RouteSettings
 from tests.support.shop import FILES
 
-SMALL = tier.Signals(files=1, folders=1, fanout=2, words=10, ambiguity=0.1)
+SMALL = tier.RouteSignals(files=1, folders=1, fanout=2, words=10, ambiguity=0.1)
 
 
 def tier_of(task, signals=SMALL):
-    reading = names.read(task)
-    return tier.choose(intent.of(reading), reading, signals, Routing()).tier.name
+    reading = names.parse_task(task)
+    return tier.score_task(intent.classify(reading), reading, signals, RouteSettings()).tier.name
 
 
 @pytest.mark.parametrize(
@@ -33,10 +33,10 @@ def test_a_hard_topic_raises_the_tier(task, expected):
 
 
 def test_a_wider_change_never_gets_a_lower_tier_nor_the_top_one():
-    widths = [tier.Signals(size, size, size, size, 0) for size in (0, 1, 2, 3, 10, 100, 10_000)]
+    widths = [tier.RouteSignals(size, size, size, size, 0) for size in (0, 1, 2, 3, 10, 100, 10_000)]
     found = [tier_of("Change the timeout to 5", signals) for signals in widths]
     assert list(dict.fromkeys(found)) == ["simple", "medium", "complex"]
-    assert found == sorted(found, key=[one.name for one in Routing().tiers].index)
+    assert found == sorted(found, key=[one.name for one in RouteSettings().tiers].index)
 
 
 def test_a_widely_used_function_starts_higher_and_says_why(project):
@@ -53,32 +53,34 @@ def test_a_widely_used_function_starts_higher_and_says_why(project):
 @pytest.mark.parametrize(
     ("base", "text", "request_", "rules", "steps"),
     [
-        (0, "refund the payment", Request(), {}, ""),
-        (0, "", Request("unattended"), {}, "writes-code-floor:medium"),
-        (0, "", Request("unattended", read_only=True), {}, ""),
-        (0, "", Request(), {"mode": "unattended", "writes_code_floor": False}, ""),
-        (0, "round refunds", Request("unattended"), {}, "writes-code-floor:medium risk-floor:complex"),
-        (0, "name the author", Request("unattended", read_only=True), {}, ""),
-        (0, "login", Request("unattended", True, True), {"risk_floor": "extreme"}, "risk-floor:complex"),
-        (3, "", Request("unattended", True), {}, "top-tier-gate:complex"),
-        (3, "", Request("unattended", True, True), {}, "top-tier-gate:extreme"),
-        (3, "", Request("unattended", True, True), {"top_tier": "never"}, "top-tier-gate:complex"),
-        (3, "", Request("unattended", True), {"top_tier": "auto"}, "top-tier-gate:extreme"),
-        (0, "", Request(failed_checks=1), {}, "escalation:medium"),
-        (1, "", Request(failed_checks=9), {}, "escalation:extreme"),
-        (1, "", Request("unattended", True, False, 9), {}, "escalation:extreme top-tier-gate:complex"),
+        (0, "refund the payment", RouteRequest(), {}, ""),
+        (0, "", RouteRequest("unattended"), {}, "writes-code-floor:medium"),
+        (0, "", RouteRequest("unattended", read_only=True), {}, ""),
+        (0, "", RouteRequest(), {"mode": "unattended", "writes_code_floor": False}, ""),
+        (0, "round refunds", RouteRequest("unattended"), {}, "writes-code-floor:medium risk-floor:complex"),
+        (0, "name the author", RouteRequest("unattended", read_only=True), {}, ""),
+        (0, "login", RouteRequest("unattended", True, True), {"risk_floor": "extreme"}, "risk-floor:complex"),
+        (3, "", RouteRequest("unattended", True), {}, "top-tier-gate:complex"),
+        (3, "", RouteRequest("unattended", True, True), {}, "top-tier-gate:extreme"),
+        (3, "", RouteRequest("unattended", True, True), {"top_tier": "never"}, "top-tier-gate:complex"),
+        (3, "", RouteRequest("unattended", True), {"top_tier": "auto"}, "top-tier-gate:extreme"),
+        (0, "", RouteRequest(failed_checks=1), {}, "escalation:medium"),
+        (1, "", RouteRequest(failed_checks=9), {}, "escalation:extreme"),
+        (1, "", RouteRequest("unattended", True, False, 9), {}, "escalation:extreme top-tier-gate:complex"),
     ],
 )
 def test_each_rule_that_holds_is_a_step(base, text, request_, rules, steps):
-    routing = Routing(**rules)
+    routing = RouteSettings(**rules)
     chosen = policy.apply(routing.tiers[base], True, text, routing, request_)
     assert " ".join(f"{step.rule}:{step.after.name}" for step in chosen.steps) == steps
     assert chosen.tier == (chosen.steps[-1].after if steps else routing.tiers[base])
 
 
 def test_one_tier_is_enough_for_every_rule():
-    only = Routing().tiers[-1:]
-    chosen = policy.apply(only[0], True, "login", Routing(tiers=only), Request("unattended", failed_checks=2))
+    only = RouteSettings().tiers[-1:]
+    chosen = policy.apply(
+        only[0], True, "login", RouteSettings(tiers=only), RouteRequest("unattended", failed_checks=2)
+    )
     assert (chosen.tier, chosen.next_tier) == (only[0], None)
 
 

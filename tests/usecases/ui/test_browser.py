@@ -12,7 +12,7 @@ import pytest
 from foreknow.base.errors import UsageError
 from foreknow.domain.ui import browser, keyboard, targets
 from foreknow.usecases.shared.project import open_project
-from foreknow.usecases.ui.page import Options, check_page
+from foreknow.usecases.ui.page import PageOptions, check_page
 from tests.support.projects import needed
 
 slow = pytest.mark.slow
@@ -147,7 +147,7 @@ def test_without_a_browser_it_is_skipped_and_is_no_pass(project, tmp_path):
 
 def test_without_playwright_the_extra_is_named(project, monkeypatch):
     monkeypatch.setattr(browser, "find_spec", lambda name: None)
-    result = check_page(open_project(str(project.write({"a.html": "<p>"}).root)), "visual", "a.html", Options())
+    result = check_page(open_project(str(project.write({"a.html": "<p>"}).root)), "visual", "a.html", PageOptions())
     assert ("foreknow[ui]" in result.skipped, result.passed) == (True, False)
 
 
@@ -225,7 +225,7 @@ def test_a_long_page_is_walked_in_part_and_still_judged_whole(project, monkeypat
     monkeypatch.setattr(keyboard, "MOST_STOPS", 3)
     links = "".join(f'<a href="#{n}">{n}</a> ' for n in range(9))
     project.write({"a.html": page(f'{links}<b onclick="0">Fake</b> <button style="outline: 0">Bare</button>')})
-    result = check_page(open_project(str(project.root)), "interact", "a.html", Options())
+    result = check_page(open_project(str(project.root)), "interact", "a.html", PageOptions())
     assert [(one.check, one.place.selector) for one in result.violations] == [("keyboard", "b"), ("focus", "button")]
     assert [one.code for one in result.degraded] == ["cut-short"]
 

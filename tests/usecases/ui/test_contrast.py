@@ -51,7 +51,7 @@ def test_the_lightest_grey_that_passes_on_white_and_the_next(project):
     ],
 )
 def test_each_notation(text, ground, ratio):
-    assert colour.shown(contrast(text, ground).ratio) == ratio
+    assert colour.rounded_ratio(contrast(text, ground).ratio) == ratio
 
 
 def test_levels_depend_on_the_size_of_the_text():
@@ -70,7 +70,7 @@ def test_a_background_is_offered_where_it_is_the_smaller_change():
 def test_a_ratio_just_under_the_limit_is_not_rounded_up_to_it():
     assert 4.495 < by_the_standard("#0d6efd", "#fffffe") < 4.5
     result = contrast("#0d6efd", "#fffffe")
-    assert (colour.shown(result.ratio), result.passed) == (4.49, False)
+    assert (colour.rounded_ratio(result.ratio), result.passed) == (4.49, False)
 
 
 def test_any_pair_follows_the_standard_and_the_nearest_colour_only_just_passes():

@@ -4,7 +4,7 @@ import pytest
 
 from foreknow.base.errors import ForeknowError, NewerFormat, UsageError
 from foreknow.usecases.shared.project import open_project
-from foreknow.usecases.ui.design import design, lens, take
+from foreknow.usecases.ui.design import check_changed_design, design, take_fingerprint
 from tests.support.projects import Project
 
 THEME = """:root {
@@ -35,7 +35,7 @@ STRAY = ".stray {\n  color: #0b6bcc;\n  padding: 8px;\n  margin: 13px;\n}\n"
 @pytest.fixture
 def minted(project):
     project.write({"theme.css": THEME})
-    take(opened(project), ["theme.css"], mint=True)
+    take_fingerprint(opened(project), ["theme.css"], mint=True)
     project.commit()
     return project
 
@@ -106,7 +106,7 @@ def test_by_default_only_new_values_on_changed_lines_count(minted):
 
 def test_a_class_is_answered_with_a_class(project):
     project.write({"a.tsx": '<a className="px-3 bg-teal-700 rounded-t-md" />'})
-    take(opened(project), [], mint=True)
+    take_fingerprint(opened(project), [], mint=True)
     project.commit()
     project.write({"b.vue": '<a class="hover:mt-[13px] text-teal-600 rounded-[5px] m-3" />'})
     assert {one.token for one in design(opened(project)).violations} == {"mt-3", "text-teal-700", "rounded-md"}
@@ -114,7 +114,7 @@ def test_a_class_is_answered_with_a_class(project):
 
 def test_a_tailwind_theme_names_its_tokens(project):
     project.write({"tailwind.config.js": "module.exports = { theme: { colors: { brand: { 500: '#0b6bcb' } } } }"})
-    take(opened(project), [], mint=True)
+    take_fingerprint(opened(project), [], mint=True)
     project.commit()
     project.write({"a.css": "a { color: #0b6bdd }", "b.jsx": '<a className="bg-blue-600 text-brand-500" />'})
     strays = [one.token for one in design(opened(project)).violations if one.check == "fingerprint"]
@@ -132,7 +132,7 @@ def test_verify_deep_blocks_on_a_stray(minted):
 
 def test_contrast_is_blamed_on_the_line_that_changed_and_a_minted_pair_is_let_be(project):
     old = "a {\n  color: #777;\n  background: #000;\n}\nb { color: #aaa; background: #fff }\n"
-    take(opened(project.write({"a.css": old})), [], mint=True)
+    take_fingerprint(opened(project.write({"a.css": old})), [], mint=True)
     project.commit()
     project.write({"a.css": old.replace("#000", "#fff") + "i { color: #aaa; background: #fff }\n"})
     (one,) = design(opened(project)).violations
@@ -159,7 +159,7 @@ def test_without_a_fingerprint_spacing_must_keep_to_one_scale(project):
 def test_a_generic_look_fails_unless_it_is_the_projects_own(project):
     project.write({"a.html": '<a class="font-sans bg-indigo-600 to-purple-600 text-white rounded-xl shadow-lg">Go</a>'})
     assert faults(project) == [("generic", "a.html", 1)]
-    take(opened(project), [], mint=True)
+    take_fingerprint(opened(project), [], mint=True)
     assert faults(project) == []
 
 
@@ -198,7 +198,7 @@ def test_a_newer_fingerprint_is_left_alone_and_a_damaged_one_is_named(minted):
     file = minted.root / ".forge/fingerprint.json"
     sound = json.loads(file.read_text())
     file.write_text('{"version": 2}')
-    for attempt in (lambda: design(opened(minted)), lambda: take(opened(minted), [], mint=True)):
+    for attempt in (lambda: design(opened(minted)), lambda: take_fingerprint(opened(minted), [], mint=True)):
         with pytest.raises(NewerFormat, match="version 2"):
             attempt()
     assert file.read_text() == '{"version": 2}'
@@ -206,19 +206,19 @@ def test_a_newer_fingerprint_is_left_alone_and_a_damaged_one_is_named(minted):
         file.write_text(damaged)
         with pytest.raises(ForeknowError, match=r"cannot read \.forge/fingerprint\.json"):
             design(opened(minted))
-    take(opened(minted), [], mint=True)
+    take_fingerprint(opened(minted), [], mint=True)
     assert json.loads(file.read_text()) == sound
 
 
 def test_without_git_the_files_are_named(tmp_path):
     folder = Project(tmp_path).write({"theme.css": THEME})
-    take(opened(folder), [], mint=True)
+    take_fingerprint(opened(folder), [], mint=True)
     assert len(faults(folder.write({"a.css": STRAY}), ".")) == 2
     with pytest.raises(UsageError, match="name the files"):
         design(opened(folder))
 
 
 def test_the_lens_needs_a_fingerprint_and_a_changed_interface_file(minted):
-    assert lens(opened(minted.write({"a.py": "x = 1", "b.ts": "const a = { margin: 13 }"}))) is None
-    assert not lens(opened(minted.write({"a.css": STRAY}))).passed
-    assert lens(opened(minted.write({".forge/fingerprint.json": None}))) is None
+    assert check_changed_design(opened(minted.write({"a.py": "x = 1", "b.ts": "const a = { margin: 13 }"}))) is None
+    assert not check_changed_design(opened(minted.write({"a.css": STRAY}))).passed
+    assert check_changed_design(opened(minted.write({".forge/fingerprint.json": None}))) is None

@@ -75,7 +75,7 @@ def test_the_tier_is_one_above_the_tasks_unless_a_vote_was_recorded(project):
     project.commit({"README.md": "helo"})
     task = "Fix the typo in README.md"
     assert [told(project, "boom", task=task).get("escalateTo") for _ in range(3)] == [None, None, "medium"]
-    escalation.record(open_project(str(project.root)), task, "complex")
+    escalation.record_tier(open_project(str(project.root)), task, "complex")
     assert told(project, "boom", task=task)["escalateTo"] == "complex"
 
 

@@ -83,7 +83,7 @@ def test_the_declared_command_runs_and_lends_its_options_to_single_files(planned
     script = '#!/bin/sh\nset -e\nexport MODE=test\npytest -m fast "$@"\n'
     plan = planned({name: save(text), "run.sh": save(script), "tests/test_a.py": TEST, "tests/test_b.py": TEST})
     assert labels(plan) == [label]
-    [(part, tests)] = discovery.assign(plan.suites, ["tests/test_a.py"]).items()
+    [(part, tests)] = discovery.assign_tests(plan.suites, ["tests/test_a.py"]).items()
     assert dict(part.env) == {"MODE": "test"}
     assert shown(part, *tests).endswith("pytest -m fast tests/test_a.py")
 
@@ -101,7 +101,9 @@ def test_the_declared_command_runs_and_lends_its_options_to_single_files(planned
 )
 def test_single_files_do_not_run_without_a_set_up_that_cannot_be_repeated(planned, recipe):
     plan = planned({"Makefile": recipe, ".env.test": "A=1\n", "test_a.py": TEST})
-    assert labels(plan) == [suite.label for suite in discovery.assign(plan.suites, ["test_a.py"])] == ["make test"]
+    assert (
+        labels(plan) == [suite.label for suite in discovery.assign_tests(plan.suites, ["test_a.py"])] == ["make test"]
+    )
 
 
 MIXED = {"api/go.mod": "", "api/a.go": "", "web/package.json": package({"test": "jest"}), "test_a.py": TEST}

@@ -25,7 +25,7 @@ def head_is_pushed(repo: Repo) -> bool:
     return not repo.run("rev-list", "--max-count=1", repo.head, "--not", "--remotes", "--")
 
 
-def expect_author_email(repo: Repo) -> None:
+def prefetch_author_email(repo: Repo) -> None:
     """Starts the command of `author_email` now, so that git works while the caller does."""
     if not os.environ.get("GIT_AUTHOR_EMAIL"):
         repo.start_early("config", "user.email")

@@ -27,7 +27,7 @@ def staged(repo: Repo, base: str | None = None, lines: bool = True) -> list[File
     return _run_diff(repo, (), "diff-index", (*_CACHED, against), lines)
 
 
-def expect_staged(repo: Repo, lines: bool) -> None:
+def prefetch_staged(repo: Repo, lines: bool) -> None:
     """Starts the command of `staged` now, so that git works while the caller does."""
     if repo.head:
         repo.start_early(

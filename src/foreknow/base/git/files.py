@@ -13,7 +13,7 @@ _OTHERS = ("ls-files", "-z", "--others", "--exclude-standard", *(f"--exclude={na
 _MOST_ARGUMENTS = 100
 
 
-def narrowed(wanted: Collection[str]) -> list[str]:
+def limiting_paths(wanted: Collection[str]) -> list[str]:
     """The paths to limit a git command to, or none if there are so many that asking about all files is quicker."""
     return sorted(wanted) if len(wanted) <= _MOST_ARGUMENTS else []
 
@@ -28,7 +28,7 @@ def untracked(repo: Repo, among: Sequence[str] = ()) -> list[str]:
     return _parse_untracked(repo, repo.run(*_OTHERS, *_pathspec(among)))
 
 
-def untracked_later(repo: Repo) -> Callable[[], list[str]]:
+def start_untracked(repo: Repo) -> Callable[[], list[str]]:
     """Starts the search for `untracked` files, and returns a function that waits for them."""
     others = repo.start(*_OTHERS)
     return lambda: _parse_untracked(repo, collect(others))
@@ -48,7 +48,7 @@ def untracked_tops(repo: Repo, among: Sequence[str] = ()) -> list[str]:
     return sorted(set(split_paths(repo.run(*_OTHERS, "--killed", "--directory", *_pathspec(among)))))
 
 
-def ignore_settings(repo: Repo) -> Callable[[], dict[str, str] | None]:
+def start_ignore_settings(repo: Repo) -> Callable[[], dict[str, str] | None]:
     """Starts reading the settings that affect untracked files, and returns a function that waits for them.
 
     It gives them by key without `core.`, or None if git fails.
@@ -106,7 +106,7 @@ def read_blobs(repo: Repo, blobs: Sequence[str], keep: int) -> Iterator[bytes | 
         yield from (next(contents) if blob in present else None for blob in blobs[done:])
 
 
-def absent(repo: Repo, blobs: Collection[str]) -> set[str]:
+def unfetched_blobs(repo: Repo, blobs: Collection[str]) -> set[str]:
     """Which of these blobs a partial clone has not fetched."""
     try:
         is_partial = any(name.endswith(".promisor") for name in os.listdir(f"{repo.common_dir}/objects/pack"))

@@ -16,25 +16,25 @@ _SHORT_WITH_VALUE, _SHORT_WITH_OPTIONAL_VALUE = "mFCct", "Su"
 _JUST_NOW = 2  # seconds
 
 
-class Invocation(NamedTuple):
+class CommitInvocation(NamedTuple):
     """The options of `git commit` that matter to the check."""
 
     amends: bool = False
-    fixes: str = ""  # the revision given to --fixup or --squash
+    fixup_target: str = ""  # the revision given to --fixup or --squash
 
 
-def of_this_hook(repo: Repo) -> Invocation:
+def current_invocation(repo: Repo) -> CommitInvocation:
     """The options, from git's arguments in /proc, or else inferred from the author date. Defaults outside a hook."""
     if not (date := os.environ.get("GIT_AUTHOR_DATE")) or not repo.head:
-        return Invocation()
+        return CommitInvocation()
     for process, words in _ancestors():
         if words and os.path.basename(words[0]) == "git" and (arguments := _commit_arguments(words[1:])) is not None:
             # A hook may ask about another repository.
-            return parse(arguments) if os.path.realpath(f"{process}/cwd") == repo.root else Invocation()
-    return Invocation(amends=_keeps_the_date_of_head(repo, date))
+            return parse(arguments) if os.path.realpath(f"{process}/cwd") == repo.root else CommitInvocation()
+    return CommitInvocation(amends=_keeps_the_date_of_head(repo, date))
 
 
-def parse(arguments: Sequence[str]) -> Invocation:
+def parse(arguments: Sequence[str]) -> CommitInvocation:
     """Reads the arguments of `git commit`, which accepts any unambiguous prefix of a long option."""
     amends, fixes = False, ""
     words = iter(arguments)
@@ -55,7 +55,7 @@ def parse(arguments: Sequence[str]) -> Invocation:
             value = value if has_value else next(words, "")
             if option in ("--fixup", "--squash"):
                 fixes = value.removeprefix("amend:").removeprefix("reword:")
-    return Invocation(amends, fixes)
+    return CommitInvocation(amends, fixes)
 
 
 def _commit_arguments(arguments: Sequence[str]) -> list[str] | None:

@@ -7,9 +7,9 @@ from typing import NamedTuple
 from foreknow.base import process
 from foreknow.base.deadline import Deadline
 from foreknow.base.errors import GitError
-from foreknow.base.git.repo import Repo, complaint
+from foreknow.base.git.repo import Repo, error_message
 
-Change = tuple[str, str, str]  # git's status letter, the path, and the old path of a rename or else ""
+PathChange = tuple[str, str, str]  # git's status letter, the path, and the old path of a rename or else ""
 
 # What is stored under a commit's id must not change when someone runs `git replace`.
 _AS_COMMITTED = "--no-replace-objects"
@@ -32,7 +32,7 @@ class Commit(NamedTuple):
     author: str
     email: str
     subject: str
-    changes: tuple[Change, ...]
+    changes: tuple[PathChange, ...]
 
 
 def newest(repo: Repo, count: int) -> list[str]:
@@ -41,7 +41,7 @@ def newest(repo: Repo, count: int) -> list[str]:
     return repo.run(_AS_COMMITTED, "rev-list", "--no-merges", limit, repo.head, "--").decode().split()
 
 
-def straight_line(repo: Repo, count: int) -> list[str]:
+def linear_history(repo: Repo, count: int) -> list[str]:
     """The ids of HEAD and its ancestors, newest first, up to and including the first merge or root commit."""
     output = repo.run(_AS_COMMITTED, "rev-list", "--parents", "--first-parent", f"--max-count={count}", repo.head, "--")
     line = []
@@ -94,11 +94,11 @@ def _read_in_parallel(repo: Repo, shas: Sequence[str], renames: Sequence[str], d
     feeds = ["".join(stripes[index::count]).encode() for index in range(count)]
     readers = [repo.start(*command, feed=feed, deadline=deadline) for feed in feeds]
     parsers = [_LogParser() for _ in readers]
-    for index, chunk in process.together(readers):
+    for index, chunk in process.stream_outputs(readers):
         yield from parsers[index].feed(chunk)
     for reader, parser in zip(readers, parsers, strict=True):
         if reader.status:
-            raise GitError(complaint(reader.err))
+            raise GitError(error_message(reader.err))
         yield from parser.feed(b"\0")
 
 

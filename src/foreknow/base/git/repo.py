@@ -82,7 +82,7 @@ class Repo:
         child = self.start(*args, feed=feed, deadline=deadline)
         yield from child.chunks()
         if child.status:
-            raise GitError(complaint(child.err))
+            raise GitError(error_message(child.err))
 
     def commit_of(self, revision: str) -> str:
         """The id of the commit that a revision names. Raises GitError if it names none."""
@@ -114,7 +114,7 @@ def collect(child: process.Child) -> bytes:
     """Waits for a command from `Repo.start`, and returns its output. Raises GitError if it fails."""
     done = child.finish()
     if done.status:
-        raise GitError(complaint(done.err))
+        raise GitError(error_message(done.err))
     return done.out
 
 
@@ -194,7 +194,7 @@ def _locate(folder: str, env: dict[str, str], deadline: Deadline) -> Repo:
             raise NoRepository(str(error)) from error
         if done.status > 1:  # 1 only says that HEAD is unborn
             error_type = NoRepository if b"not a git repository" in done.err else GitError
-            raise error_type(complaint(done.err))
+            raise error_type(error_message(done.err))
         return os.fsdecode(done.out) + ("\n" if done.status else "")
 
     flags = ("--show-toplevel", "--absolute-git-dir", "--git-common-dir")
@@ -209,7 +209,7 @@ def _command(folder: str, args: tuple[str, ...]) -> list[str]:
     return ["git", "-C", folder, *(word for setting in _SETTINGS for word in ("-c", setting)), *args]
 
 
-def complaint(stderr: bytes) -> str:
+def error_message(stderr: bytes) -> str:
     """The line of git's standard error that says what went wrong."""
     lines = stderr.decode("utf-8", "replace").strip().splitlines() or ["failed"]
     fatal = next((line for line in lines if line.startswith("fatal: ")), lines[-1])

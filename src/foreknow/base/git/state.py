@@ -7,7 +7,7 @@ from typing import NamedTuple
 from foreknow.base.errors import GitError
 from foreknow.base.git import content_ids, tool_output
 from foreknow.base.git.diff import without_filters
-from foreknow.base.git.files import untracked_later
+from foreknow.base.git.files import start_untracked
 from foreknow.base.git.repo import Repo, collect, open_repo, split_paths
 
 _SUBMODULE = "160000"
@@ -54,7 +54,7 @@ def _is_code_file(path: str) -> bool:
 def _repository_entries(repo: Repo) -> tuple[dict[str, str], list[str], list[str]]:
     """Each path's mode and content id, the paths that differ from HEAD, and the untracked ones."""
     indexed = repo.start("ls-files", "-z", "--stage", "-v")
-    others = untracked_later(repo)
+    others = start_untracked(repo)
     against = repo.head or repo.empty_tree()
     listing = ("diff-index", "--raw", "-z", "--no-abbrev", "--no-renames", "--ignore-submodules=dirty", against)
     fields = split_paths(repo.run(*without_filters(repo), *listing))

@@ -18,7 +18,7 @@ _SIGPIPE = 13
 _CHUNK = 1 << 16
 
 
-class Finished(NamedTuple):
+class ProcessResult(NamedTuple):
     """The exit status and the output of a program that has ended."""
 
     status: int
@@ -26,7 +26,7 @@ class Finished(NamedTuple):
     err: bytes
 
 
-def run(argv: Sequence[str], env: Mapping[str, str], feed: bytes = b"", deadline: Deadline = NEVER) -> Finished:
+def run(argv: Sequence[str], env: Mapping[str, str], feed: bytes = b"", deadline: Deadline = NEVER) -> ProcessResult:
     """Runs a program to its end, with `feed` as its standard input."""
     return Child(argv, env, feed, deadline).finish()
 
@@ -52,14 +52,14 @@ class Child:
             self.stop()
             raise ProcessError(f"cannot run {self._name}: {error}") from error
 
-    def finish(self) -> Finished:
+    def finish(self) -> ProcessResult:
         out = b"".join(self.chunks())
-        return Finished(self.status or 0, out, self.err)
+        return ProcessResult(self.status or 0, out, self.err)
 
     def chunks(self) -> Generator[bytes, None, None]:
         """Standard output as it arrives. `status` and `err` are set once it ends."""
         try:
-            for _, chunk in together([self]):
+            for _, chunk in stream_outputs([self]):
                 yield chunk
         finally:
             self.stop()
@@ -131,7 +131,7 @@ class Child:
         self.status, self._buffered_output, self.err = done.returncode, done.stdout, done.stderr
 
 
-def together(children: Sequence[Child]) -> Generator[tuple[int, bytes], None, None]:
+def stream_outputs(children: Sequence[Child]) -> Generator[tuple[int, bytes], None, None]:
     """Yields (index, chunk) as standard output arrives from any of the children, so that none waits on a full pipe."""
     try:
         yield from ((index, child._buffered_output) for index, child in enumerate(children) if child._buffered_output)

@@ -13,7 +13,7 @@ from typing import IO, NamedTuple
 
 from foreknow.base.deadline import Deadline
 from foreknow.base.errors import DeadlinePassed, ProcessError
-from foreknow.base.process import Finished, programs
+from foreknow.base.process import ProcessResult, programs
 
 _CHUNK = 1 << 16
 _MOST_OUTPUT = 64 << 20  # bytes; the oldest are dropped, since test runners print their summary last
@@ -21,7 +21,7 @@ _TERMINATION_SIGNALS = [getattr(signal, name) for name in ("SIGTERM", "SIGHUP") 
 _GRACE = 1.0  # seconds between asking a group to end and killing it
 
 
-class Ended(NamedTuple):
+class CommandResult(NamedTuple):
     """The result of `run`."""
 
     status: int
@@ -34,16 +34,16 @@ class _Signalled(BaseException):
     pass
 
 
-def run(argv: Sequence[str], folder: str, env: Mapping[str, str], seconds: float | None) -> Ended:
+def run(argv: Sequence[str], folder: str, env: Mapping[str, str], seconds: float | None) -> CommandResult:
     """Runs a command in `folder` for at most `seconds`. It keeps the last 64 MB of output."""
     start = time.monotonic()
     status, (output,) = _run_supervised(argv, folder, env, seconds, b"", None)
-    return Ended(status or 0, output, status is None, time.monotonic() - start)
+    return CommandResult(status or 0, output, status is None, time.monotonic() - start)
 
 
-def run_apart(
+def run_separating_stderr(
     argv: Sequence[str], env: Mapping[str, str], folder: str, feed: bytes, deadline: Deadline, most_bytes: int
-) -> Finished:
+) -> ProcessResult:
     """Runs a command, and keeps its standard output and error separate.
 
     Raises DeadlinePassed if time runs out, and ProcessError if it prints more than `most_bytes`.
@@ -53,7 +53,7 @@ def run_apart(
         raise DeadlinePassed(f"out of time while waiting for {argv[0]}")
     if len(out) > most_bytes:
         raise ProcessError(f"{argv[0]} printed more than {most_bytes:,} bytes")
-    return Finished(status, out, err)
+    return ProcessResult(status, out, err)
 
 
 def _run_supervised(
@@ -81,13 +81,13 @@ def _run_supervised(
     return status, [b"".join(chunks.copy()) for chunks in received.values()]
 
 
-def shell(line: str) -> list[str]:
+def shell_command(line: str) -> list[str]:
     """The command line that runs `line` in the system's shell."""
     return [os.environ.get("COMSPEC", "cmd.exe"), "/c", line] if sys.platform == "win32" else ["/bin/sh", "-c", line]
 
 
 @contextmanager
-def unwinding() -> Iterator[None]:
+def cleanup_on_signal() -> Iterator[None]:
     """Lets SIGTERM and SIGHUP run `finally` blocks, as Ctrl-C does, before they end the program."""
     if threading.current_thread() is not threading.main_thread():
         yield

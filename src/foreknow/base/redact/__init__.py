@@ -26,15 +26,15 @@ def redact(text: str, known: Iterable[str] = ()) -> str:
 
     A known value is also found where it has been shortened, escaped or cut up by a diff.
     """
-    return replaced(text, _secret_spans(text, known, is_settings=False))
+    return replace_spans(text, _secret_spans(text, known, is_settings=False))
 
 
 def redact_file(path: str, text: str, known: Iterable[str] = ()) -> str:
     """As `redact`, for the text of a file. Every line keeps its number."""
-    return replaced(text, _secret_spans(text, known, files.is_settings(path)), keep_lines=True)
+    return replace_spans(text, _secret_spans(text, known, files.is_settings(path)), keep_lines=True)
 
 
-def secrets(text: str) -> list[Secret]:
+def find_secrets(text: str) -> list[Secret]:
     """The parts of a text that are most probably real secrets, in order, without placeholders and plain words."""
     from foreknow.base.redact import patterns, values
 
@@ -49,17 +49,17 @@ def holds_secret(text: str, known: tuple[str, ...]) -> bool:
     """Whether `find_secrets` finds anything in the text, or the text has one of the `known` values."""
     from foreknow.base.redact import fragments
 
-    return bool(secrets(text) or fragments.find(text, known))
+    return bool(find_secrets(text) or fragments.find(text, known))
 
 
 def _secret_spans(text: str, known: Iterable[str], is_settings: bool) -> list[tuple[int, int]]:
     from foreknow.base.redact import fragments, patterns, values
 
     spans = [(start, end) for _, start, end in patterns.find(text, is_settings=is_settings)]
-    return spans + fragments.find(text, (*known, *values.of_environment(os.environ)))
+    return spans + fragments.find(text, (*known, *values.environment_secrets(os.environ)))
 
 
-def replaced(text: str, spans: list[tuple[int, int]], mark: str = MARK, keep_lines: bool = False) -> str:
+def replace_spans(text: str, spans: list[tuple[int, int]], mark: str = MARK, keep_lines: bool = False) -> str:
     """The text with `mark` in place of each span. Spans that touch or overlap get one mark."""
     pieces: list[str] = []
     position = 0

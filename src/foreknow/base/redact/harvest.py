@@ -22,7 +22,7 @@ def secret_values(path: str, text: str) -> set[str]:
     if is_secret_file:
         candidates.update(_unnamed_secrets(path, text))
     # A development password is often the name of the user or of the database.
-    public = {value for name, value in entries if value.isalpha() and not values.names_secret(name)} - {""}
+    public = {value for name, value in entries if value.isalpha() and not values.is_secret_name(name)} - {""}
     candidates |= {unquote(value) for value in candidates if "%" in value}
     lines = {line.strip() for value in candidates for line in re.split(r"\n|\\n", value) if "-----" not in line}
     return {line for line in lines - public if len(line) >= _SHORTEST and not values.is_ordinary(line)}
@@ -37,18 +37,18 @@ def _entries(text: str) -> Iterator[tuple[str, str]]:
 def _is_secret(name: str, value: str, is_secret_file: bool) -> bool:
     if "://" in value:  # `_unnamed_secrets` and the patterns take the secret parts of an address
         return False
-    if values.names_secret(name):
+    if values.is_secret_name(name):
         return is_secret_file or values.is_secret(name, value, is_literal=True)
     if not is_secret_file:
         return False
     if re.search(r"(?i)(?:^|_)(?:key|pass|pwd|pin|auth|salt|pepper)$", name):
         return not re.fullmatch(r"[a-z_.]{0,15}", value)
-    return " " not in value and values.is_generated(value, 10)
+    return " " not in value and values.looks_random(value, 10)
 
 
 def _unnamed_secrets(path: str, text: str) -> Iterator[str]:
     """Secrets that are not assigned to a name: parts of URLs, the lines of a key, a file that is one password."""
-    yield from (piece for piece in re.findall(r"[A-Za-z0-9+]{16,}", text) if values.is_generated(piece, 16))
+    yield from (piece for piece in re.findall(r"[A-Za-z0-9+]{16,}", text) if values.looks_random(piece, 16))
     yield from re.findall(r"(?<!\S)password[ \t]+([^\s=:]\S*)", text if path.endswith("netrc") else "")
     if path.endswith(("pgpass", "htpasswd")):
         yield from (line.rpartition(":")[2] for line in text.split("\n"))

@@ -2,7 +2,7 @@
 
 import re
 
-from foreknow.base.redact import MARK, files, replaced
+from foreknow.base.redact import MARK, files, replace_spans
 
 # Most text fails this test, which spares the commit check the compiling of every pattern.
 _SUSPECT = r"(?i:pass|pwd|secret|token|credential|key|auth|://)|\d[A-Za-z]|[A-Za-z]\d\d|[a-z][A-Z][a-z]?[A-Z]"
@@ -26,7 +26,7 @@ def masked_signature(signature: str) -> str:
     def masked(string: re.Match[str]) -> str:
         overlaps_secret = any(start < string.end() and string.start() < end for start, end in spans)
         return (
-            string[0][0] + MARK + string[0][0] if overlaps_secret or values.is_generated(string[0], 10) else string[0]
+            string[0][0] + MARK + string[0][0] if overlaps_secret or values.looks_random(string[0], 10) else string[0]
         )
 
     return re.sub(_STRING, masked, signature)
@@ -39,7 +39,7 @@ def is_secret_string(text: str, start: int, end: int) -> bool:
         return False
     from foreknow.base.redact import patterns, values
 
-    return values.is_generated(text[start:end], 14) or any(last >= len(line) - 1 for *_, last in patterns.find(line))
+    return values.looks_random(text[start:end], 14) or any(last >= len(line) - 1 for *_, last in patterns.find(line))
 
 
 def masked_manifest(path: str, text: str) -> str:
@@ -53,7 +53,7 @@ def masked_manifest(path: str, text: str) -> str:
     spans = [
         (start, end)
         for kind, start, end in matches
-        if kind != "credential" or not re.match(_REFERENCE, text[start:end]) or values.is_generated(text[start:end], 12)
+        if kind != "credential" or not re.match(_REFERENCE, text[start:end]) or values.looks_random(text[start:end], 12)
     ]
-    spans += [piece.span() for piece in re.finditer(r"[A-Za-z0-9+]{16,}", text) if values.is_generated(piece[0], 16)]
-    return replaced(text, spans, "0")
+    spans += [piece.span() for piece in re.finditer(r"[A-Za-z0-9+]{16,}", text) if values.looks_random(piece[0], 16)]
+    return replace_spans(text, spans, "0")

@@ -118,13 +118,13 @@ def _secret_value_span(name: str, match: re.Match[str], strict: bool, is_setting
         candidate for candidate in ("quoted", "value", "argument", "element", "prose") if match[candidate] is not None
     )
     value = match[group] if group in ("quoted", "argument") else match[group].rstrip(".:)]}\\")
-    if not values.names_secret(name):
-        is_secret = not strict and values.may_name_secret(name) and values.is_generated(value, 16)
+    if not values.is_secret_name(name):
+        is_secret = not strict and values.may_be_secret_name(name) and values.looks_random(value, 16)
     elif strict:
         is_plain = group == "quoted" or (group == "value" and "." not in value)
         is_secret = is_plain and values.has_letters_and_digits(value, 12)
     elif group in ("prose", "argument"):
-        is_secret = values.is_generated(value, 8) and not values.is_code(value)
+        is_secret = values.looks_random(value, 8) and not values.is_code(value)
     else:
         in_shell = name.isupper() and match["sign"] == "="
         is_secret = values.is_secret(name, value, group != "value" or is_settings or in_shell)

@@ -34,13 +34,13 @@ _SENTENCE = r"(?i)\b(?:is|are|be|must|not|no|the|an?|to|for|of|your|please|enter
 
 
 @lru_cache(maxsize=4096)
-def names_secret(name: str) -> bool:
+def is_secret_name(name: str) -> bool:
     """Whether a name is that of a secret: `DB_PASSWORD` and `clientSecret`, but not `token_count`."""
     return re.search(_SECRET_NAME, _snake_case(name)) is not None
 
 
 @lru_cache(maxsize=4096)
-def may_name_secret(name: str) -> bool:
+def may_be_secret_name(name: str) -> bool:
     """Whether a name may be that of a secret, as `key` may, so that the value must decide."""
     return re.search(_MAY_BE_SECRET, _snake_case(name)) is not None
 
@@ -62,7 +62,7 @@ def is_secret(name: str, value: str, is_literal: bool) -> bool:
         return not re.match(r"[A-Za-z_][\w.]*[(\[](?:$|['\"])|(?:os|process|env|settings|config|self|var)\.", value)
     if is_code(value):
         return False
-    if is_generated(value, 8):
+    if looks_random(value, 8):
         return True
     words = [word.lower() for word in re.findall("[A-Za-z]+", value)]
     if any(map(str.isdigit, value)):
@@ -93,14 +93,14 @@ def is_placeholder(value: str) -> bool:
 def is_code(value: str) -> bool:
     """Whether a value is an attribute, a call, a subscript or a file's path. A bare name does not count."""
     match = re.match(_CODE, value)
-    if not match or is_generated(match[0], 12):
+    if not match or looks_random(match[0], 12):
         return False
     if match.end() < len(value):
         return value[match.end()] in "([<" or re.fullmatch(r"[\w./-]+\.[a-z]{1,5}(?::\d+)*", value) is not None
     return not value.isidentifier()
 
 
-def is_generated(value: str, shortest: int) -> bool:
+def looks_random(value: str, shortest: int) -> bool:
     """Whether a value looks random: in a run of `shortest` or more characters, cases and digits alternate often."""
     for piece in re.findall(rf"[A-Za-z0-9+]{{{shortest},}}", value.replace("-", "") if _is_uuid(value) else value):
         runs = re.findall(_RUNS, piece)
@@ -122,13 +122,13 @@ def has_letters_and_digits(value: str, shortest: int) -> bool:
     )
 
 
-def of_environment(environment: Mapping[str, str]) -> list[str]:
+def environment_secrets(environment: Mapping[str, str]) -> list[str]:
     """The values of the variables that hold secrets."""
     secrets = []
     for name, value in environment.items():
         if len(value) >= 8 and not value.startswith(("/", "~")):
-            is_named = names_secret(name) or name.upper().endswith("_KEY")
-            if (is_named and not is_ordinary(value)) or (may_name_secret(name) and is_generated(value, 12)):
+            is_named = is_secret_name(name) or name.upper().endswith("_KEY")
+            if (is_named and not is_ordinary(value)) or (may_be_secret_name(name) and looks_random(value, 12)):
                 secrets.append(value)
             elif (address := re.search(r"://[^\s/:@]*:([^\s/]{6,})@", value)) and not is_ordinary(address[1]):
                 secrets.append(address[1])

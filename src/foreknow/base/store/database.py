@@ -13,7 +13,7 @@ from typing import Any, NamedTuple, ParamSpec, TypeVar
 
 from foreknow.base.deadline import NEVER, Deadline
 from foreknow.base.errors import CacheDamaged, DeadlinePassed, ForeknowError, StoreError
-from foreknow.base.store import places
+from foreknow.base.store import cache_paths
 
 Parameters = ParamSpec("Parameters")
 Result = TypeVar("Result")
@@ -203,7 +203,7 @@ def open_cache(folders: Sequence[str], schema: Schema, deadline: Deadline = NEVE
     Writes are committed when the block ends, and rolled back if it raises.
     """
     attempts_left = _attempts_left.get({})
-    for path in (location(folder, schema) for folder in folders):
+    for path in (cache_path(folder, schema) for folder in folders):
         while attempts_left.setdefault(path, _ATTEMPTS):
             is_open = False
             try:
@@ -239,7 +239,7 @@ def _error_code(error: Exception) -> int:
     return getattr(error, "sqlite_errorcode", sqlite3.SQLITE_ERROR) & 0xFF
 
 
-def location(folder: str, schema: Schema) -> str:
+def cache_path(folder: str, schema: Schema) -> str:
     """The path of the cache's file in a folder."""
     return os.path.join(folder, f"{schema.name}.sqlite")
 
@@ -247,7 +247,7 @@ def location(folder: str, schema: Schema) -> str:
 def clear(folders: Sequence[str], schema: Schema) -> None:
     """Deletes this cache from each of the folders."""
     for folder in folders:
-        delete(location(folder, schema))
+        delete(cache_path(folder, schema))
 
 
 def delete(path: str) -> None:
@@ -303,7 +303,7 @@ def _is_current(database: Database, schema: Schema) -> bool:
 
 def _delete_unsafe(folders: Sequence[str]) -> None:
     """Deletes every cache that may hold secrets, of any work tree of this repository and in the user's cache folder."""
-    for path in places.cache_files([*places.related_folders(folders), *places.user_folders()]):
+    for path in cache_paths.cache_files([*cache_paths.related_folders(folders), *cache_paths.user_folders()]):
         try:
             # Through SQLite, since to close the file by other means would drop the locks that this process has on it.
             with contextlib.closing(sqlite3.connect(path, timeout=0)) as connection:

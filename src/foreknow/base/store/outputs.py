@@ -12,7 +12,7 @@ from foreknow.base.errors import StoreError, UsageError
 from foreknow.base.store.state import write_atomically
 
 
-class Output(NamedTuple):
+class OutputFile(NamedTuple):
     """A file to write. `noun` names its kind in error messages."""
 
     path: str  # as the user gave it

@@ -16,7 +16,7 @@ from foreknow.base.store import private_temp
 Record = dict[str, Any]
 
 
-class State:
+class LocalState:
     """The state files in one folder. Reading or replacing a file of a newer format raises NewerFormat."""
 
     def __init__(self, folder: str) -> None:
@@ -99,7 +99,7 @@ class State:
         return record
 
 
-def open_state(root: str, git_dir: str | None) -> State:
+def open_state(root: str, git_dir: str | None) -> LocalState:
     """The state of one work tree, in the first place that can be written, with what the other places hold merged in.
 
     The places are its git folder, the user's state folder and a private temporary folder. A sandbox may leave a command
@@ -116,7 +116,7 @@ def open_state(root: str, git_dir: str | None) -> State:
         is_usual = order.index(place) < order.index(chosen)
         if place != chosen and (is_usual or os.path.isdir(place)) and (not temp or private_temp.is_private(temp)):
             _merge(place, chosen, is_usual)
-    return State(chosen)
+    return LocalState(chosen)
 
 
 def _merge(other: str, chosen: str, is_usual: bool) -> None:

@@ -25,7 +25,7 @@ COMMAND = Command(
             "--limit",
             "cut each list to this many entries; 0 for all (default: up to 15, within 8 KB)",
             whole_number,
-            value="N",
+            metavar="N",
         ),
         JSON,
         REPO,

@@ -4,11 +4,11 @@ from types import SimpleNamespace
 
 from foreknow.cli.shared.command import JSON, REPO, Command, Reply, switch
 from foreknow.render.commit import history_cache as render
-from foreknow.usecases.commit.history_cache import inspect
+from foreknow.usecases.commit.history_cache import inspect_caches
 
 
 def run(args: SimpleNamespace) -> Reply:
-    state = inspect(args.repo, args.clear)
+    state = inspect_caches(args.repo, args.clear)
     return Reply(render.as_json(state), render.as_text(state))
 
 

@@ -9,26 +9,26 @@ from foreknow.base.deadline import Deadline
 from foreknow.base.errors import UsageError
 from foreknow.base.records import Degraded
 from foreknow.cli.commit import model_options
-from foreknow.cli.shared import shell
+from foreknow.cli.shared import command_runner
 from foreknow.cli.shared.command import Command, Option, Reply, one_of, switch
 from foreknow.render.commit import check as render
 from foreknow.render.shared.text import degraded_lines
-from foreknow.usecases.commit.check import Report, check, unanswered
+from foreknow.usecases.commit.check import CheckReport, check, empty_report
 
 
 def run(args: SimpleNamespace) -> Reply:
     if args.json and args.format not in (None, "json"):
         raise UsageError(f"--json cannot go with --format {args.format}")
-    scope, options = model_options.scope(args, args.files), model_options.setup(args)
+    scope, options = model_options.scope_from(args, args.files), model_options.options_from(args)
     if variable := _skip_variable():
-        return _reply(unanswered(options.model, scope, Degraded("skipped", f"{variable} turns the check off")), args)
+        return _reply(empty_report(options.model, scope, Degraded("skipped", f"{variable} turns the check off")), args)
     deadline = Deadline(config.deadline_seconds(for_branch=scope.base is not None))
     try:
         return _reply(check(options, scope, args.warn_only, deadline), args)
     except UsageError:
         raise
     except Exception as error:  # an internal error must not block a commit
-        return _reply(unanswered(options.model, scope, Degraded(*shell.explain(error))), args)
+        return _reply(empty_report(options.model, scope, Degraded(*command_runner.describe_error(error))), args)
 
 
 def _skip_variable() -> str | None:
@@ -38,7 +38,7 @@ def _skip_variable() -> str | None:
     return "SKIP" if "forgot" in map(str.strip, os.environ.get("SKIP", "").split(",")) else None
 
 
-def _reply(report: Report, args: SimpleNamespace) -> Reply:
+def _reply(report: CheckReport, args: SimpleNamespace) -> Reply:
     if config.debugging():
         for line in degraded_lines(report.degraded):
             print(f"forgot: {line}", file=sys.stderr)
@@ -51,7 +51,7 @@ def _reply(report: Report, args: SimpleNamespace) -> Reply:
         from foreknow.render.commit.sarif import as_sarif
 
         return reply._replace(text=as_sarif(report))
-    flags = model_options.as_flags(model_options.setup(args))
+    flags = model_options.as_flags(model_options.options_from(args))
     text = render.as_text(report, _shell_folder(), _wants_colour(args), _commits_named_paths(), flags)
     return reply._replace(note=text)
 
@@ -77,11 +77,11 @@ COMMAND = Command(
     "Name the files that may be missing from what is staged, or that go with the given ones",
     "forgot check src/auth.py",
     (
-        Option("files", "files or folders to ask about, in place of what is staged", value="PATH", nargs="*"),
-        Option("--base", "check the commits since HEAD branched from this one, as one change", value="REF"),
+        Option("files", "files or folders to ask about, in place of what is staged", metavar="PATH", nargs="*"),
+        Option("--base", "check the commits since HEAD branched from this one, as one change", metavar="REF"),
         switch("--worktree", "check all uncommitted work, untracked files included"),
         switch("--amend", "check the last commit and what is staged as one change; a git hook needs no flag for it"),
-        Option("--format", "text (the default), json, github or sarif", one_of(*_FORMATS), value="NAME"),
+        Option("--format", "text (the default), json, github or sarif", one_of(*_FORMATS), metavar="NAME"),
         model_options.FAIL_UNDER,
         switch("--warn-only", "never block"),
         switch("--no-color", "print no colour"),

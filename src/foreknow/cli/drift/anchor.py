@@ -18,15 +18,15 @@ def run(args: SimpleNamespace) -> Reply:
         if not rest:
             raise UsageError('`anchor set` needs the goal, as in `forge anchor set "Fix the login timeout"`')
         with open_task(args.repo, rest) as (project, text):
-            stored = anchor.store(project, text)
-        return Reply(render.stored_json(stored), render.saved_text(stored))
+            stored = anchor.store_goal(project, text)
+        return Reply(render.goal_json(stored), render.goal_saved_text(stored))
     if action == "show" and not rest:
-        stored = anchor.stored(open_project(args.repo))
-        return Reply(render.stored_json(stored), render.stored_text(stored))
+        stored = anchor.read_goal(open_project(args.repo))
+        return Reply(render.goal_json(stored), render.goal_text(stored))
     if action == "clear" and not rest:
         existed = goal.clear(open_project(args.repo).root)
         text = "the goal is cleared" if existed else "no goal was stored"
-        return Reply(render.stored_json(anchor.Goal("", [])) | {"cleared": existed}, text)
+        return Reply(render.goal_json(anchor.StoredGoal("", [])) | {"cleared": existed}, text)
     with open_task(args.repo, args.goal) as (project, text):
         result = reviewed_anchor(project, text if args.goal else None)
     return Reply(render.as_json(result, args.limit), render.as_text(result, args.limit))
@@ -40,9 +40,9 @@ COMMAND = Command(
         Option(
             "goal",
             "the goal (default: the stored one; `-` reads standard input), or `set GOAL`, `show` or `clear`",
-            value="GOAL",
+            metavar="GOAL",
             nargs="*",
-            offers=("set", "show", "clear"),
+            completions=("set", "show", "clear"),
         ),
         Option("--limit", "cut each list to this many entries; 0 for all", whole_number, render.USUAL_LIMIT, "N"),
         JSON,

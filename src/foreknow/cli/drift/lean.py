@@ -19,7 +19,7 @@ COMMAND = Command(
     "Flag a diff far larger than its task, abstractions and dependencies nobody asked for, and repeated code.",
     'forge lean "Fix the rounding in computeTax"',
     (
-        Option("task", "the task (default: the stored goal; `-` reads standard input)", value="TASK", nargs="*"),
+        Option("task", "the task (default: the stored goal; `-` reads standard input)", metavar="TASK", nargs="*"),
         Option("--limit", "cut each list to this many entries; 0 for all", whole_number, 15, "N"),
         JSON,
         REPO,

@@ -4,7 +4,7 @@ from types import SimpleNamespace
 
 from foreknow.cli.shared.command import JSON, REPO, Command, Option, Reply
 from foreknow.render.evaluate import likely_backtest as render
-from foreknow.render.shared.progress import Bar
+from foreknow.render.shared.progress import ProgressBar
 from foreknow.usecases.evaluate.likely_backtest import backtest
 from foreknow.usecases.shared.project import open_project
 
@@ -16,7 +16,7 @@ def _positive_number(text: str) -> int:
 
 
 def run(args: SimpleNamespace) -> Reply:
-    with Bar() as bar:
+    with ProgressBar() as bar:
         result = backtest(open_project(args.repo, bar), args.commits, args.stride)
     return Reply(render.as_json(result), render.as_text(result))
 

@@ -5,7 +5,7 @@ from types import SimpleNamespace
 from foreknow.base.errors import UsageError
 from foreknow.cli.shared.command import JSON, REPO, Command, Option, Reply, one_of, whole_number
 from foreknow.render.impact import atlas as render
-from foreknow.render.shared.progress import Bar
+from foreknow.render.shared.progress import ProgressBar
 from foreknow.usecases.impact import atlas
 from foreknow.usecases.shared.project import open_project
 
@@ -13,15 +13,15 @@ from foreknow.usecases.shared.project import open_project
 def run(args: SimpleNamespace) -> Reply:
     if (args.action == "build") == bool(args.name):
         raise UsageError("`atlas build` takes no name" if args.name else f"`atlas {args.action}` needs a name")
-    with Bar() as bar:
+    with ProgressBar() as bar:
         project = open_project(args.repo, bar)
         if args.action == "build":
-            summary = atlas.build(project)
+            summary = atlas.build_graph(project)
             return Reply(render.summary_json(summary), render.summary_text(summary))
-        matches = (atlas.has if args.action == "has" else atlas.query)(project, args.name)
+        matches = (atlas.find_definitions if args.action == "has" else atlas.search_definitions)(project, args.name)
     status = int(args.action == "has" and not matches.symbols)
     return Reply(
-        render.found_json(args.name, matches, args.limit), render.found_text(args.name, matches, args.limit), status
+        render.matches_json(args.name, matches, args.limit), render.matches_text(args.name, matches, args.limit), status
     )
 
 
@@ -38,7 +38,7 @@ COMMAND = Command(
             "ACTION",
             "?",
         ),
-        Option("name", "the name or text to look for", value="NAME", nargs="?"),
+        Option("name", "the name or text to look for", metavar="NAME", nargs="?"),
         Option("--limit", "list at most this many definitions; 0 for all", whole_number, 30, "N"),
         JSON,
         REPO,

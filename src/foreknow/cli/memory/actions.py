@@ -6,9 +6,9 @@ from typing import NamedTuple
 
 from foreknow.base.errors import UsageError
 from foreknow.cli.shared.command import JSON, REPO, Command, Option, Reply, closest_word
-from foreknow.cli.shared.task_options import text_of
+from foreknow.cli.shared.task_options import read_text_argument
 from foreknow.render.memory.claims import not_found_json
-from foreknow.render.shared.progress import Bar
+from foreknow.render.shared.progress import ProgressBar
 from foreknow.render.shared.text import visible
 from foreknow.usecases.memory.open_ledgers import NotFound
 from foreknow.usecases.shared.project import Project, open_project
@@ -22,7 +22,9 @@ class Action(NamedTuple):
     flags: tuple[str, ...] = ()  # which of the command's options it accepts
 
 
-def command(name: str, summary: str, example: str, actions: Mapping[str, Action], *options: Option) -> Command:
+def command_from_actions(
+    name: str, summary: str, example: str, actions: Mapping[str, Action], *options: Option
+) -> Command:
     """A command whose first argument picks one of `actions`. The first action is the default."""
     usage = ", ".join(f"`{f'{word} {action.words}'.strip()}`" for word, action in actions.items())
 
@@ -36,22 +38,22 @@ def command(name: str, summary: str, example: str, actions: Mapping[str, Action]
                 raise UsageError(f"`{name} {args.action}` takes no {option.name}")
         words = _action_arguments(f"{name} {args.action}", action.words.split(), args.words)
         try:
-            with Bar() as bar:
+            with ProgressBar() as bar:
                 project: Project = open_project(args.repo, bar)
                 return action.run(project, args, *words)
         except NotFound as error:
             return Reply(not_found_json(error), status=2, note=f"forge: {visible(str(error))}")
 
     positional = (
-        Option("action", usage, default=next(iter(actions)), value="ACTION", nargs="?", offers=tuple(actions)),
-        Option("words", "what the action takes; a TEXT of `-` is read from standard input", value="WORD", nargs="*"),
+        Option("action", usage, default=next(iter(actions)), metavar="ACTION", nargs="?", completions=tuple(actions)),
+        Option("words", "what the action takes; a TEXT of `-` is read from standard input", metavar="WORD", nargs="*"),
     )
     return Command(name, summary, example, (*positional, *options, JSON, REPO), run)
 
 
 def _action_arguments(usage: str, expected: list[str], given: list[str]) -> list[str]:
     if expected[-1:] == ["TEXT"] and len(given) >= len(expected):
-        return [*given[: len(expected) - 1], text_of(given[len(expected) - 1 :])]
+        return [*given[: len(expected) - 1], read_text_argument(given[len(expected) - 1 :])]
     if not sum(not word.startswith("[") for word in expected) <= len(given) <= len(expected):
         raise UsageError(f"`{usage}` takes {' '.join(expected) or 'no argument'}")
     return given

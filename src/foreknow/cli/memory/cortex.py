@@ -2,7 +2,7 @@
 
 from types import SimpleNamespace
 
-from foreknow.cli.memory.actions import Action, command
+from foreknow.cli.memory.actions import Action, command_from_actions
 from foreknow.cli.shared.command import Option, Reply, whole_number
 from foreknow.render.memory import claims as render
 from foreknow.usecases.memory import cortex
@@ -24,7 +24,7 @@ def _promote(project: Project, _: SimpleNamespace, claim: str) -> Reply:
     return Reply(render.saved_json(saved), render.saved_text(saved, "promoted"))
 
 
-COMMAND = command(
+COMMAND = command_from_actions(
     "cortex",
     "Show the lessons drawn from fixed failures, reverts and forgotten files.",
     "forge cortex why computeTax",

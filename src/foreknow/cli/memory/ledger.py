@@ -3,7 +3,7 @@
 from types import SimpleNamespace
 
 from foreknow.base.errors import UsageError
-from foreknow.cli.memory.actions import Action, command
+from foreknow.cli.memory.actions import Action, command_from_actions
 from foreknow.cli.shared.command import Option, Reply, one_of, switch, whole_number
 from foreknow.domain.memory.claims import DECISION, FACT, LESSON
 from foreknow.render.memory import claims as render
@@ -26,7 +26,7 @@ def _add(project: Project, args: SimpleNamespace, text: str) -> Reply:
 
 def _query(project: Project, args: SimpleNamespace, text: str) -> Reply:
     matches = ledger.query(project, text, _limit(args, _QUERY_LIMIT), args.personal)
-    return Reply(render.found_json(matches), render.found_text(matches))
+    return Reply(render.matches_json(matches), render.matches_text(matches))
 
 
 def _show(project: Project, args: SimpleNamespace, claim: str) -> Reply:
@@ -62,7 +62,7 @@ def _merge(project: Project, args: SimpleNamespace, folder: str) -> Reply:
 
 
 def _at(project: Project, args: SimpleNamespace, day: str) -> Reply:
-    past, limit = ledger_admin.at(project, day, args.personal), _limit(args, _LIST_LIMIT)
+    past, limit = ledger_admin.claims_at(project, day, args.personal), _limit(args, _LIST_LIMIT)
     return Reply(render_admin.past_json(past, limit), render_admin.past_text(past, limit))
 
 
@@ -89,20 +89,20 @@ _ACTIONS = {
     "at": Action(_at, "DATE", ("--limit",)),
     "diff": Action(_diff, "SINCE [UNTIL]", ("--limit",)),
 }
-COMMAND = command(
+COMMAND = command_from_actions(
     "ledger",
     "Keep claims about the code with their evidence, in text that the team commits.",
     'forge ledger add "Amounts are in cents, never floats" --symbol computeTax',
     {name: action._replace(flags=(*action.flags, "--personal")) for name, action in _ACTIONS.items()},
-    Option("--file", "a file that the claim is about; may be repeated", value="FILE", repeats=True),
-    Option("--symbol", "a definition that the claim is about; may be repeated", value="NAME", repeats=True),
+    Option("--file", "a file that the claim is about; may be repeated", metavar="FILE", repeats=True),
+    Option("--symbol", "a definition that the claim is about; may be repeated", metavar="NAME", repeats=True),
     Option("--kind", "fact, decision or lesson", one_of(FACT, DECISION, LESSON), FACT, "KIND"),
-    Option("--reason", "why you retract or ratify it", value="TEXT"),
+    Option("--reason", "why you retract or ratify it", metavar="TEXT"),
     Option(
         "--limit",
         f"list at most this many; 0 for all (default: {_QUERY_LIMIT} for query, else {_LIST_LIMIT})",
         whole_number,
-        value="N",
+        metavar="N",
     ),
     switch("--fix", "move damaged lines to a file of their own"),
     switch("--personal", "use your own ledger, which every project sees"),

@@ -2,7 +2,7 @@
 
 from types import SimpleNamespace
 
-from foreknow.cli.memory.actions import Action, command
+from foreknow.cli.memory.actions import Action, command_from_actions
 from foreknow.cli.shared.command import Reply
 from foreknow.render.memory import claims as render
 from foreknow.usecases.memory import recall
@@ -10,7 +10,7 @@ from foreknow.usecases.shared.project import Project
 
 
 def _list(project: Project, _: SimpleNamespace) -> Reply:
-    facts = recall.listed(project)
+    facts = recall.list_facts(project)
     return Reply(render.facts_json(facts), render.facts_text(facts))
 
 
@@ -24,7 +24,7 @@ def _consolidate(project: Project, _: SimpleNamespace) -> Reply:
     return Reply(render.facts_json(facts), render.consolidated_text(facts))
 
 
-COMMAND = command(
+COMMAND = command_from_actions(
     "recall",
     "Keep your own facts, which every project sees.",
     'forge recall add migrations "Every database migration must be reversible"',

@@ -3,7 +3,7 @@
 from types import SimpleNamespace
 
 from foreknow.base.errors import UsageError
-from foreknow.cli.memory.actions import Action, command
+from foreknow.cli.memory.actions import Action, command_from_actions
 from foreknow.cli.shared.command import Option, Reply, whole_number
 from foreknow.render.memory import reuse as render
 from foreknow.usecases.memory import reuse
@@ -27,7 +27,7 @@ def _query(project: Project, args: SimpleNamespace, description: str) -> Reply:
     return Reply(render.answer_json(answer), render.answer_text(answer))
 
 
-COMMAND = command(
+COMMAND = command_from_actions(
     "reuse",
     "Find code that passed `verify`, or a function that already exists, from a description.",
     'forge reuse query "turn a title into a URL slug"',
@@ -36,8 +36,8 @@ COMMAND = command(
         "mint": Action(_mint, "TEXT", ("--file", "--symbol", "--ref")),
         "query": Action(_query, "TEXT", ("--limit",)),
     },
-    Option("--file", "the file to mint", value="FILE", repeats=True),
-    Option("--symbol", "the definition to mint", value="NAME", repeats=True),
-    Option("--ref", "a commit or a CI run to keep with it; only `forge verify` proves it", value="REF"),
+    Option("--file", "the file to mint", metavar="FILE", repeats=True),
+    Option("--symbol", "the definition to mint", metavar="NAME", repeats=True),
+    Option("--ref", "a commit or a CI run to keep with it; only `forge verify` proves it", metavar="REF"),
     Option("--limit", "offer at most this many unproven functions; 0 for all", whole_number, 5, "N"),
 )

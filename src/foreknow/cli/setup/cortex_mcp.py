@@ -7,7 +7,7 @@ from types import SimpleNamespace
 
 from foreknow import __version__
 from foreknow.base.errors import UsageError
-from foreknow.cli.shared import shell
+from foreknow.cli.shared import command_runner
 from foreknow.cli.shared.command import REPO, Command, Reply, switch
 from foreknow.mcp import server, tools
 
@@ -22,7 +22,7 @@ def run(args: SimpleNamespace) -> Reply:
         raise UsageError("the server needs standard input and output")
     if sys.stdin.isatty():
         print("forge: waiting for an MCP client on standard input. `forge init` registers it.", file=sys.stderr)
-    mcp_server = server.Server(folder, __version__, lambda error: shell.explain(error)[1])
+    mcp_server = server.Server(folder, __version__, lambda error: command_runner.describe_error(error)[1])
     # Nothing but replies may reach the client, which may leave at any time.
     with suppress(BrokenPipeError), open(sys.stdout.fileno(), "wb", closefd=False) as out, redirect_stdout(sys.stderr):
         for reply in mcp_server.replies(server.lines_of(sys.stdin.buffer)):

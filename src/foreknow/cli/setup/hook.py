@@ -28,7 +28,7 @@ COMMAND = Command(
     "Answer one event of a coding tool, read as JSON from standard input. It always exits 0.",
     "forge hook claude",
     (
-        Option("host", ", ".join(_HOSTS), one_of(*_HOSTS), value="HOST"),
+        Option("host", ", ".join(_HOSTS), one_of(*_HOSTS), metavar="HOST"),
         switch("--json", "print the event, the reply and whatever went wrong, as one JSON object"),
         REPO,
     ),

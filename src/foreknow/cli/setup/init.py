@@ -5,7 +5,7 @@ from types import SimpleNamespace
 from foreknow.base.errors import UsageError
 from foreknow.cli.setup.setup_options import DRY_RUN, TOOLS, reply
 from foreknow.cli.shared.command import JSON, REPO, Command, Option, Reply, one_of, switch
-from foreknow.render.shared.progress import Bar
+from foreknow.render.shared.progress import ProgressBar
 from foreknow.usecases.setup import install, wiring
 from foreknow.usecases.shared.project import open_project
 
@@ -21,7 +21,7 @@ def run(args: SimpleNamespace) -> Reply:
     options = install.SetupOptions(args.tools, args.dry_run, not args.no_settings, hooks_only, args.profile)
     if args.remove and args.tools is None:
         return reply(install.remove(wiring.open_despite_settings(args.repo)[0], options))
-    with Bar() as bar:
+    with ProgressBar() as bar:
         action = install.remove if args.remove or args.remove_settings else install.init
         return reply(action(open_project(args.repo, bar), options))
 
@@ -38,7 +38,7 @@ COMMAND = Command(
             "--profile",
             "the rules: standard, or minimal for the three steps alone",
             one_of("minimal", "standard"),
-            value="NAME",
+            metavar="NAME",
         ),
         switch("--no-settings", "leave out the agents' hooks"),
         switch("--settings-only", "write the agents' hooks alone"),

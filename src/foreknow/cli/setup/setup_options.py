@@ -19,7 +19,7 @@ TOOLS = Option(
     f"`all`, `none`, or some of {', '.join(_FIRST_NAMES)} and {_LAST_NAME}, with commas between "
     "(default: those that the project or this machine shows)",
     _parse_tools,
-    value="LIST",
+    metavar="LIST",
 )
 DRY_RUN = switch("--dry-run", "show the diff and write nothing")
 

@@ -12,11 +12,11 @@ class Option(NamedTuple):
     help: str
     convert: Callable[[str], Any] | None = str  # None for a switch
     default: Any = None
-    value: str = ""  # what `--help` calls the value
+    metavar: str = ""  # what `--help` calls the value
     nargs: str = ""  # "?", "*" or "+" for a value that is optional or repeats
-    bare: Any = None  # the value of a "?" flag that is given alone
+    const: Any = None  # the value of a "?" flag that is given alone
     repeats: bool = False  # the flag may be repeated, and its values form a list
-    offers: Sequence[str] = ()  # words for shell completion, where `convert` is not `one_of`
+    completions: Sequence[str] = ()  # words for shell completion, where `convert` is not `one_of`
 
     @property
     def key(self) -> str:
@@ -61,7 +61,7 @@ def switch(name: str, description: str) -> Option:
 
 
 JSON = switch("--json", "print one JSON object, errors included")
-REPO = Option("--repo", "a folder of the repository", default=".", value="DIR")
+REPO = Option("--repo", "a folder of the repository", default=".", metavar="DIR")
 
 
 def whole_number(text: str) -> int:
@@ -70,7 +70,7 @@ def whole_number(text: str) -> int:
     return int(text)
 
 
-def amount(text: str) -> float:
+def non_negative_number(text: str) -> float:
     try:
         number = float(text)
     except ValueError:
@@ -81,7 +81,7 @@ def amount(text: str) -> float:
 
 
 def fraction(text: str) -> float:
-    if (number := amount(text)) > 1:
+    if (number := non_negative_number(text)) > 1:
         raise ValueError(f"{text!r} is not a number from 0 to 1")
     return number
 

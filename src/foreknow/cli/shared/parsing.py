@@ -63,9 +63,9 @@ def _argparse_settings(option: Option) -> dict[str, Any]:
         "action": "append" if option.repeats else "store",
         "type": _argparse_type(option.convert),
         "nargs": option.nargs or None,
-        "const": option.bare,
+        "const": option.const,
         "default": option.value_if_absent,
-        "metavar": option.value or None,
+        "metavar": option.metavar or None,
     }
 
 

@@ -8,22 +8,22 @@ from contextlib import contextmanager
 from foreknow.base import textfile
 from foreknow.base.errors import UsageError
 from foreknow.cli.shared.command import Option
-from foreknow.render.shared.progress import Bar
+from foreknow.render.shared.progress import ProgressBar
 from foreknow.usecases.shared.project import Project, open_project
 from foreknow.usecases.task.preflight import LONGEST_TASK
 
-TASK = Option("task", "what you want done; `-` reads it from standard input", value="TASK", nargs="+")
+TASK = Option("task", "what you want done; `-` reads it from standard input", metavar="TASK", nargs="+")
 
 
 @contextmanager
 def open_task(folder: str, words: list[str]) -> Iterator[tuple[Project, str]]:
     """Yields the project and the task's text. A progress bar shows any indexing that the block does."""
-    task = text_of(words)
-    with Bar() as bar:
+    task = read_text_argument(words)
+    with ProgressBar() as bar:
         yield open_project(folder, bar), task
 
 
-def text_of(words: list[str]) -> str:
+def read_text_argument(words: list[str]) -> str:
     """The words joined by spaces, or standard input if the only word is `-`."""
     if words != ["-"]:
         return os.fsencode(" ".join(words)).decode("utf-8", "replace")

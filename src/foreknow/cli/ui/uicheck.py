@@ -14,13 +14,13 @@ from foreknow.cli.shared.command import (
     Command,
     Option,
     Reply,
-    amount,
     closest_word,
+    non_negative_number,
     one_of,
     switch,
     whole_number,
 )
-from foreknow.domain.ui.style_presets import DEFAULT, TASTES
+from foreknow.domain.ui.style_presets import DEFAULT, PRESETS
 from foreknow.usecases.shared.project import open_project
 
 _MOST_FINDINGS, _MOST_VALUES, _MOST_JSON_VALUES = 20, 24, 200
@@ -52,9 +52,9 @@ def _contrast(args: SimpleNamespace) -> Reply:
 
 def _fingerprint(args: SimpleNamespace) -> Reply:
     from foreknow.render.ui import uicheck as render
-    from foreknow.usecases.ui.design import take
+    from foreknow.usecases.ui.design import take_fingerprint
 
-    fingerprint = take(open_project(args.repo), args.arguments, args.mint)
+    fingerprint = take_fingerprint(open_project(args.repo), args.arguments, args.mint)
     note = render.problems_text(fingerprint.problems, _limit(args, _MOST_FINDINGS))
     return Reply(
         render.fingerprint_json(fingerprint, _limit(args, _MOST_JSON_VALUES)),
@@ -79,11 +79,11 @@ def _design(args: SimpleNamespace) -> Reply:
 
 def _page(args: SimpleNamespace) -> Reply:
     from foreknow.render.ui import uicheck_page as render
-    from foreknow.usecases.ui.page import Options, check_page
+    from foreknow.usecases.ui.page import PageOptions, check_page
 
     if len(args.arguments) != 1:
         raise UsageError(f"`uicheck {args.action}` takes one page: an HTML file or a URL")
-    options = Options(args.remote, args.taste, args.screenshot, args.timeout, args.record)
+    options = PageOptions(args.remote, args.taste, args.screenshot, args.timeout, args.record)
     result = check_page(open_project(args.repo), args.action, args.arguments[0], options)
     enforces = args.enforce or (args.action == "interact" and os.environ.get("FORGE_ENFORCE") == "1")
     if result.skipped:
@@ -124,21 +124,27 @@ COMMAND = Command(
             "action",
             "`contrast FG BG` (the word is optional), `fingerprint [FILES]`, `design [FILES]`, "
             "`visual TARGET` or `interact TARGET`",
-            value="ACTION",
-            offers=("contrast", "fingerprint", "design", "visual", "interact"),
+            metavar="ACTION",
+            completions=("contrast", "fingerprint", "design", "visual", "interact"),
         ),
-        Option("arguments", "two colours; files or folders; or a page's file or URL", value="ARGUMENT", nargs="*"),
+        Option("arguments", "two colours; files or folders; or a page's file or URL", metavar="ARGUMENT", nargs="*"),
         switch("--large", "contrast: the text is at least 24px, or 18.66px and bold"),
         switch("--aaa", "contrast: require level AAA instead of AA"),
         switch("--mint", "fingerprint: save it as the project's own, in .forge/fingerprint.json"),
-        Option("--taste", f"design, visual: the limits, one of {', '.join(TASTES)}", one_of(*TASTES), DEFAULT, "NAME"),
-        Option("--base", "design: judge what changed since this commit instead of HEAD", value="REV"),
+        Option(
+            "--taste", f"design, visual: the limits, one of {', '.join(PRESETS)}", one_of(*PRESETS), DEFAULT, "NAME"
+        ),
+        Option("--base", "design: judge what changed since this commit instead of HEAD", metavar="REV"),
         switch("--remote", "visual, interact: allow a URL that is not loopback, and let the page use the network"),
         switch("--enforce", "visual, interact: exit 2 without a browser; interact: exit 1 on a fault"),
         switch("--record", "interact: add the verdict to the ledger as evidence"),
-        Option("--screenshot", "visual, interact: save the screenshot here, not in the cache", value="FILE"),
+        Option("--screenshot", "visual, interact: save the screenshot here, not in the cache", metavar="FILE"),
         Option(
-            "--timeout", "visual, interact: give up on the page after this long; 0 for never", amount, 120, "SECONDS"
+            "--timeout",
+            "visual, interact: give up on the page after this long; 0 for never",
+            non_negative_number,
+            120,
+            "SECONDS",
         ),
         Option("--limit", "cut each list to this length; 0 for all", whole_number, None, "N"),
         JSON,

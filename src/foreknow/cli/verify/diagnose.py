@@ -10,8 +10,8 @@ from foreknow.usecases.verify.diagnose import diagnose
 
 
 def run(args: SimpleNamespace) -> Reply:
-    error = task_options.text_of(args.error) if args.error else None
-    task = task_options.text_of([args.task]) if args.task else ""
+    error = task_options.read_text_argument(args.error) if args.error else None
+    task = task_options.read_text_argument([args.task]) if args.task else ""
     diagnosis = diagnose(open_project(args.repo), error, args.file or "", args.symbol or "", task)
     return Reply(render.as_json(diagnosis), render.as_text(diagnosis))
 
@@ -24,12 +24,12 @@ COMMAND = Command(
         Option(
             "error",
             "its text; `-` reads standard input; without it, show what has failed most",
-            value="ERROR",
+            metavar="ERROR",
             nargs="*",
         ),
-        Option("--file", "where it happens", value="PATH"),
-        Option("--symbol", "the function or the test in which it happens", value="NAME"),
-        Option("--task", "what you are trying to do, which sets the tier to escalate from", value="TASK"),
+        Option("--file", "where it happens", metavar="PATH"),
+        Option("--symbol", "the function or the test in which it happens", metavar="NAME"),
+        Option("--task", "what you are trying to do, which sets the tier to escalate from", metavar="TASK"),
         JSON,
         REPO,
     ),

@@ -32,7 +32,7 @@ COMMAND = Command(
         switch("--affected", "run only the tests that the change reaches; the result is partial"),
         switch("--baseline", "run the failing tests on HEAD too, to tell the new failures from the old"),
         switch("--deep", "also look for forgotten files, stale docs, deleted or skipped tests, and secrets"),
-        Option("--base", "measure the change from where HEAD branched from this commit, not from HEAD", value="REF"),
+        Option("--base", "measure the change from where HEAD branched from this commit, not from HEAD", metavar="REF"),
         Option("--limit", "cut each list to this length; 0 for all", whole_number, 10, "N"),
         JSON,
         REPO,

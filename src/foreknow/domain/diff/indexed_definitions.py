@@ -82,9 +82,9 @@ class IndexedVersion(NamedTuple):
         withdrawn = {word for word in words if not self._new_code_has(word)}
         withdrawn.difference_update(symbol.qualname for symbol in self.symbols)
         if language == "javascript" and (top_level or any("export" in line for line in removed.values())):
-            from foreknow.graph.languages.javascript.offered import unexported
+            from foreknow.graph.languages.javascript.export_names import removed_exports
 
-            withdrawn |= unexported(self.read_old_text(), new_text)
+            withdrawn |= removed_exports(self.read_old_text(), new_text)
         if withdrawn and "\ndef __getattr__(" in f"\n{new_text}":  # it may serve the names that it lists, or any
             serves_any_name = re.search(r"\bgetattr\(|import_module\(|__import__\(", new_text)
             return set() if serves_any_name else {name for name in withdrawn if not self._new_text_has(name)}

@@ -59,9 +59,9 @@ class ParsedDefinitions:
         names = self._owners_of_changed_lines(self._old) | self._owners_of_changed_lines(self._new) | rebound | users
         present = {TOP_LEVEL, *self._new_by_name, *(entry.alias for entry in new.imports)}
         if language_of(self._path) == "javascript":
-            from foreknow.graph.languages.javascript.offered import unexported
+            from foreknow.graph.languages.javascript.export_names import removed_exports
 
-            lost = unexported(self._old.text, self._new.text)
+            lost = removed_exports(self._old.text, self._new.text)
             names, present = names | lost, present - lost
         return TouchedNames(_outermost(names & present), _outermost(names - present))
 

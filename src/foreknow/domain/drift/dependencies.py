@@ -24,7 +24,7 @@ _PATTERNS_BY_FILE = {
 }
 
 
-def new_in(change: FileChange, lines: Sequence[str], removed: str) -> list[str]:
+def added_packages(change: FileChange, lines: Sequence[str], removed: str) -> list[str]:
     """The packages that the change adds to a manifest, whose new text is `lines`.
 
     `removed` has the lines that all manifests lost. Raises ValueError for a manifest that cannot be read.
@@ -47,7 +47,7 @@ def is_requested(goal: ParsedGoal, name: str) -> bool:
     """Whether the goal names the package, or is about dependencies in general."""
     pieces = set(terms.pieces(_unversioned(name).rpartition(":")[2].rpartition("/")[2])) - _FILLERS
     is_within = any(len(word) > 4 and word in piece for word in goal.keywords.values() for piece in pieces)
-    return is_within or not goal.said.isdisjoint(pieces | _ABOUT_PACKAGES | {name.lower()})
+    return is_within or not goal.words.isdisjoint(pieces | _ABOUT_PACKAGES | {name.lower()})
 
 
 def _mentions(text: str, name: str) -> bool:

@@ -7,7 +7,7 @@ from typing import NamedTuple
 from foreknow.base import paths, roles
 from foreknow.domain.diff import line_changes
 from foreknow.domain.diff.comments import is_comment
-from foreknow.domain.drift.edited import Edited
+from foreknow.domain.drift.drift_file import DriftFile
 from foreknow.domain.drift.parsed_goal import ParsedGoal
 from foreknow.domain.task import vocabulary as words
 from foreknow.graph.parse.facts import simple_name
@@ -26,7 +26,7 @@ _BY_SOURCE = {
 # Every feature of the drift model. After a change here, anchor.bin must be retrained.
 FEATURES = tuple(f"{source}.{name}" for source, names in _BY_SOURCE.items() for name in names.split())
 
-MOST_HOLDERS = 60  # a word that more files contain is common
+MOST_FILES_WITH_A_WORD = 60  # a word that more files contain is common
 _LEAST_RARITY = 0.12
 _WEIGHT_IN_BODY = 0.6  # of a keyword that is not in the goal's first line
 _MOST_SHARED = 25
@@ -48,18 +48,18 @@ _UPKEEP_STEMS = frozenset(
 class RepoStats(NamedTuple):
     """Word counts and history of the whole repository."""
 
-    holders: Callable[[str], Sequence[str] | None]  # of a word; None for a common one
+    files_containing: Callable[[str], Sequence[str] | None]  # of a word; None for a common one
     touches: Callable[[str], Sequence[int]]  # the past commits that changed a file, oldest first
     files: int
 
     def rarity(self, word: str) -> float:
         """1 for a word that at most two files contain, falling to `_LEAST_RARITY` for a common one."""
-        files = self.holders(word.lower())
-        most = min(MOST_HOLDERS, max(8, self.files / 3))
+        files = self.files_containing(word.lower())
+        most = min(MOST_FILES_WITH_A_WORD, max(8, self.files / 3))
         return _LEAST_RARITY if files is None else max(_LEAST_RARITY, 1 - log(max(len(files) - 1, 1)) / log(most))
 
 
-def of_goal(goal: ParsedGoal, files: Sequence[Edited], stats: RepoStats) -> list[DriftFeatures]:
+def goal_features(goal: ParsedGoal, files: Sequence[DriftFile], stats: RepoStats) -> list[DriftFeatures]:
     """For each file, the features that compare it with the goal and describe its own edit."""
     weights = {
         stem: stats.rarity(word) * (1 if stem in goal.headline else _WEIGHT_IN_BODY)
@@ -74,7 +74,7 @@ def of_goal(goal: ParsedGoal, files: Sequence[Edited], stats: RepoStats) -> list
     return by_file
 
 
-def _goal_features(goal: ParsedGoal, weights: dict[str, float], file: Edited, stats: RepoStats) -> DriftFeatures:
+def _goal_features(goal: ParsedGoal, weights: dict[str, float], file: DriftFile, stats: RepoStats) -> DriftFeatures:
     def strength(stems: Iterable[str]) -> float:
         return _combined(weights[stem] for stem in weights.keys() & stems)
 
@@ -82,7 +82,7 @@ def _goal_features(goal: ParsedGoal, weights: dict[str, float], file: Edited, st
     in_text = [stem for stem in weights if len(stem) > 2 and stem in file.text]
     altered = [stem for word in file.altered for stem in terms.stems(word)]
     named_identifiers = [
-        word for word in file.words if word.lower() in goal.said and line_changes.looks_like_a_name(word)
+        word for word in file.words if word.lower() in goal.words and line_changes.looks_like_a_name(word)
     ]
     is_prose, is_setup = file.role == roles.DOC, file.role in (roles.CONFIG, roles.MANIFEST, roles.LOCK)
     size = len(file.lines.added) + len(file.lines.removed)
@@ -102,13 +102,13 @@ def _goal_features(goal: ParsedGoal, weights: dict[str, float], file: Edited, st
         "goal.text_covered": sum(weights[stem] for stem in in_text) / (sum(weights.values()) or 1),
         "goal.nearby": strength(file.nearby_stems),
         "goal.covered": sum(weights[stem] for stem in weights if stem in file_stems) / (sum(weights.values()) or 1),
-        "kind.prose": float(is_prose and not goal.said.isdisjoint(words.ABOUT_PROSE)),
-        "kind.test": float(file.is_test and not goal.said.isdisjoint(words.ABOUT_TESTS)),
-        "kind.setup": float(is_setup and not goal.said.isdisjoint(_SETUP_WORDS)),
+        "kind.prose": float(is_prose and not goal.words.isdisjoint(words.ABOUT_PROSE)),
+        "kind.test": float(file.is_test and not goal.words.isdisjoint(words.ABOUT_TESTS)),
+        "kind.setup": float(is_setup and not goal.words.isdisjoint(_SETUP_WORDS)),
         "kind.comments": float(
-            _changes_only_comments(file) and not goal.said.isdisjoint(words.ABOUT_PROSE | {"comment"})
+            _changes_only_comments(file) and not goal.words.isdisjoint(words.ABOUT_PROSE | {"comment"})
         ),
-        "kind.sweep": float(size <= 12 and not goal.said.isdisjoint(_SWEEP_WORDS)),
+        "kind.sweep": float(size <= 12 and not goal.words.isdisjoint(_SWEEP_WORDS)),
         "goal.vague": 1 / (1 + len(weights)),
         "goal.share": len(file.stems & weights.keys()) / (len(file.stems) + 2),
         "own.goal_length": min(1, goal.length / 100),
@@ -130,7 +130,7 @@ def is_upkeep(goal: ParsedGoal) -> bool:
     return not goal.stems.isdisjoint(_UPKEEP_STEMS)
 
 
-def of_pair(file: Edited, other: Edited, stats: RepoStats) -> DriftFeatures:
+def pair_features(file: DriftFile, other: DriftFile, stats: RepoStats) -> DriftFeatures:
     """The features that tie `file` to `other`, which is on goal."""
     shared = sorted(file.words & other.words, key=lambda word: (-len(word), word))[:_MOST_SHARED]
     near = sorted(file.nearby & other.altered | other.nearby & file.altered, key=lambda word: (-len(word), word))[:10]
@@ -177,16 +177,16 @@ def of_pair(file: Edited, other: Edited, stats: RepoStats) -> DriftFeatures:
     }
 
 
-def used_changes(user: Edited, used: Edited) -> set[str]:
+def used_changes(user: DriftFile, used: DriftFile) -> set[str]:
     """The names of the changed definitions of `used` that `user` refers to."""
     return {simple_name(use.name) for use in user.uses if use.target == used.path and use.name in used.touched_names}
 
 
-def _mentions(file: Edited, other: Edited) -> bool:
+def _mentions(file: DriftFile, other: DriftFile) -> bool:
     return bool(other.name_stems) and other.name_stems <= file.stems
 
 
-def _changes_only_comments(file: Edited) -> bool:
+def _changes_only_comments(file: DriftFile) -> bool:
     return all(is_comment(line, file.path) for line in file.lines.added + file.lines.removed)
 
 

@@ -7,7 +7,7 @@ from typing import NamedTuple
 from foreknow.base import roles
 from foreknow.domain.diff import line_changes
 from foreknow.domain.diff.comments import is_comment
-from foreknow.domain.drift.edited import Edited
+from foreknow.domain.drift.drift_file import DriftFile
 from foreknow.domain.drift.parsed_goal import ParsedGoal
 from foreknow.domain.task.vocabulary import GRAMMAR
 from foreknow.graph.index import Symbol
@@ -50,7 +50,7 @@ class NewDefinition(NamedTuple):
         return self.symbol.kind in CONTAINERS
 
 
-def is_product(file: Edited) -> bool:
+def is_product(file: DriftFile) -> bool:
     """Whether the file is the product's own code: not a test, and not a new generated file."""
     if file.is_test or file.role not in (roles.SOURCE, roles.HEADER):
         return False
@@ -58,7 +58,7 @@ def is_product(file: Edited) -> bool:
     return not any("enerated" in line and re.search(_GENERATED, line) for line in head)
 
 
-def test_lines(file: Edited) -> range:
+def rust_test_lines(file: DriftFile) -> range:
     """The line numbers of a Rust file's test modules; empty for any other file."""
     modules = [
         symbol
@@ -68,11 +68,11 @@ def test_lines(file: Edited) -> range:
     return range(modules[0].line - 1, modules[-1].end + 1) if modules and file.path.endswith(".rs") else range(0)
 
 
-def growth(product: Sequence[Edited]) -> int:
+def growth(product: Sequence[DriftFile]) -> int:
     """Lines of code added, less those removed. Blank lines and comments do not count."""
     net = 0
     for file in product:
-        tests = test_lines(file)
+        tests = rust_test_lines(file)
         for hunk in file.change.hunks:
             net += _count_code_lines(
                 [line for number, line in enumerate(hunk.added, hunk.new_start) if number not in tests], file.path
@@ -84,19 +84,19 @@ def growth(product: Sequence[Edited]) -> int:
 def allowance(goal: ParsedGoal) -> int:
     """How many lines of code a task may add, judged from its wording and its length."""
     is_brief = goal.length <= _PLAIN_WORDS
-    if is_brief and goal.stems & _SLIGHT_TASK_STEMS and not goal.stems & _LARGE_TASK_STEMS and "add" not in goal.said:
+    if is_brief and goal.stems & _SLIGHT_TASK_STEMS and not goal.stems & _LARGE_TASK_STEMS and "add" not in goal.words:
         return _SLIGHT
     is_addition = goal.stems & {"add", "new"} and not goal.stems & _SMALL_THING_STEMS
     base = _LARGE if goal.stems & _LARGE_TASK_STEMS else _ADDITION if is_addition else _USUAL
     return base + _LINES_A_WORD * min(max(goal.length - _PLAIN_WORDS, 0), _MOST_WORDS)
 
 
-def fresh(goal: ParsedGoal, product: Sequence[Edited]) -> list[NewDefinition]:
+def find_new_definitions(goal: ParsedGoal, product: Sequence[DriftFile]) -> list[NewDefinition]:
     """The functions and types that the change adds. One whose name a removed line has was only moved or edited."""
     old_names = set(line_changes.words_of(line for file in product for line in file.removed_lines.values()))
     definitions = []
     for file in product:
-        tests = test_lines(file)
+        tests = rust_test_lines(file)
         for symbol in file.added_definitions:
             name = simple_name(symbol.qualname)
             if symbol.line not in tests and _is_function_or_type(symbol) and name not in old_names:
@@ -134,7 +134,7 @@ def _is_function_or_type(symbol: Symbol) -> bool:
 
 def _is_requested(goal: ParsedGoal, name: str) -> bool:
     pieces = {terms.stem(piece) for piece in terms.pieces(name) if piece not in GRAMMAR}
-    if name in goal.symbols or name.lower() in goal.said:
+    if name in goal.symbols or name.lower() in goal.words:
         return True
     return (
         bool(pieces) and 2 * len(pieces & goal.stems) >= len(pieces) and goal.stems.issuperset(pieces & _PATTERN_STEMS)

@@ -4,7 +4,7 @@ import re
 from typing import NamedTuple
 
 from foreknow.base import paths, roles
-from foreknow.domain.task import names, parts
+from foreknow.domain.task import names, pasted_text
 from foreknow.domain.task import vocabulary as words
 from foreknow.search import terms
 
@@ -26,26 +26,30 @@ class ParsedGoal(NamedTuple):
 
     keywords: dict[str, str]  # by stem, as first spelt
     headline: frozenset[str]  # the stems of the first line's keywords
-    said: frozenset[str]  # every word in lower case, and every piece of a name
+    words: frozenset[str]  # every word in lower case, and every piece of a name
     stems: frozenset[str]  # of those
     symbols: frozenset[str]  # what is written as code, by its last name
     files: tuple[str, ...]  # or folders, as written
-    spared: tuple[str, ...]  # those that it says to leave alone
+    forbidden_paths: tuple[str, ...]  # those that it says to leave alone
     numbers: frozenset[str]  # of tickets, versions and values
     length: int  # in words
 
     @property
     def is_english(self) -> bool:
         """Whether the goal seems to be in English. Code seldom has the words of any other language."""
-        return all(map(str.isascii, self.keywords)) and len(self.said & words.FOREIGN) < 2
+        return all(map(str.isascii, self.keywords)) and len(self.words & words.FOREIGN) < 2
 
 
-def read(text: str, reading: names.Reading | None = None) -> ParsedGoal:
+def parse_goal(text: str, reading: names.ParsedTask | None = None) -> ParsedGoal:
     """Parses a goal. Pass `reading` if the names in the text have been read already."""
-    text = text if len(text) <= parts.HEAD + parts.TAIL else f"{text[: parts.HEAD]}\n{text[-parts.TAIL :]}"
+    text = (
+        text
+        if len(text) <= pasted_text.HEAD + pasted_text.TAIL
+        else f"{text[: pasted_text.HEAD]}\n{text[-pasted_text.TAIL :]}"
+    )
     numbers = frozenset(re.findall(r"\d[\d.]+\d", text))
     text = re.sub(_NOISE, " ", text).strip() if "#" in text or ":" in text else text.strip()
-    mentions = (reading or names.read(text)).mentions
+    mentions = (reading or names.parse_task(text)).mentions
     spared = _paths_to_leave_alone(text)
     pieces = [piece for token in terms.tokens(text) for piece in terms.pieces(token)]
     mentioned_paths = [mention.text for mention in mentions if mention.kind == names.PATH]
@@ -89,7 +93,7 @@ def _paths_to_leave_alone(text: str) -> tuple[str, ...]:
     spared = []
     for match in re.finditer(_LEAVE_ALONE, text):
         # Only what the verb governs: "don't change the API of auth.py" leaves that file open.
-        for token in names.read(match[1] or match[2]).tokens:
+        for token in names.parse_task(match[1] or match[2]).tokens:
             if token.kind == names.PATH:
                 spared.append(token.text)
             elif token.text.lower() not in ("the", "and", "or", ",", "anything", "in", "under", "file", "files"):

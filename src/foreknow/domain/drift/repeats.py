@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 from foreknow.domain.diff.comments import is_comment
 
-ALIKE = 0.85
+LEAST_SIMILARITY = 0.85
 _LEAST_TOKENS = 24
 _NGRAM_LENGTH = 4  # tokens
 _TOKEN = re.compile(r"""\w+|"(?:\\.|[^"\\\n])*"|'(?:\\.|[^'\\\n])*'|[^\s\w;]""")
@@ -19,14 +19,14 @@ _KEYWORDS = frozenset(
 )
 
 
-class Shape(NamedTuple):
+class FunctionShape(NamedTuple):
     """A function as a bag of token n-grams, with its local names blanked."""
 
     ngrams: Counter[tuple[str, ...]]
     size: int
 
 
-def shape(lines: Sequence[str], path: str) -> Shape | None:
+def function_shape(lines: Sequence[str], path: str) -> FunctionShape | None:
     """The fingerprint of a function's lines; None for one so short that it may be like another by chance."""
     code = "\n".join(line[:400] for line in lines if not is_comment(line, path) or '"""' in line)
     tokens = _TOKEN.findall(_DOCSTRING.sub("", code))
@@ -41,9 +41,9 @@ def shape(lines: Sequence[str], path: str) -> Shape | None:
         is_own = token == own_name and before != "."
         normalized.append(blanks.setdefault(token, "_") if is_local or is_own else token.replace("'", '"'))
     ngrams = Counter(zip(*(normalized[start:] for start in range(_NGRAM_LENGTH)), strict=False))
-    return Shape(ngrams, ngrams.total())
+    return FunctionShape(ngrams, ngrams.total())
 
 
-def likeness(first: Shape, second: Shape) -> float:
+def similarity(first: FunctionShape, second: FunctionShape) -> float:
     """The share of n-grams that two functions have in common, from 0 to 1."""
     return (first.ngrams & second.ngrams).total() / max(first.size, second.size)

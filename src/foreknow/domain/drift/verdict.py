@@ -8,11 +8,11 @@ from typing import NamedTuple
 from foreknow.base import paths, roles, trees
 from foreknow.domain.drift import drift_features, parsed_goal
 from foreknow.domain.drift.drift_features import DriftFeatures, RepoStats
-from foreknow.domain.drift.edited import Edited
+from foreknow.domain.drift.drift_file import DriftFile
 from foreknow.domain.drift.parsed_goal import ParsedGoal
 from foreknow.graph.parse.facts import simple_name
 
-FILE = os.path.join(os.path.dirname(__file__), "anchor.bin")
+MODEL_FILE = os.path.join(os.path.dirname(__file__), "anchor.bin")
 LIKELY = 0.28  # from the sweep that `python -m bench.train_anchor --sweep` prints
 
 MarginScorer = Callable[[DriftFeatures], float]  # the probability that a file is on goal, minus `LIKELY`
@@ -70,22 +70,22 @@ class DriftVerdict(NamedTuple):
     reason: str
 
 
-def shipped() -> MarginScorer:
+def shipped_scorer() -> MarginScorer:
     """The scorer that uses the shipped model, which is loaded on its first call."""
     return lambda features: _forest().probability(features) - LIKELY
 
 
-def judge(
-    goal: ParsedGoal, files: Sequence[Edited], stats: RepoStats, margin: MarginScorer, expected_files: ExpectedFiles
+def classify_files(
+    goal: ParsedGoal, files: Sequence[DriftFile], stats: RepoStats, margin: MarginScorer, expected_files: ExpectedFiles
 ) -> list[DriftVerdict]:
     """A verdict for each file, in order: whether it is on goal, and why."""
-    spared = {file.path for file in files if parsed_goal.names_file(goal.spared, file.path)}
+    spared = {file.path for file in files if parsed_goal.names_file(goal.forbidden_paths, file.path)}
     judged = [file for file in files if file.path not in spared]
-    reasons = {file.path: reason for file in judged if (reason := named(goal, file))}
-    features_by_file: dict[Edited, DriftFeatures] = {}
+    reasons = {file.path: reason for file in judged if (reason := reason_if_named(goal, file))}
+    features_by_file: dict[DriftFile, DriftFeatures] = {}
     if len(reasons) < len(judged):
-        features_by_file.update(zip(judged, drift_features.of_goal(goal, judged, stats), strict=True))
-        if reasons or not _misses_goal(goal, strongest(features_by_file.values())):
+        features_by_file.update(zip(judged, drift_features.goal_features(goal, judged, stats), strict=True))
+        if reasons or not _misses_goal(goal, highest_features(features_by_file.values())):
             reasons, features_by_file = _follow_ties(goal, features_by_file, reasons, stats, margin)
     for file in judged:
         if file.role == roles.CHANGELOG:
@@ -103,7 +103,7 @@ def judge(
     ]
 
 
-def named(goal: ParsedGoal, file: Edited) -> str:
+def reason_if_named(goal: ParsedGoal, file: DriftFile) -> str:
     """The reason why a file is on goal because the goal names it or one of its definitions; else empty."""
     if any(parsed_goal.names_file(goal.files, path) for path in (file.path, file.change.old_path)):
         return "the goal names it"
@@ -115,7 +115,7 @@ def named(goal: ParsedGoal, file: Edited) -> str:
     return ""
 
 
-def bound(goal: ParsedGoal, file: Edited, other: Edited) -> str:
+def reason_if_tied(goal: ParsedGoal, file: DriftFile, other: DriftFile) -> str:
     """The reason why a file follows from one that is on goal, whatever the model says; else empty."""
     if file.role == roles.LOCK and other.role == roles.MANIFEST:
         return f"it is the lock file of {other.path}"
@@ -134,7 +134,7 @@ def bound(goal: ParsedGoal, file: Edited, other: Edited) -> str:
     return ""
 
 
-def _describes(goal: ParsedGoal, doc: Edited, code: Edited) -> bool:
+def _describes(goal: ParsedGoal, doc: DriftFile, code: DriftFile) -> bool:
     """Whether a document's edit is about a definition that changed in `code`."""
     names = set(map(simple_name, code.touched_names))
     distinct = {name for name in names if len(name) > _LONGEST_PLAIN_NAME}
@@ -144,7 +144,7 @@ def _describes(goal: ParsedGoal, doc: Edited, code: Edited) -> bool:
     )
 
 
-def strongest(feature_sets: Iterable[DriftFeatures]) -> DriftFeatures:
+def highest_features(feature_sets: Iterable[DriftFeatures]) -> DriftFeatures:
     """The highest value of each feature. Those that are 0 everywhere are left out."""
     highest: DriftFeatures = {}
     for features in feature_sets:
@@ -154,11 +154,11 @@ def strongest(feature_sets: Iterable[DriftFeatures]) -> DriftFeatures:
 
 def _follow_ties(
     goal: ParsedGoal,
-    features: dict[Edited, DriftFeatures],
+    features: dict[DriftFile, DriftFeatures],
     reasons: dict[str, str],
     stats: RepoStats,
     margin: MarginScorer,
-) -> tuple[dict[str, str], dict[Edited, DriftFeatures]]:
+) -> tuple[dict[str, str], dict[DriftFile, DriftFeatures]]:
     """The reason of each file that is on goal, and each file's features including its ties to those files."""
     margins = {file: 1.0 if file.path in reasons else margin(values) for file, values in features.items()}
     # A changelog describes any change, so it is no place to start from unless the goal is about it.
@@ -167,18 +167,18 @@ def _follow_ties(
         key=lambda file: (file.role == roles.CHANGELOG and not features[file]["goal.name"], -margins[file]),
     )
     sure = [file for file in ranked if file.path in reasons or (margins[file] >= 0 and _matches_goal(features[file]))]
-    ties = cache(lambda file, lead: drift_features.of_pair(file, lead, stats))
+    ties = cache(lambda file, lead: drift_features.pair_features(file, lead, stats))
 
-    def own_reason(file: Edited, otherwise: str) -> str:
+    def own_reason(file: DriftFile, otherwise: str) -> str:
         return _best_reason(_GOAL_REASONS, features[file], otherwise)
 
-    def follow(leads: list[Edited]) -> tuple[dict[str, str], dict[Edited, DriftFeatures]]:
+    def follow(leads: list[DriftFile]) -> tuple[dict[str, str], dict[DriftFile, DriftFeatures]]:
         explained = {file.path: own_reason(file, "the goal is too general to rule it out") for file in leads}
         tied = dict(features)
         for count, lead in enumerate(leads):  # which grows meanwhile
             for file in (file for file in ranked if file.path not in explained and count * len(ranked) <= _MOST_PAIRS):
-                if not (reason := bound(goal, file, lead)):
-                    tied[file] = strongest([tied[file], ties(file, lead)])
+                if not (reason := reason_if_tied(goal, file, lead)):
+                    tied[file] = highest_features([tied[file], ties(file, lead)])
                     if margin(tied[file]) >= 0:
                         template = _best_reason(_TIE_REASONS, ties(file, lead), own_reason(file, _WEAK_TIE))
                         reason = template.format(lead.path)
@@ -220,4 +220,4 @@ def _best_reason(phrases: Mapping[str, str], features: DriftFeatures, otherwise:
 
 @cache
 def _forest() -> trees.Forest:
-    return trees.load(FILE, drift_features.FEATURES)
+    return trees.load(MODEL_FILE, drift_features.FEATURES)

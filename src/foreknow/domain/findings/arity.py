@@ -11,7 +11,7 @@ _VARIADIC = re.compile(r"\*|vararg |params \w+ (?!=)\S|[^=]*\. \. \.")
 _MOST_TOKENS = 2000
 
 
-class Call(NamedTuple):
+class CallArguments(NamedTuple):
     """The arguments of one call: how many are positional, and the names of the others."""
 
     positional: int
@@ -27,7 +27,7 @@ class Parameters(NamedTuple):
     is_variadic: bool  # further positional arguments
     takes_any_keyword: bool
 
-    def accept(self, call: Call) -> bool:
+    def accepts(self, call: CallArguments) -> bool:
         """Whether the call gives every required parameter, and no argument that has no place."""
         given = {*self.positional[: call.positional], *call.keywords}
         return (
@@ -37,7 +37,7 @@ class Parameters(NamedTuple):
         )
 
 
-def parameters(signature: str, language: str) -> Parameters | None:
+def read_parameters(signature: str, language: str) -> Parameters | None:
     """Reads a signature such as `(a, b=1)`. None if it was cut short or cannot be read."""
     is_python = language == "python"
     if not signature.startswith("(") or len(signature) >= _LONGEST_SIGNATURE:
@@ -65,13 +65,13 @@ def parameters(signature: str, language: str) -> Parameters | None:
     return Parameters(positional, frozenset(required), frozenset(keywords), is_variadic, takes_any_keyword)
 
 
-def call_at(text: str, bracket: int, language: str) -> Call | None:
+def call_at(text: str, bracket: int, language: str) -> CallArguments | None:
     """Reads the call whose opening bracket is at this offset. None if it spreads arguments or cannot be read."""
     items = _items(text, bracket, angles=False)
     if items is None or any(item[0] == "*" or ". . ." in " ".join(item) for item in items):
         return None
     named = [item[0] for item in items if language == "python" and item[1:2] == ["="] and item[2:3] != ["="]]
-    return Call(len(items) - len(named), frozenset(named))
+    return CallArguments(len(items) - len(named), frozenset(named))
 
 
 def _items(text: str, bracket: int, angles: bool) -> list[list[str]] | None:

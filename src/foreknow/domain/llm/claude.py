@@ -9,7 +9,7 @@ from typing import Any
 from foreknow.base.deadline import Deadline
 from foreknow.base.process import group
 from foreknow.base.redact import redact
-from foreknow.domain.llm.schema import decoded
+from foreknow.domain.llm.schema import parse_json
 from foreknow.domain.llm.settings import Backend
 from foreknow.domain.llm.votes import NoProposal
 
@@ -43,14 +43,19 @@ def ask(backend: Backend, system: str, user: str, schema: dict[str, Any], deadli
     ]
     env = {name: value for name, value in os.environ.items() if not name.startswith("GIT_")} | _ENVIRONMENT
     # Run in the repository, the client would read its settings, which can name programs and servers.
-    with group.unwinding(), tempfile.TemporaryDirectory(prefix="foreknow-", ignore_cleanup_errors=True) as empty_folder:
-        result = group.run_apart(argv, env | {"PWD": empty_folder}, empty_folder, user.encode(), deadline, _MOST_BYTES)
+    with (
+        group.cleanup_on_signal(),
+        tempfile.TemporaryDirectory(prefix="foreknow-", ignore_cleanup_errors=True) as empty_folder,
+    ):
+        result = group.run_separating_stderr(
+            argv, env | {"PWD": empty_folder}, empty_folder, user.encode(), deadline, _MOST_BYTES
+        )
     if result.status and not result.out.lstrip().startswith((b"{", b"[")):
         message = redact((result.err or result.out).decode(errors="replace")).strip()[-200:]
         raise NoProposal(
             "error", f"{backend.command} exited with {result.status}" + (f": {message}" if message else "")
         )
-    return _reply_text(decoded(result.out), result.status)
+    return _reply_text(parse_json(result.out), result.status)
 
 
 def _find_program(command: str) -> str:

@@ -19,27 +19,27 @@ _MOST_CACHED = 2000
 _SAVE_TIMEOUT = 0.1  # seconds
 
 
-class Answer(NamedTuple):
+class ModelVotes(NamedTuple):
     votes: dict[str, list[Vote]]  # by topic
     is_cached: bool  # every vote came from the cache, so no call was made
 
 
 def consult(
     backend: Backend, brief: Brief, state: str, folders: Sequence[str], deadline: Deadline, redact: Callable[[str], str]
-) -> Answer:
+) -> ModelVotes:
     """The votes on a brief. Each topic is cached separately, so `route` and `substrate` get the same vote."""
-    sent = prompt.cleaned(brief, redact)
+    sent = prompt.redact_brief(brief, redact)
     keys = {
         name: _digest(backend, state, brief.task, prompt.instructions([name]), prompt.message(sent, [name]))
         for name in brief.asked
     }
     cached = _cached_votes(folders, keys, deadline)
     if not (missing := [name for name in keys if name not in cached]):
-        return Answer(cached, True)
+        return ModelVotes(cached, True)
     new = _call(backend, sent, missing, deadline)
     with suppress(DeadlinePassed):  # another run holds the cache; the votes are still valid
         _store_votes(folders, {keys[name]: new[name] for name in new})
-    return Answer(cached | new, False)
+    return ModelVotes(cached | new, False)
 
 
 @reruns_on_cache_fault
@@ -59,7 +59,7 @@ def _store_votes(folders: Sequence[str], votes_by_key: dict[str, list[Vote]]) ->
 
 def _call(backend: Backend, sent: Brief, topics: list[str], deadline: Deadline) -> dict[str, list[Vote]]:
     deadline.check("preparing the question")
-    reply_schema = schema.narrowed({name: len(sent.asked[name].get("files", ())) for name in topics})
+    reply_schema = schema.request_schema({name: len(sent.asked[name].get("files", ())) for name in topics})
     request = (backend, prompt.instructions(topics), prompt.message(sent, topics), reply_schema, deadline)
     if backend.url:
         from foreknow.domain.llm import endpoint

@@ -11,7 +11,7 @@ from urllib.parse import urlsplit
 from foreknow.base.deadline import Deadline
 from foreknow.base.errors import SettingsError
 from foreknow.base.redact import redact
-from foreknow.domain.llm.schema import Token, decoded
+from foreknow.domain.llm.schema import ReplyToken, parse_json
 from foreknow.domain.llm.settings import Backend
 from foreknow.domain.llm.votes import NoProposal
 
@@ -22,7 +22,7 @@ _OPTIONAL_PARAMETERS = {"temperature": 0, "max_tokens": 2000, "logprobs": True}
 
 def ask(
     backend: Backend, system: str, user: str, schema: dict[str, Any], deadline: Deadline
-) -> tuple[str, list[Token]]:
+) -> tuple[str, list[ReplyToken]]:
     """The model's reply and its tokens' log probabilities, if given. Raises `NoProposal` if there is no reply."""
     request = {
         **({"model": backend.model} if backend.model else {}),
@@ -37,7 +37,7 @@ def ask(
     if status != 200:
         raise NoProposal("rate-limited" if status == 429 else "error", f"HTTP {status}{_error_suffix(body)}")
     try:
-        choice = decoded(body)["choices"][0]
+        choice = parse_json(body)["choices"][0]
         finish_reason, refusal, text = choice.get("finish_reason"), *map(choice["message"].get, ("refusal", "content"))
     except (LookupError, TypeError, AttributeError):
         raise NoProposal("malformed", "the reply is not a chat completion") from None
@@ -122,13 +122,13 @@ def _opener(url: str) -> urllib.request.OpenerDirector:
 
 def _error_suffix(body: bytes) -> str:
     try:
-        error = decoded(body)["error"]
+        error = parse_json(body)["error"]
         return ": " + redact(str(error["message"] if isinstance(error, dict) else error))[:200]
     except (NoProposal, LookupError, TypeError):
         return ""
 
 
-def _tokens(choice: dict[str, Any]) -> list[Token]:
+def _tokens(choice: dict[str, Any]) -> list[ReplyToken]:
     try:
         tokens = [(entry["token"], float(entry["logprob"])) for entry in choice["logprobs"]["content"]]
     except (LookupError, TypeError, ValueError, OverflowError):

@@ -47,7 +47,7 @@ class Brief(NamedTuple):
     asked: dict[str, dict[str, Any]]  # the topics to vote on, each with its own material
 
 
-def cleaned(brief: Brief, redact: Callable[[str], str]) -> Brief:
+def redact_brief(brief: Brief, redact: Callable[[str], str]) -> Brief:
     """The brief redacted and then shortened: in that order, since half a secret is no longer recognised."""
     return Brief(
         _shorten(redact(brief.task), _LONGEST_TASK), _cleaned(brief.facts, redact), _cleaned(brief.asked, redact)

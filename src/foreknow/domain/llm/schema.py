@@ -17,7 +17,7 @@ _GAPS = ("success_criteria", "target_scope", "inputs_outputs", "constraints")
 _VERDICT = re.compile(r'"verdict"\s*:\s*"')
 _FENCED = re.compile(r"```(?:json)?(.*)```", re.DOTALL)
 
-Token = tuple[str, float]  # its text, and the logarithm of its probability
+ReplyToken = tuple[str, float]  # its text, and the logarithm of its probability
 
 
 def _object(**properties: Any) -> dict[str, Any]:
@@ -53,18 +53,18 @@ def schema(topics: Collection[str]) -> dict[str, Any]:
     return _object(**{name: part for name, part in _PARTS.items() if name in topics})
 
 
-def narrowed(shown: Mapping[str, int]) -> dict[str, Any]:
+def request_schema(shown: Mapping[str, int]) -> dict[str, Any]:
     """The schema with each list limited to the number of files shown, since a small model fills a list to its limit."""
     parts = schema(shown)["properties"]
     return _object(**{name: part | {"maxItems": shown[name]} if shown[name] else part for name, part in parts.items()})
 
 
-def parse(text: str, topics: Collection[str], tokens: Sequence[Token] = ()) -> dict[str, list[Vote]]:
+def parse(text: str, topics: Collection[str], tokens: Sequence[ReplyToken] = ()) -> dict[str, list[Vote]]:
     """The votes by topic. Raises `NoProposal` if any part is invalid, since the rest cannot be trusted then."""
     if len(text) > LONGEST_REPLY:
         raise NoProposal("oversized", f"the reply is longer than {LONGEST_REPLY:,} characters")
     fenced = _FENCED.fullmatch(text.strip())
-    reply = decoded(fenced[1] if fenced else text)
+    reply = parse_json(fenced[1] if fenced else text)
     if error := next(_schema_errors("the reply", reply, schema(topics)), ""):
         raise NoProposal("malformed", error)
     entries = [(name, entry) for name, part in reply.items() for entry in (part if isinstance(part, list) else [part])]
@@ -78,7 +78,7 @@ def parse(text: str, topics: Collection[str], tokens: Sequence[Token] = ()) -> d
     return by_topic
 
 
-def decoded(text: str | bytes) -> Any:
+def parse_json(text: str | bytes) -> Any:
     """Parses JSON. Raises `NoProposal` if it is invalid, or repeats a key."""
     try:
         return json.loads(text, object_pairs_hook=_without_repeats)
@@ -115,7 +115,7 @@ def _schema_errors(where: str, value: Any, rule: dict[str, Any]) -> Iterator[str
         yield f"{where} must be one of {', '.join(rule['enum'])}"
 
 
-def _token_probabilities(verdicts: list[str], tokens: Sequence[Token]) -> list[float]:
+def _token_probabilities(verdicts: list[str], tokens: Sequence[ReplyToken]) -> list[float]:
     """The probability of the token that starts each verdict. Empty unless the tokens spell these verdicts."""
     reply = "".join(text for text, _ in tokens)
     # A model that thinks aloud may draft its reply first, so the last ones count.

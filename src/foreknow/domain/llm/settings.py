@@ -34,20 +34,20 @@ class Backend(NamedTuple):
         return "openai" if self.url else "claude"
 
 
-class Settings(NamedTuple):
+class LlmSettings(NamedTuple):
     backend: Backend
     seconds: float
     rails: Rails
     ignored: list[str]  # personal settings that were found in the repository's file
 
 
-def load(files: Iterable[tuple[str, Mapping[str, Any]]]) -> Settings:
+def load(files: Iterable[tuple[str, Mapping[str, Any]]]) -> LlmSettings:
     """Merges the settings files, given as (path, content), and then the environment variables."""
     values: dict[str, Any] = {}
     ignored = []
     for path, stored in files:
         try:
-            section = settings_file.an_object("llm", stored.get("llm", {}), (*_PERSONAL, *_SHARED), _IGNORED_KEYS)
+            section = settings_file.require_object("llm", stored.get("llm", {}), (*_PERSONAL, *_SHARED), _IGNORED_KEYS)
             for key, value in section.items():
                 if key in _PERSONAL and not config.is_personal(path):
                     ignored.append(f"llm.{key}")
@@ -61,7 +61,7 @@ def load(files: Iterable[tuple[str, Mapping[str, Any]]]) -> Settings:
             raise SettingsError(f"FORGE_LLM_TIMEOUT_MS must be a number from 0 to {_LONGEST_WAIT_MS:,}, not {given!r}")
         values["timeoutMs"] = int(given)
     defaults = Rails()
-    return Settings(
+    return LlmSettings(
         Backend(**{key: values[key] for key in _VARIABLES if key in values}),
         (values.get("timeoutMs", 20_000) or _LONGEST_WAIT_MS) / 1000,
         Rails(
@@ -75,9 +75,9 @@ def load(files: Iterable[tuple[str, Mapping[str, Any]]]) -> Settings:
 
 def _validated(key: str, value: Any) -> Any:
     if key in _VARIABLES:
-        return settings_file.a_text(f"llm.{key}", value)
+        return settings_file.require_text(f"llm.{key}", value)
     if key not in ("enabled", "bidirectional"):
-        return settings_file.a_number(f"llm.{key}", value, _LONGEST_WAIT_MS if key == "timeoutMs" else 1)
+        return settings_file.require_number(f"llm.{key}", value, _LONGEST_WAIT_MS if key == "timeoutMs" else 1)
     if not isinstance(value, bool):
         raise ValueError(f"llm.{key} must be true or false, not {value!r}")
     return value

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from typing import NamedTuple
 
 from foreknow.base import roles
-from foreknow.domain.memory.pins import Pin, Source, overlaps
+from foreknow.domain.memory.pins import Pin, PinSource, overlaps
 from foreknow.graph.files.file_types import language_of
 from foreknow.graph.files.problems import TooSlow
 from foreknow.graph.index import Symbol
@@ -14,24 +14,24 @@ from foreknow.graph.languages import registry
 MOST_PINS = 6
 
 
-class Shape(NamedTuple):
+class FileHashes(NamedTuple):
     """Hashes of a file's definitions and lines: enough to find later what changed, without storing its text."""
 
     hashes: dict[str, str]  # by qualified name; "" is the whole file, and is absent if the file does not exist
     lines: list[int]  # checksums
 
 
-class DefinitionEdit(NamedTuple):
+class EditedFile(NamedTuple):
     """One file before and after a change."""
 
-    before: Shape
-    after: Source
+    before: FileHashes
+    after: PinSource
 
 
-def parsed(path: str, text: str) -> Source:
+def parse_source(path: str, text: str) -> PinSource:
     """Parses a version of a file that is not in the code graph."""
     if not language_of(path):
-        return Source(path, text, [])
+        return PinSource(path, text, [])
     from foreknow.graph.parse.extract import extract
 
     try:
@@ -41,19 +41,19 @@ def parsed(path: str, text: str) -> Source:
     symbols = [
         Symbol(path, entry.qualname, entry.kind, entry.line, entry.end, entry.signature) for entry in definitions
     ]
-    return Source(path, text, sorted(symbols, key=lambda symbol: symbol.line))
+    return PinSource(path, text, sorted(symbols, key=lambda symbol: symbol.line))
 
 
-def shape(source: Source | None) -> Shape:
+def hash_file(source: PinSource | None) -> FileHashes:
     if source is None:
-        return Shape({}, [])
-    return Shape(source.all_hashes(), sorted(set(map(_line_checksum, source.lines))))
+        return FileHashes({}, [])
+    return FileHashes(source.all_hashes(), sorted(set(map(_line_checksum, source.lines))))
 
 
-def telling(edits: Sequence[DefinitionEdit]) -> list[DefinitionEdit]:
+def likeliest_fixes(edits: Sequence[EditedFile]) -> list[EditedFile]:
     """The edits most likely to be a fix, from the first group that has any: source, settings, tests, documents."""
 
-    def rank(edit: DefinitionEdit) -> int:
+    def rank(edit: EditedFile) -> int:
         path = edit.after.path
         return 3 if roles.is_doc(path) else 2 if roles.is_test(path) else int(not language_of(path))
 
@@ -62,12 +62,12 @@ def telling(edits: Sequence[DefinitionEdit]) -> list[DefinitionEdit]:
     return [edit for edit in effective if rank(edit) == best]
 
 
-def pins_of(edits: Sequence[DefinitionEdit], reached: Sequence[tuple[str, str]] = ()) -> list[Pin]:
+def pins_of(edits: Sequence[EditedFile], reached: Sequence[tuple[str, str]] = ()) -> list[Pin]:
     """Pins for the changed definitions, narrowed to the `reached` (path, name) pairs if any of those changed.
 
     Over `MOST_PINS` definitions, whole files are pinned. Over that many files, nothing is.
     """
-    edited = [(edit.after, name) for edit in edits for name in changed(edit) or [""]]
+    edited = [(edit.after, name) for edit in edits for name in changed_names(edit) or [""]]
     edited_and_reached = [
         (source, name)
         for source, name in edited
@@ -79,13 +79,13 @@ def pins_of(edits: Sequence[DefinitionEdit], reached: Sequence[tuple[str, str]] 
     return [source.pin(name) for source, name in chosen] if len(chosen) <= MOST_PINS else []
 
 
-def changed(edit: DefinitionEdit) -> list[str]:
+def changed_names(edit: EditedFile) -> list[str]:
     """The names of the innermost definitions that differ."""
     names = [name for name in edit.after.symbols if edit.before.hashes.get(name) != edit.after.hash(name)]
     return [name for name in names if not any(other.startswith(f"{name}.") for other in names)]
 
 
-def added(edit: DefinitionEdit, name: str = "") -> list[str]:
+def added_lines(edit: EditedFile, name: str = "") -> list[str]:
     """The new lines of a definition, or of the file."""
     known = set(edit.before.lines)
     return [

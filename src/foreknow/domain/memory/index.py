@@ -13,7 +13,7 @@ from foreknow.base.errors import CacheDamaged, DeadlinePassed, StoreError
 from foreknow.base.records import Degraded
 from foreknow.base.store.database import RACY_NS, Database, Schema, open_cache
 from foreknow.domain.memory import lines, masking, words
-from foreknow.domain.memory.claims import Claim, folded
+from foreknow.domain.memory.claims import Claim, claim_from_records
 from foreknow.domain.memory.ledger_folder import LedgerFolder
 from foreknow.domain.memory.masking import Redact
 from foreknow.graph.schema import loaded_path, stored_path
@@ -43,7 +43,7 @@ _MANY_SEGMENTS = 100
 Stamps = dict[tuple[str, str], int]  # by ledger name and segment name
 
 
-class Index:
+class LedgerIndex:
     """Queries on an open index. A `store` is the name of a ledger: team, local or personal."""
 
     def __init__(
@@ -57,7 +57,9 @@ class Index:
         sql = "SELECT store, name, newer FROM unread CROSS JOIN segments ON id = segment ORDER BY name"
         for store, name, newer in db.rows(sql):
             if newer:
-                refused.setdefault(store, ledgers[self.stores.index(store)].refusal(loaded_path(name), newer))
+                refused.setdefault(
+                    store, ledgers[self.stores.index(store)].newer_format_error(loaded_path(name), newer)
+                )
             else:
                 self._damaged[store] = self._damaged.get(store, 0) + 1
 
@@ -74,7 +76,7 @@ class Index:
             warnings.append((store, Degraded("damaged", detail)))
         return [entry for store, entry in warnings if not stores or store in stores]
 
-    def holding(self, term: str, most: int = -1) -> list[str]:
+    def ids_with_term(self, term: str, most: int = -1) -> list[str]:
         """The ids of the claims with a term, newest first."""
         sql = "SELECT claim FROM terms WHERE term = ? ORDER BY at DESC, claim DESC LIMIT ?"
         return list(dict.fromkeys(self._db.column(sql, _encode_term(term), most)))
@@ -89,7 +91,7 @@ class Index:
         sql = "SELECT DISTINCT claim FROM records WHERE claim >= ? AND claim < ? ORDER BY 1"
         return self._db.column(sql, start, f"{start}g")
 
-    def sums(self, store: str, ids: Iterable[str]) -> set[str]:
+    def checksums(self, store: str, ids: Iterable[str]) -> set[str]:
         """The checksums of one ledger's records for the given claims."""
         sql = "SELECT data FROM records CROSS JOIN segments ON id = segment WHERE claim = ? AND store = ?"
         return {_load_record(data)["sum"] for claim in ids for data in self._db.column(sql, claim, store)}
@@ -104,11 +106,11 @@ class Index:
             sql = f"""SELECT claim, store, data FROM records CROSS JOIN segments ON id = segment
                 WHERE claim IN ({",".join("?" * len(batch))}) ORDER BY claim"""
             stored = self._db.rows(sql, *batch)
-            records = masking.masked([_load_record(data) for *_, data in stored], self._redact)
+            records = masking.redact_records([_load_record(data) for *_, data in stored], self._redact)
             loaded = [(claim, store, record) for (claim, store, _), record in zip(stored, records, strict=True)]
             for claim, rows in groupby(loaded, lambda row: row[0]):
                 visible = sorted((row for row in rows if row[1] in order), key=lambda row: order.index(row[1]))
-                by_id[claim] = folded((store, record) for _, store, record in visible)
+                by_id[claim] = claim_from_records((store, record) for _, store, record in visible)
         return [claim for claim_id in wanted if (claim := by_id.get(claim_id))]
 
     def cached_hashes(self, path: str, version: str) -> dict[str, str]:
@@ -124,7 +126,7 @@ class Index:
 @contextmanager
 def open_index(
     folders: Sequence[str], ledgers: Sequence[LedgerFolder], deadline: Deadline, redact: Redact, for_prompt: bool
-) -> Iterator[Index]:
+) -> Iterator[LedgerIndex]:
     """Opens the index and updates it from the ledgers' files. Use it under `reruns_on_cache_fault`.
 
     `for_prompt` saves time in two ways. With many segments, only their folder's stamp is checked, which git and every
@@ -135,7 +137,7 @@ def open_index(
     with open_cache(folders if has_ledger else (), SCHEMA, deadline) as db:
         folder_stamps = [_folder_stamp(ledger) for ledger in ledgers]
         if for_prompt and db.get("at rest") == folder_stamps:
-            yield Index(db, ledgers, {})
+            yield LedgerIndex(db, ledgers, {})
             return
         stamps, refused = _segment_stamps(ledgers)
         if db.get("label") != _combined_stamp(stamps):
@@ -143,7 +145,7 @@ def open_index(
         if for_prompt and len(stamps) > _MANY_SEGMENTS and all(folder_stamps) and not refused:
             db.put("at rest", folder_stamps)
             db.commit()
-        yield Index(db, ledgers, refused, str if for_prompt else redact)
+        yield LedgerIndex(db, ledgers, refused, str if for_prompt else redact)
 
 
 def _segment_stamps(ledgers: Sequence[LedgerFolder]) -> tuple[Stamps, dict[str, StoreError]]:
@@ -210,16 +212,16 @@ def _index_segment(
     if problem or zlib.crc32(data[:size]) != crc:
         size = count = 0
     _delete_lines_after(db, segment, count)
-    new_lines = list(lines.parsed(data[size:], count + 1))
+    new_lines = list(lines.parse_lines(data[size:], count + 1))
     unread = [(segment, line.number, line.newer) for line in new_lines if not line.record]
     db.write_many("INSERT INTO unread VALUES (?, ?, ?)", unread + [(segment, 1, 0)] * bool(problem))
     records: list[tuple[int, int, str, bytes]] = []
     terms: list[tuple[bytes, int, str]] = []
     valid = [line for line in new_lines if line.record]
-    for line, record in zip(valid, masking.masked([line.record or {} for line in valid], redact), strict=True):
-        at, claim = int(lines.seconds(record)), record["claim"]
-        records.append((segment, line.number, claim, line.raw if record is line.record else lines.encoded(record)))
-        terms += [(_encode_term(term), at, claim) for term in words.of_record(record)]
+    for line, record in zip(valid, masking.redact_records([line.record or {} for line in valid], redact), strict=True):
+        at, claim = int(lines.record_time(record)), record["claim"]
+        records.append((segment, line.number, claim, line.raw if record is line.record else lines.encode_line(record)))
+        terms += [(_encode_term(term), at, claim) for term in words.index_terms(record)]
     db.write_many("INSERT INTO records VALUES (?, ?, ?, ?)", records)
     db.write_many("INSERT OR IGNORE INTO terms VALUES (?, ?, ?)", terms)
     complete_lines = data[: data.rfind(b"\n") + 1]

@@ -15,7 +15,7 @@ from typing import NamedTuple
 from foreknow.base.errors import NewerFormat, StoreError
 from foreknow.base.store.state import locked, write_atomically
 from foreknow.domain.memory import lines
-from foreknow.domain.memory.lines import Line, Record
+from foreknow.domain.memory.lines import Record, SegmentLine
 
 TEAM, LOCAL, PERSONAL = "team", "local", "personal"
 SUFFIX = ".jsonl"
@@ -65,29 +65,29 @@ class LedgerFolder(NamedTuple):
         except OSError as error:
             return b"", f"it cannot be read: {error.strerror}"
 
-    def scan(self) -> Iterator[tuple[str, Line]]:
+    def scan(self) -> Iterator[tuple[str, SegmentLine]]:
         """Yields every line with its segment's name, from the files and not the index."""
         for name in sorted(self.listing()):
             data, problem = self.read(name)
-            for line in [Line(0, b"", problem=problem)] if problem else lines.parsed(data):
+            for line in [SegmentLine(0, b"", problem=problem)] if problem else lines.parse_lines(data):
                 if line.newer:
-                    raise self.refusal(name, line.newer)
+                    raise self.newer_format_error(name, line.newer)
                 yield name, line
 
-    def refusal(self, name: str, version: int) -> NewerFormat:
+    def newer_format_error(self, name: str, version: int) -> NewerFormat:
         return NewerFormat(
             f"{os.path.join(self.folder, name)} has format version {version}, which is newer than the "
             f"{lines.VERSION} that this foreknow reads: upgrade foreknow. The ledger was left as it is"
         )
 
-    def held(self) -> locked:
+    def acquire_lock(self) -> locked:
         return locked(self.lock, _LOCK_TIMEOUT)
 
     def append(self, records: Sequence[Record]) -> None:
         """Appends records under the lock, and syncs them to disk before it returns."""
-        waiting = [lines.encoded(record) for record in reversed(records)]
+        waiting = [lines.encode_line(record) for record in reversed(records)]
         try:
-            with self.held():
+            with self.acquire_lock():
                 while waiting:
                     name, size = self._writable_segment()
                     batch = [waiting.pop()]
@@ -97,13 +97,13 @@ class LedgerFolder(NamedTuple):
         except OSError as error:
             raise StoreError(f"cannot write in {self.folder}: {error.strerror}") from error
 
-    def set_aside(self, name: str, damaged: Sequence[Line]) -> str:
+    def set_aside(self, name: str, damaged: Sequence[SegmentLine]) -> str:
         """Moves damaged lines from a segment to a new file, and returns its name. The caller must hold the lock."""
         moved = b"".join(line.raw + b"\n" for line in damaged)
         aside = f"{name.removesuffix(SUFFIX)}.{zlib.crc32(moved):08x}.damaged"
         write_atomically(os.path.join(self.folder, aside), moved)
         numbers = {line.number for line in damaged}
-        rest = (line.raw + b"\n" for line in lines.parsed(self.read(name)[0]) if line.number not in numbers)
+        rest = (line.raw + b"\n" for line in lines.parse_lines(self.read(name)[0]) if line.number not in numbers)
         write_atomically(os.path.join(self.folder, name), b"".join(rest))
         return aside
 

@@ -15,7 +15,7 @@ Record = dict[str, Any]
 _REQUIRED_STRINGS = {CLAIM: ("kind",), EVIDENCE: ("oracle", "result", "ref"), RATIFY: (), RETRACT: ("note",)}
 
 
-class Line(NamedTuple):
+class SegmentLine(NamedTuple):
     """One line of a segment: a valid record, a problem, or a record in a newer format."""
 
     number: int
@@ -36,23 +36,23 @@ def claim_id(kind: str, body: Mapping[str, Any], scope: Mapping[str, Any]) -> st
     return digest({"kind": kind, "body": body, "scope": scope})
 
 
-def sealed(kind: str, claim: str, at: float, by: str, fields: Mapping[str, Any]) -> Record:
+def new_record(kind: str, claim: str, at: float, by: str, fields: Mapping[str, Any]) -> Record:
     """A new record of type `kind`, with its checksum."""
-    record = {"v": VERSION, "type": kind, "claim": claim, **fields, "at": moment(at), "by": by}
+    record = {"v": VERSION, "type": kind, "claim": claim, **fields, "at": format_time(at), "by": by}
     return record | {"sum": digest(record)}
 
 
-def encoded(record: Record) -> bytes:
+def encode_line(record: Record) -> bytes:
     text = json.dumps(record, ensure_ascii=False, separators=(",", ":"))
     return (text if text.isprintable() else json.dumps(record, separators=(",", ":"))).encode() + b"\n"
 
 
-def moment(seconds: float) -> str:
+def format_time(seconds: float) -> str:
     """Epoch seconds as an ISO 8601 time in UTC."""
     return datetime.fromtimestamp(round(seconds, 3), UTC).isoformat(timespec="milliseconds").replace("+00:00", "Z")
 
 
-def seconds(record: Record) -> float:
+def record_time(record: Record) -> float:
     """A record's time in epoch seconds."""
     return datetime.fromisoformat(record["at"]).timestamp()
 
@@ -68,30 +68,30 @@ def as_utf8(data: bytes) -> bytes:
     return data if encoding is webencodings.UTF8 else str(text).encode()
 
 
-def parsed(data: bytes, first: int = 1) -> Iterator[Line]:
+def parse_lines(data: bytes, first: int = 1) -> Iterator[SegmentLine]:
     """Yields the lines that are not blank, parsed and validated, and numbered from `first`."""
     for number, raw in enumerate(data.split(b"\n"), first):
         if raw.strip():
             yield _parse_line(number, raw.rstrip(b"\r"))
 
 
-def _parse_line(number: int, raw: bytes) -> Line:
+def _parse_line(number: int, raw: bytes) -> SegmentLine:
     try:
         record = json.loads(raw.decode("utf-8-sig"))
     except (ValueError, RecursionError):
         is_torn = raw.startswith(b"{") and not re.search(rb'"sum": ?"\w+"}$', raw)
-        return Line(number, raw, problem="the line is cut short" if is_torn else "the line is not JSON")
+        return SegmentLine(number, raw, problem="the line is cut short" if is_torn else "the line is not JSON")
     if not isinstance(record, dict) or type(version := record.get("v")) is not int or not 0 < version < 1 << 31:
-        return Line(number, raw, problem="the line has no format version")
+        return SegmentLine(number, raw, problem="the line has no format version")
     if version > VERSION:
-        return Line(number, raw, newer=version)
+        return SegmentLine(number, raw, newer=version)
     if record.get("sum") != digest({key: value for key, value in record.items() if key != "sum"}):
-        return Line(number, raw, problem="the line does not match its checksum")
+        return SegmentLine(number, raw, problem="the line does not match its checksum")
     if not _is_well_formed(record):
-        return Line(number, raw, problem="a field is missing or of the wrong type")
+        return SegmentLine(number, raw, problem="a field is missing or of the wrong type")
     if record["type"] == CLAIM and record["claim"] != claim_id(record["kind"], record["body"], record["scope"]):
-        return Line(number, raw, problem="the claim does not match its id")
-    return Line(number, raw, record)
+        return SegmentLine(number, raw, problem="the claim does not match its id")
+    return SegmentLine(number, raw, record)
 
 
 def _is_well_formed(record: Record) -> bool:
@@ -110,7 +110,7 @@ def _is_well_formed(record: Record) -> bool:
                 re.fullmatch("[0-9a-f]{16}", record["claim"]) and re.fullmatch("[0-9a-f]*", record.get("commit", ""))
             )
             and record["at"].endswith("Z")
-            and seconds(record) >= 0
+            and record_time(record) >= 0
         )
     except (KeyError, TypeError, AttributeError, ValueError):
         return False

@@ -11,22 +11,22 @@ Redact = Callable[[str], str]
 _MASKED = "masked"  # marks a record that no longer matches its checksum
 
 
-def prose(record: Record) -> list[str]:
+def free_text(record: Record) -> list[str]:
     """The free-text fields of a record."""
     body = record["body"].values() if record["type"] == lines.CLAIM else ()
     return [*body, record.get("note", ""), record.get("ref", "")]
 
 
-def masked(records: Sequence[Record], redact: Redact) -> list[Record]:
+def redact_records(records: Sequence[Record], redact: Redact) -> list[Record]:
     """The records with their secrets redacted. A record without any is returned as the same object."""
     # One search of all the text is much faster than one per record, and nearly always finds nothing.
-    all_text = "\n;\n".join(filter(None, (text for record in records for text in prose(record))))
+    all_text = "\n;\n".join(filter(None, (text for record in records for text in free_text(record))))
     if not all_text or redact(all_text) == all_text:
         return list(records)
     return [_masked(record, redact) for record in records]
 
 
-def copyable(record: Record) -> Record:
+def for_copying(record: Record) -> Record:
     """The record with a valid checksum, fit for another ledger. Raises if redaction changed the claim's id."""
     if not record.get(_MASKED):
         return record

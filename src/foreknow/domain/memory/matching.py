@@ -44,7 +44,7 @@ def compound_names(text: str) -> set[str]:
     return {terms.stem(terms.folded(token)) for token in terms.tokens(text) if len(terms.pieces(token)) > 1}
 
 
-def likeness(task: Collection[str], claim: Collection[str]) -> float:
+def similarity(task: Collection[str], claim: Collection[str]) -> float:
     """The cosine similarity of two sets of keywords, or 0 if they share no more than chance would explain."""
     if not (shared := sum(word in task for word in claim)):
         return 0.0
@@ -53,26 +53,26 @@ def likeness(task: Collection[str], claim: Collection[str]) -> float:
     return cosine if cosine >= _LEAST_COSINE or (shared >= 3 and shared >= _LEAST_COVERAGE * len(claim)) else 0.0
 
 
-def described(description: str) -> list[str]:
+def description_stems(description: str) -> list[str]:
     """The stems of a description that say what the code does, without words such as "write" and "function"."""
-    stems = words.of_text(re.sub(r"(?i)^\s*add (?=an? )", "", description))
+    stems = words.stems_of(re.sub(r"(?i)^\s*add (?=an? )", "", description))
     return [word for word in stems if word not in _ASKING_FOR_CODE] or stems
 
 
-def tier(asked: str, minted: str) -> tuple[str, float]:
+def match_tier(asked: str, minted: str) -> tuple[str, float]:
     """The reuse tier of two descriptions (exact, near, adapt or miss), and the Jaccard overlap of their words."""
     if _tokens(asked) == _tokens(minted):
         return EXACT, 1.0
-    asked_words, minted_words = described(asked), described(minted)
+    asked_words, minted_words = description_stems(asked), description_stems(minted)
     overlap = len({*asked_words} & {*minted_words}) / max(1, len({*asked_words, *minted_words}))
     if overlap >= _NEAR_FROM and not _may_be_opposite(asked, minted, asked_words, minted_words):
         return NEAR, overlap
     return ADAPT if overlap >= _ADAPT_FROM else MISS, overlap
 
 
-def fit(weights: Mapping[str, float], name: str, head: str, body: str) -> float:
+def function_fit(weights: Mapping[str, float], name: str, head: str, body: str) -> float:
     """How well a function matches a description's weighted words, from 0 to 1. `head` is its signature and docs."""
-    in_name, in_head, in_body = (_with_synonyms(words.of_text(text)) for text in (name, head, body))
+    in_name, in_head, in_body = (_with_synonyms(words.stems_of(text)) for text in (name, head, body))
     shares = {word: 1.0 if word in in_name else 0.7 if word in in_head else 0.3 * (word in in_body) for word in weights}
     covered = sum(weights[word] * share for word, share in shares.items()) / sum(weights.values())
     name_words = [word for word in terms.stems(name.rpartition(".")[2]) if word not in vocabulary.GRAMMAR]

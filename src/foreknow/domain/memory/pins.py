@@ -29,19 +29,21 @@ class Pin(NamedTuple):
         return f"{self.path}:{self.symbol}" if self.symbol else self.path
 
 
-class Placed(NamedTuple):
+class PinStatus(NamedTuple):
     """A pin checked against the current code."""
 
     pin: Pin
-    now: Pin  # where it is today, or where it last was
+    current: Pin  # where it is today, or where it last was
     status: str  # SAME, CHANGED or GONE
 
     @property
     def why_stale(self) -> str:
-        return {SAME: "", CHANGED: f"{self.now.label} has changed", GONE: f"{self.now.label} is gone"}[self.status]
+        return {SAME: "", CHANGED: f"{self.current.label} has changed", GONE: f"{self.current.label} is gone"}[
+            self.status
+        ]
 
 
-class Source:
+class PinSource:
     """One file's text and definitions. Wherever a method takes a name, "" means the whole file."""
 
     def __init__(
@@ -82,13 +84,15 @@ class Source:
     def with_hash(self, wanted: str) -> list[str]:
         return [name for name in self.symbols if self.hash(name) == wanted]
 
-    def place(self, pin: Pin) -> Placed:
+    def check_pin(self, pin: Pin) -> PinStatus:
         """Checks a pin against this file. A definition that was only renamed is found by its hash."""
         here = pin._replace(path=self.path)
         if not pin.symbol or pin.symbol in self.symbols:
-            return Placed(pin, here, SAME if pin.hash in ("", self.hash(pin.symbol)) else CHANGED)
+            return PinStatus(pin, here, SAME if pin.hash in ("", self.hash(pin.symbol)) else CHANGED)
         renamed = [] if pin.twin else self.with_hash(pin.hash)
-        return Placed(pin, here._replace(symbol=renamed[0]), SAME) if len(renamed) == 1 else Placed(pin, here, GONE)
+        return (
+            PinStatus(pin, here._replace(symbol=renamed[0]), SAME) if len(renamed) == 1 else PinStatus(pin, here, GONE)
+        )
 
 
 def overlaps(name: str, other: str) -> bool:
@@ -96,12 +100,12 @@ def overlaps(name: str, other: str) -> bool:
     return not name or not other or f"{name}.".startswith(f"{other}.") or f"{other}.".startswith(f"{name}.")
 
 
-def stored(pins: Sequence[Pin]) -> list[dict[str, Any]]:
+def dump_pins(pins: Sequence[Pin]) -> list[dict[str, Any]]:
     """Pins as they are written in a record."""
     return [{key: value for key, value in pin._asdict().items() if value is not False} for pin in pins]
 
 
-def loaded(record: dict[str, Any]) -> list[Pin]:
+def load_pins(record: dict[str, Any]) -> list[Pin]:
     """The pins of a record."""
     return [Pin(pin["path"], pin["symbol"], pin["hash"], bool(pin.get("twin"))) for pin in record.get("pins", ())]
 

@@ -6,7 +6,7 @@ from typing import NamedTuple
 from foreknow.base.records import Degraded
 
 
-class Item(NamedTuple):
+class RecalledClaim(NamedTuple):
     """A claim, as it is shown with a task."""
 
     id: str
@@ -15,20 +15,20 @@ class Item(NamedTuple):
     by: str
     text: str
     about: list[str]  # the labels of its pins
-    val: float
+    confidence: float
     state: str
 
 
-class Reusable(NamedTuple):
+class ReusableCode(NamedTuple):
     """Minted code that matches the task, and is still proven."""
 
-    item: Item
+    item: RecalledClaim
     tier: str
     overlap: float
 
 
 class Recalled(NamedTuple):
-    items: Sequence[Item] = ()  # at most three; none is stale
+    items: Sequence[RecalledClaim] = ()  # at most three; none is stale
     stale: Sequence[tuple[str, str]] = ()  # the id of each relevant claim that is stale, and why
-    reuse: Reusable | None = None  # also among the items
+    reuse: ReusableCode | None = None  # also among the items
     degraded: Sequence[Degraded] = ()

@@ -24,7 +24,7 @@ _GENERIC = frozenset(
 )
 
 
-def of_text(text: str) -> list[str]:
+def stems_of(text: str) -> list[str]:
     """The distinct stems of a text, in order, without stop words. A compound name also counts whole."""
     return list(dict.fromkeys(chain.from_iterable(map(_token_stems, re.findall(r"\w+", text)))))
 
@@ -41,12 +41,12 @@ def _token_stems(token: str) -> tuple[str, ...]:
     return tuple(filter(None, (*pieces, terms.stem(terms.folded(token)))))
 
 
-def telling(text: str) -> list[str]:
+def keywords_of(text: str) -> list[str]:
     """The stems that show what a text is about: `stems_of` without generic words such as "change"."""
-    return [word for word in of_text(text) if word not in _GENERIC and len(word) > 1]
+    return [word for word in stems_of(text) if word not in _GENERIC and len(word) > 1]
 
 
-def of_record(record: Record) -> set[str]:
+def index_terms(record: Record) -> set[str]:
     """The terms under which a record is indexed."""
     return set(_terms(record))
 
@@ -62,6 +62,6 @@ def _terms(record: Record) -> Iterator[str]:
     if record["type"] == CLAIM:
         body = record["body"]
         yield KIND + record["kind"]
-        yield from (MINTED + word for word in of_text(body["text"] * (record["kind"] == ARTIFACT)))
+        yield from (MINTED + word for word in stems_of(body["text"] * (record["kind"] == ARTIFACT)))
         texts += [body["text"], body.get("name", ""), record.get("note", ""), *record["scope"]["symbols"]]
-    yield from (WORD + word for word in of_text(" ".join(texts)))
+    yield from (WORD + word for word in stems_of(" ".join(texts)))

@@ -21,7 +21,7 @@ _TEST_SUFFIXES = (
 _HEADERS = frozenset({"h", "hh", "hpp", "hxx", "pyi"})
 
 
-class Naming:
+class NamingPairs:
     """Finds files whose names pair by convention, in any folder: source and test or header, test and snapshot."""
 
     def __init__(self, known: Iterable[str]) -> None:
@@ -59,7 +59,7 @@ class Naming:
         return list(dict.fromkeys([*self.partners(path), *nearest]))
 
 
-def busiest(scores: dict[str, float]) -> list[str]:
+def most_changed(scores: dict[str, float]) -> list[str]:
     """The popularity baseline: all files, most often changed first, whatever the change is."""
     return sorted(scores, key=lambda path: (-scores[path], path))
 

@@ -26,12 +26,14 @@ class ChangeFeatures:
     """The features of one changed file. `shape` describes its edit, and `by_candidate` its ties to other files."""
 
     def __init__(self, context: ChangeContext) -> None:
-        self.sighting = context
+        self.context = context
         self.diff = diff = context.diff
         self.path, self.old_path, self.role, self.lines = diff.path, diff.old_path, diff.role, diff.lines
         self.added_words = set(self.lines.added_words)
         self.by_candidate: dict[str, Features] = {}
-        self.word_pieces = Counter(piece for word in self.lines.added_words[:200] for piece in roles.pieces(word))
+        self.word_pieces = Counter(
+            piece for word in self.lines.added_words[:200] for piece in roles.singular_words(word)
+        )
         self.unknown = self._unknown_names()
         self.new_words = [word for word in self.lines.added_words if context.files_containing.get(word) == []]
         # New definitions that the file's own new lines do not use.
@@ -49,7 +51,7 @@ class ChangeFeatures:
 
     def other_files_with(self, word: str) -> list[str]:
         """The other files that contain a word; none for a common word."""
-        return [path for path in self.sighting.files_containing.get(word, ()) if path != self.old_path]
+        return [path for path in self.context.files_containing.get(word, ()) if path != self.old_path]
 
     def may_need_new_files(self) -> bool:
         """Whether the new lines may refer to a new file, by an import or by a new name in the same package."""
@@ -59,7 +61,7 @@ class ChangeFeatures:
 
     def _unknown_names(self) -> dict[str, str]:
         """The names that the added lines use and that no file contains, each with the first line that uses it."""
-        files_containing = self.sighting.files_containing
+        files_containing = self.context.files_containing
         unknown: dict[str, str] = {}
         is_code = self.role in (roles.SOURCE, roles.TEST, roles.EXAMPLE, roles.HEADER)
         new_words = {word for word in self.lines.added_words if word in files_containing and not files_containing[word]}
@@ -78,7 +80,7 @@ class ChangeFeatures:
         return {word: line for word, line in unknown.items() if word in new_words}
 
     def _shape(self) -> Features:
-        lines, context = self.lines, self.sighting
+        lines, context = self.lines, self.context
         added = [line for line in lines.added if not is_comment(line, self.path)]
         removed = [line for line in lines.removed if not is_comment(line, self.path)]
         before = set(lines.removed_words)
@@ -112,8 +114,8 @@ class ChangeFeatures:
 
     def _add_name_features(self) -> None:
         subject, folders = roles.subject_of(self.path), roles.folder_words(self.path)
-        same_subject = [path for path in self.sighting.namesakes if roles.subject_of(path) == subject]
-        for path in self.sighting.namesakes:
+        same_subject = [path for path in self.context.namesakes if roles.subject_of(path) == subject]
+        for path in self.context.namesakes:
             words, their_folders = set(roles.subject_of(path)), roles.folder_words(path)
             self._add([path], "name.alike", len(words.intersection(subject)) / len(words.union(subject)))
             if path in same_subject:
@@ -123,7 +125,7 @@ class ChangeFeatures:
                 )
 
     def _add_word_features(self) -> None:
-        context = self.sighting
+        context = self.context
         before = set(self.lines.removed_words)
         groups = (
             ("diff.added", self.added_words - before),
@@ -151,7 +153,7 @@ class ChangeFeatures:
             self._add([leftover.path], "diff.echo_share", 1 / min(len(self.lines.removed), 10))
 
     def _add_graph_features(self) -> None:
-        context = self.sighting
+        context = self.context
         for link in context.usage.dependents:
             self._add([link.path], "graph.dependent", 1 / len(context.usage.dependents))
             self._add([link.path], "graph.dependent_names", link.names)

@@ -12,7 +12,7 @@ _FADED = 1e-9  # a commit of this weight or less is in no count
 _PAIRS_SHOWN = 3
 
 
-class Options(NamedTuple):
+class ClassicOptions(NamedTuple):
     """The classic model's settings. Each is a flag of `forgot check`."""
 
     half_life: float = 180  # days; 0 for no decay
@@ -23,7 +23,7 @@ class Options(NamedTuple):
     combine: str = "noisy-or"
 
 
-class Pair(NamedTuple):
+class CoChange(NamedTuple):
     """How often a second file changed together with a first."""
 
     confidence: float  # the weighted share of the first file's commits that hold the second
@@ -45,10 +45,10 @@ COMBINERS: dict[str, Callable[[list[float]], float]] = {
 }
 
 
-class Classic:
+class ClassicModel:
     """Scores files from a timeline. Rebuild it when the timeline changes."""
 
-    def __init__(self, timeline: Timeline, options: Options) -> None:
+    def __init__(self, timeline: Timeline, options: ClassicOptions) -> None:
         self.timeline = timeline
         self.options = options
         self._weights = _weights(timeline, options.half_life)
@@ -64,7 +64,7 @@ class Classic:
         weight = sum(self._weights[position] for position in self.timeline.touches_of(path))
         return weight and weight / self._total
 
-    def pairs(self, path: str, min_co_count: int = 1) -> dict[str, Pair]:
+    def pairs(self, path: str, min_co_count: int = 1) -> dict[str, CoChange]:
         """The files that changed with this one in at least `min_co_count` commits."""
         positions = self.commits(path)
         joint: dict[int, list[float]] = {}
@@ -73,14 +73,14 @@ class Classic:
                 joint.setdefault(file, []).append(self._weights[position])
         own_weight = sum(self._weights[position] for position in positions)
         return {
-            other: Pair(sum(weights) / own_weight, len(weights), len(positions))
+            other: CoChange(sum(weights) / own_weight, len(weights), len(positions))
             for file, weights in joint.items()
             if len(weights) >= min_co_count and (other := self.timeline.paths[file]) != path
         }
 
     def suggest(self, changed: Mapping[str, str]) -> list[Suggestion]:
         """Every file that passes the floors, best first. `changed` maps each path to its name in the history."""
-        votes: dict[str, list[tuple[str, Pair]]] = {}
+        votes: dict[str, list[tuple[str, CoChange]]] = {}
         in_change = {*changed, *changed.values()}
         for path, known_as in sorted(changed.items()):
             for other, pair in self.pairs(known_as, self.options.min_co_count).items():
@@ -89,7 +89,7 @@ class Classic:
         suggestions = [suggestion for other, pairs in votes.items() if (suggestion := self._suggestion(other, pairs))]
         return best_first(suggestions)
 
-    def _suggestion(self, path: str, pairs: list[tuple[str, Pair]]) -> Suggestion | None:
+    def _suggestion(self, path: str, pairs: list[tuple[str, CoChange]]) -> Suggestion | None:
         """Combines the pairs that point to a file. None if the result is below the confidence or lift floor."""
         confidence = round(COMBINERS[self.options.combine]([pair.confidence for _, pair in pairs]), 4)
         if confidence < self.options.min_confidence:
@@ -112,6 +112,6 @@ def _weights(timeline: Timeline, half_life: float) -> list[float]:
     expired = [0.0] * timeline.start
     if not half_life:
         return expired + [1.0] * len(timeline)
-    present, span = timeline.present(), half_life * _DAY
+    present, span = timeline.latest_time(), half_life * _DAY
     weights = [0.5 ** ((present - time) / span) if time < present else 1.0 for time in timeline.times[timeline.start :]]
     return expired + [weight if weight > _FADED else 0.0 for weight in weights]

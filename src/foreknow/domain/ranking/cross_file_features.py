@@ -30,7 +30,7 @@ class CrossFileFeatures:
         self._add_sweeps()
         self._add_missing_definitions()
 
-    def overall(self) -> Features:
+    def change_features(self) -> Features:
         """The features of the change as a whole, summed over its source, test and other files."""
         features: Features = {"name.files": len(self.changed)}
 
@@ -40,7 +40,7 @@ class CrossFileFeatures:
         for file in self.changed:
             group = GROUPS.get(file.role, "other")
             add(f"name.{roles.ROLES[file.role]}_files")
-            add(f"diff.status_{file.sighting.change.status}")
+            add(f"diff.status_{file.context.change.status}")
             for name, amount in (file.shape | self.shared_words(file)).items():
                 add(f"diff.{group}_{name}", amount)
         for word, (file, line) in self.unknown.items():
@@ -71,31 +71,31 @@ class CrossFileFeatures:
         containing = {
             word: paths_with_word
             for file in self.changed
-            for word, paths_with_word in file.sighting.files_containing.items()
+            for word, paths_with_word in file.context.files_containing.items()
         }
         with_line: dict[str, set[str]] = {}
         for file in self.changed:
-            for leftover in file.sighting.leftover_lines:
+            for leftover in file.context.leftover_lines:
                 with_line.setdefault(leftover.text, set()).add(leftover.path)
         self._add_sweep(
-            "diff.sweep_echo", with_line.get, lambda file: {leftover.text for leftover in file.sighting.leftover_lines}
+            "diff.sweep_echo", with_line.get, lambda file: {leftover.text for leftover in file.context.leftover_lines}
         )
         self._add_sweep(
-            "diff.sweep_gone", containing.get, lambda file: set(file.sighting.vanished) - self._adders.keys()
+            "diff.sweep_gone", containing.get, lambda file: set(file.context.vanished) - self._adders.keys()
         )
         self._add_sweep("diff.sweep_removed", containing.get, lambda file: file.lines.removed_words)
         if len(self.changed) > 1:
             self._add_sweep(
-                "diff.sweep_near", containing.get, lambda file: file.added_words.union(file.sighting.nearby), 2
+                "diff.sweep_near", containing.get, lambda file: file.added_words.union(file.context.nearby), 2
             )
         for file in self.changed:
             for name in sorted(
                 {
                     symbol.qualname
-                    for symbol in (*file.sighting.diff.definitions.header_changed, *file.sighting.first_dropped)
+                    for symbol in (*file.context.diff.definitions.header_changed, *file.context.first_dropped)
                 }
             ):
-                users = {use.source for use in file.sighting.usage.users if use.name == name}
+                users = {use.source for use in file.context.usage.users if use.name == name}
                 self._keep_highest(
                     users - self.in_change, "graph.sweep_users", (1 + len(users & self.in_change)) / (1 + len(users))
                 )
@@ -121,8 +121,8 @@ class CrossFileFeatures:
         # Where a new name is used beside a known one, the file that defines the known one may be meant to get it.
         for file, line in dict.fromkeys(self.unknown.values()):
             words = line_changes.words_of([line])
-            definers = {path for word in words for path in file.sighting.definers.get(word, ())}
-            definers.update(use.target for use in file.sighting.uses if paths.stem(use.target) in words)
+            definers = {path for word in words for path in file.context.definers.get(word, ())}
+            definers.update(use.target for use in file.context.uses if paths.stem(use.target) in words)
             self._add(definers, "diff.completes", 1 / max(len(definers), 1))
         # Rare words of the new lines that no other changed file accounts for.
         for file in self.changed:

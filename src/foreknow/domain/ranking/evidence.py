@@ -16,7 +16,7 @@ from foreknow.graph.parse.facts import simple_name
 from foreknow.history.timeline import Timeline
 
 
-class Files(NamedTuple):
+class QuotedFiles(NamedTuple):
     """Reads the files that evidence quotes."""
 
     text_of: Callable[[str], str]
@@ -29,13 +29,13 @@ _RECENT = 100
 _MOST_LEFTOVERS = 3
 
 
-def together(timeline: Timeline, changed: str, other: str) -> tuple[int, int]:
+def co_change_counts(timeline: Timeline, changed: str, other: str) -> tuple[int, int]:
     """How many of the changed file's commits changed the other too, and how many commits it has."""
     commits = timeline.touches_of(changed)
     return len(set(commits).intersection(timeline.touches_of(other))), len(commits)
 
 
-def leftovers(scored: ScoredFile, most: int | None = _MOST_LEFTOVERS) -> list[Evidence]:
+def leftover_facts(scored: ScoredFile, most: int | None = _MOST_LEFTOVERS) -> list[Evidence]:
     """A fact for each leftover reference in the file. Past `most`, one more fact says how many there are."""
     broken = sorted(scored.broken, key=lambda reference: (not reference.use.name, reference.use.line))
     facts = list(map(_leftover_fact, broken[:most]))
@@ -54,13 +54,13 @@ def _leftover_fact(broken: BrokenReference) -> Evidence:
     return Evidence("leftover", f"line {use.line} still {what}", use.line)
 
 
-def about(
-    scored: ScoredFile, changed: Sequence[ChangeFeatures], timeline: Timeline, texts: Files, in_full: bool = False
+def explain(
+    scored: ScoredFile, changed: Sequence[ChangeFeatures], timeline: Timeline, texts: QuotedFiles, in_full: bool = False
 ) -> tuple[Evidence, ...]:
     """The evidence for a file, never empty: its leftovers, then the best fact of each kind (two of co-change)."""
     path = scored.path
     ordered = sorted(changed, key=lambda file: file.diff is not scored.cause)[:20]
-    facts = leftovers(scored, None) if in_full else leftovers(scored)
+    facts = leftover_facts(scored, None) if in_full else leftover_facts(scored)
     for finder in (_stale_text, _co_change, _uses_the_change, _named_alike, _used_by_the_change, _shared_word):
         for file in ordered:
             fact = next(finder(path, file, timeline, texts), None)
@@ -71,8 +71,8 @@ def about(
     return tuple(facts or [_change_rate(path, timeline)])
 
 
-def _stale_text(path: str, file: ChangeFeatures, timeline: Timeline, texts: Files) -> Iterator[Evidence]:
-    context = file.sighting
+def _stale_text(path: str, file: ChangeFeatures, timeline: Timeline, texts: QuotedFiles) -> Iterator[Evidence]:
+    context = file.context
     for word in sorted(context.vanished, key=lambda word: len(context.files_containing[word])):
         is_distinctive = line_changes.looks_like_a_name(word) or len(context.files_containing[word]) <= 3
         if (
@@ -93,8 +93,8 @@ def _stale_text(path: str, file: ChangeFeatures, timeline: Timeline, texts: File
             )
 
 
-def _co_change(path: str, file: ChangeFeatures, timeline: Timeline, texts: Files) -> Iterator[Evidence]:
-    both, total = together(timeline, file.old_path, path)
+def _co_change(path: str, file: ChangeFeatures, timeline: Timeline, texts: QuotedFiles) -> Iterator[Evidence]:
+    both, total = co_change_counts(timeline, file.old_path, path)
     if both:
         detail = f"changed with {file.path} in {both} of {total} commits"
         latest = len(set(timeline.touches_of(file.old_path)[-10:]).intersection(timeline.touches_of(path)))
@@ -105,8 +105,8 @@ def _co_change(path: str, file: ChangeFeatures, timeline: Timeline, texts: Files
         )
 
 
-def _uses_the_change(path: str, file: ChangeFeatures, timeline: Timeline, texts: Files) -> Iterator[Evidence]:
-    context = file.sighting
+def _uses_the_change(path: str, file: ChangeFeatures, timeline: Timeline, texts: QuotedFiles) -> Iterator[Evidence]:
+    context = file.context
     for symbols, how in (
         (context.diff.definitions.dropped, "removed"),
         (context.diff.definitions.header_changed, "redeclared"),
@@ -121,14 +121,14 @@ def _uses_the_change(path: str, file: ChangeFeatures, timeline: Timeline, texts:
         yield Evidence("graph", f"depends on {file.path}")
 
 
-def _named_alike(path: str, file: ChangeFeatures, timeline: Timeline, texts: Files) -> Iterator[Evidence]:
+def _named_alike(path: str, file: ChangeFeatures, timeline: Timeline, texts: QuotedFiles) -> Iterator[Evidence]:
     if file.by_candidate.get(path, {}).get("name.same"):
         is_test = roles.role_of(path) == roles.TEST and file.role != roles.TEST
         yield Evidence("naming", f"is named as the test of {file.path}" if is_test else f"is named like {file.path}")
 
 
-def _used_by_the_change(path: str, file: ChangeFeatures, timeline: Timeline, texts: Files) -> Iterator[Evidence]:
-    context = file.sighting
+def _used_by_the_change(path: str, file: ChangeFeatures, timeline: Timeline, texts: QuotedFiles) -> Iterator[Evidence]:
+    context = file.context
     for word, line in file.unknown.items():
         for beside in line_changes.words_of([line]):
             is_defined = path in context.definers.get(beside, ()) or beside == paths.stem(path)
@@ -144,8 +144,8 @@ def _used_by_the_change(path: str, file: ChangeFeatures, timeline: Timeline, tex
         yield Evidence("graph", f"{file.path} depends on it")
 
 
-def _shared_word(path: str, file: ChangeFeatures, timeline: Timeline, texts: Files) -> Iterator[Evidence]:
-    containing = file.sighting.files_containing
+def _shared_word(path: str, file: ChangeFeatures, timeline: Timeline, texts: QuotedFiles) -> Iterator[Evidence]:
+    containing = file.context.files_containing
     words = [word for word in (*file.lines.added_words, *file.lines.removed_words) if path in containing.get(word, ())]
     for word in sorted(words, key=lambda word: (not line_changes.looks_like_a_name(word), len(containing[word]))):
         if len(containing[word]) <= _FEW_FILES and (
@@ -155,15 +155,15 @@ def _shared_word(path: str, file: ChangeFeatures, timeline: Timeline, texts: Fil
             yield Evidence("text", f"line {line} has `{quote}`, as do the lines that you changed in {file.path}", line)
 
 
-def _quoted(text: str, path: str, line: int, file: ChangeFeatures, texts: Files) -> str:
+def _quoted(text: str, path: str, line: int, file: ChangeFeatures, texts: QuotedFiles) -> str:
     """Text that a line of `path` shares with the change, or the redaction mark if it is a secret in either."""
     line_text = "\n".join(texts.text_of(path).split("\n", line)[line - 1 : line])
-    sides = ("\n".join(side) for hunk in file.sighting.change.hunks for side in (hunk.removed, hunk.added))
+    sides = ("\n".join(side) for hunk in file.context.change.hunks for side in (hunk.removed, hunk.added))
     places = [(path, line_text), *((file.path, side) for side in sides)]
     return MARK if any(_is_secret(text, place, around, texts) for place, around in places) else text
 
 
-def _is_secret(text: str, path: str, around: str, texts: Files) -> bool:
+def _is_secret(text: str, path: str, around: str, texts: QuotedFiles) -> bool:
     """Whether `text` is a secret where it stands in `around`, a passage of the file at `path`."""
     if text not in around:
         return False

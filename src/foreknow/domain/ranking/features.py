@@ -103,28 +103,28 @@ class Candidate(NamedTuple):
     features: Features
 
 
-class Table(NamedTuple):
+class FeatureTable(NamedTuple):
     """The model's input. A candidate's full row is `shared | candidate.features`."""
 
     shared: Features  # of the change as a whole
     candidates: list[Candidate]
 
 
-def describe(
+def compute_features(
     history: HistoryStats,
     changed: Sequence[ChangeFeatures],
     may_suggest: Callable[[str], bool],
     also: Sequence[str] = (),
-) -> Table:
+) -> FeatureTable:
     """The likeliest candidates with their features, and the files in `also` however unlikely.
 
     `may_suggest` says whether a file exists and is not ignored.
     """
-    changes = [file.sighting.change for file in changed]
+    changes = [file.context.change for file in changed]
     added = [change.path for change in changes if change.status == "A"]
     similar = SimilarCommits(history, [change.old_path for change in changes], added)
     cross_file = CrossFileFeatures(changed)
-    by_history = similar.leads()
+    by_history = similar.rough_scores()
     lead = by_history | {
         path: by_history.get(path, 0) + _lead(features) for path, features in cross_file.by_candidate.items()
     }
@@ -139,12 +139,12 @@ def describe(
     candidates = []
     for path in chosen | dict.fromkeys(also):
         cause = ties.cause_of(path)
-        features = cross_file.by_candidate.get(path, {}) | similar.about(path) | ties.about(path, cause)
+        features = cross_file.by_candidate.get(path, {}) | similar.candidate_features(path) | ties.about(path, cause)
         features["diff.words"] = sum(features.get(f"diff.{words}", 0) for words in ("added", "kept", "removed"))
         features["all.lead"] = lead.get(path, 0)
         candidates.append(Candidate(path, cause, features))
     _add_comparisons(candidates)
-    return Table(similar.overall() | cross_file.overall() | ties.overall(), candidates)
+    return FeatureTable(similar.change_features() | cross_file.change_features() | ties.overall(), candidates)
 
 
 def _lead(features: Features) -> float:
@@ -183,7 +183,7 @@ class _Ties:
         tie = self._tie(cause, path)
         rival = max((other for other, its_role in self._ties_to_changed[cause] if its_role == role), default=0)
         if cause not in self._of_cause:
-            shape = cause.shape | self._cross_file.shared_words(cause) | {"new": cause.sighting.change.status == "A"}
+            shape = cause.shape | self._cross_file.shared_words(cause) | {"new": cause.context.change.status == "A"}
             self._of_cause[cause] = {f"diff.cause_{key}": amount for key, amount in shape.items()}
         return self._of_cause[cause] | {
             "name.role": role,
@@ -201,7 +201,7 @@ class _Ties:
 
     def _tie(self, file: ChangeFeatures, path: str) -> float:
         """A rough score, from history and from the diff, of how strongly a changed file points to a path."""
-        record = self._history.record(file.old_path)
+        record = self._history.file_history(file.old_path)
         features = file.by_candidate.get(path)
         return record.weighted.get(self._history.timeline.file_ids.get(path, -1), 0) + (
             _lead(features) if features else 0

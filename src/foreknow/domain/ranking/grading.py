@@ -25,7 +25,7 @@ class Trial(NamedTuple):
     guesses: Sequence[Guess]  # best first
 
 
-Show = Callable[[str, Sequence[float]], int]  # given a case and confidences, how many are shown
+ShowRule = Callable[[str, Sequence[float]], int]  # given a case and confidences, how many are shown
 
 
 class Grade(NamedTuple):
@@ -41,7 +41,7 @@ class Grade(NamedTuple):
     hit_rate: float
 
 
-class Bin(NamedTuple):
+class CalibrationBin(NamedTuple):
     """The guesses whose confidence is between `low` and `high`."""
 
     low: float
@@ -51,7 +51,7 @@ class Bin(NamedTuple):
     right: float  # the share
 
 
-def shown(trials: Iterable[Trial], show: Show) -> list[Trial]:
+def keep_shown(trials: Iterable[Trial], show: ShowRule) -> list[Trial]:
     """The trials with only the guesses that a user would see."""
     return [
         trial._replace(guesses=trial.guesses[: show(trial.case, [guess.confidence for guess in trial.guesses])])
@@ -82,7 +82,7 @@ def grade(trials: Sequence[Trial], fail_under: float) -> Grade:
     )
 
 
-def calibration(trials: Iterable[Trial]) -> list[Bin]:
+def calibration(trials: Iterable[Trial]) -> list[CalibrationBin]:
     """Sorts the guesses into ten bins by confidence. Empty bins are left out."""
     sums = [[0.0, 0.0, 0.0] for _ in range(_BINS)]
     for trial in trials:
@@ -91,13 +91,13 @@ def calibration(trials: Iterable[Trial]) -> list[Bin]:
             for column, amount in enumerate((1, guess.confidence, guess.right)):
                 row[column] += trial.weight * amount
     return [
-        Bin(number / _BINS, (number + 1) / _BINS, weight, confidence / weight, right / weight)
+        CalibrationBin(number / _BINS, (number + 1) / _BINS, weight, confidence / weight, right / weight)
         for number, (weight, confidence, right) in enumerate(sums)
         if weight
     ]
 
 
-def calibration_error(bins: Sequence[Bin]) -> float:
+def calibration_error(bins: Sequence[CalibrationBin]) -> float:
     """The expected calibration error: the mean gap between a bin's confidence and its share of right guesses."""
     return sum(bucket.weight * abs(bucket.confidence - bucket.right) for bucket in bins) / (
         sum(bucket.weight for bucket in bins) or 1

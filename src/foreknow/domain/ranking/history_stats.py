@@ -19,7 +19,7 @@ _NEIGHBOURS = 50
 _OWN_DECAY = [0.5 ** (age / 15) for age in range(_OWN_COMMITS)]
 
 
-class Record(NamedTuple):
+class FileHistory(NamedTuple):
     """Co-change statistics of one file's last commits. Here, bit 0 of a mask is the file's own newest commit."""
 
     positions: list[int]  # newest first
@@ -39,16 +39,16 @@ class HistoryStats:
         self.timeline = timeline
         self.now = len(timeline.files)
         self.author = timeline.author_ids.get(author.lower(), -1)
-        self._records: dict[str, Record] = {}
+        self._records: dict[str, FileHistory] = {}
         # Masks over the newest commits of the whole project.
-        self.of_file: dict[int, int] = {}
+        self.commits_by_file: dict[int, int] = {}
         self.commits_by_folder: dict[str, int] = {}
         self.commits_by_role = [0] * len(roles.ROLES)
         self.commits_by_size: dict[int, int] = {}
         self.by_author = 0
         count = min(len(timeline), _RECENT)
         self.recent = (1 << count) - 1
-        commits_by_file = self.of_file
+        commits_by_file = self.commits_by_file
         for age in range(count):
             bit, files = 1 << age, timeline.files[self.now - 1 - age]
             for file in files:
@@ -61,7 +61,7 @@ class HistoryStats:
             self.commits_by_role[roles.role_of(path)] |= commits
             self.commits_by_folder[paths.folder(path)] = self.commits_by_folder.get(paths.folder(path), 0) | commits
 
-    def record(self, path: str) -> Record:
+    def file_history(self, path: str) -> FileHistory:
         if path not in self._records:
             self._records[path] = self._record(path)
         return self._records[path]
@@ -87,7 +87,7 @@ class HistoryStats:
                 return sorted(positions, reverse=True)[:12]
         return []
 
-    def _record(self, path: str) -> Record:
+    def _record(self, path: str) -> FileHistory:
         timeline = self.timeline
         touches = timeline.touches_of(path)
         positions = touches[: -_OWN_COMMITS - 1 : -1]
@@ -110,7 +110,7 @@ class HistoryStats:
             role = roles.role_of(timeline.paths[file])
             with_role[role] = with_role.get(role, 0) | commits
         weighted = {file: weighted[file] / total_weight for file in together}
-        return Record(
+        return FileHistory(
             positions, (1 << len(positions)) - 1, shared, by_author, together, weighted, with_role, len(touches)
         )
 
@@ -126,7 +126,7 @@ class SimilarCommits:
     def __init__(self, history: HistoryStats, changed: Sequence[str], added: Sequence[str]) -> None:
         timeline = history.timeline
         self._history = history
-        self._records = [history.record(path) for path in changed]
+        self._records = [history.file_history(path) for path in changed]
         self._files = {timeline.file_ids[path] for path in changed if path in timeline.file_ids}
         self._size = len(changed)
         self._roles = {roles.role_of(path) for path in changed}
@@ -139,7 +139,7 @@ class SimilarCommits:
             self._all_roles &= history.commits_by_role[role]
         self._with_any = 0
         for file in self._files:
-            self._with_any |= history.of_file.get(file, 0)
+            self._with_any |= history.commits_by_file.get(file, 0)
         self._multi_file = history.recent & ~history.commits_by_size.get(1, 0)
         self._added_with_siblings = Counter(
             file
@@ -180,7 +180,7 @@ class SimilarCommits:
             for role in {roles.role_of(timeline.paths[file]) for file in others}:
                 self._role_votes[role] += weight
 
-    def leads(self) -> dict[str, float]:
+    def rough_scores(self) -> dict[str, float]:
         """The files that the history suggests, each with a rough score that only serves to pick candidates."""
         scores = {file: vote / (self._total_weight + 0.05) for file, vote in self.votes.items()}
         for record in self._records:
@@ -191,13 +191,13 @@ class SimilarCommits:
             scores[file] = scores.get(file, 0.0) + count / (self._sibling_additions + 1)
         history = self._history
         usual = self._all_roles & ((1 << 150) - 1)
-        for file, commits in history.of_file.items():
+        for file, commits in history.commits_by_file.items():
             if commits & (commits - 1) or commits < 8:
                 usual_share = 0.4 * share(commits, usual, 3) + 0.3 * share(commits, self._in_folders, 3)
                 scores[file] = scores.get(file, 0.0) + usual_share + (0.05 if commits & history.by_author & 7 else 0)
         return {history.timeline.paths[file]: score for file, score in scores.items() if file not in self._files}
 
-    def overall(self) -> Features:
+    def change_features(self) -> Features:
         """The history features of the change as a whole."""
         history, records = self._history, self._records
         alone = [share(~record.shared, record.all_commits & 0xFFFFF) for record in records]
@@ -217,12 +217,12 @@ class SimilarCommits:
             "history.author": share(history.by_author, history.recent),
         }
 
-    def about(self, path: str) -> Features:
+    def candidate_features(self, path: str) -> Features:
         """The history features of one candidate."""
         history = self._history
         file, role = history.timeline.file_ids.get(path, -1), roles.role_of(path)
         touches = history.timeline.touches_of(path)
-        commits = history.of_file.get(file, 0)
+        commits = history.commits_by_file.get(file, 0)
         total_weight = self._total_weight + 0.05
         one_more = history.with_roles(self._roles | {role})
         features = {

@@ -10,11 +10,11 @@ from foreknow.domain.diff.file_diff import FileDiff
 from foreknow.domain.findings.rules import leftovers
 from foreknow.domain.findings.rules.leftovers import BrokenReference
 from foreknow.domain.ranking.change_features import ChangeFeatures
-from foreknow.domain.ranking.features import FEATURES, describe
+from foreknow.domain.ranking.features import FEATURES, compute_features
 from foreknow.domain.ranking.history_stats import Features, HistoryStats
 from foreknow.domain.ranking.policy import BROKEN_REFERENCE, COMMIT, INSEPARABLE_PAIR, OLD_VERSION, PATHS, STEADY_PAIR
 
-MODELS = os.path.join(os.path.dirname(__file__), "models")
+MODELS_FOLDER = os.path.join(os.path.dirname(__file__), "models")
 
 _GIVE_UP_BELOW = {COMMIT: 0.006, PATHS: 0.04}  # far below anything that is shown
 _SHORT_HISTORY = 30  # commits
@@ -29,16 +29,16 @@ class ScoredFile(NamedTuple):
     broken: tuple[BrokenReference, ...] = ()
 
 
-def chances(
+def score_files(
     kind: str, history: HistoryStats, changed: Sequence[ChangeFeatures], may_suggest: Callable[[str], bool]
 ) -> list[ScoredFile]:
     """Every candidate and every file with a leftover, best first. `kind` is `COMMIT` or `PATHS`."""
-    usages = [file.sighting.usage for file in changed]
+    usages = [file.context.usage for file in changed]
     broken = [reference for reference in leftovers.find(usages) if may_suggest(reference.use.source)]
-    return with_breaks(estimates(kind, history, changed, may_suggest), broken)
+    return with_leftovers(model_scores(kind, history, changed, may_suggest), broken)
 
 
-def estimates(
+def model_scores(
     kind: str,
     history: HistoryStats,
     changed: Sequence[ChangeFeatures],
@@ -46,16 +46,16 @@ def estimates(
     also: Sequence[str] = (),
 ) -> list[ScoredFile]:
     """The model's confidence in each candidate, and in the files in `also`, without regard to leftovers."""
-    forest, table = _forest(kind), describe(history, changed, may_suggest, also)
+    forest, table = _forest(kind), compute_features(history, changed, may_suggest, also)
     scored_files = []
     for path, cause, features in table.candidates:
         row = table.shared | features
-        confidence = max(forest.probability(row, _GIVE_UP_BELOW[kind]), floor(kind, row))
+        confidence = max(forest.probability(row, _GIVE_UP_BELOW[kind]), least_confidence(kind, row))
         scored_files.append(ScoredFile(path, round(confidence, 4), cause.diff))
     return scored_files
 
 
-def with_breaks(estimated: Iterable[ScoredFile], broken: Iterable[BrokenReference]) -> list[ScoredFile]:
+def with_leftovers(estimated: Iterable[ScoredFile], broken: Iterable[BrokenReference]) -> list[ScoredFile]:
     """The scored files, best first, with each file that holds a leftover raised to at least `BROKEN_REFERENCE`."""
     by_path = {scored.path: scored for scored in estimated}
     by_file: dict[str, list[BrokenReference]] = {}
@@ -67,7 +67,7 @@ def with_breaks(estimated: Iterable[ScoredFile], broken: Iterable[BrokenReferenc
     return sorted(by_path.values(), key=lambda scored: (-scored.confidence, scored.path))
 
 
-def floor(kind: str, row: Features) -> float:
+def least_confidence(kind: str, row: Features) -> float:
     """The least confidence of a candidate, for histories shorter or more regular than the trees were trained on."""
     is_steady = row.get("history.pair_20", 0) >= 0.8 and row.get("history.reverse", 0) > 0.6
     if is_steady and row["name.files"] == 1:
@@ -87,4 +87,4 @@ def may_be_amending(history: HistoryStats, changed: Sequence[ChangeFeatures], pa
 
 @cache
 def _forest(kind: str) -> trees.Forest:
-    return trees.load(os.path.join(MODELS, f"{kind}.bin"), FEATURES)
+    return trees.load(os.path.join(MODELS_FOLDER, f"{kind}.bin"), FEATURES)

@@ -28,7 +28,7 @@ def best_first(suggestions: list[Suggestion]) -> list[Suggestion]:
     return sorted(suggestions, key=lambda suggestion: (-suggestion.confidence, -suggestion.lift, suggestion.path))
 
 
-def rests_on_the_code(suggestion: Suggestion) -> bool:
+def is_required_by_code(suggestion: Suggestion) -> bool:
     """Whether the change would not work without the file, as against only usually coming with it."""
     return any(fact.kind in ("leftover", "untracked") for fact in suggestion.evidence)
 

@@ -26,11 +26,11 @@ def start(repo: Repo, session: str) -> bool:
     state = folder.for_session(repo, session)
     if not session or os.path.exists(state.path(_FILE)):
         return False
-    from foreknow.base.git import work
+    from foreknow.base.git import work_tree_diff
     from foreknow.domain.sessions import changed_lines
 
     started = time.time()
-    changes, _ = work.changes(repo, repo.head)
+    changes, _ = work_tree_diff.changes(repo, repo.head)
     uncommitted = {
         change.path: UncommittedFile(folder.file_stamp(repo.root, change.path), changed_lines.checksums(change))
         for change in changes

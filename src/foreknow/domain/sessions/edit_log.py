@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 from foreknow.base import paths
 from foreknow.base.git.repo import Repo
-from foreknow.base.store.state import State
+from foreknow.base.store.state import LocalState
 from foreknow.domain.sessions import baseline, folder
 
 _FILE = "trail.json"
@@ -62,7 +62,7 @@ def changed_by_others(repo: Repo, session: str, since: float) -> set[str]:
     return by_others - _read(folder.for_session(repo, session)).keys() if by_others else by_others
 
 
-def _read(state: State) -> dict[str, LoggedEdit]:
+def _read(state: LocalState) -> dict[str, LoggedEdit]:
     try:
         log = (state.read(_FILE) or {})["claims"]
         return {path: LoggedEdit(float(time_logged), str(stamp)) for path, (time_logged, stamp) in log.items()}

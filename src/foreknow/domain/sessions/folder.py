@@ -5,21 +5,21 @@ import time
 from contextlib import suppress
 
 from foreknow.base.git.repo import Repo
-from foreknow.base.store.state import State, open_state, safe_name
+from foreknow.base.store.state import LocalState, open_state, safe_name
 
 _SESSIONS = "sessions"
 _KEPT_SECONDS = 7 * 86_400
 
 
-def for_session(repo: Repo, session: str) -> State:
-    return State(open_state(repo.root, repo.git_dir).path(f"{_SESSIONS}/{safe_name(session)}"))
+def for_session(repo: Repo, session: str) -> LocalState:
+    return LocalState(open_state(repo.root, repo.git_dir).path(f"{_SESSIONS}/{safe_name(session)}"))
 
 
-def others(repo: Repo, session: str, active_since: float = 0) -> list[State]:
+def others(repo: Repo, session: str, active_since: float = 0) -> list[LocalState]:
     """The folders of the other sessions that have written something since `active_since`."""
     state, own_folder = open_state(repo.root, repo.git_dir), for_session(repo, session).folder
     folders = [state.path(name) for name in state.names(_SESSIONS)]
-    return [State(folder) for folder in folders if folder != own_folder and _last_written(folder) >= active_since]
+    return [LocalState(folder) for folder in folders if folder != own_folder and _last_written(folder) >= active_since]
 
 
 def remove_idle(repo: Repo, session: str) -> None:

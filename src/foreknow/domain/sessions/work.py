@@ -13,7 +13,7 @@ SESSION, WORKTREE = "session", "worktree"
 Differ = Callable[[Repo, str], tuple[list[FileChange], list[Degraded]]]  # the work tree against a commit
 
 
-class Work(NamedTuple):
+class SessionWork(NamedTuple):
     """The changes that count as a session's own."""
 
     changes: list[FileChange]
@@ -23,7 +23,7 @@ class Work(NamedTuple):
     degraded: list[Degraded]
 
 
-def own(repo: Repo, session: str | None, differ: Differ | None = None) -> Work:
+def session_changes(repo: Repo, session: str | None, differ: Differ | None = None) -> SessionWork:
     """The session's own changes. If `session` is None, it is taken from the environment.
 
     Without a session or its baseline, all uncommitted work counts.
@@ -37,10 +37,10 @@ def own(repo: Repo, session: str | None, differ: Differ | None = None) -> Work:
     except (GitError, NewerFormat, StoreError) as error:
         notes = [Degraded("session", f"all uncommitted work counts, since the session's own is not known: {error}")]
     changes, degraded = differ(repo, repo.head)
-    return Work(changes, WORKTREE, repo.head, [], [*notes, *degraded])
+    return SessionWork(changes, WORKTREE, repo.head, [], [*notes, *degraded])
 
 
-def _since_baseline(repo: Repo, session: str, start: baseline.Baseline, differ: Differ) -> Work:
+def _since_baseline(repo: Repo, session: str, start: baseline.Baseline, differ: Differ) -> SessionWork:
     base = repo.head
     if base != start.head:
         from foreknow.base.git import reflog
@@ -52,7 +52,7 @@ def _since_baseline(repo: Repo, session: str, start: baseline.Baseline, differ: 
         change.path: None if change.path in by_others else _new_part(repo, change, start) for change in changes
     }
     set_aside = [path for path, change in own_parts.items() if change is None]
-    return Work([change for change in own_parts.values() if change], SESSION, base, set_aside, degraded)
+    return SessionWork([change for change in own_parts.values() if change], SESSION, base, set_aside, degraded)
 
 
 def _new_part(repo: Repo, change: FileChange, start: baseline.Baseline) -> FileChange | None:
@@ -70,6 +70,6 @@ def _new_part(repo: Repo, change: FileChange, start: baseline.Baseline) -> FileC
 
 
 def _all_changes(repo: Repo, base: str) -> tuple[list[FileChange], list[Degraded]]:
-    from foreknow.base.git import work
+    from foreknow.base.git import work_tree_diff
 
-    return work.changes(repo, base)
+    return work_tree_diff.changes(repo, base)

@@ -10,9 +10,9 @@ from typing import NamedTuple
 
 from foreknow.domain.task import intent
 from foreknow.domain.task import vocabulary as words
-from foreknow.domain.task.grounding import ABSENT, DEFINED, MENTIONED, NEW, Grounding, Name
-from foreknow.domain.task.names import LITERAL, PATH, STOP, SYMBOL, WORD, Reading
-from foreknow.domain.task.questions import Gap, Questions
+from foreknow.domain.task.grounding import ABSENT, DEFINED, MENTIONED, NEW, GroundedName, Grounding
+from foreknow.domain.task.names import LITERAL, PATH, STOP, SYMBOL, WORD, ParsedTask
+from foreknow.domain.task.questions import ClarityGap, QuestionBuilder
 
 MOST_QUESTIONS = 3
 # In words. A longer text is treated as a bug report, which may also name code from outside the repository.
@@ -40,7 +40,7 @@ class ClarityVerdict(NamedTuple):
     should_ask: bool
     is_unanchored: bool  # `should_ask`, and nothing in the task is concrete
     vague: list[str]
-    gaps: list[Gap]  # empty unless `should_ask`
+    gaps: list[ClarityGap]  # empty unless `should_ask`
     reasons: list[str]
 
     @property
@@ -48,25 +48,27 @@ class ClarityVerdict(NamedTuple):
         return "high" if self.completeness < 0.45 else "medium" if self.completeness < 0.7 else "low"
 
 
-def judge(parsed: Reading, grounding: Grounding, threshold: float, templates: Mapping[str, str]) -> ClarityVerdict:
+def check_clarity(
+    parsed: ParsedTask, grounding: Grounding, threshold: float, templates: Mapping[str, str]
+) -> ClarityVerdict:
     """Returns the verdict on a task. It asks if the completeness is below `threshold`. Only edits are checked."""
-    task_intent = intent.of(parsed)
+    task_intent = intent.classify(parsed)
     if task_intent != intent.EDIT:
         return ClarityVerdict(task_intent, 1.0, False, False, [], [], [f"a {task_intent}, which asks for no edit"])
     vague = _unanswered_vague_words(parsed)
     anchors = _find_anchors(parsed, grounding.names)
-    by_wording = _completeness(len(details_in(parsed.words)), len(anchors), len(vague))
+    by_wording = _completeness(len(detail_words(parsed.words)), len(anchors), len(vague))
     reasons = [*anchors, *(f'"{word}" names no end' for word in vague)]
     if is_foreign := _is_not_english(parsed.words):
         by_wording = max(by_wording, _NON_ENGLISH_COMPLETENESS)
         reasons.append("its wording is not judged, since it does not read as English")
-    builder = Questions(templates)
+    builder = QuestionBuilder(templates)
     unknown_phrase = "" if is_foreign else _unknown_phrase(parsed, grounding)
     missing = [
-        *map(builder.about_absent, absent(parsed, grounding.names)),
-        *([builder.about_unfound(unknown_phrase)] if unknown_phrase else []),
+        *map(builder.about_absent, absent_names(parsed, grounding.names)),
+        *([builder.about_unknown_phrase(unknown_phrase)] if unknown_phrase else []),
     ]
-    ambiguous = [builder.about_rivals(name) for name in grounding.names if name.rivals]
+    ambiguous = [builder.about_ambiguous(name) for name in grounding.names if name.rival_files]
     ceiling = (
         _AT_MOST_WITHOUT_TARGET
         if missing
@@ -82,13 +84,15 @@ def judge(parsed: Reading, grounding: Grounding, threshold: float, templates: Ma
     if by_wording < threshold:
         gaps = [*gaps[: MOST_QUESTIONS - 1], builder.about_outcome(parsed, grounding, vague)]
     if not missing and not (gaps and any(name.places for name in grounding.names)):
-        gaps.append(builder.about_place([path for path, confidence in grounding.leads if confidence >= _WEAKEST_LEAD]))
+        gaps.append(
+            builder.about_place([path for path, confidence in grounding.likely_files if confidence >= _WEAKEST_LEAD])
+        )
     gaps = gaps[:MOST_QUESTIONS]
     reasons = list(dict.fromkeys([*(gap.description for gap in gaps), *reasons]))
     return ClarityVerdict(task_intent, completeness, True, not anchors and by_wording < threshold, vague, gaps, reasons)
 
 
-def details_in(task_words: list[str]) -> list[str]:
+def detail_words(task_words: list[str]) -> list[str]:
     """Returns the distinct words that are specific to this task, without grammar, common verbs and vague words."""
     return list(dict.fromkeys(word for word in task_words if word not in _FILLER_WORDS and len(word) > 1))
 
@@ -101,9 +105,9 @@ def _completeness(details: int, anchors: int, vague: int) -> float:
     return round(1 / (1 + exp(-odds)), 2)
 
 
-def _find_anchors(parsed: Reading, names: list[Name]) -> list[str]:
+def _find_anchors(parsed: ParsedTask, names: list[GroundedName]) -> list[str]:
     """Returns a reason for each kind of concrete thing in the task, such as a name, a value or pasted output."""
-    written = [name for name in names if name.mention.kind != WORD and not name.mention.pasted]
+    written = [name for name in names if name.mention.kind != WORD and not name.mention.is_pasted]
     # "computeTax in math.js" is one place, however many names it takes.
     local_names = {name.mention.text for name in written if name.status in (DEFINED, MENTIONED, ABSENT)}
     symbols = sum(name.mention.kind == SYMBOL for name in written if name.mention.text in local_names)
@@ -120,7 +124,7 @@ def _find_anchors(parsed: Reading, names: list[Name]) -> list[str]:
     return [reason for reason, is_met in conditions.items() if is_met]
 
 
-def _unanswered_vague_words(parsed: Reading) -> list[str]:
+def _unanswered_vague_words(parsed: ParsedTask) -> list[str]:
     """Returns the vague words that no later clause explains, as "by caching the pattern" explains "speed it up"."""
     open_words: list[str] = []
     says_how = False
@@ -143,27 +147,27 @@ def _is_not_english(task_words: list[str]) -> bool:
     return bool(task_words) and (not english or other >= english or (other > 1 and 2 * other >= english))
 
 
-def absent(parsed: Reading, names: list[Name]) -> list[Name]:
+def absent_names(parsed: ParsedTask, names: list[GroundedName]) -> list[GroundedName]:
     """Returns the names that the task needs and the repository lacks. A long task that names existing code has none."""
     if len(parsed.words) > SHORT_TASK and any(name.places for name in names):
         return []
     return [name for name in names if name.status == ABSENT]
 
 
-def _unknown_phrase(parsed: Reading, grounding: Grounding) -> str:
+def _unknown_phrase(parsed: ParsedTask, grounding: Grounding) -> str:
     """For a task that names no code, returns its object (such as "payment gateway") if no file mentions it, else ""."""
     task_words = parsed.words
     if any(name.status in (DEFINED, MENTIONED, ABSENT) for name in grounding.names) or parsed.has_paste:
         return ""
     if not words.CREATING.isdisjoint(task_words[:2]) or words.EDITING.isdisjoint(task_words[:3]):
         return ""
-    has_no_lead = not grounding.leads or grounding.leads[0][1] < _FIRM_LEAD
+    has_no_lead = not grounding.likely_files or grounding.likely_files[0][1] < _FIRM_LEAD
     for index, (before, word) in reversed(list(enumerate(pairwise(task_words)))):
         if word in ("the", "our") and (before in words.PLACES or (has_no_lead and before in words.EDITING)):
             phrase = list(
                 takewhile(lambda next_word: next_word not in words.GRAMMAR, task_words[index + 2 : index + 5])
             )
-            unknown = [detail in grounding.unknown for detail in details_in(phrase)]
+            unknown = [detail in grounding.unknown_words for detail in detail_words(phrase)]
             is_missing = any(unknown) and (has_no_lead or all(unknown))
             # A verb's object may be the bug itself, as in "fix the stutter in playback".
             if (
@@ -175,9 +179,9 @@ def _unknown_phrase(parsed: Reading, grounding: Grounding) -> str:
     return ""
 
 
-def _target_certainty(parsed: Reading, grounding: Grounding) -> float:
+def _target_certainty(parsed: ParsedTask, grounding: Grounding) -> float:
     """Returns the cap on completeness: 1 if a short task names its target, else by the likeliest file's confidence."""
     if len(parsed.words) <= SHORT_TASK and any(name.places or name.status == NEW for name in grounding.names):
         return 1.0
-    best = grounding.leads[0][1] if grounding.leads else 0
+    best = grounding.likely_files[0][1] if grounding.likely_files else 0
     return round(_AT_MOST_WITHOUT_LEAD + (1 - _AT_MOST_WITHOUT_LEAD) * best, 2)

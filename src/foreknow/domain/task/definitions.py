@@ -8,7 +8,7 @@ from itertools import accumulate, count
 from math import sqrt
 from operator import add
 
-from foreknow.domain.task.query import Query
+from foreknow.domain.task.query import TaskQuery
 from foreknow.graph.index import Symbol
 from foreknow.graph.parse.facts import CALLABLES, container_of, simple_name
 from foreknow.search import terms
@@ -21,10 +21,10 @@ _NOT_CALLABLE = 0.5  # most edits are inside a function
 _CLOSE_TO_BEST = 0.55
 
 
-def likely(
+def likely_definitions(
     symbols: Sequence[Symbol],
     lines: Sequence[str],
-    query: Query,
+    query: TaskQuery,
     matches: Mapping[str, float],
     pointed_at: Mapping[str, float],
 ) -> list[Symbol]:
@@ -71,7 +71,7 @@ def _score_name(qualname: str, weights: Mapping[str, float]) -> float:
 
 
 def _score_bodies(
-    symbols: Sequence[Symbol], lines: Sequence[str], query: Query, weights: Mapping[str, float]
+    symbols: Sequence[Symbol], lines: Sequence[str], query: TaskQuery, weights: Mapping[str, float]
 ) -> dict[Symbol, float]:
     """Scores definitions by the task's best terms.
 

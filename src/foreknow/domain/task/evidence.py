@@ -4,8 +4,8 @@ from collections.abc import Iterator, Mapping, Sequence
 from typing import NamedTuple
 
 from foreknow.domain.task.features import Features
-from foreknow.domain.task.grounding import Name, Place
-from foreknow.domain.task.query import Query
+from foreknow.domain.task.grounding import GroundedName, Place
+from foreknow.domain.task.query import TaskQuery
 from foreknow.search import terms
 
 _MOST_WORDS = 3
@@ -19,55 +19,57 @@ _MATCHES = (
 )
 
 
-class Evidence(NamedTuple):
+class FileEvidence(NamedTuple):
     kind: str
     detail: str
 
 
-def pointed_out(path: str, names: Sequence[Name], frames: Sequence[Place]) -> Iterator[Evidence]:
+def direct_evidence(path: str, names: Sequence[GroundedName], frames: Sequence[Place]) -> Iterator[FileEvidence]:
     """Yields the evidence that the task refers to the file directly: by a stack trace, a link or a name."""
     if frame := next((frame for frame in frames if frame.path == path), None):
-        yield Evidence("trace", "a trace or a link points into it" + f" ({frame.symbol})" * bool(frame.symbol))
-    named = [name.mention.text for name in names if not name.mention.pasted and _is_specific_to(name, path)]
+        yield FileEvidence("trace", "a trace or a link points into it" + f" ({frame.symbol})" * bool(frame.symbol))
+    named = [name.mention.text for name in names if not name.mention.is_pasted and _is_specific_to(name, path)]
     if named:
-        yield Evidence("named", f"the task names {_quoted_list(named)}")
+        yield FileEvidence("named", f"the task names {_quoted_list(named)}")
 
 
-def found(
-    query: Query, features: Features, text_matches: Mapping[str, float], subject_matches: Mapping[str, float]
-) -> list[Evidence]:
+def search_evidence(
+    query: TaskQuery, features: Features, text_matches: Mapping[str, float], subject_matches: Mapping[str, float]
+) -> list[FileEvidence]:
     """Returns the evidence from the search, strongest first. The matches are in the file and in its commit subjects."""
     weights = {term: value * query.weight(term) for term, value in text_matches.items()}
     weighted = []
     for kind, fields, verb in _MATCHES:
         if matched := {term: weight for term, weight in weights.items() if term[0] in fields}:
-            weighted.append((max(matched.values()), Evidence(kind, f"{verb} {_best_terms(query, matched)}")))
+            weighted.append((max(matched.values()), FileEvidence(kind, f"{verb} {_best_terms(query, matched)}")))
     if len(quoted := [term for term in weights if term[0] == terms.PHRASE]) > 1:
         best = max(quoted, key=weights.__getitem__)
-        weighted.append((sum(map(weights.__getitem__, quoted)), Evidence("message", f'has a string with "{best[1:]}"')))
+        weighted.append(
+            (sum(map(weights.__getitem__, quoted)), FileEvidence("message", f'has a string with "{best[1:]}"'))
+        )
     if subject_matches:
         weighted.append(
             (
                 3 * max(subject_matches.values()),
-                Evidence("history", f"its commits mention {_best_terms(query, subject_matches)}"),
+                FileEvidence("history", f"its commits mention {_best_terms(query, subject_matches)}"),
             )
         )
     if features.get("namesake") or features.get("usedby.test"):
-        weighted.append((0, Evidence("graph", "a test that matches the task covers it")))
+        weighted.append((0, FileEvidence("graph", "a test that matches the task covers it")))
     elif features.get("usedby.named") or features.get("usedby.source"):
-        weighted.append((0, Evidence("graph", "a file that matches the task uses it")))
+        weighted.append((0, FileEvidence("graph", "a file that matches the task uses it")))
     if features.get("recent.3", 0) > _RECENT:
-        weighted.append((0, Evidence("recent", "one of the last commits changed it")))
+        weighted.append((0, FileEvidence("recent", "one of the last commits changed it")))
     return [evidence for _, evidence in sorted(weighted, key=lambda pair: -pair[0])]
 
 
-def _is_specific_to(name: Name, path: str) -> bool:
+def _is_specific_to(name: GroundedName, path: str) -> bool:
     """Whether a name is defined in this file, and in few others."""
     files = {place.path for place in name.places}
     return path in files and len(files) <= _MOST_WORDS
 
 
-def _best_terms(query: Query, weights: Mapping[str, float]) -> str:
+def _best_terms(query: TaskQuery, weights: Mapping[str, float]) -> str:
     return _quoted_list(
         [query.spellings[term[1:]] for term in sorted(weights, key=lambda term: (-weights[term], term))]
     )

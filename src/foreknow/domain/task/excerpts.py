@@ -11,7 +11,7 @@ _MOST_USES = 2
 _LONGEST_LINE = 200
 
 
-def start_of(lines: Sequence[str], symbol: Symbol) -> int:
+def first_line(lines: Sequence[str], symbol: Symbol) -> int:
     """Returns the first line of a definition, including the comments, decorators and attributes directly above it."""
     start = min(symbol.line, len(lines) + 1)
     while start > max(1, symbol.line - _LONGEST_PREAMBLE):
@@ -32,14 +32,14 @@ def outline(lines: Sequence[str], symbols: Sequence[Symbol], container: str, def
     return "\n".join([f"{definition.line}: {_signature(lines, definition)}", *rows] if definition else rows)
 
 
-def with_use(lines: Sequence[str], symbol: Symbol, name: str) -> str:
+def signature_with_uses(lines: Sequence[str], symbol: Symbol, name: str) -> str:
     """Returns a definition's signature, and its first lines that contain `name`."""
     inside = enumerate(lines[symbol.line : symbol.end], symbol.line + 1)
     uses = [f"{number}:     {line.strip()[:_LONGEST_LINE]}" for number, line in inside if name and name in line]
     return "\n".join([f"{symbol.line}: {_signature(lines, symbol)}", *uses[:_MOST_USES]])
 
 
-def around(lines: Sequence[str], line: int) -> str:
+def lines_around(lines: Sequence[str], line: int) -> str:
     """Returns a line with the one before it and the one after it."""
     return "\n".join(text[:_LONGEST_LINE] for text in lines[max(0, line - 2) : line + 1]).strip("\n")
 

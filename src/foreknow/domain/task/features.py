@@ -7,10 +7,10 @@ from typing import NamedTuple
 
 from foreknow.base import paths
 from foreknow.domain.task import vocabulary as words
-from foreknow.domain.task.grounding import Name
+from foreknow.domain.task.grounding import GroundedName
 from foreknow.domain.task.names import EDIT, PATH
-from foreknow.domain.task.query import PARTS, Query
-from foreknow.domain.task.search import CONFIG, DOC, KINDS, SOURCE, TEST, Catalog, Scores
+from foreknow.domain.task.query import PARTS, TaskQuery
+from foreknow.domain.task.search import CONFIG, DOC, KINDS, SOURCE, TEST, FileCatalog, Scores
 from foreknow.history.timeline import Timeline
 from foreknow.search import terms
 
@@ -61,20 +61,22 @@ class Seed(NamedTuple):
     weight: float
 
 
-def named(names: Iterable[Name]) -> Scores:
+def score_named_files(names: Iterable[GroundedName]) -> Scores:
     """Scores the files that the task's names lead to. A name with several files is shared between them."""
     scores: Scores = {}
     for name in names:
         files = dict.fromkeys(place.path for place in name.places)
         what = "symbol" if name.mention.kind != PATH and name.places and name.places[0].symbol else "file"
-        how = "pasted" if name.mention.pasted else "edit" if name.mention.role == EDIT else "said"
+        how = "pasted" if name.mention.is_pasted else "edit" if name.mention.role == EDIT else "said"
         for path in files if len(files) <= _MOST_PLACES else ():
             signals = scores.setdefault(path, {})
             signals[f"{how}.{what}"] = signals.get(f"{how}.{what}", 0) + 1 / len(files)
     return scores
 
 
-def candidates(rough: Mapping[str, float], catalog: Catalog, history: Scores, timeline: Timeline) -> list[str]:
+def choose_candidates(
+    rough: Mapping[str, float], catalog: FileCatalog, history: Scores, timeline: Timeline
+) -> list[str]:
     """The best files by the `rough` text score, and those of similar and recent commits. A path may repeat."""
     ordered = sorted(rough, key=lambda path: (-rough[path], path))
     sources = [path for path in ordered if catalog.kind(path) == SOURCE][:_SOURCES]
@@ -85,7 +87,9 @@ def candidates(rough: Mapping[str, float], catalog: Catalog, history: Scores, ti
     return [*sources, *others, *by_history, *(path for path in recent if path in catalog.items)]
 
 
-def seeds(pool: Sequence[str], rough: Mapping[str, float], catalog: Catalog, name_scores: Scores) -> list[Seed]:
+def choose_seeds(
+    pool: Sequence[str], rough: Mapping[str, float], catalog: FileCatalog, name_scores: Scores
+) -> list[Seed]:
     """The first files that the task names, and the source files and tests that match it best."""
     chosen = [Seed(path, "named", min(1, sum(name_scores[path].values()))) for path in list(name_scores)[:_SEEDS]]
     for kind in (SOURCE, TEST):
@@ -94,7 +98,7 @@ def seeds(pool: Sequence[str], rough: Mapping[str, float], catalog: Catalog, nam
     return chosen
 
 
-def by_graph(pool: Sequence[str], uses: Mapping[Seed, Mapping[str, int]]) -> Scores:
+def score_links_to_seeds(pool: Sequence[str], uses: Mapping[Seed, Mapping[str, int]]) -> Scores:
     """Scores each candidate by its links to the seeds. `uses` counts the definitions that a seed takes from a file."""
     scores: Scores = {path: {} for path in pool}
     stems = {path: _name_stems(path) for path in pool}
@@ -117,8 +121,8 @@ def _name_stems(path: str) -> list[str]:
     return [stem for stem in terms.stems(paths.stem(path)) if stem not in ("test", "spec")]
 
 
-def describe(
-    query: Query, catalog: Catalog, searched: Scores, linked: Sequence[Scores], timeline: Timeline
+def candidate_features(
+    query: TaskQuery, catalog: FileCatalog, searched: Scores, linked: Sequence[Scores], timeline: Timeline
 ) -> dict[str, Features]:
     """The features of each candidate.
 
@@ -150,7 +154,7 @@ def _with_sums(signals: Mapping[str, float]) -> dict[str, float]:
     return with_sums
 
 
-def _file_features(path: str, catalog: Catalog, topics: list[int]) -> Features:
+def _file_features(path: str, catalog: FileCatalog, topics: list[int]) -> Features:
     kind, size = catalog.kind(path), catalog.sizes[catalog.items[path]]
     features = {KINDS[kind]: 1.0, "size": log1p(size / 1000), "small": 1 / (1 + size / 1000)}
     if kind != SOURCE:

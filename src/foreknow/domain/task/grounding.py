@@ -2,7 +2,7 @@
 
 from typing import NamedTuple
 
-from foreknow.domain.task.names import Mention
+from foreknow.domain.task.names import NameMention
 
 DEFINED = "defined"  # a definition, a file or a folder
 MENTIONED = "mentioned"  # occurs only in the text of a file, like a parameter, a key or an imported name
@@ -18,19 +18,19 @@ class Place(NamedTuple):
     symbol: str = ""  # the qualified name; empty for the whole file
 
 
-class Name(NamedTuple):
+class GroundedName(NamedTuple):
     """A name from a task, with its status and its definitions in the repository."""
 
-    mention: Mention
+    mention: NameMention
     status: str
     places: tuple[Place, ...] = ()
     near: tuple[str, ...] = ()  # similar names, which are suggested but never used in its place
-    rivals: tuple[str, ...] = ()  # unrelated files that each define it, if the task does not say which it means
+    rival_files: tuple[str, ...] = ()  # unrelated files that each define it, if the task does not say which it means
 
 
 class Grounding(NamedTuple):
     """All that the repository shows about a task, as input to the clarity check."""
 
-    names: list[Name]
-    leads: list[tuple[str, float]]  # the likely files with their confidence, best first
-    unknown: set[str]  # the plain words of a short task that occur in no file
+    names: list[GroundedName]
+    likely_files: list[tuple[str, float]]  # the likely files with their confidence, best first
+    unknown_words: set[str]  # the plain words of a short task that occur in no file

@@ -4,7 +4,7 @@ import re
 from itertools import dropwhile
 
 from foreknow.domain.task import vocabulary as words
-from foreknow.domain.task.names import PATH, STOP, SYMBOL, WORD, Reading
+from foreknow.domain.task.names import PATH, STOP, SYMBOL, WORD, ParsedTask
 
 EDIT, REPLY, QUESTION, COMMAND = "edit", "reply", "question", "command"
 
@@ -13,7 +13,7 @@ _LONGEST_NON_EDIT = 60
 _POLITE_OPENINGS = (["can", "you"], ["could", "you"], ["would", "you"], ["will", "you"], ["can", "we"], ["could", "we"])
 
 
-def of(parsed: Reading) -> str:
+def classify(parsed: ParsedTask) -> str:
     """Returns EDIT, REPLY, QUESTION or COMMAND. A long or doubtful prompt is an EDIT."""
     prompt_words = _skip_polite_words(parsed.words)
     if prompt_words[:2] in _POLITE_OPENINGS:
@@ -35,7 +35,7 @@ def of(parsed: Reading) -> str:
     return QUESTION if has_question_mark or (opening in words.ASKING and opening not in ("do", "when")) else EDIT
 
 
-def _opens_with_a_name(parsed: Reading) -> bool:
+def _opens_with_a_name(parsed: ParsedTask) -> bool:
     """Whether a name comes first. In "`parse` should return None" it is the subject, so "should" starts no question."""
     for token in parsed.tokens:
         if token.kind == WORD and token.text.lower() not in words.POLITE:
@@ -63,7 +63,7 @@ def _is_reply(prompt_words: list[str]) -> bool:
     return len(content) <= 2 and (content[0] in words.REPLIES or not words.FOLLOWING_UP.isdisjoint(prompt_words))
 
 
-def _has_later_edit(parsed: Reading) -> bool:
+def _has_later_edit(parsed: ParsedTask) -> bool:
     """Whether a later clause asks for an edit, as in "look at the router and tidy it"."""
     for before, token in zip(parsed.tokens, parsed.tokens[1:], strict=False):
         starts_clause = before.kind == STOP or before.text.lower() in ("and", "then")

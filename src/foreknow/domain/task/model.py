@@ -22,7 +22,7 @@ _IN_TRACE, _INNERMOST_BONUS, _DECAY_PER_FRAME = 1.3, 1.0, 0.6
 _MAX_SHARE = 0.99
 
 
-def shipped(length: int) -> Weights:
+def load_weights(length: int) -> Weights:
     """The packaged weights for a task of `length` words."""
     with open(FILE, encoding="utf-8") as file:
         brief, report = parse_weights(file.read())
@@ -41,7 +41,7 @@ def parse_weights(table: str) -> tuple[Weights, Weights]:
     return brief, {name: float(weight) for name, _, weight in rows}
 
 
-def by_trace(files: Sequence[str]) -> dict[str, float]:
+def trace_log_odds(files: Sequence[str]) -> dict[str, float]:
     """The log-odds to add for each source file of a stack trace. `files` has the innermost first."""
     return {
         path: _IN_TRACE + _INNERMOST_BONUS * _DECAY_PER_FRAME**depth for depth, path in enumerate(dict.fromkeys(files))

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from typing import NamedTuple
 
 from foreknow.base import paths
-from foreknow.domain.task import parts
+from foreknow.domain.task import pasted_text
 from foreknow.domain.task import vocabulary as words
 
 WORD, SYMBOL, PATH, LITERAL, PAUSE, STOP = "word", "symbol", "path", "literal", "pause", "stop"
@@ -31,30 +31,30 @@ _TOKEN = re.compile(
 _IDENTIFIER = re.compile(r"\$?[^\W\d]\w*(?:\.[^\W\d]\w*)*")
 
 
-class Token(NamedTuple):
+class TaskToken(NamedTuple):
     kind: str
     text: str
-    marked: bool = False  # clearly written as code: in backticks, or with parentheses
+    is_marked: bool = False  # clearly written as code: in backticks, or with parentheses
     line: int = 0  # as in `app.py:12`
 
 
-class Mention(NamedTuple):
+class NameMention(NamedTuple):
     """A name or a path as it occurs in a task, before it is looked up."""
 
     text: str
     kind: str  # SYMBOL, PATH, or WORD for a plain word where a name could stand, as in "make redirect return ..."
     role: str
     line: int = 0
-    pasted: bool = False
+    is_pasted: bool = False
 
 
-class Reading(NamedTuple):
+class ParsedTask(NamedTuple):
     """The tokens of a task's prose, and the names in its prose and its pasted text."""
 
-    tokens: list[Token]  # of the prose
-    mentions: list[Mention]  # those of the prose first
+    tokens: list[TaskToken]  # of the prose
+    mentions: list[NameMention]  # those of the prose first
     has_paste: bool
-    unread: int
+    unread_characters: int
 
     @property
     def words(self) -> list[str]:
@@ -62,35 +62,35 @@ class Reading(NamedTuple):
         return [token.text.lower() for token in self.tokens if token.kind == WORD]
 
 
-def read(task: str) -> Reading:
+def parse_task(task: str) -> ParsedTask:
     """Parses a task. At most MOST_NAMES names are kept, with preference for those to edit or create."""
-    prose, pasted, unread = parts.split(task)
+    prose, pasted, unread = pasted_text.split(task)
     tokens = list(_tokenize(prose))
-    mentions: dict[str, Mention] = {}
+    mentions: dict[str, NameMention] = {}
     role = OTHER
     for index, token in enumerate(tokens):
         if token.kind in (SYMBOL, PATH):
             role = _role_of(tokens, index, role)
             if token.text not in mentions or mentions[token.text].role == OTHER:
-                mentions[token.text] = Mention(token.text, token.kind, role, token.line)
+                mentions[token.text] = NameMention(token.text, token.kind, role, token.line)
         elif _is_bare_object(tokens, index):
-            mentions.setdefault(token.text, Mention(token.text, WORD, role := EDIT))
+            mentions.setdefault(token.text, NameMention(token.text, WORD, role := EDIT))
     # The last frames of a trace are nearest to the error, and a path is more specific than a name, so these go first.
     in_paste = [token for token in _tokenize(pasted) if token.kind in (SYMBOL, PATH)][::-1]
     for token in sorted(in_paste, key=lambda token: token.kind != PATH):
-        mentions.setdefault(token.text, Mention(token.text, token.kind, OTHER, token.line, pasted=True))
+        mentions.setdefault(token.text, NameMention(token.text, token.kind, OTHER, token.line, is_pasted=True))
     kept = set(sorted(mentions, key=lambda text: mentions[text].role == OTHER)[:MOST_NAMES])
-    return Reading(tokens, [mentions[text] for text in mentions if text in kept], bool(pasted.strip()), unread)
+    return ParsedTask(tokens, [mentions[text] for text in mentions if text in kept], bool(pasted.strip()), unread)
 
 
-def _tokenize(text: str) -> Iterator[Token]:
+def _tokenize(text: str) -> Iterator[TaskToken]:
     if not text.isascii():
         text = re.sub(f"(?<![`/{_UNSPACED}])[{_UNSPACED}]++(?![/.]\\w)", r" \g<0> ", text.replace("\u2019", "'"))
     for match in _TOKEN.finditer(re.sub(r"\b[Ss]ort (?:it |this |that )?out\b", "sort-out", text)):
         group = match.lastgroup or ""
         matched = match[group]
         if group in (PAUSE, STOP):
-            yield Token(group, matched)
+            yield TaskToken(group, matched)
         elif group == "bare":
             yield from _classify(matched, marked=False)
         elif group == "code":
@@ -98,10 +98,10 @@ def _tokenize(text: str) -> Iterator[Token]:
         elif group in ("double", "single") and _has_file_suffix(matched) and ("/" in matched or " " not in matched):
             yield from _classify(matched, marked=False)
         else:
-            yield Token(LITERAL, matched)
+            yield TaskToken(LITERAL, matched)
 
 
-def _backtick_tokens(code: str) -> Iterator[Token]:
+def _backtick_tokens(code: str) -> Iterator[TaskToken]:
     name = code.lstrip("@").partition("(")[0]
     if " " not in name or (_has_file_suffix(name) and "/" in name.partition(" ")[0]):
         yield from _classify(name, marked=True)
@@ -109,10 +109,10 @@ def _backtick_tokens(code: str) -> Iterator[Token]:
             return
     else:
         yield from (token for token in _tokenize(code) if token.kind in (SYMBOL, PATH))
-    yield Token(LITERAL, code)
+    yield TaskToken(LITERAL, code)
 
 
-def _classify(text: str, marked: bool) -> Iterator[Token]:
+def _classify(text: str, marked: bool) -> Iterator[TaskToken]:
     """Yields the tokens for one unspaced text: a path (with its symbol, if any), a symbol, a word or a literal."""
     is_called = text.endswith(("(", "()"))
     text = text.removesuffix(")").removesuffix("(").replace("\\", "/")
@@ -120,20 +120,20 @@ def _classify(text: str, marked: bool) -> Iterator[Token]:
         return
     file, *rest = re.split(r"::?(?!/)|#L?", text)
     if (text.lower() in words.PRODUCTS and not marked) or (text[0] == "." and text[1:] in words.FILE_SUFFIXES):
-        yield Token(WORD, text)
+        yield TaskToken(WORD, text)
     elif (_has_file_suffix(file) and not (is_called and not rest)) or "/" in file:
         place = rest[0] if rest else ""
-        yield Token(PATH, file, marked, int(place) if place.isdecimal() and len(place) < 9 else 0)
+        yield TaskToken(PATH, file, marked, int(place) if place.isdecimal() and len(place) < 9 else 0)
         if _IDENTIFIER.fullmatch(member := ".".join(rest)):
-            yield Token(SYMBOL, member, marked=True)
+            yield TaskToken(SYMBOL, member, is_marked=True)
     elif _IDENTIFIER.fullmatch(name := re.sub("::|->|#", ".", text).lstrip(".")):
         is_marked = marked or is_called
         if text.startswith(".") and not is_called:
-            yield Token(PATH, text, marked)
+            yield TaskToken(PATH, text, marked)
         else:
-            yield Token(SYMBOL if is_marked or _looks_like_code(name) else WORD, name, is_marked)
+            yield TaskToken(SYMBOL if is_marked or _looks_like_code(name) else WORD, name, is_marked)
     else:
-        yield Token(LITERAL if marked or text[0].isdecimal() else WORD, text)
+        yield TaskToken(LITERAL if marked or text[0].isdecimal() else WORD, text)
 
 
 def _has_file_suffix(text: str) -> bool:
@@ -147,13 +147,13 @@ def _looks_like_code(name: str) -> bool:
     return "_" in name or not (name[1:] == name[1:].lower() or name.isupper() or is_plural_acronym)
 
 
-def _clause_before(tokens: list[Token], index: int) -> list[Token]:
+def _clause_before(tokens: list[TaskToken], index: int) -> list[TaskToken]:
     """Returns the tokens before `index` in the same sentence, nearest first and without commas."""
     before = [token for token in reversed(tokens[max(0, index - _LOOK_BACK) : index]) if token.kind != PAUSE]
     return before[: next((count for count, token in enumerate(before) if token.kind == STOP), None)]
 
 
-def _role_of(tokens: list[Token], index: int, last_role: str) -> str:
+def _role_of(tokens: list[TaskToken], index: int, last_role: str) -> str:
     """Returns EDIT, NEW or OTHER for the name at `index`, by the verb and the preposition before it."""
     token = tokens[index]
     before = _clause_before(tokens, index)
@@ -180,17 +180,17 @@ def _role_of(tokens: list[Token], index: int, last_role: str) -> str:
     return EDIT if is_object and _must_be_local(tokens, index) else OTHER
 
 
-def _is_surely_code(token: Token) -> bool:
+def _is_surely_code(token: TaskToken) -> bool:
     """False for an unmarked name such as "NumPy", which may be a product's."""
-    return token.marked or token.kind == PATH or not (token.text.isalnum() and token.text[0].isupper())
+    return token.is_marked or token.kind == PATH or not (token.text.isalnum() and token.text[0].isupper())
 
 
-def _must_be_local(tokens: list[Token], index: int) -> bool:
+def _must_be_local(tokens: list[TaskToken], index: int) -> bool:
     """Whether a name must be defined here. False for the error in "fix KeyError" and for "fix the NumPy import"."""
     token = tokens[index]
     if token.text.endswith(("Error", "Exception", "Warning")) and token.kind == SYMBOL:
         return False
-    following = tokens[index + 1] if index + 1 < len(tokens) else Token(STOP, "")
+    following = tokens[index + 1] if index + 1 < len(tokens) else TaskToken(STOP, "")
     if (
         _is_surely_code(token)
         or following.kind != WORD
@@ -200,7 +200,7 @@ def _must_be_local(tokens: list[Token], index: int) -> bool:
     return following.text.lower() in words.GRAMMAR or following.text.lower() in words.DESCRIPTORS
 
 
-def _is_bare_object(tokens: list[Token], index: int) -> bool:
+def _is_bare_object(tokens: list[TaskToken], index: int) -> bool:
     """Whether a plain word may be a name, because it follows a verb with no article: "change validate to ..."."""
     word = tokens[index].text.lower()
     if tokens[index].kind != WORD or not index or tokens[index - 1].text.lower() not in words.EDITING:
@@ -211,6 +211,6 @@ def _is_bare_object(tokens: list[Token], index: int) -> bool:
     # A plural needs no article either: "update tests".
     if any(word in known for known in common) or (word.endswith("s") and not word.endswith(("ss", "us"))):
         return False
-    following = tokens[index + 1] if index + 1 < len(tokens) else Token(STOP, "")
+    following = tokens[index + 1] if index + 1 < len(tokens) else TaskToken(STOP, "")
     is_last_word = following.kind != WORD or following.text.lower() in words.GRAMMAR
     return is_last_word or tokens[index - 1].text.lower() in ("make", "let")

@@ -11,7 +11,7 @@ DEFAULT_BUDGET = 6000
 _GAP = 2  # the blank line between two pieces
 
 
-class Piece(NamedTuple):
+class ContextPiece(NamedTuple):
     """A file, a definition, a caller or a test to show."""
 
     id: str
@@ -24,7 +24,7 @@ class Piece(NamedTuple):
     full: str
 
     @property
-    def needs(self) -> str:
+    def required_detail(self) -> str:
         """The least detail that will do: FULL for code to edit, and POINTER for the rest."""
         return FULL if self.source in ("def", "file") else POINTER
 
@@ -42,20 +42,20 @@ class Piece(NamedTuple):
         return ceil((len(self.text(detail)) + _GAP) / CHARACTERS_PER_TOKEN)
 
 
-class Packed(NamedTuple):
-    chosen: list[tuple[Piece, str]]  # each with its level of detail, in the order given
-    missing: list[Piece]  # those that did not fit at their required detail
+class PackedContext(NamedTuple):
+    chosen: list[tuple[ContextPiece, str]]  # each with its level of detail, in the order given
+    missing: list[ContextPiece]  # those that did not fit at their required detail
 
     @property
     def tokens(self) -> int:
         return sum(piece.tokens(detail) for piece, detail in self.chosen)
 
 
-def pack(pieces: Sequence[Piece], budget: int) -> Packed:
+def pack(pieces: Sequence[ContextPiece], budget: int) -> PackedContext:
     """Chooses the detail of each piece, given most important first. Required detail is placed before any optional."""
-    edited = [piece for piece in pieces if piece.needs == FULL]
-    others = [piece for piece in pieces if piece.needs != FULL]
-    details: dict[Piece, str] = {}
+    edited = [piece for piece in pieces if piece.required_detail == FULL]
+    others = [piece for piece in pieces if piece.required_detail != FULL]
+    details: dict[ContextPiece, str] = {}
     tokens_left = budget
     passes = ((edited, POINTER), (edited, FULL), (others, POINTER), (pieces, SIGNATURE), (others, FULL))
     for group, detail in passes:
@@ -68,5 +68,5 @@ def pack(pieces: Sequence[Piece], budget: int) -> Packed:
             if (cost := piece.tokens(shown) - (piece.tokens(current) if current else 0)) <= tokens_left:
                 details[piece] = shown
                 tokens_left -= cost
-    missing = [piece for piece in pieces if piece not in details or (piece.needs == FULL != details[piece])]
-    return Packed([(piece, details[piece]) for piece in pieces if piece in details], missing)
+    missing = [piece for piece in pieces if piece not in details or (piece.required_detail == FULL != details[piece])]
+    return PackedContext([(piece, details[piece]) for piece in pieces if piece in details], missing)

@@ -3,13 +3,13 @@
 from collections.abc import Sequence
 from typing import NamedTuple
 
-from foreknow.domain.task.settings import AUTO, EXPLICIT, UNATTENDED, Routing, Tier
-from foreknow.domain.task.tier import first_among
+from foreknow.domain.task.settings import AUTO, EXPLICIT, UNATTENDED, ModelTier, RouteSettings
+from foreknow.domain.task.tier import first_phrase_in
 
 _MID, _PREMIUM = 1, 2  # indexes into the tiers
 
 
-class Request(NamedTuple):
+class RouteRequest(NamedTuple):
     """The caller's options for routing, which are not in the task's text."""
 
     mode: str = ""  # empty to use the mode in the settings
@@ -18,41 +18,46 @@ class Request(NamedTuple):
     failed_checks: int = 0
 
 
-class Step(NamedTuple):
+class PolicyStep(NamedTuple):
     rule: str
-    before: Tier
-    after: Tier
+    before: ModelTier
+    after: ModelTier
     reason: str
 
 
-class Policy(NamedTuple):
+class PolicyDecision(NamedTuple):
     """The tier to use, and the steps that led to it from the `base` tier."""
 
     mode: str
-    base: Tier
-    tier: Tier
-    steps: list[Step]  # each rule that applied, even if it did not change the tier
+    base: ModelTier
+    tier: ModelTier
+    steps: list[PolicyStep]  # each rule that applied, even if it did not change the tier
     risks: list[str]
     writes_code: bool
-    next_tier: Tier | None  # after one more failed check
+    next_tier: ModelTier | None  # after one more failed check
 
 
 def apply(
-    base: Tier, is_edit: bool, text: str, settings: Routing, request: Request, voted: Tier | None = None
-) -> Policy:
+    base: ModelTier,
+    is_edit: bool,
+    text: str,
+    settings: RouteSettings,
+    request: RouteRequest,
+    voted: ModelTier | None = None,
+) -> PolicyDecision:
     """Returns the tier to use. `text` is the task's words in lower case.
 
     `voted` is a higher tier that a language model voted for with enough confidence.
     """
     mode = request.mode or settings.mode
     writes_code = is_edit and not request.read_only
-    risks = {name: word for name, words in settings.risk_categories.items() if (word := first_among(words, text))}
+    risks = {name: word for name, words in settings.risk_categories.items() if (word := first_phrase_in(words, text))}
     tiers, top = settings.tiers, len(settings.tiers) - 1
-    steps: list[Step] = []
+    steps: list[PolicyStep] = []
     current = tiers.index(base)
 
     def step(rule: str, index: int, reason: str) -> int:
-        steps.append(Step(rule, tiers[current], tiers[index], reason))
+        steps.append(PolicyStep(rule, tiers[current], tiers[index], reason))
         return index
 
     # Unattended work starts higher, because nobody is there to retry it cheaply.
@@ -74,18 +79,18 @@ def apply(
     if mode == UNATTENDED and current == top > 0:
         why_not = "the top tier needs --allow-top" if settings.top_tier == EXPLICIT else "route.topTier is never"
         current = step("top-tier-gate", highest, allowed_because or why_not)
-    return Policy(
+    return PolicyDecision(
         mode, base, tiers[current], steps, list(risks), writes_code, tiers[current + 1] if current < highest else None
     )
 
 
-def _floor_index(setting: bool | str, default: int, tiers: Sequence[Tier]) -> int:
+def _floor_index(setting: bool | str, default: int, tiers: Sequence[ModelTier]) -> int:
     """Returns the index of the tier that a floor setting names, or `default`. It stays below the top tier."""
     wanted = next((index for index, tier in enumerate(tiers) if tier.name == setting), default)
     return max(0, min(wanted, len(tiers) - 2))
 
 
-def _why_top_is_allowed(settings: Routing, request: Request) -> str:
+def _why_top_is_allowed(settings: RouteSettings, request: RouteRequest) -> str:
     """Returns the reason that the top tier may be used, or "" if it may not."""
     if settings.top_tier == AUTO:
         return "route.topTier is auto"

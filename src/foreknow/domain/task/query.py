@@ -5,7 +5,7 @@ from collections import Counter
 from math import log
 from typing import NamedTuple
 
-from foreknow.domain.task import parts, traces
+from foreknow.domain.task import pasted_text, traces
 from foreknow.domain.task.vocabulary import GRAMMAR, REPORTING
 from foreknow.search import terms
 
@@ -27,12 +27,12 @@ _ENVIRONMENT_LINE = re.compile(
 )
 
 
-class Query(NamedTuple):
+class TaskQuery(NamedTuple):
     """The search terms and the stack frames of a task."""
 
     parts: tuple[Weights, ...]  # as in PARTS
     spellings: dict[str, str]  # the word as written, by term without its field letter
-    frames: list[traces.Frame]
+    frames: list[traces.StackFrame]
     title: list[str]  # in lower case
     length: int  # in words and names
 
@@ -41,10 +41,10 @@ class Query(NamedTuple):
         return sum(share * part.get(term, 0) for share, part in zip(_PART_WEIGHTS, self.parts, strict=True))
 
 
-def of(task: str) -> Query:
+def build_query(task: str) -> TaskQuery:
     """Returns the query for a task. Its first line is the title, cut at a sentence or a word if it is long."""
-    prose, pasted, _ = parts.split(task)
-    frames = traces.frames(f"{prose}\n{pasted}")
+    prose, pasted, _ = pasted_text.split(task)
+    frames = traces.find_frames(f"{prose}\n{pasted}")
     title, _, prose = prose.partition("\n")
     if len(title) > _LONGEST_TITLE:
         end = title.find(". ", 20, _LONGEST_TITLE) + 1 or title.rfind(" ", 0, _LONGEST_TITLE) + 1
@@ -52,7 +52,7 @@ def of(task: str) -> Query:
     texts = [_URL.sub(" ", title), _strip_boilerplate(prose, _HEADING), _strip_boilerplate(pasted, None)]
     spellings: dict[str, str] = {}
     weights = tuple(_term_weights(text, spellings) for text in texts)
-    return Query(weights, spellings, frames, terms.tokens(title.lower()), len(terms.tokens(" ".join(texts))))
+    return TaskQuery(weights, spellings, frames, terms.tokens(title.lower()), len(terms.tokens(" ".join(texts))))
 
 
 def _strip_boilerplate(text: str, heading: re.Pattern[str] | None) -> str:

@@ -7,7 +7,7 @@ from heapq import nlargest
 from itertools import chain
 from math import log, sqrt
 
-from foreknow.domain.task.query import PARTS, Query
+from foreknow.domain.task.query import PARTS, TaskQuery
 from foreknow.history.timeline import Timeline
 from foreknow.search import terms
 from foreknow.search.postings import Posting
@@ -39,15 +39,17 @@ _SIMILAR_COMMITS = 30
 _COMMON_SUBJECT = 0.15  # a word in a larger share of the subjects is ignored
 
 
-class Catalog:
+class FileCatalog:
     """The indexed files, by item number. An item for a deleted file or an old version has an empty path."""
 
     def __init__(self, paths: Sequence[str], kinds: bytes, sizes: Sequence[int], typical: float) -> None:
         self.paths, self.kinds, self.sizes = paths, kinds, sizes
-        self.typical = typical  # the mean size of a source file
+        self.mean_size = typical  # the mean size of a source file
         self.items = dict(zip(paths, range(len(paths)), strict=True))
         self.items.pop("", None)
-        self.past = {item for item, path in enumerate(paths) if not path} if len(self.items) < len(paths) else set()
+        self.stale_items = (
+            {item for item, path in enumerate(paths) if not path} if len(self.items) < len(paths) else set()
+        )
 
     def kind(self, path: str) -> int:
         return self.kinds[self.items[path]]
@@ -56,12 +58,12 @@ class Catalog:
 class TextSearch:
     """Scores files for one query: all of them roughly with `first_pass`, then a few exactly with `score`."""
 
-    def __init__(self, query: Query, catalog: Catalog, postings: Mapping[str, Posting]) -> None:
+    def __init__(self, query: TaskQuery, catalog: FileCatalog, postings: Mapping[str, Posting]) -> None:
         self._query = query
         self._catalog = catalog
         self._postings = postings
         file_counts = {term: len(posting.items) for term, posting in postings.items()}
-        if stale_items := catalog.past:
+        if stale_items := catalog.stale_items:
             file_counts = {
                 term: count - len(_intersect(stale_items, postings[term].items)) for term, count in file_counts.items()
             }
@@ -92,7 +94,7 @@ class TextSearch:
                 scores[item] += weight * count / (count + 1)
             if (work := work + self._file_counts[term]) > _FIRST_PASS_POSTINGS:
                 break
-        sizes, typical = self._catalog.sizes, self._catalog.typical
+        sizes, typical = self._catalog.sizes, self._catalog.mean_size
         return {
             path: scores[item] / (1 + sizes[item] / typical) ** 0.25
             for path, item in self._catalog.items.items()
@@ -105,7 +107,7 @@ class TextSearch:
         items = {self._catalog.items[path] for path in candidates}
         damping = {
             field: {
-                item: _SATURATION * (1 - b + b * self._catalog.sizes[item] / self._catalog.typical) for item in items
+                item: _SATURATION * (1 - b + b * self._catalog.sizes[item] / self._catalog.mean_size) for item in items
             }
             for field, (_, b) in _FIELDS.items()
         }
@@ -126,7 +128,9 @@ class TextSearch:
         }, matches
 
 
-def by_subjects(query: Query, timeline: Timeline, positions: Mapping[str, list[int]]) -> tuple[Scores, Matches]:
+def score_by_subjects(
+    query: TaskQuery, timeline: Timeline, positions: Mapping[str, list[int]]
+) -> tuple[Scores, Matches]:
     """Scores files by the subjects of the commits that changed them. `positions` has the commits for each term."""
     scores: dict[int, dict[str, float]] = defaultdict(lambda: defaultdict(float))
     matches: dict[int, dict[str, float]] = {}
@@ -159,7 +163,7 @@ def by_subjects(query: Query, timeline: Timeline, positions: Mapping[str, list[i
     }
 
 
-def bm25(catalog: Catalog, postings: Mapping[str, Posting]) -> list[str]:
+def bm25(catalog: FileCatalog, postings: Mapping[str, Posting]) -> list[str]:
     """Ranks the source files by plain BM25, as a baseline for backtests. Words of the path count as text."""
     sources = {item for item in catalog.items.values() if catalog.kinds[item] == SOURCE}
     by_word: dict[str, Counter[int]] = defaultdict(Counter)
@@ -168,7 +172,7 @@ def bm25(catalog: Catalog, postings: Mapping[str, Posting]) -> list[str]:
     scores: dict[str, float] = defaultdict(float)
     for counts in by_word.values():
         for item, count in counts.items():
-            damping = _SATURATION * (0.25 + 0.75 * catalog.sizes[item] / catalog.typical)
+            damping = _SATURATION * (0.25 + 0.75 * catalog.sizes[item] / catalog.mean_size)
             scores[catalog.paths[item]] += _idf(len(counts), len(sources)) * count / (count + damping)
     return sorted(scores, key=lambda path: (-scores[path], path))
 

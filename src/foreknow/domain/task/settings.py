@@ -7,7 +7,7 @@ MODES = CONSERVATIVE, UNATTENDED = "conservative", "unattended"
 TOP_TIER_RULES = EXPLICIT, NEVER, AUTO = "explicit", "never", "auto"
 
 
-class Tier(NamedTuple):
+class ModelTier(NamedTuple):
     """A level of difficulty, with the model to use for it and its prices."""
 
     name: str
@@ -30,10 +30,10 @@ def _phrases(text: str) -> tuple[str, ...]:
 
 
 _TIERS = (
-    Tier("simple", 0.25, "haiku", "Haiku 4.5", 1, 5),
-    Tier("medium", 0.55, "sonnet", "Sonnet 5", 3, 15),
-    Tier("complex", 0.8, "opus", "Opus 4.8", 5, 25),
-    Tier("extreme", float("inf"), "fable", "Fable 5", 10, 50),
+    ModelTier("simple", 0.25, "haiku", "Haiku 4.5", 1, 5),
+    ModelTier("medium", 0.55, "sonnet", "Sonnet 5", 3, 15),
+    ModelTier("complex", 0.8, "opus", "Opus 4.8", 5, 25),
+    ModelTier("extreme", float("inf"), "fable", "Fable 5", 10, 50),
 )
 _TOPICS = {
     "concurrency": (
@@ -94,11 +94,11 @@ _WORDING = {
 }
 
 
-class Routing(NamedTuple):
+class RouteSettings(NamedTuple):
     """The `route` section. Its keys are these fields in camel case."""
 
     mode: str = CONSERVATIVE
-    tiers: tuple[Tier, ...] = _TIERS
+    tiers: tuple[ModelTier, ...] = _TIERS
     prices_as_of: str = "2026-08"
     signals: Mapping[str, Topic] = _SIGNALS
     weights: Mapping[str, float] = {"files": 0.12, "folders": 0.05, "fanout": 0.08, "words": 0.1}  # for each doubling
@@ -110,7 +110,7 @@ class Routing(NamedTuple):
     mid_confidence: float = 0.5  # the same for the middle band
 
 
-class Advice(NamedTuple):
+class SubstrateSettings(NamedTuple):
     """The `substrate` section. Its keys are these fields."""
 
     questions: Mapping[str, str] = _QUESTIONS
@@ -118,6 +118,6 @@ class Advice(NamedTuple):
     wording: Mapping[str, str] = _WORDING
 
 
-class Settings(NamedTuple):
-    route: Routing = Routing()
-    advice: Advice = Advice()
+class TaskSettings(NamedTuple):
+    route: RouteSettings = RouteSettings()
+    substrate: SubstrateSettings = SubstrateSettings()

@@ -7,8 +7,8 @@ from math import log2
 from typing import NamedTuple
 
 from foreknow.domain.task import intent
-from foreknow.domain.task.names import PAUSE, STOP, WORD, Reading, Token
-from foreknow.domain.task.settings import Routing, Tier
+from foreknow.domain.task.names import PAUSE, STOP, WORD, ParsedTask, TaskToken
+from foreknow.domain.task.settings import ModelTier, RouteSettings
 from foreknow.domain.task.vocabulary import POLITE, PREPOSITIONS, VERBS
 
 _MECHANICAL = r"\b(?:typos?|spelling|docstrings?|comments?|changelog|readme|whitespace|wording)\b"
@@ -19,7 +19,7 @@ _SHORT_TASK = 30
 _AT_MOST_BY_SIZE = 0.75
 
 
-class Signals(NamedTuple):
+class RouteSignals(NamedTuple):
     """Measures of a task's size."""
 
     files: int  # the number that the task is expected to edit
@@ -29,18 +29,18 @@ class Signals(NamedTuple):
     ambiguity: float
 
 
-class Route(NamedTuple):
+class ScoredRoute(NamedTuple):
     """A task's difficulty from 0 to 1, and the tier for it before the policy is applied."""
 
-    tier: Tier
+    tier: ModelTier
     score: float
     repo_score: float
-    signals: Signals
+    signals: RouteSignals
     reasons: list[str]
     is_hard: bool  # whether it is on a hard topic
 
 
-def choose(task_intent: str, parsed: Reading, signals: Signals, settings: Routing) -> Route:
+def score_task(task_intent: str, parsed: ParsedTask, signals: RouteSignals, settings: RouteSettings) -> ScoredRoute:
     """Scores a task by its size or by its topic, whichever is higher.
 
     A short task that only changes wording scores 0.
@@ -60,13 +60,13 @@ def choose(task_intent: str, parsed: Reading, signals: Signals, settings: Routin
         plain = "a change of wording" if is_mechanical else "nothing points to a wide or hard change"
         reasons = [plain if task_intent == intent.EDIT else f"a {task_intent}, which asks for no edit"]
     is_hard = any(least >= _HARD_TOPIC for least in by_topic.values())
-    return Route(tier_at(score, settings.tiers), score, round(repo_score, 2), signals, reasons, is_hard)
+    return ScoredRoute(tier_for_score(score, settings.tiers), score, round(repo_score, 2), signals, reasons, is_hard)
 
 
-def _imperative_clauses(parsed: Reading) -> list[str]:
+def _imperative_clauses(parsed: ParsedTask) -> list[str]:
     """Splits the task's words at each clause that starts with a verb."""
     clauses: list[list[str]] = [[]]
-    for before, token in pairwise([Token(WORD, ""), *parsed.tokens]):
+    for before, token in pairwise([TaskToken(WORD, ""), *parsed.tokens]):
         starts_clause = before.kind in (STOP, PAUSE) or before.text.lower() in ("and", "also", "then", "plus")
         if token.kind == WORD:
             clauses += [[]] if starts_clause and token.text.lower() in VERBS else []
@@ -76,11 +76,11 @@ def _imperative_clauses(parsed: Reading) -> list[str]:
     return [" ".join(words) for words in clauses[has_preamble:]]
 
 
-def tier_at(score: float, tiers: Sequence[Tier]) -> Tier:
+def tier_for_score(score: float, tiers: Sequence[ModelTier]) -> ModelTier:
     return next((tier for tier in tiers if score < tier.below), tiers[-1])
 
 
-def _size_scores(signals: Signals, weights: Mapping[str, float]) -> dict[str, float]:
+def _size_scores(signals: RouteSignals, weights: Mapping[str, float]) -> dict[str, float]:
     """Returns the score for each measure of size, by reason.
 
     It is logarithmic: the tenth file adds less than the second.
@@ -94,12 +94,12 @@ def _size_scores(signals: Signals, weights: Mapping[str, float]) -> dict[str, fl
     return {reason: min(weight, 0.35) for reason, weight in parts.items() if weight > 0}
 
 
-def _topic_scores(text: str, settings: Routing) -> dict[str, float]:
-    matches = ((name, first_among(topic.words, text), topic.score) for name, topic in settings.signals.items())
+def _topic_scores(text: str, settings: RouteSettings) -> dict[str, float]:
+    matches = ((name, first_phrase_in(topic.words, text), topic.score) for name, topic in settings.signals.items())
     return {f'{name} ("{match}")': score for name, match, score in matches if match}
 
 
-def first_among(phrases: Iterable[str], text: str) -> str:
+def first_phrase_in(phrases: Iterable[str], text: str) -> str:
     """Returns the first phrase that occurs as whole words in the lower-case text, or "".
 
     Plurals match; `-` is a space.

@@ -16,17 +16,17 @@ _FORMATS = (
 _LINK = re.compile(r"://[^\s/]+/\S{1,200}?/(?:blob|blame)/[^\s/]+/([\w./-]{1,300}\w)(?:#L(\d{1,8}))?")
 
 
-class Frame(NamedTuple):
+class StackFrame(NamedTuple):
     path: str  # as printed, with `/`
     line: int  # 0 if not given
     name: str  # of the function, if given
 
 
-def frames(text: str) -> list[Frame]:
+def find_frames(text: str) -> list[StackFrame]:
     """Returns any GitHub or GitLab links to a file, then the stack frames, innermost first."""
-    linked = [Frame(path, int(line or 0), "") for path, line in _LINK.findall(text)]
-    innermost_first: list[Frame] = []
-    innermost_last: list[Frame] = []
+    linked = [StackFrame(path, int(line or 0), "") for path, line in _LINK.findall(text)]
+    innermost_first: list[StackFrame] = []
+    innermost_last: list[StackFrame] = []
     for line in text.split("\n"):
         if matched := _match_frame(line):
             match, is_innermost_last = matched
@@ -34,7 +34,7 @@ def frames(text: str) -> list[Frame]:
             if "/" not in path and path.endswith((".java", ".kt", ".scala")):
                 path = "/".join([*package[:-1], path])
             (innermost_last if is_innermost_last else innermost_first).append(
-                Frame(path, int(match["line"] or 0), name)
+                StackFrame(path, int(match["line"] or 0), name)
             )
     return list(dict.fromkeys([*linked, *reversed(innermost_last), *innermost_first]))[:_MOST_FRAMES]
 

@@ -85,7 +85,7 @@ class Tab:
         await self.page.evaluate("new Promise((done) => requestAnimationFrame(() => requestAnimationFrame(done)))")
         await self.call("settle")
 
-    async def picture(self) -> bytes:
+    async def screenshot(self) -> bytes:
         whole = {"x": 0, "y": 0, "width": 2 * DESKTOP[0], "height": TALLEST}
         return await self.page.screenshot(full_page=True, clip=whole, caret="initial")  # type: ignore[arg-type]
 

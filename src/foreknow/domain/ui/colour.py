@@ -30,7 +30,7 @@ class Colour(NamedTuple):
         return "#" + "".join(f"{int(part * 255 + 0.5 + 1e-6):02x}" for part in self[:3])
 
     @property
-    def spelled(self) -> str:
+    def hex_with_alpha(self) -> str:
         """`#rrggbb`, or `#rrggbbaa` if it is translucent."""
         return self.hex + (f"{int(self.alpha * 255 + 0.5):02x}" if self.alpha < 1 else "")
 
@@ -59,20 +59,20 @@ def parse(text: str) -> Colour | None:
         return None
 
 
-def ratio(foreground: Colour, background: Colour) -> float:
+def contrast_ratio(foreground: Colour, background: Colour) -> float:
     """The WCAG contrast ratio. A translucent background is composited over white, a page's default."""
     ground = background.over(WHITE)
     dark, light = sorted((_luminance(foreground.over(ground)), _luminance(ground)))
     return (light + 0.05) / (dark + 0.05)
 
 
-def shown(value: float) -> float:
+def rounded_ratio(value: float) -> float:
     """A ratio rounded to two places, but never up to a WCAG limit that it fails."""
     rounded = round(value, 2)
     return round(rounded - 0.01, 2) if value < rounded and rounded in (AA, AA_LARGE, AAA) else rounded
 
 
-def required(is_large: bool, enhanced: bool = False) -> float:
+def required_ratio(is_large: bool, enhanced: bool = False) -> float:
     """The least ratio for level AA, or for AAA if `enhanced`."""
     return (AAA_LARGE if is_large else AAA) if enhanced else (AA_LARGE if is_large else AA)
 
@@ -95,11 +95,11 @@ def nearest_passing(foreground: Colour, background: Colour, least: float) -> Col
     candidates = []
     for end in (0.0, 1.0):
         failing, passing, best = lightness, end, Colour(end, end, end)
-        if ratio(best, background) < least:
+        if contrast_ratio(best, background) < least:
             continue
         for _ in range(_BISECTION_STEPS):
             middle = (failing + passing) / 2
-            if ratio(candidate := with_lightness(middle), background) >= least:
+            if contrast_ratio(candidate := with_lightness(middle), background) >= least:
                 passing, best = middle, candidate
             else:
                 failing = middle

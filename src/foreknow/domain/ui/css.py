@@ -5,8 +5,8 @@ from collections.abc import Iterable, Iterator
 
 import tinycss2  # type: ignore[import-untyped]
 
-from foreknow.domain.ui.records import Declaration, Problem, Rule, Sheet
-from foreknow.domain.ui.tokens import Token, inside, significant, spelled, tokens
+from foreknow.domain.ui.records import Declaration, ParseProblem, Sheet, StyleRule
+from foreknow.domain.ui.tokens import Token, inside, serialize, significant, tokens
 
 SIGILS = {"scss": "$", "less": "@"}
 UNKNOWN = "var(--unknown-until-run)"  # stands for a value that a template or script fills in
@@ -82,10 +82,10 @@ class _CssParser:
     def complain(self, token: Token, detail: str) -> None:
         if self.is_strict:
             column = token.source_column if self.has_columns else 0
-            self.sheet.problems.append(Problem(self.sheet.path, token.source_line + self.offset, column, detail))
+            self.sheet.problems.append(ParseProblem(self.sheet.path, token.source_line + self.offset, column, detail))
 
     def block(self, parts: list[Token], selector: str, condition: str, is_top: bool = False) -> None:
-        rule = Rule(selector, [], condition=condition)
+        rule = StyleRule(selector, [], condition=condition)
         self.sheet.rules.append(rule)
         applied: list[tuple[str, int]] = []
         position = len(self.sheet.rules) - 1
@@ -95,19 +95,19 @@ class _CssParser:
             elif node.type == "declaration":
                 self._declare(rule, node)
             elif node.type == "qualified-rule":
-                self.block(node.content, _nested_selector(selector, spelled(node.prelude)), condition)
+                self.block(node.content, _nested_selector(selector, serialize(node.prelude)), condition)
             elif node.type == "error":
                 self.complain(node, "expected a rule, as `a { }`" if is_top else "expected `property: value`")
             elif node.lower_at_keyword == "apply":
-                applied += [(word, node.source_line + self.offset) for word in spelled(node.prelude).split()]
+                applied += [(word, node.source_line + self.offset) for word in serialize(node.prelude).split()]
             elif node.content is not None and node.lower_at_keyword not in _NOT_STYLES:
                 is_plain = node.lower_at_keyword in ("layer", "theme")
-                around = "" if is_plain else f"@{node.lower_at_keyword} {spelled(node.prelude)} "
+                around = "" if is_plain else f"@{node.lower_at_keyword} {serialize(node.prelude)} "
                 self.block(node.content, ":root" if node.lower_at_keyword == "theme" else selector, condition + around)
         if applied:
             self.sheet.rules[position] = rule._replace(classes=tuple(applied))
 
-    def _declare(self, rule: Rule, node: Token) -> None:
+    def _declare(self, rule: StyleRule, node: Token) -> None:
         is_custom = node.name.startswith("--")
         name, value = node.name if is_custom else node.lower_name, significant(node.value)
         is_valid = True
@@ -193,4 +193,4 @@ def selectors(text: str) -> list[str]:
             groups.append([])
         else:
             groups[-1].append(part)
-    return [spelled(group) for group in groups]
+    return [serialize(group) for group in groups]

@@ -6,8 +6,8 @@ from collections.abc import Iterable, Mapping, Sequence
 from typing import NamedTuple
 
 from foreknow.domain.ui import colour
-from foreknow.domain.ui.reading import Context, Reading
-from foreknow.domain.ui.records import COLOUR, FONT, KINDS, PILL, SHADOW, SPACING, Pair, Use, Value
+from foreknow.domain.ui.reading import ParsedStyles, StyleContext
+from foreknow.domain.ui.records import COLOUR, FONT, KINDS, PILL, SHADOW, SPACING, ColourPair, Value, ValueUse
 
 _BASES = (8, 4, 5, 6)
 _OPTICAL_CORRECTION = 2  # pixels; a space this small fits every scale
@@ -23,10 +23,10 @@ _MONOSPACED = re.compile(r"mono|code|consol|courier|menlo|monaco")
 class Fingerprint(NamedTuple):
     values: Mapping[str, Mapping[Value, Sequence[str]]]  # by kind, most used first, each with its tokens
     weak_pairs: frozenset[str]  # colour pairs that fail contrast, but that the project has accepted
-    context: Context
+    context: StyleContext
     sources: Sequence[str] = ()
 
-    def has(self, use: Use) -> bool:
+    def has(self, use: ValueUse) -> bool:
         """Whether a used value is in the fingerprint, allowing for rounding and for em or rem scaling."""
         known = self.values[use.kind]
         if use.value in known or (use.kind == SPACING and float(use.value) <= _HAIRLINE):
@@ -46,7 +46,7 @@ class Fingerprint(NamedTuple):
             return any(all(abs(a - b) <= _ROUNDING for a, b in channels) for channels in steps)
         return use.kind == FONT and _SYSTEM_FONTS.fullmatch(use.value) is not None
 
-    def nearest(self, use: Use) -> list[Value]:
+    def nearest(self, use: ValueUse) -> list[Value]:
         """The closest value. If that has no token, also the closest that has one, unless it is over twice as far."""
         known = self.values[use.kind]
         distances = {value: distance(use.kind, use.value, value) for value in known}
@@ -55,7 +55,7 @@ class Fingerprint(NamedTuple):
         return list(dict.fromkeys(ranked[:1] + named[:1]))
 
 
-def take(reading: Reading, sources: Sequence[str] = ()) -> Fingerprint:
+def compute_fingerprint(reading: ParsedStyles, sources: Sequence[str] = ()) -> Fingerprint:
     """The fingerprint of some parsed files."""
     counts = Counter((use.kind, use.value) for use in reading.uses)
     names: dict[tuple[str, Value], set[str]] = defaultdict(set)
@@ -66,7 +66,7 @@ def take(reading: Reading, sources: Sequence[str] = ()) -> Fingerprint:
     for kind, value in sorted(counts, key=lambda key: (-counts[key], key)):
         best_first = sorted(names[kind, value], key=lambda name: (not is_variable(name), len(name), name))
         values[kind][value] = best_first[:_MOST_TOKENS]
-    weak = frozenset(pair_key(pair) for pair in reading.pairs if colour.ratio(*pair[:2]) < colour.AA)
+    weak = frozenset(pair_key(pair) for pair in reading.pairs if colour.contrast_ratio(*pair[:2]) < colour.AA)
     return Fingerprint(values, weak, reading.context, sources)
 
 
@@ -75,11 +75,11 @@ def is_variable(token: str) -> bool:
     return token.startswith(("var(", "theme(", "$", "@"))
 
 
-def pair_key(pair: Pair) -> str:
+def pair_key(pair: ColourPair) -> str:
     return f"{pair.foreground.over(pair.background).hex} on {pair.background.hex}"
 
 
-def spelled(value: Value) -> str:
+def format_value(value: Value) -> str:
     return value if isinstance(value, str) else f"{value:g}px"
 
 
@@ -88,7 +88,7 @@ def hue_buckets(palette: Iterable[Value]) -> int:
     return len({int(hue // 30) for value in palette if (hue := colour.hue(str(value))) is not None})
 
 
-def scale(lengths: Iterable[Value]) -> tuple[int | None, float]:
+def spacing_scale(lengths: Iterable[Value]) -> tuple[int | None, float]:
     """The step that most lengths are multiples of, and the share of them that are."""
     distinct = {float(length) for length in lengths}
     if not distinct:

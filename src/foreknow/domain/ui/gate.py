@@ -5,8 +5,20 @@ from collections.abc import Callable, Iterable, Iterator, Sequence
 from typing import NamedTuple
 
 from foreknow.domain.ui import colour, fingerprint, templates
-from foreknow.domain.ui.fingerprint import Fingerprint, spelled
-from foreknow.domain.ui.records import COLOUR, FONT, KINDS, RADIUS, SHADOW, SPACING, Check, Pair, Use, Value, Violation
+from foreknow.domain.ui.fingerprint import Fingerprint, format_value
+from foreknow.domain.ui.records import (
+    COLOUR,
+    FONT,
+    KINDS,
+    RADIUS,
+    SHADOW,
+    SPACING,
+    ColourPair,
+    UiCheck,
+    Value,
+    ValueUse,
+    Violation,
+)
 from foreknow.domain.ui.style_presets import StylePreset
 
 _KIND_NAMES = {COLOUR: "palette", SPACING: "spacing scale", FONT: "fonts", RADIUS: "radii", SHADOW: "shadows"}
@@ -16,22 +28,22 @@ _UTILITY = re.compile(r"-?(?:space-[xy]|gap-[xy]|[a-z]+)(?=-|$)")
 
 class DesignVerdict(NamedTuple):
     violations: list[Violation]
-    checks: list[Check]
+    checks: list[UiCheck]
     slop: float  # the distance from the nearest generic template
     conform: float | None  # the share of values that are off the fingerprint; None without one
 
 
-def judge(
-    uses: Sequence[Use],
-    pairs: Iterable[Pair],
+def check_design(
+    uses: Sequence[ValueUse],
+    pairs: Iterable[ColourPair],
     minted: Fingerprint | None,
     preset: StylePreset,
-    is_excused: Callable[[Use], bool],
+    is_excused: Callable[[ValueUse], bool],
 ) -> DesignVerdict:
     """Runs every check. Values that are in the `minted` fingerprint, or that `is_excused`, do not count."""
     new_uses = [use for use in uses if not (minted and (use.is_indirect or minted.has(use)))]
     new_uses = [use for use in new_uses if not is_excused(use)]
-    first_uses: dict[str, dict[Value, Use]] = {kind: {} for kind in KINDS}
+    first_uses: dict[str, dict[Value, ValueUse]] = {kind: {} for kind in KINDS}
     for use in sorted(new_uses, key=lambda use: use.is_indirect):
         first_uses[use.kind].setdefault(use.value, use)
     new = " new" if minted else ""
@@ -53,40 +65,42 @@ def judge(
     results.append(("contrast", f"{len(faint)} below WCAG AA", faint))
     slop, detail, generic = _check_generic(first_uses, preset.slop)
     results.append(("generic", detail, generic))
-    checks = [Check(name, not violations, detail) for name, detail, violations in results]
+    checks = [UiCheck(name, not violations, detail) for name, detail, violations in results]
     conform = None
     if minted:
         conform = round(sum(map(len, first_uses.values())) / max(1, len({use[:2] for use in uses})), 2)
         detail = f"{conform} from the project's fingerprint, at most {preset.conform}"
-        checks.append(Check("conform", conform <= preset.conform, detail))
+        checks.append(UiCheck("conform", conform <= preset.conform, detail))
     violations = dict.fromkeys(violation for _, _, violations in results for violation in violations)
     return DesignVerdict(sorted(violations, key=lambda violation: violation.place[:2]), checks, slop, conform)
 
 
-def low_contrast(pairs: Iterable[Pair]) -> Iterator[Violation]:
+def low_contrast(pairs: Iterable[ColourPair]) -> Iterator[Violation]:
     """Yields a violation for each pair below WCAG AA, with the nearest colour that passes."""
     for pair in pairs:
-        least = colour.required(pair.is_large)
-        if (ratio := colour.ratio(pair.foreground, pair.background)) < least:
+        least = colour.required_ratio(pair.is_large)
+        if (ratio := colour.contrast_ratio(pair.foreground, pair.background)) < least:
             better = colour.nearest_passing(pair.foreground, pair.background, least)
-            colours = f"{pair.foreground.spelled} on {pair.background.hex}"
-            detail = f"{colours}{pair.note} has contrast {colour.shown(ratio):.2f}, below {least:g}"
+            colours = f"{pair.foreground.hex_with_alpha} on {pair.background.hex}"
+            detail = f"{colours}{pair.note} has contrast {colour.rounded_ratio(ratio):.2f}, below {least:g}"
             nearest = better.hex if better else ""
             ground = colour.nearest_background(pair.foreground, pair.background, least)
             advice = f"{nearest} is enough" + (f", or {ground.hex} as the background" if ground else "")
             yield Violation("contrast", pair.place, f"{detail}; {advice}", COLOUR, colours, nearest)
 
 
-def _off_fingerprint(use: Use, minted: Fingerprint) -> Violation:
+def _off_fingerprint(use: ValueUse, minted: Fingerprint) -> Violation:
     detail = f"{_describe(use)} is not in the project's {_KIND_NAMES[use.kind]}"
-    options = [(spelled(value), _suggested_token(use, minted.values[use.kind][value])) for value in minted.nearest(use)]
+    options = [
+        (format_value(value), _suggested_token(use, minted.values[use.kind][value])) for value in minted.nearest(use)
+    ]
     if not options:
         return Violation("fingerprint", use.place, detail, use.kind, use.written)
     detail += "; nearest is " + ", or ".join(f"{token} ({value})" if token else value for value, token in options)
     return Violation("fingerprint", use.place, detail, use.kind, use.written, options[0][0], options[-1][1])
 
 
-def _suggested_token(use: Use, names: Sequence[str]) -> str:
+def _suggested_token(use: ValueUse, names: Sequence[str]) -> str:
     """The token to suggest: for a Tailwind class, a class of the same utility, and otherwise a variable."""
     variables = [name for name in names if fingerprint.is_variable(name)]
     classes = [name for name in names if not fingerprint.is_variable(name)]
@@ -99,19 +113,21 @@ def _suggested_token(use: Use, names: Sequence[str]) -> str:
     return next(iter(variables), "")
 
 
-def _describe(use: Use) -> str:
+def _describe(use: ValueUse) -> str:
     """A value as it was written, followed by its normalized form if that looks different."""
-    value = spelled(use.value)
+    value = format_value(use.value)
     is_plain = use.written.lower().strip("'\"") == value or (use.kind in (SHADOW, FONT) and not use.is_class)
     return use.written if is_plain or value in use.written.lower() else f"{use.written} ({value})"
 
 
-def _too_many(name: str, uses: Sequence[Use], most: int, new: str) -> Iterator[Violation]:
+def _too_many(name: str, uses: Sequence[ValueUse], most: int, new: str) -> Iterator[Violation]:
     """Reports the first value over the limit, with the nearest earlier value as its replacement."""
     if len(uses) > most:
         extra = uses[most]
         kept = (use.value for use in uses[:most])
-        near = spelled(min(kept, key=lambda value: fingerprint.distance(extra.kind, extra.value, value), default=""))
+        near = format_value(
+            min(kept, key=lambda value: fingerprint.distance(extra.kind, extra.value, value), default="")
+        )
         if near and extra.kind == COLOUR and colour.distance(str(extra.value), near) > _ANOTHER_COLOUR:
             near = ""
         noun = "colours" if name == "colors" else name
@@ -121,26 +137,26 @@ def _too_many(name: str, uses: Sequence[Use], most: int, new: str) -> Iterator[V
         )
 
 
-def _off_scale(spacing: dict[Value, Use], least: float) -> tuple[str, list[Violation]]:
+def _off_scale(spacing: dict[Value, ValueUse], least: float) -> tuple[str, list[Violation]]:
     """A summary, and the lengths that are off the spacing scale if less than the `least` share is on it."""
     # An em is on the scale if it would be at the usual size of text.
     unscaled = {
         value: next((size for factor in use.scales if (size := round(float(value) * factor, 1)) % 4 == 0), value)
         for value, use in spacing.items()
     }
-    base, share = fingerprint.scale(unscaled.values())
+    base, share = fingerprint.spacing_scale(unscaled.values())
     if base is None:
         return "no spacing", []
     violations = []
     for value, use in spacing.items() if share < least else ():
         if not fingerprint.is_on_scale(float(unscaled[value]), base):
-            near = spelled(float(max(1, round(float(value) / base)) * base))
+            near = format_value(float(max(1, round(float(value) / base)) * base))
             detail = f"{_describe(use)} is off the {base}px spacing scale; nearest is {near}"
             violations.append(Violation("spacing", use.place, detail, SPACING, use.written, near))
     return f"{share:.0%} on a {base}px scale, at least {least:.0%}", violations
 
 
-def _check_generic(first_uses: dict[str, dict[Value, Use]], least: float) -> tuple[float, str, list[Violation]]:
+def _check_generic(first_uses: dict[str, dict[Value, ValueUse]], least: float) -> tuple[float, str, list[Violation]]:
     """The distance from the nearest generic template, a summary, and a violation if it is under `least`."""
     template, distance = templates.closest(first_uses)
     detail = f"{distance} from {template.name if distance < 1 else 'any template'}, at least {least}"
@@ -162,5 +178,5 @@ def _check_generic(first_uses: dict[str, dict[Value, Use]], least: float) -> tup
     )
 
 
-def _is_distinctive(use: Use) -> bool:
+def _is_distinctive(use: ValueUse) -> bool:
     return use.kind != COLOUR or colour.hue(str(use.value)) is not None

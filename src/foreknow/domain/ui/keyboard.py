@@ -4,35 +4,39 @@ from typing import NamedTuple
 
 from foreknow.domain.ui.browser import Tab
 from foreknow.domain.ui.records import Violation
-from foreknow.domain.ui.rendered import place
+from foreknow.domain.ui.rendered import element_location
 
 MOST_STOPS = 300
 _LEAST_STEP, _LEAST_PIXELS = 12, 24  # a focus indicator changes this many pixels by this much, out of 255
 _LONGEST_STAY = 100  # presses inside one frame or one widget
 
 
-class Walk(NamedTuple):
+class KeyboardResult(NamedTuple):
     stops: int
-    is_whole: bool  # false if it stopped at MOST_STOPS
+    is_complete: bool  # false if it stopped at MOST_STOPS
     unreached: list[Violation]
-    unseen: list[Violation]  # no visible focus
+    invisible_focus: list[Violation]  # no visible focus
 
 
-async def walk(tab: Tab) -> Walk:
+async def check_keyboard(tab: Tab) -> KeyboardResult:
     stops, trapped = await _press_tab(tab)
     is_whole, unreached = stops < MOST_STOPS, []
     if trapped is not None and (trap := await tab.call("trap", trapped)):
         # Everything after the trap is unreachable for this one reason, so only the trap is reported.
-        unreached = [Violation("keyboard", place(trap), "the focus is trapped here: Tab never leaves")]
+        unreached = [Violation("keyboard", element_location(trap), "the focus is trapped here: Tab never leaves")]
     else:
         unreached = [
-            Violation("keyboard", place(element), element["why"]) for element in await tab.call("unreached", is_whole)
+            Violation("keyboard", element_location(element), element["why"])
+            for element in await tab.call("unreached", is_whole)
         ]
     unseen = []
     for group in await tab.call("doubtful"):
         if not await _shows_focus(tab, group[0]["element"]):
-            unseen += [Violation("focus", place(element), "nothing shows that it has the focus") for element in group]
-    return Walk(stops, is_whole, unreached, unseen)
+            unseen += [
+                Violation("focus", element_location(element), "nothing shows that it has the focus")
+                for element in group
+            ]
+    return KeyboardResult(stops, is_whole, unreached, unseen)
 
 
 async def _press_tab(tab: Tab) -> tuple[int, int | None]:

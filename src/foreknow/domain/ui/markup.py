@@ -5,7 +5,7 @@ import re
 from html.parser import HTMLParser
 
 from foreknow.domain.ui import css, scripts
-from foreknow.domain.ui.records import Declaration, Rule, Sheet
+from foreknow.domain.ui.records import Declaration, Sheet, StyleRule
 from foreknow.domain.ui.tokens import tokens
 
 _VOID = frozenset(
@@ -69,7 +69,7 @@ class _Parser(HTMLParser):
         elif position is not None and data.strip():
             self.sheet.rules[position] = self.sheet.rules[position]._replace(has_text=True)
 
-    def _element(self, tag: str, source: str) -> Rule:
+    def _element(self, tag: str, source: str) -> StyleRule:
         declared: list[Declaration] = []
         classes: list[tuple[str, int]] = []
         is_opaque = "-" in tag or (self.dialect != "html" and source[1:2].isupper())
@@ -100,7 +100,7 @@ class _Parser(HTMLParser):
             state = name if name == "disabled" and not value.startswith("{") else state
         kept = tuple(entry for entry in classes if self.has_classes or "[" in entry[0])
         is_opaque |= len(kept) < len(classes)
-        return Rule("", declared, None, state, kept, tag == "input", is_opaque)
+        return StyleRule("", declared, None, state, kept, tag == "input", is_opaque)
 
     def _without_expressions(self, text: str) -> str:
         return re.sub(_BRACES, lambda match: "${}" + "\n" * match[0].count("\n"), text)

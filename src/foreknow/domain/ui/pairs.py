@@ -6,7 +6,7 @@ from collections.abc import Iterator, Mapping, Sequence
 from typing import NamedTuple
 
 from foreknow.domain.ui import colour, css, values, variables
-from foreknow.domain.ui.records import Declaration, Pair, Place, Rule, Sheet
+from foreknow.domain.ui.records import ColourPair, Declaration, Sheet, StyleRule, UiLocation
 from foreknow.domain.ui.tokens import is_call, pixels, significant, tokens
 
 _TEXT, _BACKGROUND = ("color",), ("background", "background-color", "background-image")
@@ -26,12 +26,12 @@ class _Paint(NamedTuple):
     line: int
 
 
-def pairs(sheet: Sheet, known_variables: variables.Variables) -> Iterator[Pair]:
+def find_pairs(sheet: Sheet, known_variables: variables.Variables) -> Iterator[ColourPair]:
     merged: dict[tuple[str, str], list[Declaration]] = defaultdict(list)
     for rule in sheet.rules:
         for selector in css.selectors(rule.selector) if rule.selector and rule.declarations else ():
             merged[rule.condition, selector] += rule.declarations
-    rules = {key: Rule(key[1], declared, condition=key[0]) for key, declared in merged.items()}
+    rules = {key: StyleRule(key[1], declared, condition=key[0]) for key, declared in merged.items()}
     page = _page_rules(rules, sheet)
     chains = [_selector_chain(rule, rules, page) for rule in rules.values()]
     chains += [_element_chain(rule, sheet, page) for rule in sheet.rules if not rule.selector and rule.has_text]
@@ -41,11 +41,11 @@ def pairs(sheet: Sheet, known_variables: variables.Variables) -> Iterator[Pair]:
             yield pair
 
 
-def _declares(rule: Rule, names: Sequence[str]) -> bool:
+def _declares(rule: StyleRule, names: Sequence[str]) -> bool:
     return any(declaration.name in names for declaration in rule.declarations)
 
 
-def _page_rules(rules: Mapping[tuple[str, str], Rule], sheet: Sheet) -> list[Rule]:
+def _page_rules(rules: Mapping[tuple[str, str], StyleRule], sheet: Sheet) -> list[StyleRule]:
     """The rules for `body`, `html` and `:root`; none if another background in the file could lie over them."""
     painted = (rule for rule in sheet.rules if _declares(rule, _BACKGROUND))
     if any(not set(css.selectors(rule.selector)) <= set(_PAGE) for rule in painted):
@@ -53,7 +53,9 @@ def _page_rules(rules: Mapping[tuple[str, str], Rule], sheet: Sheet) -> list[Rul
     return [rules["", selector] for selector in _PAGE if ("", selector) in rules]
 
 
-def _selector_chain(rule: Rule, rules: Mapping[tuple[str, str], Rule], page: list[Rule]) -> list[Rule]:
+def _selector_chain(
+    rule: StyleRule, rules: Mapping[tuple[str, str], StyleRule], page: list[StyleRule]
+) -> list[StyleRule]:
     """A rule and those it inherits colours from: `.card p` from `.card`, and `a:hover` from `a`."""
     chain = [rule]
     if (outer := _OUTER.fullmatch(rule.selector)) and (rule.condition, outer[1]) in rules:
@@ -63,18 +65,18 @@ def _selector_chain(rule: Rule, rules: Mapping[tuple[str, str], Rule], page: lis
     return chain if rule.condition else chain + page
 
 
-def _element_chain(rule: Rule, sheet: Sheet, page: list[Rule]) -> list[Rule]:
+def _element_chain(rule: StyleRule, sheet: Sheet, page: list[StyleRule]) -> list[StyleRule]:
     chain = [rule]
     while (parent := chain[-1].parent) is not None and len(chain) < 100:
         chain.append(sheet.rules[parent])
     return chain + page
 
 
-def _pair(path: str, chain: Sequence[Rule], known_variables: variables.Variables) -> Pair | None:
+def _pair(path: str, chain: Sequence[StyleRule], known_variables: variables.Variables) -> ColourPair | None:
     """The text colour and opaque background of a chain of rules, innermost first. None if either is unknown."""
     if not any(_declares(rule, _TEXT) for rule in chain):
         return None
-    local = {name: value for rule in reversed(chain) for name, value in variables.defined(rule).items()}
+    local = {name: value for rule in reversed(chain) for name, value in variables.defined_variables(rule).items()}
 
     def paints(names: Sequence[str]) -> Iterator[_Paint]:
         for rule in chain:
@@ -95,8 +97,8 @@ def _pair(path: str, chain: Sequence[Rule], known_variables: variables.Variables
         ground = ground.over(layer.shade or ground)
         lines.append(layer.line)
         if ground.alpha >= 1:
-            return Pair(
-                text.shade, ground, _is_large(chain, known_variables, local), Place(path, text.line), tuple(lines)
+            return ColourPair(
+                text.shade, ground, _is_large(chain, known_variables, local), UiLocation(path, text.line), tuple(lines)
             )
     return None
 
@@ -111,7 +113,7 @@ def _paint(declaration: Declaration, known_variables: variables.Variables, local
     return _Paint(shades[0] if len(shades) == len(parts) == 1 else None, declaration.line)
 
 
-def _is_large(chain: Sequence[Rule], known_variables: variables.Variables, local: Mapping[str, str]) -> bool:
+def _is_large(chain: Sequence[StyleRule], known_variables: variables.Variables, local: Mapping[str, str]) -> bool:
     def nearest(*names: str) -> str | None:
         declared = (
             declaration for rule in chain for declaration in reversed(rule.declarations) if declaration.name in names

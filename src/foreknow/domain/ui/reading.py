@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 from foreknow.base import paths
 from foreknow.domain.ui import css, markup, pairs, scripts, tailwind, values
-from foreknow.domain.ui.records import Pair, Problem, Sheet, Use
+from foreknow.domain.ui.records import ColourPair, ParseProblem, Sheet, ValueUse
 from foreknow.domain.ui.variables import Variables
 from foreknow.graph.files.problems import TooSlow
 
@@ -17,7 +17,7 @@ _SCRIPTS = ("js", "mjs", "cjs", "ts", "mts", "cts")
 SUFFIXES = (*_STYLES, *_MARKUP, *_COMPONENTS, *_SCRIPTS)
 
 
-class Context(NamedTuple):
+class StyleContext(NamedTuple):
     """Variables, classes and the Tailwind version from the rest of the project."""
 
     variables: Mapping[str, str] = {}
@@ -25,13 +25,13 @@ class Context(NamedTuple):
     tailwind: int = 3
 
 
-class Reading(NamedTuple):
+class ParsedStyles(NamedTuple):
     """What was parsed from a set of interface files."""
 
-    uses: list[Use]
-    pairs: list[Pair]
-    problems: list[Problem]
-    context: Context  # with what these files add
+    uses: list[ValueUse]
+    pairs: list[ColourPair]
+    problems: list[ParseProblem]
+    context: StyleContext  # with what these files add
 
 
 def is_readable(path: str) -> bool:
@@ -44,7 +44,7 @@ def is_interface(path: str, text: str) -> bool:
     return paths.suffix(path).lower() not in _SCRIPTS or scripts.may_have_styles(path, text)
 
 
-def read(texts: Mapping[str, str], context: Context, with_pairs: bool = True) -> Reading:
+def read(texts: Mapping[str, str], context: StyleContext, with_pairs: bool = True) -> ParsedStyles:
     """Parses files, given as text by path. They share their variables."""
     sheets = [_sheet(path, text) for path, text in texts.items()]
     rules = [rule for sheet in sheets for rule in sheet.rules]
@@ -52,10 +52,10 @@ def read(texts: Mapping[str, str], context: Context, with_pairs: bool = True) ->
     own_classes = {*context.classes, *tailwind.lookalikes(rules)}
     for sheet in sheets:
         tailwind.expand(sheet, variables.shared, own_classes, context.tailwind)
-    uses = values.uses(sheets, variables)
-    colour_pairs = [pair for sheet in sheets if with_pairs for pair in pairs.pairs(sheet, variables)]
+    uses = values.find_uses(sheets, variables)
+    colour_pairs = [pair for sheet in sheets if with_pairs for pair in pairs.find_pairs(sheet, variables)]
     problems = sorted({problem for sheet in sheets for problem in sheet.problems})
-    return Reading(uses, colour_pairs, problems, Context(variables.shared, own_classes, context.tailwind))
+    return ParsedStyles(uses, colour_pairs, problems, StyleContext(variables.shared, own_classes, context.tailwind))
 
 
 def _sheet(path: str, text: str) -> Sheet:
@@ -68,7 +68,7 @@ def _sheet(path: str, text: str) -> Sheet:
         else:
             scripts.read(sheet, text, suffix)
     except RecursionError:
-        return Sheet(path, [], [Problem(path, 0, 0, "it is nested too deeply to be read")])
+        return Sheet(path, [], [ParseProblem(path, 0, 0, "it is nested too deeply to be read")])
     except TooSlow:
-        return Sheet(path, [], [Problem(path, 0, 0, "it takes too long to parse")])
+        return Sheet(path, [], [ParseProblem(path, 0, 0, "it takes too long to parse")])
     return sheet

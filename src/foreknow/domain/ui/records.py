@@ -20,7 +20,7 @@ class Declaration(NamedTuple):
     token: str | None = None  # for an entry of a script's theme, how a style sheet names it
 
 
-class Rule(NamedTuple):
+class StyleRule(NamedTuple):
     """A block of CSS, or the styles that are written on one element."""
 
     selector: str  # empty for an element
@@ -32,7 +32,7 @@ class Rule(NamedTuple):
     is_opaque: bool = False  # the element has styles that cannot be known here, or is a component
 
 
-class Problem(NamedTuple):
+class ParseProblem(NamedTuple):
     """A place that could not be read. The line is 0 for a whole file."""
 
     path: str
@@ -48,11 +48,11 @@ class Sheet(NamedTuple):
     """The rules and parse problems of one file."""
 
     path: str
-    rules: list[Rule]
-    problems: list[Problem]
+    rules: list[StyleRule]
+    problems: list[ParseProblem]
 
 
-class Place(NamedTuple):
+class UiLocation(NamedTuple):
     """A line of a file, or an element of a rendered page."""
 
     path: str
@@ -62,12 +62,12 @@ class Place(NamedTuple):
     is_dark: bool = False  # seen in the dark colour scheme
 
 
-class Use(NamedTuple):
+class ValueUse(NamedTuple):
     """One occurrence of a design value."""
 
     kind: str
     value: Value
-    place: Place
+    place: UiLocation
     written: str
     token: str = ""  # the custom property that this defines, or the Tailwind class
     is_indirect: bool = False  # it comes from a custom property, and is checked where that is defined
@@ -75,20 +75,20 @@ class Use(NamedTuple):
     scales: tuple[float, ...] = ()  # factors to a 16px font size, for a rendered length that may have been em or rem
 
 
-class Pair(NamedTuple):
+class ColourPair(NamedTuple):
     """A text colour with its background."""
 
     foreground: Colour
     background: Colour
     is_large: bool
-    place: Place
+    place: UiLocation
     lines: tuple[int, ...] = ()  # of both colours
     note: str = ""
 
 
 class Violation(NamedTuple):
     check: str
-    place: Place
+    place: UiLocation
     detail: str
     kind: str = ""
     value: str = ""
@@ -104,7 +104,7 @@ class Violation(NamedTuple):
         return self.place.line
 
 
-class Check(NamedTuple):
+class UiCheck(NamedTuple):
     """The outcome of one named check."""
 
     name: str

@@ -9,8 +9,8 @@ from typing import Any
 from foreknow.base import textfile
 from foreknow.base.errors import NewerFormat, StoreError
 from foreknow.base.store.state import write_atomically
-from foreknow.domain.ui.fingerprint import Fingerprint, spelled
-from foreknow.domain.ui.reading import Context
+from foreknow.domain.ui.fingerprint import Fingerprint, format_value
+from foreknow.domain.ui.reading import StyleContext
 from foreknow.domain.ui.records import COLOUR, FONT, KINDS, RADIUS, SHADOW, SPACING, Value
 
 PATH = ".forge/fingerprint.json"
@@ -35,7 +35,7 @@ def load(root: str) -> Fingerprint | None:
             return None
         values = {kind: dict(_parse_entry(kind, *entry) for entry in stored[kind].items()) for kind in KINDS}
         variables = dict(zip(stored["variables"], _require_strings(list(stored["variables"].values())), strict=True))
-        context = Context(variables, frozenset(_require_strings(stored["classes"])))
+        context = StyleContext(variables, frozenset(_require_strings(stored["classes"])))
         return Fingerprint(
             values, frozenset(_require_strings(stored["weakPairs"])), context, _require_strings(stored["sources"])
         )
@@ -53,7 +53,8 @@ def save(root: str, fingerprint: Fingerprint) -> None:
     sections: dict[str, Any] = {
         "sources": sorted(fingerprint.sources),
         **{
-            kind: {spelled(value): names for value, names in sorted(fingerprint.values[kind].items())} for kind in KINDS
+            kind: {format_value(value): names for value, names in sorted(fingerprint.values[kind].items())}
+            for kind in KINDS
         },
         "weakPairs": sorted(fingerprint.weak_pairs),
         "classes": sorted(fingerprint.context.classes),

@@ -12,7 +12,7 @@ _NOTE = b"tEXtSoftware\0foreknow uicheck"
 _CHUNK = struct.pack(">I", len(_NOTE) - 4) + _NOTE + struct.pack(">I", zlib.crc32(_NOTE))
 
 
-def signed(picture: bytes) -> bytes:
+def sign(picture: bytes) -> bytes:
     return picture[:_HEADER_END] + _CHUNK + picture[_HEADER_END:]
 
 

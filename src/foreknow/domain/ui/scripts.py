@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING
 
 from foreknow.base import paths
 from foreknow.domain.ui import colour, css, values
-from foreknow.domain.ui.records import RADIUS, SPACING, Declaration, Problem, Rule, Sheet
+from foreknow.domain.ui.records import RADIUS, SPACING, Declaration, ParseProblem, Sheet, StyleRule
 from foreknow.domain.ui.tokens import tokens
 from foreknow.graph.languages.javascript.syntax import syntax
 from foreknow.graph.parse.syntax import text_of
@@ -51,14 +51,16 @@ def read(sheet: Sheet, text: str, suffix: str, first_line: int = 1) -> None:
     root = _parse(text, suffix)
     reader = _ScriptReader(sheet, first_line)
     if root.type == "ERROR" or (root.has_error and all(child.has_error for child in root.named_children)):
-        sheet.problems.append(Problem(sheet.path, first_line, 0, "the script has a syntax error; styles may be missed"))
+        sheet.problems.append(
+            ParseProblem(sheet.path, first_line, 0, "the script has a syntax error; styles may be missed")
+        )
     if _is_theme(sheet.path):
-        sheet.rules.append(Rule(":root", list(reader.theme(root, ()))))
+        sheet.rules.append(StyleRule(":root", list(reader.theme(root, ()))))
     else:
         reader.visit(root, text.encode("utf-8", "replace"))
 
 
-def attribute(sheet: Sheet, name: str, expression: str, first_line: int) -> Rule:
+def attribute(sheet: Sheet, name: str, expression: str, first_line: int) -> StyleRule:
     """The rule for a bound `class` or `style` attribute of a Vue or Svelte template."""
     statement = _parse(f"({expression})", "ts").named_children[0]
     return _ScriptReader(sheet, first_line).attribute(name, (statement.named_children or [statement])[0])
@@ -124,7 +126,7 @@ class _ScriptReader:
             elif node.type == "call_expression" and len(children) > 1:
                 callee, given = text_of(children[0])[:80], children[-1]
                 if callee in _CLASS_HELPERS or callee.startswith("tw."):
-                    rules += [Rule("", [], classes=tuple(group)) for group in self._classes(given)]
+                    rules += [StyleRule("", [], classes=tuple(group)) for group in self._classes(given)]
                     continue
             elif node.type == "template_string":
                 # The grammar reads styled.div<Props>`` as a comparison, so the start of the parent decides.
@@ -132,26 +134,28 @@ class _ScriptReader:
                     css.read(self.sheet, f"styled {{{_string(node)}}}", self.line(node), "scss")
             elif node.type == "object" and (declared := self._style(node, True)):
                 rules.append(
-                    Rule("", declared, is_opaque=len({declaration.name for declaration in declared}) < len(declared))
+                    StyleRule(
+                        "", declared, is_opaque=len({declaration.name for declaration in declared}) < len(declared)
+                    )
                 )
             starts.update((child.id, node.start_byte) for child in children if child.type == "template_string")
             waiting += [(child, parent) for child in reversed(children)]
 
-    def attribute(self, name: str, value: "Node") -> Rule:
+    def attribute(self, name: str, value: "Node") -> StyleRule:
         value = _unwrapped(value)
         text = _string(value)
         if name == "class":
             classes = tuple(entry for group in self._classes(value) for entry in group)
-            return Rule("", [], classes=classes, is_opaque=text is None or "${" in text)
+            return StyleRule("", [], classes=classes, is_opaque=text is None or "${" in text)
         if text is not None:
-            return Rule("", css.declarations(self.sheet, text, self.line(value)))
+            return StyleRule("", css.declarations(self.sheet, text, self.line(value)))
         objects = (
             [value] if value.type == "object" else [child for child in value.named_children if child.type == "object"]
         )
         # A number in `sx` is a step of the theme's scale.
         declared = [declaration for style_object in objects for declaration in self._style(style_object, name != "sx")]
         is_plain = value.type == "object" and all(part.type == "pair" for part in value.named_children)
-        return Rule(
+        return StyleRule(
             "", declared, is_opaque=not is_plain or len({declaration.name for declaration in declared}) < len(declared)
         )
 
@@ -176,7 +180,7 @@ class _ScriptReader:
         for child in node.named_children:
             yield from self.theme(child, keys)
 
-    def _element(self, tag: "Node", inner: list["Node"]) -> tuple[Rule, list["Node"]]:
+    def _element(self, tag: "Node", inner: list["Node"]) -> tuple[StyleRule, list["Node"]]:
         """A JSX element's rule, and its other attributes, which may contain more elements."""
         name = text_of(tag.child_by_field_name("name"))
         parts, others = [], []
@@ -192,7 +196,7 @@ class _ScriptReader:
             or (child.type == "jsx_expression" and not re.search(r"<[A-Za-z>]|^\{\s*/\*", text_of(child)))
             for child in inner
         )
-        return Rule(
+        return StyleRule(
             "",
             [declaration for part in parts for declaration in part.declarations],
             condition="disabled" if any(text_of(other) == "disabled" for other in others) else "",

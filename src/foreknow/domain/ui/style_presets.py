@@ -13,7 +13,7 @@ class StylePreset(NamedTuple):
 
 
 DEFAULT = "default"
-TASTES = {
+PRESETS = {
     DEFAULT: StylePreset(),
     "minimalist": StylePreset(colours=5, radii=2, shadows=1, on_scale=1.0, conform=0.3),
     "brutalist": StylePreset(colours=5, radii=0, shadows=1, on_scale=0.75, slop=0.4),

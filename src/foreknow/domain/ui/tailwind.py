@@ -6,7 +6,7 @@ from functools import cache
 from importlib.resources import files
 
 from foreknow.domain.ui import values
-from foreknow.domain.ui.records import Declaration, Rule, Sheet
+from foreknow.domain.ui.records import Declaration, Sheet, StyleRule
 from foreknow.domain.ui.tokens import pixels, tokens
 
 _CLASS = re.compile(r"((?:(?:[^:\[\]]|\[[^\[\]]*\])++:)*)!?-?(.+?)!?")
@@ -57,11 +57,11 @@ def expand(sheet: Sheet, theme: Collection[str], own_classes: Collection[str], v
                 is_opaque = True
         sheet.rules[position] = rule._replace(declarations=[*plain, *rule.declarations], is_opaque=is_opaque)
         sheet.rules.extend(
-            Rule("", declared, condition=variant, is_opaque=True) for variant, declared in variants.items()
+            StyleRule("", declared, condition=variant, is_opaque=True) for variant, declared in variants.items()
         )
 
 
-def lookalikes(rules: Iterable[Rule]) -> set[str]:
+def lookalikes(rules: Iterable[StyleRule]) -> set[str]:
     """The classes that these rules define and that would pass for Tailwind's, as Bootstrap's `p-3` does."""
     alone = (rule.selector[1:] for rule in rules if rule.declarations and re.fullmatch(r"\.[\w-]+", rule.selector))
     return {name for name in alone if _declaration(name, (), 3)}

@@ -15,7 +15,7 @@ def tokens(text: str) -> list[Token]:
     return list(tinycss2.parse_component_value_list(text, skip_comments=True))
 
 
-def spelled(parts: Iterable[Token]) -> str:
+def serialize(parts: Iterable[Token]) -> str:
     """Tokens as text on one line, without the comments that tinycss2 puts between adjacent ones."""
     return " ".join("".join(part.serialize() for part in parts).replace("/**/", "").split())
 
@@ -39,7 +39,7 @@ def is_call(token: Token, *names: str) -> bool:
     return bool(token.type == "function" and token.lower_name in names)
 
 
-def at_commas(parts: Iterable[Token]) -> list[list[Token]]:
+def split_at_commas(parts: Iterable[Token]) -> list[list[Token]]:
     """Splits tokens at commas, dropping whitespace and comments."""
     groups: list[list[Token]] = [[]]
     for part in significant(parts):
@@ -51,7 +51,7 @@ def at_commas(parts: Iterable[Token]) -> list[list[Token]]:
 
 
 def arguments(function: Token) -> list[list[Token]]:
-    return at_commas(function.arguments)
+    return split_at_commas(function.arguments)
 
 
 def pixels(token: Token) -> float | None:

@@ -13,13 +13,23 @@ from foreknow.domain.ui.records import (
     SHADOW,
     SPACING,
     Declaration,
-    Place,
-    Problem,
+    ParseProblem,
     Sheet,
-    Use,
+    UiLocation,
     Value,
+    ValueUse,
 )
-from foreknow.domain.ui.tokens import Token, at_commas, inside, is_call, pixels, significant, spelled, tokens, walk
+from foreknow.domain.ui.tokens import (
+    Token,
+    inside,
+    is_call,
+    pixels,
+    serialize,
+    significant,
+    split_at_commas,
+    tokens,
+    walk,
+)
 
 ValueTokens = Iterator[tuple[Value, Token]]
 
@@ -53,14 +63,14 @@ def kind_of(name: str) -> str:
     return next((kind for kind, pattern in _PROPERTIES.items() if re.fullmatch(pattern, name)), "")
 
 
-def uses(sheets: Sequence[Sheet], known_variables: variables.Variables) -> list[Use]:
+def find_uses(sheets: Sequence[Sheet], known_variables: variables.Variables) -> list[ValueUse]:
     """Every design value in the sheets. Also adds each invalid colour to its sheet's problems."""
     declarations = (declaration for sheet in sheets for rule in sheet.rules for declaration in rule.declarations)
-    purposes = variables.purposes(declarations, kind_of)
-    all_uses: list[Use] = []
+    purposes = variables.variable_kinds(declarations, kind_of)
+    all_uses: list[ValueUse] = []
     for sheet in sheets:
         for rule in sheet.rules:
-            local = variables.defined(rule)
+            local = variables.defined_variables(rule)
             for declaration in rule.declarations:
                 if kind := _declaration_kind(declaration, purposes):
                     all_uses += _declaration_uses(sheet.path, declaration, kind, known_variables, local)
@@ -86,7 +96,7 @@ def read(kind: str, parts: Sequence[Token], name: str = "") -> ValueTokens:
 def colours(parts: Iterable[Token]) -> Iterator[tuple[colour.Colour, Token]]:
     for part in parts:
         may_be_colour = part.type in ("hash", "ident") or is_call(part, *colour.FUNCTIONS)
-        if may_be_colour and (shade := colour.parse(spelled([part]))):
+        if may_be_colour and (shade := colour.parse(serialize([part]))):
             yield shade, part
         elif part.type == "function" and not is_call(part, "var", "url", "theme"):
             yield from colours(part.arguments)
@@ -95,7 +105,7 @@ def colours(parts: Iterable[Token]) -> Iterator[tuple[colour.Colour, Token]]:
 def shadow(parts: Sequence[Token]) -> str:
     """A shadow in normal form: four pixel lengths and a hex colour for each layer. Empty for none or unknown."""
     layers = []
-    for layer in at_commas(parts):
+    for layer in split_at_commas(parts):
         lengths = [length for part in layer if (length := pixels(part)) is not None]
         words = {part.lower_value for part in layer if part.type == "ident"} & {"inset", "currentcolor"}
         tint = [shade for shade, _ in colours(layer)]
@@ -103,7 +113,7 @@ def shadow(parts: Sequence[Token]) -> str:
             return ""
         if any(lengths) and not (tint and tint[0].alpha == 0):
             sizes = [f"{length:g}px" if length else "0" for length in [*lengths, 0, 0][:4]]
-            layers.append(" ".join([*(words & {"inset"}), *sizes, *(shade.spelled for shade in tint[:1])]))
+            layers.append(" ".join([*(words & {"inset"}), *sizes, *(shade.hex_with_alpha for shade in tint[:1])]))
     return ", ".join(layers)
 
 
@@ -120,11 +130,11 @@ def _declaration_kind(declaration: Declaration, purposes: Mapping[str, str]) -> 
 
 def _declaration_uses(
     path: str, declaration: Declaration, kind: str, known_variables: variables.Variables, local: Mapping[str, str]
-) -> list[Use]:
+) -> list[ValueUse]:
     """The values that a declaration states directly, and those that it gets through variables."""
     is_custom = declaration.name.startswith("--")
     value = _as_colour_function(declaration) if is_custom and kind == COLOUR else declaration.value
-    variable_names = variables.named(value)
+    variable_names = variables.variables_used(value)
     is_whole = kind in (SHADOW, FONT)
     # If only a shadow's colour is a variable, its lengths are still checked here.
     is_own_shape = kind == SHADOW and any(part.type == "dimension" for part in value)
@@ -140,7 +150,7 @@ def _declaration_uses(
         is_custom
         and is_single
         and value is declaration.value
-        and known_variables.shared.get(declaration.name) == spelled(value)
+        and known_variables.shared.get(declaration.name) == serialize(value)
     )
     token = (
         css.token_name(declaration.name)
@@ -157,16 +167,16 @@ def _declaration_uses(
             if declaration.offset is None or value is not declaration.value
             else part.source_line + declaration.offset
         )
-        written = declaration.source or spelled(value if is_whole else [part])
-        result.append(Use(kind, amount, Place(path, line), written, token, False, bool(declaration.source)))
+        written = declaration.source or serialize(value if is_whole else [part])
+        result.append(ValueUse(kind, amount, UiLocation(path, line), written, token, False, bool(declaration.source)))
     for amount in dict.fromkeys(amount for amount, _ in indirect):
         if all(amount != other for other, _ in direct):
-            written = declaration.source or spelled(value)
+            written = declaration.source or serialize(value)
             result.append(
-                Use(
+                ValueUse(
                     kind,
                     amount,
-                    Place(path, declaration.line),
+                    UiLocation(path, declaration.line),
                     written,
                     token,
                     not is_own_shape,
@@ -182,7 +192,7 @@ def _without_colours(shadows: Sequence[Token]) -> list[Token]:
     return [
         part
         for part, after in zip(parts, [*parts[1:], ","], strict=True)
-        if after != "," or not variables.named([part])
+        if after != "," or not variables.variables_used([part])
     ]
 
 
@@ -190,9 +200,9 @@ def _as_colour_function(declaration: Declaration) -> list[Token]:
     """Wraps bare channels in `hsl()` or `rgb()`: `222 47% 11%`, or `13, 110, 253` if the name suggests a colour."""
     types = [part.type for part in significant(declaration.value) if part != ","]
     if types[1:] == ["percentage", "percentage"] and types[0] in ("number", "dimension"):
-        return tokens(f"hsl({spelled(declaration.value)})")
+        return tokens(f"hsl({serialize(declaration.value)})")
     if types == ["number"] * 3 and re.search("rgb|colou?r", declaration.name.lower()):
-        return tokens(f"rgb({spelled(declaration.value)})")
+        return tokens(f"rgb({serialize(declaration.value)})")
     return declaration.value
 
 
@@ -209,7 +219,7 @@ def _lengths(kind: str, parts: Sequence[Token]) -> ValueTokens:
 
 def _family(parts: list[Token], may_be_shorthand: bool) -> ValueTokens:
     """Yields the first font family of a stack. The rest are fallbacks, which few readers see."""
-    first = at_commas(parts)[0]
+    first = split_at_commas(parts)[0]
     sizes = [position for position, part in enumerate(first) if part.type not in ("ident", "string")]
     if may_be_shorthand and sizes:
         first = first[sizes[-1] + 1 :]
@@ -220,7 +230,7 @@ def _family(parts: list[Token], may_be_shorthand: bool) -> ValueTokens:
         yield name.lower(), first[0]
 
 
-def _unknown_colours(path: str, declaration: Declaration) -> Iterator[Problem]:
+def _unknown_colours(path: str, declaration: Declaration) -> Iterator[ParseProblem]:
     parts = significant(declaration.value)
     takes_one_word = len(parts) == 1 and (declaration.name.endswith("color") or declaration.name == "background")
     suspects = [part for part in walk(parts) if part.type == "hash" or is_call(part, *colour.FUNCTIONS)]
@@ -236,5 +246,9 @@ def _unknown_colours(path: str, declaration: Declaration) -> Iterator[Problem]:
             for inner in walk(inside(part))
         )
         # `\9` after a value hid it from all but old Internet Explorer.
-        if not is_dynamic and "\t" not in getattr(part, "value", "") and colour.parse(text := spelled([part])) is None:
-            yield Problem(path, part.source_line + (declaration.offset or 0), 0, f"`{text}` is not a colour")
+        if (
+            not is_dynamic
+            and "\t" not in getattr(part, "value", "")
+            and colour.parse(text := serialize([part])) is None
+        ):
+            yield ParseProblem(path, part.source_line + (declaration.offset or 0), 0, f"`{text}` is not a colour")

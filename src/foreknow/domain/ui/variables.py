@@ -5,8 +5,8 @@ from collections import defaultdict
 from collections.abc import Callable, Iterable, Mapping
 
 from foreknow.domain.ui import css
-from foreknow.domain.ui.records import Declaration, Rule
-from foreknow.domain.ui.tokens import Token, inside, is_call, significant, spelled, tokens, walk
+from foreknow.domain.ui.records import Declaration, StyleRule
+from foreknow.domain.ui.tokens import Token, inside, is_call, serialize, significant, tokens, walk
 
 _ROOT = re.compile(r"(?::where\()?(?::root|:host|html|body|\*)?\)?(?::not\(.*\))?")
 _MOST_SUBSTITUTIONS = 200  # in one value, since variables that double each other grow exponentially
@@ -16,12 +16,12 @@ _DEEPEST = 24
 class Variables:
     """The custom properties that a set of rules defines."""
 
-    def __init__(self, rules: Iterable[Rule], inherited: Mapping[str, str]) -> None:
+    def __init__(self, rules: Iterable[StyleRule], inherited: Mapping[str, str]) -> None:
         """`inherited` are the project's variables, which these rules may override."""
         self.shared = dict(inherited)  # as the default theme sets them for the whole page
         self.scoped: dict[str, set[str]] = defaultdict(set)  # as other themes and components do
         for rule in rules:
-            if definitions := defined(rule):
+            if definitions := defined_variables(rule):
                 if not rule.condition and any(_ROOT.fullmatch(selector) for selector in css.selectors(rule.selector)):
                     self.shared |= definitions
                 else:
@@ -49,29 +49,29 @@ class Variables:
             return None
 
 
-def defined(rule: Rule) -> dict[str, str]:
+def defined_variables(rule: StyleRule) -> dict[str, str]:
     return {
-        declaration.name: spelled(declaration.value)
+        declaration.name: serialize(declaration.value)
         for declaration in rule.declarations
         if declaration.name.startswith("--")
     }
 
 
-def named(value: Iterable[Token]) -> list[str]:
+def variables_used(value: Iterable[Token]) -> list[str]:
     """The variables that a value reads."""
     firsts = (significant(part.arguments)[:1] for part in walk(value) if is_call(part, "var"))
     return [first[0].value for first in firsts if first and first[0].type == "ident"]
 
 
-def purposes(declarations: Iterable[Declaration], kind_of: Callable[[str], str]) -> dict[str, str]:
+def variable_kinds(declarations: Iterable[Declaration], kind_of: Callable[[str], str]) -> dict[str, str]:
     """The kind of each variable, from a CSS property that uses it, directly or through other variables."""
     kinds: dict[str, str] = {}
     feeds: dict[str, list[str]] = defaultdict(list)
     for declaration in declarations:
         if declaration.name.startswith("--"):
-            feeds[declaration.name] += named(declaration.value)
+            feeds[declaration.name] += variables_used(declaration.value)
         elif kind := kind_of(declaration.name):
-            for name in named(declaration.value):
+            for name in variables_used(declaration.value):
                 kinds.setdefault(name, kind)
     waiting = list(kinds)
     for name in waiting:  # the list grows as the loop runs
@@ -88,7 +88,7 @@ def _substitute(
     pieces = []
     for part in value:
         if is_call(part, "var"):
-            name = next(iter(named([part])), "")
+            name = next(iter(variables_used([part])), "")
             budget[0] -= 1
             if name in ancestors or len(ancestors) > _DEEPEST or budget[0] < 0:
                 raise LookupError(name)

@@ -43,7 +43,9 @@ class ConfiguredSuite(Suite):
         template = self.configured.command if is_whole else self.configured.affected
         files = [] if is_whole else [as_argument(self.relative_path(test)) for test in only]
         line = f"{_shell_line(template)} {shlex.join(files)}".strip()
-        return SuiteCommand(group.shell(line) if isinstance(template, str) else [*template, *files], {}, is_whole, line)
+        return SuiteCommand(
+            group.shell_command(line) if isinstance(template, str) else [*template, *files], {}, is_whole, line
+        )
 
     def read_results(self, scratch: str, output: str) -> SuiteResults | None:
         if self.configured.report:

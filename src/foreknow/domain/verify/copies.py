@@ -11,13 +11,13 @@ from typing import NamedTuple
 
 from foreknow.base import paths
 from foreknow.base.errors import GitError
-from foreknow.base.git import content_ids, scratch
+from foreknow.base.git import content_ids, work_tree_copy
 from foreknow.base.git.repo import Repo, open_repo
 from foreknow.base.git.state import code_state
 from foreknow.domain.verify.copying import dependencies, outputs, project, redirect
 from foreknow.domain.verify.copying.mirror import Mirror
 from foreknow.domain.verify.copying.survey import FileEntry, is_folder
-from foreknow.domain.verify.execution import Outcome
+from foreknow.domain.verify.execution import SuiteOutcome
 from foreknow.domain.verify.suite import Suite
 from foreknow.domain.verify.tree import Tree, within
 
@@ -49,7 +49,7 @@ class Copy:
         project_files = {*files, *(paths.join(part.folder, path) for part in parts for path in part.files)}
         self._filled = project.fill(mirror, root, project_files, self.changed, folder)
         for part in parts:
-            scratch.make_repository(part.repo, self._in_copy(part.folder), part.commit)
+            work_tree_copy.make_repository(part.repo, self._in_copy(part.folder), part.commit)
         if commit:
             self._revert_to_commit(parts)
             files = sorted(
@@ -81,13 +81,13 @@ class Copy:
                     os.utime(self._in_copy(path))
         self.tree = Tree(self.tree.root, self._files, self._root)
 
-    def left_out(self) -> str:
+    def size_limit_message(self) -> str:
         """Returns a message about what was too large to copy, or an empty string."""
         names = [self._relative_name(path) for path in self._filled.too_large]
         listed = ", ".join(names[:3]) + ", ..." * bool(names[3:])
         return listed and f"the copy lacks {listed}, which would take it over its size limit ({project.LIMIT_VARIABLE})"
 
-    def lacks(self, outcome: Outcome) -> str:
+    def missing_message(self, outcome: SuiteOutcome) -> str:
         """Returns a message about what a failing run may have missed in the copy, or an empty string."""
         folder = outcome.suite.folder
         absent = [
@@ -104,7 +104,7 @@ class Copy:
         if _PIP_REFUSED in printed:
             return "pip may install only into a virtual environment from the copy"
         missed = next(iter([*near, *self._missed_outside(printed)]), "")
-        return self.left_out() or (missed and f"the copy lacks {missed}")
+        return self.size_limit_message() or (missed and f"the copy lacks {missed}")
 
     def unlike_commit(self, suite: Suite) -> str:
         """Returns why the copy may still contain some of the change for this suite, or an empty string."""
@@ -119,7 +119,7 @@ class Copy:
     def _list_parts(self, folder: str, repo: Repo, commit: str) -> list[_Repository]:
         """Returns a repository and its submodules, each with the files that differ from its commit."""
         state = code_state(repo.root, repo)
-        differing = scratch.differences(repo, state, commit)
+        differing = work_tree_copy.differences(repo, state, commit)
         modules = {path for path, entry in state.entries.items() if entry.startswith(_SUBMODULE)}
         modules |= {path for path, entry in differing.items() if entry.startswith(_SUBMODULE)}
         parts = [
@@ -149,7 +149,7 @@ class Copy:
         self._remove(self.changed)
         for part in parts:
             if present := [path for path, old_entry in part.earlier.items() if old_entry]:
-                scratch.check_out(self._in_copy(part.folder), present)
+                work_tree_copy.check_out(self._in_copy(part.folder), present)
                 for path in sorted(content_ids.with_filter(part.repo, present)):
                     self._unlike_commit.append(("", f"the earlier {path} needs a git filter, which is not run"))
         for path in self.changed:

@@ -6,7 +6,7 @@ from typing import TypeVar
 Item = TypeVar("Item")
 
 
-def smallest(covered_by: Mapping[Item, Sequence[str]], order: Sequence[str]) -> list[str]:
+def smallest_cover(covered_by: Mapping[Item, Sequence[str]], order: Sequence[str]) -> list[str]:
     """Returns a greedy cover, pruned so that no test is redundant. Ties go to the test that is earlier in `order`."""
     covers: dict[str, set[Item]] = {}
     for item, tests in covered_by.items():

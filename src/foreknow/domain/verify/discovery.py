@@ -46,12 +46,12 @@ def plan(tree: Tree, settings: VerifySettings, changed: Collection[str] = ()) ->
     return SuitePlan([*safe, *tests], omitted)
 
 
-def suites(tree: Tree, settings: VerifySettings, changed: Collection[str] = ()) -> list[Suite]:
+def find_suites(tree: Tree, settings: VerifySettings, changed: Collection[str] = ()) -> list[Suite]:
     """Returns the suites of `plan`, without what it leaves out."""
     return plan(tree, settings, changed).suites
 
 
-def assign(candidates: Sequence[Suite], tests: Sequence[str]) -> dict[Suite, list[str]]:
+def assign_tests(candidates: Sequence[Suite], tests: Sequence[str]) -> dict[Suite, list[str]]:
     """Groups test files by the deepest suite that collects them, or by a part of that suite. Their order is kept."""
     assigned: dict[Suite, list[str]] = {}
     for test in tests:

@@ -49,7 +49,7 @@ class RunOptions(NamedTuple):
     relocate: Callable[[str], str] = str  # turns the original's paths in a text into those of a copy
 
 
-class Outcome(NamedTuple):
+class SuiteOutcome(NamedTuple):
     """The status and the details of one run of one suite."""
 
     suite: Suite
@@ -68,7 +68,7 @@ class Outcome(NamedTuple):
     is_empty: bool = False  # it ran without error, but found no test
 
 
-def run(suite: Suite, only: SelectedTests, options: RunOptions) -> Outcome:
+def run(suite: Suite, only: SelectedTests, options: RunOptions) -> SuiteOutcome:
     """Runs a suite, or the selected tests of it. If it cannot start, its fallback runs instead."""
     scratch = tempfile.mkdtemp(dir=options.scratch)
     try:
@@ -79,7 +79,7 @@ def run(suite: Suite, only: SelectedTests, options: RunOptions) -> Outcome:
         return (
             run(fallback, only, options)
             if fallback
-            else Outcome(suite, INCOMPLETE, redact(str(error), options.secrets))
+            else SuiteOutcome(suite, INCOMPLETE, redact(str(error), options.secrets))
         )
     output = uncoloured(ended.output.decode(errors="replace"))
     output = output.replace("\r\n", "\n")
@@ -99,7 +99,7 @@ def run(suite: Suite, only: SelectedTests, options: RunOptions) -> Outcome:
     failures = tuple(dict.fromkeys(described))
     shown = redact(command.shown or shlex.join(command.argv), options.secrets)
     reason = redact(_strip_root(reason, suite.tree), options.secrets)[:300]
-    return Outcome(
+    return SuiteOutcome(
         suite,
         status,
         reason,
@@ -117,7 +117,7 @@ def run(suite: Suite, only: SelectedTests, options: RunOptions) -> Outcome:
     )
 
 
-def overall(outcomes: Sequence[Outcome]) -> tuple[str, str]:
+def overall_status(outcomes: Sequence[SuiteOutcome]) -> tuple[str, str]:
     """Returns the combined status of several suites, and the reason for it."""
     tested = any(outcome.status == PASS and not outcome.suite.is_build for outcome in outcomes)
     # If another suite passes, a package that has no tests does not make the run incomplete.
@@ -132,7 +132,7 @@ def overall(outcomes: Sequence[Outcome]) -> tuple[str, str]:
     return (PASS, "") if tested else (INCOMPLETE, "no test ran")
 
 
-def _run_process(suite: Suite, command: SuiteCommand, options: RunOptions) -> group.Ended:
+def _run_process(suite: Suite, command: SuiteCommand, options: RunOptions) -> group.CommandResult:
     env = {name: value for name, value in os.environ.items() if name not in _NOT_INHERITED}
     env = {name: options.relocate(value) for name, value in (env | _merge_env(command.env, suite.env)).items()}
     directory = (
@@ -160,7 +160,7 @@ def _merge_env(ours: Mapping[str, str], declared: Mapping[str, str]) -> dict[str
     return env
 
 
-def _setup_error(suite: Suite, ended: group.Ended, results: SuiteResults | None, output: str) -> str:
+def _setup_error(suite: Suite, ended: group.CommandResult, results: SuiteResults | None, output: str) -> str:
     """Returns the line which shows that a missing tool or download kept the tests from starting, or an empty string."""
     if suite.parent and results and (missing := suite.missing_library(results)):
         return f"{missing}, which {suite.parent.runner} may install"
@@ -172,7 +172,7 @@ def _setup_error(suite: Suite, ended: group.Ended, results: SuiteResults | None,
 
 
 def _decide_status(
-    suite: Suite, ended: group.Ended, results: SuiteResults | None, setup_error: str, options: RunOptions
+    suite: Suite, ended: group.CommandResult, results: SuiteResults | None, setup_error: str, options: RunOptions
 ) -> tuple[str, str, bool]:
     """Returns the status, the reason if it is not a pass, and whether the suite merely has no tests."""
     failures = len(results.failed) + results.unnamed if results else 0
@@ -197,7 +197,7 @@ def _decide_status(
     return PASS, "", False
 
 
-def _exited_for_no_tests(ended: group.Ended) -> bool:
+def _exited_for_no_tests(ended: group.CommandResult) -> bool:
     """Whether a non-zero exit status only means that the runner found no tests."""
     if ended.status == 1:
         return re.search(_NO_TESTS_MESSAGE, ended.output[-_TAIL:]) is not None

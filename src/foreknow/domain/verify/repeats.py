@@ -4,7 +4,7 @@ import time
 from collections.abc import Collection, Sequence
 from typing import NamedTuple
 
-from foreknow.base.store.state import State
+from foreknow.base.store.state import LocalState
 
 _LOG = "verify/failures.jsonl"
 _WINDOW = 50  # reports; one verify run is one, however many of its tests fail
@@ -26,19 +26,19 @@ class Repeat(NamedTuple):
     times: int
 
 
-def add(state: State, errors: Sequence[ErrorRecord]) -> None:
+def add(state: LocalState, errors: Sequence[ErrorRecord]) -> None:
     """Logs errors that happened together as one report."""
     stored = [error._asdict() for error in errors[:_MAX_AT_ONCE]]
     state.append(_LOG, {"at": int(time.time()), "errors": stored}, keep=_WINDOW)
 
 
-def clear(state: State, signatures: Collection[str] | None = None) -> None:
+def clear(state: LocalState, signatures: Collection[str] | None = None) -> None:
     """Resets the counts of these signatures, or every count if `signatures` is None."""
     if signatures or (signatures is None and unresolved(state)):
         state.append(_LOG, {"at": int(time.time()), "passed": signatures and sorted(signatures)}, keep=_WINDOW)
 
 
-def unresolved(state: State) -> list[Repeat]:
+def unresolved(state: LocalState) -> list[Repeat]:
     """Returns the errors seen since the last pass, most frequent first, then most recent."""
     reports = _read_reports(state)
     latest = {error.signature: error for report in reports for error in reversed(report)}
@@ -56,7 +56,7 @@ def _count_reports(reports: list[list[ErrorRecord]], error: ErrorRecord) -> int:
     return sum(any(map(is_same, report)) for report in reports)
 
 
-def _read_reports(state: State) -> list[list[ErrorRecord]]:
+def _read_reports(state: LocalState) -> list[list[ErrorRecord]]:
     """Replays the log, and returns each report's errors that no later pass has cleared."""
     reports: list[list[ErrorRecord]] = []
     for record in state.records(_LOG)[-_WINDOW:]:

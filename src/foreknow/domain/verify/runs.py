@@ -4,7 +4,7 @@ from typing import Any, NamedTuple
 
 from foreknow.base.git.repo import Repo
 from foreknow.base.git.state import code_state
-from foreknow.base.store.state import State, open_state
+from foreknow.base.store.state import LocalState, open_state
 
 PASS, FAIL, INCOMPLETE, NOT_CONFIGURED = "PASS", "FAIL", "INCOMPLETE", "NOT_CONFIGURED"
 
@@ -25,7 +25,7 @@ class Failure(NamedTuple):
     is_new: bool | None = None  # True if it does not fail at the base commit; None without a baseline
 
 
-class Run(NamedTuple):
+class VerifyRun(NamedTuple):
     """One entry of the log. The field names are stored keys."""
 
     at: float  # seconds since 1970
@@ -39,19 +39,19 @@ class Run(NamedTuple):
     session: str = ""
 
 
-def record(state: State, run: Run) -> None:
+def log_run(state: LocalState, run: VerifyRun) -> None:
     """Appends a run to the log. The caller has redacted its failures."""
     changed = dict(list(run.changed.items())[:_MAX_FILES])
     failures = [failure._asdict() for failure in run.failures[:_MAX_FAILURES]]
     state.append(_LOG, {**run._asdict(), "changed": changed, "failures": failures}, keep=_KEPT)
 
 
-def read_runs(state: State) -> list[Run]:
+def read_runs(state: LocalState) -> list[VerifyRun]:
     """Returns the logged runs, oldest first."""
     return [run for stored in state.records(_LOG)[-_KEPT:] if (run := _parse_run(stored))]
 
 
-def current_pass(root: str, repo: Repo | None) -> Run | None:
+def current_pass(root: str, repo: Repo | None) -> VerifyRun | None:
     """Returns the full run that passed on exactly the current code.
 
     None if there is none, or a later run did not pass.
@@ -65,8 +65,8 @@ def current_pass(root: str, repo: Repo | None) -> Run | None:
     return conclusive[-1] if conclusive and conclusive[-1].status == PASS else None
 
 
-def _parse_run(stored: dict[str, Any]) -> Run | None:
+def _parse_run(stored: dict[str, Any]) -> VerifyRun | None:
     try:
-        return Run(**{**stored, "failures": tuple(Failure(**failure) for failure in stored["failures"])})
+        return VerifyRun(**{**stored, "failures": tuple(Failure(**failure) for failure in stored["failures"])})
     except (KeyError, TypeError):
         return None

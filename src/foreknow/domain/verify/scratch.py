@@ -18,7 +18,7 @@ _PREFIX = "foreknow-run-"
 def folder() -> Iterator[str]:
     """Yields a temporary folder and removes it afterwards, also when a signal ends the process."""
     sweep()
-    with group.unwinding():
+    with group.cleanup_on_signal():
         path = os.path.realpath(tempfile.mkdtemp(prefix=_PREFIX))
         try:
             with locked(os.path.join(path, "lock")):

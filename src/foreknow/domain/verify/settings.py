@@ -89,7 +89,7 @@ def _parse_suite(key: str, value: Any) -> ConfiguredCommand:
 def _require_object(key: str, value: Any, known: tuple[str, ...]) -> dict[str, Any]:
     if not isinstance(value, dict):
         raise ValueError(f"{key} must be an object")
-    if problem := config.unknown_key(key, value, known):
+    if problem := config.unknown_key_message(key, value, known):
         raise ValueError(problem)
     return value
 

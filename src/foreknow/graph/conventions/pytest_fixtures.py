@@ -36,7 +36,7 @@ class PytestFixtures(Convention):
 def _find_fixtures(ws: Workspace, path: str, name: str) -> Targets:
     resolver = ws.resolver(path)
     assert resolver is not None
-    candidates = [target for target in ws.named(name) if target[0] == path and container_of(target[1])]
+    candidates = [target for target in ws.definitions_named(name) if target[0] == path and container_of(target[1])]
     for file in (path, *_conftests(ws, path)):
         candidates += resolver.declared(file, name) or resolver.from_wildcards(file, name)
     if candidates:
@@ -44,7 +44,7 @@ def _find_fixtures(ws: Workspace, path: str, name: str) -> Targets:
     # A fixture that no conftest.py has may come from a plugin in this repository.
     return tuple(
         (file, qualname)
-        for file, qualname in ws.named(name)
+        for file, qualname in ws.definitions_named(name)
         if qualname == name
         and not roles.has_test_name(file)
         and paths.basename(file) != "conftest.py"

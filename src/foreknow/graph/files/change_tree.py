@@ -29,7 +29,7 @@ class ChangeTree(Snapshot):
                 self._on_disk[change.path] = UNREADABLE
         self._files = WorkTree(repo.root, repo, self._in_git)
 
-    def label(self, db: Database, deadline: Deadline = NEVER) -> object:
+    def fingerprint(self, db: Database, deadline: Deadline = NEVER) -> object:
         unread = list(self._on_disk.items())
         for (path, _), (blob, _) in zip(unread, self._files.read(unread), strict=True):
             deadline.check("reading the changed files")

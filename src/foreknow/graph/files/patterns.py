@@ -10,7 +10,7 @@ _ATTRIBUTE_LINE = re.compile(r'\s*(?:"((?:\\.|[^"\\])*)"|(\S+))\s+(.*)')
 _TOKEN = re.compile(r"(?<![^/])\*\*(?:/|$)|\*+|\?|\[[!^]?+[^/][^]/]*\]|\\?.", re.DOTALL)
 
 
-def left_out(listed: Iterable[str], exclude: Iterable[str], attributes: Iterable[tuple[str, str]]) -> set[str]:
+def excluded_paths(listed: Iterable[str], exclude: Iterable[str], attributes: Iterable[tuple[str, str]]) -> set[str]:
     """The excluded, vendored and generated paths. `attributes` has the path and text of each `.gitattributes`."""
     rules: dict[str, list[tuple[Callable[[str], object], bool]]] = {name: [] for name in _LINGUIST_ATTRIBUTES}
     for file, text in sorted(attributes, key=lambda entry: entry[0].count("/")):

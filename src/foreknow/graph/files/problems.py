@@ -16,7 +16,7 @@ class TooSlow(Exception):
     """A file took far longer to parse than its size explains."""
 
 
-def show(error: Exception) -> None:
+def print_if_debugging(error: Exception) -> None:
     """Prints the traceback if FORGE_DEBUG=1. Otherwise a fault in one file is only recorded as that file's problem."""
     if config.debugging():
         import traceback

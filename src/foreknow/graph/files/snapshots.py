@@ -28,7 +28,7 @@ class Snapshot:
     repo: Repo | None
     commit = ""  # set if this is exactly a commit's tree
 
-    def label(self, db: Database, deadline: Deadline = NEVER) -> object:
+    def fingerprint(self, db: Database, deadline: Deadline = NEVER) -> object:
         """Scans the files, and returns a value that changes whenever they do."""
         return self.commit
 
@@ -75,7 +75,7 @@ class WorkTree(Snapshot):
         self._hashed_bytes = 0  # bytes
         self._kept: dict[str, tuple[str, bytes]] = {}  # a first build reads next what it has just hashed
 
-    def label(self, db: Database, deadline: Deadline = NEVER) -> object:
+    def fingerprint(self, db: Database, deadline: Deadline = NEVER) -> object:
         self._current_stamps, self._blobs = {}, None
         off_disk: list[str] = []
         for listed in self._listing(db):
@@ -170,9 +170,9 @@ class WorkTree(Snapshot):
             return {}
         from foreknow.base.git import sparse
 
-        skipped = sparse.skipped_blobs(self.repo, files.narrowed(off_disk))
+        skipped = sparse.skipped_blobs(self.repo, files.limiting_paths(off_disk))
         blobs = {path: skipped[path] for path in off_disk if path in skipped}
-        absent = files.absent(self.repo, blobs.values())
+        absent = files.unfetched_blobs(self.repo, blobs.values())
         return {path: UNREADABLE if blob in absent else blob for path, blob in blobs.items()}
 
     def _listing(self, db: Database) -> Iterator[list[str]]:
@@ -184,7 +184,7 @@ class WorkTree(Snapshot):
             return
         tracked = files.tracked(self.repo)
         if len(tracked) < _MIN_FILES_FOR_UNTRACKED_CACHE:
-            find_untracked = files.untracked_later(self.repo)
+            find_untracked = files.start_untracked(self.repo)
         else:
             from foreknow.graph.files import untracked_cache
 

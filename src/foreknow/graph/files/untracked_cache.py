@@ -33,7 +33,7 @@ class _CachedScan(NamedTuple):
 
 def untracked_later(repo: Repo, db: Database, tracked: Sequence[str]) -> Callable[[], list[str]]:
     """Starts the work, and returns a function that finishes it with the same result as `files.untracked`."""
-    settings_later = files.ignore_settings(repo)
+    settings_later = files.start_ignore_settings(repo)
 
     def find() -> list[str]:
         settings = settings_later()

@@ -42,7 +42,7 @@ def _from_index(root: str, paths: list[str]) -> dict[str, bytes | None]:
 
     try:
         repo = open_repo(root)
-        skipped = sparse.skipped_blobs(repo, files.narrowed(paths))
+        skipped = sparse.skipped_blobs(repo, files.limiting_paths(paths))
         blobs = {path: skipped[path] for path in paths if path in skipped}
         contents = zip(blobs, files.read_blobs(repo, list(blobs.values()), MAX_BYTES + 1), strict=True)
         return {path: data for path, data in contents if data is not None and len(data) <= MAX_BYTES}

@@ -22,7 +22,7 @@ from foreknow.graph.parse.facts import (
     Reference,
 )
 from foreknow.graph.parse.language_parser import LanguageParser
-from foreknow.graph.parse.matches import Declared, Matches
+from foreknow.graph.parse.matches import DeclaredName, Matches
 from foreknow.graph.parse.scopes import Scope, Scopes
 
 _LONGEST_SIGNATURE = 200
@@ -81,7 +81,7 @@ class _FactBuilder:
         self._chains = chains
         self._scopes = Scopes(syntax, len(chains.text), matches.unshadowed)
         self._line_starts = list(accumulate([len(line) + 1 for line in chains.text.split("\n")], initial=0))
-        self._defined: list[tuple[str, str, Declared]] = []
+        self._defined: list[tuple[str, str, DeclaredName]] = []
 
     def definitions(self) -> list[Definition]:
         self._build_scopes()
@@ -192,7 +192,7 @@ class _FactBuilder:
                 self._bind(declared, enclosing)
         scopes.advance(len(self._chains.text))
 
-    def _define(self, declared: Declared, enclosing: Scope, start: int, end: int) -> None:
+    def _define(self, declared: DeclaredName, enclosing: Scope, start: int, end: int) -> None:
         name = self._chains.name(declared.start, declared.end)
         receiver = self._chains.of_type(declared.receiver) if declared.receiver else None
         prefix = ".".join(filter(None, (enclosing.qualname, *receiver[1]))) if receiver else enclosing.qualname
@@ -216,7 +216,7 @@ class _FactBuilder:
             scope.container = prefix if receiver else scope.container
         self._defined.append((qualname, kind, declared))
 
-    def _bind(self, declared: Declared, scope: Scope) -> None:
+    def _bind(self, declared: DeclaredName, scope: Scope) -> None:
         name = self._chains.name(declared.start, declared.end)
         value = self._type_or_value(declared) if declared.type or declared.value else None
         if value is None and declared.start in self._matches.injected:
@@ -225,13 +225,13 @@ class _FactBuilder:
         since = declared.value[1] if declared.value and declared.value[1] > declared.end else declared.end
         self._scopes.bind(scope, name, since, value)
 
-    def _type_or_value(self, declared: Declared) -> PlacedChain | None:
+    def _type_or_value(self, declared: DeclaredName) -> PlacedChain | None:
         """The chain of a declaration's type, or else of its value."""
         typed = self._chains.of_type(declared.type, self._syntax.wrappers) if declared.type else None
         held = typed or (self._chains.of_value(declared.value) if declared.value else None)
         return (held[0], (*held[1], self._chains.name(*declared.key))) if held and declared.key else held
 
-    def _definition(self, qualname: str, kind: str, declared: Declared, returned: PlacedChain | None) -> Definition:
+    def _definition(self, qualname: str, kind: str, declared: DeclaredName, returned: PlacedChain | None) -> Definition:
         start, end = declared.whole or (declared.start, declared.end)
         chains, starts = self._chains, self._line_starts
         while end > start and chains.text[end - 1 : end].isspace():

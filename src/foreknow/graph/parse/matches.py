@@ -5,7 +5,7 @@ from foreknow.graph.parse.facts import Import
 Span = tuple[int, int]  # in bytes
 
 
-class Declared:
+class DeclaredName:
     """A name that is being defined, bound or assigned, with the spans of its type, value and other parts."""
 
     kind = ""  # empty for a variable
@@ -30,17 +30,17 @@ class Matches:
         self.package = ""
         self.broken = False
         self.imports: list[Import] = []
-        self.declared: dict[int, Declared] = {}  # here and below, the key is the byte at which a name starts
+        self.declared: dict[int, DeclaredName] = {}  # here and below, the key is the byte at which a name starts
         self.injected: dict[int, Span] = {}
         self.objects: dict[int, Span] = {}
         self.unshadowed: set[int] = set()
-        self.fields: list[Declared] = []
+        self.fields: list[DeclaredName] = []
         self.returns: list[Span] = []
         self.scopes: set[Span] = set()
         self.skipped: list[Span] = []  # the names in these refer to nothing
 
-    def declare(self, start: int, end: int) -> Declared:
+    def declare(self, start: int, end: int) -> DeclaredName:
         """The record of the name at this span, created on first use."""
         if (declared := self.declared.get(start)) is None:
-            declared = self.declared[start] = Declared(start, end)
+            declared = self.declared[start] = DeclaredName(start, end)
         return declared

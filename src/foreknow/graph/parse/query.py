@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, Protocol
 from foreknow.graph.files.problems import TooSlow
 from foreknow.graph.parse.facts import Import
 from foreknow.graph.parse.language_parser import start_timer
-from foreknow.graph.parse.matches import Declared, Matches, Span
+from foreknow.graph.parse.matches import DeclaredName, Matches, Span
 
 if TYPE_CHECKING:
     from tree_sitter import Node, Query
@@ -99,7 +99,7 @@ class QueryMatches(Matches):
             elif capture == "scope":
                 self.scopes.add(span)
             elif capture == "field":
-                self.fields.append(_with_details(Declared(*span), captures))
+                self.fields.append(_with_details(DeclaredName(*span), captures))
             elif capture == "import":
                 self.skipped.append(span)
                 self.imports += self._syntax.read_imports(nodes[0], captures)
@@ -124,7 +124,7 @@ class QueryMatches(Matches):
             self.package = self.package or "".join((node.text or b"").decode("utf-8", "replace").split())
 
 
-def _with_details(declared: Declared, captures: Captures) -> Declared:
+def _with_details(declared: DeclaredName, captures: Captures) -> DeclaredName:
     """Adds a match's @type, @value, @base and similar captures to a declared name."""
     for capture in captures:
         if capture in _DETAILS:

@@ -93,7 +93,7 @@ class Syntax(LanguageParser):
         return parser.parse(source, tree), query  # the same nodes, with their text at hand
 
 
-def binding(package: str) -> Any:
+def load_binding(package: str) -> Any:
     """Loads only the compiled module of a grammar package, whose `__init__` imports more than all of `forgot` does."""
     from importlib.machinery import PathFinder
 

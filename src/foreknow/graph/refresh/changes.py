@@ -100,7 +100,7 @@ def _included(blobs: dict[str, str], exclude: tuple[str, ...], attributes: Attri
     if exclude or attributes:
         from foreknow.graph.files import patterns
 
-        left_out |= patterns.left_out(blobs, exclude, attributes)
+        left_out |= patterns.excluded_paths(blobs, exclude, attributes)
     return {path: blob for path, blob in blobs.items() if path not in left_out} if left_out else blobs
 
 

@@ -165,5 +165,5 @@ def _parse_file(path: str, text: str) -> Parsed:
     except problems.TooSlow:
         return problems.SLOW, None, None
     except Exception as error:  # any parser fault costs only this file
-        problems.show(error)
+        problems.print_if_debugging(error)
         return problems.FAILED, None, None

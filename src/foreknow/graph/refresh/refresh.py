@@ -27,7 +27,7 @@ def refresh(db: Database, snapshot: Snapshot, exclude: Sequence[str], deadline: 
 def _refresh(
     db: Database, snapshot: Snapshot, exclude: tuple[str, ...], deadline: Deadline, progress: Progress
 ) -> None:
-    fingerprint = (snapshot.label(db, deadline), exclude)
+    fingerprint = (snapshot.fingerprint(db, deadline), exclude)
     if db.get("label") == fingerprint and not db.value("SELECT 1 FROM pending"):
         return
     from foreknow.graph.refresh import changes  # a query that finds nothing new never loads it

@@ -43,12 +43,12 @@ def link(resolver: Resolver, path: str, references: Iterable[Reference]) -> File
             add_imported(resolver.imported_files(path, entry), entry.line)
         if entry.alias:
             # An alias of something in this file owns its use. An import has no owner, since it runs nothing it names.
-            add(resolver.bound(path, entry), (_IMPORT, entry.line, () if entry.spec else (entry.alias,)))
+            add(resolver.resolve_import(path, entry), (_IMPORT, entry.line, () if entry.spec else (entry.alias,)))
     add(resolver.implied(path), (_REFERENCE, 0, ("",)))
     for convention in resolver.conventions:
         add(convention.implied(resolver.ws, path), (_REFERENCE, 0, ("",)))
     for context, names, line, owners in references:
-        for name, called, targets in resolver.steps(path, context, names):
+        for name, called, targets in resolver.resolve_chain(path, context, names):
             use = (_CALL if called else _REFERENCE, line, owners)
             for target in targets:
                 uses[target].append(use)

@@ -67,7 +67,7 @@ class Linker:
             assert language is not None
             linked = link(self._resolver(language), path, references)
         except _RESOLVER_BUGS as error:
-            problems.show(error)
+            problems.print_if_debugging(error)
             return LinkedRows([], [], pack(self._workspace.recorded_keys()), True)
         return LinkedRows(*self._edge_rows(file, linked), pack(self._workspace.recorded_keys()), False)
 

@@ -53,7 +53,7 @@ class Listing:
         sql = "SELECT path FROM folders WHERE substr(path, 1, length(path) - length(name)) = ?"
         return self._paths(sql, f"{folder}/" if folder else "")
 
-    def called(self, name: str) -> list[str]:
+    def paths_named(self, name: str) -> list[str]:
         """The files and folders with this base name, or for `*.ext` the files with that extension."""
         if name.startswith("*."):
             return self._paths("SELECT path FROM files WHERE substr(path, -length(?1)) = ?1", name[1:])

@@ -22,7 +22,7 @@ from foreknow.graph.resolve.convention import Convention
 from foreknow.graph.resolve.workspace import Target, Targets, Workspace
 
 
-class Step(NamedTuple):
+class ResolvedName(NamedTuple):
     """One name of a chain, and what it refers to."""
 
     name: str
@@ -56,7 +56,7 @@ class Resolver:
 
     def imported_files(self, path: str, entry: Import) -> Iterable[str]:
         """The files that an import depends on directly, before re-exports are followed."""
-        return (file for file, _ in self.located(path, entry) if file)
+        return (file for file, _ in self.locate_cached(path, entry) if file)
 
     def opened_files(self, path: str, entry: Import, used: set[str]) -> Iterable[str]:
         """For an import of a whole namespace, the files that count as imported, given those that `path` uses."""
@@ -74,7 +74,7 @@ class Resolver:
         """What other files get when they import a name from this one."""
         return self.declared(path, name) or self.from_wildcards(path, name)
 
-    def passes_on(self, entry: Import) -> bool:
+    def is_reexported(self, entry: Import) -> bool:
         """Whether the importers of a file also see what this wildcard import brings into it."""
         return True
 
@@ -97,7 +97,7 @@ class Resolver:
         type_name = simple_name(owner[1])
         return tuple(
             (path, qualname)
-            for path, qualname in self.ws.named(name)
+            for path, qualname in self.ws.definitions_named(name)
             if simple_name(container_of(qualname)) == type_name
             and self.ws.resolver(path) is self
             and owner in self.value_of(path, "", tuple(container_of(qualname).split(".")))
@@ -105,7 +105,7 @@ class Resolver:
 
     # The resolution that all languages share.
 
-    def steps(self, path: str, context: str, chain: Chain) -> list[Step]:
+    def resolve_chain(self, path: str, context: str, chain: Chain) -> list[ResolvedName]:
         """What each name of a chain refers to. Names that belong to a library are left out."""
         return self._follow(path, context, chain, None, False)[0]
 
@@ -113,7 +113,7 @@ class Resolver:
         """What the last name of a chain refers to."""
         return self._follow(path, context, chain)[1] or ()
 
-    def first(self, path: str, context: str, name: str) -> Targets:
+    def resolve_first_name(self, path: str, context: str, name: str) -> Targets:
         """What the first name of a chain refers to. `context` is the container whose members are in scope."""
         if name[0] == HERE:
             definition = self.ws.definition(path, name[1:])
@@ -126,7 +126,7 @@ class Resolver:
         if name[0] == SUPER:
             return self.bases((path, name[1:]))
         while context:
-            if members := self.members(self.first(path, "", HERE + context), name):
+            if members := self.members(self.resolve_first_name(path, "", HERE + context), name):
                 return members
             context = container_of(context)
         return self.ws.remember(("top", path, name), lambda: self.top_level(path, name), ())
@@ -147,16 +147,16 @@ class Resolver:
         entries = self.ws.bindings(path, name)
         if not entries and (definition is None or definition.kind == "extension"):
             return ()
-        return unique([(path, name), *(target for entry in entries for target in self.bound(path, entry))])
+        return unique([(path, name), *(target for entry in entries for target in self.resolve_import(path, entry))])
 
-    def bound(self, path: str, entry: Import) -> Targets:
+    def resolve_import(self, path: str, entry: Import) -> Targets:
         """What the name that an import binds refers to."""
         if not entry.spec:
             return () if entry.name == entry.alias else self.value_of(path, "", tuple(entry.name.split(".")))
-        modules = self.located(path, entry)
+        modules = self.locate_cached(path, entry)
         return self.members(modules, entry.name) if entry.name not in ("", "*") else modules
 
-    def located(self, path: str, entry: Import) -> Targets:
+    def locate_cached(self, path: str, entry: Import) -> Targets:
         """The cached result of `locate`."""
         key = ("located", path, entry.spec, entry.name, entry.kind)
         return self.ws.remember(key, lambda: self.locate(path, entry), ()) if entry.spec else ()
@@ -211,7 +211,7 @@ class Resolver:
         if definition is None or not definition.type:
             return None
         chain = definition.type
-        return self.ws.remember(("type", target), lambda: self._beside(target, chain), None)
+        return self.ws.remember(("type", target), lambda: self._resolve_in_header(target, chain), None)
 
     def bases(self, target: Target) -> Targets:
         """The direct base types of a definition."""
@@ -221,7 +221,7 @@ class Resolver:
         chains = definition.bases
         return self.ws.remember(
             ("bases", target),
-            lambda: unique([base for chain in chains for base in self._beside(target, chain) or ()]),
+            lambda: unique([base for chain in chains for base in self._resolve_in_header(target, chain) or ()]),
             (),
         )
 
@@ -265,7 +265,7 @@ class Resolver:
         definition = self.ws.definition(*target)
         return not definition or not definition.bases or self._is_in_repository(self.bases(target))
 
-    def _beside(self, target: Target, chain: Chain) -> Targets | None:
+    def _resolve_in_header(self, target: Target, chain: Chain) -> Targets | None:
         """Resolves a definition's base or type. In `class A(A)`, the base is a different A."""
         path, qualname = target
         context = container_of(qualname)
@@ -279,9 +279,9 @@ class Resolver:
         for file in files:
             resolver = self.ws.resolver(file)
             for entry in self.ws.bindings(file, "*") if resolver else ():
-                if resolver is None or not ((own and file == path) or resolver.passes_on(entry)):
+                if resolver is None or not ((own and file == path) or resolver.is_reexported(entry)):
                     continue
-                for module in resolver.located(file, entry):
+                for module in resolver.locate_cached(file, entry):
                     if module not in seen:
                         seen.add(module)
                         files += [module[0]] if module[0] and not module[1] else []
@@ -289,14 +289,14 @@ class Resolver:
 
     def _follow(
         self, path: str, context: str, chain: Chain, excluded: Target | None = None, wants_value: bool = True
-    ) -> tuple[list[Step], Targets | None]:
+    ) -> tuple[list[ResolvedName], Targets | None]:
         """The resolved names of a chain, and its value.
 
         The value is a tuple of targets, which is empty for something of a library, or None if it is unknown.
         """
         steps = []
         current: Targets | None = None
-        cache, last = self.ws.known_here(self), len(chain) - 1
+        cache, last = self.ws.file_cache(self), len(chain) - 1
         index = -1
         for name in chain:
             index += 1
@@ -310,21 +310,21 @@ class Resolver:
             called = index < last and chain[index + 1] == CALL
             if index == 0:
                 if name != UNKNOWN and (current := cache.get((path, context, name))) is None:
-                    current = cache[path, context, name] = self.first(path, context, name)
+                    current = cache[path, context, name] = self.resolve_first_name(path, context, name)
                 if excluded and current:
                     current = tuple(target for target in current if target != excluded)
                 if current and (called or name[0] not in (HERE, SUPER)):
-                    steps.append(_NEW(Step, (name, called, current)))
+                    steps.append(_NEW(ResolvedName, (name, called, current)))
                 elif not current and name[0] in (HERE, INJECTED):
                     current = None
             elif current is None:
-                steps.append(_NEW(Step, (name, called, ())))
+                steps.append(_NEW(ResolvedName, (name, called, ())))
             elif current:
                 if (members := cache.get((current, name))) is None:
                     members = cache[current, name] = self.members(current, name)
                 current = members or (None if self._any_may_have_more_members(current, cache) else ())
                 if current != ():
-                    steps.append(_NEW(Step, (name, called, members)))
+                    steps.append(_NEW(ResolvedName, (name, called, members)))
         return steps, current
 
     def _any_may_have_more_members(self, targets: Targets, cache: dict[Hashable, Any]) -> bool:

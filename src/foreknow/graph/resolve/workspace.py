@@ -31,9 +31,9 @@ _NAMED = partial_key("named", "")
 class PeerResolver(Protocol):
     """What a convention, or the resolver of another file, may ask of a file's resolver. See `Resolver`."""
 
-    def located(self, path: str, entry: Import) -> Targets: ...
+    def locate_cached(self, path: str, entry: Import) -> Targets: ...
 
-    def passes_on(self, entry: Import) -> bool: ...
+    def is_reexported(self, entry: Import) -> bool: ...
 
     def declared(self, path: str, name: str) -> Targets: ...
 
@@ -116,10 +116,10 @@ class Workspace:
         self._keys.append(lookup_key("folders in", folder))
         return sorted(self.files_in(folder) + self._listing.folders_in(folder))
 
-    def called(self, basename: str) -> list[str]:
+    def paths_named(self, basename: str) -> list[str]:
         """The files and folders with this base name, anywhere. `*.ext` gives the files with that extension."""
         self._keys.append(basename_key(basename))
-        return self._listing.called(basename)
+        return self._listing.paths_named(basename)
 
     def text(self, path: str) -> str:
         """A manifest's text, with each version number as 0.0.0; empty if it is missing or unreadable."""
@@ -162,7 +162,7 @@ class Workspace:
         """The imports that bind a name in a file, or with "*" its wildcard imports."""
         return self._look_up(path, alias).bindings.get(alias, [])
 
-    def named(self, name: str) -> Targets:
+    def definitions_named(self, name: str) -> Targets:
         """Every definition with this unqualified name, in any language."""
 
         def compute() -> Targets:
@@ -238,7 +238,7 @@ class Workspace:
             if deepest > self._deepest:
                 self._deepest = deepest
 
-    def known_here(self, resolver: object) -> dict[Hashable, Any]:
+    def file_cache(self, resolver: object) -> dict[Hashable, Any]:
         """A cache for the rest of the current file. It is cheaper than `remember`, since it replays no keys.
 
         Inside a `remember` computation, which must record its own keys, it is always empty.

@@ -3,7 +3,7 @@
 from collections.abc import Sized
 from typing import TypeVar
 
-from foreknow.graph.index import CodeGraph, Link, Symbol, Use
+from foreknow.graph.index import CodeGraph, FileLink, Symbol, Use
 from foreknow.graph.parse.facts import simple_name
 
 Rows = TypeVar("Rows", bound=Sized)
@@ -19,7 +19,7 @@ class CachedGraph:
         self._graph = graph
         self._users: dict[str, dict[str, list[Use]]] = {}
         self._overrides: dict[str, list[Use]] = {}
-        self._dependents: dict[str, list[Link]] = {}
+        self._dependents: dict[str, list[FileLink]] = {}
         self._dependencies: dict[int, list[int]] = {}
         self._dependent_ids: dict[str, set[int]] = {}  # the dependents of a file
         self._rings: dict[str, list[set[int]]] = {}  # the files that lie 0, 1, 2... links from it
@@ -49,13 +49,13 @@ class CachedGraph:
             self._overrides[path] = self._counted(self._graph.overrides_in(path))
         return self._overrides[path]
 
-    def named(self, name: str) -> list[Symbol]:
+    def symbols_named(self, name: str) -> list[Symbol]:
         """The definitions with this name."""
         if name not in self._named:
             self._named[name] = self._counted(self._graph.symbols_named(name))
         return self._named[name]
 
-    def dependents(self, path: str) -> list[Link]:
+    def dependents(self, path: str) -> list[FileLink]:
         if path not in self._dependents:
             self._dependents[path] = self._counted(self._graph.dependents(path))
         return self._dependents[path]
@@ -65,9 +65,9 @@ class CachedGraph:
         if start == goal:
             return 0
         if goal not in self._dependent_ids:
-            self._dependent_ids[goal] = {self._graph.number(link.path) for link in self.dependents(goal)}
+            self._dependent_ids[goal] = {self._graph.file_id(link.path) for link in self.dependents(goal)}
         if start not in self._rings:
-            self._rings[start] = [{self._graph.number(start)}]
+            self._rings[start] = [{self._graph.file_id(start)}]
         near, rings = self._dependent_ids[goal], self._rings[start]
         for links in range(1, _MAX_DISTANCE + 1 if near else 0):
             ring = rings[links - 1]

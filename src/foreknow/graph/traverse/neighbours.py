@@ -5,7 +5,7 @@ from math import sqrt
 
 from foreknow.graph.index import CodeGraph, Use
 from foreknow.graph.traverse.cached_graph import CachedGraph
-from foreknow.graph.traverse.reach import FORWARD, SIBLING, WEIGHTS, Reached
+from foreknow.graph.traverse.reach import FORWARD, SIBLING, WEIGHTS, ReachedFile
 from foreknow.graph.traverse.walk import Trail
 
 _MAX_DEPENDENTS = 100  # a file with more dependents than this says nothing about any two of them
@@ -14,26 +14,26 @@ _OTHER_DEFINITION = 0.6  # for a sibling that shares the file, but no definition
 _MOST_FOLLOWED = 30
 
 
-def around(
+def find_neighbours(
     graph: CodeGraph, cached: CachedGraph, seeds: dict[str, Collection[str] | None], cut_off: float
-) -> list[Reached]:
+) -> list[ReachedFile]:
     """The forward and sibling files of a change. `seeds` has each file's changed definitions, or None for all."""
     direct: list[tuple[Trail, set[str]]] = []
     for path, names in seeds.items():
-        for uses in _uses_by_file(graph.used_by(path), names).values():
+        for uses in _uses_by_file(graph.uses_from(path), names).values():
             start = Trail(1.0, 0, False, path, _owner(uses[0], names), "target", 0, None)
             direct.append((_follow_use(start, uses[0]), {use.name for use in uses}))
     direct.sort(key=lambda entry: -len(entry[1]))
-    neighbours: dict[str, Reached] = {}
+    neighbours: dict[str, ReachedFile] = {}
     candidates = [(FORWARD, trail) for trail, _ in direct]
     for trail, used in direct[:_MOST_FOLLOWED]:
         candidates += [(SIBLING, sibling) for sibling in _siblings(cached, trail, used - {""})]
-        further = _uses_by_file(graph.used_by(trail.path), used).values()
+        further = _uses_by_file(graph.uses_from(trail.path), used).values()
         candidates += [(FORWARD, _follow_use(trail._replace(name=_owner(uses[0], used)), uses[0])) for uses in further]
     for relation, trail in sorted(candidates, key=lambda entry: (entry[0] == FORWARD, -entry[1].confidence)):
         if trail.confidence >= cut_off and trail.path not in neighbours and trail.path not in seeds:
             symbols = (trail.name,) if trail.name else ()
-            neighbours[trail.path] = Reached(
+            neighbours[trail.path] = ReachedFile(
                 trail.path, relation, trail.confidence, trail.hops, trail.chain(), False, symbols
             )
     return list(neighbours.values())

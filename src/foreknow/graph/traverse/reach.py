@@ -23,7 +23,7 @@ class Hop(NamedTuple):
     line: int  # where `path` first uses the link before; 0 if it does not name it
 
 
-class Reached(NamedTuple):
+class ReachedFile(NamedTuple):
     """A file that a walk reached, with the best chain that leads to it."""
 
     path: str
@@ -35,7 +35,7 @@ class Reached(NamedTuple):
     symbols: tuple[str, ...]  # the file's definitions that were reached, best first
 
 
-class Mention(NamedTuple):
+class TextMention(NamedTuple):
     """A document or a configuration file that names a target. It may need an edit, but it does not break."""
 
     path: str
@@ -63,6 +63,6 @@ WEIGHTS = {
 }
 
 
-def best_first(reached: Reached) -> tuple[int, float, str]:
+def best_first(reached: ReachedFile) -> tuple[int, float, str]:
     """A sort key: by relation, then by falling confidence."""
     return RELATIONS.index(reached.relation), -reached.confidence, reached.path

@@ -7,7 +7,7 @@ from math import log
 from foreknow.base import paths, roles
 from foreknow.graph.files.file_types import language_of
 from foreknow.graph.traverse.cached_graph import CachedGraph
-from foreknow.graph.traverse.reach import Reached, Target
+from foreknow.graph.traverse.reach import ReachedFile, Target
 
 _SUPPORT_FOLDERS = frozenset({"fixtures", "__fixtures__", "__mocks__", "testdata", "support", "helpers", "resources"})
 _COLLECTED_BY_NAME = ("python", "go")  # their runners collect a file only by its name
@@ -37,7 +37,7 @@ def is_collected(cached: CachedGraph, path: str) -> bool:
 def predicted_tests(
     cached: CachedGraph,
     targets: Sequence[Target],
-    reached: Sequence[Reached],
+    reached: Sequence[ReachedFile],
     confidences: Mapping[str, Mapping[str, float]],
 ) -> list[str]:
     """The test files to run, best first. `confidences` has that of each reached definition, by file."""
@@ -52,12 +52,12 @@ def predicted_tests(
 
 
 def _rank_tests(
-    targets: Sequence[Target], tests: list[Reached], confidences: Mapping[str, Mapping[str, float]]
+    targets: Sequence[Target], tests: list[ReachedFile], confidences: Mapping[str, Mapping[str, float]]
 ) -> list[str]:
     file_words = {word for path in {target.path for target in targets} for word in _words(paths.stem(path))}
     name_words = {word for target in targets for word in _words(target.qualname)}
 
-    def score(test: Reached) -> float:
+    def score(test: ReachedFile) -> float:
         cases = confidences.get(test.path, {}).values()
         best = max(cases, default=test.confidence)
         words = _words(paths.stem(test.path))
@@ -73,15 +73,15 @@ def _rank_tests(
     ]
 
 
-def _is_direct(test: Reached) -> bool:
+def _is_direct(test: ReachedFile) -> bool:
     return len(test.chain) <= 2 and not test.guessed and test.chain[-1].kind != "contains"
 
 
-def _has_inline_tests(file: Reached) -> bool:
+def _has_inline_tests(file: ReachedFile) -> bool:
     return language_of(file.path) == "rust" and any(name.startswith(("tests.", "test.")) for name in file.symbols)
 
 
-def _nearest_tests(cached: CachedGraph, reached: Sequence[Reached]) -> list[str]:
+def _nearest_tests(cached: CachedGraph, reached: Sequence[ReachedFile]) -> list[str]:
     """Up to three tests that use one of the first reached files. A fallback when no test surely reaches the target."""
     for file in reached[:5]:
         words = _words(paths.stem(file.path))

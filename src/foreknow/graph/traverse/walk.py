@@ -10,7 +10,7 @@ from foreknow.graph.index import Use
 from foreknow.graph.parse.facts import container_of, simple_name
 from foreknow.graph.traverse.cached_graph import CachedGraph
 from foreknow.graph.traverse.implicit_members import implicit_call
-from foreknow.graph.traverse.reach import DECAY, MOST_HOPS, REVERSE, TOP_LEVEL, WEIGHTS, Hop, Reached, Target
+from foreknow.graph.traverse.reach import DECAY, MOST_HOPS, REVERSE, TOP_LEVEL, WEIGHTS, Hop, ReachedFile, Target
 
 HUB = 20  # past this many users, a definition in the middle of a chain says less about each of them
 _FEW = 4  # past this many members of one name, a call is less likely to run any given one
@@ -48,7 +48,7 @@ class Trail(NamedTuple):
         return tuple([_NEW(Hop, link[3:7]) for link in reversed(links)])
 
 
-class Walk:
+class DependentsWalk:
     """Call `start` for each target, then `run`, then `reached`."""
 
     def __init__(self, graph: CachedGraph, cut_off: float, guesses: bool = True) -> None:
@@ -87,12 +87,12 @@ class Walk:
                     self._visit(trail if name == trail.name else trail._replace(name=name), task)
         return None
 
-    def reached(self) -> Iterator[Reached]:
+    def reached(self) -> Iterator[ReachedFile]:
         """Each file that was reached, with its best chain."""
         for path, trail in self._best.items():
             confidences = self.definitions.get(path, {})
             symbols = tuple(sorted(sorted(filter(None, confidences)), key=confidences.__getitem__, reverse=True))
-            yield Reached(path, REVERSE, trail.confidence, trail.hops, trail.chain(), trail.guessed, symbols)
+            yield ReachedFile(path, REVERSE, trail.confidence, trail.hops, trail.chain(), trail.guessed, symbols)
 
     def _follow_importers(self, trail: Trail, has_definitions: bool) -> None:
         """Follows a file's importers. One that uses nothing in it, as is common in a Go package, gets a low weight."""
@@ -157,7 +157,9 @@ class Walk:
 
     def _guess_by_name(self, trail: Trail, uses: Sequence[Use]) -> bool:
         """Follows the uses of a member's name that may mean this member, and returns whether there were any."""
-        namesakes = [symbol for symbol in self._graph.named(simple_name(trail.name)) if container_of(symbol.qualname)]
+        namesakes = [
+            symbol for symbol in self._graph.symbols_named(simple_name(trail.name)) if container_of(symbol.qualname)
+        ]
         if any(symbol[:3] == (trail.path, trail.name, "function") for symbol in namesakes):
             return False  # a local function is no member
         # A common name says little, except in a file that also names the class.

@@ -2,12 +2,12 @@
 
 from typing import Any
 
-from foreknow.domain.task.packing import FULL, POINTER, Piece
+from foreknow.domain.task.packing import FULL, POINTER, ContextPiece
 from foreknow.render.shared.text import counted, degraded_json, degraded_lines, section, visible, visible_lines
-from foreknow.usecases.briefing.context import Context
+from foreknow.usecases.briefing.context import TaskContext
 
 
-def summary_json(context: Context, limit: int) -> dict[str, Any]:
+def summary_json(context: TaskContext, limit: int) -> dict[str, Any]:
     """Returns the totals without the code, for `forge substrate`, which has no room for it."""
     return {
         "ok": context.is_complete,
@@ -18,36 +18,36 @@ def summary_json(context: Context, limit: int) -> dict[str, Any]:
     }
 
 
-def as_json(context: Context) -> dict[str, Any]:
+def as_json(context: TaskContext) -> dict[str, Any]:
     required, missing = [*context.unknown, *(piece.id for piece in context.pieces)], _missing(context)
     return summary_json(context, 0) | {
         "required": required,
         "covered": [name for name in required if name not in missing],
         "questions": context.questions,
         "selection": [_piece_json(piece, detail) for piece, detail in context.packed.chosen],
-        "totals": {"callers": context.callers},
+        "totals": {"callers": context.caller_count},
         "degraded": degraded_json(context.degraded),
     }
 
 
-def _missing(context: Context) -> list[str]:
+def _missing(context: TaskContext) -> list[str]:
     return [*context.unknown, *(piece.id for piece in context.packed.missing)]
 
 
-def _piece_json(piece: Piece, detail: str) -> dict[str, Any]:
+def _piece_json(piece: ContextPiece, detail: str) -> dict[str, Any]:
     place = {"path": piece.path} | ({"line": piece.line, "end": piece.end} if piece.line else {})
     fields = {"id": piece.id, "source": piece.source, "gran": detail, "tokens": piece.tokens(detail)}
     return fields | place | {"text": "" if detail == POINTER else piece.full if detail == FULL else piece.signature}
 
 
-def as_text(context: Context) -> str:
+def as_text(context: TaskContext) -> str:
     pieces = [
         visible_lines(piece._replace(heading=visible(piece.heading)).text(detail))
         for piece, detail in context.packed.chosen
     ]
-    left_out = context.callers - sum(piece.source == "deps" for piece in context.pieces)
+    left_out = context.caller_count - sum(piece.source == "deps" for piece in context.pieces)
     ending = [
-        *gate_lines(context, 0),
+        *completeness_lines(context, 0),
         *section("clarify", context.questions),
         *[f"{counted(left_out, 'more caller')}: `forge impact` lists their files"] * (left_out > 0),
         *degraded_lines(context.degraded),
@@ -55,7 +55,7 @@ def as_text(context: Context) -> str:
     return "\n\n".join([*pieces, "\n".join(ending)])
 
 
-def gate_lines(context: Context, limit: int) -> list[str]:
+def completeness_lines(context: TaskContext, limit: int) -> list[str]:
     """Returns the lines that say whether the context is complete, and what is missing."""
     if not context.pieces and not context.unknown:
         return [] if limit else ["context: none is needed"]
@@ -69,6 +69,6 @@ def gate_lines(context: Context, limit: int) -> list[str]:
             else f"{name} {'cannot be read' if name.startswith('text:') else 'was not found'}"
             for name in context.unknown
         ),
-        *(f"{piece.id} needs {piece.tokens(piece.needs)} tokens" for piece in context.packed.missing),
+        *(f"{piece.id} needs {piece.tokens(piece.required_detail)} tokens" for piece in context.packed.missing),
     ]
     return section(f"context: INCOMPLETE, {size}; missing", rows[: limit or None])

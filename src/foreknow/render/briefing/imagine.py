@@ -6,17 +6,17 @@ from foreknow.domain.verify.runs import FAIL, PASS
 from foreknow.graph.traverse.reach import Target
 from foreknow.render.shared.text import clipped, degraded_json, degraded_lines
 from foreknow.render.verify import outcomes
-from foreknow.usecases.briefing.imagine import DryRun, Imagined
+from foreknow.usecases.briefing.imagine import DryRun, ImagineResult
 
 USUAL_LIMIT = 15
 
 
-def as_json(result: Imagined, limit: int = USUAL_LIMIT) -> dict[str, Any]:
+def as_json(result: ImagineResult, limit: int = USUAL_LIMIT) -> dict[str, Any]:
     most = limit or None
     return {
         "task": result.task[: 300 if limit else None],
         "targets": list(dict.fromkeys(map(_label, result.targets)))[:most],
-        "targetsGuessed": result.are_guessed,
+        "targetsGuessed": result.targets_are_guessed,
         "found": bool(result.targets),
         **({} if result.targets else {"near": _near_names(result)}),
         "predictedBreaks": [
@@ -47,8 +47,8 @@ def _run_json(run: DryRun, most: int | None) -> dict[str, Any]:
         "failures": [outcomes.failure_json(failure) for failure in failures[:most]],
         "perFile": _file_verdicts(run),
         "durationMs": outcomes.duration_ms(run.outcomes),
-        "runner": outcomes.runners(run.outcomes),
-        "output": outcomes.output(run.outcomes, is_cut=most is not None),
+        "runner": outcomes.runner_names(run.outcomes),
+        "output": outcomes.failure_output(run.outcomes, is_cut=most is not None),
         "worktree": run.worktree,
     }
 
@@ -69,7 +69,7 @@ def _file_verdicts(run: DryRun) -> dict[str, str]:
     return verdicts
 
 
-def as_text(result: Imagined, limit: int = USUAL_LIMIT) -> str:
+def as_text(result: ImagineResult, limit: int = USUAL_LIMIT) -> str:
     most = limit or None
     if not result.targets:
         absent = ", ".join(name.mention.text for name in result.absent[:5])
@@ -81,17 +81,17 @@ def as_text(result: Imagined, limit: int = USUAL_LIMIT) -> str:
         near = [f"did you mean: {clipped(', '.join(_near_names(result)))}"] * bool(_near_names(result))
         return "\n".join([head, *near, *degraded_lines(result.degraded)])
     targets = clipped(", ".join(map(_label, result.targets[:8])), 400)
-    lines = [f"targets{' (guessed)' * result.are_guessed}: {targets}"]
+    lines = [f"targets{' (guessed)' * result.targets_are_guessed}: {targets}"]
     lines.append(f"predicted breaks: {len(result.breaks)}")
     lines += [f"  {predicted.confidence:.2f}  {clipped(predicted.file)}" for predicted in result.breaks[:most]]
-    lines += outcomes.more(result.breaks, most)
+    lines += outcomes.more_line(result.breaks, most)
     lines += [f"tests that cover them: {len(result.tests)}", *(f"  {clipped(test)}" for test in result.tests)]
     if result.uncovered:
         lines += [
             f"covered by no test: {len(result.uncovered)}",
             *(f"  {clipped(path)}" for path in result.uncovered[:most]),
         ]
-        lines += outcomes.more(result.uncovered, most)
+        lines += outcomes.more_line(result.uncovered, most)
     if run := result.dry_run:
         lines.append(f"dry run: {run.status}" + ("" if run.outcomes else f": {clipped(run.reason)}"))
         lines += map(outcomes.suite_line, run.outcomes)
@@ -104,5 +104,5 @@ def _label(target: Target) -> str:
     return target.qualname or target.path
 
 
-def _near_names(result: Imagined) -> list[str]:
+def _near_names(result: ImagineResult) -> list[str]:
     return list(dict.fromkeys(near for name in result.absent for near in name.near))[:5]

@@ -4,7 +4,7 @@ from collections import Counter
 from typing import Any
 
 from foreknow.domain.ranking.suggestion import Suggestion
-from foreknow.graph.traverse.reach import RELATIONS, Reached
+from foreknow.graph.traverse.reach import RELATIONS, ReachedFile
 from foreknow.render.briefing import context
 from foreknow.render.drift import anchor, lean
 from foreknow.render.impact.impact import reached_json, target_label
@@ -13,7 +13,7 @@ from foreknow.render.shared.audit import llm_json, llm_lines
 from foreknow.render.shared.text import counted, degraded_json, degraded_lines, section, visible
 from foreknow.render.task import preflight, route
 from foreknow.usecases.briefing.substrate import Substrate
-from foreknow.usecases.task.likely_files import Likely
+from foreknow.usecases.task.likely_files import LikelyFile
 
 USUAL_LIMIT = 15
 _SIZE_LIMIT = 7_999  # bytes
@@ -51,7 +51,9 @@ def _limited_json(result: Substrate, limit: int, likely: int, few: int) -> dict[
         "assumption": preflight.assumption_json(checked),
         "entities": preflight.entities_json(preflight.shown_names(checked)[: limit or None]),
         "unresolved": preflight.unresolved_json(checked),
-        "likelyFiles": [_likely_json(file, limit, rank) for rank, file in enumerate(checked.likely[: likely or None])],
+        "likelyFiles": [
+            _likely_json(file, limit, rank) for rank, file in enumerate(checked.likely_files[: likely or None])
+        ],
         "route": route.route_json(result.routing),
         "impact": _impact_json(result, limit or None),
         "context": context.summary_json(result.context, limit) | {"questions": result.context.questions[: few or None]},
@@ -64,7 +66,7 @@ def _limited_json(result: Substrate, limit: int, likely: int, few: int) -> dict[
     }
 
 
-def _likely_json(file: Likely, limit: int, rank: int) -> dict[str, Any]:
+def _likely_json(file: LikelyFile, limit: int, rank: int) -> dict[str, Any]:
     evidence = file.evidence[: (_MOST_EVIDENCE if rank < _TOP_FILES else 1) if limit else None]
     entry = {
         "path": file.path,
@@ -98,7 +100,7 @@ def _impact_json(result: Substrate, most: int | None) -> dict[str, Any]:
     }
 
 
-def _reached_json(reached: Reached) -> dict[str, Any]:
+def _reached_json(reached: ReachedFile) -> dict[str, Any]:
     """Returns a file as `forge impact` does, but without the definitions in its chain, to keep the answer short."""
     return {key: value for key, value in reached_json(reached).items() if key not in ("via", "edgeKinds")}
 
@@ -128,17 +130,18 @@ def as_text(result: Substrate, limit: int) -> str:
         *preflight.verdict_lines(result.preflight),
         route.headline(result.routing),
         *section(
-            "likely files", [_likely_line(file) for file in result.preflight.likely[: few or None] if is_target_unsure]
+            "likely files",
+            [_likely_line(file) for file in result.preflight.likely_files[: few or None] if is_target_unsure],
         ),
         *([visible(f"{heading}: {', '.join(targets)}")] if targets else []),
         f"impact: {counted(len(impact.files), 'file')} predicted" + (f" ({counts})" if counts else ""),
         *(f"  - {visible(row)}" for row in _first_rows([_reached_line(reached) for reached in impact.files], 2 * few)),
         *section("usually changed too", _first_rows(companions, few)),
         *section("tests to run first", _first_rows(impact.tests, few)),
-        *([] if result.preflight.verdict.should_ask else context.gate_lines(result.context, few)),
+        *([] if result.preflight.verdict.should_ask else context.completeness_lines(result.context, few)),
         *task_memory.lines(result.memory.items),
         *section(off_goal_heading, _first_rows(result.anchor.off_goal, few)),
-        *section("minimality", _first_rows(lean.warnings(result.lean), few)),
+        *section("minimality", _first_rows(lean.warning_messages(result.lean), few)),
         *([f"minimality: {result.lean.note}"] if result.lean.note else []),
         *section("verify", result.checklist),
         *llm_lines(result.llm),
@@ -147,15 +150,15 @@ def as_text(result: Substrate, limit: int) -> str:
     return "\n".join(lines)
 
 
-def _likely_line(file: Likely) -> str:
+def _likely_line(file: LikelyFile) -> str:
     return f"{file.path} ({file.confidence:.0%}" + (f": {file.evidence[0].detail})" if file.evidence else ")")
 
 
-def _relation_counts(files: list[Reached]) -> dict[str, int]:
+def _relation_counts(files: list[ReachedFile]) -> dict[str, int]:
     return dict.fromkeys(RELATIONS, 0) | Counter(reached.relation for reached in files)
 
 
-def _reached_line(reached: Reached) -> str:
+def _reached_line(reached: ReachedFile) -> str:
     return f"{reached.path} ({reached.relation}{', guessed' * reached.guessed})"
 
 

@@ -6,7 +6,7 @@ from typing import Any
 
 from foreknow.domain.ranking.suggestion import Suggestion
 from foreknow.render.shared.text import counted, degraded_json, degraded_lines, shell_word, visible
-from foreknow.usecases.commit.check import Report, gave_up
+from foreknow.usecases.commit.check import CheckReport, gave_up
 
 STATES = {
     "unstaged": "edited but not staged",
@@ -27,7 +27,7 @@ _LEGENDS = {
 }
 
 
-def as_json(report: Report) -> dict[str, Any]:
+def as_json(report: CheckReport) -> dict[str, Any]:
     return {
         "staged": report.staged,
         "deleted": report.deleted,
@@ -61,7 +61,7 @@ def suggestion_json(suggestion: Suggestion) -> dict[str, Any]:
     }
 
 
-def reasons(suggestion: Suggestion) -> list[str]:
+def evidence_lines(suggestion: Suggestion) -> list[str]:
     """The evidence in words, each with its line number once."""
     return [
         visible(detail if not line or f"line {line} " in f"{detail} " else f"line {line}: {detail}")
@@ -69,7 +69,7 @@ def reasons(suggestion: Suggestion) -> list[str]:
     ]
 
 
-def claim(report: Report) -> str:
+def claim_phrase(report: CheckReport) -> str:
     """The phrase that the report applies to each file, such as "may be missing from this change"."""
     if report.scope.paths:
         return "may go with the given paths"
@@ -77,14 +77,14 @@ def claim(report: Report) -> str:
     return "may be missing from this change" + ", wholly or in part" * is_partly_there
 
 
-def unlisted(report: Report) -> list[str]:
+def unlisted_lines(report: CheckReport) -> list[str]:
     """A line on the files that `--top-k` leaves out, if there are any."""
     total = len(report.missing) + report.unlisted
     return [f"and {report.unlisted} more (--top-k {total} lists all)"] * bool(report.unlisted)
 
 
 def as_text(
-    report: Report, shell_folder: str, colour: bool, only_named: bool = False, flags: Sequence[str] = ()
+    report: CheckReport, shell_folder: str, colour: bool, only_named: bool = False, flags: Sequence[str] = ()
 ) -> str:
     """The report for a terminal. Empty unless there is a finding, a mistyped path or an unread file.
 
@@ -95,9 +95,9 @@ def as_text(
         return ""
     if not report.missing:
         return "\n".join(degraded_lines(entry for entry in report.degraded if entry.code in _ALWAYS_SHOWN_CODES))
-    heading = f"forgot: {counted(len(report.missing) + report.unlisted, 'file')} {claim(report)}."
+    heading = f"forgot: {counted(len(report.missing) + report.unlisted, 'file')} {claim_phrase(report)}."
     sections = [
-        [*_rows(report, colour), *unlisted(report)],
+        [*_rows(report, colour), *unlisted_lines(report)],
         _git_add_lines(report, shell_folder, only_named),
         [
             _LEGENDS[report.model],
@@ -110,17 +110,17 @@ def as_text(
     return "\n\n".join([_styled(heading, "1;31" if report.blocked else "1;33", colour), *body])
 
 
-def _rows(report: Report, colour: bool) -> list[str]:
+def _rows(report: CheckReport, colour: bool) -> list[str]:
     width = max(len(visible(suggestion.path)) for suggestion in report.missing)
     rows = []
     for suggestion in report.missing:
         name = _styled(visible(suggestion.path).ljust(width), "1", colour)
         rows.append(f"{name}  {suggestion.confidence:4.0%}  {STATES[report.states[suggestion.path]]}")
-        rows += [f"  {reason}" for reason in reasons(suggestion)]
+        rows += [f"  {reason}" for reason in evidence_lines(suggestion)]
     return rows
 
 
-def _why_command(report: Report, shell_folder: str, flags: Sequence[str]) -> str:
+def _why_command(report: CheckReport, shell_folder: str, flags: Sequence[str]) -> str:
     first = report.missing[0]
     repo = [] if _is_inside(report.root, shell_folder) else ["--repo", report.root]
     pair = [_path_from(report.root, shell_folder, path) for path in (first.because_of, first.path)]
@@ -132,7 +132,7 @@ def _why_command(report: Report, shell_folder: str, flags: Sequence[str]) -> str
     return "See the evidence: " + " ".join(map(shell_word, words))
 
 
-def _override_hints(report: Report) -> list[str]:
+def _override_hints(report: CheckReport) -> list[str]:
     if report.operation:
         return [f"A {report.operation} is in progress, so this does not block."]
     first = next((suggestion for suggestion in report.missing if suggestion.path in report.blocking), report.missing[0])
@@ -150,7 +150,7 @@ def _as_pattern(path: str) -> str:
     return pattern if "/" in path else f"/{pattern}"
 
 
-def _git_add_lines(report: Report, shell_folder: str, only_named: bool) -> list[str]:
+def _git_add_lines(report: CheckReport, shell_folder: str, only_named: bool) -> list[str]:
     """A `git add` command for the missing files that have unstaged work, if any do."""
     paths = [path for path, state in report.states.items() if state in ("unstaged", "untracked")]
     if not paths:

@@ -2,13 +2,13 @@
 
 from foreknow.render.commit.annotations import annotations_of, notices
 from foreknow.render.shared.text import visible
-from foreknow.usecases.commit.check import Report
+from foreknow.usecases.commit.check import CheckReport
 
 _MESSAGE_ESCAPES = {ord(character): f"%{ord(character):02X}" for character in "%\r\n"}
 _PROPERTY_ESCAPES = _MESSAGE_ESCAPES | {ord(character): f"%{ord(character):02X}" for character in ":,"}
 
 
-def as_commands(report: Report) -> str:
+def as_commands(report: CheckReport) -> str:
     lines = [
         _command(
             annotation.level, "\n".join(annotation.message), file=annotation.suggestion.path, line=str(annotation.line)

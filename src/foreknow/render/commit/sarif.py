@@ -6,8 +6,8 @@ from urllib.parse import quote
 
 from foreknow import __version__
 from foreknow.render.commit.annotations import Annotation, annotations_of, notices
-from foreknow.render.commit.check import reasons
-from foreknow.usecases.commit.check import Report, gave_up
+from foreknow.render.commit.check import evidence_lines
+from foreknow.usecases.commit.check import CheckReport, gave_up
 
 _SCHEMA = "https://docs.oasis-open.org/sarif/sarif/v2.1.0/errata01/os/schemas/sarif-schema-2.1.0.json"
 _RULE = {
@@ -20,7 +20,7 @@ _RULE = {
 }
 
 
-def as_sarif(report: Report) -> str:
+def as_sarif(report: CheckReport) -> str:
     notifications = [
         {"level": "error" if is_partial else "note", "message": _message(text)} for is_partial, text in notices(report)
     ]
@@ -35,11 +35,11 @@ def as_sarif(report: Report) -> str:
     return json.dumps({"$schema": _SCHEMA, "version": "2.1.0", "runs": [run | results]}, indent=2)
 
 
-def _result(report: Report, annotation: Annotation) -> dict[str, Any]:
+def _result(report: CheckReport, annotation: Annotation) -> dict[str, Any]:
     suggestion = annotation.suggestion
     places = [
         (suggestion.path, evidence.line, text)
-        for evidence, text in zip(suggestion.evidence, reasons(suggestion), strict=True)
+        for evidence, text in zip(suggestion.evidence, evidence_lines(suggestion), strict=True)
         if evidence.line
     ]
     if suggestion.because_of not in report.deleted:

@@ -3,14 +3,14 @@
 import time
 from typing import Any
 
-from foreknow.render.commit.check import reasons, suggestion_json
+from foreknow.render.commit.check import evidence_lines, suggestion_json
 from foreknow.render.shared.text import clipped, degraded_json, degraded_lines, visible
-from foreknow.usecases.commit.why import Explanation, Unknown
+from foreknow.usecases.commit.why import PairExplanation, UnknownPath
 
 _LAST_DAY = 253_402_300_799  # of the year 9999
 
 
-def as_json(explanation: Explanation) -> dict[str, Any]:
+def as_json(explanation: PairExplanation) -> dict[str, Any]:
     return {
         "found": True,
         "because_of": explanation.path,
@@ -30,7 +30,7 @@ def as_json(explanation: Explanation) -> dict[str, Any]:
     }
 
 
-def as_text(explanation: Explanation) -> str:
+def as_text(explanation: PairExplanation) -> str:
     pair = explanation.pair
     lines = [
         f"{visible(explanation.other)} changed in {pair.co_commits} of {pair.total_commits} commits "
@@ -38,7 +38,7 @@ def as_text(explanation: Explanation) -> str:
     ]
     if explanation.ranked:
         lines.append(f"The chance that it belongs in this change: {explanation.ranked.confidence:.0%}")
-        lines += [f"  {reason}" for reason in reasons(explanation.ranked)]
+        lines += [f"  {reason}" for reason in evidence_lines(explanation.ranked)]
     else:
         lines.append(
             f"Weighted by age: {pair.confidence:.0%}, which is {explanation.lift:.1f} times its share of all commits"
@@ -55,16 +55,16 @@ def as_text(explanation: Explanation) -> str:
     return "\n".join([*lines, *degraded_lines(explanation.degraded)])
 
 
-def unknown_json(unknown: Unknown) -> dict[str, Any]:
+def unknown_json(unknown: UnknownPath) -> dict[str, Any]:
     return {"found": False, "target": unknown.typed, "near": unknown.near, "degraded": []}
 
 
-def unknown_text(unknown: Unknown) -> str:
+def unknown_text(unknown: UnknownPath) -> str:
     hint = f" Did you mean {' or '.join(unknown.near)}?" if unknown.near else ""
     return visible(f"forgot: {unknown.typed} is not a file of this repository or of its history.{hint}")
 
 
-def _share(explanation: Explanation) -> float:
+def _share(explanation: PairExplanation) -> float:
     return explanation.pair.co_commits / max(1, explanation.pair.total_commits)
 
 

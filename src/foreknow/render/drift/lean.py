@@ -4,16 +4,16 @@ from typing import Any
 
 from foreknow.render.drift.anchor import scope_lines
 from foreknow.render.shared.text import clipped, counted, degraded_json, degraded_lines, section
-from foreknow.usecases.drift.lean import Lean
+from foreknow.usecases.drift.lean import LeanReport
 
 _LONGEST_WARNING = 400
 
 
-def summary_json(result: Lean, limit: int) -> dict[str, Any]:
+def summary_json(result: LeanReport, limit: int) -> dict[str, Any]:
     """Returns the part of the JSON that `forge substrate` includes too."""
     most, footprint = limit or None, result.footprint
     return {
-        "warnings": warnings(result)[:most],
+        "warnings": warning_messages(result)[:most],
         "footprint": {
             "files": footprint.files,
             "linesAdded": footprint.lines_added,
@@ -28,7 +28,7 @@ def summary_json(result: Lean, limit: int) -> dict[str, Any]:
     } | ({"note": result.note} if result.note else {})
 
 
-def as_json(result: Lean, limit: int) -> dict[str, Any]:
+def as_json(result: LeanReport, limit: int) -> dict[str, Any]:
     footprint = result.footprint
     findings = [{key: value for key, value in warning._asdict().items() if value} for warning in result.warnings]
     totals = {
@@ -45,8 +45,8 @@ def as_json(result: Lean, limit: int) -> dict[str, Any]:
     }
 
 
-def as_text(result: Lean, limit: int) -> str:
-    footprint, messages = result.footprint, warnings(result)
+def as_text(result: LeanReport, limit: int) -> str:
+    footprint, messages = result.footprint, warning_messages(result)
     if not footprint.files:
         return "\n".join([f"minimality: {result.note or 'nothing has changed'}", *degraded_lines(result.degraded)])
     lines = [
@@ -64,5 +64,5 @@ def as_text(result: Lean, limit: int) -> str:
     return "\n".join(lines)
 
 
-def warnings(result: Lean) -> list[str]:
+def warning_messages(result: LeanReport) -> list[str]:
     return [clipped(finding.detail, _LONGEST_WARNING) for finding in result.warnings]

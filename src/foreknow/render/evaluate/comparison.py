@@ -4,7 +4,7 @@ from collections.abc import Mapping, Sequence
 from html import escape
 from typing import Any
 
-from foreknow.domain.ranking.grading import Bin, Grade, calibration_error
+from foreknow.domain.ranking.grading import CalibrationBin, Grade, calibration_error
 from foreknow.render.evaluate import chart
 from foreknow.render.shared.text import degraded_json, degraded_lines, visible
 from foreknow.usecases.evaluate.comparison import RANKED, Comparison
@@ -83,7 +83,7 @@ def grade_table(grades: Mapping[str, Grade], first: str = "strategy") -> Table:
     return [heading, *([name, *(f"{value:.1%}" for value in grade)] for name, grade in grades.items())]
 
 
-def calibration_table(bins: Sequence[Bin]) -> Table:
+def calibration_table(bins: Sequence[CalibrationBin]) -> Table:
     rows = (
         [
             f"{bucket.low:.0%} to {bucket.high:.0%}",

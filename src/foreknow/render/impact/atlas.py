@@ -4,14 +4,14 @@ from typing import Any
 
 from foreknow.graph.index import Symbol
 from foreknow.render.shared.text import counted, degraded_json, degraded_lines, visible
-from foreknow.usecases.impact.atlas import Found, Summary
+from foreknow.usecases.impact.atlas import GraphSummary, SymbolMatches
 
 
-def summary_json(summary: Summary) -> dict[str, Any]:
+def summary_json(summary: GraphSummary) -> dict[str, Any]:
     return summary._asdict() | {"degraded": degraded_json(summary.degraded)}
 
 
-def summary_text(summary: Summary) -> str:
+def summary_text(summary: GraphSummary) -> str:
     sources = ", ".join(f"{count} {language}" for language, count in summary.languages.items()) or "no source"
     totals = f"{counted(summary.symbols, 'definition')}, {counted(summary.edges, 'edge')}"
     totals += f", {summary.skipped} skipped" if summary.skipped else ""
@@ -24,7 +24,7 @@ def symbol_json(symbol: Symbol) -> dict[str, Any]:
     return {"name": symbol.qualname, "kind": symbol.kind, "file": symbol.path, "line": symbol.line}
 
 
-def found_json(asked: str, matches: Found, limit: int) -> dict[str, Any]:
+def matches_json(asked: str, matches: SymbolMatches, limit: int) -> dict[str, Any]:
     return {
         "query": asked,
         "found": bool(matches.symbols),
@@ -35,7 +35,7 @@ def found_json(asked: str, matches: Found, limit: int) -> dict[str, Any]:
     }
 
 
-def found_text(asked: str, matches: Found, limit: int) -> str:
+def matches_text(asked: str, matches: SymbolMatches, limit: int) -> str:
     shown = matches.symbols[: limit or None]
     lines = [visible(f"{symbol.path}:{symbol.line}  {symbol.kind} {symbol.qualname}") for symbol in shown]
     if len(shown) < len(matches.symbols):

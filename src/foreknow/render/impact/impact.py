@@ -5,19 +5,19 @@ from collections.abc import Sequence
 from itertools import groupby
 from typing import Any
 
-from foreknow.graph.traverse.reach import REVERSE, Hop, Reached, Target
+from foreknow.graph.traverse.reach import REVERSE, Hop, ReachedFile, Target
 from foreknow.render.shared.audit import llm_json, llm_lines
 from foreknow.render.shared.text import counted, degraded_json, degraded_lines, visible
-from foreknow.usecases.impact.impact_report import Report
-from foreknow.usecases.impact.resolved import Unknown
+from foreknow.usecases.impact.impact_report import ImpactReport
+from foreknow.usecases.impact.resolved_targets import UnknownTarget
 
 _LONGEST_CHAIN = 5
 
 
-def report_json(report: Report, limit: int) -> dict[str, Any]:
+def report_json(report: ImpactReport, limit: int) -> dict[str, Any]:
     impact, resolved = report.amended or report.impact, report.resolved
     cut = slice(limit or None)
-    removed = set(resolved.gone)
+    removed = set(resolved.removed)
     return {
         "target": report.asked,
         "found": not resolved.unknown,
@@ -45,7 +45,7 @@ def report_json(report: Report, limit: int) -> dict[str, Any]:
     }
 
 
-def reached_json(file: Reached) -> dict[str, Any]:
+def reached_json(file: ReachedFile) -> dict[str, Any]:
     return {
         "file": file.path,
         "relation": file.relation,
@@ -59,7 +59,7 @@ def reached_json(file: Reached) -> dict[str, Any]:
     }
 
 
-def unknown_json(unknown: Sequence[Unknown]) -> dict[str, Any]:
+def unknown_json(unknown: Sequence[UnknownTarget]) -> dict[str, Any]:
     if not unknown:
         return {}
     return {
@@ -68,44 +68,44 @@ def unknown_json(unknown: Sequence[Unknown]) -> dict[str, Any]:
     }
 
 
-def unknown_text(unknown: Sequence[Unknown]) -> list[str]:
+def unknown_text(unknown: Sequence[UnknownTarget]) -> list[str]:
     return [
         visible(f"{target.typed}: {target.reason}" + (f" (near: {', '.join(target.near)})" if target.near else ""))
         for target in unknown
     ]
 
 
-def report_text(report: Report, limit: int) -> str:
+def report_text(report: ImpactReport, limit: int) -> str:
     impact, resolved = report.amended or report.impact, report.resolved
     if resolved.unknown:
         return "\n".join([*unknown_text(resolved.unknown), "impact: unknown", *degraded_lines(report.degraded)])
     lines = [visible(f"target: {report.asked}  {_verdict(report)}")]
-    removed = set(resolved.gone)
+    removed = set(resolved.removed)
     labels = [target_label(target) + (" (removed)" if target in removed else "") for target in impact.targets]
-    lines += listed(labels, limit) if labels != [report.asked] else []
+    lines += bullet_lines(labels, limit) if labels != [report.asked] else []
     counts = Counter(file.relation for file in impact.files)
     by_relation = ", ".join(f"{count} {relation}" for relation, count in counts.items())
     lines.append(
         f"impacted files: {len(impact.files)}" + (f" ({by_relation})" if counts[REVERSE] < len(impact.files) else "")
     )
     width = min(60, max((len(file.path) for file in impact.files[: limit or None]), default=0))
-    lines += listed(
+    lines += bullet_lines(
         [f"{file.path:<{width}}  {file.confidence:.2f}  {_chain_text(file)}" for file in impact.files], limit
     )
-    lines += [f"tests to run first: {len(impact.tests)}", *listed(impact.tests, limit)]
+    lines += [f"tests to run first: {len(impact.tests)}", *bullet_lines(impact.tests, limit)]
     if impact.mentions:
         lines.append(f"mentioned in, but not broken: {len(impact.mentions)}")
-        lines += listed([f"{mention.path}:{mention.line}  {mention.name}" for mention in impact.mentions], limit)
+        lines += bullet_lines([f"{mention.path}:{mention.line}  {mention.name}" for mention in impact.mentions], limit)
     return "\n".join(lines + llm_lines(report.llm) + degraded_lines(report.degraded))
 
 
-def listed(rows: Sequence[str], limit: int) -> list[str]:
+def bullet_lines(rows: Sequence[str], limit: int) -> list[str]:
     """Returns the first `limit` rows (0 for all) as bullets, and a line that counts the rest."""
     lines = [f"  - {visible(row)}" for row in rows[: limit or None]]
     return lines + ([f"  ... and {len(rows) - limit} more (--limit 0 lists all)"] if len(lines) < len(rows) else [])
 
 
-def _verdict(report: Report) -> str:
+def _verdict(report: ImpactReport) -> str:
     count = len(report.impact.targets)
     if report.resolved.ambiguous:
         return f"ambiguous, so all {count} are followed (name one as listed)"
@@ -122,7 +122,7 @@ def target_label(target: Target) -> str:
     return f"{target.path}:{target.qualname}" if target.qualname else target.path
 
 
-def _chain_text(file: Reached) -> str:
+def _chain_text(file: ReachedFile) -> str:
     """Returns the chain of uses from a target to the file, without its middle if it is long."""
     if len(file.chain) == 1:
         return "holds the target"

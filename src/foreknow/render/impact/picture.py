@@ -11,9 +11,9 @@ from typing import Any
 from foreknow.base import roles
 from foreknow.base.records import Degraded
 from foreknow.graph.traverse.reach import FORWARD, SIBLING, Hop
-from foreknow.render.impact.picture_tree import Node, forest
+from foreknow.render.impact.picture_tree import PictureNode, build_forest
 from foreknow.render.shared.text import visible
-from foreknow.usecases.impact.impact import Impact
+from foreknow.usecases.impact.affected_files import Impact
 
 # How each step of a chain relates to the step before it.
 _HOP_PHRASES = {
@@ -48,7 +48,7 @@ def page(impact: Impact, degraded: Sequence[Degraded] = ()) -> str:
 def _page_data(impact: Impact, degraded: Sequence[Degraded]) -> dict[str, Any]:
     test_ranks = {path: rank for rank, path in enumerate(impact.tests, 1)}
     return {
-        "nodes": [_node_json(node, test_ranks.get(node.path, 0)) for node in forest(impact)],
+        "nodes": [_node_json(node, test_ranks.get(node.path, 0)) for node in build_forest(impact)],
         "tests": [visible(path) for path in impact.tests],
         "mentions": [
             {"path": visible(mention.path), "kind": mention.kind, "name": visible(mention.name), "line": mention.line}
@@ -58,7 +58,7 @@ def _page_data(impact: Impact, degraded: Sequence[Degraded]) -> dict[str, Any]:
     }
 
 
-def _node_json(node: Node, test_rank: int) -> dict[str, Any]:
+def _node_json(node: PictureNode, test_rank: int) -> dict[str, Any]:
     reached = node.reached
     return {
         "path": visible(node.path),

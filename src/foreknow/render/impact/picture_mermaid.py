@@ -3,9 +3,9 @@
 import re
 
 from foreknow.graph.traverse.reach import FORWARD, REVERSE, SIBLING
-from foreknow.render.impact.picture_tree import TARGET, Node, forest, others
+from foreknow.render.impact.picture_tree import TARGET, PictureNode, build_forest, non_target_files
 from foreknow.render.shared.text import counted, visible
-from foreknow.usecases.impact.impact import Impact
+from foreknow.usecases.impact.affected_files import Impact
 
 MOST_DRAWN = 30
 _MOST_NAMES = 3
@@ -22,11 +22,11 @@ _SPECIAL = re.compile(r"^[\W\d]|[^\w /.-]|(?<![^\W_])_|_(?![^\W_])|(?<=www)\.| (
 
 def diagram(impact: Impact, limit: int = MOST_DRAWN) -> str:
     """Returns a fenced Mermaid block with the targets and the best `limit` impacted files."""
-    nodes = forest(impact, limit)
+    nodes = build_forest(impact, limit)
     tests = set(impact.tests)
     lines = [_box(index, node, node.path in tests) for index, node in enumerate(nodes)]
     lines += [f"n{node.parent} {_arrow(node)} n{index}" for index, node in enumerate(nodes) if node.parent is not None]
-    if left_out := len(others(impact)) - sum(node.reached is not None for node in nodes):
+    if left_out := len(non_target_files(impact)) - sum(node.reached is not None for node in nodes):
         lines.append(f'more["and {counted(left_out, "more file")}"]')
     if not nodes:
         lines.append('none["nothing changes"]')
@@ -36,7 +36,7 @@ def diagram(impact: Impact, limit: int = MOST_DRAWN) -> str:
     return "\n".join(["```mermaid", "flowchart LR", *(f"  {line}" for line in lines), "```"])
 
 
-def _box(index: int, node: Node, is_test: bool) -> str:
+def _box(index: int, node: PictureNode, is_test: bool) -> str:
     rows = [_escape_label(text) for text in (node.path, *node.names[:_MOST_NAMES])]
     if len(node.names) > _MOST_NAMES:
         rows.append(f"and {len(node.names) - _MOST_NAMES} more")
@@ -44,7 +44,7 @@ def _box(index: int, node: Node, is_test: bool) -> str:
     return f"n{index}{shape.format('<br/>'.join(rows))}:::{node.relation}"
 
 
-def _arrow(node: Node) -> str:
+def _arrow(node: PictureNode) -> str:
     return "-. guess .->" if node.reached and node.reached.guessed else _ARROWS[node.relation]
 
 

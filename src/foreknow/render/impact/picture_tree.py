@@ -2,40 +2,40 @@
 
 from typing import NamedTuple
 
-from foreknow.graph.traverse.reach import Reached
-from foreknow.usecases.impact.impact import Impact
+from foreknow.graph.traverse.reach import ReachedFile
+from foreknow.usecases.impact.affected_files import Impact
 
 TARGET = "target"
 
 
-class Node(NamedTuple):
+class PictureNode(NamedTuple):
     path: str
     parent: int | None  # the index of an earlier node
     names: tuple[str, ...]  # for a target's file, the definitions that change
-    reached: Reached | None  # None for a target
+    reached: ReachedFile | None  # None for a target
 
     @property
     def relation(self) -> str:
         return self.reached.relation if self.reached else TARGET
 
 
-def forest(impact: Impact, limit: int = 0) -> list[Node]:
+def build_forest(impact: Impact, limit: int = 0) -> list[PictureNode]:
     """Returns nodes for the targets' files, then for the best `limit` other files (0 for all). Parents come first."""
     changing: dict[str, list[str]] = {}
     for target in impact.targets:
         changing.setdefault(target.path, []).extend([target.qualname] if target.qualname else [])
-    nodes = [Node(path, None, tuple(names), None) for path, names in changing.items()]
+    nodes = [PictureNode(path, None, tuple(names), None) for path, names in changing.items()]
     index_by_path = {node.path: index for index, node in enumerate(nodes)}
-    unplaced = {file.path: file for file in others(impact)[: limit or None]}
+    unplaced = {file.path: file for file in non_target_files(impact)[: limit or None]}
 
-    def place(reached: Reached) -> None:
+    def place(reached: ReachedFile) -> None:
         # Chains run between definitions, so two files may each be in the other's chain. The first placed wins.
         for hop in reached.chain:
             if hop.path in unplaced:
                 place(unplaced.pop(hop.path))
         parent = next((index_by_path[hop.path] for hop in reversed(reached.chain) if hop.path in index_by_path), None)
         index_by_path[reached.path] = len(nodes)
-        nodes.append(Node(reached.path, parent, (), reached))
+        nodes.append(PictureNode(reached.path, parent, (), reached))
 
     for path in list(unplaced):
         if path in unplaced:
@@ -43,7 +43,7 @@ def forest(impact: Impact, limit: int = 0) -> list[Node]:
     return nodes
 
 
-def others(impact: Impact) -> list[Reached]:
+def non_target_files(impact: Impact) -> list[ReachedFile]:
     """Returns the impacted files that contain no target."""
     changing = {target.path for target in impact.targets}
     return [reached for reached in impact.files if reached.path not in changing]

@@ -3,7 +3,7 @@
 from typing import TYPE_CHECKING, Any
 
 from foreknow.render.shared.text import counted, visible
-from foreknow.usecases.shared.audit import Audit
+from foreknow.usecases.shared.llm_audit import LlmAudit
 
 if TYPE_CHECKING:
     from foreknow.domain.llm.votes import Ruling
@@ -16,7 +16,7 @@ _CHANGE_BY_PROVENANCE = {
 }
 
 
-def llm_json(audit: Audit, *decisions: str) -> dict[str, Any]:
+def llm_json(audit: LlmAudit, *decisions: str) -> dict[str, Any]:
     """The `llm` object, with the provenance of each named decision. A failed call shows here and nowhere else."""
     data: dict[str, Any] = {
         "enabled": audit.enabled,
@@ -37,7 +37,7 @@ def llm_json(audit: Audit, *decisions: str) -> dict[str, Any]:
     return data | ({"error": audit.failure._asdict()} if audit.failure else {})
 
 
-def band_json(audit: Audit) -> dict[str, Any] | None:
+def band_json(audit: LlmAudit) -> dict[str, Any] | None:
     """The vote on the tier, or None if there was none."""
     rulings = audit.rulings.get("route")
     return _vote_json(rulings[0]) | {"escalateTo": audit.escalate_to or None} if rulings else None
@@ -56,7 +56,7 @@ def _vote_json(ruling: "Ruling") -> dict[str, Any]:
     }
 
 
-def llm_lines(audit: Audit) -> list[str]:
+def llm_lines(audit: LlmAudit) -> list[str]:
     """One line on what the model changed. Empty if no vote took effect, so a failed call reads like no call."""
     changes = []
     for decision, rulings in audit.rulings.items():

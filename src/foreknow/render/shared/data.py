@@ -8,7 +8,7 @@ _LONGEST_STRING = 1000
 _MULTILINE_KEYS = ("text", "task", "clarify", "advisory")  # not clipped: each has its own limit
 
 
-def cleaned(value: Any) -> Any:
+def sanitized(value: Any) -> Any:
     """A copy with long strings clipped, and with escapes for control characters and for bytes that are not UTF-8.
 
     Strict JSON readers refuse such bytes.
@@ -17,7 +17,7 @@ def cleaned(value: Any) -> Any:
         return clipped(value, _LONGEST_STRING)
     if isinstance(value, dict):
         return {
-            cleaned(key): visible_lines(item) if key in _MULTILINE_KEYS and isinstance(item, str) else cleaned(item)
+            sanitized(key): visible_lines(item) if key in _MULTILINE_KEYS and isinstance(item, str) else sanitized(item)
             for key, item in value.items()
         }
-    return list(map(cleaned, value)) if isinstance(value, list | tuple) else value
+    return list(map(sanitized, value)) if isinstance(value, list | tuple) else value

@@ -2,7 +2,7 @@
 
 import re
 
-from foreknow.base.store.outputs import Output
+from foreknow.base.store.outputs import OutputFile
 
 # How the page of `impact` starts, and that of `eval`. Pages of earlier releases must always match.
 _PAGE = re.compile(
@@ -12,8 +12,8 @@ _PAGE = re.compile(
 )
 
 
-def output(path: str) -> Output:
+def page_output(path: str) -> OutputFile:
     """The file to write a page to. Raises UsageError at once if it may not be written."""
-    page = Output(path, "page", ".html", lambda content: bool(_PAGE.match(content)))
+    page = OutputFile(path, "page", ".html", lambda content: bool(_PAGE.match(content)))
     page.check()
     return page

@@ -13,14 +13,14 @@ if TYPE_CHECKING:
 _DELAY = 0.3  # seconds; a quick refresh shows nothing, and does not pay for loading rich
 
 
-class Bar:
+class ProgressBar:
     """A `Progress` callback that draws a bar on standard error. Use it as a context manager."""
 
     def __init__(self) -> None:
         self._next_draw = time.monotonic() + _DELAY if sys.stderr and sys.stderr.isatty() else float("inf")
         self._display: Progress | None = None
 
-    def __enter__(self) -> "Bar":
+    def __enter__(self) -> "ProgressBar":
         return self
 
     def __exit__(self, *_: object) -> None:

@@ -28,14 +28,14 @@ def clipped(text: str, most: int = LONGEST_QUOTE) -> str:
     return f"{shown[: most - 3 - end]}...{shown[len(shown) - end :]}"
 
 
-def inert(text: str, most: int = LONGEST_QUOTE) -> str:
+def prompt_safe(text: str, most: int = LONGEST_QUOTE) -> str:
     """As `clipped`, for an agent's prompt: `</` is escaped, so the text cannot close a tag that a host wraps it in."""
     return clipped(text, most).replace("</", "<\\/")
 
 
 def quoted(text: str, most: int = LONGEST_QUOTE) -> str:
     """As `prompt_safe`, and in backticks that the text cannot close, to mark it as data."""
-    return "`" + inert(text, most).replace("`", "'") + "`"
+    return "`" + prompt_safe(text, most).replace("`", "'") + "`"
 
 
 def shell_word(text: str) -> str:

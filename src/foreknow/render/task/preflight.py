@@ -3,7 +3,7 @@
 from collections.abc import Iterable
 from typing import Any
 
-from foreknow.domain.task.grounding import ABSENT, DEFINED, Name
+from foreknow.domain.task.grounding import ABSENT, DEFINED, GroundedName
 from foreknow.domain.task.names import PATH
 from foreknow.render.shared.audit import llm_json, llm_lines
 from foreknow.render.shared.text import degraded_json, degraded_lines, section, visible
@@ -29,9 +29,9 @@ def as_json(checked: Preflight, limit: int) -> dict[str, Any]:
     }
 
 
-def shown_names(checked: Preflight) -> list[Name]:
+def shown_names(checked: Preflight) -> list[GroundedName]:
     """Returns the names to list. Pasted names that are not defined here are left out: most are from other code."""
-    return [name for name in checked.grounding.names if name.places or not name.mention.pasted]
+    return [name for name in checked.grounding.names if name.places or not name.mention.is_pasted]
 
 
 def assumption_json(checked: Preflight) -> dict[str, Any]:
@@ -50,7 +50,7 @@ def assumption_json(checked: Preflight) -> dict[str, Any]:
     }
 
 
-def entities_json(names: Iterable[Name]) -> dict[str, list[str]]:
+def entities_json(names: Iterable[GroundedName]) -> dict[str, list[str]]:
     """Returns the names, split into symbols and files."""
     entities: dict[str, list[str]] = {"symbols": [], "files": []}
     for name in names:
@@ -73,27 +73,27 @@ def as_text(checked: Preflight, limit: int) -> str:
 def verdict_lines(checked: Preflight) -> list[str]:
     verdict = checked.verdict
     return [
-        visible(checked.settings.advice.wording["ask" if verdict.should_ask else "proceed"]),
+        visible(checked.settings.substrate.wording["ask" if verdict.should_ask else "proceed"]),
         f"assumption: {verdict.risk} risk, completeness {verdict.completeness:.2f}",
         *section("clarify", [gap.question for gap in verdict.gaps]),
     ]
 
 
-def _is_file(name: Name) -> bool:
+def _is_file(name: GroundedName) -> bool:
     is_member = bool(name.places and name.places[0].symbol and not name.mention.line)
     return name.mention.kind == PATH and not is_member
 
 
-def _defining_files(name: Name) -> list[str]:
+def _defining_files(name: GroundedName) -> list[str]:
     return list(dict.fromkeys(place.path for place in name.places))
 
 
-def _name_json(name: Name, limit: int) -> dict[str, Any]:
+def _name_json(name: GroundedName, limit: int) -> dict[str, Any]:
     files = _defining_files(name)[: _MOST_FILES if limit else None]
     return {"name": name.mention.text, "status": name.status, "files": files, "near": list(name.near)}
 
 
-def _name_line(name: Name) -> str:
+def _name_line(name: GroundedName) -> str:
     files = _defining_files(name)
     if name.status != DEFINED:
         return f"{name.mention.text}: {name.status}" + (f" (near: {', '.join(name.near)})" if name.near else "")

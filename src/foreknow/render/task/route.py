@@ -2,7 +2,7 @@
 
 from typing import Any
 
-from foreknow.domain.task.policy import Policy
+from foreknow.domain.task.policy import PolicyDecision
 from foreknow.render.shared.audit import band_json, llm_json, llm_lines
 from foreknow.render.shared.text import degraded_json, degraded_lines, section, visible
 from foreknow.usecases.task.route import Routing
@@ -14,7 +14,7 @@ def as_json(routing: Routing) -> dict[str, Any]:
 
 def route_json(routing: Routing) -> dict[str, Any]:
     """Returns the part of the JSON that `forge substrate` includes too."""
-    route, policy = routing.route, routing.policy
+    route, policy = routing.scored, routing.policy
     tier, signals = policy.tier, route.signals
     return {
         "tier": tier.name,
@@ -44,7 +44,7 @@ def route_json(routing: Routing) -> dict[str, Any]:
     }
 
 
-def _policy_json(policy: Policy, top_tier: str) -> dict[str, Any]:
+def _policy_json(policy: PolicyDecision, top_tier: str) -> dict[str, Any]:
     steps = [
         {"rule": step.rule, "from": step.before.name, "to": step.after.name, "reason": step.reason}
         for step in policy.steps
@@ -60,12 +60,12 @@ def _policy_json(policy: Policy, top_tier: str) -> dict[str, Any]:
 
 
 def as_text(routing: Routing) -> str:
-    route, policy = routing.route, routing.policy
+    route, policy = routing.scored, routing.policy
     steps = [
         f"{step.rule}: {step.reason}, so {step.after.name}" + (" as before" if step.before == step.after else "")
         for step in policy.steps
     ]
-    advice = [visible(routing.settings.advice.wording["escalate"])] if policy.next_tier else []
+    advice = [visible(routing.settings.substrate.wording["escalate"])] if policy.next_tier else []
     return "\n".join(
         [
             f"{headline(routing)}, score {route.score:.2f}",

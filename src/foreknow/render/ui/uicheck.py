@@ -5,11 +5,11 @@ from typing import Any, TypeVar
 
 from foreknow.domain.ui import colour, fingerprint
 from foreknow.domain.ui.gate import DesignVerdict
-from foreknow.domain.ui.records import COLOUR, FONT, RADIUS, SHADOW, SPACING, Check, Problem, Value, Violation
-from foreknow.domain.ui.style_presets import TASTES
+from foreknow.domain.ui.records import COLOUR, FONT, RADIUS, SHADOW, SPACING, ParseProblem, UiCheck, Value, Violation
+from foreknow.domain.ui.style_presets import PRESETS
 from foreknow.render.shared.text import clipped, counted, degraded_json, degraded_lines
 from foreknow.usecases.ui.contrast import Contrast
-from foreknow.usecases.ui.design import Design, Taken
+from foreknow.usecases.ui.design import DesignResult, FingerprintResult
 
 Item = TypeVar("Item")
 
@@ -20,13 +20,13 @@ def contrast_json(result: Contrast) -> dict[str, Any]:
     nearest = result.nearest
     return {
         "pass": result.passed,
-        "ratio": colour.shown(result.ratio),
+        "ratio": colour.rounded_ratio(result.ratio),
         "level": result.level,
         "required": result.required,
-        "foreground": result.foreground.spelled,
-        "background": result.background.spelled,
+        "foreground": result.foreground.hex_with_alpha,
+        "background": result.background.hex_with_alpha,
         "nearest": nearest.hex if nearest else None,
-        "nearestRatio": colour.shown(colour.ratio(nearest, result.background)) if nearest else None,
+        "nearestRatio": colour.rounded_ratio(colour.contrast_ratio(nearest, result.background)) if nearest else None,
         "nearestBackground": result.nearest_background.hex if result.nearest_background else None,
         "degraded": [],
     }
@@ -35,7 +35,7 @@ def contrast_json(result: Contrast) -> dict[str, Any]:
 def contrast_text(result: Contrast) -> str:
     data = contrast_json(result)
     size = "large" if result.is_large else "normal"
-    goal = "AAA" if result.required > colour.required(result.is_large) else "AA"
+    goal = "AAA" if result.required > colour.required_ratio(result.is_large) else "AA"
     verdict = f"passes {result.level}" if result.passed else f"fails {goal}"
     lines = [f"{data['foreground']} on {data['background']}: {data['ratio']:.2f}:1, {verdict} for {size} text"]
     if not result.passed:
@@ -49,27 +49,28 @@ def contrast_text(result: Contrast) -> str:
     return "\n".join(lines)
 
 
-def fingerprint_json(taken: Taken, limit: int) -> dict[str, Any]:
+def fingerprint_json(taken: FingerprintResult, limit: int) -> dict[str, Any]:
     values = taken.fingerprint.values
-    base, share = fingerprint.scale(values[SPACING])
+    base, share = fingerprint.spacing_scale(values[SPACING])
 
     def lengths(kind: str) -> list[float]:
         return sorted(
-            int(value) if float(value).is_integer() else float(value) for value in cut(list(values[kind]), limit)
+            int(value) if float(value).is_integer() else float(value)
+            for value in first_items(list(values[kind]), limit)
         )
 
     return {
-        "palette": cut(list(values[COLOUR]), limit),
+        "palette": first_items(list(values[COLOUR]), limit),
         "paletteSize": len(values[COLOUR]),
         "hueBuckets": fingerprint.hue_buckets(values[COLOUR]),
         "spacing": lengths(SPACING),
         "spacingLevels": len(values[SPACING]),
         "spacingBase": base,
         "spacingOnScale": round(share, 2),
-        "fontFamilies": cut(list(values[FONT]), limit),
+        "fontFamilies": first_items(list(values[FONT]), limit),
         "radii": lengths(RADIUS),
         "radiusLevels": len(values[RADIUS]),
-        "shadows": cut(list(values[SHADOW]), limit and max(1, limit // 10)),
+        "shadows": first_items(list(values[SHADOW]), limit and max(1, limit // 10)),
         "shadowLevels": len(values[SHADOW]),
         "fileCount": len(taken.fingerprint.sources),
         "minted": taken.minted or None,
@@ -78,13 +79,13 @@ def fingerprint_json(taken: Taken, limit: int) -> dict[str, Any]:
     }
 
 
-def fingerprint_text(taken: Taken, limit: int) -> str:
+def fingerprint_text(taken: FingerprintResult, limit: int) -> str:
     values = taken.fingerprint.values
-    base, share = fingerprint.scale(values[SPACING])
+    base, share = fingerprint.spacing_scale(values[SPACING])
 
     def row(title: str, kind: str, most: int = limit, between: str = " ") -> str:
-        shown: list[Value] = cut(list(values[kind]), most)
-        words = map(fingerprint.spelled, sorted(shown) if kind in (SPACING, RADIUS) else shown)
+        shown: list[Value] = first_items(list(values[kind]), most)
+        words = map(fingerprint.format_value, sorted(shown) if kind in (SPACING, RADIUS) else shown)
         more = f"{between}and {len(values[kind]) - len(shown)} more" if len(shown) < len(values[kind]) else ""
         return f"{title} ({len(values[kind])}): {between.join(map(clipped, words)) or 'none'}{more}"
 
@@ -101,19 +102,19 @@ def fingerprint_text(taken: Taken, limit: int) -> str:
     return "\n".join(lines) if taken.fingerprint.sources else ""
 
 
-def design_json(result: Design, limit: int) -> dict[str, Any]:
+def design_json(result: DesignResult, limit: int) -> dict[str, Any]:
     return {
         "pass": result.passed,
         **gate_json(result.verdict, result.has_fingerprint, result.taste),
         **findings_json(result.violations, result.verdict.checks, limit),
-        "files": cut(result.files, limit),
+        "files": first_items(result.files, limit),
         "fileCount": len(result.files),
         **_problems_json(result.problems, limit),
         "degraded": degraded_json(result.degraded),
     }
 
 
-def design_text(result: Design, limit: int) -> str:
+def design_text(result: DesignResult, limit: int) -> str:
     if not result.files:
         return "" if result.problems else "No interface file has changed."
     state = "PASS" if result.passed else "FAIL" if result.violations else "INCOMPLETE"
@@ -124,9 +125,9 @@ def design_text(result: Design, limit: int) -> str:
     return "\n".join([*lines, *([] if result.problems else degraded_lines(result.degraded))])
 
 
-def problems_text(problems: Sequence[Problem], limit: int) -> str:
+def problems_text(problems: Sequence[ParseProblem], limit: int) -> str:
     return "\n".join(
-        [*(clipped(str(problem), _LONGEST_TEXT) for problem in cut(problems, limit)), *_more(problems, limit)]
+        [*(clipped(str(problem), _LONGEST_TEXT) for problem in first_items(problems, limit)), *_more(problems, limit)]
     )
 
 
@@ -136,12 +137,12 @@ def gate_json(verdict: DesignVerdict, has_fingerprint: bool, taste: str) -> dict
         "conform": verdict.conform,
         "hasProjectFingerprint": has_fingerprint,
         "taste": taste,
-        "tauSlop": TASTES[taste].slop,
-        "tauConform": TASTES[taste].conform,
+        "tauSlop": PRESETS[taste].slop,
+        "tauConform": PRESETS[taste].conform,
     }
 
 
-def findings_json(violations: Sequence[Violation], checks: Sequence[Check], limit: int) -> dict[str, Any]:
+def findings_json(violations: Sequence[Violation], checks: Sequence[UiCheck], limit: int) -> dict[str, Any]:
     return {
         "violations": [_violation_json(violation) for violation in _limited(violations, limit)],
         "violationCount": len(violations),
@@ -160,7 +161,7 @@ def violation_lines(violations: Sequence[Violation], limit: int) -> list[str]:
     return [*lines, *_more(violations, limit)]
 
 
-def cut(items: Sequence[Item], limit: int) -> list[Item]:
+def first_items(items: Sequence[Item], limit: int) -> list[Item]:
     """The first `limit` items, or all if it is 0."""
     return list(items[: limit or None])
 
@@ -172,7 +173,7 @@ def _limited(violations: Sequence[Violation], limit: int) -> list[Violation]:
     for position, violation in enumerate(violations):
         seen[violation.check] = seen.get(violation.check, 0) + 1
         turns.append((seen[violation.check], position))
-    return [violations[position] for position in sorted(position for _, position in cut(sorted(turns), limit))]
+    return [violations[position] for position in sorted(position for _, position in first_items(sorted(turns), limit))]
 
 
 def _more(items: Sequence[object], limit: int) -> list[str]:
@@ -190,7 +191,7 @@ def _violation_json(violation: Violation) -> dict[str, Any]:
     return {"check": violation.check, **where, **shown, "detail": violation.detail[:_LONGEST_TEXT]}
 
 
-def _problems_json(problems: Sequence[Problem], limit: int) -> dict[str, Any]:
+def _problems_json(problems: Sequence[ParseProblem], limit: int) -> dict[str, Any]:
     listed = [
         {
             "file": problem.path,
@@ -198,6 +199,6 @@ def _problems_json(problems: Sequence[Problem], limit: int) -> dict[str, Any]:
             "column": problem.column or None,
             "detail": problem.detail[:_LONGEST_TEXT],
         }
-        for problem in cut(problems, limit)
+        for problem in first_items(problems, limit)
     ]
     return {"problems": listed, **({"error": str(problems[0])[:_LONGEST_TEXT]} if problems else {})}

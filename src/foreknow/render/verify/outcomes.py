@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from typing import Any
 
-from foreknow.domain.verify.execution import Outcome
+from foreknow.domain.verify.execution import SuiteOutcome
 from foreknow.domain.verify.runs import PASS, Failure
 from foreknow.render.shared.text import clipped, visible_lines
 
@@ -11,7 +11,7 @@ _OUTPUT = 1500  # characters
 _AGES = {True: " (new)", False: " (already failing)", None: ""}
 
 
-def counts(outcomes: Sequence[Outcome]) -> dict[str, int]:
+def counts(outcomes: Sequence[SuiteOutcome]) -> dict[str, int]:
     reported = [outcome.results for outcome in outcomes if outcome.results]
     return {
         "passed": sum(results.passed for results in reported),
@@ -23,15 +23,15 @@ def counts(outcomes: Sequence[Outcome]) -> dict[str, int]:
     }
 
 
-def duration_ms(outcomes: Sequence[Outcome]) -> int:
+def duration_ms(outcomes: Sequence[SuiteOutcome]) -> int:
     return round(1000 * sum(outcome.seconds for outcome in outcomes))
 
 
-def runners(outcomes: Sequence[Outcome]) -> str:
+def runner_names(outcomes: Sequence[SuiteOutcome]) -> str:
     return ", ".join(dict.fromkeys(outcome.suite.runner for outcome in outcomes if not outcome.suite.is_build))
 
 
-def output(outcomes: Sequence[Outcome], is_cut: bool = True) -> str:
+def failure_output(outcomes: Sequence[SuiteOutcome], is_cut: bool = True) -> str:
     """Returns the output of the first suite that did not pass. A pass needs no more than its counts."""
     text = next(
         (outcome.output for outcome in outcomes if outcome.status != PASS and not outcome.is_empty and outcome.output),
@@ -45,7 +45,7 @@ def failure_json(failure: Failure) -> dict[str, Any]:
     return {**fields, "signature": failure.signature} | ({} if failure.is_new is None else {"new": failure.is_new})
 
 
-def suite_json(outcome: Outcome) -> dict[str, Any]:
+def suite_json(outcome: SuiteOutcome) -> dict[str, Any]:
     return {
         "runner": outcome.suite.runner,
         "folder": outcome.suite.folder or ".",
@@ -57,7 +57,7 @@ def suite_json(outcome: Outcome) -> dict[str, Any]:
     }
 
 
-def suite_line(outcome: Outcome) -> str:
+def suite_line(outcome: SuiteOutcome) -> str:
     numbers = counts([outcome]) if outcome.results and any(outcome.results[:4]) else {}
     parts = [f"{number} {kind}" for kind, number in numbers.items() if number]
     if outcome.reason not in parts:
@@ -76,15 +76,15 @@ def failure_lines(failures: Sequence[Failure], limit: int | None) -> list[str]:
         message = ["(the same error)"] if failure.message in shown_messages else failure.message.split("\n")[:3]
         lines += [f"      {clipped(line)}" for line in message if line]
         shown_messages.update(filter(None, [failure.message]))
-    return ["failing:", *lines, *more(failures, limit)] if failures else []
+    return ["failing:", *lines, *more_line(failures, limit)] if failures else []
 
 
-def output_lines(outcomes: Sequence[Outcome]) -> list[str]:
+def output_lines(outcomes: Sequence[SuiteOutcome]) -> list[str]:
     """Returns the last lines of output, but only if no named failure explains the status."""
     unexplained = [
         outcome for outcome in outcomes if not (outcome.results and outcome.results.failed) and not outcome.suite.flaw
     ]
-    lines = visible_lines(output(unexplained).expandtabs(4)).split("\n")[-15:]
+    lines = visible_lines(failure_output(unexplained).expandtabs(4)).split("\n")[-15:]
     return ["its output ends:", *(f"  | {line}" for line in lines)] if any(lines) else []
 
 
@@ -93,6 +93,6 @@ def place(file: str, line: int) -> str:
     return clipped(f"{file}:{line}" if file and line else file)
 
 
-def more(items: Sequence[object], limit: int | None) -> list[str]:
+def more_line(items: Sequence[object], limit: int | None) -> list[str]:
     """Returns a line that says how many items the limit cut off, if any."""
     return [f"  and {len(items) - limit} more (--limit 0 lists all)"] if limit and len(items) > limit else []

@@ -2,12 +2,12 @@
 
 from typing import Any
 
-from foreknow.domain.verify.execution import Outcome
+from foreknow.domain.verify.execution import SuiteOutcome
 from foreknow.domain.verify.runs import FAIL, PASS
 from foreknow.render.shared.text import clipped, counted, degraded_json, degraded_lines
 from foreknow.render.verify import diagnose, outcomes, verify_plan
 from foreknow.usecases.verify import deep_checks
-from foreknow.usecases.verify.deep_checks import Finding
+from foreknow.usecases.verify.deep_checks import DeepFinding
 from foreknow.usecases.verify.verify import VerifyResult
 
 USUAL_LIMIT = 10
@@ -62,7 +62,7 @@ def _tests_json(result: VerifyResult, most: int | None) -> dict[str, Any]:
         "status": result.status,
         "reason": result.reason,
         "partial": result.options.affected,
-        "runner": outcomes.runners(result.outcomes) or None,
+        "runner": outcomes.runner_names(result.outcomes) or None,
         "detected": [suite.label for suite in result.suites[:most]],
         "executed": [outcome.suite.label for outcome in ran[:most]],
         "notExecuted": [suite.label for suite in not_run[:most]],
@@ -71,7 +71,7 @@ def _tests_json(result: VerifyResult, most: int | None) -> dict[str, Any]:
         "failures": [outcomes.failure_json(failure) for failure in result.failures[:most]],
         "suites": [outcomes.suite_json(outcome) for outcome in _worst_first(result)[:most]],
         "durationMs": outcomes.duration_ms(result.outcomes),
-        "output": outcomes.output(result.outcomes, is_cut=most is not None),
+        "output": outcomes.failure_output(result.outcomes, is_cut=most is not None),
     }
 
 
@@ -87,7 +87,7 @@ def _deep_json(result: VerifyResult, most: int | None) -> dict[str, Any]:
     fired = [check.name for check in result.checks if check.findings]
     return {
         "block": result.is_blocked,
-        "p": deep_checks.pooled(result.checks),
+        "p": deep_checks.combined_weight(result.checks),
         "fires": bool(fired),
         "families": fired,
         "residual": round(sum(not check.ran for check in result.checks) / len(result.checks), 2),
@@ -102,7 +102,7 @@ def _deep_json(result: VerifyResult, most: int | None) -> dict[str, Any]:
 def as_text(result: VerifyResult, limit: int = USUAL_LIMIT) -> str:
     most, unknown = limit or None, result.work.unknown
     suites = _worst_first(result)
-    lines = [_headline(result), *map(outcomes.suite_line, suites[:most]), *outcomes.more(suites, most)]
+    lines = [_headline(result), *map(outcomes.suite_line, suites[:most]), *outcomes.more_line(suites, most)]
     lines += outcomes.failure_lines(result.failures, most) + outcomes.output_lines(result.outcomes)
     lines += verify_plan.left_out_lines(result.selection, most)
     if result.options.deep:
@@ -111,10 +111,10 @@ def as_text(result: VerifyResult, limit: int = USUAL_LIMIT) -> str:
             f"  {name:<10} {outcomes.place(finding.file, finding.line)}: {clipped(finding.detail)}"
             for name, finding in findings[:most]
         ]
-        lines += ["findings:", *rows, *outcomes.more(findings, most)] if findings else ["findings: none"]
+        lines += ["findings:", *rows, *outcomes.more_line(findings, most)] if findings else ["findings: none"]
     elif unknown:
         rows = [f"  {clipped(symbol.name)}  {outcomes.place(symbol.file, symbol.line)}" for symbol in unknown[:most]]
-        lines += ["names that resolve nowhere:", *rows, *outcomes.more(unknown, most)]
+        lines += ["names that resolve nowhere:", *rows, *outcomes.more_line(unknown, most)]
     if result.options.affected and result.outcomes:
         lines.append(
             f"partial: only affected tests ran, in {counted(len(result.affected), 'file')}; `forge verify` runs all"
@@ -143,11 +143,11 @@ def _headline(result: VerifyResult) -> str:
     return head if is_explained_below else f"{head}: {clipped(result.reason, 400)}"
 
 
-def _worst_first(result: VerifyResult) -> list[Outcome]:
+def _worst_first(result: VerifyResult) -> list[SuiteOutcome]:
     return sorted(result.outcomes, key=lambda outcome: (outcome.status != FAIL, outcome.status == PASS))
 
 
-def _findings(result: VerifyResult) -> list[tuple[str, Finding]]:
+def _findings(result: VerifyResult) -> list[tuple[str, DeepFinding]]:
     """Returns `(check name, finding)` pairs. Each check's three heaviest come first, so that no check hides another."""
     ranked = [
         (min(rank, 3), -finding.weight, check.name, finding)

@@ -5,7 +5,7 @@ from typing import Any
 
 from foreknow.domain.verify.left_out import LeftOut
 from foreknow.render.shared.text import clipped, degraded_json, degraded_lines
-from foreknow.render.verify.outcomes import more
+from foreknow.render.verify.outcomes import more_line
 from foreknow.usecases.verify.verify_plan import PlanStep, VerifyPlan, VerifySelection
 
 
@@ -49,12 +49,12 @@ def left_out_lines(selection: VerifySelection, most: int | None) -> list[str]:
     for entry in _blocking_first(selection.left_out):
         by_reason.setdefault(entry.why, []).append(entry.what)
     rows = [f"  {_join_names(names, most and 3)}: {clipped(why, 400)}" for why, names in by_reason.items()]
-    lines = ["not run:", *rows[:most], *more(rows, most)] if rows else []
+    lines = ["not run:", *rows[:most], *more_line(rows, most)] if rows else []
     if files := selection.unreached:
         lines += [
             "changed, and reached by no known test:",
             *(f"  {clipped(path)}" for path in files[:most]),
-            *more(files, most),
+            *more_line(files, most),
         ]
     return lines
 

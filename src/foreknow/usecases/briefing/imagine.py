@@ -8,26 +8,26 @@ from foreknow.base.errors import GitError
 from foreknow.base.git.state import code_state
 from foreknow.base.records import Degraded
 from foreknow.base.store.database import reruns_on_cache_fault
-from foreknow.domain.task.grounding import Name, Place
+from foreknow.domain.task.grounding import GroundedName, Place
 from foreknow.domain.verify import cover, discovery, execution, scratch, settings
 from foreknow.domain.verify.copies import Copy
-from foreknow.domain.verify.execution import Outcome
+from foreknow.domain.verify.execution import SuiteOutcome
 from foreknow.domain.verify.runs import FAIL, INCOMPLETE, NOT_CONFIGURED, PASS
 from foreknow.domain.verify.suite import Suite
 from foreknow.domain.verify.tree import Tree
 from foreknow.graph.files.file_types import language_of
 from foreknow.graph.index import CodeGraph
 from foreknow.graph.traverse.cached_graph import CachedGraph
-from foreknow.graph.traverse.reach import TOP_LEVEL, Reached, Target
+from foreknow.graph.traverse.reach import TOP_LEVEL, ReachedFile, Target
 from foreknow.graph.traverse.selection import is_collected
 from foreknow.usecases.impact import diff_targets
-from foreknow.usecases.impact.impact import Impact, impact_of
-from foreknow.usecases.impact.targets import qualified
+from foreknow.usecases.impact.affected_files import Impact, find_impact
+from foreknow.usecases.impact.name_targets import dotted_name
 from foreknow.usecases.shared.project import Project
 from foreknow.usecases.task import preflight, route
 from foreknow.usecases.task.preflight import Preflight
 from foreknow.usecases.verify import suite_runner
-from foreknow.usecases.verify.suite_runner import Runner, Tell
+from foreknow.usecases.verify.suite_runner import ProgressCallback, SuiteRunner
 
 _MOST_BREAKS = 60  # to find tests for; each costs a walk of the graph
 _MOST_NAMES = 5
@@ -35,7 +35,7 @@ _MOST_WORK = 1500
 _AS_CLOSE = 0.9  # a test covers a break if its confidence is at least this share of the best test's
 
 
-class Break(NamedTuple):
+class PredictedBreak(NamedTuple):
     """A file that the task may break."""
 
     file: str
@@ -48,19 +48,19 @@ class DryRun(NamedTuple):
 
     status: str
     reason: str
-    outcomes: Sequence[Outcome] = ()
+    outcomes: Sequence[SuiteOutcome] = ()
     assigned: Mapping[Suite, list[str]] = {}
     worktree: str = ""
 
 
-class Imagined(NamedTuple):
+class ImagineResult(NamedTuple):
     """The predicted breaks of a task, and the tests that cover them."""
 
     task: str
     targets: list[Target]
-    are_guessed: bool
-    absent: list[Name]
-    breaks: list[Break]
+    targets_are_guessed: bool
+    absent: list[GroundedName]
+    breaks: list[PredictedBreak]
     tests: list[str]
     degraded: list[Degraded]
     dry_run: DryRun | None = None
@@ -71,12 +71,14 @@ class Imagined(NamedTuple):
         return [predicted.file for predicted in self.breaks if predicted.tests == []]
 
 
-def imagine(project: Project, task: str, run: bool = False, tell: Tell = suite_runner.quietly) -> Imagined:
+def imagine(
+    project: Project, task: str, run: bool = False, tell: ProgressCallback = suite_runner.ignore_progress
+) -> ImagineResult:
     """Returns the prediction for a task. With `run`, it also runs the chosen tests in a copy of the work tree."""
     scratch.sweep()
     verify_settings = settings.load(project.settings.files)
     files = code_state(project.root, project.repo).files
-    suites = discovery.suites(Tree(project.root, files), verify_settings)
+    suites = discovery.find_suites(Tree(project.root, files), verify_settings)
     result = _predict(project, task, suites)
     if not run:
         return result
@@ -85,10 +87,10 @@ def imagine(project: Project, task: str, run: bool = False, tell: Tell = suite_r
             "no test is known to reach what the task edits" if result.targets else "the task names nothing in this code"
         )
         return result._replace(dry_run=DryRun(INCOMPLETE, reason))
-    if not discovery.assign(suites, result.tests):
+    if not discovery.assign_tests(suites, result.tests):
         reason = "no runner was found for these tests; name one as verify.command in .forge/forge.config.json"
         return result._replace(dry_run=DryRun(NOT_CONFIGURED, reason))
-    with suite_runner.runner(project, suites, verify_settings, tell) as runner:
+    with suite_runner.open_runner(project, suites, verify_settings, tell) as runner:
         try:
             copy = runner.make_copy(project, files)
         except (GitError, OSError) as error:
@@ -105,27 +107,30 @@ def imagine(project: Project, task: str, run: bool = False, tell: Tell = suite_r
     )
 
 
-def _run_in_copy(runner: Runner, copy: Copy, tests: list[str]) -> tuple[DryRun, str]:
+def _run_in_copy(runner: SuiteRunner, copy: Copy, tests: list[str]) -> tuple[DryRun, str]:
     """Runs the tests in the copy. Also returns why the result may differ in the work tree, or "" if it should not."""
-    assigned = discovery.assign(runner.suites, tests)
+    assigned = discovery.assign_tests(runner.suites, tests)
     outcomes = runner.run_each(assigned)
     if not runner.rebuilds and _has_failed(outcomes) and any(suite.is_build for suite in runner.suites):
         outcomes = runner._replace(rebuilds=True).run_each(assigned)  # the project may never have been built
-    lacks = [copy.left_out(), *(copy.lacks(outcome) for outcome in outcomes if outcome.status != PASS)]
+    lacks = [
+        copy.size_limit_message(),
+        *(copy.missing_message(outcome) for outcome in outcomes if outcome.status != PASS),
+    ]
     doubt = next(filter(None, lacks), "")
     if not doubt and (stale := copy.watch.used()):
         # Some runners read every file in sight. If the results are the same without the stale files, none was needed.
         copy.watch.remove()
         if _comparable_results(runner.run_each(assigned)) != _comparable_results(outcomes):
             doubt = f"the tests use {stale[0]}, which is older than the change and was not rebuilt"
-    return DryRun(*execution.overall(outcomes), outcomes, assigned, copy.tree.root if outcomes else ""), doubt
+    return DryRun(*execution.overall_status(outcomes), outcomes, assigned, copy.tree.root if outcomes else ""), doubt
 
 
-def _has_failed(outcomes: Sequence[Outcome]) -> bool:
+def _has_failed(outcomes: Sequence[SuiteOutcome]) -> bool:
     return any(outcome.status == FAIL for outcome in outcomes)
 
 
-def _comparable_results(outcomes: Sequence[Outcome]) -> list[object]:
+def _comparable_results(outcomes: Sequence[SuiteOutcome]) -> list[object]:
     """Returns what must be equal for two runs to count as having the same result."""
     tests = [outcome for outcome in outcomes if not outcome.suite.is_build]
     return [
@@ -139,7 +144,7 @@ def _comparable_results(outcomes: Sequence[Outcome]) -> list[object]:
 
 
 @reruns_on_cache_fault
-def _predict(project: Project, text: str, suites: Sequence[Suite]) -> Imagined:
+def _predict(project: Project, text: str, suites: Sequence[Suite]) -> ImagineResult:
     """Returns the prediction for a task.
 
     Definitions that it names and has already removed are restored for the walk.
@@ -153,13 +158,13 @@ def _predict(project: Project, text: str, suites: Sequence[Suite]) -> Imagined:
             return _predict_breaks(project, graph, checked._replace(targets=targets, targets_are_guessed=False), suites)
 
 
-def _predict_breaks(project: Project, graph: CodeGraph, checked: Preflight, suites: Sequence[Suite]) -> Imagined:
+def _predict_breaks(project: Project, graph: CodeGraph, checked: Preflight, suites: Sequence[Suite]) -> ImagineResult:
     """Finds the files that the targets may break, and a small set of tests that covers them."""
     impact = route.impact_of_task(project, graph, checked, all_relations=False)
     cached_graph = CachedGraph(graph)
 
     def closest(targets: list[Target]) -> list[str]:
-        return _closest_tests(cached_graph, impact_of(graph, targets, most_work=_MOST_WORK), suites)
+        return _closest_tests(cached_graph, find_impact(graph, targets, most_work=_MOST_WORK), suites)
 
     code_targets = [target for target in impact.targets if language_of(target.path)]
     edited = {target.path for target in code_targets}
@@ -169,7 +174,7 @@ def _predict_breaks(project: Project, graph: CodeGraph, checked: Preflight, suit
     covered_by = {target: closest([target]) for target in code_targets[:_MOST_BREAKS]}
     for file in dependents[:_MOST_BREAKS]:
         covered_by[Target(file.path)] = closest(_reached_targets(file))
-    tests = cover.smallest(covered_by, impact.tests)
+    tests = cover.smallest_cover(covered_by, impact.tests)
 
     def chosen_for(path: str) -> list[str] | None:
         known = [covering for target, covering in covered_by.items() if target.path == path]
@@ -178,17 +183,19 @@ def _predict_breaks(project: Project, graph: CodeGraph, checked: Preflight, suit
     sources = [
         path for path in dict.fromkeys(target.path for target in code_targets) if not _is_test_code(cached_graph, path)
     ]
-    breaks = [Break(path, 1.0, chosen_for(path)) for path in sources]
-    breaks += [Break(file.path, file.confidence, chosen_for(file.path)) for file in dependents]
+    breaks = [PredictedBreak(path, 1.0, chosen_for(path)) for path in sources]
+    breaks += [PredictedBreak(file.path, file.confidence, chosen_for(file.path)) for file in dependents]
     capped = Degraded("capped", f"tests were chosen for the {_MOST_BREAKS} likeliest of {len(breaks)} breaks")
     degraded = [*checked.degraded, *impact.degraded, *[capped] * any(predicted.tests is None for predicted in breaks)]
-    return Imagined(checked.task, impact.targets, checked.targets_are_guessed, checked.absent, breaks, tests, degraded)
+    return ImagineResult(
+        checked.task, impact.targets, checked.targets_are_guessed, checked.absent_names, breaks, tests, degraded
+    )
 
 
 def _removed_targets(project: Project, checked: Preflight) -> dict[Target, str]:
     """Returns the named definitions that uncommitted work has removed or renamed, each with the blob that had it."""
     unresolved = [name.mention.text for name in checked.grounding.names if not name.places][:_MOST_NAMES]
-    removed_by_name = (diff_targets.removed_definitions(project, qualified(name), None) for name in unresolved)
+    removed_by_name = (diff_targets.removed_definitions(project, dotted_name(name), None) for name in unresolved)
     return {target: blob for removed in removed_by_name for target, blob in removed.items()}
 
 
@@ -196,7 +203,7 @@ def _is_test_code(cached_graph: CachedGraph, path: str) -> bool:
     return is_collected(cached_graph, path) or roles.in_test_folder(path) or paths.stem(path) == "conftest"
 
 
-def _reached_targets(file: Reached) -> list[Target]:
+def _reached_targets(file: ReachedFile) -> list[Target]:
     return [Target(file.path, name or TOP_LEVEL) for name in file.symbols] or [Target(file.path)]
 
 

@@ -8,16 +8,16 @@ from foreknow.base.store.database import reruns_on_cache_fault
 from foreknow.domain.memory.recalled import Recalled
 from foreknow.domain.ranking.suggestion import Suggestion
 from foreknow.domain.task import intent, packing
-from foreknow.domain.task.policy import Request
+from foreknow.domain.task.policy import RouteRequest
 from foreknow.graph.index import CodeGraph
 from foreknow.graph.traverse.reach import REVERSE
 from foreknow.usecases.briefing import context, work_so_far
-from foreknow.usecases.briefing.context import Context
-from foreknow.usecases.drift.anchor import Anchor
-from foreknow.usecases.drift.lean import Lean
-from foreknow.usecases.impact.impact import Impact
+from foreknow.usecases.briefing.context import TaskContext
+from foreknow.usecases.drift.anchor import AnchorReport
+from foreknow.usecases.drift.lean import LeanReport
+from foreknow.usecases.impact.affected_files import Impact
 from foreknow.usecases.memory import task_memory
-from foreknow.usecases.shared.audit import Audit
+from foreknow.usecases.shared.llm_audit import LlmAudit
 from foreknow.usecases.shared.project import Project
 from foreknow.usecases.task import preflight, route
 from foreknow.usecases.task.preflight import Preflight
@@ -33,15 +33,15 @@ class Substrate(NamedTuple):
     routing: Routing
     impact: Impact
     companions: list[Suggestion]  # files that usually change with the targets, other than those in `impact`
-    context: Context
+    context: TaskContext
     checklist: list[str]
-    anchor: Anchor
-    lean: Lean
+    anchor: AnchorReport
+    lean: LeanReport
     memory: Recalled
     degraded: list[Degraded]
 
     @property
-    def llm(self) -> Audit:
+    def llm(self) -> LlmAudit:
         return self.preflight.llm
 
 
@@ -56,11 +56,11 @@ def _run_checks(project: Project, text: str, session: str | None) -> Substrate:
     """Runs the checks that need only the repository, and no language model."""
     with preflight.open_task(project, text) as (graph, texts, checked):
         impact = route.impact_of_task(project, graph, checked, all_relations=True)
-        routing = route.route_on(checked, impact, Request())
+        routing = route.choose_route(checked, impact, RouteRequest())
         companions, history_degraded = _find_companions(project, graph, checked, impact)
-        recalled = task_memory.relevant(project, graph, checked)
-        task_context = context.context_on(graph, texts, checked, impact, packing.DEFAULT_BUDGET, recalled.items)
-        anchor, lean = work_so_far.review(project, graph, texts, checked, session)
+        recalled = task_memory.relevant_claims(project, graph, checked)
+        task_context = context.build_context(graph, texts, checked, impact, packing.DEFAULT_BUDGET, recalled.items)
+        anchor, lean = work_so_far.review_work(project, graph, texts, checked, session)
         degraded = [*routing.degraded, *history_degraded, *anchor.degraded, *lean.degraded, *recalled.degraded]
         return Substrate(
             preflight=checked,
@@ -78,10 +78,10 @@ def _run_checks(project: Project, text: str, session: str | None) -> Substrate:
 
 def _with_llm_review(project: Project, result: Substrate) -> Substrate:
     """Returns the result as amended by the language model's votes."""
-    from foreknow.usecases.llm.review import Case, review
+    from foreknow.usecases.llm.review import ReviewCase, review
 
     cut_off = project.settings.impact_threshold
-    case, audit = review(project, Case(result.preflight, result.routing, result.impact, cut_off, result.anchor))
+    case, audit = review(project, ReviewCase(result.preflight, result.routing, result.impact, cut_off, result.anchor))
     checked, routing, impact, _, anchor, _ = case
     assert checked and routing and impact and anchor
     impacted = {file.path for file in impact.files}
@@ -119,7 +119,7 @@ def _checklist(checked: Preflight, impact: Impact) -> list[str]:
     """Returns the steps to verify an edit: those in the settings, or else steps that suit the impact."""
     if checked.verdict.intent != intent.EDIT:
         return []
-    if (configured := checked.settings.advice.checklist) is not None:
+    if (configured := checked.settings.substrate.checklist) is not None:
         return list(configured)
     steps = []
     if any(reached.relation == REVERSE and reached.hops for reached in impact.files):

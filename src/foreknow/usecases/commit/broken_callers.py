@@ -24,7 +24,7 @@ _SHARE_FOR_COMPARING = 0.4
 _SHARE_FOR_SEARCHING = 0.9
 
 
-class Broken(NamedTuple):
+class BrokenCaller(NamedTuple):
     """A caller whose callee is gone, or takes other arguments now."""
 
     path: str  # the edited file
@@ -34,9 +34,9 @@ class Broken(NamedTuple):
     line: int
 
 
-def broken_by(
+def find_broken_callers(
     project: Project, repo: Repo, edited: Sequence[str], degraded: list[Degraded] | None = None
-) -> list[Broken]:
+) -> list[BrokenCaller]:
     """The callers that the edits of these files break. Most edits alter no name or signature, and need no graph.
 
     When time runs out it returns what it has found, and adds a note to `degraded`.
@@ -46,7 +46,7 @@ def broken_by(
     changes = [
         # To the users of its old path, a moved file is deleted.
         change._replace(status="D", path=change.old_path) if change.status == "R" else change
-        for change in git_diff.uncommitted(repo, among=files.narrowed(wanted))
+        for change in git_diff.uncommitted(repo, among=files.limiting_paths(wanted))
         if change.old_blob and language_of(change.old_path) and not wanted.isdisjoint((change.path, change.old_path))
     ]
     changes.sort(key=lambda change: not _may_remove_a_definition(change))
@@ -71,7 +71,7 @@ def _may_remove_a_definition(change: FileChange) -> bool:
 
 
 @reruns_on_cache_fault
-def _search_graph(project: Project, repo: Repo, diffs: list[FileDiff], gaps: list[Degraded]) -> list[Broken]:
+def _search_graph(project: Project, repo: Repo, diffs: list[FileDiff], gaps: list[Degraded]) -> list[BrokenCaller]:
     from foreknow.domain.findings.rules import leftovers, signature_misfits
 
     lost = {diff: set(diff.parsed.removed) for diff in diffs}
@@ -82,19 +82,21 @@ def _search_graph(project: Project, repo: Repo, diffs: list[FileDiff], gaps: lis
     if not lost and not any(map(signature_misfits.may_apply, diffs)):
         return []
     with project.open_graph() as graph:
-        broken: set[Broken] = set()
+        broken: set[BrokenCaller] = set()
         deadline = repo.deadline.share(_SHARE_FOR_SEARCHING)
         try:
             for diff in diffs:
                 misfits = signature_misfits.find(diff, graph, partial(read_texts, repo.root), deadline)
-                broken.update(Broken(diff.path, *misfit) for misfit in misfits)
+                broken.update(BrokenCaller(diff.path, *misfit) for misfit in misfits)
             broken.update(_leftovers(repo, graph, lost, deadline) if lost else ())
         except DeadlinePassed as error:
             gaps.append(Degraded(error.code, str(error)))
         return sorted(broken)
 
 
-def _leftovers(repo: Repo, graph: CodeGraph, lost: Mapping[FileDiff, set[str]], deadline: Deadline) -> list[Broken]:
+def _leftovers(
+    repo: Repo, graph: CodeGraph, lost: Mapping[FileDiff, set[str]], deadline: Deadline
+) -> list[BrokenCaller]:
     """The uses of what each file has lost: qualified names, and "" for the file itself."""
     from foreknow.domain.findings.rules import leftovers
     from foreknow.usecases.commit.dangling import DanglingSearch, batches
@@ -119,4 +121,4 @@ def _leftovers(repo: Repo, graph: CodeGraph, lost: Mapping[FileDiff, set[str]], 
             uses += search.uses_in(batch)
     uses += [use for diff, names in lost.items() for use in leftovers.uses_in_same_file(diff, names)]
     unresolved = search.unresolved(uses, WorkTree(repo.root, repo))
-    return [Broken(use.target, use.name, "", use.source, use.line) for use in unresolved]
+    return [BrokenCaller(use.target, use.name, "", use.source, use.line) for use in unresolved]

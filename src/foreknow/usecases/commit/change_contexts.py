@@ -43,7 +43,9 @@ def _context(lookups: Lookups, diff: FileDiff, suspects: dict[str, list[str]]) -
     touched = [simple_name(symbol.qualname) for symbol in diff.definitions.touched]
     dropped = [simple_name(symbol.qualname) for symbol in context.first_dropped]
     still_supplied = {simple_name(symbol.qualname) for symbol in diff.definitions.supplied}
-    in_long_names = (piece for word in added if len(word) > 12 for piece in roles.pieces(word) if len(piece) > 3)
+    in_long_names = (
+        piece for word in added if len(word) > 12 for piece in roles.singular_words(word) if len(piece) > 3
+    )
     pieces = list(dict.fromkeys(in_long_names))[:30]
     all_names = {simple_name(symbol.qualname) for symbol in diff.old_symbols}
     defined_names = sorted(all_names, key=lambda name: (-min(len(name), 12), name))[: 20 if diff.hunks else 60]
@@ -58,8 +60,8 @@ def _context(lookups: Lookups, diff: FileDiff, suspects: dict[str, list[str]]) -
     return context._replace(
         size=graph.size(path),
         namesakes=_namesakes(graph, diff.path),
-        uses=[use for use in graph.used_by(path) if use.target not in ("", path)],
-        definers={word: files for word in changed_words if (files := graph.definers(word, _MOST_DEFINERS))},
+        uses=[use for use in graph.uses_from(path) if use.target not in ("", path)],
+        definers={word: files for word in changed_words if (files := graph.files_defining(word, _MOST_DEFINERS))},
         files_containing=files_containing,
         nearby=nearby,
         pieces=pieces,

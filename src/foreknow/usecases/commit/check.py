@@ -19,18 +19,24 @@ from foreknow.base.records import Degraded
 from foreknow.domain.ranking.suggestion import Suggestion, blocks, shortlist
 from foreknow.history import cache
 from foreknow.history.timeline import Timeline
-from foreknow.usecases.commit.check_input import CheckInput, Scope, about, measured_from, of_this_commit
-from foreknow.usecases.commit.check_options import Answer, CheckOptions
+from foreknow.usecases.commit.check_input import (
+    CheckInput,
+    CheckScope,
+    base_commit,
+    read_input,
+    scope_of_running_commit,
+)
+from foreknow.usecases.commit.check_options import CheckOptions, ModelAnswer
 
 GRACE = 0.25  # seconds past the deadline, so that an answer which is ready is not lost to its last detail
 
 
-class Report(NamedTuple):
+class CheckReport(NamedTuple):
     """The outcome of one commit check."""
 
     root: str
     model: str
-    scope: Scope
+    scope: CheckScope
     base: str | None  # the merge base, if the scope has a base
     staged: list[str]
     deleted: list[str]
@@ -47,22 +53,22 @@ class Report(NamedTuple):
         return bool(self.blocking)
 
 
-class Asked(NamedTuple):
+class CheckRequest(NamedTuple):
     """The change to check, with the repository and the history that a model needs."""
 
     repo: Repo  # its `head` is the commit that the change is measured from
     tip: str  # the commit that is checked out
-    scope: Scope
+    scope: CheckScope
     timeline: Timeline
     check_input: CheckInput
     degraded: list[Degraded]
 
 
-def check(options: CheckOptions, scope: Scope, warn_only: bool, deadline: Deadline) -> Report:
+def check(options: CheckOptions, scope: CheckScope, warn_only: bool, deadline: Deadline) -> CheckReport:
     """Runs the commit check. It never blocks during a merge or the like, or after a fault or a missed deadline."""
-    request = gather(options, scope, deadline)
+    request = prepare_request(options, scope, deadline)
     repo, scope, check_input = request.repo, request.scope, request.check_input
-    answer = answer_to(request, options)
+    answer = run_model(request, options)
     missing = answer.suggestions
     states, late = _file_states(request, missing)
     degraded = [*request.degraded, *check_input.degraded, *answer.degraded, *late]
@@ -70,11 +76,11 @@ def check(options: CheckOptions, scope: Scope, warn_only: bool, deadline: Deadli
     if missing and scope.is_index and not check_input.operation:
         from foreknow.usecases.commit import missed_files
 
-        missed_files.note(
+        missed_files.record_missed(
             repo.within(repo.deadline.at_least(GRACE)),
             [suggestion for suggestion in missing if suggestion.path not in check_input.changed],
         )
-    return Report(
+    return CheckReport(
         root=repo.root,
         model=options.model,
         scope=scope,
@@ -91,23 +97,23 @@ def check(options: CheckOptions, scope: Scope, warn_only: bool, deadline: Deadli
     )
 
 
-def gather(options: CheckOptions, scope: Scope, deadline: Deadline) -> Asked:
+def prepare_request(options: CheckOptions, scope: CheckScope, deadline: Deadline) -> CheckRequest:
     """Opens the repository, and reads the change and the history before it."""
     repo = open_repo(options.folder, deadline)
     tip = repo.head
-    scope, fixes = of_this_commit(repo, scope)
-    repo = repo.at(measured_from(repo, scope))  # so that a change's own commits are no evidence for it
+    scope, fixes = scope_of_running_commit(repo, scope)
+    repo = repo.at(base_commit(repo, scope))  # so that a change's own commits are no evidence for it
     needs_hunks = options.model != "classic"
     if scope.is_index:
-        diff.expect_staged(repo, needs_hunks)
+        diff.prefetch_staged(repo, needs_hunks)
     if needs_hunks:
-        ancestry.expect_author_email(repo)
+        ancestry.prefetch_author_email(repo)
     timeline, degraded = cache.load(repo, options.limits, options.use_cache)
-    check_input = about(repo, timeline, scope, options.folder, tip, needs_hunks)._replace(fixes=fixes)
-    return Asked(repo, tip, scope, timeline, check_input, degraded)
+    check_input = read_input(repo, timeline, scope, options.folder, tip, needs_hunks)._replace(fixes=fixes)
+    return CheckRequest(repo, tip, scope, timeline, check_input, degraded)
 
 
-def answer_to(request: Asked, options: CheckOptions) -> Answer:
+def run_model(request: CheckRequest, options: CheckOptions) -> ModelAnswer:
     """The model's answer, cut to `top_k`, with the bar that applies. `check` and `why` both use this."""
     answer = MODELS[options.model](request.repo, request.timeline, request.check_input, options)
     if request.repo.head != request.tip and request.scope.amend and options.model == "ranked":
@@ -119,9 +125,9 @@ def answer_to(request: Asked, options: CheckOptions) -> Answer:
     return answer._replace(suggestions=shown, unlisted=unlisted, fail_under=fail_under)
 
 
-def unanswered(model: str, scope: Scope, reason: Degraded) -> Report:
+def empty_report(model: str, scope: CheckScope, reason: Degraded) -> CheckReport:
     """The report of a check that could not run, or was skipped."""
-    return Report("", model, scope, None, [], [], [], {}, [], 0, None, [reason])
+    return CheckReport("", model, scope, None, [], [], [], {}, [], 0, None, [reason])
 
 
 def gave_up(degraded: Sequence[Degraded]) -> bool:
@@ -129,7 +135,7 @@ def gave_up(degraded: Sequence[Degraded]) -> bool:
     return any(entry.code in (ForeknowError.code, DeadlinePassed.code) for entry in degraded)
 
 
-def _file_states(request: Asked, missing: list[Suggestion]) -> tuple[dict[str, str], list[Degraded]]:
+def _file_states(request: CheckRequest, missing: list[Suggestion]) -> tuple[dict[str, str], list[Degraded]]:
     """The state of each missing file, such as unstaged or untouched."""
     if not missing:
         return {}, []
@@ -137,7 +143,7 @@ def _file_states(request: Asked, missing: list[Suggestion]) -> tuple[dict[str, s
 
     repo, scope = request.repo.within(request.repo.deadline.at_least(GRACE)), request.scope
     try:
-        states = unstaged_work.of(
+        states = unstaged_work.file_states(
             repo, [suggestion.path for suggestion in missing], None if scope.is_index else request.tip
         )
     except DeadlinePassed as error:
@@ -149,19 +155,19 @@ def _file_states(request: Asked, missing: list[Suggestion]) -> tuple[dict[str, s
     return states, []
 
 
-def _run_ranked(repo: Repo, timeline: Timeline, check_input: CheckInput, options: CheckOptions) -> Answer:
+def _run_ranked(repo: Repo, timeline: Timeline, check_input: CheckInput, options: CheckOptions) -> ModelAnswer:
     from foreknow.usecases.commit import ranked
 
-    return ranked.ask(repo, timeline, check_input, options)
+    return ranked.suggest_files(repo, timeline, check_input, options)
 
 
-def _run_classic(repo: Repo, timeline: Timeline, check_input: CheckInput, options: CheckOptions) -> Answer:
+def _run_classic(repo: Repo, timeline: Timeline, check_input: CheckInput, options: CheckOptions) -> ModelAnswer:
     from foreknow.usecases.commit import classic
 
-    return classic.ask(repo, timeline, check_input, options)
+    return classic.suggest_files(repo, timeline, check_input, options)
 
 
-MODELS: dict[str, Callable[[Repo, Timeline, CheckInput, CheckOptions], Answer]] = {
+MODELS: dict[str, Callable[[Repo, Timeline, CheckInput, CheckOptions], ModelAnswer]] = {
     "ranked": _run_ranked,
     "classic": _run_classic,
 }

@@ -7,14 +7,14 @@ from typing import NamedTuple
 from foreknow.base import paths
 from foreknow.base.errors import GitError, UsageError
 from foreknow.base.git import ancestry, diff, files, invocation, log
-from foreknow.base.git.files import narrowed
+from foreknow.base.git.files import limiting_paths
 from foreknow.base.git.repo import Repo
 from foreknow.base.records import Degraded, FileChange
 from foreknow.history.timeline import Timeline
 from foreknow.usecases.commit import forgotignore
 
 
-class Scope(NamedTuple):
+class CheckScope(NamedTuple):
     """What to check. With nothing set, the index."""
 
     paths: Sequence[str] = ()  # as typed
@@ -42,16 +42,16 @@ class CheckInput(NamedTuple):
     fixes: str = ""  # the revision that `git commit --fixup` or `--squash` was given
 
 
-def of_this_commit(repo: Repo, scope: Scope) -> tuple[Scope, str]:
+def scope_of_running_commit(repo: Repo, scope: CheckScope) -> tuple[CheckScope, str]:
     """The scope that the `git commit` running this hook calls for, and the revision that it fixes up, if any."""
     if scope.amend or not scope.is_index:
         return scope, ""
-    git_commit = invocation.of_this_hook(repo)
+    git_commit = invocation.current_invocation(repo)
     # To reword a commit changes no file, and is no occasion to judge it again.
-    return scope._replace(amend=git_commit.amends and bool(diff.staged(repo, lines=False))), git_commit.fixes
+    return scope._replace(amend=git_commit.amends and bool(diff.staged(repo, lines=False))), git_commit.fixup_target
 
 
-def measured_from(repo: Repo, scope: Scope) -> str:
+def base_commit(repo: Repo, scope: CheckScope) -> str:
     """The commit before the change; empty if there is none."""
     if scope.base is not None:
         return merge_base(repo, scope.base)
@@ -66,15 +66,15 @@ def measured_from(repo: Repo, scope: Scope) -> str:
     return parents[0] if parents else ""
 
 
-def about(repo: Repo, timeline: Timeline, scope: Scope, folder: str, tip: str, lines: bool) -> CheckInput:
+def read_input(repo: Repo, timeline: Timeline, scope: CheckScope, folder: str, tip: str, lines: bool) -> CheckInput:
     """Reads the change in a scope, measured from `repo.head`. `tip` is the commit that is checked out."""
     if scope.paths:
-        return about_paths(repo, timeline, scope.paths, folder, lines)
+        return read_paths(repo, timeline, scope.paths, folder, lines)
     if scope.worktree:
         return _work_tree_input(repo)
     if scope.base is not None:
         return _commit_input(repo, diff.between(repo, repo.head, tip, lines))
-    return about_staged(repo, lines)._replace(amendable=repo.head == tip)
+    return read_staged(repo, lines)._replace(amendable=repo.head == tip)
 
 
 def merge_base(repo: Repo, ref: str) -> str:
@@ -92,7 +92,7 @@ def merge_base(repo: Repo, ref: str) -> str:
     return base
 
 
-def about_staged(repo: Repo, lines: bool = False) -> CheckInput:
+def read_staged(repo: Repo, lines: bool = False) -> CheckInput:
     """Reads the staged change from the index itself, since a hook runner hands over file names in batches."""
     return _commit_input(repo, diff.staged(repo, lines=lines))
 
@@ -107,7 +107,7 @@ def _commit_input(repo: Repo, changes: list[FileChange], degraded: Sequence[Degr
 def _new_input(
     repo: Repo, kind: str, changed: dict[str, str], changes: list[FileChange], degraded: list[Degraded]
 ) -> CheckInput:
-    rules = forgotignore.rules(repo.root)
+    rules = forgotignore.load_rules(repo.root)
     return CheckInput(
         kind=kind,
         changed=changed,
@@ -122,14 +122,14 @@ def _new_input(
 
 
 def _work_tree_input(repo: Repo) -> CheckInput:
-    from foreknow.base.git import work
+    from foreknow.base.git import work_tree_diff
 
-    changes, unread = work.changes(repo, repo.head)
+    changes, unread = work_tree_diff.changes(repo, repo.head)
     # In the check's report, `skipped` means that nothing was checked.
     return _commit_input(repo, changes, [gap._replace(code="capped") for gap in unread])
 
 
-def about_paths(repo: Repo, timeline: Timeline, given: Sequence[str], folder: str, lines: bool = False) -> CheckInput:
+def read_paths(repo: Repo, timeline: Timeline, given: Sequence[str], folder: str, lines: bool = False) -> CheckInput:
     """The input for paths as typed in `folder`. A folder stands for the tracked files under it."""
     changed: dict[str, str] = {}
     degraded = []
@@ -150,9 +150,11 @@ def about_paths(repo: Repo, timeline: Timeline, given: Sequence[str], folder: st
 
 def _changes_of(repo: Repo, timeline: Timeline, changed: dict[str, str]) -> list[FileChange]:
     """A change for each path: its uncommitted diff, or else an edit without hunks."""
-    changes = {change.path: change for change in diff.uncommitted(repo, among=narrowed({*changed, *changed.values()}))}
+    changes = {
+        change.path: change for change in diff.uncommitted(repo, among=limiting_paths({*changed, *changed.values()}))
+    }
     if maybe_new := {path for path in changed if path not in changes and not timeline.touches_of(path)}:
-        for path in maybe_new.difference(files.tracked(repo, narrowed(maybe_new))):
+        for path in maybe_new.difference(files.tracked(repo, limiting_paths(maybe_new))):
             changes[path] = diff.as_added(repo, path)
     return [changes.get(path) or FileChange("M", path, old, "", "", []) for path, old in changed.items()]
 

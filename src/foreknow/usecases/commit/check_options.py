@@ -5,7 +5,7 @@ from typing import Any, NamedTuple
 
 from foreknow.base.records import Degraded
 from foreknow.domain.ranking.suggestion import Suggestion
-from foreknow.history.timeline import Limits
+from foreknow.history.timeline import HistoryLimits
 
 
 class CheckOptions(NamedTuple):
@@ -13,14 +13,14 @@ class CheckOptions(NamedTuple):
 
     folder: str
     model: str
-    limits: Limits
-    tuning: Mapping[str, Any]  # only the fields of `classic.Options` that the user set
+    limits: HistoryLimits
+    tuning: Mapping[str, Any]  # only the fields of `ClassicOptions` that the user set
     top_k: int
     fail_under: float | None  # None for the model's own
     use_cache: bool
 
 
-class Answer(NamedTuple):
+class ModelAnswer(NamedTuple):
     """A model's part of the report."""
 
     suggestions: list[Suggestion]

@@ -8,10 +8,10 @@ from foreknow.domain.ranking.policy import PATHS
 from foreknow.domain.ranking.suggestion import Suggestion
 from foreknow.graph.index import CodeGraph
 from foreknow.history import cache
-from foreknow.history.timeline import Limits
+from foreknow.history.timeline import HistoryLimits
 from foreknow.usecases.commit import forgotignore
 from foreknow.usecases.commit.check_input import CheckInput
-from foreknow.usecases.commit.ranked import THIN, Ranker
+from foreknow.usecases.commit.ranked import THIN_HISTORY, Ranker
 
 # Lower than the commit check's bar: before an edit, reading one more file costs little.
 _MIN_CONFIDENCE = 0.2
@@ -29,8 +29,8 @@ def companions_of_each(
     repo: Repo, graph: CodeGraph, groups: Sequence[Sequence[str]], limit: int
 ) -> tuple[list[list[Suggestion]], list[Degraded]]:
     """The companions of each group of paths, with the history loaded once."""
-    timeline, degraded = cache.load(repo, Limits())
-    rules = forgotignore.rules(repo.root)
+    timeline, degraded = cache.load(repo, HistoryLimits())
+    rules = forgotignore.load_rules(repo.root)
     ranker = Ranker(repo, timeline, limit, _MIN_CONFIDENCE)
 
     def input_for(paths: Sequence[str]) -> CheckInput:
@@ -40,5 +40,5 @@ def companions_of_each(
 
     by_group = [ranker.suggest(input_for(paths), graph) if paths else [] for paths in groups]
     # In so short a history, the commit that brought in every file would tie each to all.
-    least = 2 if len(timeline) < THIN else 0
+    least = 2 if len(timeline) < THIN_HISTORY else 0
     return [[suggestion for suggestion in group if suggestion.co_commits >= least] for group in by_group], degraded

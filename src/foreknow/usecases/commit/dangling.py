@@ -39,7 +39,7 @@ class DanglingSearch:
         uses = []
         for caller in callers:
             self._deadline.check(_ACTIVITY)
-            for use in self._graph.used_by(caller):
+            for use in self._graph.uses_from(caller):
                 if not use.name:
                     self._imports.add((caller, use.line, use.target))
                 if use.name in self._lost.get(use.target, ()) and use.line and use.kind != "override":
@@ -54,7 +54,7 @@ class DanglingSearch:
         with self.at(after):
             for caller in {use.source for use in uses}:
                 self._deadline.check(_ACTIVITY)
-                for use in self._graph.used_by(caller):
+                for use in self._graph.uses_from(caller):
                     # One line may import several files, and the others stand in for none that is gone.
                     if use.target and (use.name or (caller, use.line, use.target) not in self._imports):
                         resolved.add((caller, use.line, simple_name(use.name)))

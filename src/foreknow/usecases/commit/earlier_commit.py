@@ -7,12 +7,12 @@ from foreknow.base.git import ancestry
 from foreknow.base.git.repo import Repo
 from foreknow.domain.ranking.follow_up import follows_up
 from foreknow.domain.ranking.policy import COMMIT
-from foreknow.domain.ranking.suggestion import Suggestion, rests_on_the_code
+from foreknow.domain.ranking.suggestion import Suggestion, is_required_by_code
 from foreknow.history.timeline import Timeline
 from foreknow.usecases.commit.check_input import CheckInput
 
 
-def excused(
+def unblock_committed_files(
     repo: Repo, timeline: Timeline, check_input: CheckInput, suggestions: Sequence[Suggestion], author: str
 ) -> list[Suggestion]:
     """The same suggestions, with `may_block` off for the files of a commit that this change completes."""
@@ -22,7 +22,7 @@ def excused(
 
     def is_excused(suggestion: Suggestion) -> bool:
         supplied = check_input.changed.get(suggestion.because_of, suggestion.because_of)
-        return not rests_on_the_code(suggestion) and (
+        return not is_required_by_code(suggestion) and (
             suggestion.path in fixed or follows_up(timeline, supplied, suggestion.path, author)
         )
 

@@ -10,22 +10,22 @@ from foreknow.base.records import Degraded
 FILE_NAME = ".forgotignore"
 
 
-class Rules(NamedTuple):
+class ForgotignoreRules(NamedTuple):
     is_ignored: Callable[[str], bool]
     is_silenced: Callable[[str, str], bool]  # takes the changed path, then the suggested one
     degraded: list[Degraded]
 
 
-def rules(root: str) -> Rules:
+def load_rules(root: str) -> ForgotignoreRules:
     """The rules of the repository at `root`. A line that cannot be used is noted in `degraded`."""
     path = os.path.join(root, FILE_NAME)
     if not os.path.isfile(path):
-        return Rules(lambda path: False, lambda changed, suggested: False, [])
+        return ForgotignoreRules(lambda path: False, lambda changed, suggested: False, [])
     with open(path, "rb") as file:
         return _parse(file.read())
 
 
-def _parse(data: bytes) -> Rules:
+def _parse(data: bytes) -> ForgotignoreRules:
     ignored: list[str] = []
     pairs: list[tuple[str, str]] = []
     degraded = []
@@ -44,7 +44,7 @@ def _parse(data: bytes) -> Rules:
             detail = f"line {number} of {FILE_NAME} is not used: a pair needs one pattern on each side of one ->"
             degraded.append(Degraded("bad-rule", detail))
     matchers = [(_matcher([left]), _matcher([right])) for left, right in pairs]
-    return Rules(
+    return ForgotignoreRules(
         _matcher(ignored),
         lambda changed, suggested: any(left(changed) and right(suggested) for left, right in matchers),
         degraded,

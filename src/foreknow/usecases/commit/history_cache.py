@@ -4,7 +4,7 @@ import os
 from typing import NamedTuple
 
 from foreknow.base.git.repo import open_repo
-from foreknow.base.store import database, places
+from foreknow.base.store import cache_paths, database
 from foreknow.history import cache
 
 
@@ -15,11 +15,11 @@ class CacheState(NamedTuple):
     files: dict[str, int]  # the size of every cache, the history too
 
 
-def inspect(folder: str, clear: bool) -> CacheState:
+def inspect_caches(folder: str, clear: bool) -> CacheState:
     """The caches of every work tree, deleted if `clear` is set. Local state, such as stamps and lessons, stays."""
     folders = cache.folders(open_repo(folder))
-    files = {path: os.path.getsize(path) for path in places.cache_files(places.related_folders(folders))}
-    candidates = [database.location(cache_folder, cache.SCHEMA) for cache_folder in folders]
+    files = {path: os.path.getsize(path) for path in cache_paths.cache_files(cache_paths.related_folders(folders))}
+    candidates = [database.cache_path(cache_folder, cache.SCHEMA) for cache_folder in folders]
     present = [path for path in candidates if path in files]
     for path in files if clear else ():
         database.delete(path)

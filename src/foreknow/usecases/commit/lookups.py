@@ -81,7 +81,7 @@ class Lookups:
         """The files that contain all the words of a text, or None if many do."""
         key = text.lower() if text.isascii() else text
         if key not in self._files_containing:
-            self._files_containing[key] = self.graph.holders(text, _MOST_FILES_WITH_A_WORD)
+            self._files_containing[key] = self.graph.files_containing_or_none(text, _MOST_FILES_WITH_A_WORD)
         return self._files_containing[key]
 
     def preload(self, blobs: Iterable[str]) -> None:

@@ -18,7 +18,7 @@ _VERSION = b"1"
 _KEPT = 40
 
 
-class Missed(NamedTuple):
+class MissedFile(NamedTuple):
     """A file that was named as forgotten while `head` was checked out."""
 
     head: str
@@ -27,17 +27,17 @@ class Missed(NamedTuple):
     path: str
 
 
-def note(repo: Repo, suggestions: Sequence[Suggestion], staged_only: bool = True) -> None:
+def record_missed(repo: Repo, suggestions: Sequence[Suggestion], staged_only: bool = True) -> None:
     """Adds the suggestions to the record. It never fails."""
     new = [
-        Missed(repo.head, STAGED if staged_only else EDITED, suggestion.because_of, suggestion.path)
+        MissedFile(repo.head, STAGED if staged_only else EDITED, suggestion.because_of, suggestion.path)
         for suggestion in suggestions
     ]
-    if (old := pending(repo)) is not None and not set(new) <= set(old):
-        keep(repo, list(dict.fromkeys([*old, *new]))[-_KEPT:])
+    if (old := read_missed(repo)) is not None and not set(new) <= set(old):
+        write_missed(repo, list(dict.fromkeys([*old, *new]))[-_KEPT:])
 
 
-def pending(repo: Repo) -> list[Missed] | None:
+def read_missed(repo: Repo) -> list[MissedFile] | None:
     """The recorded files; None if a later release wrote the record."""
     try:
         with open(_path(repo), "rb") as file:
@@ -46,10 +46,10 @@ def pending(repo: Repo) -> list[Missed] | None:
         return []
     if version != _VERSION:
         return None if version.isdigit() else []
-    return [Missed(*map(os.fsdecode, fields[start : start + 4])) for start in range(0, len(fields) - 3, 4)]
+    return [MissedFile(*map(os.fsdecode, fields[start : start + 4])) for start in range(0, len(fields) - 3, 4)]
 
 
-def keep(repo: Repo, notes: Sequence[Missed]) -> None:
+def write_missed(repo: Repo, notes: Sequence[MissedFile]) -> None:
     """Replaces the record. A failure to write is ignored."""
     try:
         write_atomically(

@@ -9,20 +9,20 @@ from foreknow.base.errors import DeadlinePassed, SettingsError
 from foreknow.base.git import ancestry, files
 from foreknow.base.git.repo import Repo
 from foreknow.base.records import Degraded, FileChange
+from foreknow.base.store.cache_paths import cache_folders
 from foreknow.base.store.database import reruns_on_cache_fault
-from foreknow.base.store.places import cache_folders
 from foreknow.domain.ranking import policy, ranked
 from foreknow.domain.ranking.change_context import without_lookups
 from foreknow.domain.ranking.change_features import ChangeFeatures
 from foreknow.domain.ranking.history_stats import HistoryStats
 from foreknow.domain.ranking.ranked import ScoredFile
-from foreknow.domain.ranking.suggestion import Evidence, Suggestion, rests_on_the_code, shortlist
+from foreknow.domain.ranking.suggestion import Evidence, Suggestion, is_required_by_code, shortlist
 from foreknow.graph.files.snapshots import CommitTree, WorkTree
 from foreknow.graph.index import CodeGraph, open_graph
 from foreknow.history.timeline import Timeline
 from foreknow.usecases.commit.change_contexts import look_up_contexts
-from foreknow.usecases.commit.check_input import CheckInput, about_staged
-from foreknow.usecases.commit.check_options import Answer, CheckOptions
+from foreknow.usecases.commit.check_input import CheckInput, read_staged
+from foreknow.usecases.commit.check_options import CheckOptions, ModelAnswer
 from foreknow.usecases.commit.leftovers import find_leftovers
 from foreknow.usecases.commit.lookups import MOST_FILES, Lookups, by_priority
 from foreknow.usecases.shared.local_secrets import Redactor
@@ -31,7 +31,7 @@ _SHARE_FOR_INDEXING = 0.6
 _SHARE_FOR_UNTRACKED = 0.7
 _TIME_TO_ANSWER = 0.3  # seconds, even if one large file made indexing overrun
 _MOST_SCORED = 300  # changed files; the trees were fitted on commits of at most 50
-THIN = 5  # commits
+THIN_HISTORY = 5  # commits
 
 
 class Ranking(NamedTuple):
@@ -42,15 +42,17 @@ class Ranking(NamedTuple):
     degraded: list[Degraded]
 
 
-def ask(
+def suggest_files(
     repo: Repo, timeline: Timeline, check_input: CheckInput, options: CheckOptions, only: str | None = None
-) -> Answer:
+) -> ModelAnswer:
     """The files that may be missing. With `only`, just that file with all its evidence, however unlikely it is."""
     degraded = []
-    if len(timeline) < THIN:
-        degraded.append(Degraded("thin-history", f"the history has under {THIN} usable commits, which say little"))
+    if len(timeline) < THIN_HISTORY:
+        degraded.append(
+            Degraded("thin-history", f"the history has under {THIN_HISTORY} usable commits, which say little")
+        )
     if not check_input.changes or (only_adds_a_tool(check_input) and not only):
-        return Answer([], len(timeline), policy.FAIL_UNDER, degraded)
+        return ModelAnswer([], len(timeline), policy.FAIL_UNDER, degraded)
     try:
         exclude = config.load(repo.root).exclude
     except SettingsError as error:  # a mistake in the settings must not switch the check off
@@ -65,7 +67,9 @@ def ask(
     if unfinished:
         late = Degraded(DeadlinePassed.code, f"{unfinished}; the next run goes on, and `forge atlas` finishes")
         ranking = ranking._replace(degraded=[*ranking.degraded, late])
-    return Answer(ranking.shown, len(timeline), policy.FAIL_UNDER, [*degraded, *ranking.degraded], ranking.unlisted)
+    return ModelAnswer(
+        ranking.shown, len(timeline), policy.FAIL_UNDER, [*degraded, *ranking.degraded], ranking.unlisted
+    )
 
 
 @reruns_on_cache_fault
@@ -79,16 +83,18 @@ def _rank_with_graph(
         return ranker.rank(check_input, graph, only), unfinished
 
 
-def with_leftovers_since(tip: str, repo: Repo, timeline: Timeline, options: CheckOptions, answer: Answer) -> Answer:
+def with_leftovers_since(
+    tip: str, repo: Repo, timeline: Timeline, options: CheckOptions, answer: ModelAnswer
+) -> ModelAnswer:
     """Adds what an amend breaks within the commit `tip`. The whole commit's diff lacks a name that came and went."""
     at_tip = repo.at(tip).within(repo.deadline.at_least(_TIME_TO_ANSWER))
-    check_input = about_staged(at_tip, lines=True)
+    check_input = read_staged(at_tip, lines=True)
     if not any(change.status in "DR" or any(hunk.removed for hunk in change.hunks) for change in check_input.changes):
         return answer
-    since = ask(at_tip, timeline, check_input, options)
+    since = suggest_files(at_tip, timeline, check_input, options)
     by_path = {suggestion.path: suggestion for suggestion in (*answer.suggestions, *answer.unlisted)}
-    for required in filter(rests_on_the_code, (*since.suggestions, *since.unlisted)):
-        if not (required.path in by_path and rests_on_the_code(by_path[required.path])):
+    for required in filter(is_required_by_code, (*since.suggestions, *since.unlisted)):
+        if not (required.path in by_path and is_required_by_code(by_path[required.path])):
             by_path[required.path] = required
     degraded = list(dict.fromkeys([*answer.degraded, *since.degraded]))
     return answer._replace(suggestions=list(by_path.values()), unlisted=(), degraded=degraded)
@@ -140,15 +146,15 @@ class Ranker:
             exists = os.path.lexists(os.path.join(repo.root, path)) or bool(graph and graph.has_file(path))
             return exists and path not in in_change and not check_input.is_ignored(path)
 
-        estimates = ranked.estimates(check_input.kind, self._history, changed, may_suggest, [only] if only else [])
-        usages = [file.sighting.usage for file in changed]
+        estimates = ranked.model_scores(check_input.kind, self._history, changed, may_suggest, [only] if only else [])
+        usages = [file.context.usage for file in changed]
         broken, degraded = find_leftovers(repo, lookups, usages, ordered) if lookups else ([], [])
         # Indexing the changed files may have used up the time.
         repo = repo.within(repo.deadline.at_least(_TIME_TO_ANSWER))
         lookups = lookups and lookups.within(repo.deadline)
         if not only:  # before they are grouped, so that a silenced pair hides no other reason for its file
             broken = [entry for entry in broken if not _is_muted(check_input, entry.cause.path, entry.use.source)]
-        scored_files = ranked.with_breaks(estimates, broken)
+        scored_files = ranked.with_leftovers(estimates, broken)
         if only:
             chosen = [scored for scored in scored_files if scored.path == only]
         else:
@@ -195,7 +201,7 @@ class Ranker:
         if not named(kept):  # most checks end here, without asking git
             return []
         likely = {scored.path for scored in kept if scored.confidence >= rule.min_confidence}
-        tracked = likely.intersection([*files.tracked(repo, files.narrowed(likely)), *check_input.changed])
+        tracked = likely.intersection([*files.tracked(repo, files.limiting_paths(likely)), *check_input.changed])
         return named([scored for scored in kept if scored.path in tracked])
 
     def _suggestions(
@@ -211,16 +217,16 @@ class Ranker:
         suggestions = []
         for scored in scored_files:
             path, confidence, cause, broken = scored
-            both, total = evidence.together(timeline, cause.old_path, path)
+            both, total = evidence.co_change_counts(timeline, cause.old_path, path)
             lift = round(both / total * len(timeline) / len(timeline.touches_of(path)), 2) if both else 0.0
             may_block = (
                 any(reference.is_sure for reference in broken)
                 if broken
                 else not self._may_amend(repo, check_input, changed, path)
             )
-            facts = tuple(evidence.leftovers(scored))
+            facts = tuple(evidence.leftover_facts(scored))
             suggestions.append(Suggestion(path, confidence, lift, cause.path, both, total, facts, may_block))
-        return earlier_commit.excused(repo, timeline, check_input, suggestions, self._author)
+        return earlier_commit.unblock_committed_files(repo, timeline, check_input, suggestions, self._author)
 
     def _with_evidence(
         self,
@@ -232,8 +238,8 @@ class Ranker:
     ) -> Suggestion:
         from foreknow.domain.ranking import evidence
 
-        texts = evidence.Files(lookups.text_before if lookups else lambda path: "", self._redact.file)
-        return suggestion._replace(evidence=evidence.about(scored, changed, self._history.timeline, texts, in_full))
+        texts = evidence.QuotedFiles(lookups.text_before if lookups else lambda path: "", self._redact.redact_file)
+        return suggestion._replace(evidence=evidence.explain(scored, changed, self._history.timeline, texts, in_full))
 
     def _untracked_files(
         self, repo: Repo, check_input: CheckInput, graph: CodeGraph, changed: Sequence[ChangeFeatures], only: str | None
@@ -265,7 +271,7 @@ def _untracked_imports(
     diffs = [file.diff for file in importers]
     # Without a new import, a new name can only come from nearby, and listing a large work tree is slow.
     has_new_import = any(file.shape["imports"] for file in importers)
-    folders = [] if has_new_import else files.narrowed({paths.folder(diff.path) or "." for diff in diffs})
+    folders = [] if has_new_import else files.limiting_paths({paths.folder(diff.path) or "." for diff in diffs})
     untracked = set(files.untracked(repo, folders)) - {change.path for change in changes}
     languages = {file.diff.language for file in importers if file.unknown}
     if not untracked_imports.may_apply(diffs, languages, untracked, repo.deadline):

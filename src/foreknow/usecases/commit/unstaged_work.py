@@ -4,8 +4,8 @@ import os
 import time
 from collections.abc import Collection
 
-from foreknow.base.git import diff, files, stamps
-from foreknow.base.git.files import narrowed
+from foreknow.base.git import diff, files, index_stamps
+from foreknow.base.git.files import limiting_paths
 from foreknow.base.git.repo import Repo
 
 UNSTAGED, UNTRACKED, STAGED, UNTOUCHED = "unstaged", "untracked", "staged", "untouched"
@@ -13,17 +13,17 @@ CHANGED = "changed"  # of a file that is in the change, with all of its edits
 _LONGEST_HOOK_RUN = 3600  # seconds
 
 
-def of(repo: Repo, paths: Collection[str], head: str | None) -> dict[str, str]:
+def file_states(repo: Repo, paths: Collection[str], head: str | None) -> dict[str, str]:
     """The state of each path. Staged edits are looked for against `head`; pass None if all are in the change."""
     states = dict.fromkeys(paths, UNTOUCHED)
     if head is not None:
         states.update((change.path, STAGED) for change in diff.staged(repo, head, lines=False))
     states.update((path, UNSTAGED) for path in _set_aside_by_pre_commit(repo))
-    if touched := stamps.in_doubt(repo, paths, narrowed(paths)):
-        edited = {change.path for change in diff.unstaged(repo, narrowed(touched))}
+    if touched := index_stamps.possibly_changed(repo, paths, limiting_paths(paths)):
+        edited = {change.path for change in diff.unstaged(repo, limiting_paths(touched))}
         states.update(dict.fromkeys(edited, UNSTAGED))
         if rest := set(touched) - edited:
-            rest.difference_update(files.tracked(repo, narrowed(rest)))
+            rest.difference_update(files.tracked(repo, limiting_paths(rest)))
             states.update((path, UNTRACKED) for path in rest if os.path.lexists(os.path.join(repo.root, path)))
     return {path: states[path] for path in paths}
 

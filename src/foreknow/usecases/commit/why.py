@@ -10,22 +10,22 @@ from foreknow.base.git.log import Commit
 from foreknow.base.git.repo import Repo
 from foreknow.base.records import Degraded
 from foreknow.domain.ranking import policy
-from foreknow.domain.ranking.classic import Classic, Options, Pair
-from foreknow.domain.ranking.suggestion import Suggestion, rests_on_the_code
+from foreknow.domain.ranking.classic import ClassicModel, ClassicOptions, CoChange
+from foreknow.domain.ranking.suggestion import Suggestion, is_required_by_code
 from foreknow.history import cache
 from foreknow.usecases.commit import forgotignore, ranked
-from foreknow.usecases.commit.check import Asked, answer_to, gather
-from foreknow.usecases.commit.check_input import Scope, about_paths, locate, with_staged_renames
-from foreknow.usecases.commit.check_options import Answer, CheckOptions
+from foreknow.usecases.commit.check import CheckRequest, prepare_request, run_model
+from foreknow.usecases.commit.check_input import CheckScope, locate, read_paths, with_staged_renames
+from foreknow.usecases.commit.check_options import CheckOptions, ModelAnswer
 from foreknow.usecases.shared.local_secrets import Redactor
 
 
-class Explanation(NamedTuple):
+class PairExplanation(NamedTuple):
     """How `other` relates to `path`, in the history and in the model's answer."""
 
     path: str
     other: str
-    pair: Pair
+    pair: CoChange
     lift: float
     ranked: Suggestion | None  # None with the classic model
     commits: list[Commit]  # those that changed both, newest first, cut to the limit
@@ -34,16 +34,16 @@ class Explanation(NamedTuple):
     is_unlisted: bool = False  # the check finds it, and `--top-k` leaves it out
 
 
-class Unknown(NamedTuple):
+class UnknownPath(NamedTuple):
     """A typed path that the repository lacks, and similar ones that it has."""
 
     typed: str
     near: list[str]
 
 
-def why(options: CheckOptions, first: str, second: str, limit: int, scope: Scope) -> Explanation | Unknown:
+def why(options: CheckOptions, first: str, second: str, limit: int, scope: CheckScope) -> PairExplanation | UnknownPath:
     """Explains a pair as `check` sees it: within the whole change if `first` is in it, else from `first` alone."""
-    request = gather(options, scope, NEVER)
+    request = prepare_request(options, scope, NEVER)
     repo, timeline = request.repo, request.timeline
     path, other = (locate(repo, timeline, typed, options.folder) for typed in (first, second))
     if not path or not other:
@@ -51,21 +51,23 @@ def why(options: CheckOptions, first: str, second: str, limit: int, scope: Scope
     known_as = with_staged_renames(repo, timeline, {path: path, other: other})
     is_classic = options.model == "classic"
     # The ranked model counts every commit alike.
-    model = Classic(timeline, Options(**options.tuning) if is_classic else Options(half_life=0))
+    model = ClassicModel(timeline, ClassicOptions(**options.tuning) if is_classic else ClassicOptions(half_life=0))
     own_commits = model.commits(known_as[path])
     shared = sorted(set(own_commits).intersection(model.commits(known_as[other])), reverse=True)
     if path == other:
-        pair = Pair(float(bool(own_commits)), len(own_commits), len(own_commits))
+        pair = CoChange(float(bool(own_commits)), len(own_commits), len(own_commits))
     else:
-        pair = model.pairs(known_as[path]).get(known_as[other], Pair(0.0, 0, len(own_commits)))
+        pair = model.pairs(known_as[path]).get(known_as[other], CoChange(0.0, 0, len(own_commits)))
     lift = pair.confidence and pair.confidence / model.base_rate(known_as[other])
-    commits = cache.look_up(repo, [timeline.shas[position] for position in shared[: limit or None]], options.use_cache)
+    commits = cache.read_commits(
+        repo, [timeline.shas[position] for position in shared[: limit or None]], options.use_cache
+    )
     redact = Redactor(repo.root, repo)
     commits = [commit._replace(subject=redact(commit.subject)) for commit in commits]
     is_in_change = path in request.check_input.changed or path in request.check_input.deleted
     if not is_in_change:
         request = _request_for_path(request, options, path)
-    answer = answer_to(request, options)
+    answer = run_model(request, options)
     listed = next(
         (suggestion for suggestion in (*answer.suggestions, *answer.unlisted) if suggestion.path == other), None
     )
@@ -79,46 +81,48 @@ def why(options: CheckOptions, first: str, second: str, limit: int, scope: Scope
         reasons += _exclusion_reasons(request, path, other, scored)
         reasons = reasons or [_low_confidence_reason(request, options, answer, scored)]
     degraded = [*request.degraded, *request.check_input.degraded, *([] if is_classic else answer.degraded)]
-    return Explanation(path, other, pair, lift, scored, commits, reasons, degraded, bool(listed and reasons))
+    return PairExplanation(path, other, pair, lift, scored, commits, reasons, degraded, bool(listed and reasons))
 
 
-def _request_for_path(request: Asked, options: CheckOptions, path: str) -> Asked:
+def _request_for_path(request: CheckRequest, options: CheckOptions, path: str) -> CheckRequest:
     repo = request.repo
-    check_input = about_paths(repo, request.timeline, [os.path.join(repo.root, path)], options.folder, lines=True)
-    return request._replace(scope=Scope([path]), check_input=check_input)
+    check_input = read_paths(repo, request.timeline, [os.path.join(repo.root, path)], options.folder, lines=True)
+    return request._replace(scope=CheckScope([path]), check_input=check_input)
 
 
 def _ranked_suggestion(
-    request: Asked, options: CheckOptions, path: str, other: str, listed: Suggestion | None
+    request: CheckRequest, options: CheckOptions, path: str, other: str, listed: Suggestion | None
 ) -> Suggestion | None:
     """The ranked model's confidence and evidence for `other`. If the check lists it, the confidence is the check's."""
     if not listed and (other in request.check_input.changed or other in request.check_input.deleted):
         if path == other:
             return None
         request = _request_for_path(request, options, path)
-    answer = ranked.ask(request.repo, request.timeline, request.check_input, options, only=other)
+    answer = ranked.suggest_files(request.repo, request.timeline, request.check_input, options, only=other)
     scored = next(iter(answer.suggestions), None)
-    if listed and scored and rests_on_the_code(scored) == rests_on_the_code(listed):
+    if listed and scored and is_required_by_code(scored) == is_required_by_code(listed):
         return listed._replace(evidence=scored.evidence)
     return listed or scored
 
 
-def _top_k_reason(answer: Answer) -> str:
+def _top_k_reason(answer: ModelAnswer) -> str:
     total = len(answer.suggestions) + len(answer.unlisted)
     return f"it is one of {total} files that the check finds, and --top-k {total} lists them all"
 
 
-def _exclusion_reasons(request: Asked, path: str, other: str, scored: Suggestion | None) -> list[str]:
+def _exclusion_reasons(request: CheckRequest, path: str, other: str, scored: Suggestion | None) -> list[str]:
     check_input, reasons = request.check_input, []
     causes = {path, check_input.changed.get(path, path), scored.because_of if scored else path}
     if check_input.is_ignored(other) or any(check_input.is_silenced(cause, other) for cause in causes):
         reasons.append(f"it is in {forgotignore.FILE_NAME}")
-    if other not in files.tracked(request.repo, [other]) and not (scored and rests_on_the_code(scored)):
+    if other not in files.tracked(request.repo, [other]) and not (scored and is_required_by_code(scored)):
         reasons.append("it is not a tracked file")
     return reasons
 
 
-def _low_confidence_reason(request: Asked, options: CheckOptions, answer: Answer, scored: Suggestion | None) -> str:
+def _low_confidence_reason(
+    request: CheckRequest, options: CheckOptions, answer: ModelAnswer, scored: Suggestion | None
+) -> str:
     if scored is None:
         return "with the other changed files, it is below a floor"
     if ranked.only_adds_a_tool(request.check_input):
@@ -130,7 +134,7 @@ def _low_confidence_reason(request: Asked, options: CheckOptions, answer: Answer
     return "other files have closer ties to the change, and the check weighs only those"
 
 
-def _floor_reasons(pair: Pair, lift: float, options: Options) -> list[str]:
+def _floor_reasons(pair: CoChange, lift: float, options: ClassicOptions) -> list[str]:
     floors = (
         ("--min-support", pair.total_commits, options.min_support),
         ("--min-co-count", pair.co_commits, options.min_co_count),
@@ -140,7 +144,7 @@ def _floor_reasons(pair: Pair, lift: float, options: Options) -> list[str]:
     return [f"{value:.4g} is below {flag} {floor:g}" for flag, value, floor in floors if value < floor]
 
 
-def _unknown_path(repo: Repo, typed: str) -> Unknown:
+def _unknown_path(repo: Repo, typed: str) -> UnknownPath:
     tracked = files.tracked(repo)
     same_name = [path for path in tracked if path.endswith(f"/{typed}")]
-    return Unknown(typed, same_name[:3] or get_close_matches(typed, tracked, 3, 0.7))
+    return UnknownPath(typed, same_name[:3] or get_close_matches(typed, tracked, 3, 0.7))

@@ -9,14 +9,14 @@ from foreknow.base.errors import UsageError
 from foreknow.base.records import Degraded
 from foreknow.base.store.database import reruns_on_cache_fault
 from foreknow.domain.drift import goal as stored_goal
-from foreknow.domain.sessions.work import Work
+from foreknow.domain.sessions.work import SessionWork
 from foreknow.graph.index import CodeGraph
 from foreknow.usecases.drift import anchor, own_work
 from foreknow.usecases.shared.file_texts import FileTexts
 from foreknow.usecases.shared.project import Project
 
 if TYPE_CHECKING:
-    from foreknow.domain.drift.edited import Edited
+    from foreknow.domain.drift.drift_file import DriftFile
     from foreknow.domain.drift.parsed_goal import ParsedGoal
 
 NOT_MEASURED = "pre-existing diff (not measured)"
@@ -24,7 +24,7 @@ _MOST_STRAY_FILES = 3
 _MOST_NAMED = 5
 
 
-class Finding(NamedTuple):
+class LeanWarning(NamedTuple):
     """One kind of excess. The field names are JSON keys."""
 
     kind: str  # size, files, abstractions, dependency or repeat
@@ -46,10 +46,10 @@ class Footprint(NamedTuple):
     dependencies: Sequence[str] = ()
 
 
-class Lean(NamedTuple):
-    warnings: list[Finding]
+class LeanReport(NamedTuple):
+    warnings: list[LeanWarning]
     footprint: Footprint
-    work: Work
+    work: SessionWork
     degraded: list[Degraded]
 
     @property
@@ -58,39 +58,39 @@ class Lean(NamedTuple):
 
 
 @reruns_on_cache_fault
-def lean(project: Project, task: str | None = None, session: str | None = None) -> Lean:
+def lean(project: Project, task: str | None = None, session: str | None = None) -> LeanReport:
     """Measures the session's work against a task, or else against the stored goal."""
     text = stored_goal.read(project.root) if task is None else task.strip()
     if not text:
         raise UsageError("name the task, or store it with `forge anchor set`" if task is None else "the task is empty")
-    own_work.repository(project)
+    own_work.require_repo(project)
     with project.open_graph() as graph:
-        from foreknow.domain.drift import edited, parsed_goal
+        from foreknow.domain.drift import drift_file, parsed_goal
 
-        work = own_work.of(project, graph, session)
+        work = own_work.work_to_check(project, graph, session)
         texts = FileTexts(project.root, graph)
-        goal, files = parsed_goal.read(text), edited.look_up(graph, work.changes, texts.lines)
+        goal, files = parsed_goal.parse_goal(text), drift_file.look_up_files(graph, work.changes, texts.lines)
         stray: list[str] = []
         if len(files) >= _MOST_STRAY_FILES:
-            stray = anchor.anchor_on(project, graph, goal, files, work).off_goal
-        report = lean_on(graph, texts, goal, files, work, stray)
+            stray = anchor.check_against_goal(project, graph, goal, files, work).off_goal
+        report = measure_excess(graph, texts, goal, files, work, stray)
         return report._replace(degraded=[*work.degraded, *report.degraded])
 
 
-def lean_on(
+def measure_excess(
     graph: CodeGraph,
     texts: FileTexts,
     goal: "ParsedGoal",
-    files: Sequence["Edited"],
-    work: Work,
+    files: Sequence["DriftFile"],
+    work: SessionWork,
     off_goal: Sequence[str],
-) -> Lean:
+) -> LeanReport:
     """Measures files that are already looked up. `off_goal` are those that `anchor` could not explain."""
     from foreknow.domain.drift import excess
 
     product = list(filter(excess.is_product, files))
     growth, allowed = excess.growth(product), _allowance_from_environment() or excess.allowance(goal)
-    new_definitions = excess.fresh(goal, product)
+    new_definitions = excess.find_new_definitions(goal, product)
     abstractions = excess.abstractions(new_definitions)
     unrequested = [definition for definition in abstractions if not definition.is_requested]
     names, unrequested_names = (
@@ -98,29 +98,31 @@ def lean_on(
     )
     warnings = []
     if growth > allowed:
-        warnings.append(Finding("size", f"the code grows by {growth} lines, where such a task takes up to {allowed}"))
+        warnings.append(
+            LeanWarning("size", f"the code grows by {growth} lines, where such a task takes up to {allowed}")
+        )
     if len(stray := [file.path for file in product if file.path in off_goal]) >= _MOST_STRAY_FILES:
-        warnings.append(Finding("files", f"{len(stray)} changed files are not about the task: {_listed(stray)}"))
+        warnings.append(LeanWarning("files", f"{len(stray)} changed files are not about the task: {_listed(stray)}"))
     if excess.are_too_many(goal, unrequested):
         detail = f"new abstractions that the task does not ask for: {_listed(unrequested_names)}"
-        warnings.append(Finding("abstractions", detail, unrequested[0].symbol.path, unrequested[0].symbol.line))
+        warnings.append(LeanWarning("abstractions", detail, unrequested[0].symbol.path, unrequested[0].symbol.line))
     packages, unwanted, degraded = _dependencies(texts, goal, files)
     if new_definitions:
         from foreknow.usecases.drift import repeated_functions
 
         for new, old in repeated_functions.find(graph, texts, [definition.symbol for definition in new_definitions]):
             detail = f"{new.qualname} ({new.path}:{new.line}) repeats {old.qualname} ({old.path}:{old.line})"
-            warnings.append(Finding("repeat", detail, new.path, new.line))
+            warnings.append(LeanWarning("repeat", detail, new.path, new.line))
     hunks = [hunk for file in files for hunk in file.change.hunks]
     added = sum(len(hunk.added) for hunk in hunks)
     removed = sum(len(hunk.removed) for hunk in hunks)
     footprint = Footprint(len(files), added, removed, growth, allowed, names, unrequested_names, packages)
-    return Lean([*warnings, *unwanted], footprint, work, degraded)
+    return LeanReport([*warnings, *unwanted], footprint, work, degraded)
 
 
 def _dependencies(
-    texts: FileTexts, goal: "ParsedGoal", files: Sequence["Edited"]
-) -> tuple[list[str], list[Finding], list[Degraded]]:
+    texts: FileTexts, goal: "ParsedGoal", files: Sequence["DriftFile"]
+) -> tuple[list[str], list[LeanWarning], list[Degraded]]:
     """The new packages, a warning for each manifest with unrequested ones, and notes on unreadable manifests."""
     manifests = [file for file in files if file.role == roles.MANIFEST and not file.path.startswith(("example", "doc"))]
     if not manifests:
@@ -131,7 +133,7 @@ def _dependencies(
     packages, warnings, degraded = [], [], []
     for file in manifests:
         try:
-            new = dependencies.new_in(file.change, texts.lines(file.path), removed)
+            new = dependencies.added_packages(file.change, texts.lines(file.path), removed)
         except ValueError as error:
             degraded.append(Degraded("unparsed", f"the dependencies in {file.path} are not known: {error}"))
             continue
@@ -139,7 +141,7 @@ def _dependencies(
         if unwanted := [name for name in new if not dependencies.is_requested(goal, name)]:
             what = "new dependencies" if unwanted[1:] else "a new dependency"
             detail = f"{what} in {file.path} that the task does not ask for: {_listed(unwanted)}"
-            warnings.append(Finding("dependency", detail, file.path))
+            warnings.append(LeanWarning("dependency", detail, file.path))
     return packages, warnings, degraded
 
 

@@ -25,7 +25,7 @@ def find(graph: CodeGraph, texts: FileTexts, new: Sequence[Symbol]) -> list[tupl
     def lines(symbol: Symbol) -> list[str]:
         return texts.lines(symbol.path)[symbol.line - 1 : symbol.end]
 
-    shape = cache(lambda symbol: repeats.shape(lines(symbol), symbol.path))
+    shape = cache(lambda symbol: repeats.function_shape(lines(symbol), symbol.path))
     pairs, added = [], set(new)
     for symbol in list(filter(_is_function, new))[:_MOST_FUNCTIONS]:
         if (new_shape := shape(symbol)) is None:
@@ -40,8 +40,8 @@ def find(graph: CodeGraph, texts: FileTexts, new: Sequence[Symbol]) -> list[tupl
             and _may_replace(old, symbol)
             and old.end - old.line < 3 * size + 20
         ]
-        scored = [(repeats.likeness(new_shape, old_shape), old) for old in candidates if (old_shape := shape(old))]
-        if scored and (best := max(scored, key=lambda entry: entry[0]))[0] >= repeats.ALIKE:
+        scored = [(repeats.similarity(new_shape, old_shape), old) for old in candidates if (old_shape := shape(old))]
+        if scored and (best := max(scored, key=lambda entry: entry[0]))[0] >= repeats.LEAST_SIMILARITY:
             pairs.append((symbol, best[1]))
     return pairs
 
@@ -62,11 +62,11 @@ def _files_to_search(graph: CodeGraph, symbol: Symbol, lines: Sequence[str]) -> 
     common = []
     code = (line for line in lines if not is_comment(line, symbol.path))
     for word in line_changes.words_of(code)[:_MOST_WORDS]:
-        if (files := graph.holders(word, _MOST_FILES_WITH_A_WORD)) is None:
+        if (files := graph.files_containing_or_none(word, _MOST_FILES_WITH_A_WORD)) is None:
             common.append(word)
         for path in files or ():
             votes[path] += 2 + _MOST_FILES_WITH_A_WORD // len(files or ())
-    for path in graph.holding(" ".join(common), _MOST_FILES_WITH_A_WORD) if common else ():
+    for path in graph.files_containing(" ".join(common), _MOST_FILES_WITH_A_WORD) if common else ():
         votes[path] += _MOST_FILES_WITH_A_WORD
     language = language_of(symbol.path)
     usable = [

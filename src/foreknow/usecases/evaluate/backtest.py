@@ -7,7 +7,7 @@ from foreknow.base.git.log import Commit
 from foreknow.base.git.repo import open_repo
 from foreknow.base.records import Degraded
 from foreknow.domain.ranking import classic, grading
-from foreknow.domain.ranking.baselines import Naming, busiest
+from foreknow.domain.ranking.baselines import NamingPairs, most_changed
 from foreknow.domain.ranking.grading import COMPLETE, KNOWN, Grade, Guess, Trial
 from foreknow.domain.ranking.suggestion import Suggestion
 from foreknow.history import cache
@@ -32,15 +32,15 @@ class _TrainedStrategies:
         self.timeline = Timeline(options.limits)
         self._top_k = options.top_k
         self._gone: set[str] = set()
-        self._naming = Naming(())
+        self._naming = NamingPairs(())
         for commit in training:
             self.timeline.append(commit)
             self._note_removals(commit)
-        self._model = classic.Classic(self.timeline, classic.Options(**options.tuning))
+        self._model = classic.ClassicModel(self.timeline, classic.ClassicOptions(**options.tuning))
         known = [path for path in self.timeline.file_ids if path not in self._gone]
-        self._naming = Naming(known)
-        self._by_count = self._file_ids(busiest({path: len(self.timeline.touches_of(path)) for path in known}))
-        self._by_recency = self._file_ids(busiest({path: self._model.base_rate(path) for path in known}))
+        self._naming = NamingPairs(known)
+        self._by_count = self._file_ids(most_changed({path: len(self.timeline.touches_of(path)) for path in known}))
+        self._by_recency = self._file_ids(most_changed({path: self._model.base_rate(path) for path in known}))
 
     def follow_renames(self, commit: Commit) -> None:
         """Takes in a test commit's renames and deletions, and learns nothing else from it."""

@@ -9,15 +9,15 @@ from foreknow.base.git.log import Commit
 from foreknow.base.git.repo import open_repo
 from foreknow.base.records import Degraded, Progress
 from foreknow.domain.ranking import classic, grading, policy, ranked
-from foreknow.domain.ranking.baselines import Naming, busiest
+from foreknow.domain.ranking.baselines import NamingPairs, most_changed
 from foreknow.domain.ranking.follow_up import follows_up
-from foreknow.domain.ranking.grading import KNOWN, Bin, Grade, Guess, Show, Trial
+from foreknow.domain.ranking.grading import KNOWN, CalibrationBin, Grade, Guess, ShowRule, Trial
 from foreknow.domain.ranking.history_stats import HistoryStats
 from foreknow.history import cache
-from foreknow.history.timeline import Limits
+from foreknow.history.timeline import HistoryLimits
 from foreknow.usecases.commit.check_options import CheckOptions
 from foreknow.usecases.evaluate import replay
-from foreknow.usecases.evaluate.eval_cases import EvalCase, quizzes
+from foreknow.usecases.evaluate.eval_cases import EvalCase, make_cases
 from foreknow.usecases.evaluate.replay import ReplayedCommit
 
 RANKED, CLASSIC = "ranked", "cochange"
@@ -35,7 +35,7 @@ class Comparison(NamedTuple):
     queries: int
     top_k: int
     grades: dict[str, Grade]
-    calibration: list[Bin]  # of the ranked suggestions that were shown
+    calibration: list[CalibrationBin]  # of the ranked suggestions that were shown
     curves: dict[str, Curve]
     degraded: list[Degraded]
 
@@ -46,7 +46,9 @@ class _Answer(NamedTuple):
     may_block: bool
 
 
-def split_history(commits: Sequence[Commit], limits: Limits, train_fraction: float) -> tuple[list[int], list[int]]:
+def split_history(
+    commits: Sequence[Commit], limits: HistoryLimits, train_fraction: float
+) -> tuple[list[int], list[int]]:
     """The indexes of the older commits to learn from, and of the newer to test on. Bulk changes are in neither."""
     usable = [index for index, commit in enumerate(commits) if 0 < len(commit.changes) <= limits.max_files_per_commit]
     split = int(len(usable) * train_fraction)
@@ -80,7 +82,7 @@ def compare(
         return strategies.answer(replayed)
 
     trials = by_strategy(replay.replay(repo, log, chosen, options.limits, answer))
-    shown = {name: grading.shown(trials[name], show_rule(name, options)) for name in trials}
+    shown = {name: grading.keep_shown(trials[name], show_rule(name, options)) for name in trials}
     return Comparison(
         train_commits=len(training) + tests.index(chosen[0]),
         test_commits=len(chosen),
@@ -101,7 +103,7 @@ def by_strategy(answers: Iterable[list[tuple[str, Trial]]]) -> Trials:
     return trials
 
 
-def show_rule(strategy: str, options: CheckOptions) -> Show:
+def show_rule(strategy: str, options: CheckOptions) -> ShowRule:
     """How many of a strategy's guesses a user would see with these options."""
     floor = options.tuning.get("min_confidence")
     if strategy == RANKED:
@@ -109,7 +111,7 @@ def show_rule(strategy: str, options: CheckOptions) -> Show:
             confidences, policy.policy_for(_model_kind(case), floor), options.top_k
         )
     if strategy == CLASSIC:
-        return _show_above(classic.Options().min_confidence if floor is None else floor, options.top_k)
+        return _show_above(classic.ClassicOptions().min_confidence if floor is None else floor, options.top_k)
     return _show_above(0, options.top_k)
 
 
@@ -123,17 +125,17 @@ def fail_under(strategy: str, options: CheckOptions) -> float:
 def trade_off_curve(strategy: str, trials: Sequence[Trial], top_k: int) -> Curve:
     """False alarms against catches, as the threshold for a warning moves."""
 
-    def rule_at(threshold: float) -> Show:
+    def rule_at(threshold: float) -> ShowRule:
         if strategy != RANKED:
             return _show_above(threshold, top_k)
         moved = policy.POLICIES[policy.COMMIT]._replace(worth_saying=threshold)
         return lambda _, confidences: policy.worth_showing(confidences, moved, top_k)
 
-    grades = {threshold: grading.grade(grading.shown(trials, rule_at(threshold)), 1) for threshold in _THRESHOLDS}
+    grades = {threshold: grading.grade(grading.keep_shown(trials, rule_at(threshold)), 1) for threshold in _THRESHOLDS}
     return [(threshold, grade.warns, grade.caught) for threshold, grade in grades.items()]
 
 
-def _show_above(floor: float, top_k: int) -> Show:
+def _show_above(floor: float, top_k: int) -> ShowRule:
     return lambda _, confidences: sum(confidence >= floor for confidence in confidences[:top_k])
 
 
@@ -145,10 +147,10 @@ class Strategies:
     """Both models and the baselines, asked about one replayed commit after another."""
 
     def __init__(self, options: CheckOptions) -> None:
-        self._classic_options = classic.Options(**options.tuning)._replace(min_confidence=0)
+        self._classic_options = classic.ClassicOptions(**options.tuning)._replace(min_confidence=0)
         self._max_guesses = max(options.top_k, 5)
         self._tree: set[str] = set()
-        self._naming = Naming(())
+        self._naming = NamingPairs(())
 
     def answer(self, replayed: ReplayedCommit) -> list[tuple[str, Trial]]:
         """Each strategy's name and trial, for each case of the commit."""
@@ -157,10 +159,12 @@ class Strategies:
         self._tree = set(replayed.tree)
         timeline, author = replayed.timeline, replayed.commit.email
         history = HistoryStats(timeline, author)
-        classic_model = classic.Classic(timeline, self._classic_options)
-        popular = busiest({timeline.paths[file]: commits.bit_count() for file, commits in history.of_file.items()})
+        classic_model = classic.ClassicModel(timeline, self._classic_options)
+        popular = most_changed(
+            {timeline.paths[file]: commits.bit_count() for file, commits in history.commits_by_file.items()}
+        )
         trials = []
-        for case in quizzes(replayed):
+        for case in make_cases(replayed):
             paths = _changed_paths(case)
             answers: dict[str, Iterable[_Answer]] = {
                 RANKED: self._ranked(case, history, author),
@@ -178,7 +182,7 @@ class Strategies:
             is_excused = may_amend or follows_up(history.timeline, file.cause.old_path, file.path, author)
             return bool(file.broken) or not is_excused
 
-        scored = ranked.chances(_model_kind(case.case), history, case.changed, self._tree.__contains__)
+        scored = ranked.score_files(_model_kind(case.case), history, case.changed, self._tree.__contains__)
         return [_Answer(file.path, file.confidence, may_block(file)) for file in scored]
 
     def _trial(self, case: EvalCase, answers: Iterable[_Answer]) -> Trial:
@@ -193,5 +197,5 @@ class Strategies:
 
 def _changed_paths(case: EvalCase) -> dict[str, str]:
     """Each changed file that still exists, with its path in the history."""
-    changes = (features.sighting.change for features in case.changed)
+    changes = (features.context.change for features in case.changed)
     return {change.path: change.old_path for change in changes if change.status != "D"}

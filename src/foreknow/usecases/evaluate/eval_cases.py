@@ -23,11 +23,11 @@ class EvalCase(NamedTuple):
     wanted: set[str]
 
 
-def quizzes(replayed: ReplayedCommit, varied: bool = False) -> Iterator[EvalCase]:
+def make_cases(replayed: ReplayedCommit, varied: bool = False) -> Iterator[EvalCase]:
     """Yields the commit whole, with a file held back, and as one path alone. The choice is seeded by its hash."""
     chooser = random.Random(replayed.commit.sha)
     all_files = [ChangeFeatures(context) for context in replayed.changed]
-    modified = [file for file in all_files if file.sighting.change.status == "M"]
+    modified = [file for file in all_files if file.context.change.status == "M"]
     if all_files:
         yield EvalCase(COMPLETE, 1, all_files, set())
     if len(all_files) > 1:

@@ -14,14 +14,14 @@ from foreknow.domain.task import names, query, search
 from foreknow.graph.files.snapshots import CommitTree
 from foreknow.graph.index import open_graph
 from foreknow.history import cache
-from foreknow.history.replay import pasts
-from foreknow.history.timeline import Limits
+from foreknow.history.replay import timelines_before
+from foreknow.history.timeline import HistoryLimits
 from foreknow.search import terms
 from foreknow.usecases.evaluate.replay import eligible
 from foreknow.usecases.shared.project import Project
-from foreknow.usecases.task import likely_files, task_index, task_targets
-from foreknow.usecases.task.likely_files import Sources
-from foreknow.usecases.task.task_names import Lookup
+from foreknow.usecases.task import edit_targets, likely_files, term_index
+from foreknow.usecases.task.likely_files import SearchSources
+from foreknow.usecases.task.name_lookup import NameLookup
 
 DEPTHS = (1, 3, 5, 10)
 # A larger commit is several tasks, or a sweep.
@@ -33,8 +33,8 @@ class CommitTask(NamedTuple):
 
     commit: Commit
     wanted: list[str]  # the source files that it modified; failing those, all that it modified
-    sources: Sources
-    lookup: Lookup
+    sources: SearchSources
+    lookup: NameLookup
 
     @property
     def edits_source(self) -> bool:
@@ -60,8 +60,8 @@ def backtest(project: Project, max_commits: int, stride: int) -> LikelyFilesBack
     """Ranks the files for the subject of each of the newest commits, and grades that against what it modified."""
     if project.repo is None:
         raise UsageError(f"{project.root} is not in a git repository, so it has no commits to test on")
-    commits, degraded = cache.read_log(project.repo, Limits().max_commits)
-    chosen = eligible(commits, Limits())[-max_commits:]
+    commits, degraded = cache.read_log(project.repo, HistoryLimits().max_commits)
+    chosen = eligible(commits, HistoryLimits())[-max_commits:]
     tasks = replay_as_tasks(project, project.repo, commits, chosen, stride)
     trials = [_rank_files(task) for task in tasks if task.edits_source]
     if not trials:
@@ -78,13 +78,13 @@ def _accuracy(trials: Sequence[_Rankings], method: str, depth: int) -> float:
 
 def _rank_files(task: CommitTask) -> _Rankings:
     subject, (_, index, catalog, *_) = task.commit.subject, task.sources
-    task_query, reading = query.of(subject), names.read(subject)
-    grounded = task_targets.ground(task.lookup, reading)
-    frames = task.lookup.frames(task_query.frames)
-    certain = task_targets.certain(reading, grounded)
-    files = likely_files.likely_files(task.sources, task_query, grounded, frames, certain)
+    task_query, reading = query.build_query(subject), names.parse_task(subject)
+    grounded = edit_targets.ground_names(task.lookup, reading)
+    frames = task.lookup.locate_frames(task_query.frames)
+    certain = edit_targets.certain_files(reading, grounded)
+    files = likely_files.rank_files(task.sources, task_query, grounded, frames, certain)
     words = {field + stem for token in terms.tokens(subject) for stem in terms.stems(token) for field in terms.PLAIN}
-    by_method = {"foreknow": [file.path for file in files], "bm25": search.bm25(catalog, index.holding(words))}
+    by_method = {"foreknow": [file.path for file in files], "bm25": search.bm25(catalog, index.file_postings(words))}
     return _Rankings(set(task.wanted), by_method, files[0].confidence if files else 0)
 
 
@@ -98,17 +98,17 @@ def replay_as_tasks(
     parents = ancestry.parents(repo)
     exclude, first = project.settings.exclude, CommitTree(repo, commits[chosen[0]].parents[0])
     # In memory, so that the caches on disk stay at the work tree's state.
-    with open_graph([], first, exclude) as graph, open_cache([], task_index.SCHEMA) as db, ExitStack() as at_parent:
-        index = task_index.TaskIndex(db)
-        for done, (commit, timeline) in enumerate(pasts(commits, parents, chosen, Limits())):
+    with open_graph([], first, exclude) as graph, open_cache([], term_index.SCHEMA) as db, ExitStack() as at_parent:
+        index = term_index.TermIndex(db)
+        for done, (commit, timeline) in enumerate(timelines_before(commits, parents, chosen, HistoryLimits())):
             if done % stride == 0:
                 at_parent.close()
                 at_parent.enter_context(graph.at(tree := CommitTree(repo, commit.parents[0])))
-                catalog, lookup = index.catalog(graph, tree), Lookup(project, graph)
+                catalog, lookup = index.catalog(graph, tree), NameLookup(project, graph)
             modified = [path for status, path, _ in commit.changes if status == "M" and path in catalog.items]
             wanted = [path for path in modified if catalog.kind(path) == search.SOURCE] or modified
             if 0 < len(wanted) <= _MOST_WANTED and len(commit.changes) <= _MOST_CHANGED:
-                sources = Sources(graph, index, catalog, timeline, lambda shas: [subjects[sha] for sha in shas])
+                sources = SearchSources(graph, index, catalog, timeline, lambda shas: [subjects[sha] for sha in shas])
                 yield CommitTask(commit, wanted, sources, lookup)
             if project.progress:
                 project.progress("Replaying commits", done + 1, len(chosen))

@@ -10,8 +10,8 @@ from foreknow.base.git.repo import Repo
 from foreknow.domain.ranking.change_context import ChangeContext
 from foreknow.graph.files.snapshots import CommitTree
 from foreknow.graph.index import open_graph
-from foreknow.history.replay import pasts
-from foreknow.history.timeline import Limits, Timeline
+from foreknow.history.replay import timelines_before
+from foreknow.history.timeline import HistoryLimits, Timeline
 from foreknow.usecases.commit.change_contexts import look_up_contexts
 from foreknow.usecases.commit.lookups import Lookups
 
@@ -30,7 +30,7 @@ class ReplayedCommit(NamedTuple):
     named: list[ChangeContext]  # the modified files again, as paths without a diff
 
 
-def eligible(commits: Sequence[Commit], limits: Limits) -> list[int]:
+def eligible(commits: Sequence[Commit], limits: HistoryLimits) -> list[int]:
     """The indexes of the commits that a person made and that are not bulk changes."""
     return [
         index
@@ -45,7 +45,7 @@ def replay(
     repo: Repo,
     commits: Sequence[Commit],
     chosen: Sequence[int],
-    limits: Limits,
+    limits: HistoryLimits,
     study: Callable[[ReplayedCommit], Result],
 ) -> list[Result]:
     """Calls `study` on each chosen commit in order, and returns the results. Its argument is valid only in the call."""
@@ -57,7 +57,7 @@ def replay(
     previous, tree = first, set(files.tree(repo, first))
     # In memory: the graph on disk stays where the next commit check needs it.
     with open_graph([], CommitTree(repo, first)) as graph:
-        for commit, timeline in pasts(commits, parents, chosen, limits):
+        for commit, timeline in timelines_before(commits, parents, chosen, limits):
             parent = commit.parents[0]
             for path, blob in files.tree_changes(repo, previous, parent).items():
                 (tree.add if blob else tree.discard)(path)

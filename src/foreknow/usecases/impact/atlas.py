@@ -9,10 +9,10 @@ from foreknow.graph.files.file_types import language_of
 from foreknow.graph.files.problems import PARTLY_READ
 from foreknow.graph.index import CodeGraph, Symbol
 from foreknow.graph.parse.facts import simple_name
-from foreknow.usecases.shared.project import Project, gaps
+from foreknow.usecases.shared.project import Project, graph_notices
 
 
-class Summary(NamedTuple):
+class GraphSummary(NamedTuple):
     files: int
     languages: dict[str, int]  # the number of source files in each
     symbols: int
@@ -21,25 +21,27 @@ class Summary(NamedTuple):
     degraded: list[Degraded]
 
 
-class Found(NamedTuple):
+class SymbolMatches(NamedTuple):
     symbols: list[Symbol]  # best first
     near: list[str]  # similar names; only when nothing was found
     degraded: list[Degraded]
 
 
 @reruns_on_cache_fault
-def build(project: Project) -> Summary:
+def build_graph(project: Project) -> GraphSummary:
     """Brings the graph up to date, and returns its size."""
     with project.open_graph() as graph:
         files = graph.files()
         counts = Counter(language for path in files if (language := language_of(path)))
         skipped = sum(problem not in PARTLY_READ for problem in graph.problems(sources_only=False).values())
         edges = graph.count("uses")
-        return Summary(len(files), dict(counts.most_common()), graph.count("symbols"), edges, skipped, gaps(graph))
+        return GraphSummary(
+            len(files), dict(counts.most_common()), graph.count("symbols"), edges, skipped, graph_notices(graph)
+        )
 
 
 @reruns_on_cache_fault
-def query(project: Project, text: str) -> Found:
+def search_definitions(project: Project, text: str) -> SymbolMatches:
     """Returns the definitions whose name contains the text: exact names first, then those that start with it."""
 
     def closeness(symbol: Symbol) -> tuple[bool, bool, bool, int, int]:
@@ -52,7 +54,7 @@ def query(project: Project, text: str) -> Found:
 
 
 @reruns_on_cache_fault
-def has(project: Project, name: str) -> Found:
+def find_definitions(project: Project, name: str) -> SymbolMatches:
     """Returns the definitions with exactly this name, the least nested first."""
     with project.open_graph() as graph:
         symbols = graph.symbols_named(name.replace("::", "."))
@@ -72,5 +74,5 @@ def near_names(graph: CodeGraph, name: str, most: int = 5) -> list[str]:
     return [known for lowered in dict.fromkeys(close + longer) for known in spellings[lowered]][:most]
 
 
-def _matches(graph: CodeGraph, name: str, symbols: list[Symbol]) -> Found:
-    return Found(symbols, [] if symbols else near_names(graph, name), gaps(graph))
+def _matches(graph: CodeGraph, name: str, symbols: list[Symbol]) -> SymbolMatches:
+    return SymbolMatches(symbols, [] if symbols else near_names(graph, name), graph_notices(graph))

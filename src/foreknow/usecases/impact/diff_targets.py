@@ -14,19 +14,19 @@ from foreknow.graph.files.problems import BROKEN
 from foreknow.graph.index import CodeGraph
 from foreknow.graph.parse.facts import simple_name
 from foreknow.graph.traverse.reach import Target
-from foreknow.usecases.impact.resolved import Resolved
+from foreknow.usecases.impact.resolved_targets import ResolvedTargets
 from foreknow.usecases.shared.project import Project
 
 
-def of_diff(project: Project, graph: CodeGraph, revision: str) -> Resolved:
+def resolve_diff(project: Project, graph: CodeGraph, revision: str) -> ResolvedTargets:
     """The files and definitions that differ between a revision and the work tree, untracked files included."""
     if project.repo is None:
         raise UsageError("--diff needs a git repository")
-    resolved = Resolved([], [], {}, [], [])
+    resolved = ResolvedTargets([], [], {}, [], [])
     changes = diff.uncommitted(project.repo, _base_commit(project.repo, revision))
     for change, names in zip(changes, _touched_names(project.repo, graph, changes), strict=True):
         if change.old_blob and change.status in ("D", "R"):
-            resolved.gone.append(Target(change.old_path))
+            resolved.removed.append(Target(change.old_path))
             resolved.overlay[change.old_path] = change.old_blob
         if not graph.has_file(change.path):
             continue
@@ -35,7 +35,7 @@ def of_diff(project: Project, graph: CodeGraph, revision: str) -> Resolved:
             continue
         resolved.present.extend(Target(change.path, name) for name in sorted(names.kept))
         if names.gone:
-            resolved.gone.extend(Target(change.path, name) for name in sorted(names.gone))
+            resolved.removed.extend(Target(change.path, name) for name in sorted(names.gone))
             resolved.overlay[change.path] = change.old_blob
     resolved.present.extend(Target(path) for path in files.untracked(project.repo) if graph.has_file(path))
     return resolved

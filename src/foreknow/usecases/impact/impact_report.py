@@ -8,16 +8,16 @@ from foreknow.base.records import Degraded
 from foreknow.base.store.database import reruns_on_cache_fault
 from foreknow.graph.files.file_types import language_of
 from foreknow.graph.index import CodeGraph
-from foreknow.graph.traverse.reach import CUT_OFF, Reached, Target, best_first
-from foreknow.usecases.impact import targets
-from foreknow.usecases.impact.impact import MOST_WORK, Impact, impact_of
-from foreknow.usecases.impact.mentions import mentions
-from foreknow.usecases.impact.resolved import Resolved
-from foreknow.usecases.shared.audit import Audit, unasked
-from foreknow.usecases.shared.project import Project, gaps
+from foreknow.graph.traverse.reach import CUT_OFF, ReachedFile, Target, best_first
+from foreknow.usecases.impact import name_targets
+from foreknow.usecases.impact.affected_files import MOST_WORK, Impact, find_impact
+from foreknow.usecases.impact.mentions import find_mentions
+from foreknow.usecases.impact.resolved_targets import ResolvedTargets
+from foreknow.usecases.shared.llm_audit import LlmAudit, empty_audit
+from foreknow.usecases.shared.project import Project, graph_notices
 
 
-class Options(NamedTuple):
+class ImpactOptions(NamedTuple):
     """The options of `find_impact`, in the order of its parameters."""
 
     all_relations: bool = False
@@ -26,47 +26,49 @@ class Options(NamedTuple):
     most_work: int | None = MOST_WORK
 
 
-class Report(NamedTuple):
+class ImpactReport(NamedTuple):
     """The answer of `forge impact`."""
 
     asked: str
-    resolved: Resolved
+    resolved: ResolvedTargets
     impact: Impact  # empty if any target is unknown
     cut_off: float
     degraded: list[Degraded]  # the walk's notices and all others
-    llm: Audit
+    llm: LlmAudit
     amended: Impact | None = None  # `impact` with the files that a language model added; pictures do not draw those
 
 
 @reruns_on_cache_fault
-def of_names(project: Project, given: Sequence[str], options: Options) -> Report:
+def report_for_names(project: Project, given: Sequence[str], options: ImpactOptions) -> ImpactReport:
     """Returns the impact of the files, folders and definitions that the user named."""
     with project.open_graph() as graph:
-        return _build_report(project, graph, " ".join(given), targets.resolve(project, graph, given), options)
+        return _build_report(project, graph, " ".join(given), name_targets.resolve(project, graph, given), options)
 
 
 @reruns_on_cache_fault
-def of_diff(project: Project, revision: str, options: Options) -> Report:
+def report_for_diff(project: Project, revision: str, options: ImpactOptions) -> ImpactReport:
     """Returns the impact of the definitions and files that changed since a revision."""
     from foreknow.usecases.impact import diff_targets
 
     with project.open_graph() as graph:
         return _build_report(
-            project, graph, f"--diff {revision}", diff_targets.of_diff(project, graph, revision), options
+            project, graph, f"--diff {revision}", diff_targets.resolve_diff(project, graph, revision), options
         )
 
 
-def _build_report(project: Project, graph: CodeGraph, asked: str, resolved: Resolved, options: Options) -> Report:
-    audit, degraded = unasked(project.settings), gaps(graph)
+def _build_report(
+    project: Project, graph: CodeGraph, asked: str, resolved: ResolvedTargets, options: ImpactOptions
+) -> ImpactReport:
+    audit, degraded = empty_audit(project.settings), graph_notices(graph)
     if resolved.unknown:
-        return Report(asked, resolved, Impact([], [], [], [], []), options.cut_off, degraded, audit)
-    impact = impact_of(graph, resolved.present, *options)
-    text_mentions, unsearched = mentions(project.root, graph, resolved.gone + resolved.present)
+        return ImpactReport(asked, resolved, Impact([], [], [], [], []), options.cut_off, degraded, audit)
+    impact = find_impact(graph, resolved.present, *options)
+    text_mentions, unsearched = find_mentions(project.root, graph, resolved.removed + resolved.present)
     degraded = _not_code_notice(graph, resolved.present) + unsearched + degraded
-    if resolved.gone:
+    if resolved.removed:
         with graph.at(project.work_tree(resolved.overlay)):
-            impact = _merge_impacts(impact_of(graph, resolved.gone, *options), impact)
-    return Report(
+            impact = _merge_impacts(find_impact(graph, resolved.removed, *options), impact)
+    return ImpactReport(
         asked, resolved, impact._replace(mentions=text_mentions), options.cut_off, impact.degraded + degraded, audit
     )
 
@@ -75,7 +77,7 @@ def _merge_impacts(gone: Impact, present: Impact) -> Impact:
     """Merges the impact of removed targets with that of existing ones, and keeps the best chain to each file."""
     deleted = {target.path for target in gone.targets if not target.qualname}
     whole_files = deleted.union(target.path for target in present.targets if not target.qualname)
-    files: dict[str, Reached] = {}
+    files: dict[str, ReachedFile] = {}
     for file in sorted(gone.files + present.files, key=best_first):
         files.setdefault(file.path, file)
     interleaved = (path for pair in zip_longest(gone.tests, present.tests) for path in pair if path)

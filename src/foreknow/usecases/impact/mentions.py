@@ -9,7 +9,7 @@ from foreknow.base.records import Degraded
 from foreknow.graph.files.work_tree_text import read_texts
 from foreknow.graph.index import CodeGraph
 from foreknow.graph.parse.facts import container_of, simple_name
-from foreknow.graph.traverse.reach import TOP_LEVEL, Mention, Target
+from foreknow.graph.traverse.reach import TOP_LEVEL, Target, TextMention
 
 _MOST_NAMES = 12
 _MOST_FILES = 600
@@ -22,15 +22,15 @@ class _Search(NamedTuple):
     pattern: str  # starts with a literal, which makes the search quick
 
 
-def mentions(root: str, graph: CodeGraph, targets: Sequence[Target]) -> tuple[list[Mention], list[Degraded]]:
+def find_mentions(root: str, graph: CodeGraph, targets: Sequence[Target]) -> tuple[list[TextMention], list[Degraded]]:
     """Returns the first mention in each doc or config file, config first, and a notice if the search was cut."""
     searches = list(dict.fromkeys(_search_for(graph, target) for target in targets if target.qualname != TOP_LEVEL))
     target_files = {target.path for target in targets}
-    by_path: dict[str, Mention] = {}
+    by_path: dict[str, TextMention] = {}
     skipped = [search.name for search in searches[_MOST_NAMES:]]
     characters_left = _MOST_CHARACTERS
     for search in searches[:_MOST_NAMES]:
-        containing = graph.holders(" ".join(search.words), _MOST_FILES)
+        containing = graph.files_containing_or_none(" ".join(search.words), _MOST_FILES)
         kinds = {}
         for path in containing or ():
             kind = "doc" if roles.is_doc(path) else "config" if roles.is_config(path) else ""
@@ -43,7 +43,7 @@ def mentions(root: str, graph: CodeGraph, targets: Sequence[Target]) -> tuple[li
                 kinds[path] = kind
         for path, text in read_texts(root, kinds).items():
             if text and (match := re.search(search.pattern, text)):
-                by_path[path] = Mention(path, kinds[path], search.name, text.count("\n", 0, match.start()) + 1)
+                by_path[path] = TextMention(path, kinds[path], search.name, text.count("\n", 0, match.start()) + 1)
         skipped += [search.name] if containing is None or characters_left < 0 else []
     detail = f"not every mention was looked for: {', '.join(skipped[:3])}{', ...' if len(skipped) > 3 else ''}"
     ordered = sorted(
@@ -61,7 +61,7 @@ def _search_for(graph: CodeGraph, target: Target) -> _Search:
     is_distinctive = "_" in name.strip("_") or (any(map(str.isupper, name[1:])) and not name.isupper())
     container = simple_name(container_of(target.qualname))
     if is_distinctive:
-        words = (container, name) if container and not graph.definers(name, 1) else (name,)
+        words = (container, name) if container and not graph.files_defining(name, 1) else (name,)
         return _Search(name, words, rf"{word}(?<!\w{word})(?!\w)")
     if container:  # a common word as a member name counts only after its class
         owner = re.escape(container)

@@ -11,10 +11,10 @@ from foreknow.base.store.database import reruns_on_cache_fault
 from foreknow.graph.index import CodeGraph
 from foreknow.graph.traverse.reach import DECAY, FORWARD, REVERSE, WEIGHTS, Target
 from foreknow.usecases.commit.companions import companions_of_each
-from foreknow.usecases.impact import targets
-from foreknow.usecases.impact.impact import MOST_WORK, impact_of
-from foreknow.usecases.impact.resolved import Unknown
-from foreknow.usecases.shared.project import Project, gaps
+from foreknow.usecases.impact import name_targets
+from foreknow.usecases.impact.affected_files import MOST_WORK, find_impact
+from foreknow.usecases.impact.resolved_targets import UnknownTarget
+from foreknow.usecases.shared.project import Project, graph_notices
 
 CO_CHANGE = "co-change"
 _JOINING_CONFIDENCE = 0.3  # the least at which a chain through one other file joins two named files
@@ -23,7 +23,7 @@ _MOST_HISTORIES = 50
 _FULL_WALKS = 20  # more files than this share the work of that many walks
 
 
-class Tie(NamedTuple):
+class Coupling(NamedTuple):
     """A link between a file that the user named and another file."""
 
     named: str
@@ -33,40 +33,40 @@ class Tie(NamedTuple):
     detail: str
 
 
-class Coupled(NamedTuple):
+class CoupledFile(NamedTuple):
     path: str
     confidence: float
-    ties: list[Tie]  # the strongest of each relation
+    couplings: list[Coupling]  # the strongest of each relation
 
 
-class Group(NamedTuple):
+class ScopeGroup(NamedTuple):
     """Named files that must be worked on together."""
 
     touched: list[str]
-    ties: list[Tie]  # the fewest that connect the group
-    coupled: list[Coupled]  # files that the user did not name, best first
+    couplings: list[Coupling]  # the fewest that connect the group
+    coupled: list[CoupledFile]  # files that the user did not name, best first
 
 
-class Scope(NamedTuple):
-    groups: list[Group]  # none if any file is unknown
+class ScopeResult(NamedTuple):
+    groups: list[ScopeGroup]  # none if any file is unknown
     shared: list[str]  # files coupled to several groups, where parallel work may conflict
-    unknown: list[Unknown]
+    unknown: list[UnknownTarget]
     degraded: list[Degraded]
 
 
 @reruns_on_cache_fault
-def scope(project: Project, given: Sequence[str]) -> Scope:
+def scope(project: Project, given: Sequence[str]) -> ScopeResult:
     """Returns the independent groups among the given files and folders."""
     with project.open_graph() as graph:
-        resolved = targets.resolve(project, graph, given, files_only=True)
-        named = [] if resolved.unknown else sorted({path for path, _ in resolved.present + resolved.gone})
-        with graph.at(project.work_tree(resolved.overlay)) if resolved.gone else nullcontext():
+        resolved = name_targets.resolve(project, graph, given, files_only=True)
+        named = [] if resolved.unknown else sorted({path for path, _ in resolved.present + resolved.removed})
+        with graph.at(project.work_tree(resolved.overlay)) if resolved.removed else nullcontext():
             from_graph, degraded = _graph_couplings(graph, named)
-            degraded += gaps(graph)
+            degraded += graph_notices(graph)
         from_history, history_degraded = _history_couplings(project, graph, named)
-    groups = grouped(named, from_graph + from_history)
+    groups = group_files(named, from_graph + from_history)
     counts = Counter(file.path for group in groups for file in group.coupled)
-    return Scope(
+    return ScopeResult(
         groups,
         [path for path, count in counts.most_common() if count > 1],
         resolved.unknown,
@@ -74,7 +74,7 @@ def scope(project: Project, given: Sequence[str]) -> Scope:
     )
 
 
-def grouped(named: Sequence[str], couplings: Sequence[Tie]) -> list[Group]:
+def group_files(named: Sequence[str], couplings: Sequence[Coupling]) -> list[ScopeGroup]:
     """Returns the connected groups of the named files, largest first.
 
     Only a coupling between two named files joins them. Sharing a library, a caller or a changelog does not.
@@ -88,10 +88,10 @@ def grouped(named: Sequence[str], couplings: Sequence[Tie]) -> list[Group]:
             larger += smaller
             members.update(dict.fromkeys(smaller, larger))
             joins.append(coupling)
-    groups = {paths[0]: Group(sorted(paths), [], []) for path, paths in members.items() if path == paths[0]}
+    groups = {paths[0]: ScopeGroup(sorted(paths), [], []) for path, paths in members.items() if path == paths[0]}
     for coupling in joins:
-        groups[members[coupling.named][0]].ties.append(coupling)
-    outside: dict[tuple[str, str], dict[str, Tie]] = {}
+        groups[members[coupling.named][0]].couplings.append(coupling)
+    outside: dict[tuple[str, str], dict[str, Coupling]] = {}
     for coupling in couplings:
         if coupling.other not in members:
             outside.setdefault((members[coupling.named][0], coupling.other), {}).setdefault(coupling.relation, coupling)
@@ -102,39 +102,43 @@ def grouped(named: Sequence[str], couplings: Sequence[Tie]) -> list[Group]:
     return sorted(groups.values(), key=lambda group: (-len(group.touched), group.touched))
 
 
-def _coupled_file(path: str, couplings: list[Tie]) -> Coupled:
-    return Coupled(path, 1 - prod(1 - coupling.confidence for coupling in couplings), couplings)
+def _coupled_file(path: str, couplings: list[Coupling]) -> CoupledFile:
+    return CoupledFile(path, 1 - prod(1 - coupling.confidence for coupling in couplings), couplings)
 
 
-def _graph_couplings(graph: CodeGraph, named: list[str]) -> tuple[list[Tie], list[Degraded]]:
+def _graph_couplings(graph: CodeGraph, named: list[str]) -> tuple[list[Coupling], list[Degraded]]:
     """Returns the direct links of the named files, and the chains between two of them through one other file."""
     couplings = [coupling for path in named for coupling in _direct_couplings(graph, path)]
     degraded: list[Degraded] = []
     # The longer chains matter only between named files that nothing joins yet.
-    groups = grouped(named, couplings)
+    groups = group_files(named, couplings)
     wanted = set(named)
     work = MOST_WORK * _FULL_WALKS // max(_FULL_WALKS, len(named))
     for path in named if len(groups) > 1 else ():
-        impact = impact_of(graph, [Target(path)], cut_off=_JOINING_CONFIDENCE, guesses=False, most_work=work)
+        impact = find_impact(graph, [Target(path)], cut_off=_JOINING_CONFIDENCE, guesses=False, most_work=work)
         degraded = degraded or impact.degraded
         for file in impact.files:
             if file.path in wanted and file.hops == 2:
                 between = next(hop.path for hop in file.chain if hop.path != path)
                 detail = f"{file.path} uses {path} through {between}"
-                couplings.append(Tie(path, file.path, REVERSE, file.confidence, detail))
+                couplings.append(Coupling(path, file.path, REVERSE, file.confidence, detail))
     return couplings, [Degraded("capped", "not every chain between the files was followed")] if degraded else []
 
 
-def _direct_couplings(graph: CodeGraph, path: str) -> Iterator[Tie]:
+def _direct_couplings(graph: CodeGraph, path: str) -> Iterator[Coupling]:
     for link in graph.dependents(path):
         confidence = DECAY * WEIGHTS["call" if link.names else "contains"]
-        yield Tie(path, link.path, REVERSE, confidence, f"{link.path} {'uses' if link.names else 'imports'} {path}")
+        yield Coupling(
+            path, link.path, REVERSE, confidence, f"{link.path} {'uses' if link.names else 'imports'} {path}"
+        )
     for link in graph.dependencies(path):
         confidence = DECAY * WEIGHTS[FORWARD] * (1 if link.names else WEIGHTS["contains"])
-        yield Tie(path, link.path, FORWARD, confidence, f"{path} {'uses' if link.names else 'imports'} {link.path}")
+        yield Coupling(
+            path, link.path, FORWARD, confidence, f"{path} {'uses' if link.names else 'imports'} {link.path}"
+        )
 
 
-def _history_couplings(project: Project, graph: CodeGraph, named: list[str]) -> tuple[list[Tie], list[Degraded]]:
+def _history_couplings(project: Project, graph: CodeGraph, named: list[str]) -> tuple[list[Coupling], list[Degraded]]:
     """Returns the files that often change together with each named file."""
     if project.repo is None:
         return [], [Degraded("no-history", "this folder is not in a git repository, so only the graph was used")]
@@ -146,7 +150,7 @@ def _history_couplings(project: Project, graph: CodeGraph, named: list[str]) -> 
         # Links in the graph are counted separately, so only files with enough shared commits count here.
         for other in (other for other in companions if other.co_commits >= _LEAST_COMMON_COMMITS):
             detail = f"{other.path} changed in {other.co_commits} of the {other.total_commits} commits of {path}"
-            couplings.append(Tie(path, other.path, CO_CHANGE, other.confidence, detail))
+            couplings.append(Coupling(path, other.path, CO_CHANGE, other.confidence, detail))
     if len(named) > _MOST_HISTORIES:
         degraded = [*degraded, Degraded("capped", f"history was read for the first {_MOST_HISTORIES} files only")]
     return couplings, degraded

@@ -20,28 +20,28 @@ from foreknow.domain.task import intent
 from foreknow.domain.task.settings import UNATTENDED
 from foreknow.graph.files.work_tree_text import read_text
 from foreknow.graph.index import CodeGraph
-from foreknow.graph.traverse.reach import DECAY, REVERSE, WEIGHTS, Hop, Reached, Target
-from foreknow.usecases.drift.anchor import Anchor
-from foreknow.usecases.impact.impact import Impact
+from foreknow.graph.traverse.reach import DECAY, REVERSE, WEIGHTS, Hop, ReachedFile, Target
+from foreknow.usecases.drift.anchor import AnchorReport
+from foreknow.usecases.impact.affected_files import Impact
 from foreknow.usecases.llm import briefs
-from foreknow.usecases.shared.audit import Audit, unasked
+from foreknow.usecases.shared.llm_audit import LlmAudit, empty_audit
 from foreknow.usecases.shared.local_secrets import Redactor
 from foreknow.usecases.shared.project import Project
 from foreknow.usecases.task import escalation
 from foreknow.usecases.task.preflight import Preflight
-from foreknow.usecases.task.route import Routing, with_policy
+from foreknow.usecases.task.route import Routing, apply_policy
 
 _SHARE_OF_DEADLINE = 0.85  # leaves time to return the unreviewed answer
 
 
-class Case(NamedTuple):
+class ReviewCase(NamedTuple):
     """The parts of an answer that a model may review. Those that the command does not have are None."""
 
-    checked: Preflight | None = None
+    preflight: Preflight | None = None
     routing: Routing | None = None
     impact: Impact | None = None
     cut_off: float = 0  # of the impact
-    anchor: Anchor | None = None
+    anchor: AnchorReport | None = None
     judges_clarity: bool = True
 
 
@@ -54,9 +54,9 @@ class _Material(NamedTuple):
     files: set[str]  # the repository's text files
 
 
-def review(project: Project, case: Case) -> tuple[Case, Audit]:
+def review(project: Project, case: ReviewCase) -> tuple[ReviewCase, LlmAudit]:
     """The case with the accepted votes applied, and an audit of all votes. It never raises."""
-    audit = unasked(project.settings)
+    audit = empty_audit(project.settings)
     try:
         llm_settings = settings.load(project.settings.files)
         backend = llm_settings.backend
@@ -76,26 +76,28 @@ def review(project: Project, case: Case) -> tuple[Case, Audit]:
 
 
 @reruns_on_cache_fault
-def _gather(project: Project, case: Case, redact: Redactor) -> _Material:
+def _gather(project: Project, case: ReviewCase, redact: Redactor) -> _Material:
     with project.open_graph() as graph:
         return _read_material(project, graph, case, redact)
 
 
-def _read_material(project: Project, graph: CodeGraph, case: Case, redact: Redactor) -> _Material:
-    preflight = case.checked
+def _read_material(project: Project, graph: CodeGraph, case: ReviewCase, redact: Redactor) -> _Material:
+    preflight = case.preflight
     kind = preflight.verdict.intent if preflight else intent.EDIT
     asked: dict[str, dict[str, Any]] = {}
     if preflight and case.judges_clarity and kind == intent.EDIT:
         asked[votes.ASSUMPTION] = {}
     if case.routing and kind in (intent.EDIT, intent.QUESTION):
-        asked[votes.ROUTE] = briefs.of_route(case.routing.route.signals)
-    names = briefs.names_of(graph, case.impact.targets) if case.impact and kind == intent.EDIT else {}
-    if case.impact and (candidates := briefs.of_impact(project.root, graph, case.impact, names, redact)):
+        asked[votes.ROUTE] = briefs.route_facts(case.routing.scored.signals)
+    names = briefs.target_names(graph, case.impact.targets) if case.impact and kind == intent.EDIT else {}
+    if case.impact and (candidates := briefs.impact_facts(project.root, graph, case.impact, names, redact)):
         asked[votes.IMPACT] = candidates
     if case.anchor and case.anchor.off_goal and project.settings.is_bidirectional:
-        asked[votes.GOAL] = briefs.of_anchor(case.anchor, redact)
-    brief = Brief(preflight.task, briefs.of_task(preflight, redact), asked) if preflight else Brief("", {}, asked)
-    return _Material(brief, repr(graph.label()), names, set(graph.text_blobs()) if votes.IMPACT in asked else set())
+        asked[votes.GOAL] = briefs.anchor_facts(case.anchor, redact)
+    brief = Brief(preflight.task, briefs.task_facts(preflight, redact), asked) if preflight else Brief("", {}, asked)
+    return _Material(
+        brief, repr(graph.fingerprint()), names, set(graph.text_blobs()) if votes.IMPACT in asked else set()
+    )
 
 
 class _VoteApplier:
@@ -105,7 +107,7 @@ class _VoteApplier:
         self._material = material
         self._escalate_to = ""
 
-    def apply(self, case: Case, proposed: dict[str, list[Vote]], audit: Audit) -> tuple[Case, Audit]:
+    def apply(self, case: ReviewCase, proposed: dict[str, list[Vote]], audit: LlmAudit) -> tuple[ReviewCase, LlmAudit]:
         rulings = {}
         if votes.ASSUMPTION in proposed:
             case, rulings[votes.ASSUMPTION] = self._apply_to_clarity(case, proposed[votes.ASSUMPTION])
@@ -118,37 +120,39 @@ class _VoteApplier:
         audit = audit._replace(rulings=rulings, escalate_to=self._escalate_to)
         if votes.ROUTE in rulings:
             try:
-                escalation.record(self._project, self._material.brief.task, self._escalate_to)
+                escalation.record_tier(self._project, self._material.brief.task, self._escalate_to)
             except ForeknowError as error:  # the rulings still apply
                 audit = audit._replace(failure=Degraded("not-recorded", str(error)))
         return case, audit
 
-    def _apply_to_clarity(self, case: Case, proposed: list[Vote]) -> tuple[Case, list[Ruling]]:
-        preflight = case.checked
+    def _apply_to_clarity(self, case: ReviewCase, proposed: list[Vote]) -> tuple[ReviewCase, list[Ruling]]:
+        preflight = case.preflight
         assert preflight
-        verdict, ruling = rails.gate(
-            preflight.verdict, preflight.reading, preflight.grounding, proposed[0], self._rails
+        verdict, ruling = rails.rule_on_clarity(
+            preflight.verdict, preflight.parsed, preflight.grounding, proposed[0], self._rails
         )
-        return case._replace(checked=preflight._replace(verdict=verdict)), [ruling]
+        return case._replace(preflight=preflight._replace(verdict=verdict)), [ruling]
 
-    def _apply_to_route(self, case: Case, proposed: list[Vote]) -> tuple[Case, list[Ruling]]:
+    def _apply_to_route(self, case: ReviewCase, proposed: list[Vote]) -> tuple[ReviewCase, list[Ruling]]:
         old = case.routing
-        assert case.checked and old
-        routed = rails.band(old.route, proposed[0], self._rails, old.settings.route, old.policy.mode == UNATTENDED)
-        new = with_policy(case.checked, routed.route, old.request, old.degraded, routed.raised_to)
+        assert case.preflight and old
+        routed = rails.rule_on_route(
+            old.scored, proposed[0], self._rails, old.settings.route, old.policy.mode == UNATTENDED
+        )
+        new = apply_policy(case.preflight, routed.route, old.request, old.degraded, routed.raised_to)
         # The policy's minimum tier may already be as high.
         if routed.escalate_to and routed.escalate_to.below > new.policy.tier.below:
             self._escalate_to = routed.escalate_to.name
         return case._replace(routing=new), [routed.ruling]
 
-    def _apply_to_impact(self, case: Case, proposed: list[Vote]) -> tuple[Case, list[Ruling]]:
+    def _apply_to_impact(self, case: ReviewCase, proposed: list[Vote]) -> tuple[ReviewCase, list[Ruling]]:
         impact = case.impact
         assert impact
         names, known = self._material.names, briefs.dependents(impact)
         unknown = [vote for vote in proposed if vote.file not in known]
         existing = self._material.files.intersection(vote.file for vote in unknown)
         texts = {path: text for path in existing if (text := read_text(self._project.root, path)) is not None}
-        edges, rulings = rails.edges(unknown, names, texts, case.cut_off / (WEIGHTS["reference"] * DECAY))
+        edges, rulings = rails.rule_on_edges(unknown, names, texts, case.cut_off / (WEIGHTS["reference"] * DECAY))
         added = sorted(
             (_reached(edge, names[edge.name]) for edge in edges), key=lambda file: (-file.confidence, file.path)
         )
@@ -162,10 +166,10 @@ class _VoteApplier:
         )
         return case._replace(impact=amended), rulings
 
-    def _apply_to_anchor(self, case: Case, proposed: list[Vote]) -> tuple[Case, list[Ruling]]:
+    def _apply_to_anchor(self, case: ReviewCase, proposed: list[Vote]) -> tuple[ReviewCase, list[Ruling]]:
         old = case.anchor
         assert old
-        rulings = rails.rescues(proposed, old.off_goal, old.goal, self._rails)
+        rulings = rails.rule_on_off_goal(proposed, old.off_goal, old.goal, self._rails)
         moved = {
             ruling.vote.file: f"a model says: {ruling.vote.reason}"
             for ruling in rulings
@@ -176,10 +180,10 @@ class _VoteApplier:
         return case._replace(anchor=new if moved else old), rulings
 
 
-def _reached(edge: rails.Edge, target: Target) -> Reached:
+def _reached(edge: rails.ProposedEdge, target: Target) -> ReachedFile:
     """A proposed edge as an impact entry. Its confidence is at most that of a reference found by the graph."""
     chain = (Hop(target.path, target.qualname, "target", 0), Hop(edge.path, "", "reference", edge.line))
-    return Reached(edge.path, votes.VERIFIED, edge.probability * WEIGHTS["reference"] * DECAY, 1, chain, False, ())
+    return ReachedFile(edge.path, votes.VERIFIED, edge.probability * WEIGHTS["reference"] * DECAY, 1, chain, False, ())
 
 
 def _failure(error: Exception) -> Degraded:

@@ -8,7 +8,7 @@ def reviewed_preflight(project: Project, task: str) -> Preflight:
     result = preflight(project, task)
     if not project.settings.uses_model:
         return result
-    from foreknow.usecases.llm.review import Case, review
+    from foreknow.usecases.llm.review import ReviewCase, review
 
-    case, audit = review(project, Case(result))
-    return (case.checked or result)._replace(llm=audit)
+    case, audit = review(project, ReviewCase(result))
+    return (case.preflight or result)._replace(llm=audit)

@@ -8,9 +8,9 @@ from foreknow.base import textfile
 from foreknow.base.errors import GitError
 from foreknow.domain.memory import claims, pins
 from foreknow.domain.memory.claims import Claim
-from foreknow.domain.memory.index import Index
+from foreknow.domain.memory.index import LedgerIndex
 from foreknow.domain.memory.lines import Record
-from foreknow.domain.memory.pins import GONE, SAME, Pin, Placed, Source
+from foreknow.domain.memory.pins import GONE, SAME, Pin, PinSource, PinStatus
 from foreknow.graph.files.work_tree_text import read_bytes
 from foreknow.graph.index import CodeGraph
 from foreknow.usecases.shared.project import Project
@@ -22,22 +22,22 @@ class ClaimStatus(NamedTuple):
     """A claim, with its pins checked against the code at the time `at`."""
 
     claim: Claim
-    places: list[Placed]
+    pin_statuses: list[PinStatus]
     at: float
 
     @classmethod
     def as_stated(cls, claim: Claim, statement: Record, at: float) -> "ClaimStatus":
         """The status of a statement that was just made, whose pins therefore all hold."""
-        return cls(claim, [Placed(pin, pin, SAME) for pin in pins.loaded(statement)], at)
+        return cls(claim, [PinStatus(pin, pin, SAME) for pin in pins.load_pins(statement)], at)
 
     @property
     def why_stale(self) -> str:
-        return "; ".join(filter(None, (place.why_stale for place in self.places)))
+        return "; ".join(filter(None, (place.why_stale for place in self.pin_statuses)))
 
     @property
-    def val(self) -> float:
+    def confidence(self) -> float:
         """The claim's confidence, capped while it is stale."""
-        return min(self.claim.val(self.at), claims.MOST_WHEN_STALE if self.why_stale else 1)
+        return min(self.claim.confidence(self.at), claims.MOST_CONFIDENCE_WHEN_STALE if self.why_stale else 1)
 
     @property
     def state(self) -> str:
@@ -51,7 +51,7 @@ class CurrentCode:
     def __init__(self, project: Project, graph: CodeGraph) -> None:
         self.graph = graph
         self.project = project
-        self._sources: dict[str, Source | None] = {}
+        self._sources: dict[str, PinSource | None] = {}
         self._renames: dict[str, dict[str, str]] = {}
         self._by_content: dict[str, list[str]] | None = None
 
@@ -64,42 +64,42 @@ class CurrentCode:
             return self.has(pin.path)
         return any(symbol[:2] == pin[:2] for symbol in self.graph.symbols_named(pin.symbol))
 
-    def source(self, path: str) -> Source | None:
+    def source(self, path: str) -> PinSource | None:
         """A file's text and definitions. None unless it is in the graph, so a ledger cannot name an outside file."""
         if path not in self._sources:
             self._sources[path] = self._read(path) if self.has(path) else None
         return self._sources[path]
 
-    def content(self, path: str) -> str:
+    def content_id(self, path: str) -> str:
         """An id for a file's content, the same in a checkout with other line ends."""
         blob = self.graph.blob(path)
         return blob[:16] if blob or not (source := self.source(path)) else source.hash()
 
-    def standing(self, claim: Claim, now: float) -> ClaimStatus:
+    def check_claim(self, claim: Claim, now: float) -> ClaimStatus:
         """Checks a claim's pins. It is fresh if those of any one of its records hold, so it can hold on each branch."""
-        newest: list[Placed] = []
-        for record in claim.pinnings:
-            places = [self._check_pin(pin, record.get("commit", "")) for pin in pins.loaded(record)]
+        newest: list[PinStatus] = []
+        for record in claim.pinned_records:
+            places = [self._check_pin(pin, record.get("commit", "")) for pin in pins.load_pins(record)]
             if all(place.status == SAME for place in places):
                 return ClaimStatus(claim, places, now)
             newest = newest or places
         return ClaimStatus(claim, newest, now)
 
-    def _check_pin(self, pin: Pin, commit: str) -> Placed:
+    def _check_pin(self, pin: Pin, commit: str) -> PinStatus:
         """Checks one pin, following code that was moved or renamed since `commit`."""
         source = self.source(pin.path)
-        placed = source.place(pin) if source else Placed(pin, pin, GONE)
+        placed = source.check_pin(pin) if source else PinStatus(pin, pin, GONE)
         if placed.status != GONE:
             return placed
         for path in self._possible_new_paths(pin):
-            if (other := self.source(path)) and (moved := other.place(pin)).status == SAME:
+            if (other := self.source(path)) and (moved := other.check_pin(pin)).status == SAME:
                 return moved
         renamed = None if source else self.source(self._renames_since(commit).get(pin.path, ""))
-        return renamed.place(pin) if renamed else placed
+        return renamed.check_pin(pin) if renamed else placed
 
     def _possible_new_paths(self, pin: Pin) -> list[str]:
         if pin.symbol:
-            return self.graph.definers(pin.symbol.rpartition(".")[2], _MOST_NAMESAKES)
+            return self.graph.files_defining(pin.symbol.rpartition(".")[2], _MOST_NAMESAKES)
         if self._by_content is None:
             self._by_content = {}
             for path, blob in self.graph.text_blobs().items():
@@ -118,7 +118,7 @@ class CurrentCode:
             self._renames[commit] = {change.old_path: change.path for change in changes if change.status == "R"}
         return self._renames.get(commit, {})
 
-    def _read(self, path: str) -> Source:
+    def _read(self, path: str) -> PinSource:
         blob = self.graph.blob(path)
         text = pinned_text(self.project.root, path) if blob else None
         if text is None and not blob:
@@ -126,8 +126,8 @@ class CurrentCode:
 
             blob = content_id(os.path.join(self.project.root, path))
         if text is None:
-            return Source(path, "", [], {"": blob} if blob else None)
-        return Source(path, text, self.graph.symbols_in(path))
+            return PinSource(path, "", [], {"": blob} if blob else None)
+        return PinSource(path, text, self.graph.symbols_in(path))
 
 
 class CachedCode(CurrentCode):
@@ -137,23 +137,23 @@ class CachedCode(CurrentCode):
     about 20 ms to import, is not loaded.
     """
 
-    def __init__(self, project: Project, graph: CodeGraph, index: Index) -> None:
+    def __init__(self, project: Project, graph: CodeGraph, index: LedgerIndex) -> None:
         super().__init__(project, graph)
         self._index = index
-        self._uncached: list[tuple[Source, str]] = []
+        self._uncached: list[tuple[PinSource, str]] = []
 
     def save_hashes(self) -> None:
         """Caches the hashes of the files that had to be read. Call it last, since it takes the index's write lock."""
         for source, version in self._uncached:
             self._index.cache_hashes(source.path, version, source.all_hashes())
 
-    def _read(self, path: str) -> Source:
+    def _read(self, path: str) -> PinSource:
         blob, symbols = self.graph.blob(path), self.graph.symbols_in(path)
         # Another release of a parser may find other definitions in the same blob.
         spans = [(symbol.qualname, symbol.line, symbol.end) for symbol in symbols]
         version = f"{blob} {zlib.crc32(ascii(spans).encode())}"
         if hashes := self._index.cached_hashes(path, version):
-            return Source(path, "", symbols, hashes)
+            return PinSource(path, "", symbols, hashes)
         source = super()._read(path)
         if source.text and source.hash() == blob[:16]:  # else the file may have changed since the graph saw it
             self._uncached.append((source, version))

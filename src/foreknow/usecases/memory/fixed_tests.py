@@ -6,15 +6,15 @@ from typing import Any, NamedTuple
 
 from foreknow.base import roles
 from foreknow.base.errors import GitError
-from foreknow.base.git import files, outcomes
+from foreknow.base.git import files, later_commits
 from foreknow.base.git.state import CodeState, code_state
 from foreknow.base.redact.files import holds_secrets
 from foreknow.base.store.database import reruns_on_cache_fault
 from foreknow.domain.memory import claims, fixes, words
-from foreknow.domain.memory.fixes import DefinitionEdit, Shape
+from foreknow.domain.memory.fixes import EditedFile, FileHashes
 from foreknow.domain.memory.lines import Record
-from foreknow.domain.memory.pins import Pin, Source, overlaps
-from foreknow.domain.verify.runs import FAIL, PASS, Failure, Run
+from foreknow.domain.memory.pins import Pin, PinSource, overlaps
+from foreknow.domain.verify.runs import FAIL, PASS, Failure, VerifyRun
 from foreknow.graph.index import CodeGraph, Use
 from foreknow.usecases.memory import capture
 from foreknow.usecases.memory.capture import quote
@@ -38,13 +38,13 @@ class _Episode(NamedTuple):
     failures: list[Failure]
 
 
-def follow(ledgers: Ledgers, run: Run, affected: Collection[str]) -> None:
+def track_failures(ledgers: Ledgers, run: VerifyRun, affected: Collection[str]) -> None:
     """Records a run's failures, and learns from earlier ones that it shows fixed. `affected` are the files it ran."""
     project = ledgers.project
     failures = [failure for failure in run.failures if run.status == FAIL][:_MOST_TESTS]
     if not failures and not (ledgers.state.read(_FAILING) or {}).get("episodes"):
         return
-    state, branch = code_state(project.root, project.repo), outcomes.branch(project.repo) if project.repo else ""
+    state, branch = code_state(project.root, project.repo), later_commits.branch(project.repo) if project.repo else ""
     if state.digest != run.digest:  # edited since the tests ran
         return
     failing = {failure.name for failure in run.failures}
@@ -65,7 +65,7 @@ def follow(ledgers: Ledgers, run: Run, affected: Collection[str]) -> None:
                 kept.append(episode._replace(failures=unresolved))
         uncommitted = state.changed if state.git else state.files
         if failures and len(uncommitted) <= _MOST_FILES:
-            shapes = {path: fixes.shape(_read_source(project, path)) for path in uncommitted}
+            shapes = {path: fixes.hash_file(_read_source(project, path)) for path in uncommitted}
             summaries = [Failure(*failure[:3], _summarize(failure.message)) for failure in failures]
             kept.append(_Episode(state.head, branch, shapes, summaries))
         ledgers.state.write(_FAILING, {"episodes": [episode._asdict() for episode in kept[-_MOST_EPISODES:]]})
@@ -101,12 +101,12 @@ def _is_same_line_of_work(project: Project, episode: _Episode, branch: str) -> b
     repo = project.repo
     if repo is None or not episode.head or (branch == episode.branch and branch.startswith("ref:")):
         return True
-    return outcomes.is_ancestor(repo, episode.head, repo.head)
+    return later_commits.is_ancestor(repo, episode.head, repo.head)
 
 
 @reruns_on_cache_fault
 def _failures_by_fix(
-    project: Project, edits: Sequence[fixes.DefinitionEdit], fixed: Sequence[Failure]
+    project: Project, edits: Sequence[fixes.EditedFile], fixed: Sequence[Failure]
 ) -> dict[tuple[Pin, ...], list[Failure]]:
     """The failures, grouped by the edited definitions that their tests reach."""
     by_pins: dict[tuple[Pin, ...], list[Failure]] = {}
@@ -119,40 +119,38 @@ def _failures_by_fix(
 
 def _learn(ledgers: Ledgers, episode: _Episode, passing: Sequence[Failure], state: CodeState) -> None:
     changed_files = _changed_files(ledgers.project, episode, state)
-    edits = fixes.telling([edit for edit in changed_files.values() if edit])
+    edits = fixes.likeliest_fixes([edit for edit in changed_files.values() if edit])
     fixed = [failure for failure in passing if not _was_silenced(failure, changed_files)]
     if not edits or not fixed:
         return
     groups = [(pins, failures) for pins, failures in _failures_by_fix(ledgers.project, edits, fixed).items() if pins]
     for pins, failures in groups[:_MOST_LESSONS]:
-        capture.learn(ledgers, _lesson(ledgers, pins, failures, edits), claims.TEST_RUN, state.digest[:16])
+        capture.save_lesson(ledgers, _lesson(ledgers, pins, failures, edits), claims.TEST_RUN, state.digest[:16])
 
 
-def _lesson(
-    ledgers: Ledgers, pins: Sequence[Pin], failures: Sequence[Failure], edits: Sequence[DefinitionEdit]
-) -> Record:
+def _lesson(ledgers: Ledgers, pins: Sequence[Pin], failures: Sequence[Failure], edits: Sequence[EditedFile]) -> Record:
     """The statement that these tests failed until the pinned code changed."""
-    pin_words = set(words.of_text(" ".join(pin.label for pin in pins)))
-    failures = sorted(failures, key=lambda test: (-len(pin_words.intersection(words.of_text(test.name))), test.name))
+    pin_words = set(words.stems_of(" ".join(pin.label for pin in pins)))
+    failures = sorted(failures, key=lambda test: (-len(pin_words.intersection(words.stems_of(test.name))), test.name))
     names = [failure.name for failure in failures]
     first = names[0] if failures[0].file in names[0] else f'"{names[0]}" in {failures[0].file}'
-    text = f"{quote(first)}{' and other tests' * (len(names) > 1)} failed until {capture.labels(pins)} changed."
+    text = f"{quote(first)}{' and other tests' * (len(names) > 1)} failed until {capture.describe_pins(pins)} changed."
     # Only lines of definitions are quoted: one of a settings file may be a secret that no pattern recognises.
     added = [
         line
         for pin in pins
         for edit in edits
         if edit.after.path == pin.path
-        for line in fixes.added(edit, pin.symbol)
+        for line in fixes.added_lines(edit, pin.symbol)
         if pin.symbol and not holds_secrets(pin.path)
     ]
     note = failure_note(failures[0].message)
     note += f"; the fix added: {quote(ledgers.redact(' '.join(added)))}" * (0 < len(added) <= _SHORT_FIX)
     body = {"text": text, "trigger": claims.FIX, "tests": "\n".join(names[:_NAMED_TESTS])}
-    return ledgers.statement(claims.LESSON, body, pins, note=note)
+    return ledgers.new_statement(claims.LESSON, body, pins, note=note)
 
 
-def _was_silenced(failure: Failure, changed_files: dict[str, DefinitionEdit | None]) -> bool:
+def _was_silenced(failure: Failure, changed_files: dict[str, EditedFile | None]) -> bool:
     """Whether a test stopped failing because it was deleted or skipped."""
     for path in [failure.file] if failure.file else filter(roles.is_test, changed_files):
         if path not in changed_files:
@@ -164,7 +162,7 @@ def _was_silenced(failure: Failure, changed_files: dict[str, DefinitionEdit | No
             name.rpartition(".")[2] in name_parts for name in edit.before.hashes.keys() - edit.after.symbols
         )
         is_unnamed = bool(failure.file and name_parts) and name_parts[-1] not in edit.after.text
-        if was_deleted or is_unnamed or any(re.search(_SKIPPING, line) for line in fixes.added(edit)):
+        if was_deleted or is_unnamed or any(re.search(_SKIPPING, line) for line in fixes.added_lines(edit)):
             return True
     return False
 
@@ -186,7 +184,7 @@ class _TestReach:
         reached = [(failure.file, max(tests, key=len, default=""))]
         for path, name in reached:
             if path not in self._uses:
-                self._uses[path] = [use for use in self._graph.used_by(path) if use.target and use.name]
+                self._uses[path] = [use for use in self._graph.uses_from(path) if use.target and use.name]
             used = [
                 use
                 for use in self._uses[path]
@@ -197,7 +195,7 @@ class _TestReach:
         return reached
 
 
-def _changed_files(project: Project, episode: _Episode, state: CodeState) -> dict[str, DefinitionEdit | None]:
+def _changed_files(project: Project, episode: _Episode, state: CodeState) -> dict[str, EditedFile | None]:
     """The text files that changed since the failure; None for one that was deleted."""
     repo = project.repo
     try:
@@ -208,18 +206,18 @@ def _changed_files(project: Project, episode: _Episode, state: CodeState) -> dic
     suspects = {path for path in suspects if not path.startswith(".forge/")}
     if len(suspects) > 2 * _MOST_FILES:
         return {}
-    before = {path: Shape(*shape) for path, shape in episode.shapes.items()}
+    before = {path: FileHashes(*shape) for path, shape in episode.shapes.items()}
     if repo and episode.head and (clean := suspects - before.keys()):
         blobs = {path: blob for path, blob in files.tree(repo, episode.head).items() if path in clean}
-        before |= {path: fixes.shape(source) for path, source in capture.committed(repo, blobs).items()}
+        before |= {path: fixes.hash_file(source) for path, source in capture.parse_blobs(repo, blobs).items()}
     edits = {}
     for path in sorted(suspects):
-        old, new = before.get(path, fixes.shape(None)), _read_source(project, path)
+        old, new = before.get(path, fixes.hash_file(None)), _read_source(project, path)
         if old.hashes.get("") != (new.hash() if new else None):
-            edits[path] = DefinitionEdit(old, new) if new else None
+            edits[path] = EditedFile(old, new) if new else None
     return edits
 
 
-def _read_source(project: Project, path: str) -> Source | None:
+def _read_source(project: Project, path: str) -> PinSource | None:
     text = pinned_text(project.root, path)
-    return None if text is None else fixes.parsed(path, text)
+    return None if text is None else fixes.parse_source(path, text)

@@ -3,7 +3,7 @@
 from contextlib import suppress
 
 from foreknow.base.errors import ForeknowError, StoreError
-from foreknow.base.git import outcomes
+from foreknow.base.git import later_commits
 from foreknow.base.records import Degraded
 from foreknow.base.store.state import open_state
 from foreknow.domain.memory.places import SCANNED
@@ -21,7 +21,7 @@ def catch_up(project: Project) -> list[Degraded]:
         return []
     state = open_state(repo.root, repo.git_dir)
     try:
-        if notes := missed_files.pending(repo):
+        if notes := missed_files.read_missed(repo):
             from foreknow.usecases.memory.git_lessons import learn_from_notes
 
             learn_from_notes(project, repo, notes)
@@ -29,7 +29,7 @@ def catch_up(project: Project) -> list[Degraded]:
         if (since := str(scanned.get("head", ""))) == repo.head:
             return []
         done, deadline = scanned.get("reverts", []), project.deadline.share(_SHARE_OF_DEADLINE)
-        for revert in outcomes.reverts(repo, since, _LOOK_BACK)[:_MOST_REVERTS]:
+        for revert in later_commits.reverts(repo, since, _LOOK_BACK)[:_MOST_REVERTS]:
             if revert.sha not in done:
                 from foreknow.usecases.memory.git_lessons import learn_from_revert
 

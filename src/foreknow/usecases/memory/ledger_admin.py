@@ -13,23 +13,23 @@ from foreknow.base.store.database import reruns_on_cache_fault
 from foreknow.domain.memory import lines
 from foreknow.domain.memory.claims import DAY, Claim
 from foreknow.domain.memory.ledger_folder import LedgerFolder
-from foreknow.domain.memory.lines import Line, Record
-from foreknow.domain.memory.masking import prose
+from foreknow.domain.memory.lines import Record, SegmentLine
+from foreknow.domain.memory.masking import free_text
 from foreknow.domain.memory.places import TEAM_LEDGER
 from foreknow.usecases.memory.current_code import ClaimStatus
-from foreknow.usecases.memory.ledger import caught_up
+from foreknow.usecases.memory.ledger import updated_ledgers
 from foreknow.usecases.memory.open_ledgers import Ledgers
 from foreknow.usecases.shared.project import Project
 
 _LEAST_CHANGE = 0.02  # a smaller change of confidence is not reported
 
 
-class Stats(NamedTuple):
-    standings: list[ClaimStatus]
+class LedgerStats(NamedTuple):
+    statuses: list[ClaimStatus]
     degraded: list[Degraded]
 
 
-class Issue(NamedTuple):
+class LedgerIssue(NamedTuple):
     """A line of a ledger that is damaged, or that a merge refused."""
 
     file: str
@@ -38,7 +38,7 @@ class Issue(NamedTuple):
     moved_to: str = ""
 
 
-class Audit(NamedTuple):
+class LedgerAudit(NamedTuple):
     """The result of `forge ledger verify`."""
 
     claims: int
@@ -46,7 +46,7 @@ class Audit(NamedTuple):
     records: int
     root: str  # equal for ledgers that hold the same records
     segments: int
-    issues: list[Issue]
+    issues: list[LedgerIssue]
     degraded: list[Degraded]
 
     @property
@@ -54,20 +54,20 @@ class Audit(NamedTuple):
         return all(issue.moved_to for issue in self.issues)
 
 
-class Merged(NamedTuple):
+class MergeResult(NamedTuple):
     claims: int
     records: int
-    refused: list[Issue]
+    refused: list[LedgerIssue]
     degraded: list[Degraded]
 
 
-class Past(NamedTuple):
+class PastClaims(NamedTuple):
     moment: float
     claims: list[Claim]  # as they were then, without the retracted; highest confidence first
     degraded: list[Degraded]
 
 
-class Move(NamedTuple):
+class ConfidenceChange(NamedTuple):
     """A claim's confidence at two times. `before` is None if it did not exist yet."""
 
     claim: Claim
@@ -75,26 +75,26 @@ class Move(NamedTuple):
     after: float
 
 
-class Difference(NamedTuple):
+class LedgerDiff(NamedTuple):
     since: float
     until: float
-    moves: dict[str, list[Move]]
+    moves: dict[str, list[ConfidenceChange]]
     degraded: list[Degraded]
 
 
-def stats(project: Project, personal: bool = False) -> Stats:
-    ledgers = caught_up(project, personal)
+def stats(project: Project, personal: bool = False) -> LedgerStats:
+    ledgers = updated_ledgers(project, personal)
     claims, degraded = _all_claims(ledgers)
-    return Stats(ledgers.standings(claims), degraded)
+    return LedgerStats(ledgers.check_claims(claims), degraded)
 
 
-def verify(project: Project, fix: bool = False, personal: bool = False) -> Audit:
+def verify(project: Project, fix: bool = False, personal: bool = False) -> LedgerAudit:
     """Checks every line, in the files and not the index. The local ledger is checked too, but not counted.
 
     `fix` moves damaged lines to a file of their own.
     """
     ledgers = Ledgers(project, personal)
-    audits = {store: _audit_folder(ledgers.shelf(store), project.root, fix) for store in ledgers.seen}
+    audits = {store: _audit_folder(ledgers.folder(store), project.root, fix) for store in ledgers.readable}
     records, _, segments = audits[ledgers.main]
     stated = {record["claim"] for record in records.values() if record["type"] == lines.CLAIM}
     types = Counter(record["type"] for record in records.values())
@@ -104,48 +104,50 @@ def verify(project: Project, fix: bool = False, personal: bool = False) -> Audit
         degraded.append(Degraded("orphan", detail))
     issues = [issue for _, ledger_issues, _ in audits.values() for issue in ledger_issues]
     outcomes, root = len(records) - types[lines.CLAIM], lines.digest(sorted(records))
-    return Audit(len(stated), outcomes, len(records), root, segments, issues, degraded)
+    return LedgerAudit(len(stated), outcomes, len(records), root, segments, issues, degraded)
 
 
-def merge(project: Project, folder: str, personal: bool = False) -> Merged:
+def merge(project: Project, folder: str, personal: bool = False) -> MergeResult:
     """Copies the missing records from another ledger, which is only read. Damaged lines and secrets are refused."""
     ledgers = Ledgers(project, personal)
     other = _find_other_ledger(project, folder)
     incoming, refused = {}, []
     for name, line in other.scan():
         # Redacting a record would change its id, so the two ledgers would never agree again.
-        if line.record and not any(redact.holds_secret(text, ledgers.redact.known) for text in prose(line.record)):
+        if line.record and not any(
+            redact.holds_secret(text, ledgers.redact.secret_values) for text in free_text(line.record)
+        ):
             incoming[line.record["sum"]] = line.record
         else:
             refused.append(_issue(other, "", name, line._replace(problem=line.problem or "it holds a secret")))
     existing, degraded = _all_claims(ledgers)
     written = ledgers.write(ledgers.main, sorted(incoming.values(), key=lambda record: (record["at"], record["sum"])))
     new = {record["claim"] for record in written if record["type"] == lines.CLAIM} - {claim.id for claim in existing}
-    return Merged(len(new), len(written), refused, degraded)
+    return MergeResult(len(new), len(written), refused, degraded)
 
 
-def at(project: Project, day: str, personal: bool = False) -> Past:
+def claims_at(project: Project, day: str, personal: bool = False) -> PastClaims:
     """The claims as they were at the end of a day, or at a given time."""
     ledgers = Ledgers(project, personal)
     moment = _parse_time(day, ledgers.now, at_end=True)
     claims, degraded = _all_claims(ledgers)
-    then = [past for claim in claims if (past := claim.until(moment)) and not past.is_retracted]
-    return Past(moment, sorted(then, key=lambda claim: (-claim.val(moment), claim.id)), degraded)
+    then = [past for claim in claims if (past := claim.as_of(moment)) and not past.is_retracted]
+    return PastClaims(moment, sorted(then, key=lambda claim: (-claim.confidence(moment), claim.id)), degraded)
 
 
-def difference(project: Project, since: str, until: str = "now", personal: bool = False) -> Difference:
+def difference(project: Project, since: str, until: str = "now", personal: bool = False) -> LedgerDiff:
     """The claims that appeared, were retired, or gained or lost confidence between two times."""
     ledgers = Ledgers(project, personal)
     start, end = _parse_time(since, ledgers.now, at_end=False), _parse_time(until, ledgers.now, at_end=True)
     if start > end:
         raise UsageError(f"{since} is later than {until}")
     claims, degraded = _all_claims(ledgers)
-    moves: dict[str, list[Move]] = {"appeared": [], "retired": [], "strengthened": [], "weakened": []}
+    moves: dict[str, list[ConfidenceChange]] = {"appeared": [], "retired": [], "strengthened": [], "weakened": []}
     for claim in claims:
-        if not (new := claim.until(end)):
+        if not (new := claim.as_of(end)):
             continue
-        old = claim.until(start)
-        move = Move(new, old.val(start) if old else None, new.val(end))
+        old = claim.as_of(start)
+        move = ConfidenceChange(new, old.confidence(start) if old else None, new.confidence(end))
         was_live = old is not None and old.is_live(start)
         if not new.is_live(end):
             moves["retired"] += [move] * (was_live or old is None)
@@ -153,7 +155,7 @@ def difference(project: Project, since: str, until: str = "now", personal: bool 
             moves["appeared"].append(move)
         elif abs(change := move.after - (move.before or 0)) >= _LEAST_CHANGE:
             moves["strengthened" if change > 0 else "weakened"].append(move)
-    return Difference(start, end, moves, degraded)
+    return LedgerDiff(start, end, moves, degraded)
 
 
 @reruns_on_cache_fault
@@ -161,17 +163,17 @@ def _all_claims(ledgers: Ledgers) -> tuple[list[Claim], list[Degraded]]:
     """Every claim of the main ledger, including any evidence for it in the local one."""
     with ledgers.open_index() as index:
         index.require(ledgers.main)
-        claims = index.claims(index.ids(), ledgers.seen)
-        return [claim for claim in claims if claim.store == ledgers.main], index.degraded(ledgers.seen)
+        claims = index.claims(index.ids(), ledgers.readable)
+        return [claim for claim in claims if claim.store == ledgers.main], index.degraded(ledgers.readable)
 
 
-def _audit_folder(ledger: LedgerFolder, root: str, fix: bool) -> tuple[dict[str, Record], list[Issue], int]:
+def _audit_folder(ledger: LedgerFolder, root: str, fix: bool) -> tuple[dict[str, Record], list[LedgerIssue], int]:
     """A ledger's valid records by checksum, its issues, and its number of segments."""
     if not ledger.listing():
         return {}, [], 0
-    with ledger.held():  # so that a line that is still being written is not reported
+    with ledger.acquire_lock():  # so that a line that is still being written is not reported
         scanned = list(ledger.scan())
-        damaged: dict[str, list[Line]] = {}
+        damaged: dict[str, list[SegmentLine]] = {}
         for name, line in scanned:
             if not line.record:
                 damaged.setdefault(name, []).append(line)
@@ -182,9 +184,9 @@ def _audit_folder(ledger: LedgerFolder, root: str, fix: bool) -> tuple[dict[str,
     return {line.record["sum"]: line.record for _, line in scanned if line.record}, issues, len(ledger.listing())
 
 
-def _issue(ledger: LedgerFolder, root: str, name: str, line: Line) -> Issue:
+def _issue(ledger: LedgerFolder, root: str, name: str, line: SegmentLine) -> LedgerIssue:
     path = os.path.join(ledger.folder, name).removeprefix(os.path.join(root, "") if root else "")
-    return Issue(path.replace(os.sep, "/"), line.number, line.problem)
+    return LedgerIssue(path.replace(os.sep, "/"), line.number, line.problem)
 
 
 def _find_other_ledger(project: Project, folder: str) -> LedgerFolder:
@@ -207,11 +209,11 @@ def _parse_time(typed: str, now: float, at_end: bool) -> float:
     if ago := re.fullmatch(r"([0-9]{1,4})d", typed):
         return now - int(ago[1]) * DAY
     if typed in ("today", "yesterday"):
-        typed = lines.moment(now - DAY * (typed == "yesterday"))[:10]
+        typed = lines.format_time(now - DAY * (typed == "yesterday"))[:10]
     try:
         given = datetime.fromisoformat(typed)
         moment = given.replace(tzinfo=given.tzinfo or UTC).timestamp() + (DAY - 0.001) * (at_end and len(typed) <= 10)
-        lines.moment(moment)
+        lines.format_time(moment)
     except (ValueError, OverflowError, OSError):
         raise UsageError(f"{typed!r} is not a date: write 2026-03-31, 2026-03-31T12:00Z, today or 7d") from None
     return moment

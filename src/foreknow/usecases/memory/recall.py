@@ -17,22 +17,22 @@ class Facts(NamedTuple):
     degraded: list[Degraded]
 
 
-def add(project: Project, name: str, text: str) -> tuple[ledger.Saved, list[Claim]]:
+def add(project: Project, name: str, text: str) -> tuple[ledger.SavedClaim, list[Claim]]:
     """Stores a named fact. Returns it with the earlier facts of that name, which it retracts."""
     ledgers = Ledgers(project, personal=True)
-    name = ledgers.wording(name, "the name")
-    statement = ledgers.statement(claims.FACT, {"name": name, "text": ledgers.wording(text, "the fact")})
+    name = ledgers.clean_input(name, "the name")
+    statement = ledgers.new_statement(claims.FACT, {"name": name, "text": ledgers.clean_input(text, "the fact")})
     namesakes = [fact for fact in _all_facts(ledgers)[0] if fact.body.get("name", "").casefold() == name.casefold()]
     replaced = [fact for fact in namesakes if fact.id != statement["claim"] and not fact.is_retracted]
     revived = [fact for fact in namesakes if fact.id == statement["claim"] and fact.is_retracted]
     verdicts = [
-        *(ledgers.verdict(lines.RETRACT, fact, note=f"replaced by {statement['claim']}") for fact in replaced),
-        *(ledgers.verdict(lines.RATIFY, fact) for fact in revived),
+        *(ledgers.new_verdict(lines.RETRACT, fact, note=f"replaced by {statement['claim']}") for fact in replaced),
+        *(ledgers.new_verdict(lines.RATIFY, fact) for fact in revived),
     ]
-    return ledger.state(ledgers, statement, *verdicts), replaced
+    return ledger.save_statement(ledgers, statement, *verdicts), replaced
 
 
-def listed(project: Project) -> Facts:
+def list_facts(project: Project) -> Facts:
     facts, degraded = _all_facts(Ledgers(project, personal=True))
     return Facts([fact for fact in facts if not fact.is_retracted], [], degraded)
 
@@ -40,15 +40,15 @@ def listed(project: Project) -> Facts:
 def consolidate(project: Project) -> Facts:
     """Retracts repeats: of facts with the same name, or the same words in the same order, only the newest stays."""
     ledgers = Ledgers(project, personal=True)
-    facts, _, degraded = listed(project)
+    facts, _, degraded = list_facts(project)
     kept: dict[object, str] = {}
     removed: dict[str, lines.Record] = {}
     for fact in sorted(facts, key=lambda fact: (fact.records[-1]["at"], fact.id), reverse=True):
         tokens = tuple(re.findall(r"\w+|[^\w\s.,;:!'\"`]", fact.text.casefold()))
         keys = [tokens, *filter(None, [fact.body.get("name", "").casefold()])]
         if newer := next((kept[key] for key in keys if key in kept), None):
-            removed[fact.id] = ledgers.verdict(lines.RETRACT, fact, note=f"repeats {newer}")
-        elif not fact.pinnings:
+            removed[fact.id] = ledgers.new_verdict(lines.RETRACT, fact, note=f"repeats {newer}")
+        elif not fact.pinned_records:
             kept.update(dict.fromkeys(keys, fact.id))
     ledgers.write(ledgers.main, list(removed.values()))
     return Facts(

@@ -7,10 +7,10 @@ from itertools import zip_longest
 from foreknow.base.store.database import reruns_on_cache_fault
 from foreknow.domain.memory import claims, matching, words
 from foreknow.domain.memory.claims import Claim
-from foreknow.domain.memory.index import Index
-from foreknow.domain.memory.pins import Pin, loaded, overlaps
-from foreknow.domain.memory.recalled import Item, Recalled, Reusable
-from foreknow.domain.task import names, parts, vocabulary
+from foreknow.domain.memory.index import LedgerIndex
+from foreknow.domain.memory.pins import Pin, load_pins, overlaps
+from foreknow.domain.memory.recalled import Recalled, RecalledClaim, ReusableCode
+from foreknow.domain.task import names, pasted_text, vocabulary
 from foreknow.domain.task.grounding import Place
 from foreknow.graph.index import CodeGraph
 from foreknow.graph.parse.facts import simple_name
@@ -29,7 +29,7 @@ _MOST_NAMESAKES = 4
 _LONGEST_READ = 500  # characters
 
 
-def for_task(project: Project, graph: CodeGraph, preflight: Preflight) -> Recalled:
+def select_claims(project: Project, graph: CodeGraph, preflight: Preflight) -> Recalled:
     """Up to `MOST_ITEMS` relevant claims, with matching minted code first, and the relevant ones that are stale."""
     ledgers = Ledgers(project)
     recalled = _select(ledgers, graph, preflight)
@@ -47,8 +47,8 @@ def _select(ledgers: Ledgers, graph: CodeGraph, preflight: Preflight) -> Recalle
         for claim, score in _ranked_candidates(index, code, focus, ledgers.now):
             # A claim that scores 0 may still be relevant if its code has moved.
             if len(items) < MOST_ITEMS and (score or not all(map(code.still_has, _newest_pins(claim)))):
-                status = code.standing(claim, ledgers.now)
-                if not focus.score(claim, [place.now for place in status.places]):
+                status = code.check_claim(claim, ledgers.now)
+                if not focus.score(claim, [place.current for place in status.pin_statuses]):
                     continue
                 if status.why_stale:
                     stale.append((claim.id, status.why_stale))
@@ -58,7 +58,7 @@ def _select(ledgers: Ledgers, graph: CodeGraph, preflight: Preflight) -> Recalle
         return Recalled(items, stale[:MOST_ITEMS], reuse, index.degraded())
 
 
-def _ranked_candidates(index: Index, code: CurrentCode, focus: "_Focus", now: float) -> list[tuple[Claim, float]]:
+def _ranked_candidates(index: LedgerIndex, code: CurrentCode, focus: "_Focus", now: float) -> list[tuple[Claim, float]]:
     """Claims that share a place or words with the task, best first, each with its score.
 
     They are scored by where they were pinned, since finding where that code is now may read files.
@@ -74,7 +74,7 @@ def _ranked_candidates(index: Index, code: CurrentCode, focus: "_Focus", now: fl
         if claim.kind != claims.ARTIFACT and claim.state(now) in ("candidate", "active")
     ]
     scores = {claim.id: focus.score(claim, _newest_pins(claim)) for claim in usable}
-    usable.sort(key=lambda claim: (-scores[claim.id] * (0.5 + claim.val(now)), -shared.get(claim.id, 0)))
+    usable.sort(key=lambda claim: (-scores[claim.id] * (0.5 + claim.confidence(now)), -shared.get(claim.id, 0)))
     return [(claim, scores[claim.id]) for claim in usable]
 
 
@@ -82,15 +82,15 @@ class _Focus:
     """The words and places of a task, against which claims are scored."""
 
     def __init__(self, preflight: Preflight) -> None:
-        self._text = preflight.task[: parts.HEAD]
-        self.words = words.telling(self._text)
+        self._text = preflight.task[: pasted_text.HEAD]
+        self.words = words.keywords_of(self._text)
         self._words = set(self.words)
         resolved = preflight.grounding.names
-        specific = [name for name in resolved if len(name.places) <= _MOST_NAMESAKES and not name.mention.pasted]
+        specific = [name for name in resolved if len(name.places) <= _MOST_NAMESAKES and not name.mention.is_pasted]
         mentioned = [place for name in specific if name.mention.kind == names.SYMBOL for place in name.places]
         self._certain_places = {*mentioned, *(() if preflight.targets_are_guessed else preflight.targets)}
         self.places = list(dict.fromkeys([*preflight.targets, *mentioned]))[:_MOST_PLACES]
-        is_adding = not vocabulary.CREATING.isdisjoint(preflight.reading.words[:2])
+        is_adding = not vocabulary.CREATING.isdisjoint(preflight.parsed.words[:2])
         self._is_narrow = is_adding or any(name.mention.kind == names.SYMBOL for name in resolved)
 
     @cached_property
@@ -107,14 +107,14 @@ class _Focus:
         if nearness and is_sure:
             return nearness
         text = f"{claim.body.get('name', '')} {claim.text}"[:_LONGEST_READ]
-        keywords = words.telling(text)
+        keywords = words.keywords_of(text)
         if nearness and not self._words.isdisjoint(keywords):
             return nearness / 2
         named = " ".join(simple_name(pin.symbol) for pin in pins) if pins else text
         if not (pins and self._certain_places) and not self._names.isdisjoint(matching.compound_names(named)):
             return 1
         # A captured lesson's text is mostly boilerplate, so if it has pins, only they decide.
-        return 0 if trigger and pins else matching.likeness(self._words, keywords)
+        return 0 if trigger and pins else matching.similarity(self._words, keywords)
 
     def _nearness(self, pin: Pin, place: Place) -> tuple[float, bool]:
         """How close a pin is to a place, and whether that alone makes it relevant. A guessed file does not."""
@@ -126,23 +126,25 @@ class _Focus:
         return 1.5 if not pin.symbol else 0 if self._is_narrow else 1.2, place in self._certain_places
 
 
-def _item(status: ClaimStatus) -> Item:
+def _item(status: ClaimStatus) -> RecalledClaim:
     claim = status.claim
     text = ": ".join(filter(None, [claim.body.get("name"), claim.text]))
-    about = [place.now.label for place in status.places]
-    return Item(claim.id, claim.kind, claim.store, claim.minted[0]["by"], text, about, status.val, status.state)
+    about = [place.current.label for place in status.pin_statuses]
+    return RecalledClaim(
+        claim.id, claim.kind, claim.store, claim.statements[0]["by"], text, about, status.confidence, status.state
+    )
 
 
 def _newest_pins(claim: Claim) -> list[Pin]:
-    return next(map(loaded, claim.pinnings), [])
+    return next(map(load_pins, claim.pinned_records), [])
 
 
-def _ids_by_place(index: Index, code: CurrentCode, places: Sequence[Place]) -> list[str]:
+def _ids_by_place(index: LedgerIndex, code: CurrentCode, places: Sequence[Place]) -> list[str]:
     """The ids of claims pinned at or near the places. The places take turns, so that none uses up the limit."""
     ids: dict[str, None] = {}
     for turn in zip_longest(*(_terms_of(code, place) for place in places)):
         for term in filter(None, turn):
-            ids.update(dict.fromkeys(index.holding(term, max(MOST_ITEMS, _BY_PLACE // len(places)))))
+            ids.update(dict.fromkeys(index.ids_with_term(term, max(MOST_ITEMS, _BY_PLACE // len(places)))))
         if len(ids) >= _BY_PLACE:
             break
     return list(ids)
@@ -162,22 +164,22 @@ def _terms_of(code: CurrentCode, place: Place) -> Iterator[str]:
     yield from (words.SYMBOL + name for name in near)  # it may have come from another file
 
 
-def _shared_words(index: Index, keywords: Sequence[str]) -> dict[str, float]:
+def _shared_words(index: LedgerIndex, keywords: Sequence[str]) -> dict[str, float]:
     """Weights by claim id, higher for more and rarer shared words. Only each word's newest claims count."""
     weights: dict[str, float] = {}
     for word in keywords:
-        ids = index.holding(words.WORD + word, _MOST_PER_WORD)
+        ids = index.ids_with_term(words.WORD + word, _MOST_PER_WORD)
         for claim_id in ids:
             weights[claim_id] = weights.get(claim_id, 0) + (1 + len(ids)) ** -0.5
     return weights
 
 
-def _reusable(index: Index, code: CurrentCode, task: str, now: float) -> Reusable | None:
+def _reusable(index: LedgerIndex, code: CurrentCode, task: str, now: float) -> ReusableCode | None:
     """The proven minted code that best matches a short task, if there is any."""
-    if len(task) > _LONGEST_READ or not index.holding(words.KIND + claims.ARTIFACT, 1):
+    if len(task) > _LONGEST_READ or not index.ids_with_term(words.KIND + claims.ARTIFACT, 1):
         return None
     from foreknow.usecases.memory import proofs
 
-    matches = proofs.matches(code, proofs.candidates(index, task), task, now)
+    matches = proofs.best_matches(code, proofs.minted_candidates(index, task), task, now)
     best = next((proof for proof in matches if not proof.doubt), None)
-    return best and Reusable(_item(best.status)._replace(state="proven"), best.tier, best.overlap)
+    return best and ReusableCode(_item(best.status)._replace(state="proven"), best.tier, best.overlap)

@@ -10,7 +10,7 @@ from foreknow.graph.index import Symbol
 from foreknow.graph.parse.facts import simple_name
 from foreknow.search import terms
 from foreknow.usecases.memory.current_code import CurrentCode
-from foreknow.usecases.task.task_names import is_product_code
+from foreknow.usecases.task.name_lookup import is_product_code
 
 _KINDS = ("function", "method", "macro", "class")
 _MOST_WORDS = 16
@@ -24,10 +24,10 @@ class ReuseCandidate(NamedTuple):
     fit: float
 
 
-def fitting(code: CurrentCode, description: str, limit: int) -> list[ReuseCandidate]:
+def find_candidates(code: CurrentCode, description: str, limit: int) -> list[ReuseCandidate]:
     """The definitions that best fit a description, best first. A `limit` of 0 means all."""
     compound_names = matching.compound_names(description)
-    asked = [word for word in matching.described(description) if word not in compound_names][:_MOST_WORDS]
+    asked = [word for word in matching.description_stems(description) if word not in compound_names][:_MOST_WORDS]
     if not asked:
         return []
     by_word = {
@@ -57,8 +57,8 @@ def _is_candidate(symbol: Symbol) -> bool:
 def _files_about(code: CurrentCode, description: str) -> list[str]:
     """The files with the most of a description's words. This finds a function by its docs, if not by its name."""
     scores = Counter[str]()
-    for word in list(dict.fromkeys(filter(words.of_text, terms.tokens(description))))[:_MOST_WORDS]:
-        files = code.graph.holding(word)
+    for word in list(dict.fromkeys(filter(words.stems_of, terms.tokens(description))))[:_MOST_WORDS]:
+        files = code.graph.files_containing(word)
         scores.update(dict.fromkeys(filter(is_product_code, files), 1 / log(2 + len(files))))
     return sorted(scores, key=lambda path: (-scores[path], code.graph.size(path), path))[:_BY_FILE]
 
@@ -66,7 +66,7 @@ def _files_about(code: CurrentCode, description: str) -> list[str]:
 def _fit(code: CurrentCode, symbol: Symbol, weights: dict[str, float]) -> float:
     if not (source := code.source(symbol.path)):
         return 0.0
-    start = excerpts.start_of(source.lines, symbol) - 1
+    start = excerpts.first_line(source.lines, symbol) - 1
     head, end = (min(symbol.end, symbol.line + most) for most in (_HEAD, _BODY))
     texts = ("\n".join(source.lines[start:head]), "\n".join(source.lines[head:end]))
-    return matching.fit(weights, symbol.qualname, *texts)
+    return matching.function_fit(weights, symbol.qualname, *texts)

@@ -14,7 +14,7 @@ from foreknow.usecases.shared.project import Project
 from foreknow.usecases.task.preflight import Preflight
 
 
-def relevant(project: Project, graph: CodeGraph, preflight: Preflight) -> Recalled:
+def relevant_claims(project: Project, graph: CodeGraph, preflight: Preflight) -> Recalled:
     """The claims relevant to a task. If memory cannot be read, the result has only a warning."""
     if preflight.verdict.intent == intent.REPLY:
         return Recalled()
@@ -32,9 +32,9 @@ def relevant(project: Project, graph: CodeGraph, preflight: Preflight) -> Recall
         )
         if not any(map(os.path.exists, folders)):
             return Recalled(degraded=degraded)
-        from foreknow.usecases.memory.relevance import for_task
+        from foreknow.usecases.memory.relevance import select_claims
 
-        recalled = for_task(project, graph, preflight)
+        recalled = select_claims(project, graph, preflight)
         return recalled._replace(degraded=list(dict.fromkeys([*degraded, *recalled.degraded])))
     except CacheDamaged:
         raise

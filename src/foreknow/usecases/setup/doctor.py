@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 from foreknow.base.errors import SettingsError
 from foreknow.base.process import programs
-from foreknow.base.store.database import location
+from foreknow.base.store.database import cache_path
 from foreknow.domain.hosts import agents, detection, hook_config
 from foreknow.domain.hosts.commit_hook import placement
 from foreknow.domain.hosts.description import HookObstacle, HostWithHooks
@@ -48,7 +48,7 @@ def diagnose(folder: str) -> Diagnosis:
     record = None
     try:
         record = wiring.read_record(project.root)
-        preflight.settings_of(project)
+        preflight.load_task_settings(project)
         wiring.rules_text(project, SetupRecord())
     except SettingsError as error:
         settings_error = settings_error or str(error)
@@ -139,6 +139,6 @@ def _check_commit_hook(project: Project) -> SetupCheck:
 
 def _check_index(project: Project) -> SetupCheck:
     folders = project.cache_folders
-    if any(os.path.exists(location(folder, SCHEMA)) for folder in folders):
+    if any(os.path.exists(cache_path(folder, SCHEMA)) for folder in folders):
         return SetupCheck("index", OK, "built; each query brings it up to date")
     return SetupCheck("index", WARN, "not built, so the first hooks may run out of time", "forge atlas")

@@ -45,7 +45,7 @@ class SetupResult(NamedTuple):
     tools: Sequence[str]
     edits: Sequence[FileEdit]
     runner: str = ""  # what starts the commit check
-    indexed: atlas.Summary | None = None
+    indexed: atlas.GraphSummary | None = None
     steps: Sequence[ManualStep] = ()
     degraded: Sequence[Degraded] = ()
 
@@ -168,7 +168,7 @@ def _with_repairs(project: Project, planned: Sequence[FileEdit]) -> list[FileEdi
 def _build_indexes(project: Project, result: SetupResult) -> SetupResult:
     """Builds the graph, the history and the word index now, since no hook has time for that."""
     try:
-        summary = atlas.build(project)
+        summary = atlas.build_graph(project)
         gaps = preflight(project, "Change the handling of errors in the main module").degraded
     except (ForeknowError, OSError) as error:  # the files are in place, and any query can still build it
         return result._replace(degraded=[Degraded("error", f"the index was not built: {error}")])

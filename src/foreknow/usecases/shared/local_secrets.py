@@ -7,7 +7,7 @@ from functools import cached_property
 
 from foreknow.base import paths, textfile
 from foreknow.base.errors import GitError
-from foreknow.base.git.everything import Everything, everything
+from foreknow.base.git.all_paths import AllPaths, list_all_paths
 from foreknow.base.git.repo import Repo
 from foreknow.base.records import Degraded
 from foreknow.base.redact import MARK, redact, redact_file
@@ -33,32 +33,32 @@ class Redactor:
         self.notices: list[Degraded] = []  # one for each user input that was changed
 
     @cached_property
-    def known(self) -> tuple[str, ...]:
-        return values(self._root, self._repo)
+    def secret_values(self) -> tuple[str, ...]:
+        return find_secret_values(self._root, self._repo)
 
     def __call__(self, text: str) -> str:
-        return redact(text, self.known) if text else text
+        return redact(text, self.secret_values) if text else text
 
-    def file(self, path: str, text: str) -> str:
+    def redact_file(self, path: str, text: str) -> str:
         """Returns a file's text without secrets. Line numbers do not change."""
-        return redact_file(path, text, self.known) if text else text
+        return redact_file(path, text, self.secret_values) if text else text
 
-    def typed(self, text: str, label: str) -> str:
+    def redact_input(self, text: str, label: str) -> str:
         """Redacts user input, and adds a notice if that changed it. `label` names the input, as in "the goal"."""
         if (clean := self(text)) != text:
             self.notices.append(Degraded("redacted", f"what looks like a secret in {label} is replaced by {MARK}"))
         return clean
 
 
-def values(root: str, repo: Repo | None) -> tuple[str, ...]:
+def find_secret_values(root: str, repo: Repo | None) -> tuple[str, ...]:
     """Returns the secret values in the project's secrets files, and in the settings files that git does not track.
 
     They are read again on each call, and must never be stored.
     """
     try:
-        listed = everything(repo) if repo else Everything([], [], [""])
+        listed = list_all_paths(repo) if repo else AllPaths([], [], [""])
     except GitError:
-        listed = Everything([], [], [""])
+        listed = AllPaths([], [], [""])
     untracked = [*listed.others, *_walk_files(root, listed.folders)]
     chosen = [path for path in (*listed.tracked, *untracked) if holds_secrets(path)]
     chosen += [path for path in untracked if _may_hold_secrets(path)][:_MOST_SETTINGS]

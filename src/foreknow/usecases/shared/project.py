@@ -10,7 +10,7 @@ from foreknow.base.deadline import NEVER, Deadline
 from foreknow.base.errors import DeadlinePassed, NoRepository, ProcessError, UsageError
 from foreknow.base.git.repo import Repo, open_repo
 from foreknow.base.records import Degraded, Progress
-from foreknow.base.store.places import cache_folders
+from foreknow.base.store.cache_paths import cache_folders
 from foreknow.graph.files.problems import PARTLY_READ
 from foreknow.graph.files.snapshots import WorkTree
 from foreknow.graph.index import CodeGraph, open_graph
@@ -76,7 +76,7 @@ def _find_root(start: str) -> str:
     return folder
 
 
-def gaps(graph: CodeGraph) -> list[Degraded]:
+def graph_notices(graph: CodeGraph) -> list[Degraded]:
     """Returns notices about files that the graph skipped or only partly parsed, since an answer may miss them."""
     problems = graph.problems()
     skipped = [f"{path} ({problem})" for path, problem in problems.items() if problem not in PARTLY_READ]

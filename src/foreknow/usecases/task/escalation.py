@@ -2,34 +2,34 @@
 
 import hashlib
 
-from foreknow.base.store.state import State, open_state
+from foreknow.base.store.state import LocalState, open_state
 from foreknow.domain.task import settings_file
-from foreknow.domain.task.settings import Tier
+from foreknow.domain.task.settings import ModelTier
 from foreknow.usecases.shared.project import Project
 
 _LOG = "escalations.jsonl"
 _MOST_RECORDS = 200
 
 
-def recorded(project: Project, task: str) -> Tier | None:
+def recorded_tier(project: Project, task: str) -> ModelTier | None:
     """Returns the tier last recorded for a task, or None if there is none or the settings no longer have it."""
     name = _latest_vote(_open_state(project), _task_key(task))
     tiers = settings_file.load(project.settings.files).route.tiers if name else ()
     return next((tier for tier in tiers if tier.name == name), None)
 
 
-def record(project: Project, task: str, tier: str) -> None:
+def record_tier(project: Project, task: str, tier: str) -> None:
     """Records a vote for a task. The last vote counts, so an empty `tier` withdraws an earlier one."""
     state, key = _open_state(project), _task_key(task)
     if _latest_vote(state, key) != tier:
         state.append(_LOG, {"task": key, "tier": tier}, keep=_MOST_RECORDS)
 
 
-def _latest_vote(state: State, key: str) -> str:
+def _latest_vote(state: LocalState, key: str) -> str:
     return next((str(vote.get("tier", "")) for vote in reversed(state.records(_LOG)) if vote.get("task") == key), "")
 
 
-def _open_state(project: Project) -> State:
+def _open_state(project: Project) -> LocalState:
     return open_state(project.root, project.repo.git_dir if project.repo else None)
 
 

@@ -8,20 +8,20 @@ from foreknow.base.errors import ForeknowError, UsageError
 from foreknow.base.git import log
 from foreknow.base.records import Degraded
 from foreknow.base.store.database import open_cache, reruns_on_cache_fault
-from foreknow.domain.task import clarity, intent, names, parts, query
-from foreknow.domain.task.grounding import DEFINED, Grounding, Name, Place
-from foreknow.domain.task.names import Reading
-from foreknow.domain.task.settings import Settings
+from foreknow.domain.task import clarity, intent, names, pasted_text, query
+from foreknow.domain.task.grounding import DEFINED, GroundedName, Grounding, Place
+from foreknow.domain.task.names import ParsedTask
+from foreknow.domain.task.settings import TaskSettings
 from foreknow.graph.index import CodeGraph
 from foreknow.history import cache
 from foreknow.history.cache import History
-from foreknow.history.timeline import Limits, Timeline
-from foreknow.usecases.shared.audit import Audit, unasked
+from foreknow.history.timeline import HistoryLimits, Timeline
 from foreknow.usecases.shared.file_texts import FileTexts
-from foreknow.usecases.shared.project import Project, gaps
-from foreknow.usecases.task import likely_files, task_index, task_targets
-from foreknow.usecases.task.likely_files import Likely, Sources
-from foreknow.usecases.task.task_names import Lookup
+from foreknow.usecases.shared.llm_audit import LlmAudit, empty_audit
+from foreknow.usecases.shared.project import Project, graph_notices
+from foreknow.usecases.task import edit_targets, likely_files, term_index
+from foreknow.usecases.task.likely_files import LikelyFile, SearchSources
+from foreknow.usecases.task.name_lookup import NameLookup
 
 LONGEST_TASK = 8_000_000  # characters
 _MOST_FILES_WITH_SYMBOLS = 3  # each of these likely files has to be read
@@ -33,31 +33,31 @@ class Preflight(NamedTuple):
     """A checked task: its clarity, its likely files and its targets."""
 
     task: str
-    reading: Reading
+    parsed: ParsedTask
     grounding: Grounding
     verdict: clarity.ClarityVerdict
-    likely: list[Likely]
+    likely_files: list[LikelyFile]
     targets: list[Place]  # what the task is expected to edit, most certain first
     targets_are_guessed: bool
-    settings: Settings
+    settings: TaskSettings
     history: History
     degraded: list[Degraded]
-    llm: Audit
+    llm: LlmAudit
 
     @property
-    def absent(self) -> list[Name]:
+    def absent_names(self) -> list[GroundedName]:
         """The names that the task needs and the repository does not have."""
-        return clarity.absent(self.reading, self.grounding.names)
+        return clarity.absent_names(self.parsed, self.grounding.names)
 
 
-class Task(NamedTuple):
+class PreparedTask(NamedTuple):
     """A parsed task with its settings and history, which are all loaded before the graph is opened."""
 
     text: str
-    reading: Reading
-    settings: Settings
+    parsed: ParsedTask
+    settings: TaskSettings
     history: History
-    is_aside: bool  # true for a reply, or a short command such as "run the tests"
+    skips_search: bool  # true for a reply, or a short command such as "run the tests"
 
 
 @reruns_on_cache_fault
@@ -75,81 +75,85 @@ def open_task(
 
     Use it under `reruns_on_cache_fault`. See `check_task` for `always_ranks`.
     """
-    task = read_task(project, text)
+    task = prepare_task(project, text)
     with project.open_graph() as graph:
         texts = FileTexts(project.root, graph)
         yield graph, texts, check_task(project, graph, texts, task, always_ranks)
 
 
-def read_task(project: Project, text: str) -> Task:
+def prepare_task(project: Project, text: str) -> PreparedTask:
     """Parses a task, and loads the settings and the history. Raises `UsageError` if it is empty or too long."""
-    parsed, settings = _parse_task(text), settings_of(project)
-    task_intent = intent.of(parsed)
+    parsed, settings = _parse_task(text), load_task_settings(project)
+    task_intent = intent.classify(parsed)
     is_short_command = task_intent == intent.COMMAND and len(parsed.words) <= _LONGEST_COMMAND
     skips_search = task_intent == intent.REPLY or is_short_command
     history = _empty_history() if skips_search else _load_history(project)
-    return Task(text, parsed, settings, history, skips_search)
+    return PreparedTask(text, parsed, settings, history, skips_search)
 
 
 def check_task(
-    project: Project, graph: CodeGraph, texts: FileTexts, task: Task, always_ranks: bool = True
+    project: Project, graph: CodeGraph, texts: FileTexts, task: PreparedTask, always_ranks: bool = True
 ) -> Preflight:
     """Returns the task's clarity verdict, likely files and targets.
 
     If `always_ranks` is false, likely files are searched for only where the verdict or the targets depend on them.
     """
     text, parsed, settings, history, skips_search = task
-    lookup = Lookup(project, graph)
-    grounded = task_targets.ground(lookup, parsed)
+    lookup = NameLookup(project, graph)
+    grounded = edit_targets.ground_names(lookup, parsed)
     if skips_search or (not always_ranks and _names_its_targets(parsed, grounded)):
-        likely: list[Likely] = []
+        likely: list[LikelyFile] = []
         unknown_words: set[str] = set()
     else:
         likely, unknown_words = _search_files(lookup, texts, history.timeline, text, parsed, grounded)
     grounding = Grounding(grounded, [(file.path, file.confidence) for file in likely], unknown_words)
-    verdict = clarity.judge(parsed, grounding, project.settings.ask_threshold, settings.advice.questions)
+    verdict = clarity.check_clarity(parsed, grounding, project.settings.ask_threshold, settings.substrate.questions)
     targets, are_guessed = _choose_targets(parsed, grounded, likely, verdict)
     return Preflight(
         task=text,
-        reading=parsed,
+        parsed=parsed,
         grounding=grounding,
         verdict=verdict,
-        likely=likely,
+        likely_files=likely,
         targets=targets,
         targets_are_guessed=are_guessed,
         settings=settings,
         history=history,
-        degraded=[*_unread_notice(parsed), *gaps(graph), *history.degraded],
-        llm=unasked(project.settings),
+        degraded=[*_unread_notice(parsed), *graph_notices(graph), *history.degraded],
+        llm=empty_audit(project.settings),
     )
 
 
-def settings_of(project: Project) -> Settings:
+def load_task_settings(project: Project) -> TaskSettings:
     """Returns the `route` and `substrate` settings, or their defaults if the project has no settings file."""
     if not project.settings.files:
-        return Settings()
+        return TaskSettings()
     from foreknow.domain.task import settings_file
 
     return settings_file.load(project.settings.files)
 
 
-def _parse_task(task: str) -> Reading:
+def _parse_task(task: str) -> ParsedTask:
     if not task.strip():
         raise UsageError("the task is empty")
     if len(task) > LONGEST_TASK:
         raise UsageError(f"the task is longer than {LONGEST_TASK:,} characters; leave out some of what is pasted")
-    return names.read(task)
+    return names.parse_task(task)
 
 
-def _unread_notice(parsed: Reading) -> list[Degraded]:
-    detail = f"only the first {parts.HEAD:,} and the last {parts.TAIL:,} characters of the task were read"
-    return [Degraded("long-task", detail)] if parsed.unread else []
+def _unread_notice(parsed: ParsedTask) -> list[Degraded]:
+    detail = f"only the first {pasted_text.HEAD:,} and the last {pasted_text.TAIL:,} characters of the task were read"
+    return [Degraded("long-task", detail)] if parsed.unread_characters else []
 
 
-def _names_its_targets(parsed: Reading, grounded: list[Name]) -> bool:
+def _names_its_targets(parsed: ParsedTask, grounded: list[GroundedName]) -> bool:
     """Whether the task is short and names existing code, so that no search is needed to find what it edits."""
     is_short = len(parsed.words) <= clarity.SHORT_TASK
-    return is_short and bool(task_targets.of_request(grounded)) and any(name.status == DEFINED for name in grounded)
+    return (
+        is_short
+        and bool(edit_targets.short_task_targets(grounded))
+        and any(name.status == DEFINED for name in grounded)
+    )
 
 
 def _load_history(project: Project) -> History:
@@ -158,35 +162,40 @@ def _load_history(project: Project) -> History:
         reason = "this folder is not a git repository" if project.repo is None else "there are no commits yet"
         return _empty_history(Degraded("thin-history", f"{reason}, so the answer rests on the files alone"))
     try:
-        return cache.load(project.repo, Limits())
+        return cache.load(project.repo, HistoryLimits())
     except ForeknowError as error:  # the rest of the answer does not need the history
         return _empty_history(Degraded("no-history", f"the answer rests on the files alone: {error}"))
 
 
 def _empty_history(*notices: Degraded) -> History:
-    return History(Timeline(Limits()), list(notices))
+    return History(Timeline(HistoryLimits()), list(notices))
 
 
 @reruns_on_cache_fault
 def _search_files(
-    lookup: Lookup, texts: FileTexts, timeline: Timeline, task: str, parsed: Reading, grounded: list[Name]
-) -> tuple[list[Likely], set[str]]:
+    lookup: NameLookup,
+    texts: FileTexts,
+    timeline: Timeline,
+    task: str,
+    parsed: ParsedTask,
+    grounded: list[GroundedName],
+) -> tuple[list[LikelyFile], set[str]]:
     """Returns the likely files, and the words of a short task that occur in no file."""
     project, graph, repo = lookup.project, lookup.graph, lookup.project.repo
-    task_query = query.of(task)
-    frames = lookup.frames(task_query.frames)
+    task_query = query.build_query(task)
+    frames = lookup.locate_frames(task_query.frames)
     is_short = len(parsed.words) <= clarity.SHORT_TASK
-    certain = task_targets.certain(parsed, grounded)
+    certain = edit_targets.certain_files(parsed, grounded)
 
     def subjects(shas: Sequence[str]) -> list[str]:
         return log.subjects(repo, shas) if repo else []
 
-    with open_cache(project.cache_folders, task_index.SCHEMA) as db:
-        index = task_index.TaskIndex(db, project.progress)
+    with open_cache(project.cache_folders, term_index.SCHEMA) as db:
+        index = term_index.TermIndex(db, project.progress)
         catalog = index.catalog(graph, project.work_tree())
-        sources = Sources(graph, index, catalog, timeline, subjects)
-        files = likely_files.likely_files(sources, task_query, grounded, frames, certain)
-        unknown_words = index.unknown(clarity.details_in(parsed.words), catalog) if is_short else set()
+        sources = SearchSources(graph, index, catalog, timeline, subjects)
+        files = likely_files.rank_files(sources, task_query, grounded, frames, certain)
+        unknown_words = index.unknown_words(clarity.detail_words(parsed.words), catalog) if is_short else set()
     for rank, file in enumerate(files[:_MOST_FILES_WITH_SYMBOLS]):
         if not rank or file.confidence >= _LEAST_CONFIDENCE_FOR_SYMBOLS:
             files[rank] = likely_files.with_symbols(file, texts, task_query, grounded, frames)
@@ -194,15 +203,15 @@ def _search_files(
 
 
 def _choose_targets(
-    parsed: Reading, grounded: list[Name], likely: list[Likely], verdict: clarity.ClarityVerdict
+    parsed: ParsedTask, grounded: list[GroundedName], likely: list[LikelyFile], verdict: clarity.ClarityVerdict
 ) -> tuple[list[Place], bool]:
     """Returns what the task will edit, and whether any of that is guessed from the likely files."""
     if len(parsed.words) > clarity.SHORT_TASK:
-        targets = [] if verdict.should_ask else task_targets.of_report(grounded, likely)
-        named = {place for name in task_targets.stated(grounded) for place in name.places}
+        targets = [] if verdict.should_ask else edit_targets.long_task_targets(grounded, likely)
+        named = {place for name in edit_targets.names_to_edit(grounded) for place in name.places}
         return targets, not named.issuperset(targets)
-    if named_targets := task_targets.of_request(grounded):
+    if named_targets := edit_targets.short_task_targets(grounded):
         return named_targets, False
     # No target is guessed for an unclear task, because its likely files are too unreliable.
-    targets = task_targets.guessed(likely) if verdict.intent == intent.EDIT and not verdict.should_ask else []
+    targets = edit_targets.guessed_targets(likely) if verdict.intent == intent.EDIT and not verdict.should_ask else []
     return targets, bool(targets)

@@ -24,14 +24,14 @@ class Contrast(NamedTuple):
 
     @property
     def level(self) -> str:
-        levels = (("AAA", colour.required(self.is_large, True)), ("AA", colour.required(self.is_large)))
+        levels = (("AAA", colour.required_ratio(self.is_large, True)), ("AA", colour.required_ratio(self.is_large)))
         return next((name for name, least in levels if self.ratio >= least), "fail")
 
 
 def contrast(foreground: str, background: str, is_large: bool = False, enhanced: bool = False) -> Contrast:
     """`is_large` is for large text, and `enhanced` requires level AAA."""
     text, ground = _parse_argument(foreground, "foreground (first)"), _parse_argument(background, "background (second)")
-    ratio, least = colour.ratio(text, ground), colour.required(is_large, enhanced)
+    ratio, least = colour.contrast_ratio(text, ground), colour.required_ratio(is_large, enhanced)
     nearest = colour.nearest_passing(text, ground, least) if ratio < least else None
     nearest_background = colour.nearest_background(text, ground, least) if ratio < least else None
     return Contrast(text, ground, ratio, least, is_large, nearest, nearest_background)

@@ -11,8 +11,8 @@ from foreknow.base.git import diff, files
 from foreknow.base.records import Degraded
 from foreknow.domain.ui import fingerprint, gate, reading, saved
 from foreknow.domain.ui.fingerprint import Fingerprint
-from foreknow.domain.ui.records import Pair, Problem, Use, Violation
-from foreknow.domain.ui.style_presets import DEFAULT, TASTES
+from foreknow.domain.ui.records import ColourPair, ParseProblem, ValueUse, Violation
+from foreknow.domain.ui.style_presets import DEFAULT, PRESETS
 from foreknow.graph.files.snapshots import MAX_BYTES
 from foreknow.usecases.shared.project import Project
 from foreknow.usecases.ui import interface_files
@@ -20,17 +20,17 @@ from foreknow.usecases.ui import interface_files
 ChangedLines = Mapping[str, frozenset[int] | None]  # the changed lines of each changed file; None for all
 
 
-class Taken(NamedTuple):
+class FingerprintResult(NamedTuple):
     fingerprint: Fingerprint
-    problems: list[Problem]  # in the files that were named; with any, nothing is minted
+    problems: list[ParseProblem]  # in the files that were named; with any, nothing is minted
     minted: str  # the path it was saved at, or empty
     degraded: list[Degraded]
 
 
-class Design(NamedTuple):
+class DesignResult(NamedTuple):
     files: list[str]
     verdict: gate.DesignVerdict
-    problems: list[Problem]  # parse problems in the code that was to be checked
+    problems: list[ParseProblem]  # parse problems in the code that was to be checked
     has_fingerprint: bool
     taste: str
     degraded: list[Degraded]
@@ -44,33 +44,38 @@ class Design(NamedTuple):
         return not self.problems and all(check.passed for check in self.verdict.checks)
 
 
-def take(project: Project, given: Sequence[str], mint: bool = False) -> Taken:
+def take_fingerprint(project: Project, given: Sequence[str], mint: bool = False) -> FingerprintResult:
     """The fingerprint of the given files and folders, or of the whole project. `mint` also saves it."""
-    loaded = interface_files.named(project, given or [project.root])
+    loaded = interface_files.read_named(project, given or [project.root])
     if not loaded.texts and not loaded.problems:
         raise UsageError(f"there is no interface file in {', '.join(given) or 'this project'}")
-    parsed = reading.read(loaded.texts, interface_files.context(project, loaded.texts))
-    taken = fingerprint.take(parsed, list(loaded.texts))
+    parsed = reading.read(loaded.texts, interface_files.style_context(project, loaded.texts))
+    taken = fingerprint.compute_fingerprint(parsed, list(loaded.texts))
     problems, others = _partition(loaded.problems + parsed.problems, lambda problem: problem.path in loaded.named)
     if mint and not problems:
         if not parsed.uses:
             raise UsageError("these files hold no colour, spacing, font, radius or shadow, so nothing was minted")
         saved.save(project.root, taken)
-    return Taken(taken, problems, saved.PATH if mint and not problems else "", interface_files.notes(problems + others))
+    return FingerprintResult(
+        taken,
+        problems,
+        saved.PATH if mint and not problems else "",
+        interface_files.problem_warnings(problems + others),
+    )
 
 
-def design(project: Project, given: Sequence[str] = (), taste: str = DEFAULT, base: str | None = None) -> Design:
+def design(project: Project, given: Sequence[str] = (), taste: str = DEFAULT, base: str | None = None) -> DesignResult:
     """Checks the given files whole, or else only the lines that changed since `base`."""
     if not given and not project.repo:
         raise UsageError("there is no git repository to find the changed files in; name the files")
     minted, changed = saved.load(project.root), _changed_lines(project, base)
     if given:
-        loaded = interface_files.named(project, given)
+        loaded = interface_files.read_named(project, given)
         if not loaded.texts and not loaded.problems:
             raise UsageError(f"there is no interface file in {', '.join(given)}")
     else:
-        loaded = interface_files.load(project, interface_files.own(project, changed))
-    parsed = reading.read(loaded.texts, interface_files.context(project, loaded.texts, minted))
+        loaded = interface_files.load(project, interface_files.project_files(project, changed))
+    parsed = reading.read(loaded.texts, interface_files.style_context(project, loaded.texts, minted))
 
     def is_new(path: str, *lines: int) -> bool:
         touched = changed.get(path, frozenset())
@@ -80,7 +85,7 @@ def design(project: Project, given: Sequence[str] = (), taste: str = DEFAULT, ba
     def old_problems(path: str) -> set[str]:
         return {problem.detail for problem in reading.read(_texts_at(project, base, path), parsed.context).problems}
 
-    def is_new_problem(problem: Problem) -> bool:
+    def is_new_problem(problem: ParseProblem) -> bool:
         if given or not problem.line:
             return True
         # A deleted bracket causes an error on a line that did not change.
@@ -90,19 +95,24 @@ def design(project: Project, given: Sequence[str] = (), taste: str = DEFAULT, ba
     def committed() -> Fingerprint:
         return _committed_fingerprint(project, base, parsed.context)
 
-    def is_excused(use: Use) -> bool:
+    def is_excused(use: ValueUse) -> bool:
         return (minted is not None or not given) and is_new(*use.place[:2]) and committed().has(use)
 
     uses = [use for use in parsed.uses if given or is_new(*use.place[:2])]
     pairs = [_at_changed_line(pair, is_new) for pair in parsed.pairs if given or is_new(pair.place.path, *pair.lines)]
     problems, others = _partition(loaded.problems + parsed.problems, is_new_problem)
-    verdict = gate.judge(uses, pairs, minted, TASTES[taste], is_excused)
-    return Design(
-        list(loaded.texts), verdict, problems, minted is not None, taste, interface_files.notes(problems + others)
+    verdict = gate.check_design(uses, pairs, minted, PRESETS[taste], is_excused)
+    return DesignResult(
+        list(loaded.texts),
+        verdict,
+        problems,
+        minted is not None,
+        taste,
+        interface_files.problem_warnings(problems + others),
     )
 
 
-def lens(project: Project, base: str | None = None) -> Design | None:
+def check_changed_design(project: Project, base: str | None = None) -> DesignResult | None:
     """The design check of `verify --deep`. None unless there is a fingerprint and an interface file has changed."""
     if not project.repo or not os.path.isfile(os.path.join(project.root, saved.PATH)):
         return None
@@ -111,13 +121,13 @@ def lens(project: Project, base: str | None = None) -> Design | None:
 
 
 def _partition(
-    problems: Sequence[Problem], predicate: Callable[[Problem], bool]
-) -> tuple[list[Problem], list[Problem]]:
+    problems: Sequence[ParseProblem], predicate: Callable[[ParseProblem], bool]
+) -> tuple[list[ParseProblem], list[ParseProblem]]:
     verdicts = [(problem, predicate(problem)) for problem in problems]
     return [problem for problem, is_in in verdicts if is_in], [problem for problem, is_in in verdicts if not is_in]
 
 
-def _at_changed_line(pair: Pair, is_new: Callable[[str, int], bool]) -> Pair:
+def _at_changed_line(pair: ColourPair, is_new: Callable[[str, int], bool]) -> ColourPair:
     """The pair, reported at its background's line if only that line changed."""
     line = next((line for line in pair.lines if is_new(pair.place.path, line)), pair.place.line)
     return pair._replace(place=pair.place._replace(line=line))
@@ -139,7 +149,7 @@ def _texts_at(project: Project, base: str | None, only: str | None = None) -> di
     if not project.repo or not (commit := base or project.repo.head):
         return {}
     tree = files.tree(project.repo, commit)
-    wanted = interface_files.own(project, tree if only is None else tree.keys() & {only})
+    wanted = interface_files.project_files(project, tree if only is None else tree.keys() & {only})
     blobs = files.read_blobs(project.repo, [tree[path] for path in wanted], MAX_BYTES + 1)
     texts = {
         path: textfile.decode(data) for path, data in zip(wanted, blobs, strict=True) if data and len(data) <= MAX_BYTES
@@ -147,6 +157,6 @@ def _texts_at(project: Project, base: str | None, only: str | None = None) -> di
     return {path: text for path, text in texts.items() if text and reading.is_interface(path, text)}
 
 
-def _committed_fingerprint(project: Project, base: str | None, context: reading.Context) -> Fingerprint:
+def _committed_fingerprint(project: Project, base: str | None, context: reading.StyleContext) -> Fingerprint:
     """The fingerprint of the committed files, whether or not their values were minted."""
-    return fingerprint.take(reading.read(_texts_at(project, base), context, with_pairs=False))
+    return fingerprint.compute_fingerprint(reading.read(_texts_at(project, base), context, with_pairs=False))

@@ -11,7 +11,7 @@ from foreknow.base.git import files
 from foreknow.base.records import Degraded
 from foreknow.domain.ui import reading, scripts
 from foreknow.domain.ui.fingerprint import Fingerprint
-from foreknow.domain.ui.records import Problem
+from foreknow.domain.ui.records import ParseProblem
 from foreknow.graph.files import folder, patterns
 from foreknow.graph.files.snapshots import MAX_BYTES
 from foreknow.usecases.shared.project import Project
@@ -22,13 +22,13 @@ _FOREIGN_FOLDERS = frozenset(
 _TAILWIND_4 = re.compile(r'"(?:@tailwindcss/(?:vite|postcss|cli)"|tailwindcss"\s*:\s*"[^\d"]*[4-9])')
 
 
-class Texts(NamedTuple):
+class InterfaceFiles(NamedTuple):
     texts: dict[str, str]
-    problems: list[Problem]
+    problems: list[ParseProblem]
     named: frozenset[str] = frozenset()  # the files that were named directly, not found in a folder
 
 
-def named(project: Project, given: Sequence[str]) -> Texts:
+def read_named(project: Project, given: Sequence[str]) -> InterfaceFiles:
     """Reads the named files, wherever they are, and the project's own interface files in the named folders."""
     named_files, in_folders = [], []
     for name in given:
@@ -42,10 +42,10 @@ def named(project: Project, given: Sequence[str]) -> Texts:
         else:
             named_files.append(path)
     listed, asked = load(project, in_folders), load(project, named_files, True)
-    return Texts(listed.texts | asked.texts, listed.problems + asked.problems, frozenset(named_files))
+    return InterfaceFiles(listed.texts | asked.texts, listed.problems + asked.problems, frozenset(named_files))
 
 
-def own(project: Project, candidates: Iterable[str], under: str = "") -> list[str]:
+def project_files(project: Project, candidates: Iterable[str], under: str = "") -> list[str]:
     """The paths without tests and built, vendored or excluded files. Only the part below `under` is considered."""
 
     def is_own(path: str) -> bool:
@@ -58,11 +58,11 @@ def own(project: Project, candidates: Iterable[str], under: str = "") -> list[st
     kept = sorted(path for path in candidates if reading.is_readable(path) and is_own(path))
     above = (paths.join(directory, ".gitattributes") for directory in _ancestor_folders(kept))
     attributes = [(file, _text_or_empty(os.path.join(project.root, file))) for file in above]
-    foreign = patterns.left_out(kept, project.settings.exclude, attributes)
+    foreign = patterns.excluded_paths(kept, project.settings.exclude, attributes)
     return [path for path in kept if path not in foreign]
 
 
-def load(project: Project, wanted: Iterable[str], is_named: bool = False) -> Texts:
+def load(project: Project, wanted: Iterable[str], is_named: bool = False) -> InterfaceFiles:
     """Reads the interface files among `wanted`. With `is_named`, any that is not one is reported, and not skipped."""
     texts, problems = {}, []
     for path in wanted:
@@ -75,19 +75,19 @@ def load(project: Project, wanted: Iterable[str], is_named: bool = False) -> Tex
                 raise ValueError(f"not an interface file; those end in {', '.join(reading.SUFFIXES)}")
         except (OSError, ValueError) as error:
             if is_named or reading.is_interface(path, ""):
-                problems.append(Problem(path, 0, 0, getattr(error, "strerror", None) or str(error)))
+                problems.append(ParseProblem(path, 0, 0, getattr(error, "strerror", None) or str(error)))
             continue
         if is_named or reading.is_interface(path, text):
             texts[path] = text
-    return Texts(texts, problems)
+    return InterfaceFiles(texts, problems)
 
 
-def context(project: Project, wanted: Iterable[str], minted: Fingerprint | None = None) -> reading.Context:
+def style_context(project: Project, wanted: Iterable[str], minted: Fingerprint | None = None) -> reading.StyleContext:
     """The fingerprint's variables, and Tailwind's version and configuration from the folders above the files."""
     above = _ancestor_folders(wanted)
     manifests = [os.path.join(project.root, directory, "package.json") for directory in above]
     version = 4 if any(_TAILWIND_4.search(_text_or_empty(manifest)) for manifest in manifests) else 3
-    known = (minted.context if minted else reading.Context())._replace(tailwind=version)
+    known = (minted.context if minted else reading.StyleContext())._replace(tailwind=version)
     configurations = load(project, _configurations(project, above)).texts
     return reading.read(configurations, known).context if configurations else known
 
@@ -102,7 +102,7 @@ def _configurations(project: Project, folders: Iterable[str]) -> list[str]:
     return [path for path in listed if scripts.is_tailwind_config(path) and reading.is_readable(path)]
 
 
-def notes(problems: Sequence[Problem]) -> list[Degraded]:
+def problem_warnings(problems: Sequence[ParseProblem]) -> list[Degraded]:
     """One warning that summarizes parse problems."""
     more = f" (and {len(problems) - 3} more)" if len(problems) > 3 else ""
     return [Degraded("unparsed", "; ".join(map(str, problems[:3])) + more)] if problems else []
@@ -116,11 +116,11 @@ def _files_under(project: Project, path: str, is_inside: bool) -> list[str]:
     if project.repo and is_inside:
         among = [path or "."]
         if listed := files.tracked(project.repo, among) + files.untracked(project.repo, among):
-            return own(project, listed, path)
+            return project_files(project, listed, path)
     # Without git, or in a folder that git ignores, such as one package of node_modules.
     names = folder.walk(os.path.join(project.root, path, ""), _FOREIGN_FOLDERS)
     listed = [f"{path}/{name}" if path else name for name in names]
-    return own(project, listed, path)
+    return project_files(project, listed, path)
 
 
 def _read_text(full: str) -> str:

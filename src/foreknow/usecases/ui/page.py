@@ -12,8 +12,8 @@ from foreknow.base.redact import redact
 from foreknow.domain.ui import browser, gate, keyboard, rendered, saved, targets
 from foreknow.domain.ui.browser import Tab
 from foreknow.domain.ui.fingerprint import Fingerprint
-from foreknow.domain.ui.records import Check, Place, Violation
-from foreknow.domain.ui.style_presets import DEFAULT, TASTES
+from foreknow.domain.ui.records import UiCheck, UiLocation, Violation
+from foreknow.domain.ui.style_presets import DEFAULT, PRESETS
 from foreknow.usecases.memory.ledger import observe
 from foreknow.usecases.shared.project import Project
 from foreknow.usecases.ui import screenshots
@@ -21,7 +21,7 @@ from foreknow.usecases.ui import screenshots
 _MOST_MARKS = 60
 
 
-class Options(NamedTuple):
+class PageOptions(NamedTuple):
     remote: bool = False
     taste: str = DEFAULT
     screenshot: str | None = None
@@ -36,7 +36,7 @@ class PageCheck(NamedTuple):
     has_fingerprint: bool = False
     skipped: str = ""  # why nothing was checked, if so
     violations: Sequence[Violation] = ()
-    checks: Sequence[Check] = ()
+    checks: Sequence[UiCheck] = ()
     verdict: gate.DesignVerdict | None = None  # of the design gate
     screenshots: Sequence[str] = ()
     claim: str = ""  # with `record`, the id of the claim in the ledger
@@ -47,18 +47,18 @@ class PageCheck(NamedTuple):
         return bool(self.checks) and all(check.passed for check in self.checks)
 
 
-def check_page(project: Project, action: str, target: str, options: Options) -> PageCheck:
+def check_page(project: Project, action: str, target: str, options: PageOptions) -> PageCheck:
     """Runs the `visual` or `interact` checks on a file or URL, and saves screenshots. Skips if there is no browser."""
     url = targets.url_of(target, project.start, options.remote)
     if options.screenshot:
-        screenshots.check_place(project, options.screenshot)
+        screenshots.check_destination(project, options.screenshot)
     minted = saved.load(project.root) if action == "visual" else None
     initial = PageCheck(action, target, options.taste, minted is not None)
 
     async def inspect(tab: Tab) -> tuple[PageCheck, dict[str, bytes]]:
         page = await tab.call("settle")
         result = await (_check_visual(tab, initial, minted) if action == "visual" else _check_keyboard(tab, initial))
-        overflowing = await rendered.overflow(tab)
+        overflowing = await rendered.find_overflow(tab)
         result = _with_check(
             result, "overflow", overflowing, f"{len(overflowing)} past the edge at {browser.PHONE[0]}px"
         )
@@ -77,11 +77,11 @@ def check_page(project: Project, action: str, target: str, options: Options) -> 
 
 
 async def _check_visual(tab: Tab, initial: PageCheck, minted: Fingerprint | None) -> PageCheck:
-    uses = await rendered.uses(tab)
-    pairs, unjudged = await rendered.pairs(tab)
+    uses = await rendered.design_values(tab)
+    pairs, unjudged = await rendered.text_colours(tab)
     # In a rendered page, even the low-contrast pairs that the fingerprint accepts must pass.
     strict = minted._replace(weak_pairs=frozenset()) if minted else None
-    verdict = gate.judge(uses, pairs, strict, TASTES[initial.taste], lambda use: False)
+    verdict = gate.check_design(uses, pairs, strict, PRESETS[initial.taste], lambda use: False)
     if not pairs and not uses and not unjudged:
         raise browser.PageError(f"{initial.target} shows no text and no styles, so there is nothing to check")
     note = (
@@ -96,17 +96,19 @@ async def _check_visual(tab: Tab, initial: PageCheck, minted: Fingerprint | None
 
 
 async def _check_keyboard(tab: Tab, initial: PageCheck) -> PageCheck:
-    walk = await keyboard.walk(tab)
+    walk = await keyboard.check_keyboard(tab)
     result = _with_check(initial, "keyboard", walk.unreached, f"{walk.stops} tab stops, {len(walk.unreached)} faults")
-    result = _with_check(result, "focus", walk.unseen, f"{len(walk.unseen)} stops without a visible focus")
+    result = _with_check(
+        result, "focus", walk.invisible_focus, f"{len(walk.invisible_focus)} stops without a visible focus"
+    )
     note = Degraded(
         "cut-short", f"Tab was pressed for the first {keyboard.MOST_STOPS} stops; a later trap would be missed"
     )
-    return result if walk.is_whole else result._replace(degraded=[note])
+    return result if walk.is_complete else result._replace(degraded=[note])
 
 
 def _with_check(result: PageCheck, name: str, violations: Sequence[Violation], detail: str) -> PageCheck:
-    checks = [*result.checks, Check(name, not violations, detail)]
+    checks = [*result.checks, UiCheck(name, not violations, detail)]
     return result._replace(violations=[*result.violations, *violations], checks=checks)
 
 
@@ -126,7 +128,7 @@ def _grouped(violations: Iterable[Violation]) -> list[Violation]:
 def _console_errors(tab: Tab, url: str) -> Iterable[Violation]:
     folder = url.rpartition("/")[0] + "/" if urlsplit(url).path else url + "/"
     for where, text in dict.fromkeys(tab.errors):
-        yield Violation("console", Place("", 0, redact(where.removeprefix(folder)) or "page"), redact(text))
+        yield Violation("console", UiLocation("", 0, redact(where.removeprefix(folder)) or "page"), redact(text))
 
 
 def _coverage_warnings(tab: Tab, frames: int, remote: bool) -> Iterable[Degraded]:
@@ -160,7 +162,7 @@ async def _marked_screenshots(tab: Tab, violations: Sequence[Violation]) -> dict
         await tab.call(
             "mark", [{"element": element, "label": ", ".join(texts[:3])} for element, texts in labels.items()]
         )
-        pictures[view] = await tab.picture()
+        pictures[view] = await tab.screenshot()
     return pictures
 
 

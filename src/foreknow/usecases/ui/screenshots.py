@@ -9,13 +9,13 @@ from foreknow.base import paths
 from foreknow.base.errors import StoreError, UsageError
 from foreknow.base.git import files
 from foreknow.base.records import Degraded
-from foreknow.base.store.outputs import Output
+from foreknow.base.store.outputs import OutputFile
 from foreknow.base.store.state import write_atomically
 from foreknow.domain.ui import screenshots
 from foreknow.usecases.shared.project import Project
 
 
-def check_place(project: Project, wanted: str) -> None:
+def check_destination(project: Project, wanted: str) -> None:
     """Raises unless a screenshot may be written at the `--screenshot` path."""
     if not wanted.lower().endswith(".png"):
         raise UsageError(f"--screenshot takes a name that ends in .png, not {wanted}")
@@ -36,16 +36,16 @@ def save(
                 output = _output(project, wanted, view)
                 output.check()
                 notes += _back_up_unsigned(project, output.path)
-                output.write(screenshots.signed(picture))
+                output.write(screenshots.sign(picture))
                 saved.append(os.path.abspath(output.path))
             else:
-                saved.append(_write_to_cache(project, f"{name}{view}.png", screenshots.signed(picture)))
+                saved.append(_write_to_cache(project, f"{name}{view}.png", screenshots.sign(picture)))
         except (StoreError, UsageError) as error:
             notes.append(Degraded("error", f"the screenshot was not saved: {error}"))
     return saved, notes
 
 
-def _output(project: Project, wanted: str, view: str) -> Output:
+def _output(project: Project, wanted: str, view: str) -> OutputFile:
     path = f"{wanted[:-4]}{view}.png"
 
     def is_ours(content: bytes) -> bool:
@@ -53,7 +53,7 @@ def _output(project: Project, wanted: str, view: str) -> Output:
             return True
         return screenshots.may_be_of_first_release(content, view == "-phone") and not _is_tracked(project, path)
 
-    return Output(path, "screenshot", ".png", is_ours, makes_folders=True)
+    return OutputFile(path, "screenshot", ".png", is_ours, makes_folders=True)
 
 
 def _is_tracked(project: Project, path: str) -> bool:

@@ -11,10 +11,10 @@ from foreknow.base.errors import ForeknowError
 from foreknow.base.records import Degraded
 from foreknow.domain.verify import discovery
 from foreknow.domain.verify.copies import Copy
-from foreknow.domain.verify.execution import Outcome
+from foreknow.domain.verify.execution import SuiteOutcome
 from foreknow.domain.verify.runs import INCOMPLETE, Failure
 from foreknow.usecases.shared.project import Project
-from foreknow.usecases.verify.suite_runner import Runner
+from foreknow.usecases.verify.suite_runner import SuiteRunner
 
 
 class _Age(NamedTuple):
@@ -26,8 +26,8 @@ class _Age(NamedTuple):
 
 
 def compare(
-    project: Project, runner: Runner, files: Sequence[str], commit: str, outcomes: list[Outcome]
-) -> tuple[list[Outcome], list[Degraded]]:
+    project: Project, runner: SuiteRunner, files: Sequence[str], commit: str, outcomes: list[SuiteOutcome]
+) -> tuple[list[SuiteOutcome], list[Degraded]]:
     """Reruns the failing test files in a copy of the commit. Returns the outcomes with `is_new` set, and any doubts."""
     if not any(outcome.failures for outcome in outcomes):
         return outcomes, []
@@ -51,17 +51,19 @@ def compare(
     return marked, list(dict.fromkeys(doubts))
 
 
-def _ages_on_base(runner: Runner, copy: Copy, current: Outcome) -> list[_Age]:
+def _ages_on_base(runner: SuiteRunner, copy: Copy, current: SuiteOutcome) -> list[_Age]:
     base = _rerun(runner, current)
     if base is None:  # the suite, or every file that fails, came with the change
         return [_Age(True)] * len(current.failures)
     if base.timed_out or (base.status == INCOMPLETE and not base.failures and not base.is_empty):
-        return [_Age(None, f"no verdict on the base commit: {copy.lacks(base) or base.reason}")] * len(current.failures)
-    doubt = base.failures and (copy.lacks(base) or copy.unlike_commit(base.suite))
+        return [_Age(None, f"no verdict on the base commit: {copy.missing_message(base) or base.reason}")] * len(
+            current.failures
+        )
+    doubt = base.failures and (copy.missing_message(base) or copy.unlike_commit(base.suite))
     return [_age_of(failure, base, doubt or "", failure.file in copy.changed) for failure in current.failures]
 
 
-def _age_of(failure: Failure, base: Outcome, doubt: str, lines_moved: bool) -> _Age:
+def _age_of(failure: Failure, base: SuiteOutcome, doubt: str, lines_moved: bool) -> _Age:
     if same_tests := _failures_of_same_test(failure, base):
         if doubt:
             return _Age(None, f"a test fails on the base commit too, but {doubt}")
@@ -75,12 +77,12 @@ def _age_of(failure: Failure, base: Outcome, doubt: str, lines_moved: bool) -> _
     return _Age(True, needs_control=True)
 
 
-def _confirm_new(runner: Runner, copy: Copy, current: Outcome, ages: list[_Age]) -> list[_Age]:
+def _confirm_new(runner: SuiteRunner, copy: Copy, current: SuiteOutcome, ages: list[_Age]) -> list[_Age]:
     """Keeps a failure as new only if it recurs in the copy with the change. It may be flaky, or skipped in a copy."""
     if not any(age.needs_control for age in ages):
         return ages
     control = _rerun(runner, current)
-    lack = copy.lacks(control) if control else ""
+    lack = copy.missing_message(control) if control else ""
 
     def recurs(failure: Failure) -> bool:
         return any(
@@ -93,7 +95,7 @@ def _confirm_new(runner: Runner, copy: Copy, current: Outcome, ages: list[_Age])
     return [unsure if age.needs_control and not recurs(failure) else age for failure, age in pairs]
 
 
-def _rerun(runner: Runner, current: Outcome) -> Outcome | None:
+def _rerun(runner: SuiteRunner, current: SuiteOutcome) -> SuiteOutcome | None:
     """Reruns what failed, in a copy. Returns None if the copy has none of those tests."""
     suite = discovery.counterpart(runner.suites, current.suite)
     files = list(dict.fromkeys(failure.file for failure in current.failures))
@@ -104,7 +106,7 @@ def _rerun(runner: Runner, current: Outcome) -> Outcome | None:
     return runner.run(suite) if suite.is_build else runner.run_each({suite: only})[-1]
 
 
-def _failures_of_same_test(failure: Failure, outcome: Outcome | None) -> list[Failure]:
+def _failures_of_same_test(failure: Failure, outcome: SuiteOutcome | None) -> list[Failure]:
     return [
         other
         for other in (outcome.failures if outcome else ())

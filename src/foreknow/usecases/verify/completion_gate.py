@@ -16,7 +16,7 @@ from foreknow.domain.ranking.suggestion import Suggestion, blocks
 from foreknow.domain.sessions import work
 from foreknow.domain.verify.runs import current_pass
 from foreknow.history import cache
-from foreknow.history.timeline import Limits
+from foreknow.history.timeline import HistoryLimits
 from foreknow.usecases.commit import forgotignore, ranked, unstaged_work
 from foreknow.usecases.commit.check import GRACE, gave_up
 from foreknow.usecases.commit.check_input import CheckInput
@@ -33,9 +33,9 @@ class CompletionGaps(NamedTuple):
     degraded: list[Degraded]
 
 
-def owed(repo: Repo, session: str, is_new: Callable[[object], bool]) -> CompletionGaps:
+def find_gaps(repo: Repo, session: str, is_new: Callable[[object], bool]) -> CompletionGaps:
     """The gaps in a session's work. It finds none, and does no more, unless `is_new` accepts the code's state."""
-    session_work = work.own(repo, session)
+    session_work = work.session_changes(repo, session)
     changes = [change for change in session_work.changes if not change.path.startswith(".forge/")]
     if not changes or not is_new(_code_state(repo, changes)):
         return CompletionGaps([], [], session_work.degraded)
@@ -72,15 +72,15 @@ def _forgotten_files(repo: Repo, base: str, changes: list[FileChange]) -> tuple[
     if repo.operation_in_progress():
         return [], []
     at_base = repo.at(base)
-    timeline, degraded = cache.load(at_base, Limits())
-    rules = forgotignore.rules(repo.root)
+    timeline, degraded = cache.load(at_base, HistoryLimits())
+    rules = forgotignore.load_rules(repo.root)
     changed = {change.path: change.old_path for change in changes if change.status != "D"}
     deleted = [change.path for change in changes if change.status == "D"]
     check_input = CheckInput(
         policy.COMMIT, changed, deleted, changes, None, False, rules.is_ignored, rules.is_silenced, []
     )
-    answer = ranked.ask(
-        at_base, timeline, check_input, CheckOptions(repo.root, "ranked", Limits(), {}, _MOST_NAMED, None, True)
+    answer = ranked.suggest_files(
+        at_base, timeline, check_input, CheckOptions(repo.root, "ranked", HistoryLimits(), {}, _MOST_NAMED, None, True)
     )
     degraded = [*degraded, *answer.degraded]
     blocking = [
@@ -89,7 +89,7 @@ def _forgotten_files(repo: Repo, base: str, changes: list[FileChange]) -> tuple[
         if blocks([suggestion], answer.fail_under) and not gave_up(degraded)
     ]
     states = (
-        unstaged_work.of(
+        unstaged_work.file_states(
             at_base.within(repo.deadline.at_least(GRACE)), [suggestion.path for suggestion in blocking], repo.head
         )
         if blocking

@@ -12,21 +12,21 @@ from foreknow.base.store.database import reruns_on_cache_fault
 from foreknow.domain.diff.file_diff import FileDiff
 from foreknow.domain.findings.rules import added_secrets, stale_docs, weakened_tests
 from foreknow.graph.traverse.reach import Target
-from foreknow.history.timeline import Limits
+from foreknow.history.timeline import HistoryLimits
 from foreknow.usecases.commit import check
-from foreknow.usecases.commit.check_input import Scope
+from foreknow.usecases.commit.check_input import CheckScope
 from foreknow.usecases.commit.check_options import CheckOptions
-from foreknow.usecases.impact.mentions import mentions
+from foreknow.usecases.impact.mentions import find_mentions
 from foreknow.usecases.shared.local_secrets import Redactor
 from foreknow.usecases.shared.project import Project
 from foreknow.usecases.ui import design
-from foreknow.usecases.verify.uncommitted_work import Work
+from foreknow.usecases.verify.uncommitted_work import UncommittedWork
 
 BLOCK_LEVEL = 0.5
 _NAMES_AT_ONCE = 12  # as many as one search for mentions takes
 
 
-class Finding(NamedTuple):
+class DeepFinding(NamedTuple):
     """One problem that a deep check found. The field names are JSON keys."""
 
     detail: str
@@ -39,7 +39,7 @@ class DeepCheck(NamedTuple):
     """The outcome of one deep check, which the output calls a lens."""
 
     name: str
-    findings: Sequence[Finding] = ()
+    findings: Sequence[DeepFinding] = ()
     ran: bool = True
 
     @property
@@ -47,12 +47,12 @@ class DeepCheck(NamedTuple):
         return max((finding.weight for finding in self.findings), default=0.0)
 
 
-def pooled(checks: Sequence[DeepCheck]) -> float:
+def combined_weight(checks: Sequence[DeepCheck]) -> float:
     """The noisy-or of the checks' weights. From `BLOCK_LEVEL` up, the change is blocked."""
     return round(1 - math.prod(1 - result.weight for result in checks), 4)
 
 
-def look(project: Project, work: Work) -> tuple[list[DeepCheck], list[Degraded]]:
+def run_deep_checks(project: Project, work: UncommittedWork) -> tuple[list[DeepCheck], list[Degraded]]:
     """Runs every deep check. One with nothing to look at is left out, and one that fails is listed as not run."""
     results: list[DeepCheck] = []
     degraded: list[Degraded] = []
@@ -71,50 +71,51 @@ def look(project: Project, work: Work) -> tuple[list[DeepCheck], list[Degraded]]
     return results, degraded
 
 
-def _unknown_names(project: Project, work: Work, degraded: list[Degraded]) -> list[Finding]:
-    return [Finding(f"{name} resolves nowhere", file, line, 0.4) for name, file, line in work.unknown]
+def _unknown_names(project: Project, work: UncommittedWork, degraded: list[Degraded]) -> list[DeepFinding]:
+    return [DeepFinding(f"{name} resolves nowhere", file, line, 0.4) for name, file, line in work.unknown]
 
 
-def _missing_files(project: Project, work: Work, degraded: list[Degraded]) -> list[Finding]:
+def _missing_files(project: Project, work: UncommittedWork, degraded: list[Degraded]) -> list[DeepFinding]:
     if project.repo is None or not work.changes:
         return []
-    scope = Scope(base=None if work.base == project.repo.head else work.base, worktree=True)
-    report = check.check(CheckOptions(project.root, "ranked", Limits(), {}, 5, None, True), scope, False, NEVER)
+    scope = CheckScope(base=None if work.base == project.repo.head else work.base, worktree=True)
+    report = check.check(CheckOptions(project.root, "ranked", HistoryLimits(), {}, 5, None, True), scope, False, NEVER)
     degraded += report.degraded
     findings = []
     for suggestion in report.missing:
         fact = suggestion.evidence[0] if suggestion.evidence else None
         detail = f"may be missing from this change: {fact.detail if fact else suggestion.because_of}"
         weight = BLOCK_LEVEL if suggestion.path in report.blocking else 0.2
-        findings.append(Finding(detail, suggestion.path, (fact.line or 0) if fact else 0, weight))
+        findings.append(DeepFinding(detail, suggestion.path, (fact.line or 0) if fact else 0, weight))
     return findings
 
 
 @reruns_on_cache_fault
-def _stale_docs(project: Project, work: Work, degraded: list[Degraded]) -> list[Finding]:
+def _stale_docs(project: Project, work: UncommittedWork, degraded: list[Degraded]) -> list[DeepFinding]:
     if not work.gone:
         return []
     with project.open_graph() as graph:
         removed = stale_docs.without_moved(graph, _removed_code(work))
         stale, gaps = [], []
         for start in range(0, len(removed), _NAMES_AT_ONCE):
-            mentioned, unsearched = mentions(project.root, graph, removed[start : start + _NAMES_AT_ONCE])
+            mentioned, unsearched = find_mentions(project.root, graph, removed[start : start + _NAMES_AT_ONCE])
             stale += stale_docs.find(graph, mentioned)
             gaps += unsearched
     degraded += gaps
     return [
-        Finding(f"still names {mention.name}, which was removed", mention.path, mention.line, 0.3) for mention in stale
+        DeepFinding(f"still names {mention.name}, which was removed", mention.path, mention.line, 0.3)
+        for mention in stale
     ]
 
 
-def _added_secrets(project: Project, work: Work, degraded: list[Degraded]) -> list[Finding]:
+def _added_secrets(project: Project, work: UncommittedWork, degraded: list[Degraded]) -> list[DeepFinding]:
     return [
-        Finding(f"a secret is added: {kind}", file, line, 0.2 if may_be_made_up else 0.9)
+        DeepFinding(f"a secret is added: {kind}", file, line, 0.2 if may_be_made_up else 0.9)
         for kind, file, line, may_be_made_up in added_secrets.find(list(map(FileDiff, work.changes)))
     ]
 
 
-def _weakened_tests(project: Project, work: Work, degraded: list[Degraded]) -> list[Finding]:
+def _weakened_tests(project: Project, work: UncommittedWork, degraded: list[Degraded]) -> list[DeepFinding]:
     # Tests rightly go when the code that they test goes.
     messages = {
         "deleted": ("{} was deleted", 0.2 if _removed_code(work) else BLOCK_LEVEL),
@@ -122,26 +123,26 @@ def _weakened_tests(project: Project, work: Work, degraded: list[Degraded]) -> l
         "unchecked": ("assertions were removed, and none added", 0.2),
     }
     return [
-        Finding(messages[kind][0].format(name), file, line, messages[kind][1])
+        DeepFinding(messages[kind][0].format(name), file, line, messages[kind][1])
         for kind, file, line, name in weakened_tests.find(list(map(FileDiff, work.changes)))
     ]
 
 
-def _design_faults(project: Project, work: Work, degraded: list[Degraded]) -> list[Finding] | None:
-    report = design.lens(project, work.base or None)
+def _design_faults(project: Project, work: UncommittedWork, degraded: list[Degraded]) -> list[DeepFinding] | None:
+    report = design.check_changed_design(project, work.base or None)
     if report is None:
         return None
     degraded += report.degraded
     faults = [(fault.detail, fault.path, fault.line) for fault in report.violations]
     faults += [(fault.detail, fault.path, fault.line) for fault in report.problems]
-    return [Finding(*fault, 0.2 if report.passed else BLOCK_LEVEL) for fault in faults]
+    return [DeepFinding(*fault, 0.2 if report.passed else BLOCK_LEVEL) for fault in faults]
 
 
-def _removed_code(work: Work) -> list[Target]:
+def _removed_code(work: UncommittedWork) -> list[Target]:
     return [target for target in work.gone if not roles.is_test(target.path)]
 
 
-_CHECKS: dict[str, Callable[[Project, Work, list[Degraded]], list[Finding] | None]] = {
+_CHECKS: dict[str, Callable[[Project, UncommittedWork, list[Degraded]], list[DeepFinding] | None]] = {
     "symbols": _unknown_names,
     "impact": _missing_files,
     "docsdrift": _stale_docs,

@@ -6,9 +6,9 @@ from typing import NamedTuple
 from foreknow.base import paths
 from foreknow.base.errors import UsageError
 from foreknow.base.records import Degraded
-from foreknow.base.store.state import State, open_state
-from foreknow.domain.task.policy import Request
-from foreknow.domain.task.settings import AUTO, Tier
+from foreknow.base.store.state import LocalState, open_state
+from foreknow.domain.task.policy import RouteRequest
+from foreknow.domain.task.settings import AUTO, ModelTier
 from foreknow.domain.verify import repeats, settings
 from foreknow.domain.verify.repeats import ErrorRecord, Repeat
 from foreknow.domain.verify.signature import signature, summary, uncoloured
@@ -22,7 +22,7 @@ class FailureDiagnosis(NamedTuple):
     repeat: Repeat | None  # None if nothing has failed since the last pass
     thrash_k: int
     others: Sequence[Repeat] = ()
-    tier: Tier | None = None  # to escalate to
+    tier: ModelTier | None = None  # to escalate to
     claim: str = ""
     degraded: Sequence[Degraded] = ()
 
@@ -45,7 +45,7 @@ def diagnose(project: Project, error: str | None, file: str = "", symbol: str = 
     symbol = redact(symbol)[:300]
     if len(error) > 2 * _REDACTED_END:
         error = f"{error[:_REDACTED_END]}\n{error[-_REDACTED_END:]}"
-    error = redact.typed(uncoloured(error), "the error")
+    error = redact.redact_input(uncoloured(error), "the error")
     diagnosis = count_errors(project, [ErrorRecord(signature(error, symbol, file), summary(error), file, symbol)], task)
     return diagnosis._replace(degraded=[*diagnosis.degraded, *redact.notices])
 
@@ -69,7 +69,7 @@ def count_errors(project: Project, errors: Sequence[ErrorRecord], task: str = ""
     )
 
 
-def state_of(project: Project) -> State:
+def state_of(project: Project) -> LocalState:
     return open_state(project.root, project.repo.git_dir if project.repo else None)
 
 
@@ -88,15 +88,15 @@ def _diagnose_repeats(project: Project, unresolved: Sequence[Repeat], task: str)
     return diagnosis._replace(tier=_escalation_tier(project, task, unresolved[0].times // diagnosis.thrash_k))
 
 
-def _escalation_tier(project: Project, task: str, steps: int) -> Tier:
+def _escalation_tier(project: Project, task: str, steps: int) -> ModelTier:
     """Returns the tier `steps` above the task's own. Without a task it starts from the second, as most edits do."""
     from foreknow.usecases.task import escalation, preflight, route  # needed only past the limit
 
-    if task.strip() and (voted := escalation.recorded(project, task)):
+    if task.strip() and (voted := escalation.recorded_tier(project, task)):
         return voted
-    routing = preflight.settings_of(project).route
+    routing = preflight.load_task_settings(project).route
     plain = project._replace(settings=project.settings._replace(uses_model=False))  # a diagnosis waits for no model
-    start = routing.tiers.index(route.route(plain, task, Request()).routing.policy.tier) if task.strip() else 1
+    start = routing.tiers.index(route.route(plain, task, RouteRequest()).routing.policy.tier) if task.strip() else 1
     # The top tier is a choice of the user's, as in routing.
     top = len(routing.tiers) - (
         1 if routing.top_tier == AUTO or len(routing.tiers) < 3 or start >= len(routing.tiers) - 2 else 2

@@ -4,13 +4,13 @@ from collections.abc import Mapping, Sequence
 from functools import cache
 from typing import NamedTuple
 
-from foreknow.base.git import work as git_work
+from foreknow.base.git import work_tree_diff as git_work
 from foreknow.base.git.state import CodeState
 from foreknow.base.records import Degraded, FileChange
 from foreknow.base.store.database import reruns_on_cache_fault
 from foreknow.domain.diff.work_tree import work_tree_diffs
 from foreknow.domain.findings.rules import unknown_names
-from foreknow.domain.findings.rules.unknown_names import Unknown
+from foreknow.domain.findings.rules.unknown_names import UnknownName
 from foreknow.graph.files.file_types import language_of
 from foreknow.graph.files.work_tree_text import read_text
 from foreknow.graph.index import CodeGraph
@@ -18,7 +18,7 @@ from foreknow.graph.traverse.cached_graph import CachedGraph
 from foreknow.graph.traverse.reach import Target
 from foreknow.graph.traverse.selection import is_collected
 from foreknow.usecases.impact import diff_targets
-from foreknow.usecases.impact.impact import Impact, impact_of
+from foreknow.usecases.impact.affected_files import Impact, find_impact
 from foreknow.usecases.shared.project import Project
 
 _MOST_FILES = 500
@@ -28,54 +28,54 @@ _MOST_INDIRECT = 3  # test files
 _CUT_OFFS = (0.7, 0.5, 0.3)
 
 
-class Work(NamedTuple):
+class UncommittedWork(NamedTuple):
     """The changes since a base commit, and what the graph says of them."""
 
     base: str  # the commit that it is measured from
     changes: Sequence[FileChange] = ()
     tests: Sequence[str] = ()  # best first
     closest: Mapping[str, Sequence[str]] = {}  # the test files nearest the change, each with its nearest tests
-    unknown: Sequence[Unknown] = ()
+    unknown: Sequence[UnknownName] = ()
     names_checked: int = 0
     gone: Sequence[Target] = ()
     degraded: Sequence[Degraded] = ()
     tests_by_file: Mapping[str, Sequence[str]] = {}  # those that reach each changed file, where they were asked for
 
 
-def lines_of(project: Project, state: CodeState, base: str) -> Work:
+def read_changes(project: Project, state: CodeState, base: str) -> UncommittedWork:
     """The changes since `base`, from git alone."""
     if project.repo is None:
-        return Work("", degraded=[Degraded("no-git", "without git, what changed is not known")])
+        return UncommittedWork("", degraded=[Degraded("no-git", "without git, what changed is not known")])
     changes, degraded = git_work.changes(project.repo, base)
     # The state leaves out what tools wrote.
     kept = [change for change in changes if change.status == "D" or change.path in state.entries]
-    return Work(base, kept, degraded=degraded)
+    return UncommittedWork(base, kept, degraded=degraded)
 
 
 @reruns_on_cache_fault
-def with_graph(project: Project, work: Work, by_file: bool = False) -> Work:
+def with_graph_facts(project: Project, work: UncommittedWork, by_file: bool = False) -> UncommittedWork:
     """Adds the affected tests, the unknown names and what was removed. `by_file` also fills in `tests_by_file`."""
     if not work.changes:
         return work
     with project.open_graph() as graph:
         unknown, checked = find_unknown_names(project, graph, work.changes)
         is_head = project.repo is not None and work.base == project.repo.head
-        resolved = diff_targets.of_diff(project, graph, "HEAD" if is_head else work.base)
+        resolved = diff_targets.resolve_diff(project, graph, "HEAD" if is_head else work.base)
         cached = CachedGraph(graph)
         tests = [
             change.path for change in work.changes if graph.has_file(change.path) and is_collected(cached, change.path)
         ]
         present = resolved.present + _whole_files(graph, work.changes, resolved.present)
-        impact = impact_of(graph, present)
+        impact = find_impact(graph, present)
         closest = _closest_tests(graph, impact)
         reaching = _tests_by_file(graph, present) if by_file else {}
         defined: set[Target] = set()
-        if resolved.gone:
+        if resolved.removed:
             with graph.at(project.work_tree(resolved.overlay)):
-                impact_of_removed = impact_of(graph, resolved.gone)
+                impact_of_removed = find_impact(graph, resolved.removed)
                 tests += impact_of_removed.tests
                 closest = _closest_tests(graph, impact_of_removed) | closest
-                for path, file_tests in _tests_by_file(graph, resolved.gone).items() if by_file else ():
+                for path, file_tests in _tests_by_file(graph, resolved.removed).items() if by_file else ():
                     reaching.setdefault(path, []).extend(file_tests)
                 # An import that went is no definition that went.
                 defined = {Target(path, old.qualname) for path in resolved.overlay for old in graph.symbols_in(path)}
@@ -91,13 +91,15 @@ def with_graph(project: Project, work: Work, by_file: bool = False) -> Work:
         ]
         deleted = {change.old_path for change in work.changes if change.status in "DR"}
         tests = [test for test in dict.fromkeys([*tests, *impact.tests, *others]) if test not in deleted]
-        gone = [target for target in resolved.gone if not target.qualname or target in defined]
+        gone = [target for target in resolved.removed if not target.qualname or target in defined]
         return work._replace(
             tests=tests, closest=closest, unknown=unknown, names_checked=checked, gone=gone, tests_by_file=reaching
         )
 
 
-def find_unknown_names(project: Project, graph: CodeGraph, changes: Sequence[FileChange]) -> tuple[list[Unknown], int]:
+def find_unknown_names(
+    project: Project, graph: CodeGraph, changes: Sequence[FileChange]
+) -> tuple[list[UnknownName], int]:
     """The names in added lines that resolve nowhere, and how many names were looked up."""
     read = cache(lambda path: read_text(project.root, path) or "")
     unread = graph.problems()
@@ -115,7 +117,7 @@ def _tests_by_file(graph: CodeGraph, targets: Sequence[Target]) -> dict[str, lis
     """For each file, the tests that reach its targets, best first. One that only uses something else in it does not."""
     tests = {}
     for path in list(dict.fromkeys(target.path for target in targets))[:_MOST_FILES]:
-        impact = impact_of(graph, [target for target in targets if target.path == path], most_work=_MOST_ROWS)
+        impact = find_impact(graph, [target for target in targets if target.path == path], most_work=_MOST_ROWS)
         reached = {path, *(file.path for file in impact.files)}
         tests[path] = [test for test in impact.tests if test in reached]
     return tests
@@ -131,7 +133,7 @@ def _whole_files(graph: CodeGraph, changes: Sequence[FileChange], targets: Seque
 def _closest_tests(graph: CodeGraph, impact: Impact) -> dict[str, Sequence[str]]:
     """The test files nearest the change, each with its tests that reach it, at the first cut-off that finds any."""
     for cut_off in _CUT_OFFS:
-        near = impact_of(graph, impact.targets, cut_off=cut_off).files
+        near = find_impact(graph, impact.targets, cut_off=cut_off).files
         if symbols_by_test := {
             file.path: file.symbols for file in near if file.path in impact.tests and any(file.symbols)
         }:

@@ -9,7 +9,7 @@ from foreknow.base.git.state import CodeState, code_state
 from foreknow.base.records import Degraded
 from foreknow.domain.sessions import identity
 from foreknow.domain.verify import execution, repeats, runs
-from foreknow.domain.verify.execution import Outcome, SelectedTests
+from foreknow.domain.verify.execution import SelectedTests, SuiteOutcome
 from foreknow.domain.verify.repeats import ErrorRecord
 from foreknow.domain.verify.runs import FAIL, INCOMPLETE, NOT_CONFIGURED, PASS, Failure
 from foreknow.domain.verify.signature import signature
@@ -18,10 +18,10 @@ from foreknow.graph.files.file_types import language_of
 from foreknow.usecases.memory import lessons
 from foreknow.usecases.shared.project import Project
 from foreknow.usecases.verify import baseline, deep_checks, diagnose, suite_runner
-from foreknow.usecases.verify.deep_checks import DeepCheck, Finding
+from foreknow.usecases.verify.deep_checks import DeepCheck, DeepFinding
 from foreknow.usecases.verify.diagnose import FailureDiagnosis
-from foreknow.usecases.verify.suite_runner import Runner, Tell
-from foreknow.usecases.verify.uncommitted_work import Work
+from foreknow.usecases.verify.suite_runner import ProgressCallback, SuiteRunner
+from foreknow.usecases.verify.uncommitted_work import UncommittedWork
 from foreknow.usecases.verify.verify_plan import VerifyOptions, VerifySelection, select
 
 _OUTPUT_FOLDERS = frozenset({"dist", "build", "out", "lib", "coverage", "htmlcov", "target", "obj", "bin"})
@@ -37,9 +37,9 @@ class VerifyResult(NamedTuple):
     status: str  # of the tests and builds
     reason: str
     suites: list[Suite]
-    outcomes: list[Outcome]
+    outcomes: list[SuiteOutcome]
     affected: list[str]
-    work: Work
+    work: UncommittedWork
     state: CodeState  # of the code that the status applies to
     checks: list[DeepCheck]
     diagnosis: FailureDiagnosis | None
@@ -58,7 +58,7 @@ class VerifyResult(NamedTuple):
     @property
     def is_blocked(self) -> bool:
         """Whether the findings of `--deep` are enough to fail the run."""
-        return deep_checks.pooled(self.checks) >= deep_checks.BLOCK_LEVEL
+        return deep_checks.combined_weight(self.checks) >= deep_checks.BLOCK_LEVEL
 
     @property
     def overall(self) -> str:
@@ -68,20 +68,22 @@ class VerifyResult(NamedTuple):
         return INCOMPLETE if self.status == PASS and not all(check.ran for check in self.checks) else self.status
 
 
-def verify(project: Project, options: VerifyOptions, tell: Tell = suite_runner.quietly) -> VerifyResult:
+def verify(
+    project: Project, options: VerifyOptions, tell: ProgressCallback = suite_runner.ignore_progress
+) -> VerifyResult:
     """Runs the suites that the options select, logs the run, and returns the result."""
     selection = select(project, options)
     state, work, suites, assigned = selection.state, selection.work, selection.suites, selection.assigned
     affected = [test for tests in assigned.values() for test in tests]
     degraded = list(work.degraded)
-    outcomes: list[Outcome] = []
+    outcomes: list[SuiteOutcome] = []
     if not selection.has_tests:
         status, reason = NOT_CONFIGURED, _NO_SUITE
     elif options.affected and not assigned:
         why = "no test is known to reach the change" if work.changes else "no change was found"
         status, reason = INCOMPLETE, f"{why}, so nothing ran; `forge verify` runs every test"
     else:
-        with suite_runner.runner(project, suites, selection.settings, tell) as runner:
+        with suite_runner.open_runner(project, suites, selection.settings, tell) as runner:
             if options.affected:
                 outcomes = _run_affected(runner, selection, options.baseline)
                 affected = [test for test in affected if _has_run(test, outcomes)]
@@ -91,7 +93,7 @@ def verify(project: Project, options: VerifyOptions, tell: Tell = suite_runner.q
             if options.baseline:
                 outcomes, gaps = baseline.compare(project, runner, state.files, work.base, outcomes)
                 degraded += gaps
-        status, reason = execution.overall(outcomes)
+        status, reason = execution.overall_status(outcomes)
         suites = [
             next((outcome.suite for outcome in outcomes if outcome.suite.replaces is suite), suite) for suite in suites
         ]
@@ -109,12 +111,12 @@ def verify(project: Project, options: VerifyOptions, tell: Tell = suite_runner.q
     return _record(project, _with_deep_checks(project, result, selection.is_analysed) if options.deep else result)
 
 
-def _run_affected(runner: Runner, selection: VerifySelection, needs_all: bool) -> list[Outcome]:
+def _run_affected(runner: SuiteRunner, selection: VerifySelection, needs_all: bool) -> list[SuiteOutcome]:
     """Runs the affected tests of each suite, the closest first.
 
     A failure among those ends the suite's run, unless `needs_all`: a baseline may show that failure to be an old one.
     """
-    outcomes: list[Outcome] = []
+    outcomes: list[SuiteOutcome] = []
     for suite, tests in selection.assigned.items():
         if suite.standby_for and not any(outcome.suite is suite.standby_for for outcome in outcomes):
             outcomes.append(runner.run(suite.standby_for, tests))
@@ -126,13 +128,13 @@ def _run_affected(runner: Runner, selection: VerifySelection, needs_all: bool) -
     return outcomes
 
 
-def _has_run(test: str, outcomes: Sequence[Outcome]) -> bool:
+def _has_run(test: str, outcomes: Sequence[SuiteOutcome]) -> bool:
     return any(test in outcome.asked or (outcome.is_whole and outcome.suite.collects(test)) for outcome in outcomes)
 
 
 def _run_all(
-    project: Project, runner: Runner, assigned: Mapping[Suite, SelectedTests], state: CodeState
-) -> tuple[list[Outcome], CodeState]:
+    project: Project, runner: SuiteRunner, assigned: Mapping[Suite, SelectedTests], state: CodeState
+) -> tuple[list[SuiteOutcome], CodeState]:
     """Runs the affected tests, the builds, then each whole suite. Also returns the code state after the builds."""
     builds = [suite for suite in runner.suites if suite.is_build]
     first = {
@@ -152,13 +154,13 @@ def _run_all(
     return outcomes, state
 
 
-def _was_run_inside(suite: Suite, outcomes: Sequence[Outcome]) -> bool:
+def _was_run_inside(suite: Suite, outcomes: Sequence[SuiteOutcome]) -> bool:
     """Whether the suite's `standby_for` command has turned out to start the suite's runner."""
     declared = (outcome.results for outcome in outcomes if outcome.suite is suite.standby_for)
     return any(results and not results.languages.isdisjoint(suite.languages) for results in declared)
 
 
-def _merge_outcomes(early: Outcome | None, whole: Outcome, was_rebuilt: bool) -> Outcome:
+def _merge_outcomes(early: SuiteOutcome | None, whole: SuiteOutcome, was_rebuilt: bool) -> SuiteOutcome:
     """Merges the early run of the affected tests into the whole run. An early failure is never lost to a later pass."""
     if early is None or was_rebuilt or not (early.results and early.results.failed) or whole.status == FAIL:
         return whole
@@ -188,7 +190,7 @@ def _check_for_edits(before: CodeState, after: CodeState) -> tuple[CodeState, st
     return before, "", [Degraded("edited", f"{edits[0]} changed while the tests ran, so the stamp is already void")]
 
 
-def _untested_notes(work: Work, suites: Sequence[Suite], outcomes: Sequence[Outcome]) -> list[Degraded]:
+def _untested_notes(work: UncommittedWork, suites: Sequence[Suite], outcomes: Sequence[SuiteOutcome]) -> list[Degraded]:
     empty = [outcome.suite for outcome in outcomes if outcome.is_empty and outcome.is_whole]
     suites = [suite for suite in suites if not suite.is_build and suite not in empty]
     code = [change.path for change in work.changes if language_of(change.path) and change.status != "D"]
@@ -197,7 +199,7 @@ def _untested_notes(work: Work, suites: Sequence[Suite], outcomes: Sequence[Outc
     return [Degraded("untested", detail)] if outside and suites else []
 
 
-def _uncounted_notes(outcomes: Sequence[Outcome]) -> list[Degraded]:
+def _uncounted_notes(outcomes: Sequence[SuiteOutcome]) -> list[Degraded]:
     return [
         Degraded("uncounted", f"{outcome.suite.label} reports no counts, so its exit status is all the evidence")
         for outcome in outcomes
@@ -207,11 +209,11 @@ def _uncounted_notes(outcomes: Sequence[Outcome]) -> list[Degraded]:
 
 def _with_deep_checks(project: Project, result: VerifyResult, is_analysed: bool) -> VerifyResult:
     failing = [
-        Finding(f"{failure.name} fails", failure.file, failure.line, 1.0)
+        DeepFinding(f"{failure.name} fails", failure.file, failure.line, 1.0)
         for failure in result.failures
         if result.status == FAIL
     ]
-    checks, gaps = deep_checks.look(project, result.work)
+    checks, gaps = deep_checks.run_deep_checks(project, result.work)
     all_checks = [
         DeepCheck("tests", failing, result.status in (PASS, FAIL)),
         *(check._replace(ran=check.ran and is_analysed) for check in checks),
@@ -224,7 +226,7 @@ def _record(project: Project, result: VerifyResult) -> VerifyResult:
     state, failures, stamp = diagnose.state_of(project), result.failures, result.state
     is_partial = result.options.affected
     first = failures[0].signature if failures else ""
-    run = runs.Run(
+    run = runs.VerifyRun(
         time.time(), result.status, is_partial, stamp.head, stamp.digest, stamp.changed, tuple(failures), first
     )
     errors = [
@@ -244,7 +246,7 @@ def _record(project: Project, result: VerifyResult) -> VerifyResult:
         if outcome.timed_out
     ]
     try:
-        runs.record(state, run._replace(session=identity.from_environment()))
+        runs.log_run(state, run._replace(session=identity.from_environment()))
         if result.status == PASS:
             mended = [
                 repeat.error.signature for repeat in repeats.unresolved(state) if repeat.error.file in result.affected

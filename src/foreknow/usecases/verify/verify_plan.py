@@ -19,7 +19,7 @@ from foreknow.usecases.commit import check_input
 from foreknow.usecases.shared import local_secrets
 from foreknow.usecases.shared.project import Project
 from foreknow.usecases.verify import uncommitted_work
-from foreknow.usecases.verify.uncommitted_work import Work
+from foreknow.usecases.verify.uncommitted_work import UncommittedWork
 
 _FEW = 4  # test files
 
@@ -38,7 +38,7 @@ class VerifySelection(NamedTuple):
 
     settings: VerifySettings
     state: CodeState
-    work: Work
+    work: UncommittedWork
     is_analysed: bool
     suites: list[Suite]
     assigned: dict[Suite, list[str]]  # the tests that the change reaches
@@ -82,7 +82,7 @@ def select(project: Project, options: VerifyOptions) -> VerifySelection:
     work, is_analysed = _read_change(project, state, options)
     changed = {change.path for change in work.changes}
     suites, left_out = discovery.plan(Tree(project.root, state.files), verify_settings, changed)
-    assigned = discovery.assign(suites, work.tests)
+    assigned = discovery.assign_tests(suites, work.tests)
     unreached = _unreached_files(work, assigned) if options.affected else []
     return VerifySelection(verify_settings, state, work, is_analysed, suites, assigned, left_out, unreached)
 
@@ -90,7 +90,7 @@ def select(project: Project, options: VerifyOptions) -> VerifySelection:
 def plan(project: Project, options: VerifyOptions) -> VerifyPlan:
     """Returns the commands in the order in which they would start. None of the project's programs is run."""
     selection = select(project, options)
-    secrets = local_secrets.values(project.root, project.repo)
+    secrets = local_secrets.find_secret_values(project.root, project.repo)
 
     def step(suite: Suite, only: SelectedTests = ()) -> PlanStep:
         try:
@@ -109,23 +109,23 @@ def plan(project: Project, options: VerifyOptions) -> VerifyPlan:
     return VerifyPlan(selection, [*(early_step for early_step in early if early_step not in whole), *whole])
 
 
-def _read_change(project: Project, state: CodeState, options: VerifyOptions) -> tuple[Work, bool]:
+def _read_change(project: Project, state: CodeState, options: VerifyOptions) -> tuple[UncommittedWork, bool]:
     """Returns the change, and whether it could be analysed with the code graph."""
     if options.base is not None and project.repo is None:
         raise UsageError("--base needs a git repository")
     base = (
         check_input.merge_base(project.repo, options.base) if project.repo and options.base is not None else state.head
     )
-    work = Work(base)
+    work = UncommittedWork(base)
     try:
-        work = uncommitted_work.lines_of(project, state, base)
-        return uncommitted_work.with_graph(project, work, by_file=options.affected), project.repo is not None
+        work = uncommitted_work.read_changes(project, state, base)
+        return uncommitted_work.with_graph_facts(project, work, by_file=options.affected), project.repo is not None
     except (ForeknowError, RecursionError) as error:  # the tests can run without the graph
         why = f"the change could not be analysed: {error}"
         return work._replace(degraded=[Degraded(GitError.code, why)]), False
 
 
-def _unreached_files(work: Work, assigned: Mapping[Suite, Sequence[str]]) -> list[str]:
+def _unreached_files(work: UncommittedWork, assigned: Mapping[Suite, Sequence[str]]) -> list[str]:
     running = {test for tests in assigned.values() for test in tests}
     return [
         change.path

@@ -4,7 +4,7 @@ from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
 from foreknow.base import roles
-from foreknow.base.redact import secrets
+from foreknow.base.redact import find_secrets
 from foreknow.domain.diff.file_diff import FileDiff
 
 _MOST_IN_A_HUNK = 100
@@ -24,7 +24,7 @@ def find(diffs: Sequence[FileDiff]) -> Iterator[AddedSecret]:
         removed = "\n".join(diff.removed_lines.values())
         for hunk in diff.hunks:
             text = "\n".join(hunk.added)
-            for kind, start, end in secrets(text)[:_MOST_IN_A_HUNK]:
+            for kind, start, end in find_secrets(text)[:_MOST_IN_A_HUNK]:
                 if text[start:end] not in removed:
                     line = hunk.new_start + text.count("\n", 0, start)
                     yield AddedSecret(kind, diff.path, line, kind in _OFTEN_MADE_UP and roles.is_test(diff.path))

@@ -12,7 +12,7 @@ from foreknow.base.deadline import NEVER, Deadline
 from foreknow.domain.diff import line_changes
 from foreknow.domain.diff.file_diff import FileDiff
 from foreknow.graph.files.file_types import language_of
-from foreknow.graph.index import Link, Use
+from foreknow.graph.index import FileLink, Use
 from foreknow.graph.parse.facts import CALL, HERE, container_of, simple_name
 
 IMPORTS_NAME_FILES = ("python", "javascript")  # elsewhere an import names a package, which outlives one file
@@ -27,7 +27,7 @@ class FileUsage(NamedTuple):
     """A changed file, and how the code before the change used it."""
 
     diff: FileDiff
-    dependents: Sequence[Link] = ()
+    dependents: Sequence[FileLink] = ()
     users: Sequence[Use] = ()  # of the touched, redeclared, dropped and withdrawn names, and of a file that goes
     inherited: Sequence[str] = ()  # dropped members that a base class also has
     twinned: Sequence[str] = ()  # dropped definitions that another file may have too

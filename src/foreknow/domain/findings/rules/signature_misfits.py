@@ -37,7 +37,7 @@ def find(
     """
     language = diff.language or ""
     for name, signatures in diff.parsed.changed_signatures.items() if may_apply(diff) else ():
-        old, new = ([arity.parameters(signature, language) for signature in side] for side in signatures)
+        old, new = ([arity.read_parameters(signature, language) for signature in side] for side in signatures)
         if None in new or old == new:
             continue
         uses = [use for use in graph.users(diff.path, name) if use.kind == "call"]
@@ -50,11 +50,11 @@ def find(
                     break
 
 
-def _fits(call: arity.Call, overloads: Sequence[arity.Parameters | None]) -> bool:
-    return any(parameters and parameters.accept(call) for parameters in overloads)
+def _fits(call: arity.CallArguments, overloads: Sequence[arity.Parameters | None]) -> bool:
+    return any(parameters and parameters.accepts(call) for parameters in overloads)
 
 
-def _calls(text: str, use: Use, language: str) -> Iterator[tuple[int, arity.Call]]:
+def _calls(text: str, use: Use, language: str) -> Iterator[tuple[int, arity.CallArguments]]:
     """Yields a file's calls with their lines: the first, which the graph knows, and later ones spelt the same."""
     lines, name = text.split("\n"), simple_name(use.name)
     callee = rf"(?<![\w.>:])((?:[\w$]*(?:\(\))?(?:\.|->|::))*{re.escape(name)})\("

@@ -21,7 +21,7 @@ _OPEN_MODULE = re.compile(
 )
 
 
-class Unknown(NamedTuple):
+class UnknownName(NamedTuple):
     """A name or a module that resolves nowhere, with its first use."""
 
     name: str
@@ -40,7 +40,7 @@ class NameSearch:
         if self._language == "go":  # where a plain import binds the package's name, which is mostly its folder's
             named = [entry._replace(alias=entry.alias or paths.basename(entry.spec)) for entry in self._facts.imports]
             self._facts = self._facts._replace(imports=named)
-        self._uses = graph.used_by(diff.path)
+        self._uses = graph.uses_from(diff.path)
         self._resolved = {simple_name(use.name) for use in self._uses if use.target}
         self._words: dict[str, list[int]] = {}
         for number, line in diff.added_lines.items():
@@ -50,7 +50,7 @@ class NameSearch:
         self._bound.update(part for entry in self._facts.definitions for part in entry.qualname.split("."))
         self.checked: set[str] = set()
 
-    def find(self) -> list[Unknown]:
+    def find(self) -> list[UnknownName]:
         """The unknown names in line order; none if the file has a syntax error. Fills in `checked`."""
         if self._facts.broken:
             return []
@@ -58,32 +58,34 @@ class NameSearch:
         unknown += [name for reference in self._facts.references for name in self._unknown_in_reference(reference)]
         return sorted({name.name: name for name in reversed(unknown)}.values(), key=lambda name: name.line)
 
-    def _unknown_in_import(self, entry: Import) -> Iterator[Unknown]:
+    def _unknown_in_import(self, entry: Import) -> Iterator[UnknownName]:
         if self._language == "go":
             return
         modules = self._imported_files(entry)
         if not modules and entry.line in self._added and self._is_missing_module(entry):
-            yield Unknown(entry.spec, self._path, entry.line)
+            yield UnknownName(entry.spec, self._path, entry.line)
         elif entry.name not in ("", "*", "default") and (line := self._line_of(entry.name, entry.line)):
             self.checked.add(entry.name)
             if modules and self._modules_lack(modules, entry.name):
-                yield Unknown(entry.name, self._path, line)
+                yield UnknownName(entry.name, self._path, line)
 
-    def _unknown_in_reference(self, reference: Reference) -> Iterator[Unknown]:
+    def _unknown_in_reference(self, reference: Reference) -> Iterator[UnknownName]:
         head, *rest = reference.chain
         if head.startswith(HERE):
             if rest[1:2] == [CALL] and (line := self._line_of(rest[0], reference.line)):
                 self.checked.add(rest[0])
-                yield from [Unknown(rest[0], self._path, line)] * self._is_missing_method(rest[0])
+                yield from [UnknownName(rest[0], self._path, line)] * self._is_missing_method(rest[0])
         elif head in self._bound:
             imports = [entry for entry in self._facts.imports if entry.alias == head]
             if len(imports) == 1 and rest and rest[0] != CALL and (line := self._line_of(rest[0], reference.line)):
                 self.checked.add(rest[0])
                 modules = self._files_of_alias(imports[0])
-                yield from [Unknown(rest[0], self._path, line)] * bool(modules and self._modules_lack(modules, rest[0]))
+                yield from [UnknownName(rest[0], self._path, line)] * bool(
+                    modules and self._modules_lack(modules, rest[0])
+                )
         elif head.isidentifier() and (line := self._line_of(head, reference.line)):
             self.checked.add(head)
-            yield from [Unknown(head, self._path, line)] * self._is_unbound(head, rest[:1] == [CALL])
+            yield from [UnknownName(head, self._path, line)] * self._is_unbound(head, rest[:1] == [CALL])
 
     def _line_of(self, word: str, first: int) -> int:
         """The first added line, from `first` on, that has the word; 0 if there is none."""
@@ -128,7 +130,7 @@ class NameSearch:
 
     def _other_files_with(self, name: str) -> list[str]:
         """The other source files that contain the word. For a common word, just this file stands for them."""
-        candidates = self._graph.holders(name, _MOST_FILES_WITH_A_WORD)
+        candidates = self._graph.files_containing_or_none(name, _MOST_FILES_WITH_A_WORD)
         if candidates is None:
             return [self._path]
         word = re.compile(rf"(?<![\w$]){re.escape(name)}(?![\w$])")
@@ -178,7 +180,7 @@ class NameSearch:
         """Whether these imported files surely do not provide the name."""
         if name in self._resolved or name.startswith("__") or any(language_of(path) is None for path in modules[:1]):
             return False
-        if self._graph.files_called(name) or self._graph.has_folder_ending(name):  # it may be a module of a package
+        if self._graph.files_named(name) or self._graph.has_folder_ending(name):  # it may be a module of a package
             return False
         word = re.compile(rf"(?<![\w$]){re.escape(name)}(?![\w$])")
         texts = [self._read(path) for path in modules]
@@ -197,11 +199,11 @@ class NameSearch:
             top, _, _ = entry.spec.partition(".")
             name = entry.spec.rpartition(".")[2]
             is_ours = not top or any(
-                path.endswith(f"/{top}/__init__.py") for path in map("/{}".format, self._graph.files_called("__init__"))
+                path.endswith(f"/{top}/__init__.py") for path in map("/{}".format, self._graph.files_named("__init__"))
             )
             is_code = is_ours and "." in entry.spec and not name.startswith("_") and "version" not in name
         stem = name.partition(".")[0]
-        return bool(is_code and stem) and not self._graph.files_called(stem) and not self._graph.has_folder_ending(name)
+        return bool(is_code and stem) and not self._graph.files_named(stem) and not self._graph.has_folder_ending(name)
 
 
 def is_checked(path: str) -> bool:

@@ -36,7 +36,7 @@ def find(graph: CodeGraph, diffs: Sequence[FileDiff], untracked: Collection[str]
     needed: dict[str, UntrackedImport] = {}
     users = [diff.path for diff in diffs]
     for user in users:  # grows, since what an untracked file needs is needed too
-        for use in sorted(graph.used_by(user), key=lambda use: (use.line, use.name)):
+        for use in sorted(graph.uses_from(user), key=lambda use: (use.line, use.name)):
             if use.target in untracked and use.target not in needed and _is_needed(use):
                 needed[use.target] = UntrackedImport(use, needed[user].cause if user in needed else user)
                 users.append(use.target)

@@ -26,14 +26,14 @@ _SKIP_MARK = re.compile(
 _ASSERTION = re.compile(r"^\s*(?:await )?(?:self\.)?(?:[Aa]ssert|expect\(|require\.)")
 
 
-class Weakened(NamedTuple):
+class WeakenedTest(NamedTuple):
     kind: str  # "deleted", "skipped" or "unchecked"
     file: str
     line: int
     name: str  # of the test; for "skipped", the line that does it
 
 
-def find(diffs: Sequence[FileDiff]) -> list[Weakened]:
+def find(diffs: Sequence[FileDiff]) -> list[WeakenedTest]:
     """The weakened tests, judged from the changed lines alone."""
     diffs = [diff for diff in diffs if _may_hold_tests(diff.old_path) or _may_hold_tests(diff.path)]
     hunks = [hunk for diff in diffs for hunk in diff.hunks]
@@ -44,7 +44,7 @@ def find(diffs: Sequence[FileDiff]) -> list[Weakened]:
     weakened = []
     for diff in diffs:
         if diff.status == "R" and roles.has_test_name(diff.old_path) and not _is_collected(diff.path):
-            weakened.append(Weakened("deleted", diff.old_path, 0, "every test"))
+            weakened.append(WeakenedTest("deleted", diff.old_path, 0, "every test"))
         deleted = [test for hunk in diff.hunks for test in _deleted(diff, hunk, added_tests)]
         weakened += deleted + [test for hunk in diff.hunks for test in _skipped(diff, hunk, removed_skips)]
         lost_assertions = [
@@ -54,7 +54,7 @@ def find(diffs: Sequence[FileDiff]) -> list[Weakened]:
         ]
         adds_assertions = any(_ASSERTION.search(line) for hunk in diff.hunks for line in hunk.added)
         if lost_assertions and not deleted and not adds_assertions and diff.status != "D" and _is_collected(diff.path):
-            weakened.append(Weakened("unchecked", diff.path, max(1, lost_assertions[0].new_start), ""))
+            weakened.append(WeakenedTest("unchecked", diff.path, max(1, lost_assertions[0].new_start), ""))
     return weakened
 
 
@@ -78,7 +78,7 @@ def _test_names(lines: Sequence[str]) -> Iterator[tuple[int, str]]:
             yield index, next(filter(None, reversed(match.groups())))
 
 
-def _deleted(diff: FileDiff, hunk: Hunk, added_tests: Counter[str]) -> Iterator[Weakened]:
+def _deleted(diff: FileDiff, hunk: Hunk, added_tests: Counter[str]) -> Iterator[WeakenedTest]:
     """Yields the tests that a hunk removes. Each one that moved uses up its entry in `added_tests`."""
     old = [name for _, name in _test_names(hunk.removed)]
     renamed = sum(name not in old for _, name in _test_names(hunk.added))
@@ -88,10 +88,10 @@ def _deleted(diff: FileDiff, hunk: Hunk, added_tests: Counter[str]) -> Iterator[
         elif renamed:
             renamed -= 1
         elif not any(re.search(rf"\b(?:fn|void|fun|Task) +{re.escape(name)}\b", line) for line in hunk.added):
-            yield Weakened("deleted", diff.path, 0 if diff.status == "D" else max(1, hunk.new_start), name)
+            yield WeakenedTest("deleted", diff.path, 0 if diff.status == "D" else max(1, hunk.new_start), name)
 
 
-def _skipped(diff: FileDiff, hunk: Hunk, removed_skips: Counter[str]) -> Iterator[Weakened]:
+def _skipped(diff: FileDiff, hunk: Hunk, removed_skips: Counter[str]) -> Iterator[WeakenedTest]:
     """Yields the skip marks that a hunk adds. Each one that moved uses up its entry in `removed_skips`."""
     old = {name for _, name in _test_names(hunk.removed)}
     is_new = diff.status == "A" or any(name not in old for _, name in _test_names(hunk.added))
@@ -106,4 +106,4 @@ def _skipped(diff: FileDiff, hunk: Hunk, removed_skips: Counter[str]) -> Iterato
             index and re.match(r"\s*if\b", hunk.added[index - 1])
         )
         if not (is_new and is_conditional):
-            yield Weakened("skipped", diff.path, hunk.new_start + index, line.strip())
+            yield WeakenedTest("skipped", diff.path, hunk.new_start + index, line.strip())

@@ -10,7 +10,7 @@ from collections.abc import Sequence
 from contextlib import suppress
 from typing import Any
 
-from foreknow.base.store.state import State
+from foreknow.base.store.state import LocalState
 from foreknow.domain.hosts.editing import edits
 from foreknow.domain.hosts.editing.edits import FileEdit
 from foreknow.domain.hosts.editing.reversible_edits import LeftAlone
@@ -21,7 +21,7 @@ _NAME = "setup.json"
 class Journal:
     """The record of one project. Without a `state`, nothing is stored."""
 
-    def __init__(self, root: str, state: State | None) -> None:
+    def __init__(self, root: str, state: LocalState | None) -> None:
         self._root = root
         self._state = state
         self._stored = (state.read(_NAME) if state else None) or {}

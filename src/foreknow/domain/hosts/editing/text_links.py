@@ -7,7 +7,7 @@ from functools import cache
 
 from foreknow.base import textfile
 from foreknow.base.errors import NoRepository
-from foreknow.base.git import links
+from foreknow.base.git import symlinks
 from foreknow.base.git.repo import open_repo
 from foreknow.domain.hosts.editing import blocks
 from foreknow.domain.hosts.editing.reversible_edits import LeftAlone
@@ -22,7 +22,9 @@ def in_project(root: str) -> Mapping[str, str]:
         repo = open_repo(root)
     except NoRepository:
         return {}
-    return {os.path.join(repo.root, *path.split("/")): target for path, target in links.as_text(repo).items()}
+    return {
+        os.path.join(repo.root, *path.split("/")): target for path, target in symlinks.checked_out_as_text(repo).items()
+    }
 
 
 def resolve(root: str, path: str) -> str:

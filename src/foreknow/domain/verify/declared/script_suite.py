@@ -91,7 +91,7 @@ class ScriptSuite(DeclaredSuite):
         line = shlex.join([*step.words[:cut], *flags, *files])
         folders = [os.path.join(self.tree.root, folder, "node_modules", ".bin") for folder in upwards(self.folder)]
         env = {**npm.QUIET_ENV, "PATH": os.pathsep.join([*folders, os.environ.get("PATH", os.defpath)])}
-        return SuiteCommand(group.shell(line), env, False, line)
+        return SuiteCommand(group.shell_command(line), env, False, line)
 
 
 class UnreadablePackage(Suite):

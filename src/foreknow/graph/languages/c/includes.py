@@ -27,7 +27,7 @@ _FLAG_FILES = ("compile_flags.txt", "Makefile", "GNUmakefile", "makefile", "Make
 def find_header(ws: Workspace, path: str, spec: str, is_quoted: bool) -> str | None:
     """The path of the file that `path` includes as `spec`; None if it is not in the repository."""
     folder = paths.folder(path)
-    candidates = ws.called(paths.basename(spec))
+    candidates = ws.paths_named(paths.basename(spec))
     if is_quoted and (beside := paths.join(folder, spec)) in candidates and beside != path and ws.exists(beside):
         return beside
     if not candidates or spec.startswith("/"):
@@ -122,7 +122,7 @@ def _parse_command(ws: Workspace, folder: str, entry: dict[str, object]) -> tupl
     start = absolute(entry.get("directory", ""))
     file = absolute(entry.get("file", ""))
     # The entry may come from another checkout. Its root is what precedes the longest matching repository path.
-    matching = [known for known in ws.called(paths.basename(file)) if f"/{file}".endswith(f"/{known}")]
+    matching = [known for known in ws.paths_named(paths.basename(file)) if f"/{file}".endswith(f"/{known}")]
     if not matching:
         return None
     path = max(matching, key=len)

@@ -10,7 +10,7 @@ from foreknow.graph.languages.c.syntax import GLOBAL, INNER_USING, USING
 from foreknow.graph.languages.shared.global_names import GlobalNameResolver
 from foreknow.graph.languages.shared.marks import is_marked
 from foreknow.graph.parse.facts import CONTAINERS, HERE, QUOTED, Chain, Import, container_of, simple_name
-from foreknow.graph.resolve.resolver import Step, unique
+from foreknow.graph.resolve.resolver import ResolvedName, unique
 from foreknow.graph.resolve.workspace import Target, Targets
 
 
@@ -29,19 +29,19 @@ class CResolver(GlobalNameResolver):
         file = includes.find_header(self.ws, path, entry.spec, entry.kind == QUOTED_INCLUDE)
         return ((file, ""),) if file else ()
 
-    def bound(self, path: str, entry: Import) -> Targets:
+    def resolve_import(self, path: str, entry: Import) -> Targets:
         return self.value_of(path, entry.name, tuple(entry.spec.split("."))) if entry.spec else ()
 
-    def steps(self, path: str, context: str, chain: Chain) -> list[Step]:
+    def resolve_chain(self, path: str, context: str, chain: Chain) -> list[ResolvedName]:
         if chain[0] == QUOTED:
             return self._declaration_steps(path, context, chain[1])
-        steps = super().steps(path, context, chain)
+        steps = super().resolve_chain(path, context, chain)
         for step in [step for step in steps if step.called]:
             constructors = unique(target for owner in step.targets for target in self._constructors(owner))
             steps += [step._replace(targets=constructors)] if constructors else []
         return [step._replace(targets=_nearest_bodies(path, step.targets)) for step in steps]
 
-    def first(self, path: str, context: str, name: str) -> Targets:
+    def resolve_first_name(self, path: str, context: str, name: str) -> Targets:
         if name[0] == HERE:
             return self._scope(path, name[1:])
         if name == GLOBAL:
@@ -85,13 +85,13 @@ class CResolver(GlobalNameResolver):
         structs = (struct for struct in self._definitions_of(definition.type[0]) if self._kind(struct) == "struct")
         return tuple(struct for struct in structs if target[0] in self._translation_unit(struct[0]).files)
 
-    def _declaration_steps(self, path: str, context: str, name: str) -> list[Step]:
+    def _declaration_steps(self, path: str, context: str, name: str) -> list[ResolvedName]:
         """The step from a body in this file to its declarations in other files."""
         owners = self._scope(path, context) if context else (_namespace(path, ""),)
         named = (*self.members(owners, name), *((file, f"{qualname}.{name}") for file, qualname in owners))
         found = tuple(target for target in named if target[0] not in ("", path) and self._kind(target))
         found = tuple(target for target in found if self._has_mark(DECLARES, target))
-        return [Step(name, False, found)] if found else []
+        return [ResolvedName(name, False, found)] if found else []
 
     def _constructors(self, owner: Target) -> Targets:
         """The constructors of a class, and its destructor, which runs for every object that is constructed."""
@@ -107,7 +107,9 @@ class CResolver(GlobalNameResolver):
         if kind:
             return (_namespace(path, qualname) if kind == "namespace" else (path, qualname),)
         return self.ws.remember(
-            ("c scope", path, qualname), lambda: self.first(path, container_of(qualname), simple_name(qualname)), ()
+            ("c scope", path, qualname),
+            lambda: self.resolve_first_name(path, container_of(qualname), simple_name(qualname)),
+            (),
         )
 
     def _in_namespace(self, path: str, namespace: str, name: str) -> Targets:
@@ -160,7 +162,7 @@ class CResolver(GlobalNameResolver):
         path, qualname = declaration
 
         def compute() -> Targets:
-            named = [body for body in self.ws.named(simple_name(qualname)) if self._has_mark(EXPORTS, body)]
+            named = [body for body in self.ws.definitions_named(simple_name(qualname)) if self._has_mark(EXPORTS, body)]
             exact = [body for body in named if body[1] == qualname]
             if len(exact) == 1:
                 return tuple(exact)
@@ -193,7 +195,7 @@ class CResolver(GlobalNameResolver):
 
         def compute() -> tuple[list[str], list[Import]]:
             entries = self.ws.imports(path)
-            included = dict.fromkeys(file for entry in entries for file, _ in self.located(path, entry))
+            included = dict.fromkeys(file for entry in entries for file, _ in self.locate_cached(path, entry))
             return list(included), [entry for entry in entries if entry.kind in (OPENS, USING, INNER_USING)]
 
         return self.ws.remember(("c heading", path), compute, (list[str](), list[Import]()))

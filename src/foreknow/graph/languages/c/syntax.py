@@ -19,7 +19,7 @@ from foreknow.graph.languages.shared.marks import mark
 from foreknow.graph.languages.shared.unclosed import extract_with_blocks_closed
 from foreknow.graph.parse.facts import CALL, QUOTED, Definition, Facts, Import, Reference, container_of, simple_name
 from foreknow.graph.parse.query import Captures
-from foreknow.graph.parse.syntax import Syntax, binding, line_of, text_of
+from foreknow.graph.parse.syntax import Syntax, line_of, load_binding, text_of
 
 if TYPE_CHECKING:
     from tree_sitter import Node, Query, Tree
@@ -42,14 +42,14 @@ class _CGrammar(Syntax):
     queries: tuple[str, ...] = ("c/c.scm",)
 
     def grammar(self) -> object:
-        return binding("tree_sitter_c").language()
+        return load_binding("tree_sitter_c").language()
 
 
 class _CppGrammar(Syntax):
     queries = ("c/c.scm", "c/cpp.scm")
 
     def grammar(self) -> object:
-        return binding("tree_sitter_cpp").language()
+        return load_binding("tree_sitter_cpp").language()
 
 
 _C_PARSER, _CPP_PARSER = _CGrammar(), _CppGrammar()  # shared by all suffixes, since a query is slow to compile

@@ -8,7 +8,7 @@ from foreknow.graph.languages.shared import builds
 from foreknow.graph.languages.shared.members import HEADER
 from foreknow.graph.languages.shared.typed import TypedResolver
 from foreknow.graph.parse.facts import CALL, CONTAINERS, Chain, Import, container_of
-from foreknow.graph.resolve.resolver import Step, unique
+from foreknow.graph.resolve.resolver import ResolvedName, unique
 from foreknow.graph.resolve.workspace import Target, Targets
 
 # Members of a library's generic types that return the type argument, which may be a type of this repository.
@@ -26,8 +26,8 @@ class CSharpResolver(TypedResolver):
         index, found = self._lookup_under(path, _enclosing(_written_in(entry)), names)
         return self.follow_members(found, names[index + 1 :])
 
-    def bound(self, path: str, entry: Import) -> Targets:
-        return self.located(path, entry)
+    def resolve_import(self, path: str, entry: Import) -> Targets:
+        return self.locate_cached(path, entry)
 
     def implied(self, path: str) -> Targets:
         return tuple(target for target in self._global_files(path) if target[0] != path)
@@ -60,13 +60,13 @@ class CSharpResolver(TypedResolver):
     def this_types(self, path: str, qualname: str) -> Targets:
         return self.partial_declarations((path, qualname))
 
-    def steps(self, path: str, context: str, chain: Chain) -> list[Step]:
+    def resolve_chain(self, path: str, context: str, chain: Chain) -> list[ResolvedName]:
         if chain[0] == ATTRIBUTE:
             *before, name, _ = chain[1:]
-            suffixed = super().steps(path, context, (*before, f"{name}Attribute", CALL))
+            suffixed = super().resolve_chain(path, context, (*before, f"{name}Attribute", CALL))
             is_found = any(step.targets and step.name == f"{name}Attribute" for step in suffixed)
-            return suffixed if is_found else super().steps(path, context, chain[1:])
-        return super().steps(path, context, chain)
+            return suffixed if is_found else super().resolve_chain(path, context, chain[1:])
+        return super().resolve_chain(path, context, chain)
 
     def in_scope(self, path: str, context: str, name: str) -> Targets:
         found = super().in_scope(path, context, name)
@@ -81,7 +81,7 @@ class CSharpResolver(TypedResolver):
             if found := self._top_level_in(path, namespace, name):
                 return found
             if aliases := self._usings(path, namespace, name):
-                return self.located(path, aliases[0])
+                return self.locate_cached(path, aliases[0])
             if found := unique(
                 target
                 for entry in self._usings(path, namespace, "*")
@@ -105,7 +105,7 @@ class CSharpResolver(TypedResolver):
         namespaces = self._namespaces_around(path, context) if named else []
         usings = [entry for enclosing in namespaces for entry in self._usings(path, enclosing, "*")]
         opened = {*namespaces, *(namespace for entry in usings for namespace in self.wildcard_namespaces(entry))}
-        classes = {target for entry in usings for target in self.located(path, entry)}
+        classes = {target for entry in usings for target in self.locate_cached(path, entry)}
         by_full_name: dict[Chain, list[Target]] = {}
         for target in named:
             declared_in = tuple(self.namespaces_of(target))
@@ -147,7 +147,7 @@ class CSharpResolver(TypedResolver):
 
     def _lookup_through_using(self, path: str, entry: Import, name: str) -> Targets:
         if entry.kind.startswith(STATIC):
-            return self.members(self.located(path, entry), name)
+            return self.members(self.locate_cached(path, entry), name)
         attempts = (self._top_level_in(path, namespace, name) for namespace in _candidate_namespaces(entry))
         return next(filter(None, attempts), ())
 
@@ -160,7 +160,9 @@ class CSharpResolver(TypedResolver):
         """The files in the project of `path` that have a global using."""
         project = builds.manifests_of(self.ws, path)
         return tuple(
-            target for target in self.ws.named(GLOBAL_USING) if builds.manifests_of(self.ws, target[0]) == project
+            target
+            for target in self.ws.definitions_named(GLOBAL_USING)
+            if builds.manifests_of(self.ws, target[0]) == project
         )
 
     def _global_usings(self, path: str) -> dict[str, list[Import]]:

@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING
 from foreknow.graph.languages.shared.notes import EXTENDS, NOTE, OVERLOAD_SEPARATOR, NoteSyntax, dotted_name, tag
 from foreknow.graph.parse.facts import CALL, Chain, Definition, Facts, Import
 from foreknow.graph.parse.query import Captures
-from foreknow.graph.parse.syntax import Syntax, binding, line_of, text_of
+from foreknow.graph.parse.syntax import Syntax, line_of, load_binding, text_of
 
 if TYPE_CHECKING:
     from tree_sitter import Node
@@ -35,7 +35,7 @@ class CSharpSyntax(NoteSyntax):
     unknowns = frozenset({"value"})
 
     def grammar(self) -> object:
-        return binding("tree_sitter_c_sharp").language()
+        return load_binding("tree_sitter_c_sharp").language()
 
     def rewrite(self, text: str) -> str:
         """Removes `#if` lines, so that every branch is read."""

@@ -95,7 +95,7 @@ def _every_module(ws: Workspace, module_folder: str) -> dict[str, str | None]:
 
     Of two with the same module path, the nearer wins.
     """
-    folders = [paths.folder(path) for path in ws.called("go.mod")]
+    folders = [paths.folder(path) for path in ws.paths_named("go.mod")]
     folders = [folder for folder in folders if not {"testdata", "vendor"} & set(folder.split("/"))]
     folders.sort(key=lambda folder: (paths.shared_depth(f"{folder}/", f"{module_folder}/"), -folder.count("/")))
     return {module: folder for folder in folders if (module := _manifest(ws, folder, "go.mod").module)}

@@ -9,7 +9,7 @@ from foreknow.base import paths
 from foreknow.graph.languages.go import gomod
 from foreknow.graph.languages.go.syntax import EMBED, UNALIASED
 from foreknow.graph.parse.facts import CALL, Chain, Definition, Import, container_of, simple_name
-from foreknow.graph.resolve.resolver import Resolver, Step, unique
+from foreknow.graph.resolve.resolver import ResolvedName, Resolver, unique
 from foreknow.graph.resolve.workspace import Target, Targets
 
 Shape = tuple[int, bool] | None
@@ -36,14 +36,14 @@ class GoResolver(Resolver):
 
     def opened_files(self, path: str, entry: Import, used: set[str]) -> Iterable[str]:
         """The files of a package that the importer uses; all of them if it uses none, as in a blank import."""
-        for _, namespace in self.located(path, entry):
+        for _, namespace in self.locate_cached(path, entry):
             folder = paths.folder(namespace)
             files = [file for file in self._sources(folder) if self.ws.package(file) == self._package_in(folder)]
             is_blank = not (entry.alias or entry.name or entry.kind)
             yield from files if is_blank else [file for file in files if file in used] or files
 
-    def first(self, path: str, context: str, name: str) -> Targets:
-        return super().first(path, "", name)  # in `Params Params`, the field hides no type
+    def resolve_first_name(self, path: str, context: str, name: str) -> Targets:
+        return super().resolve_first_name(path, "", name)  # in `Params Params`, the field hides no type
 
     def top_level(self, path: str, name: str) -> Targets:
         if name == "_":
@@ -75,15 +75,15 @@ class GoResolver(Resolver):
         # An embedded type is also a field of that name.
         return _for_same_system(path, methods) or tuple(base for base in self.bases(owner) if base[1] == name)
 
-    def steps(self, path: str, context: str, chain: Chain) -> list[Step]:
-        steps = super().steps(path, context, chain)
+    def resolve_chain(self, path: str, context: str, chain: Chain) -> list[ResolvedName]:
+        steps = super().resolve_chain(path, context, chain)
         resolved = [step for step in steps if step.targets]
         if 0 < len(resolved) == len(chain) - 1 and CALL not in chain:
             owners = (self.ws.definition(*owner) for owner in self.value_of(path, context, chain[:-1]))
             if any(owner and owner.kind == "type" for owner in owners):
                 # In a literal of a named map type, a key is a constant or a variable.
-                key = self.first(path, context, chain[-1])
-                return [*resolved, Step(chain[-1], False, key)] if key else steps
+                key = self.resolve_first_name(path, context, chain[-1])
+                return [*resolved, ResolvedName(chain[-1], False, key)] if key else steps
         return steps
 
     def implied(self, path: str) -> Targets:
@@ -102,7 +102,7 @@ class GoResolver(Resolver):
             or self._is_interface((path, receiver))
         ):
             return ()  # a method with no receiver belongs to an anonymous interface
-        types = self.first(path, "", receiver)
+        types = self.resolve_first_name(path, "", receiver)
         return tuple(
             (file, f"{interface}.{name}")
             for methods, interfaces in self._interfaces_with(name).items()
@@ -116,7 +116,7 @@ class GoResolver(Resolver):
 
         def compute() -> dict[Methods, list[Target]]:
             groups: dict[Methods, list[Target]] = {}
-            for path, qualname in self.ws.named(method):
+            for path, qualname in self.ws.definitions_named(method):
                 if path.endswith(".go") and self._is_interface(interface := (path, container_of(qualname))):
                     groups.setdefault(self._methods_of(interface), []).append(interface)
             return groups
@@ -144,7 +144,7 @@ class GoResolver(Resolver):
         def compute() -> dict[str, Targets]:
             names = {}
             for entry in self.ws.imports(path):
-                if (entry.alias or entry.kind == UNALIASED) and (found := self.located(path, entry)):
+                if (entry.alias or entry.kind == UNALIASED) and (found := self.locate_cached(path, entry)):
                     names[entry.alias or self._package_in(paths.folder(found[0][1]))] = found
             return names
 
@@ -156,7 +156,7 @@ class GoResolver(Resolver):
 
         def by_folder() -> dict[tuple[str, str], list[str]]:
             files: dict[tuple[str, str], list[str]] = {}
-            for path, defined in self.ws.named(name):
+            for path, defined in self.ws.definitions_named(name):
                 if _is_built(path):
                     files.setdefault((paths.folder(path), defined), []).append(path)
             return files

@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING
 
 from foreknow.graph.parse.facts import CONTAINERS, Facts, Import
 from foreknow.graph.parse.query import Captures
-from foreknow.graph.parse.syntax import Syntax, binding, line_of, text_of
+from foreknow.graph.parse.syntax import Syntax, line_of, load_binding, text_of
 
 if TYPE_CHECKING:
     from tree_sitter import Node
@@ -25,7 +25,7 @@ class GoSyntax(Syntax):
     statements = re.compile(r"^(?:func|type|var|const|import) ", re.MULTILINE)
 
     def grammar(self) -> object:
-        return binding("tree_sitter_go").language()
+        return load_binding("tree_sitter_go").language()
 
     def prepare(self, text: str) -> str:
         return text + "\n"  # the grammar wants the last declaration ended

@@ -5,7 +5,7 @@ from typing import TYPE_CHECKING
 
 from foreknow.graph.languages.shared.notes import NoteSyntax, dotted_name, jvm_import
 from foreknow.graph.parse.facts import Import
-from foreknow.graph.parse.syntax import Syntax, binding, line_of, text_of
+from foreknow.graph.parse.syntax import Syntax, line_of, load_binding, text_of
 
 if TYPE_CHECKING:
     from tree_sitter import Node
@@ -17,7 +17,7 @@ class JavaSyntax(NoteSyntax):
     wrappers = frozenset({"var"})
 
     def grammar(self) -> object:
-        return binding("tree_sitter_java").language()
+        return load_binding("tree_sitter_java").language()
 
     def read_directive(self, node: "Node") -> Iterator[Import]:
         parts = {child.type: child for child in node.named_children}

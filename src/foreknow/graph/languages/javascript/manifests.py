@@ -89,7 +89,7 @@ def workspace_folders(ws: Workspace, root: str) -> list[str]:
     """The folders of the packages that npm, Yarn, pnpm or Lerna would link under `root`."""
     lerna, pnpm = read_json(ws, paths.join(root, "lerna.json")), ws.text(paths.join(root, "pnpm-workspace.yaml"))
     patterns = npm_workspace_patterns(package_json(ws, root), lerna, pnpm)
-    return matching_folders(root, patterns, map(paths.folder, ws.called("package.json"))) if patterns else []
+    return matching_folders(root, patterns, map(paths.folder, ws.paths_named("package.json"))) if patterns else []
 
 
 def is_under(path: str, patterns: Iterable[str]) -> bool:

@@ -50,7 +50,7 @@ class ModuleFinder:
         if not pattern.startswith(("./", "../")) or (not suffix and folder in paths.ancestors(path)):
             return ()
         suffixes = suffix.strip("{}").split(",") if suffix and "*" not in suffix else []
-        by_suffix = [file for extension in suffixes for file in self.ws.called(f"*.{extension}")]
+        by_suffix = [file for extension in suffixes for file in self.ws.paths_named(f"*.{extension}")]
         candidates = by_suffix or self.ws.files_in(folder)
         return tuple(filter(compile_glob(full_pattern).fullmatch, candidates))
 

@@ -9,7 +9,7 @@ from foreknow.graph.languages.javascript.modules import ModuleFinder
 from foreknow.graph.languages.javascript.nodes import EXPORTS
 from foreknow.graph.languages.javascript.normalize import FILE, MODULE, WHOLE
 from foreknow.graph.parse.facts import Chain, Import, container_of, simple_name
-from foreknow.graph.resolve.resolver import Resolver, Step, unique
+from foreknow.graph.resolve.resolver import ResolvedName, Resolver, unique
 from foreknow.graph.resolve.workspace import Target, Targets, Workspace
 
 _INDIRECT_CALLS = frozenset({"call", "apply", "bind"})
@@ -28,16 +28,16 @@ class JavaScriptResolver(Resolver):
     def locate(self, path: str, entry: Import) -> Targets:
         return tuple((file, "") for file in self._modules.find(path, entry.spec, entry.kind == REQUIRE))
 
-    def located(self, path: str, entry: Import) -> Targets:
-        return super().located(path, entry._replace(name=""))  # one search serves all the names of a statement
+    def locate_cached(self, path: str, entry: Import) -> Targets:
+        return super().locate_cached(path, entry._replace(name=""))  # one search serves all the names of a statement
 
     def imported_files(self, path: str, entry: Import) -> Iterable[str]:
-        return [file for file, _ in self.located(path, entry)[:1]]
+        return [file for file, _ in self.locate_cached(path, entry)[:1]]
 
-    def bound(self, path: str, entry: Import) -> Targets:
+    def resolve_import(self, path: str, entry: Import) -> Targets:
         if not entry.spec:
-            return super().bound(path, entry)
-        found = self.located(path, entry)
+            return super().resolve_import(path, entry)
+        found = self.locate_cached(path, entry)
         if found and self.ws.resolver(found[0][0]) is not self:  # JSON, a style sheet, an image
             return found
         if not entry.name:
@@ -46,31 +46,31 @@ class JavaScriptResolver(Resolver):
             found = self.members(found, name)
         return found
 
-    def first(self, path: str, context: str, name: str) -> Targets:
+    def resolve_first_name(self, path: str, context: str, name: str) -> Targets:
         if name[0] == FILE and "*" in name:
             files = self._modules.glob_files(path, name[1:])
             return unique(target for file in files for target in ((file, ""), *self._all_exports(file)))
         if name[0] == FILE:
-            return self.located(path, Import(name[1:], "", "", 0))
+            return self.locate_cached(path, Import(name[1:], "", "", 0))
         if name[0] == MODULE:
             loads = (entry for entry in self.ws.bindings(path, "") if entry.spec == name[1:])
-            return self.bound(path, next(loads, Import(name[1:], "", "", 0))) if name[1:] else ()
-        return super().first(path, context, name)
+            return self.resolve_import(path, next(loads, Import(name[1:], "", "", 0))) if name[1:] else ()
+        return super().resolve_first_name(path, context, name)
 
-    def steps(self, path: str, context: str, chain: Chain) -> list[Step]:
+    def resolve_chain(self, path: str, context: str, chain: Chain) -> list[ResolvedName]:
         if chain[-1] == WHOLE:
-            steps = super().steps(path, context, chain[:-1])
+            steps = super().resolve_chain(path, context, chain[:-1])
             files = [file for step in steps for file, inner in step.targets if not inner]
             whole = unique(target for file in files for target in self._all_exports(file))
-            return [*steps, Step(WHOLE, False, whole)] if whole else steps
+            return [*steps, ResolvedName(WHOLE, False, whole)] if whole else steps
         steps = []
-        for step in super().steps(path, context, chain):
+        for step in super().resolve_chain(path, context, chain):
             if step.name in _INDIRECT_CALLS and not step.targets and steps:
                 steps[-1] = steps[-1]._replace(called=True)
                 continue
             steps.append(step)
             if step.called and (constructors := self._constructors(step.targets)):
-                steps.append(Step("constructor", True, constructors))
+                steps.append(ResolvedName("constructor", True, constructors))
         return steps
 
     def top_level(self, path: str, name: str) -> Targets:
@@ -104,7 +104,9 @@ class JavaScriptResolver(Resolver):
         return super().in_definition(owner, name) or self.members(spread, name)
 
     def ambient(self, path: str, name: str) -> Targets:
-        found = tuple(target for target in self.ws.named(name) if target[1] == name and self._is_global(target))
+        found = tuple(
+            target for target in self.ws.definitions_named(name) if target[1] == name and self._is_global(target)
+        )
         if found and name not in _PLATFORM:
             project = self._project_of(path)
             return tuple(target for target in found if self._project_of(target[0]) == project)
@@ -132,7 +134,7 @@ class JavaScriptResolver(Resolver):
         return self.declared(path, f"{EXPORTS}.{name}") or self.members(self.declared(path, EXPORTS), name)
 
     def _follow_bindings(self, path: str, name: str, entries: list[Import]) -> Targets:
-        return unique([(path, name), *(target for entry in entries for target in self.bound(path, entry))])
+        return unique([(path, name), *(target for entry in entries for target in self.resolve_import(path, entry))])
 
     def _names_of_kind(self, path: str, kind: str) -> frozenset[str]:
         """The names that a file lists as exported (EXPORT) or global (GLOBAL)."""
@@ -148,7 +150,9 @@ class JavaScriptResolver(Resolver):
         def compute() -> list[str]:
             files = [path]
             for file in files:
-                modules = (module for entry in self.ws.bindings(file, "*") for module, _ in self.located(file, entry))
+                modules = (
+                    module for entry in self.ws.bindings(file, "*") for module, _ in self.locate_cached(file, entry)
+                )
                 files += [module for module in dict.fromkeys(modules) if module not in files]
             return files[1:]
 
@@ -192,7 +196,7 @@ class JavaScriptResolver(Resolver):
         package = self._modules.package_of(paths.folder(path))
         files = [
             file
-            for file in self.ws.called(f"{name}.vue")
+            for file in self.ws.paths_named(f"{name}.vue")
             if "components" in file.split("/") and self._modules.package_of(paths.folder(file)) == package
         ]
         return self.member((files[0], ""), "default") if len(files) == 1 and name[0].isupper() else ()

@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING
 from foreknow.graph.languages.javascript import annotations, classes, definitions, imports, normalize
 from foreknow.graph.parse.facts import Facts, Import
 from foreknow.graph.parse.query import Captures
-from foreknow.graph.parse.syntax import Syntax, binding
+from foreknow.graph.parse.syntax import Syntax, load_binding
 
 if TYPE_CHECKING:
     from tree_sitter import Node, Query, Tree
@@ -33,7 +33,7 @@ class JavaScriptSyntax(Syntax):
     typed = False
 
     def grammar(self) -> object:
-        return binding("tree_sitter_javascript").language()
+        return load_binding("tree_sitter_javascript").language()
 
     def prepare(self, text: str) -> str:
         return _MODULE_EXPORTS.sub("", text)
@@ -71,7 +71,7 @@ class TypeScriptSyntax(JavaScriptSyntax):
     typed = True
 
     def grammar(self) -> object:
-        return binding("tree_sitter_typescript").language_typescript()
+        return load_binding("tree_sitter_typescript").language_typescript()
 
     def prepare(self, text: str) -> str:
         # The grammar does not know `export type *`.
@@ -100,7 +100,7 @@ class TsxSyntax(TypeScriptSyntax):
     queries = (*TypeScriptSyntax.queries, "javascript/jsx.scm")
 
     def grammar(self) -> object:
-        return binding("tree_sitter_typescript").language_tsx()
+        return load_binding("tree_sitter_typescript").language_tsx()
 
 
 class ComponentSyntax(TypeScriptSyntax):

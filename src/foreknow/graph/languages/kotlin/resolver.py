@@ -32,7 +32,7 @@ class KotlinResolver(jvm.JvmResolver):
     def extensions(self, path: str, context: str, name: str) -> Targets:
         named = self.extensions_named(name)
         found = [target for target in named if self._is_member_of(path, context, target)]
-        found += [target for entry in self.ws.bindings(path, name) for target in self.located(path, entry)]
+        found += [target for entry in self.ws.bindings(path, name) for target in self.locate_cached(path, entry)]
         if named:
             packages = (self.ws.package(path), *(entry.spec for entry in self.ws.bindings(path, "*")))
             found += [target for package in packages for target in self.extensions_in(path, package, name)]

@@ -8,7 +8,7 @@ from foreknow.graph.languages.kotlin import rewrites
 from foreknow.graph.languages.shared.notes import EXTENDS, NOTE, NoteSyntax, dotted_name, jvm_import, tag
 from foreknow.graph.parse.facts import Definition, Facts, Import, container_of
 from foreknow.graph.parse.query import Captures
-from foreknow.graph.parse.syntax import Syntax, binding, line_of, text_of
+from foreknow.graph.parse.syntax import Syntax, line_of, load_binding, text_of
 
 if TYPE_CHECKING:
     from tree_sitter import Node
@@ -24,7 +24,7 @@ class KotlinSyntax(NoteSyntax):
     unknowns = frozenset({"it", "field"})
 
     def grammar(self) -> object:
-        return binding("tree_sitter_kotlin").language()
+        return load_binding("tree_sitter_kotlin").language()
 
     def rewrite(self, text: str) -> str:
         return rewrites.avoid_grammar_faults(text)

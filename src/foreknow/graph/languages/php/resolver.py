@@ -7,7 +7,7 @@ from foreknow.base import paths
 from foreknow.graph.languages.php.syntax import NAMESPACE, RELATIVE, SEARCHED
 from foreknow.graph.languages.shared.global_names import GlobalNameResolver
 from foreknow.graph.parse.facts import CONTAINERS, HERE, SUPER, Chain, Import
-from foreknow.graph.resolve.resolver import Step
+from foreknow.graph.resolve.resolver import ResolvedName
 from foreknow.graph.resolve.workspace import Target, Targets
 
 # PHP calls these without their name appearing in the code.
@@ -25,19 +25,19 @@ class PhpResolver(GlobalNameResolver):
         is_absolute = entry.kind == SEARCHED and entry.spec.startswith("/")
         return () if is_absolute else tuple((file, "") for file in candidates if self.ws.exists(file))[:1]
 
-    def steps(self, path: str, context: str, chain: Chain) -> list[Step]:
-        steps = [step for step in super().steps(path, context, chain) if step.name != "class"]
+    def resolve_chain(self, path: str, context: str, chain: Chain) -> list[ResolvedName]:
+        steps = [step for step in super().resolve_chain(path, context, chain) if step.name != "class"]
         if steps and steps[0].called and any(map(self._is_class, steps[0].targets)):
             steps += [
-                Step(name, True, methods)
+                ResolvedName(name, True, methods)
                 for name in _MAGIC_METHODS
                 if (methods := self.members(steps[0].targets, name))
             ]
         return [step for step in steps if step.targets or step.name[0] != "$"]
 
-    def first(self, path: str, context: str, name: str) -> Targets:
+    def resolve_first_name(self, path: str, context: str, name: str) -> Targets:
         if name[0] in (HERE, SUPER):
-            return super().first(path, "", name)
+            return super().resolve_first_name(path, "", name)
         return self.ws.remember(("php", path, name), lambda: self._resolve_name(path, name), ())
 
     def member(self, owner: Target, name: str) -> Targets:

@@ -8,7 +8,7 @@ from foreknow.graph.languages.shared.captures import make_captures
 from foreknow.graph.languages.shared.unclosed import extract_with_blocks_closed
 from foreknow.graph.parse.facts import HERE, UNKNOWN, Chain, Definition, Facts, Import, container_of, simple_name
 from foreknow.graph.parse.query import Captures
-from foreknow.graph.parse.syntax import Syntax, binding, line_of, text_of
+from foreknow.graph.parse.syntax import Syntax, line_of, load_binding, text_of
 
 if TYPE_CHECKING:
     from tree_sitter import Node
@@ -29,7 +29,7 @@ class PhpSyntax(Syntax):
     supers = frozenset({"parent"})
 
     def grammar(self) -> object:
-        return binding("tree_sitter_php").language_php()
+        return load_binding("tree_sitter_php").language_php()
 
     def expand(self, node: "Node") -> Iterator[Captures]:
         kind, name, type_node = node.type, node.child_by_field_name("name"), node.child_by_field_name("type")

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from keyword import iskeyword
 
 from foreknow.graph.languages.python.layout import PythonLayout
-from foreknow.graph.parse.matches import Declared, Matches, Span
+from foreknow.graph.parse.matches import DeclaredName, Matches, Span
 
 _NAME = re.compile(r"[A-Za-z_]\w*")
 _PARAMETER = re.compile(r"(\**)\s*([A-Za-z_]\w*)\s*(:)?")
@@ -45,7 +45,7 @@ class Bindings:
             if injected and rest == stop and not match[1] and match[2] not in ("self", "cls"):
                 self._matches.injected[declared.start] = match.span(2)
 
-    def targets(self, start: int, end: int, depth: int = 0) -> Iterator[Declared]:
+    def targets(self, start: int, end: int, depth: int = 0) -> Iterator[DeclaredName]:
         """Declares and yields the plain names in a target such as `a, (b, *c), d.e`."""
         for position, stop in self._layout.items(start, end):
             position += self._shape[position] == "*"

@@ -6,7 +6,7 @@ from collections.abc import Hashable, Iterable
 from foreknow.base import paths
 from foreknow.graph.languages.python.imports import ROOT
 from foreknow.graph.parse.facts import CALL, HERE, INJECTED, QUOTED, SUPER, Chain, Import
-from foreknow.graph.resolve.resolver import Resolver, Step, unique
+from foreknow.graph.resolve.resolver import ResolvedName, Resolver, unique
 from foreknow.graph.resolve.workspace import Target, Targets
 
 _SOURCE_FOLDERS = ("src", "lib", "python")
@@ -21,8 +21,8 @@ class PythonResolver(Resolver):
             return self._at(paths.join(paths.folder(path), *[".."] * (dots - 1), *dotted.split(".")))
         return self._absolute_module(paths.folder(path), dotted)
 
-    def located(self, path: str, entry: Import) -> Targets:
-        cache: dict[Hashable, Targets] = self.ws.known_here(self)
+    def locate_cached(self, path: str, entry: Import) -> Targets:
+        cache: dict[Hashable, Targets] = self.ws.file_cache(self)
         if (cached := cache.get((path, entry.spec))) is not None:
             return cached
         key = ("python import", paths.folder(path), entry.spec)  # the same for a whole folder
@@ -30,8 +30,8 @@ class PythonResolver(Resolver):
         cache[path, entry.spec] = located
         return located
 
-    def bound(self, path: str, entry: Import) -> Targets:
-        cache = self.ws.known_here(self)
+    def resolve_import(self, path: str, entry: Import) -> Targets:
+        cache = self.ws.file_cache(self)
         if (targets := cache.get((path, entry))) is None:
             targets = cache[path, entry] = self._resolve_import(path, entry)
         return targets
@@ -39,20 +39,20 @@ class PythonResolver(Resolver):
     def _resolve_import(self, path: str, entry: Import) -> Targets:
         if entry.kind == ROOT:
             # The top package of the very module that was imported, where several have its name.
-            imported = self.located(path, entry)
+            imported = self.locate_cached(path, entry)
             if not imported:  # compiled, or made by the build
                 return self._absolute_module(paths.folder(path), entry.alias)
             folders = (paths.ancestors(_module_base(module))[entry.spec.count(".") - 1] for module in imported)
             return unique(package for folder in folders for package in self._at(folder))
         if not entry.spec or entry.name in ("", "*"):
-            return super().bound(path, entry)
-        modules = self.located(path, entry)
+            return super().resolve_import(path, entry)
+        modules = self.locate_cached(path, entry)
         if (path, "") in modules:  # `from . import x` in __init__.py
             return self._submodule((path, ""), entry.name)
         return self.members(modules, entry.name)
 
     def imported_files(self, path: str, entry: Import) -> Iterable[str]:
-        modules = self.located(path, entry)
+        modules = self.locate_cached(path, entry)
         submodules = (
             [submodule for module in modules for submodule in self._submodule(module, entry.name)] if entry.name else []
         )
@@ -71,7 +71,7 @@ class PythonResolver(Resolver):
             return super().members(owners, name)
         if (outline := self.ws.own_outline()) and owners[0][0] == self.ws.linking:
             # Mostly `self.name`, which no other file looks up, so it is not worth `remember`.
-            cache = self.ws.known_here(self)
+            cache = self.ws.file_cache(self)
             if (family := cache.get(("family", owners))) is None:
                 definition = outline.definitions.get(owners[0][1])
                 is_class = definition and definition.kind == "class" and not definition.type
@@ -80,41 +80,43 @@ class PythonResolver(Resolver):
                 return self.ws.first_member(family, name)
         return self.member(owners[0], name)
 
-    def first(self, path: str, context: str, name: str) -> Targets:
+    def resolve_first_name(self, path: str, context: str, name: str) -> Targets:
         if name[0] == INJECTED:
             return self.injected(path, name[1:])
         if context and self.ws.definition(path, f"{context}.{name}"):  # a class body sees only its own names
-            return unique(((path, f"{context}.{name}"), *super().first(path, "", name)))
+            return unique(((path, f"{context}.{name}"), *super().resolve_first_name(path, "", name)))
         outline = self.ws.own_outline() if path == self.ws.linking else None
         if outline is None or name[0] == SUPER or "*" in outline.bindings:
-            return super().first(path, "", name)
+            return super().resolve_first_name(path, "", name)
         # A faster equivalent of the base method, for the file being linked.
         if name[0] == HERE:
-            return ((path, name[1:]),) if name[1:] in outline.definitions else super().first(path, "", name)
+            return (
+                ((path, name[1:]),) if name[1:] in outline.definitions else super().resolve_first_name(path, "", name)
+            )
         if entries := outline.bindings.get(name):
-            return unique([(path, name), *[target for entry in entries for target in self.bound(path, entry)]])
+            return unique([(path, name), *[target for entry in entries for target in self.resolve_import(path, entry)]])
         return ((path, name),) if name in outline.definitions else ()
 
-    def steps(self, path: str, context: str, chain: Chain) -> list[Step]:
+    def resolve_chain(self, path: str, context: str, chain: Chain) -> list[ResolvedName]:
         """Also resolves a dotted name in a string, as in `patch("pkg.mail.send")`."""
         if chain[0] != QUOTED:
             return self._follow(path, context, chain, None, False)[0]
         targets = self._absolute_module(paths.folder(path), chain[1])
         for name in chain[2:]:
             targets = self.members(targets, name)
-        return [Step(chain[-1], False, targets)] if targets else []
+        return [ResolvedName(chain[-1], False, targets)] if targets else []
 
     def type_of(self, target: Target) -> Targets | None:
         definition = self.ws.definition(*target)
         return None if definition and definition.type[-2:] == ("TypeVar", CALL) else super().type_of(target)
 
-    def _beside(self, target: Target, chain: Chain) -> Targets | None:
+    def _resolve_in_header(self, target: Target, chain: Chain) -> Targets | None:
         path, qualname = target
         if "." in qualname or chain[0] == qualname:
-            return super()._beside(target, chain)
+            return super()._resolve_in_header(target, chain)
         # Many classes of a file have the same base.
         targets = self.ws.remember(("beside", path, chain), lambda: self._follow(path, "", chain)[1], None)
-        return super()._beside(target, chain) if targets and target in targets else targets
+        return super()._resolve_in_header(target, chain) if targets and target in targets else targets
 
     def _has_members(self, target: Target) -> bool:
         return not all(target) or self.ws.definition(*target) is not None
@@ -157,7 +159,9 @@ class PythonResolver(Resolver):
 
     def _folders_with_module(self, top: str) -> list[str]:
         """The folders that hold a module or a folder of this name, and are not inside a package."""
-        folders = {paths.folder(path) for name in (top, f"{top}.py", f"{top}.pyi") for path in self.ws.called(name)}
+        folders = {
+            paths.folder(path) for name in (top, f"{top}.py", f"{top}.pyi") for path in self.ws.paths_named(name)
+        }
         return [
             root
             for root in folders

@@ -8,7 +8,7 @@ from foreknow.graph.languages.python.imports import parse_import
 from foreknow.graph.languages.python.layout import PythonLayout
 from foreknow.graph.languages.python.mask import masked, with_annotations
 from foreknow.graph.languages.python.syntax_errors import has_syntax_error
-from foreknow.graph.parse.matches import Declared, Matches, Span
+from foreknow.graph.parse.matches import DeclaredName, Matches, Span
 
 _BLOCKS = frozenset({"if", "elif", "else", "while", "for", "try", "except", "finally", "with"})
 _SOFT_BLOCKS = ("match", "case")
@@ -61,7 +61,7 @@ class _StatementReader:
     def read(self) -> None:
         flat, matches = self._flat, self._matches
         open_definitions: list[
-            tuple[int, int, Declared]
+            tuple[int, int, DeclaredName]
         ] = []  # the indentation and start of each definition around this line
         levels = [0]
         innermost, last_end, is_block, decorated = -1, 0, False, -1
@@ -98,7 +98,7 @@ class _StatementReader:
             declared.whole = first, last_end
         matches.broken |= is_block
 
-    def _define(self, word: str, start: int, end: int, decorators: Span) -> Declared | None:
+    def _define(self, word: str, start: int, end: int, decorators: Span) -> DeclaredName | None:
         """Records a `def` or a `class`; None if its header is malformed."""
         matches, bindings = self._matches, self._bindings
         header = _HEADER.match(self._flat, start, end)
@@ -198,7 +198,7 @@ class _StatementReader:
     def _assign(self, target: re.Match[str], whole: Span, hint: Span | None, value: Span | None, group: int) -> None:
         """Records an assignment. Group `group` of `target` is a name, and the next group may be a member of it."""
         if target[group + 1]:
-            declared = Declared(*target.span(group + 1))
+            declared = DeclaredName(*target.span(group + 1))
             declared.receiver = target.span(group)
             self._matches.fields.append(declared)
         else:

@@ -7,7 +7,7 @@ from foreknow.base import paths, roles
 from foreknow.graph.languages.ruby.syntax import RELATIVE, ROOT
 from foreknow.graph.languages.shared.global_names import GlobalNameResolver
 from foreknow.graph.parse.facts import CONTAINERS, HERE, SUPER, UNKNOWN, Chain, Import, container_of, simple_name
-from foreknow.graph.resolve.resolver import Step, unique
+from foreknow.graph.resolve.resolver import ResolvedName, unique
 from foreknow.graph.resolve.workspace import Target, Targets
 
 _REQUIRE_PATHS = re.compile(r"^[^#\n]*\.require_paths?\s*(?:=|<<|\+=)\s*(\[[^\]]*|.*)", re.MULTILINE)
@@ -25,16 +25,16 @@ class RubyResolver(GlobalNameResolver):
         elif spec.startswith("."):  # from the working folder
             candidates = [paths.join(folder, spec) for folder in paths.ancestors(path)]
         else:
-            named = (file for file in self.ws.called(paths.basename(spec)) if f"/{file}".endswith(f"/{spec}"))
+            named = (file for file in self.ws.paths_named(paths.basename(spec)) if f"/{file}".endswith(f"/{spec}"))
             candidates = [file for file in named if self._is_on_load_path(file[: -len(spec) - 1], path)]
             candidates.sort(key=lambda file: (-paths.shared_depth(file, path), file.count("/")))
         return tuple((file, "") for file in candidates if file != path and self.ws.exists(file))[:1]
 
-    def steps(self, path: str, context: str, chain: Chain) -> list[Step]:
+    def resolve_chain(self, path: str, context: str, chain: Chain) -> list[ResolvedName]:
         head = chain[0]
-        if (head[0].islower() or head[0] == "_") and not self.first(path, context, head):
+        if (head[0].islower() or head[0] == "_") and not self.resolve_first_name(path, context, head):
             chain = (UNKNOWN, *chain[1:])  # a library's method, which may return anything
-        steps = super().steps(path, context, chain)
+        steps = super().resolve_chain(path, context, chain)
         kept = []
         for index, step in enumerate(steps):
             is_scope = index + 1 < len(steps) and steps[index + 1].targets and steps[index + 1].name[0].isupper()
@@ -43,10 +43,10 @@ class RubyResolver(GlobalNameResolver):
                 targets = tuple(target for target in targets if step.name == "new" and self._kind(target) == "method")
             if not is_scope and (targets or not (step.targets or step.name in ("new", "class"))):
                 is_call = step.called or not targets or self._kind(targets[0]) in ("method", "function")
-                kept.append(Step(step.name, is_call, targets))
+                kept.append(ResolvedName(step.name, is_call, targets))
         return kept
 
-    def first(self, path: str, context: str, name: str) -> Targets:
+    def resolve_first_name(self, path: str, context: str, name: str) -> Targets:
         if name[0] == SUPER:
             return self.bases((path, name[1:]))
         if name[0] == HERE:
@@ -54,7 +54,7 @@ class RubyResolver(GlobalNameResolver):
         if name == ROOT:
             return (("", ROOT),)
         if not name[0].isupper():
-            owners = self.first(path, "", HERE + context) if context else ()
+            owners = self.resolve_first_name(path, "", HERE + context) if context else ()
             return self.members(owners, name) or self._top_level_method(path, name)
         return self.ws.remember(("ruby", path, context, name), lambda: self._lexical_constant(path, context, name), ())
 
@@ -174,7 +174,7 @@ class RubyResolver(GlobalNameResolver):
         return self.ws.remember(("ruby loaded", path), compute, frozenset())
 
     def _required(self, path: str) -> Iterable[str]:
-        return dict.fromkeys(file for entry in self.ws.imports(path) for file, _ in self.located(path, entry))
+        return dict.fromkeys(file for entry in self.ws.imports(path) for file, _ in self.locate_cached(path, entry))
 
     def _is_on_load_path(self, root: str, path: str) -> bool:
         name, above = paths.basename(root), paths.ancestors(path)
@@ -187,7 +187,7 @@ class RubyResolver(GlobalNameResolver):
     def _require_paths(self) -> set[str]:
         return {
             paths.join(paths.folder(gemspec), folder)
-            for gemspec in self.ws.called("*.gemspec")
+            for gemspec in self.ws.paths_named("*.gemspec")
             for listed in _REQUIRE_PATHS.findall(self.ws.text(gemspec))
             for folder in re.findall(r"[\w./-]+", re.sub(r"%[wW]|#.*|\.freeze", "", listed))
         }

@@ -9,7 +9,7 @@ from foreknow.graph.languages.shared.captures import make_captures
 from foreknow.graph.languages.shared.unclosed import BRACKETS, extract_with_blocks_closed
 from foreknow.graph.parse.facts import Definition, Facts, Import, container_of
 from foreknow.graph.parse.query import Captures
-from foreknow.graph.parse.syntax import Syntax, binding, line_of, text_of
+from foreknow.graph.parse.syntax import Syntax, line_of, load_binding, text_of
 
 if TYPE_CHECKING:
     from tree_sitter import Node
@@ -39,7 +39,7 @@ class RubySyntax(Syntax):
     statements = re.compile(r"^(?:class|module|def) ", re.MULTILINE)
 
     def grammar(self) -> object:
-        return binding("tree_sitter_ruby").language()
+        return load_binding("tree_sitter_ruby").language()
 
     def prepare(self, text: str) -> str:
         if "described_class" in text:

@@ -153,7 +153,7 @@ class NameLookup:
 
     def _macros(self, name: str) -> Targets:
         def compute() -> Targets:
-            named = (target for target in self._ws.named(name) if target[0].endswith(".rs"))
+            named = (target for target in self._ws.definitions_named(name) if target[0].endswith(".rs"))
             return tuple(target for target in named if self._modules.kind(target) == "macro")
 
         return self._ws.remember(("rust macros", name), compute, ())

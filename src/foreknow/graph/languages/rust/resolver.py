@@ -7,7 +7,7 @@ from foreknow.graph.languages.rust.modules import ModuleTree
 from foreknow.graph.languages.rust.names import NameLookup
 from foreknow.graph.languages.rust.syntax import DATA, import_kind
 from foreknow.graph.parse.facts import CALL, HERE, INJECTED, QUOTED, Chain, Import, container_of, simple_name
-from foreknow.graph.resolve.resolver import Resolver, Step, unique
+from foreknow.graph.resolve.resolver import ResolvedName, Resolver, unique
 from foreknow.graph.resolve.workspace import Target, Targets, Workspace
 
 # These return their receiver's type (looking through Option, Mutex and so on), unless the type defines its own.
@@ -28,7 +28,7 @@ class RustResolver(Resolver):
     def locate(self, path: str, entry: Import) -> Targets:
         return self._names.imported(path, entry)
 
-    def bound(self, path: str, entry: Import) -> Targets:
+    def resolve_import(self, path: str, entry: Import) -> Targets:
         return self._names.imported(path, entry)
 
     def imported_files(self, path: str, entry: Import) -> Iterable[str]:
@@ -42,7 +42,7 @@ class RustResolver(Resolver):
         entries = (entry for entry in self.ws.bindings(path, "") if import_kind(entry).form == DATA)
         return unique(target for entry in entries for target in self._modules.loaded_file(path, entry))
 
-    def first(self, path: str, context: str, name: str) -> Targets:
+    def resolve_first_name(self, path: str, context: str, name: str) -> Targets:
         return self.ws.remember(("rust first", path, context, name), lambda: self._first(path, context, name), ())
 
     def in_module(self, path: str, name: str) -> Targets:
@@ -66,21 +66,23 @@ class RustResolver(Resolver):
         pointees = self._defined_in(holders, "Target")  # of `impl Deref`
         return self.members(unique(held for target in (owner, *pointees) for held in self.type_of(target) or ()), name)
 
-    def steps(self, path: str, context: str, chain: Chain) -> list[Step]:
+    def resolve_chain(self, path: str, context: str, chain: Chain) -> list[ResolvedName]:
         if len(chain) == 1 and chain[0][0] == HERE:
             extended = self._implemented_type((path, chain[0][1:]))
-            return [Step(chain[0], False, extended)] if extended else []
+            return [ResolvedName(chain[0], False, extended)] if extended else []
         if chain[0] == QUOTED:
             chain = chain[1:]
         elif chain[0][0] == INJECTED and chain[0] != "$crate":
             chain = (*chain, CALL)
-        steps = super().steps(path, context, chain)
+        steps = super().resolve_chain(path, context, chain)
         kept = [used for step in steps if (used := self._without_modules(step, step.name == chain[-1]))]
         named = {step.name for step in steps}
         methods = (name for name, after in pairwise(chain[1:]) if after == CALL)
         # A trait may add a method to a library's type, or to every type.
         return kept + [
-            Step(name, True, ()) for name in methods if name not in named and self._is_trait_method(path, context, name)
+            ResolvedName(name, True, ())
+            for name in methods
+            if name not in named and self._is_trait_method(path, context, name)
         ]
 
     def _first(self, path: str, context: str, name: str) -> Targets:
@@ -93,7 +95,7 @@ class RustResolver(Resolver):
         # After `use glob::glob`, the name is a function and still a crate.
         return found if any(map(self._names.is_path_prefix, found)) else (*found, *self._modules.crate(path, name))
 
-    def _without_modules(self, step: Step, is_last: bool) -> Step | None:
+    def _without_modules(self, step: ResolvedName, is_last: bool) -> ResolvedName | None:
         """Drops from a step the modules that a path only passes through, and functions that share a name with one."""
         if step.name in _SAME_TYPE and all(simple_name(inner) != step.name for _, inner in step.targets):
             return None if step.targets else step
@@ -104,7 +106,7 @@ class RustResolver(Resolver):
             targets = tuple(target for target in targets if not self._modules.kind(target))
         return step._replace(targets=targets) if targets else None
 
-    def _without_derive(self, step: Step) -> Step:
+    def _without_derive(self, step: ResolvedName) -> ResolvedName:
         """Drops a derive macro from a step that also has the trait of the same name."""
         kinds = [self._modules.kind(target) for target in step.targets] if len(step.targets) > 1 else []
         if "trait" not in kinds:
@@ -123,7 +125,7 @@ class RustResolver(Resolver):
 
     def _impls(self, owner: Target) -> Targets:
         def compute() -> Targets:
-            named = (target for target in self.ws.named(simple_name(owner[1])) if target[0].endswith(".rs"))
+            named = (target for target in self.ws.definitions_named(simple_name(owner[1])) if target[0].endswith(".rs"))
             return tuple(impl for impl in named if owner in self._implemented_type(impl))
 
         return self.ws.remember(("rust impls", owner), compute, ())
@@ -136,11 +138,17 @@ class RustResolver(Resolver):
         """Whether a trait that is in scope has this method."""
         traits: Targets = self.ws.remember(("rust traits", method), lambda: tuple(self._traits_with(method)), ())
         return any(
-            trait in self.first(path, context, name) for trait in traits for name in (simple_name(trait[1]), "_")
+            trait in self.resolve_first_name(path, context, name)
+            for trait in traits
+            for name in (simple_name(trait[1]), "_")
         )
 
     def _traits_with(self, method: str) -> Iterator[Target]:
-        holders = ((path, container_of(qualname)) for path, qualname in self.ws.named(method) if path.endswith(".rs"))
+        holders = (
+            (path, container_of(qualname))
+            for path, qualname in self.ws.definitions_named(method)
+            if path.endswith(".rs")
+        )
         return (holder for holder in holders if self._modules.kind(holder) == "trait")
 
 

@@ -8,7 +8,7 @@ from foreknow.graph.languages.rust import macros
 from foreknow.graph.languages.rust.macros import token_at
 from foreknow.graph.parse.facts import CONTAINERS, HERE, Definition, Facts, Import, Reference, container_of
 from foreknow.graph.parse.query import Captures
-from foreknow.graph.parse.syntax import Syntax, binding, line_of, text_of
+from foreknow.graph.parse.syntax import Syntax, line_of, load_binding, text_of
 
 if TYPE_CHECKING:
     from tree_sitter import Node
@@ -58,7 +58,7 @@ class RustSyntax(Syntax):
     statements = re.compile(r"^(?:pub(?:\(\w+\))? )?(?:async fn|fn|impl|struct|enum|trait|mod|use)\b", re.MULTILINE)
 
     def grammar(self) -> object:
-        return binding("tree_sitter_rust").language()
+        return load_binding("tree_sitter_rust").language()
 
     def prepare(self, text: str) -> str:
         return macros.unwrap_item_macros(text, lambda source: self.parse(source)[0].root_node)

@@ -75,7 +75,7 @@ def _module_of(path: str, manifests: tuple[str, ...]) -> str:
 
 def _csproj_by_folder(ws: Workspace) -> dict[str, list[str]]:
     projects: dict[str, list[str]] = {}
-    for project in ws.called("*.csproj"):
+    for project in ws.paths_named("*.csproj"):
         projects.setdefault(paths.folder(project), []).append(project)
     return projects
 

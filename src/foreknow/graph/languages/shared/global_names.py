@@ -12,7 +12,7 @@ class GlobalNameResolver(Resolver):
         """Every definition of a qualified name in this language, regardless of visibility."""
 
         def compute() -> Targets:
-            named = self.ws.named(simple_name(qualname))
+            named = self.ws.definitions_named(simple_name(qualname))
             return tuple(target for target in named if target[1] == qualname and self.ws.resolver(target[0]) is self)
 
         return self.ws.remember((self, qualname), compute, ())

@@ -29,15 +29,15 @@ class JvmResolver(TypedResolver):
         return unique((*self.follow_members(found, names[index + 1 :]), *extensions))
 
     def imported_files(self, path: str, entry: Import) -> Iterable[str]:
-        found = self.lookup_qualified(path, "", tuple(entry.spec.split(".")))[1] or self.located(path, entry)
+        found = self.lookup_qualified(path, "", tuple(entry.spec.split(".")))[1] or self.locate_cached(path, entry)
         return (file for file, _ in found)
 
-    def bound(self, path: str, entry: Import) -> Targets:
-        return self.located(path, entry)
+    def resolve_import(self, path: str, entry: Import) -> Targets:
+        return self.locate_cached(path, entry)
 
     def lookup_outside_types(self, path: str, context: str, name: str) -> Targets:
         entries = self.ws.bindings(path, name)
-        found = unique(target for entry in entries for target in self.located(path, entry))
+        found = unique(target for entry in entries for target in self.locate_cached(path, entry))
         if found := tuple(target for target in found if not self.tags(target, EXTENDS)):
             return found
         if self.ws.definition(path, name):
@@ -47,7 +47,7 @@ class JvmResolver(TypedResolver):
         if found := self.top_level_in(path, self.ws.package(path), name):
             return found
         for entry in self.ws.bindings(path, "*"):
-            owners = self.types_of(self.located(path, entry))
+            owners = self.types_of(self.locate_cached(path, entry))
             if found := self.members(owners, name) if owners else self.top_level_in(path, entry.spec, name):
                 return found
         return ()
@@ -64,7 +64,7 @@ class JvmResolver(TypedResolver):
         if not found and name.endswith("Kt"):
             # Java knows the top level of `util.kt` as the class UtilKt.
             stems = dict.fromkeys((name[:-2], name[0].lower() + name[1:-2]))
-            files = (file for stem in stems for file in self.ws.called(f"{stem}.kt"))
+            files = (file for stem in stems for file in self.ws.paths_named(f"{stem}.kt"))
             found = tuple((file, "") for file in files if self.ws.package(file) == package)
         found = tuple(target for target in found if target[0] == path or not self.tags(target, "private"))
         # In one Kotlin module, several may be right: overloads, or an `expect` and each of its `actual`s.
@@ -100,7 +100,7 @@ class JvmResolver(TypedResolver):
         if qualname:
             return (owner,) if name in ("Companion", "INSTANCE") else ()
         # To Java, an extension is a static method of its file.
-        named = (target for spelling in self.spellings(owner, name) for target in self.ws.named(spelling))
+        named = (target for spelling in self.spellings(owner, name) for target in self.ws.definitions_named(spelling))
         return tuple(target for target in named if target[0] == path and self.tags(target, EXTENDS))
 
     def spellings(self, owner: Target, name: str) -> Iterator[str]:

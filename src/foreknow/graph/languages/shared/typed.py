@@ -17,7 +17,7 @@ from foreknow.graph.parse.facts import (
     container_of,
     simple_name,
 )
-from foreknow.graph.resolve.resolver import Step, unique
+from foreknow.graph.resolve.resolver import ResolvedName, unique
 from foreknow.graph.resolve.workspace import Target, Targets
 
 
@@ -55,7 +55,7 @@ class TypedResolver(MemberResolver):
 
     # Common to the three languages.
 
-    def steps(self, path: str, context: str, chain: Chain) -> list[Step]:
+    def resolve_chain(self, path: str, context: str, chain: Chain) -> list[ResolvedName]:
         return self._walk(path, context, chain)[0]
 
     def expression_types(self, path: str, context: str, chain: Chain) -> Targets | None:
@@ -80,7 +80,7 @@ class TypedResolver(MemberResolver):
         """Every extension with this name, in scope or not."""
 
         def compute() -> Targets:
-            named = (target for target in self.ws.named(name) if target[0].endswith(self.suffixes))
+            named = (target for target in self.ws.definitions_named(name) if target[0].endswith(self.suffixes))
             return tuple(target for target in named if not target[0].endswith(".java") and self.tags(target, EXTENDS))
 
         return self.ws.remember((self.suffixes, "extensions", name), compute, ())
@@ -90,7 +90,7 @@ class TypedResolver(MemberResolver):
 
         def by_namespace() -> dict[str, Targets]:
             grouped: dict[str, Targets] = {}
-            for target in self.ws.named(name):
+            for target in self.ws.definitions_named(name):
                 if target[1] == name and target[0].endswith(self.suffixes):
                     for declared_namespace in self.namespaces_of(target):
                         grouped[declared_namespace] = (*grouped.get(declared_namespace, ()), target)
@@ -105,7 +105,7 @@ class TypedResolver(MemberResolver):
             targets = self.members(self.types_of(targets) or (), name)
         return targets
 
-    def first(self, path: str, context: str, name: str) -> Targets:
+    def resolve_first_name(self, path: str, context: str, name: str) -> Targets:
         if name[0] == HERE:
             return self.this_types(path, name[1:])
         if name[0] == SUPER:
@@ -132,15 +132,15 @@ class TypedResolver(MemberResolver):
 
     def _resolve_start(self, path: str, context: str, chain: Chain) -> tuple[int, Targets]:
         """The index of the first name in a chain that is a definition, and what it refers to."""
-        found = self.first(path, context, chain[0])
+        found = self.resolve_first_name(path, context, chain[0])
         if found or chain[0][0] in (HERE, SUPER):
             return 0, found
         names = chain[: chain.index(CALL)] if CALL in chain else chain
         return self.lookup_qualified(path, context.removeprefix(HEADER), names)
 
-    def _walk(self, path: str, context: str, chain: Chain) -> tuple[list[Step], Targets | None]:
+    def _walk(self, path: str, context: str, chain: Chain) -> tuple[list[ResolvedName], Targets | None]:
         """The steps of a chain, and the types of its value (None if unknown)."""
-        steps: list[Step] = []
+        steps: list[ResolvedName] = []
         begin, found = (0, ()) if chain[0] == UNKNOWN else self._resolve_start(path, context, chain)
         receiver: Targets | None = None
         is_guess = False
@@ -154,7 +154,7 @@ class TypedResolver(MemberResolver):
                 found, is_guess = self._member_or_extension(path, context, receiver, name)
                 if not found and name in self.returns_receiver:
                     continue
-                steps += [Step(name, called, ())] if is_guess else []
+                steps += [ResolvedName(name, called, ())] if is_guess else []
             if not found:
                 # A library's function may return anything, but its constructor makes an object of its own.
                 if index == begin:
@@ -167,7 +167,7 @@ class TypedResolver(MemberResolver):
             constructors = self.constructors(in_repository) if called else ()
             if targets := constructors if name[0] in (HERE, SUPER) else in_repository + constructors:
                 # Type arguments or a trailing lambda may stand between a function and its brackets.
-                steps.append(Step(name, called or self.kind(targets[0]) in CALLABLES, targets))
+                steps.append(ResolvedName(name, called or self.kind(targets[0]) in CALLABLES, targets))
             receiver = self.types_of(found)
         return steps, receiver
 

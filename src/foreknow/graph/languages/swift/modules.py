@@ -37,7 +37,7 @@ def _find_module(ws: Workspace, path: str) -> SwiftModule:
     for inner, folder in pairwise(above):
         if paths.basename(folder) in ("Sources", "Tests") and ws.exists(paths.join(folder, "../Package.swift")):
             return SwiftModule(_module_name(paths.basename(inner)), inner)
-    projects = {paths.folder(paths.folder(file)): paths.folder(file) for file in ws.called("project.pbxproj")}
+    projects = {paths.folder(paths.folder(file)): paths.folder(file) for file in ws.paths_named("project.pbxproj")}
     root = next((folder for folder in above if folder in projects), "")
     top_folder = above[max(above.index(root) - 1, 0)]
     project = projects.get(root, "")

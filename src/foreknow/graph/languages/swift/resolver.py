@@ -8,7 +8,7 @@ from foreknow.graph.languages.shared.marks import is_marked
 from foreknow.graph.languages.swift.modules import module_of
 from foreknow.graph.languages.swift.syntax import EXPORTED, PRIVATE, PUBLIC, REEXPORTING, TESTABLE
 from foreknow.graph.parse.facts import CONTAINERS, HERE, SUPER, UNKNOWN, Chain, Import, container_of, simple_name
-from foreknow.graph.resolve.resolver import Step
+from foreknow.graph.resolve.resolver import ResolvedName
 from foreknow.graph.resolve.workspace import Target, Targets
 
 
@@ -19,11 +19,11 @@ class SwiftResolver(GlobalNameResolver):
     def opened_files(self, path: str, entry: Import, used: set[str]) -> Iterable[str]:
         return sorted(file for file in used if entry.spec and module_of(self.ws, file).name == entry.spec)
 
-    def steps(self, path: str, context: str, chain: Chain) -> list[Step]:
-        if chain[0].isidentifier() and chain[0][0].islower() and not self.first(path, context, chain[0]):
+    def resolve_chain(self, path: str, context: str, chain: Chain) -> list[ResolvedName]:
+        if chain[0].isidentifier() and chain[0][0].islower() and not self.resolve_first_name(path, context, chain[0]):
             chain = (UNKNOWN, *chain[1:])  # a library's value, which may be of any type
         kept = []
-        for step in super().steps(path, context, chain):
+        for step in super().resolve_chain(path, context, chain):
             visible = tuple(target for target in step.targets if target[0] and self._is_visible(path, target))
             real = tuple(target for target in visible if self._kind(target) != "extension")
             if step.called:
@@ -36,13 +36,13 @@ class SwiftResolver(GlobalNameResolver):
                 kept.append(step._replace(targets=real))
         return kept
 
-    def first(self, path: str, context: str, name: str) -> Targets:
+    def resolve_first_name(self, path: str, context: str, name: str) -> Targets:
         if name[0] == SUPER:
             return self.bases((path, name[1:]))
         if name[0] == HERE:
             return self.ws.remember(("swift self", path, name), lambda: self._self_type(path, name[1:]), ())
         while context:
-            members = self.members(self.first(path, "", HERE + context), name)
+            members = self.members(self.resolve_first_name(path, "", HERE + context), name)
             if found := tuple(target for target in members if self._is_visible(path, target)):
                 return found
             context = container_of(context)
@@ -63,7 +63,7 @@ class SwiftResolver(GlobalNameResolver):
 
     def type_of(self, target: Target) -> Targets | None:
         if self._kind(target) == "constructor":
-            return self.first(target[0], "", HERE + container_of(target[1]))
+            return self.resolve_first_name(target[0], "", HERE + container_of(target[1]))
         return super().type_of(target)
 
     def bases(self, target: Target) -> Targets:
@@ -91,7 +91,7 @@ class SwiftResolver(GlobalNameResolver):
         """Whether `part` is the type `whole` or extends it. A library's type is represented by its extensions."""
         if part == whole or self._kind(part) != "extension":
             return part == whole
-        extended = self.first(part[0], "", HERE + part[1])
+        extended = self.resolve_first_name(part[0], "", HERE + part[1])
         return whole in extended or all(self._kind(target) == "extension" for target in (whole, *extended))
 
     def _top_level_name(self, path: str, name: str) -> Targets:

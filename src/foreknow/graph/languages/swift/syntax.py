@@ -9,7 +9,7 @@ from foreknow.graph.languages.shared.marks import mark
 from foreknow.graph.languages.shared.unclosed import extract_with_blocks_closed
 from foreknow.graph.parse.facts import CONTAINERS, HERE, Chain, Facts, Import, Reference, container_of, simple_name
 from foreknow.graph.parse.query import Captures
-from foreknow.graph.parse.syntax import Syntax, binding, line_of, text_of
+from foreknow.graph.parse.syntax import Syntax, line_of, load_binding, text_of
 
 if TYPE_CHECKING:
     from tree_sitter import Node
@@ -40,7 +40,7 @@ class SwiftSyntax(Syntax):
     statements = re.compile(r"^(?:\w+ )*(?:class|struct|enum|protocol|actor|extension|func) ", re.MULTILINE)
 
     def grammar(self) -> object:
-        return binding("tree_sitter_swift").language()
+        return load_binding("tree_sitter_swift").language()
 
     def prepare(self, text: str) -> str:
         """Removes directives, which the grammar allows in few places, and empty tuples, which it allows in none."""

@@ -5,7 +5,7 @@ import os
 from foreknow.base.git.repo import Repo, split_paths
 
 
-def as_text(repo: Repo, *among: str) -> dict[str, str]:
+def checked_out_as_text(repo: Repo, *among: str) -> dict[str, str]:
     """The target of each link that is a text file on disk. Git commits anything written to one as its new target."""
     if repo.start("config", "--type=bool", "core.symlinks").finish().out.strip() != b"false":
         return {}

@@ -10,13 +10,13 @@ _MACHINE_LINE = re.compile(r"""\s*(?:>>> |\.\.\. |\$ |File "|at \S+ ?\(|Tracebac
 _LIST_ITEM = re.compile(r"\s*(?:[-*]|\d+[.)]) ")
 
 
-class Parts(NamedTuple):
+class TaskParts(NamedTuple):
     prose: str
     pasted: str
     unread: int  # the number of characters skipped in the middle
 
 
-def split(task: str) -> Parts:
+def split(task: str) -> TaskParts:
     """Returns the prose and the pasted text. Fenced blocks count as pasted, and HTML comments are dropped."""
     unread = max(0, len(task) - HEAD - TAIL)
     pieces = [(task, False)]
@@ -35,7 +35,7 @@ def split(task: str) -> Parts:
                 continue
             for line in filter(str.strip, block.splitlines()):
                 (pasted if _is_pasted(line, is_first=not prose and not pasted) else prose).append(line)
-    return Parts("\n".join(prose), "\n".join(pasted), unread)
+    return TaskParts("\n".join(prose), "\n".join(pasted), unread)
 
 
 def _is_pasted(line: str, is_first: bool) -> bool:

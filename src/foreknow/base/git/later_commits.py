@@ -33,7 +33,7 @@ def is_ancestor(repo: Repo, commit: str, of: str) -> bool:
     return not repo.start("merge-base", "--is-ancestor", "--end-of-options", commit, of).finish().status
 
 
-def after(repo: Repo, commit: str) -> list[str]:
+def commits_after(repo: Repo, commit: str) -> list[str]:
     """The ids of HEAD's first-parent commits since `commit`, oldest first."""
     return repo.run("rev-list", "--first-parent", "--reverse", repo.head, f"^{commit}", "--").decode().split()
 

@@ -7,7 +7,7 @@ from collections.abc import Sequence
 from foreknow.base import process
 from foreknow.base.errors import GitError
 from foreknow.base.git.diff import without_filters
-from foreknow.base.git.repo import Repo, complaint, open_repo, split_paths
+from foreknow.base.git.repo import Repo, error_message, open_repo, split_paths
 from foreknow.base.git.state import CodeState
 
 _CHECKOUT_SETTINGS = r"^core\.(autocrlf|eol|symlinks|filemode)$"
@@ -36,7 +36,7 @@ def make_repository(repo: Repo, folder: str, commit: str) -> None:
     formats = {"GIT_DEFAULT_REF_FORMAT": "files", "GIT_DEFAULT_HASH": "sha256" if len(commit) == 64 else "sha1"}
     env = {name: value for name, value in os.environ.items() if not name.startswith("GIT_")} | formats
     if (done := process.run(["git", "init", "--quiet", "--template=", folder], env)).status:
-        raise GitError(complaint(done.err))
+        raise GitError(error_message(done.err))
     if not commit:
         return
     git_dir = os.path.join(folder, ".git")

@@ -14,7 +14,7 @@ from foreknow.base.records import Progress
 from foreknow.base.redact.files import holds_secrets, without_values
 from foreknow.base.store.database import Database, Schema
 from foreknow.domain.task import search
-from foreknow.domain.task.search import Catalog
+from foreknow.domain.task.search import FileCatalog
 from foreknow.graph import schema
 from foreknow.graph.files.file_types import language_of
 from foreknow.graph.files.snapshots import Snapshot
@@ -28,7 +28,7 @@ _REVISION = 3  # raise it when the terms or the kinds of file change
 SCHEMA = Schema(
     "terms",
     crc32(f"{schema.SCHEMA.version} {_REVISION}".encode()) >> 1,
-    tuple(map(postings.statement, ("files", "subjects"))),
+    tuple(map(postings.create_table_sql, ("files", "subjects"))),
 )
 # By kind of file. For data files and translations, the start is enough to show the topic.
 _INDEXED_CHARACTERS = {search.SOURCE: 600_000, search.TEST: 200_000, search.DOC: 60_000, search.OTHER: 2_000}
@@ -42,7 +42,7 @@ Columns = tuple[list[str], bytes, list[int], float]  # the arguments of `FileCat
 _NO_COLUMNS: Columns = ([], b"", [], 0)
 
 
-class TaskIndex:
+class TermIndex:
     """Finds the files, and the commit subjects, that contain given terms. Call `catalog` before searching for files."""
 
     def __init__(self, db: Database, progress: Progress | None = None) -> None:
@@ -52,12 +52,12 @@ class TaskIndex:
         self._subjects = Postings(db, "subjects")
         self._recent: dict[str, tuple[int, Counts]] = {}  # the side list; its item numbers follow those of `_files`
 
-    def catalog(self, graph: CodeGraph, snapshot: Snapshot) -> Catalog:
+    def catalog(self, graph: CodeGraph, snapshot: Snapshot) -> FileCatalog:
         """Updates the index to match the graph, and returns the indexed files. The graph must be that of `snapshot`.
 
         If time runs out, it saves its progress and raises `DeadlinePassed`.
         """
-        fingerprint, stored = graph.label(), self._db.get("catalog")
+        fingerprint, stored = graph.fingerprint(), self._db.get("catalog")
         self._recent = self._db.get("recent") or {}
         if fingerprint is None or not stored or stored[0] != fingerprint:
             self._db.lock()
@@ -75,9 +75,9 @@ class TaskIndex:
             if not is_complete and deadline.passed():
                 self._db.commit()  # so that the next run can resume
                 deadline.check("indexing words")
-        return Catalog(*stored[1:])
+        return FileCatalog(*stored[1:])
 
-    def holding(self, wanted: Collection[str]) -> dict[str, Posting]:
+    def file_postings(self, wanted: Collection[str]) -> dict[str, Posting]:
         """Returns, for each term that occurs, the files that contain it and how often."""
         by_term = self._files.find(wanted)
         by_checksum = {postings.checksum(term): term for term in wanted} if self._recent else {}
@@ -90,22 +90,26 @@ class TaskIndex:
                 )
         return by_term
 
-    def unknown(self, words: Collection[str], catalog: Catalog) -> set[str]:
+    def unknown_words(self, words: Collection[str], catalog: FileCatalog) -> set[str]:
         """Returns those of the lower-case `words` that have a stem which occurs in no file."""
-        by_term = self.holding(
+        by_term = self.file_postings(
             {field + piece for word in words for piece in terms.stems(word) for field in terms.PLAIN}
         )
-        indexed_stems = {term[1:] for term, posting in by_term.items() if not catalog.past.issuperset(posting.items)}
+        indexed_stems = {
+            term[1:] for term, posting in by_term.items() if not catalog.stale_items.issuperset(posting.items)
+        }
         return {word for word in words if not indexed_stems.issuperset(terms.stems(word))}
 
-    def commits(self, wanted: Collection[str], timeline: Timeline, subjects: Subjects) -> dict[str, list[int]]:
+    def commit_positions(self, wanted: Collection[str], timeline: Timeline, subjects: Subjects) -> dict[str, list[int]]:
         """Returns, for each term, the timeline positions of the commits whose subject contains it."""
         shas = timeline.shas[timeline.start :]
         if not shas:
             return {}
         fingerprint, stored = (timeline.start, crc32("".join(shas).encode())), self._db.get("positions")
         if not stored or stored[0] != fingerprint:
-            items = self._subjects.number(shas, lambda new: map(postings.hidden, map(terms.of_subject, subjects(new))))
+            items = self._subjects.index_items(
+                shas, lambda new: map(postings.by_checksum, map(terms.subject_terms, subjects(new)))
+            )
             self._db.put(
                 "positions",
                 stored := (fingerprint, {items[sha]: position for position, sha in enumerate(shas, timeline.start)}),
@@ -128,7 +132,7 @@ class TaskIndex:
         old_items = {path: item_paths.index(path) for path in sorted(affected, key=schema.stored_path)}
         kind_of = {path: kinds[item] for path, item in old_items.items()}
         files = {_item_key(graph.blob(path), kind_of[path], path): path for path in old_items}
-        items = self._files.numbered(files)
+        items = self._files.item_numbers(files)
         recent: dict[str, tuple[int, Counts]] = {}
         for key in (key for key in files if key not in items):
             wanted = [(files[key], graph.blob(files[key]))]
@@ -175,7 +179,7 @@ class TaskIndex:
             )
             return [None] * len(keys)
 
-        path_by_item = {item: files[key] for key, item in self._files.number(list(files), read).items()}
+        path_by_item = {item: files[key] for key, item in self._files.index_items(list(files), read).items()}
         self._recent = {key: (item, recent[key]) for item, key in enumerate(recent, self._files.count)}
         item_paths = [
             *(path_by_item.get(item, "") for item in range(self._files.count)),
@@ -217,13 +221,13 @@ def _columns(item_paths: list[str], kinds: bytes, sizes: list[int]) -> Columns:
 
 def _count_terms(graph: CodeGraph, path: str, kind: int, data: bytes) -> Counts:
     text = (textfile.decode(data) or "")[: _INDEXED_CHARACTERS.get(kind, _INDEXED_CHARACTERS_DEFAULT)]
-    counts = terms.of_text(without_values(text) if holds_secrets(path) else text, kind == search.SOURCE)
-    counts.update(terms.of_path(path))
+    counts = terms.text_terms(without_values(text) if holds_secrets(path) else text, kind == search.SOURCE)
+    counts.update(terms.path_terms(path))
     if kind in (search.SOURCE, search.TEST) and language_of(path):
-        defined = terms.of_definitions(symbol.qualname for symbol in graph.symbols_in(path))
+        defined = terms.definition_terms(symbol.qualname for symbol in graph.symbols_in(path))
         # A test's names show its topic, but a task that says `Foo` does not mean a `Foo` defined in a test.
         counts.update(term for term in defined if kind == search.SOURCE or term[0] not in (terms.TOP, terms.MEMBER))
-    return postings.hidden(counts)
+    return postings.by_checksum(counts)
 
 
 def _file_kinds(files: Collection[str], known: Mapping[str, int]) -> dict[str, int]:

@@ -5,7 +5,7 @@ from typing import NamedTuple
 from foreknow.base.git.repo import Repo, split_paths
 
 
-class Everything(NamedTuple):
+class AllPaths(NamedTuple):
     """The paths of a work tree, by what git knows of them."""
 
     tracked: list[str]
@@ -13,8 +13,8 @@ class Everything(NamedTuple):
     folders: list[str]  # submodules and folders without tracked files, which git has not looked into
 
 
-def everything(repo: Repo) -> Everything:
-    listing = Everything([], [], [])
+def list_all_paths(repo: Repo) -> AllPaths:
+    listing = AllPaths([], [], [])
     for entry in split_paths(repo.run("ls-files", "-z", "-t", "--stage", "--others", "--directory")):
         if entry.startswith("? "):
             (listing.folders if entry.endswith("/") else listing.others).append(entry[2:].rstrip("/"))

@@ -8,7 +8,7 @@ from foreknow.base.git.repo import Repo
 _NANOSECONDS = 10**9
 
 
-def in_doubt(repo: Repo, paths: Iterable[str], among: Sequence[str]) -> list[str]:
+def possibly_changed(repo: Repo, paths: Iterable[str], among: Sequence[str]) -> list[str]:
     """The paths that are not in the index, or were touched since. If git changes its listing's format, all are."""
     listing = b"\n" + repo.run("ls-files", "-z", "--debug", "--", *among)
     return [path for path in paths if not _matches_index(listing, repo.root, path)]

@@ -11,7 +11,7 @@ _COMMENT = r"(?s)//[^\n]*|/\*.*?\*/"
 _UNNAMED = r"\bexport\s*(?:\*\s*from|=|(?:const|let|var)\s*[{\[])|\bexports\b"
 
 
-def unexported(before: str, after: str) -> set[str]:
+def removed_exports(before: str, after: str) -> set[str]:
     """The names that a module no longer exports; none if it gained an export without names, such as `export *`."""
     if len(re.findall(_UNNAMED, after)) > len(re.findall(_UNNAMED, before)):
         return set()

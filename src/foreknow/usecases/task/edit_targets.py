@@ -4,11 +4,11 @@ from collections.abc import Sequence
 
 from foreknow.base import paths
 from foreknow.domain.task import clarity, names
-from foreknow.domain.task.grounding import Name, Place
-from foreknow.domain.task.names import EDIT, PATH, WORD, Reading
+from foreknow.domain.task.grounding import GroundedName, Place
+from foreknow.domain.task.names import EDIT, PATH, WORD, ParsedTask
 from foreknow.graph.index import CodeGraph
-from foreknow.usecases.task.likely_files import Likely
-from foreknow.usecases.task.task_names import Lookup, is_product_code
+from foreknow.usecases.task.likely_files import LikelyFile
+from foreknow.usecases.task.name_lookup import NameLookup, is_product_code
 
 _MOST_TARGETS = 24
 _MOST_PLACES = 4  # a name with more definitions is a target only if the task says to edit it
@@ -16,19 +16,19 @@ _WORDS_FOR_ALL = frozenset({"all", "every", "each", "both", "everywhere"})
 _LIKELY_ENOUGH, _CLOSE_TO_BEST = 0.2, 0.5
 
 
-def ground(lookup: Lookup, parsed: Reading) -> list[Name]:
+def ground_names(lookup: NameLookup, parsed: ParsedTask) -> list[GroundedName]:
     """Looks up every name in a task, narrows its definitions by the rest of the task, and marks ambiguous names."""
-    details = set(clarity.details_in(parsed.words))
+    details = set(clarity.detail_words(parsed.words))
     grounded = [lookup.ground(mention) for mention in parsed.mentions]
     grounded = [
         _narrow_places(name, grounded, details) for name in grounded if name.places or name.mention.kind != WORD
     ]
     if not _WORDS_FOR_ALL.isdisjoint(parsed.words) or len(parsed.words) > clarity.SHORT_TASK:
         return grounded
-    return [name._replace(rivals=_rival_files(lookup.graph, name)) for name in grounded]
+    return [name._replace(rival_files=_rival_files(lookup.graph, name)) for name in grounded]
 
 
-def _narrow_places(name: Name, grounded: list[Name], details: set[str]) -> Name:
+def _narrow_places(name: GroundedName, grounded: list[GroundedName], details: set[str]) -> GroundedName:
     """Keeps the places of a name that the rest of the task points to, and prefers product code to tests."""
     if len(name.places) < 2:
         return name
@@ -54,7 +54,7 @@ def _place_words(place: Place) -> set[str]:
     return {word.strip("_").lower() for word in words}
 
 
-def _rival_files(graph: CodeGraph, name: Name) -> tuple[str, ...]:
+def _rival_files(graph: CodeGraph, name: GroundedName) -> tuple[str, ...]:
     """Returns the files that define a name to edit, if there are several and they are unrelated."""
     top_level = [place for place in name.places if "." not in place.symbol]
     files = list(dict.fromkeys(place.path for place in top_level or name.places))
@@ -75,7 +75,7 @@ def _rival_files(graph: CodeGraph, name: Name) -> tuple[str, ...]:
     return () if are_related else tuple(files)
 
 
-def stated(grounded: Sequence[Name]) -> list[Name]:
+def names_to_edit(grounded: Sequence[GroundedName]) -> list[GroundedName]:
     """Returns the existing names that the task says to edit.
 
     A symbol to create is left out, because an unrelated file may already define one of that name.
@@ -87,35 +87,42 @@ def stated(grounded: Sequence[Name]) -> list[Name]:
     ]
 
 
-def certain(parsed: Reading, grounded: Sequence[Name]) -> list[str]:
+def certain_files(parsed: ParsedTask, grounded: Sequence[GroundedName]) -> list[str]:
     """Returns the files that a short task unambiguously says to edit. A long task has none."""
     if len(parsed.words) > clarity.SHORT_TASK:
         return []
     unambiguous = [
-        name for name in stated(grounded) if not name.rivals and (name.mention.kind != WORD or len(name.places) == 1)
+        name
+        for name in names_to_edit(grounded)
+        if not name.rival_files and (name.mention.kind != WORD or len(name.places) == 1)
     ]
     return list(dict.fromkeys(place.path for name in unambiguous for place in name.places))
 
 
-def of_request(grounded: Sequence[Name]) -> list[Place]:
+def short_task_targets(grounded: Sequence[GroundedName]) -> list[Place]:
     """Returns what a short task says to edit or, failing that, what it names."""
-    specific = [name for name in grounded if 0 < len(name.places) <= _MOST_PLACES and not name.mention.pasted]
+    specific = [name for name in grounded if 0 < len(name.places) <= _MOST_PLACES and not name.mention.is_pasted]
     # "the typo in auth.js" edits that file, whatever else the task names.
-    chosen = [*(stated(grounded) or specific), *(name for name in specific if name.mention.kind == PATH)]
+    chosen = [*(names_to_edit(grounded) or specific), *(name for name in specific if name.mention.kind == PATH)]
     return _narrowest([place for name in chosen for place in name.places])
 
 
-def of_report(grounded: Sequence[Name], likely: Sequence[Likely]) -> list[Place]:
+def long_task_targets(grounded: Sequence[GroundedName], likely: Sequence[LikelyFile]) -> list[Place]:
     """Returns the targets of a long task, such as a bug report: the guessed ones, and what it says to edit.
 
     A long text names much in passing, so a named definition counts only if it is in one of the likeliest files.
     """
     top_files = {file.path for file in likely[:3]}
-    named = [place for name in stated(grounded) for place in name.places if not place.symbol or place.path in top_files]
-    return _narrowest([*guessed(likely), *named])
+    named = [
+        place
+        for name in names_to_edit(grounded)
+        for place in name.places
+        if not place.symbol or place.path in top_files
+    ]
+    return _narrowest([*guessed_targets(likely), *named])
 
 
-def guessed(likely: Sequence[Likely]) -> list[Place]:
+def guessed_targets(likely: Sequence[LikelyFile]) -> list[Place]:
     """Returns the likely definitions of the best file, and of the next two if they are nearly as likely."""
     floor = max(_LIKELY_ENOUGH, _CLOSE_TO_BEST * likely[0].confidence) if likely else 0
     files = [*likely[:1], *(file for file in likely[1:3] if file.confidence >= floor)]

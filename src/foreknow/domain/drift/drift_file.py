@@ -23,7 +23,7 @@ _COMMON_WORDS = GRAMMAR | frozenset(
 _TEST_ROLES = (roles.TEST, roles.FIXTURE)
 
 
-class Edited(FileDiff):
+class DriftFile(FileDiff):
     """A `FileDiff` with the words of its lines, surroundings, definitions and path."""
 
     def __init__(
@@ -101,14 +101,16 @@ def _stems(names: Sequence[str] | frozenset[str]) -> frozenset[str]:
     return frozenset(stem for name in names for stem in terms.stems(name))
 
 
-def look_up(graph: CodeGraph, changes: Sequence[FileChange], lines: Callable[[str], Sequence[str]]) -> list[Edited]:
+def look_up_files(
+    graph: CodeGraph, changes: Sequence[FileChange], lines: Callable[[str], Sequence[str]]
+) -> list[DriftFile]:
     """Describes each change, from a graph of the code after it. Past the first few hundred, only hunks are used."""
     is_alone = len(changes) == 1  # what a file uses only ties it to other changed files
     return [
-        Edited(
-            change, graph.symbols_in(change.path), () if is_alone else graph.used_by(change.path), lines(change.path)
+        DriftFile(
+            change, graph.symbols_in(change.path), () if is_alone else graph.uses_from(change.path), lines(change.path)
         )
         if number < _MOST_LOOKED_UP
-        else Edited(change)
+        else DriftFile(change)
         for number, change in enumerate(changes)
     ]

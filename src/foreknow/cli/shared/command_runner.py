@@ -25,7 +25,7 @@ def dispatch(program: str, about: str, modules: Mapping[str, str], argv: Sequenc
         near = closest_word(name, modules)
         hint = f"Did you mean `{program} {near}`?" if near else f"See `{program} --help`."
         raise UsageError(f"unknown command {name!r}. {hint}")
-    command = load(modules[name])
+    command = load_command(modules[name])
     return command.run(_option_values(program, command, rest))
 
 
@@ -38,14 +38,14 @@ def _option_values(program: str, command: Command, argv: Sequence[str]) -> Simpl
     return parsing.parse(program, command, argv)
 
 
-def load(module: str) -> Command:
+def load_command(module: str) -> Command:
     """Imports a command's module, and returns its `COMMAND`."""
     __import__(module)
     command: Command = sys.modules[module].COMMAND
     return command
 
 
-def serve(program: str, argv: Sequence[str], run_command: Callable[[], Reply], fails_open: bool = False) -> int:
+def run_and_print(program: str, argv: Sequence[str], run_command: Callable[[], Reply], fails_open: bool = False) -> int:
     """Calls `run_command`, prints its reply or its error, and returns the exit status.
 
     With `fails_open`, only a usage error gives status 2, so that an internal error never blocks a commit.
@@ -70,7 +70,7 @@ def serve(program: str, argv: Sequence[str], run_command: Callable[[], Reply], f
     return reply.status
 
 
-def explain(error: Exception) -> tuple[str, str]:
+def describe_error(error: Exception) -> tuple[str, str]:
     """The code and the message to show for an error. With FORGE_DEBUG=1 it also prints the traceback."""
     if config.debugging():
         import traceback
@@ -84,7 +84,7 @@ def explain(error: Exception) -> tuple[str, str]:
 
 
 def _error_reply(program: str, error: Exception) -> Reply:
-    code, detail = explain(error)
+    code, detail = describe_error(error)
     data = {"error": detail, "degraded": [{"code": code, "detail": detail}]}
     return Reply(data, status=2, note=f"{program}: {visible_lines(detail)}")
 
@@ -102,7 +102,7 @@ def _print_reply(reply: Reply, as_json: bool) -> None:
 
 
 def _program_help(program: str, about: str, modules: Mapping[str, str]) -> str:
-    commands = [load(module) for module in modules.values()]
+    commands = [load_command(module) for module in modules.values()]
     rows = "\n".join(f"  {command.name:<11}{command.summary}" for command in commands)
     return (
         f"usage: {program} COMMAND [options]\n\n{about}\n\ncommands:\n{rows}\n\n"

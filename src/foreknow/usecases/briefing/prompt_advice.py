@@ -10,14 +10,14 @@ from foreknow.base.errors import DeadlinePassed, SettingsError
 from foreknow.base.records import Degraded
 from foreknow.base.store.database import reruns_on_cache_fault
 from foreknow.domain.drift import goal
-from foreknow.domain.memory.recalled import Item, Recalled
+from foreknow.domain.memory.recalled import Recalled, RecalledClaim
 from foreknow.domain.task import clarity, names, vocabulary
 from foreknow.domain.task.grounding import Grounding
-from foreknow.domain.task.policy import Request
-from foreknow.domain.task.settings import Tier
+from foreknow.domain.task.policy import RouteRequest
+from foreknow.domain.task.settings import ModelTier
 from foreknow.graph.index import CodeGraph
-from foreknow.graph.traverse.reach import FORWARD, SIBLING, Reached, Target
-from foreknow.usecases.impact.impact import Impact
+from foreknow.graph.traverse.reach import FORWARD, SIBLING, ReachedFile, Target
+from foreknow.usecases.impact.affected_files import Impact
 from foreknow.usecases.memory import task_memory
 from foreknow.usecases.shared.file_texts import FileTexts
 from foreknow.usecases.shared.project import Project
@@ -26,7 +26,7 @@ from foreknow.usecases.task.preflight import Preflight
 from foreknow.usecases.task.route import Routing
 
 if TYPE_CHECKING:
-    from foreknow.usecases.drift.anchor import Anchor
+    from foreknow.usecases.drift.anchor import AnchorReport
 
 UNANCHORED, TOO_WIDE = "unanchored", "too-wide"
 
@@ -37,30 +37,30 @@ _HARMLESS_WORDS = vocabulary.ABOUT_PROSE | vocabulary.ABOUT_TESTS | {"comment", 
 _CHEAP_TIERS = 2
 
 
-class SoFar(NamedTuple):
+class WorkSoFar(NamedTuple):
     """How the session's edits compare with the stored goal."""
 
-    anchor: "Anchor | None" = None
+    anchor: "AnchorReport | None" = None
     excess: Sequence[tuple[str, str]] = ()  # the kind and the detail of each warning of `forge lean`
     degraded: Sequence[Degraded] = ()
 
 
-class Advice(NamedTuple):
+class PromptAdvice(NamedTuple):
     """What the prompt hook may tell the agent about a task."""
 
     verdict: clarity.ClarityVerdict
     refusal: str  # why the enforce gate would refuse the task, if it would
     degraded: list[Degraded]
     targets: Sequence[Target] = ()
-    dependents: Sequence[Reached] = ()  # empty unless they need attention
+    dependents: Sequence[ReachedFile] = ()  # empty unless they need attention
     tests: Sequence[str] = ()
-    tier: Tier | None = None
-    is_pricey: bool = False
-    remembered: Sequence[Item] = ()
-    so_far: SoFar = SoFar()
+    tier: ModelTier | None = None
+    is_expensive: bool = False
+    remembered: Sequence[RecalledClaim] = ()
+    work: WorkSoFar = WorkSoFar()
 
 
-def advise(project: Project, task: str, session: str) -> Advice:
+def advise(project: Project, task: str, session: str) -> PromptAdvice:
     """Returns the advice for a prompt. If indexing runs out of time, a task that names code raises `DeadlinePassed`."""
     advise_at, enforce_at = _load_limits(project.settings)
     try:
@@ -72,15 +72,17 @@ def advise(project: Project, task: str, session: str) -> Advice:
     refusal = UNANCHORED if checked.verdict.is_unanchored else TOO_WIDE if is_too_wide else ""
     degraded = [*routing.degraded, *recalled.degraded, *work.degraded]
     if project.settings.uses_model:
-        from foreknow.usecases.llm.review import Case, review
+        from foreknow.usecases.llm.review import ReviewCase, review
 
-        case, audit = review(project, Case(checked, routing, impact, project.settings.impact_threshold, work.anchor))
+        case, audit = review(
+            project, ReviewCase(checked, routing, impact, project.settings.impact_threshold, work.anchor)
+        )
         work = work._replace(anchor=case.anchor)
-        checked, routing, impact = case.checked or checked, case.routing or routing, case.impact or impact
+        checked, routing, impact = case.preflight or checked, case.routing or routing, case.impact or impact
         degraded += [audit.failure] if audit.failure else []
     dependents, tier = _certain_dependents(checked, impact), routing.policy.tier
     is_notable = checked.verdict.should_ask or is_too_wide or _is_wide(checked, dependents, advise_at)
-    return Advice(
+    return PromptAdvice(
         verdict=checked.verdict,
         refusal=refusal,
         degraded=degraded,
@@ -88,57 +90,57 @@ def advise(project: Project, task: str, session: str) -> Advice:
         dependents=dependents if is_notable else [],
         tests=impact.tests,
         tier=tier,
-        is_pricey=tier in checked.settings.route.tiers[_CHEAP_TIERS:],
+        is_expensive=tier in checked.settings.route.tiers[_CHEAP_TIERS:],
         remembered=recalled.items,
-        so_far=work,
+        work=work,
     )
 
 
 @reruns_on_cache_fault
-def _run_checks(project: Project, text: str, session: str) -> tuple[Preflight, Routing, Impact, Recalled, SoFar]:
+def _run_checks(project: Project, text: str, session: str) -> tuple[Preflight, Routing, Impact, Recalled, WorkSoFar]:
     """Runs the checks that need only the repository, and no language model."""
     with preflight.open_task(project, text, project.settings.uses_model) as (graph, texts, checked):
         impact = route.impact_of_task(project, graph, checked, all_relations=False)
-        routing = route.route_on(checked, impact, Request())
-        recalled = task_memory.relevant(project, graph, checked)
+        routing = route.choose_route(checked, impact, RouteRequest())
+        recalled = task_memory.relevant_claims(project, graph, checked)
         return checked, routing, impact, recalled, _review_work(project, graph, texts, checked, session)
 
 
-def _review_work(project: Project, graph: CodeGraph, texts: FileTexts, checked: Preflight, session: str) -> SoFar:
+def _review_work(project: Project, graph: CodeGraph, texts: FileTexts, checked: Preflight, session: str) -> WorkSoFar:
     """Compares the edits so far with the stored goal, if any. They were made for earlier prompts, not for this one."""
     if not os.path.exists(os.path.join(project.root, goal.PATH)):
-        return SoFar()
-    from foreknow.usecases.briefing.work_so_far import review
+        return WorkSoFar()
+    from foreknow.usecases.briefing.work_so_far import review_work
 
-    anchor, lean = review(project, graph, texts, checked, session)
+    anchor, lean = review_work(project, graph, texts, checked, session)
     if not anchor.is_stored:
-        return SoFar(degraded=anchor.degraded)
+        return WorkSoFar(degraded=anchor.degraded)
     # Off-goal files are already reported as drift.
     excess = [(warning.kind, warning.detail) for warning in lean.warnings if warning.kind != "files"]
-    return SoFar(anchor, excess, [*anchor.degraded, *lean.degraded])
+    return WorkSoFar(anchor, excess, [*anchor.degraded, *lean.degraded])
 
 
-def _advise_without_graph(project: Project, task: str, timeout: DeadlinePassed) -> Advice:
+def _advise_without_graph(project: Project, task: str, timeout: DeadlinePassed) -> PromptAdvice:
     """Judges a task by its wording while the indexes are being built. Raises `timeout` if the task names any code."""
-    if (parsed := names.read(task)).mentions:
+    if (parsed := names.parse_task(task)).mentions:
         raise timeout
-    questions = preflight.settings_of(project).advice.questions
-    verdict = clarity.judge(parsed, Grounding([], [], set()), project.settings.ask_threshold, questions)
-    return Advice(verdict, UNANCHORED if verdict.is_unanchored else "", [Degraded(timeout.code, str(timeout))])
+    questions = preflight.load_task_settings(project).substrate.questions
+    verdict = clarity.check_clarity(parsed, Grounding([], [], set()), project.settings.ask_threshold, questions)
+    return PromptAdvice(verdict, UNANCHORED if verdict.is_unanchored else "", [Degraded(timeout.code, str(timeout))])
 
 
-def warm(project: Project) -> None:
+def warm_indexes(project: Project) -> None:
     """Builds the indexes until the deadline, so that the first prompt does not have to."""
     with suppress(DeadlinePassed):
         preflight.preflight(project, "Change the index of words")
 
 
-def _certain_dependents(checked: Preflight, impact: Impact) -> list[Reached]:
+def _certain_dependents(checked: Preflight, impact: Impact) -> list[ReachedFile]:
     """Returns the files that depend on the targets, without guessed links.
 
     It is empty if the targets are guessed, which is wrong half of the time, or if the task only changes tests or prose.
     """
-    words = checked.reading.words
+    words = checked.parsed.words
     is_harmless = not _HARMLESS_WORDS.isdisjoint(_subject_words(words)) and _BREAKING_WORDS.isdisjoint(words[:1])
     if checked.targets_are_guessed or is_harmless:
         return []
@@ -151,14 +153,14 @@ def _subject_words(words: list[str]) -> list[str]:
     return words[: min(next((index for index in ends if index), len(words)), 5)]
 
 
-def _is_wide(checked: Preflight, dependents: list[Reached], advise_at: int) -> bool:
+def _is_wide(checked: Preflight, dependents: list[ReachedFile], advise_at: int) -> bool:
     """Whether the targets have enough direct users, tests aside, to be worth a warning."""
     named_files = {place.path for name in checked.grounding.names for place in name.places if not place.symbol}
     direct = {file.path for file in dependents if file.hops == 1} - named_files
     count = sum(not roles.is_test(path) for path in direct)
     if all(not place.symbol for place in checked.targets):
         return count >= advise_at * _WIDER_FOR_A_FILE
-    return count >= (advise_at if _BREAKING_WORDS.isdisjoint(checked.reading.words) else advise_at / 2)
+    return count >= (advise_at if _BREAKING_WORDS.isdisjoint(checked.parsed.words) else advise_at / 2)
 
 
 def _load_limits(settings: config.Settings) -> tuple[int, int]:

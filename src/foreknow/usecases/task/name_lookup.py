@@ -9,14 +9,14 @@ from itertools import starmap
 
 from foreknow.base import paths, roles
 from foreknow.domain.task import names
-from foreknow.domain.task.grounding import ABSENT, DEFINED, EXTERNAL, MENTIONED, NEW, Name, Place
-from foreknow.domain.task.names import EDIT, PATH, SYMBOL, WORD, Mention
-from foreknow.domain.task.traces import Frame
+from foreknow.domain.task.grounding import ABSENT, DEFINED, EXTERNAL, MENTIONED, NEW, GroundedName, Place
+from foreknow.domain.task.names import EDIT, PATH, SYMBOL, WORD, NameMention
+from foreknow.domain.task.traces import StackFrame
 from foreknow.domain.task.vocabulary import FILE_SUFFIXES, MEDIA_TYPES
 from foreknow.graph.files.file_types import language_of
 from foreknow.graph.index import CodeGraph, Symbol
 from foreknow.usecases.impact.atlas import near_names
-from foreknow.usecases.impact.targets import inherited, spellings
+from foreknow.usecases.impact.name_targets import candidate_paths, inherited_members
 from foreknow.usecases.shared.project import Project
 
 _MOST_NEAR = 3
@@ -32,7 +32,7 @@ def is_product_code(path: str) -> bool:
     return language_of(path) is not None and not is_test and not side_folders
 
 
-class Lookup:
+class NameLookup:
     """Resolves the names and the stack frames of one task against the graph."""
 
     def __init__(self, project: Project, graph: CodeGraph) -> None:
@@ -52,29 +52,29 @@ class Lookup:
     def _defined_names(self) -> list[str]:
         return self.graph.names()
 
-    def ground(self, mention: Mention) -> Name:
+    def ground(self, mention: NameMention) -> GroundedName:
         """Returns the status of a mentioned name, with its definitions or, if it is absent, similar names."""
         places = self._find_files(mention) if mention.kind == PATH else self._find_definitions(mention.text)
         if mention.kind == WORD and not places:  # people write "redirect" for Go's `Redirect`
             places = self._find_definitions(mention.text.capitalize())
         if places:
-            return Name(mention, DEFINED, tuple(places))
+            return GroundedName(mention, DEFINED, tuple(places))
         if mention.kind == WORD:
-            return Name(mention, EXTERNAL)
+            return GroundedName(mention, EXTERNAL)
         if mention.kind == PATH and self._is_on_disk(mention.text):
-            return Name(mention, DEFINED)  # a folder, or a file that is ignored
+            return GroundedName(mention, DEFINED)  # a folder, or a file that is ignored
         if mention.role == names.NEW:
-            return Name(mention, NEW)
-        if mention.pasted or _is_standard_name(mention):
-            return Name(mention, EXTERNAL)
+            return GroundedName(mention, NEW)
+        if mention.is_pasted or _is_standard_name(mention):
+            return GroundedName(mention, EXTERNAL)
         if self._is_in_text(mention):
-            return Name(mention, MENTIONED)
+            return GroundedName(mention, MENTIONED)
         if mention.role == EDIT and self._looks_local(mention):
-            return Name(mention, ABSENT, near=tuple(self._near_names(mention)))
+            return GroundedName(mention, ABSENT, near=tuple(self._near_names(mention)))
         corrections = self._typo_corrections(mention.text) if mention.kind == SYMBOL else ()
-        return Name(mention, ABSENT if corrections else EXTERNAL, near=corrections)
+        return GroundedName(mention, ABSENT if corrections else EXTERNAL, near=corrections)
 
-    def frames(self, frames: Sequence[Frame]) -> list[Place]:
+    def locate_frames(self, frames: Sequence[StackFrame]) -> list[Place]:
         """Returns the places of the stack frames that are in this repository.
 
         A frame's function name is preferred to its line number, which may be from another version.
@@ -87,11 +87,11 @@ class Lookup:
                 places.append(Place(files[0], nearest.qualname if nearest else self._symbol_at(files[0], frame.line)))
         return list(dict.fromkeys(places))
 
-    def _find_files(self, mention: Mention) -> list[Place]:
+    def _find_files(self, mention: NameMention) -> list[Place]:
         """Returns the files that a path refers to, or the definitions if the text only looks like a path."""
         typed = mention.text
         files = [path for path in self._paths_from_root(typed) if self.graph.has_file(path)][:1]
-        files = files or self._files_ending_with(paths.join(typed), mention.pasted or os.path.isabs(typed))
+        files = files or self._files_ending_with(paths.join(typed), mention.is_pasted or os.path.isabs(typed))
         if not files and "/" not in typed and "." in typed[1:]:
             return self._find_definitions(typed)  # `Response.json` only looks like a file
         if not files and not paths.suffix(typed):  # and so does `Shop\Cart`
@@ -107,7 +107,7 @@ class Lookup:
 
         For a path from another machine, as in a stack trace, the longest matching end is used.
         """
-        same_name = self.graph.files_called(paths.basename(typed))
+        same_name = self.graph.files_named(paths.basename(typed))
         segments = typed.split("/")
         for start in range(max(1, len(segments) - 1) if is_from_elsewhere else 1):
             end = "/" + "/".join(segments[start:])
@@ -120,7 +120,7 @@ class Lookup:
         return [path for path in with_space if path.endswith(f" {typed}")]
 
     def _paths_from_root(self, typed: str) -> list[str]:
-        return [path for path in spellings(self.project, typed) if path]
+        return [path for path in candidate_paths(self.project, typed) if path]
 
     def _is_on_disk(self, typed: str) -> bool:
         if any(os.path.lexists(os.path.join(self.project.root, path)) for path in self._paths_from_root(typed)):
@@ -145,7 +145,7 @@ class Lookup:
         # The task parser drops the last character of Ruby's `empty?` and `save!` as punctuation.
         forms = (name, f"{name}?", f"{name}!")
         return _places(
-            symbol for form in forms for symbol in self.graph.symbols_named(form) or inherited(self.graph, form)
+            symbol for form in forms for symbol in self.graph.symbols_named(form) or inherited_members(self.graph, form)
         )
 
     def _can_qualify(self, prefix: list[str], place: Place) -> bool:
@@ -164,12 +164,12 @@ class Lookup:
         # A Go package at the root has no folder of its name, but usually has such a file.
         return "/" not in place.path and self.graph.has_file(f"{last}.go")
 
-    def _is_in_text(self, mention: Mention) -> bool:
+    def _is_in_text(self, mention: NameMention) -> bool:
         if mention.kind == PATH and ("/" in mention.text or not _may_be_attribute(mention.text)):
             return False
-        return bool(self.graph.holding(mention.text.lstrip("$")))
+        return bool(self.graph.files_containing(mention.text.lstrip("$")))
 
-    def _looks_local(self, mention: Mention) -> bool:
+    def _looks_local(self, mention: NameMention) -> bool:
         """Whether a name would be in this repository if it existed.
 
         False for `and/or`, a URL route such as `/api/users`, and a member of something that is not defined here.
@@ -180,7 +180,7 @@ class Lookup:
             return (
                 owner == text
                 or owner in _SELF
-                or bool(self._find_definitions(owner) or self.graph.files_called(owner.lower()))
+                or bool(self._find_definitions(owner) or self.graph.files_named(owner.lower()))
             )
         if paths.suffix(text).lower() in FILE_SUFFIXES:
             return not text.startswith(("/", "~")) or bool(self._paths_from_root(text))
@@ -196,7 +196,7 @@ class Lookup:
         similar = [known for known in self._defined_names if abs(len(known) - len(name)) <= 1 and known[:2] == name[:2]]
         return tuple(get_close_matches(name, similar, _MOST_NEAR, 0.9))
 
-    def _near_names(self, mention: Mention) -> list[str]:
+    def _near_names(self, mention: NameMention) -> list[str]:
         """Returns similar names or paths to suggest. Only the first few absent names of a task get any."""
         from difflib import get_close_matches
 
@@ -227,7 +227,7 @@ def _may_be_attribute(text: str) -> bool:
     return paths.suffix(text) in ("json", "html", "xml", "lock", "sql", "conf") or paths.suffix(text)[:1].isupper()
 
 
-def _is_standard_name(mention: Mention) -> bool:
+def _is_standard_name(mention: NameMention) -> bool:
     """Whether a name is a media type, a Python builtin, or in Python's standard library."""
     text = mention.text
     if mention.kind == PATH:

@@ -5,7 +5,7 @@ from typing import NamedTuple
 from foreknow.graph.traverse.reach import Target
 
 
-class Unknown(NamedTuple):
+class UnknownTarget(NamedTuple):
     """An argument that matches nothing, with similar names to suggest."""
 
     typed: str
@@ -13,9 +13,9 @@ class Unknown(NamedTuple):
     near: list[str]
 
 
-class Resolved(NamedTuple):
+class ResolvedTargets(NamedTuple):
     present: list[Target]
-    gone: list[Target]  # deleted files and removed definitions
+    removed: list[Target]  # deleted files and removed definitions
     overlay: dict[str, str]  # by path, the blobs that restore the removed targets
     ambiguous: list[str]  # the arguments that match several targets
-    unknown: list[Unknown]
+    unknown: list[UnknownTarget]

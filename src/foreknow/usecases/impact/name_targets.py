@@ -9,15 +9,15 @@ from foreknow.graph.files.work_tree_text import read_text
 from foreknow.graph.index import CodeGraph, Symbol
 from foreknow.graph.parse.facts import CONTAINERS, container_of
 from foreknow.graph.traverse.reach import TOP_LEVEL, Target
-from foreknow.usecases.impact.resolved import Resolved, Unknown
+from foreknow.usecases.impact.resolved_targets import ResolvedTargets, UnknownTarget
 from foreknow.usecases.shared.project import Project
 
 _MOST_NEAR = 5
 
 
-def resolve(project: Project, graph: CodeGraph, given: Sequence[str], files_only: bool = False) -> Resolved:
+def resolve(project: Project, graph: CodeGraph, given: Sequence[str], files_only: bool = False) -> ResolvedTargets:
     """Resolves each argument as a file, a folder, a definition, or else something that was removed."""
-    resolved = Resolved([], [], {}, [], [])
+    resolved = ResolvedTargets([], [], {}, [], [])
     for typed in dict.fromkeys(given):
         matches = _files_at(project, graph, typed, files_only)
         if not matches:
@@ -28,7 +28,7 @@ def resolve(project: Project, graph: CodeGraph, given: Sequence[str], files_only
     return resolved._replace(present=list(dict.fromkeys(resolved.present)))
 
 
-def spellings(project: Project, typed: str) -> list[str]:
+def candidate_paths(project: Project, typed: str) -> list[str]:
     """Returns the paths that an argument may mean: from the current folder, or from the root as in reports."""
     if not typed or "\0" in typed:
         return []
@@ -36,13 +36,13 @@ def spellings(project: Project, typed: str) -> list[str]:
     return list(dict.fromkeys(path for path in relative if path is not None))
 
 
-def split(typed: str) -> tuple[str, str]:
+def split_file_and_name(typed: str) -> tuple[str, str]:
     """Splits `file:name`, or pytest's `file::Class::name`. The file is "" if there is none."""
     match = re.fullmatch(r"(.*?\.\w+)::?([^/\\]+)", typed, re.DOTALL)
-    return (match[1], qualified(match[2])) if match else ("", qualified(typed))
+    return (match[1], dotted_name(match[2])) if match else ("", dotted_name(typed))
 
 
-def qualified(name: str) -> str:
+def dotted_name(name: str) -> str:
     """Converts a qualified name from any language's spelling to the graph's, which uses dots."""
     return re.sub(r"::|->|\\|(?<=\w)#", ".", name.strip().removesuffix("()")).lstrip(".")
 
@@ -52,7 +52,7 @@ def _files_at(project: Project, graph: CodeGraph, typed: str, files_only: bool) 
 
     A top-level definition wins over a folder of its name.
     """
-    for path in spellings(project, typed):
+    for path in candidate_paths(project, typed):
         if graph.has_file(path):
             return [Target(path)]
         if os.path.isdir(os.path.join(project.root, path)) or _is_indexed_folder(graph, path):
@@ -69,8 +69,8 @@ def _is_indexed_folder(graph: CodeGraph, path: str) -> bool:
 
 def _find_definitions(project: Project, graph: CodeGraph, typed: str) -> list[Target]:
     """Returns the definitions for `name`, `file:name` or `file:line`, with those outside test folders first."""
-    file, name = split(typed)
-    files = [path for path in spellings(project, file) if graph.has_file(path)][:1] or _files_named(graph, file)
+    file, name = split_file_and_name(typed)
+    files = [path for path in candidate_paths(project, file) if graph.has_file(path)][:1] or _files_named(graph, file)
     if files and name.isdecimal():
         return [target for path in files for target in _target_at_line(project, graph, path, int(name[:12]))]
     if files:
@@ -79,15 +79,15 @@ def _find_definitions(project: Project, graph: CodeGraph, typed: str) -> list[Ta
         ]
         symbols = [symbol for symbol in symbols if symbol.qualname == name] or symbols
     else:
-        name = qualified(typed)
-        symbols = graph.symbols_named(name) or _symbols_in_module(graph, name) or inherited(graph, name)
+        name = dotted_name(typed)
+        symbols = graph.symbols_named(name) or _symbols_in_module(graph, name) or inherited_members(graph, name)
     symbols.sort(key=lambda symbol: (roles.in_test_folder(symbol.path), symbol.qualname.count(".")))
     targets = dict.fromkeys(Target(symbol.path, symbol.qualname) for symbol in symbols)
     # A class includes its constructor, which may have its name.
     return [target for target in targets if Target(target.path, container_of(target.qualname)) not in targets]
 
 
-def inherited(graph: CodeGraph, name: str) -> list[Symbol]:
+def inherited_members(graph: CodeGraph, name: str) -> list[Symbol]:
     """For `Class.member`, returns the member of the nearest base class, trait or mixin that has it."""
     class_name, _, member = name.rpartition(".")
     types = graph.symbols_named(class_name) or _symbols_in_module(graph, class_name) if class_name else []
@@ -96,7 +96,7 @@ def inherited(graph: CodeGraph, name: str) -> list[Symbol]:
     seen: set[tuple[str, str]] = set()
     while members and level:
         seen |= level
-        uses = [use for path, owner in level for use in graph.used_by(path) if owner in use.owners]
+        uses = [use for path, owner in level for use in graph.uses_from(path) if owner in use.owners]
         level = {(use.target, use.name) for use in uses if use.kind == "inherit"} - seen
         if matches := [symbol for symbol in members if (symbol.path, container_of(symbol.qualname)) in level]:
             return matches
@@ -137,7 +137,7 @@ def _files_named(graph: CodeGraph, name: str) -> list[str]:
 
 
 def _resolve_missing(
-    project: Project, graph: CodeGraph, typed: str, files_only: bool, resolved: Resolved
+    project: Project, graph: CodeGraph, typed: str, files_only: bool, resolved: ResolvedTargets
 ) -> list[Target]:
     """Handles an argument that is no existing path or definition. Returns the files that a bare file name matches.
 
@@ -145,19 +145,19 @@ def _resolve_missing(
     """
     from foreknow.usecases.impact import diff_targets  # loads the diff code and a grammar, so only on demand
 
-    on_disk = any(os.path.lexists(os.path.join(project.root, path)) for path in spellings(project, typed))
-    removed = {} if on_disk else diff_targets.deleted_file(project, graph, spellings(project, typed))
+    on_disk = any(os.path.lexists(os.path.join(project.root, path)) for path in candidate_paths(project, typed))
+    removed = {} if on_disk else diff_targets.deleted_file(project, graph, candidate_paths(project, typed))
     if not removed and (named := _files_named(graph, typed)):
         return [Target(path) for path in named]
     if not removed and not files_only:
-        file, name = split(typed)
-        removed = diff_targets.removed_definitions(project, name, spellings(project, file) if file else None)
-    resolved.gone.extend(removed)
+        file, name = split_file_and_name(typed)
+        removed = diff_targets.removed_definitions(project, name, candidate_paths(project, file) if file else None)
+    resolved.removed.extend(removed)
     resolved.overlay.update((target.path, blob) for target, blob in removed.items())
     if not removed:
         reason = "not indexed: it is ignored, excluded or empty" if on_disk else "not found"
         resolved.unknown.append(
-            Unknown(typed, reason, [] if on_disk else _suggestions(project, graph, typed, files_only))
+            UnknownTarget(typed, reason, [] if on_disk else _suggestions(project, graph, typed, files_only))
         )
     return []
 
@@ -166,17 +166,19 @@ def _suggestions(project: Project, graph: CodeGraph, typed: str, files_only: boo
     """Returns the names or paths that an unknown argument may have meant."""
     from foreknow.usecases.impact.atlas import near_names
 
-    file, name = split(typed)
+    file, name = split_file_and_name(typed)
     files = graph.files()
     suffixes = {paths.suffix(path) for path in files} - {""}
     if file and paths.suffix(file) in suffixes:
-        known = [path for path in spellings(project, file) if graph.has_file(path)][:1] or _files_named(graph, file)
+        known = [path for path in candidate_paths(project, file) if graph.has_file(path)][:1] or _files_named(
+            graph, file
+        )
         if not known:
             return [f"{path}:{name}" for path in _near_paths(files, file)]
         in_file = _closest(name, [symbol.qualname for symbol in graph.symbols_in(known[0])], 0.6)
         return [f"{known[0]}:{qualname}" for qualname in in_file] or near_names(graph, name)
     if files_only or "/" in typed or paths.suffix(typed) in suffixes:
-        return _near_paths(files, next(iter(spellings(project, typed)), typed))
+        return _near_paths(files, next(iter(candidate_paths(project, typed)), typed))
     elsewhere = [symbol.qualname for symbol in graph.symbols_named(name.rpartition(".")[2])]
     return list(dict.fromkeys(elsewhere + near_names(graph, name)))[:_MOST_NEAR]
 

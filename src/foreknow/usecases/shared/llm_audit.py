@@ -12,7 +12,7 @@ if TYPE_CHECKING:
 DETERMINISTIC = "deterministic"
 
 
-class Audit(NamedTuple):
+class LlmAudit(NamedTuple):
     """Which model was asked, and what became of its votes."""
 
     enabled: bool = False
@@ -39,6 +39,6 @@ class Audit(NamedTuple):
         )
 
 
-def unasked(settings: config.Settings) -> Audit:
+def empty_audit(settings: config.Settings) -> LlmAudit:
     """Returns the audit of an answer for which no model was asked."""
-    return Audit(settings.uses_model, settings.is_bidirectional)
+    return LlmAudit(settings.uses_model, settings.is_bidirectional)

@@ -6,9 +6,9 @@ from typing import NamedTuple
 from foreknow.base.records import Degraded
 from foreknow.graph.index import CodeGraph
 from foreknow.graph.traverse.cached_graph import CachedGraph
-from foreknow.graph.traverse.reach import CUT_OFF, TOP_LEVEL, Mention, Reached, Target, best_first
+from foreknow.graph.traverse.reach import CUT_OFF, TOP_LEVEL, ReachedFile, Target, TextMention, best_first
 from foreknow.graph.traverse.selection import predicted_tests
-from foreknow.graph.traverse.walk import Walk
+from foreknow.graph.traverse.walk import DependentsWalk
 
 MOST_WORK = 10_000  # rows of the graph
 
@@ -17,13 +17,13 @@ class Impact(NamedTuple):
     """The files and tests that are reached from some targets."""
 
     targets: list[Target]
-    files: list[Reached]  # best first, dependents leading; has a target symbol's file, but no whole-file target
+    files: list[ReachedFile]  # best first, dependents leading; has a target symbol's file, but no whole-file target
     tests: list[str]  # best first
-    mentions: list[Mention]  # filled in by `find_mentions`, which reads the files
+    mentions: list[TextMention]  # filled in by `find_mentions`, which reads the files
     degraded: list[Degraded]  # about the walk only; `graph_notices` gives those about the graph
 
 
-def impact_of(
+def find_impact(
     graph: CodeGraph,
     targets: Sequence[Target],
     all_relations: bool = False,
@@ -36,7 +36,7 @@ def impact_of(
     Direct users are always all found. `most_work` limits the walk beyond them, and `cut_off` is the least confidence.
     """
     cached_graph = CachedGraph(graph)
-    walk = Walk(cached_graph, cut_off, guesses)
+    walk = DependentsWalk(cached_graph, cut_off, guesses)
     members_by_target = _members_by_target(graph, targets)
     for target, members in members_by_target.items():
         walk.start(target, members)
@@ -46,10 +46,10 @@ def impact_of(
     whole_files = {target.path for target in targets if not target.qualname}
     files = [file for file in reached if file.path not in whole_files]
     if all_relations:
-        from foreknow.graph.traverse.neighbours import around
+        from foreknow.graph.traverse.neighbours import find_neighbours
 
         known = {file.path for file in reached}
-        others = around(graph, cached_graph, _names_by_file(members_by_target), cut_off)
+        others = find_neighbours(graph, cached_graph, _names_by_file(members_by_target), cut_off)
         files += sorted((file for file in others if file.path not in known), key=best_first)
     return Impact(list(targets), files, tests, [], [] if stopped_at is None else [_capped_notice(stopped_at)])
 
