@@ -18,9 +18,9 @@ from bench.hooks.speed import Session
 from bench.shared import arguments, programs
 from bench.shared.programs import FORGE
 from bench.shared.timing import Run, measure
+from foreknow.base.store.database import reruns_on_cache_fault
 from foreknow.domain.memory.ledger_folder import TEAM
 from foreknow.domain.memory.pins import Pin
-from foreknow.usecases.memory.current_code import CurrentCode
 from foreknow.usecases.memory.open_ledgers import Ledgers
 from foreknow.usecases.shared.project import open_project
 from foreknow.usecases.task.name_lookup import is_product_code
@@ -32,15 +32,17 @@ def commit(clone: Path, *args: str) -> None:
     git(clone, *IDENTITY, "commit", "--no-verify", *args)
 
 
-def fill_ledger(clone: Path, claims: int, segments: int) -> None:
-    """Commits a team ledger with this many claims, spread over this many files."""
-
-    def every_pin(code: CurrentCode) -> list[Pin]:
+@reruns_on_cache_fault
+def every_pin(ledgers: Ledgers) -> list[Pin]:
+    with ledgers.open_code() as code:
         sources = [code.source(path) for path in code.graph.files() if is_product_code(path)]
         return [source.pin(name) for source in sources for name in source.symbols]
 
+
+def fill_ledger(clone: Path, claims: int, segments: int) -> None:
+    """Commits a team ledger with this many claims, spread over this many files."""
     ledgers, rng = Ledgers(open_project(str(clone))), random.Random(0)
-    pins, subjects = ledgers.with_code(every_pin), git(clone, "log", "-5000", "--format=%s").splitlines()
+    pins, subjects = every_pin(ledgers), git(clone, "log", "-5000", "--format=%s").splitlines()
     records = [
         ledgers.new_statement("fact", {"text": f"{rng.choice(subjects)} (note {number})"}, [rng.choice(pins)])
         for number in range(claims)

@@ -10,6 +10,7 @@ from foreknow.cli import reference
 from foreknow.cli.commit import cache, check
 from foreknow.cli.impact import impact
 from foreknow.cli.shared import command_runner, parsing
+from tests.support.projects import listing_modules
 
 
 @pytest.mark.parametrize(
@@ -45,7 +46,7 @@ def test_a_command_without_arguments_gets_the_values_that_the_parser_would_give(
 @pytest.mark.parametrize(("argv", "is_parsed"), [([], False), (["check"], False), (["check", "--warn-only"], True)])
 def test_argparse_loads_only_for_arguments_and_makes_no_help_formatter(project, argv, is_parsed):
     project.commit({"a.py": ""})
-    script = "import sys; from foreknow.cli.forgot import main; main(); print(*sys.modules)"
+    script = listing_modules("forgot")
     loaded = subprocess.check_output([sys.executable, "-c", script, *argv], cwd=project.root, text=True).split()
     assert ("argparse" in loaded) == is_parsed
     assert {"shutil", "_colorize"}.isdisjoint(loaded)

@@ -94,5 +94,5 @@ def test_ledger_lines(project, seed):
 
 
 def digest(value):
-    """As docs/ledger.md defines it."""
+    """As docs/memory.md defines it."""
     return hashlib.sha256(json.dumps(value, sort_keys=True, separators=(",", ":")).encode()).hexdigest()[:16]

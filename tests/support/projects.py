@@ -119,3 +119,8 @@ def _git_version(git):
 
 def _missing(reason):
     (pytest.fail if os.environ.get("CI") else pytest.skip)(reason)
+
+
+def listing_modules(program):
+    """A script that runs `forge` or `forgot`, and then prints the modules that were loaded."""
+    return f"import atexit, sys; from foreknow.cli.{program} import main; main(); print(*sys.modules)"

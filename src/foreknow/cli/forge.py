@@ -5,19 +5,19 @@ import os
 import sys
 from collections.abc import Sequence
 
-from foreknow.cli.shared import utf8
+from foreknow.cli.shared import quick_exit, utf8
 
 ABOUT = "Before the edit: is the task clear, and which files and tests does it reach?"
 
 
 def main(argv: Sequence[str] | None = None) -> int:
+    """Runs a command and returns its exit status. Without `argv` it is the program, and may end the process."""
     if argv is None:
         utf8.restart_if_needed()
     gc.set_threshold(200_000)  # a query makes few reference cycles, so frequent collection only costs time
     words = list(sys.argv[1:] if argv is None else argv)
     status = _run_hook(words) if words[:1] == ["hook"] else _run_command(words)
-    gc.freeze()  # spares the collection at exit
-    return status
+    return quick_exit.exit_if_idle(status) if argv is None else status
 
 
 def _run_hook(words: list[str]) -> int:

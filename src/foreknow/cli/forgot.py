@@ -15,7 +15,7 @@ _COMMAND_WORDS = (*COMMANDS, "help", "--help", "-h", "--version", "-v")
 
 
 def main() -> int:
-    """Returns the exit status. Status 1 means a finding, so even a broken installation must not end in a traceback."""
+    """Runs the program, and may end the process. Status 1 means a finding, so no fault may end in a traceback."""
     try:
         return _run()
     except Exception as error:
@@ -24,10 +24,10 @@ def main() -> int:
 
 
 def _run() -> int:
-    from foreknow.cli.shared import command_runner, utf8
+    from foreknow.cli.shared import command_runner, quick_exit, utf8
 
     utf8.restart_if_needed()
-    # A run is short and makes no cycles worth collecting. Looking for them, meanwhile and at exit, costs milliseconds.
+    # A run is short and makes no cycles worth collecting. Looking for them costs milliseconds.
     gc.disable()
     argv = sys.argv[1:]
     if not argv or (argv[0] not in _COMMAND_WORDS and not _is_mistyped_command(argv[0])):
@@ -37,8 +37,7 @@ def _run() -> int:
     status = command_runner.run_and_print(
         "forgot", argv, lambda: command_runner.dispatch("forgot", ABOUT, COMMANDS, argv), argv[0] == "check"
     )
-    gc.freeze()
-    return status
+    return quick_exit.exit_if_idle(status)
 
 
 def _has_json_format(argv: list[str]) -> bool:

@@ -11,6 +11,7 @@ from foreknow.base.git.repo import Repo
 from foreknow.base.records import Degraded
 from foreknow.domain.hosts.description import EDIT, PROMPT, START, STOP
 from foreknow.domain.sessions import baseline, edit_log, folder, identity, notes
+from foreknow.graph.files.file_types import language_of
 from foreknow.hooks.events import Event
 from foreknow.render.briefing import hook_messages as messages
 from foreknow.usecases.shared.project import Project, open_project
@@ -86,8 +87,6 @@ def _on_edit(context: HookContext) -> HookReply:
         if not edited:  # after a `cd` into another repository, what is uncommitted there is not this session's
             baseline.start(repo, session)
         edited += edit_log.extend_by_command(repo, session, event.command, start)
-    from foreknow.graph.files.file_types import language_of
-
     code = sorted(set(filter(language_of, edited)))
     if not code or not context.is_first("edit", [(path, folder.file_stamp(repo.root, path)) for path in code]):
         return HookReply()

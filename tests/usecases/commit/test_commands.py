@@ -9,7 +9,7 @@ import pytest
 from foreknow.usecases.commit.companions import companions
 from foreknow.usecases.shared.project import open_project
 from tests.support.histories import classic, codes, counts, edit, named, paired, record, touch
-from tests.support.projects import SCRIPTS
+from tests.support.projects import SCRIPTS, listing_modules
 
 AUTH, TEST = "src/auth.py", "tests/test_auth.py"
 
@@ -130,7 +130,7 @@ def test_colour_on_a_terminal(short, args, coloured):
 
 
 def test_the_classic_check_loads_no_costly_module(short):
-    script = "import sys; from foreknow.cli.forgot import main; main(); print(*sys.modules)"
+    script = listing_modules("forgot")
     done = subprocess.run([sys.executable, "-c", script, "--model", "classic"], cwd=short.root, capture_output=True)
     loaded = set(done.stdout.decode().split())
     assert "foreknow.domain.ranking.classic" in loaded

@@ -8,7 +8,7 @@ import pytest
 
 from tests.support.check_reports import check, entry, leftovers, replace
 from tests.support.histories import codes, edit, named, paired, record, touch
-from tests.support.projects import Project
+from tests.support.projects import Project, listing_modules
 
 AUTH, TEST = "src/auth.py", "tests/test_auth.py"
 TOKENS = {
@@ -218,7 +218,7 @@ def test_the_first_commit_and_odd_files_get_an_answer(tmp_path):
 
 def test_a_warm_check_loads_no_costly_module(young):
     check(replace(young, "text.split", "text.rsplit", "app/tokens.py"))
-    script = "import sys; from foreknow.cli.forgot import main; main(); print(*sys.modules)"
+    script = listing_modules("forgot")
     done = subprocess.run([sys.executable, "-c", script], cwd=young.root, capture_output=True, text=True)
     loaded = set(done.stdout.split())
     assert "foreknow.base.trees" in loaded

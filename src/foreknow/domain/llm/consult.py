@@ -9,7 +9,7 @@ from typing import NamedTuple
 from foreknow.base.deadline import Deadline
 from foreknow.base.errors import DeadlinePassed
 from foreknow.base.store.database import Schema, open_cache, pack, reruns_on_cache_fault, unpack
-from foreknow.domain.llm import prompt, schema
+from foreknow.domain.llm import claude, endpoint, prompt, schema
 from foreknow.domain.llm.prompt import Brief
 from foreknow.domain.llm.settings import Backend
 from foreknow.domain.llm.votes import Vote
@@ -62,12 +62,8 @@ def _call(backend: Backend, sent: Brief, topics: list[str], deadline: Deadline) 
     reply_schema = schema.request_schema({name: len(sent.asked[name].get("files", ())) for name in topics})
     request = (backend, prompt.instructions(topics), prompt.message(sent, topics), reply_schema, deadline)
     if backend.url:
-        from foreknow.domain.llm import endpoint
-
         text, tokens = endpoint.ask(*request)
         return schema.parse(text, topics, tokens)
-    from foreknow.domain.llm import claude
-
     return schema.parse(claude.ask(*request), topics)
 
 

@@ -2,7 +2,8 @@
 
 import os
 from collections.abc import Sequence
-from typing import NamedTuple
+from functools import cached_property
+from typing import TYPE_CHECKING, NamedTuple
 
 from foreknow.base import config, paths
 from foreknow.base.errors import DeadlinePassed, SettingsError
@@ -25,7 +26,9 @@ from foreknow.usecases.commit.check_input import CheckInput, read_staged
 from foreknow.usecases.commit.check_options import CheckOptions, ModelAnswer
 from foreknow.usecases.commit.leftovers import find_leftovers
 from foreknow.usecases.commit.lookups import MOST_FILES, Lookups, by_priority
-from foreknow.usecases.shared.local_secrets import Redactor
+
+if TYPE_CHECKING:
+    from foreknow.usecases.shared.local_secrets import Redactor
 
 _SHARE_FOR_INDEXING = 0.6
 _SHARE_FOR_UNTRACKED = 0.7
@@ -121,13 +124,18 @@ class Ranker:
         fail_under: float = policy.FAIL_UNDER,
     ) -> None:
         self._repo = repo
-        self._redact = Redactor(repo.root, repo)
         self._top_k = top_k
         self._min_confidence = min_confidence
         self._fail_under = fail_under
         self._author = ancestry.author_email(repo)
         self._history = HistoryStats(timeline, self._author)
         self._head_is_unpushed: bool | None = None
+
+    @cached_property
+    def _redactor(self) -> "Redactor":
+        from foreknow.usecases.shared.local_secrets import Redactor  # most checks quote nothing
+
+        return Redactor(self._repo.root, self._repo)
 
     def suggest(self, check_input: CheckInput, graph: CodeGraph | None) -> list[Suggestion]:
         return self.rank(check_input, graph).shown
@@ -238,7 +246,7 @@ class Ranker:
     ) -> Suggestion:
         from foreknow.domain.ranking import evidence
 
-        texts = evidence.QuotedFiles(lookups.text_before if lookups else lambda path: "", self._redact.redact_file)
+        texts = evidence.QuotedFiles(lookups.text_before if lookups else lambda path: "", self._redactor.redact_file)
         return suggestion._replace(evidence=evidence.explain(scored, changed, self._history.timeline, texts, in_full))
 
     def _untracked_files(

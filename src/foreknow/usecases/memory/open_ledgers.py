@@ -2,10 +2,10 @@
 
 import os
 import time
-from collections.abc import Callable, Iterator, Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from contextlib import AbstractContextManager, contextmanager
 from functools import cached_property
-from typing import Any, TypeVar
+from typing import Any
 
 from foreknow.base import config
 from foreknow.base.deadline import NEVER
@@ -25,8 +25,6 @@ from foreknow.domain.memory.places import LOCAL_LEDGER, PERSONAL_LEDGER, TEAM_LE
 from foreknow.usecases.memory.current_code import ClaimStatus, CurrentCode
 from foreknow.usecases.shared.local_secrets import Redactor
 from foreknow.usecases.shared.project import Project
-
-Result = TypeVar("Result")
 
 LONGEST_TEXT = 4000
 _SHORTEST_ID = 4
@@ -68,11 +66,6 @@ class Ledgers:
         """Opens the code graph, to check pins against. Like `open_index`, use it under `reruns_on_cache_fault`."""
         with self.project.open_graph() as graph:
             yield CurrentCode(self.project, graph)
-
-    @reruns_on_cache_fault
-    def with_code(self, work: Callable[[CurrentCode], Result]) -> Result:
-        with self.project.open_graph() as graph:
-            return work(CurrentCode(self.project, graph))
 
     @reruns_on_cache_fault
     def check_claims(self, claims: Sequence[Claim]) -> list[ClaimStatus]:

@@ -19,7 +19,6 @@ from foreknow.usecases.commit.check_options import CheckOptions
 from foreknow.usecases.impact.mentions import find_mentions
 from foreknow.usecases.shared.local_secrets import Redactor
 from foreknow.usecases.shared.project import Project
-from foreknow.usecases.ui import design
 from foreknow.usecases.verify.uncommitted_work import UncommittedWork
 
 BLOCK_LEVEL = 0.5
@@ -129,6 +128,8 @@ def _weakened_tests(project: Project, work: UncommittedWork, degraded: list[Degr
 
 
 def _design_faults(project: Project, work: UncommittedWork, degraded: list[Degraded]) -> list[DeepFinding] | None:
+    from foreknow.usecases.ui import design  # its colour and CSS libraries are slow to load
+
     report = design.check_changed_design(project, work.base or None)
     if report is None:
         return None

@@ -22,6 +22,7 @@ from foreknow.domain.hosts.tool_files import is_tool_config
 from foreknow.domain.sessions import edit_log, identity
 from tests.support.hook_runs import hook
 from tests.support.host_configs import hide_coding_tools, snapshot
+from tests.support.projects import listing_modules
 
 SERVER = {"command": "foreknow", "args": ["cortex-mcp"]}
 RULES = "forge substrate --json"  # a line of the rules
@@ -36,7 +37,7 @@ _EDITS = {
 }
 _PROMPT = "make the auth better"
 _PARSERS = {".json": json.loads, ".toml": tomllib.loads, ".yml": yaml.safe_load, ".yaml": yaml.safe_load}
-_LOADED = "import sys; from foreknow.cli.forge import main; main(); print(*sys.modules)"
+_LOADED = listing_modules("forge")
 
 
 class HostCase(NamedTuple):
