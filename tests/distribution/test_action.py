@@ -103,7 +103,7 @@ def test_no_value_is_interpolated_into_a_script():
 
 @pytest.mark.parametrize(("input_name", "status"), [("sarif-file", 0), ("mistyped", 1)])
 def test_the_example_workflow_passes_actionlint(project, input_name, status):
-    example = re.search(r"```yaml\n(.*?)```", (CHECKOUT / "docs/ci.md").read_text(), re.DOTALL)[1]
+    example = re.search(r"```yaml\n(name: .*?)```", (CHECKOUT / "docs/forgot.md").read_text("utf-8"), re.DOTALL)[1]
     # Used by its path, the action is itself read and checked.
     example = example.replace("OWNER/foreknow@REF", "./").replace("sarif-file:", f"{input_name}:")
     project.write({".github/workflows/forgot.yml": example, "action.yml": (CHECKOUT / "action.yml").read_bytes()})

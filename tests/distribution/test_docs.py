@@ -1,4 +1,4 @@
-"""The README's examples run, and the docs' links lead somewhere."""
+"""The README's examples run, and what the docs link to and name exists."""
 
 import os
 import re
@@ -7,6 +7,8 @@ import subprocess
 from tests.support import shop
 from tests.support.folders import CHECKOUT
 from tests.support.projects import SCRIPTS, needed
+
+TOPS = ("src", "tests", "bench", "docs", "plugin")
 
 
 def test_the_examples_of_the_readme_print_what_it_shows(project):
@@ -35,3 +37,23 @@ def test_every_link_leads_to_a_page_and_a_heading():
             if not target.exists() or (anchor and anchor not in anchors(target)):
                 broken.append(f"{page.name}: {path}#{anchor}")
     assert broken == []
+
+
+def test_every_page_opens_with_an_example():
+    pages = [page for page in CHECKOUT.glob("docs/*.md") if page.name != "commands.md"]
+    assert [page.name for page in pages if "```" not in "".join(page.read_text("utf-8").splitlines()[:6])] == []
+
+
+def test_every_path_in_the_guides_for_maintainers_exists():
+    tracked = [f"/{path.relative_to(CHECKOUT).as_posix()}/" for top in TOPS for path in (CHECKOUT / top).rglob("*")]
+    text = "".join((CHECKOUT / name).read_text("utf-8") for name in ("CONTRIBUTING.md", "docs/architecture.md"))
+    paths = set(re.findall(r"`([a-z_]+/[a-z_/.]*|[a-z_]+\.py)`", text))
+    assert len(paths) > 50
+    assert [path for path in paths if not any(f"/{path.rstrip('/')}/" in known for known in tracked)] == []
+
+
+def test_every_benchmark_that_the_docs_name_exists():
+    text = "".join(page.read_text("utf-8") for page in (*CHECKOUT.glob("*.md"), *CHECKOUT.glob("docs/*.md")))
+    names = set(re.findall(r"python -m bench\.(\w+)", text))
+    commands = [*CHECKOUT.glob("bench/*.py"), *(main.parent for main in CHECKOUT.glob("bench/*/__main__.py"))]
+    assert names and names <= {command.stem for command in commands}
