@@ -2,6 +2,7 @@
 
 import pytest
 
+from foreknow.domain.hosts.description import HostWithHooks
 from foreknow.hooks import events
 
 
@@ -20,3 +21,15 @@ from foreknow.hooks import events
 )
 def test_only_the_files_that_a_tool_wrote_are_read_from_it(payload, files):
     assert events.read({"hook_event_name": "PostToolUse", **payload}).files == files
+
+
+def test_a_host_may_have_its_own_words_for_writing_and_for_a_command():
+    class Own(HostWithHooks):
+        write_tool_words = ("save",)
+        command_keys = ("script",)
+
+    def read(tool, **arguments):
+        return events.read({"hook_event_name": "PostToolUse", "tool_name": tool, "tool_input": arguments}, Own())
+
+    assert read("save", path="a.py").files == ("a.py",)
+    assert read("shell", script="touch b.py").command == "touch b.py"

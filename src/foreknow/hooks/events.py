@@ -10,7 +10,6 @@ from foreknow.domain.hosts.description import EDIT, PROMPT, STOP, HostWithHooks,
 
 MESSAGE_PREFIX = "foreknow: "
 
-_WRITING_WORDS = ("write", "edit", "replace", "patch", "create", "delete")  # somewhere in the tool's name
 _PATCHED_FILE = r"(?m)^\*\*\* (?:(?:Add|Update|Delete) File|Move to): (.*\S)"
 _DEFAULT_FORMAT = HostWithHooks()
 
@@ -64,11 +63,15 @@ def _files_and_command(payload: Payload, host: HostWithHooks) -> tuple[tuple[str
     """The files that the agent's tool wrote, and the shell command that it ran."""
     tool, tool_input = host.tool_call(payload)
     tool = tool.lower()
-    arguments = tool_input if isinstance(tool_input, dict) else {"command": tool_input}
-    command = first_text(arguments, "command", "cmd", "input", "patch")
+    arguments = tool_input if isinstance(tool_input, dict) else {host.command_keys[0]: tool_input}
+    command = first_text(arguments, *host.command_keys)
     if tool in host.shell_tools:
         return tuple(re.findall(_PATCHED_FILE, command)) if "*** " in command else (), command
-    if tool.startswith("mcp") or (tool and not any(word in tool for word in _WRITING_WORDS)) or command == "view":
+    if (
+        tool.startswith("mcp")
+        or (tool and not any(word in tool for word in host.write_tool_words))
+        or command == "view"
+    ):
         return (), ""
     path = first_text(arguments, *host.path_keys)
     return (path,) if path else tuple(re.findall(_PATCHED_FILE, command)), ""

@@ -44,7 +44,7 @@ class Host:
     rules_import_file = ""  # a Markdown file that gets the line `@AGENTS.md`
     rules_yaml_setting: tuple[str, str] | None = None  # a YAML file, and its top-level key that lists files to read
     follows_imports_in: Sequence[str] = ()  # those of `rules_copies` that need no copy if they have `@AGENTS.md`
-    former_rules_copies: Sequence[str] = ()  # what `rules_copies` may have returned earlier; a removal cleans these too
+    possible_rules_copies: Sequence[str] = ()  # all that `rules_copies` can return; a removal cleans each
 
     # The MCP server.
     mcp_file = ""  # TOML if it ends in .toml, else JSON
@@ -89,6 +89,8 @@ class HostWithHooks(Host):
     session_keys: Sequence[str] = ("session_id",)
     turn_keys: Sequence[str] = ("prompt_id", "turn_id", "timestamp")
     path_keys: Sequence[str] = ("file_path", "path", "notebook_path", "filePath")  # in `tool_input`
+    command_keys: Sequence[str] = ("command", "cmd", "input", "patch")  # in `tool_input`: a shell line, or a patch
+    write_tool_words: Sequence[str] = ("write", "edit", "replace", "patch", "create", "delete")  # in a tool's name
     shell_tools: Sequence[str] = ("bash", "shell", "powershell", "exec_command", "run_in_terminal")  # in lower case
 
     def project_paths(self) -> list[str]:

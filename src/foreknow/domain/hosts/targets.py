@@ -22,9 +22,9 @@ def for_host(root: str, host: Host, rules_text: str) -> list[Target]:
     return [target for target in declared if files.canonical_path(root, target.path) != shared]
 
 
-def former_rules_copies() -> list[Target]:
+def possible_rules_copies() -> list[Target]:
     """The files that may hold a copy of the rules from before the project changed."""
-    return [Target(path, RULES, MarkdownBlock("")) for host in agents.load_all() for path in host.former_rules_copies]
+    return [Target(path, RULES, MarkdownBlock("")) for host in agents.load_all() for path in host.possible_rules_copies]
 
 
 def mcp_editor(host: Host) -> ReversibleEdit:

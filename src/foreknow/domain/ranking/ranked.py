@@ -32,7 +32,10 @@ class ScoredFile(NamedTuple):
 def score_files(
     kind: str, history: HistoryStats, changed: Sequence[ChangeFeatures], may_suggest: Callable[[str], bool]
 ) -> list[ScoredFile]:
-    """Every candidate and every file with a leftover, best first. `kind` is `COMMIT` or `PATHS`."""
+    """Every candidate and every file with a leftover, best first. `kind` is `COMMIT` or `PATHS`.
+
+    For backtests and `anchor`. The commit check calls the two halves itself, since it also searches the changed files.
+    """
     usages = [file.context.usage for file in changed]
     broken = [reference for reference in leftovers.find(usages) if may_suggest(reference.use.source)]
     return with_leftovers(model_scores(kind, history, changed, may_suggest), broken)

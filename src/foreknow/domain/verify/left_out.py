@@ -27,6 +27,7 @@ _DOUBTFUL = frozenset({"template", "templates", "doc", "docs", "website", "scrip
 _BROWSER = frozenset({"e2e", "cypress", "playwright"})
 _HOLDS_TESTS = re.compile(rf"(?m)^\s*(?:{any_of(runner.test_pattern for runner in RUNNERS)})")
 _OTHER_SUFFIXES = tuple(suffix for runner in RUNNERS for suffix in runner.suffixes)
+_TEST_SUFFIXES = tuple(suffix for runner in RUNNERS for suffix in runner.test_suffixes)
 _MAX_READ = 500  # files
 
 
@@ -80,7 +81,8 @@ def unrun_tests(
     by_reason: dict[tuple[str, bool], list[str]] = {}
     for path in tree.files:
         is_source = language_of(path) or path.endswith(_OTHER_SUFFIXES)
-        if not is_source or not roles.has_test_name(path) or is_accounted_for(path):
+        is_test = (is_source and roles.has_test_name(path)) or path.endswith(_TEST_SUFFIXES)
+        if not is_test or is_accounted_for(path):
             continue
         if path in changed and not _all_under_folders([paths.folder(path)], _FOREIGN):
             is_run = any(suite.collects(path) for suite in running)

@@ -44,12 +44,14 @@ class Runner(NamedTuple):
     find_suites: Callable[[Tree], Iterable[Suite]] = _nothing  # without it, it runs only through a project's command
     test_pattern: str = ""  # regex for the start of a line that defines a test, to notice test files that nothing runs
     suffixes: tuple[str, ...] = ()  # of its source files, such as ".exs", if `language_of` does not know them
+    test_suffixes: tuple[str, ...] = ()  # that alone mark a test file, such as ".t"; `a_test.x` needs none
     workspace_members: Callable[[Tree], Iterable[str]] = _nothing  # folders that are never taken for examples
 
     # Reading what it prints
     totals: tuple[str, ...] = ()  # regexes for its closing line; see `formats.totals.read_totals`
     list_failures: Callable[[str], Iterable[ReportedFailure]] = _nothing  # names the failures that `totals` counts
     read_output: Callable[[str], SuiteResults | None] | None = None  # for output that `totals` cannot describe
+    counts_tap: bool = False  # its results are the sum of TAP that it may also print, so that is not counted again
     always_reports: tuple[str, ...] = ()  # the commands that always print counts, so that silence is not a pass
     no_tests_status: int = 0  # the exit status that means "no tests found", if it has one
     no_tests_message: str = ""  # regex for output with which exit status 1 means that

@@ -2,10 +2,11 @@
 
 A staged rename that leaves a caller behind goes this way:
 
-1. `check_input` reads the staged hunks, and `ranked` opens the graph of the code before them.
-2. `lookups` makes a `FileDiff` of each file, which sees that a definition is gone, and looks up its users.
-3. `leftovers` runs the rule of that name, which keeps the uses that nothing else supplies.
-4. `ranked` makes their files suggestions with a confidence above the bar, and `check` lists those as blocking.
+1. `check_input.py` reads the staged hunks, and `ranked.py` opens the graph of the code before them.
+2. `lookups.py` makes a `FileDiff` of each file, which sees that a definition is gone, and looks up its users.
+3. `leftovers.py` runs `domain/findings/rules/leftovers.py`, which keeps the uses that nothing else supplies.
+4. `domain/ranking/ranked.py` gives their files a confidence above the bar, and `check` lists those as blocking.
+5. `cli/commit/check.py` exits 1, so git aborts the commit.
 """
 
 from collections.abc import Callable, Sequence

@@ -261,7 +261,10 @@ class Ranker:
         return [entry for entry in needed if not _is_muted(check_input, entry.because_of, entry.path)], []
 
     def _may_amend(self, repo: Repo, check_input: CheckInput, changed: Sequence[ChangeFeatures], path: str) -> bool:
-        """Whether the file is in an unpushed HEAD that this change may amend. Run by hand, the check cannot know."""
+        """Whether the file is in an unpushed HEAD that this change may amend.
+
+        When the check is run by hand, it cannot know whether `git commit --amend` will follow.
+        """
         if not (check_input.amendable and ranked.may_be_amending(self._history, changed, path)):
             return False
         if self._head_is_unpushed is None:

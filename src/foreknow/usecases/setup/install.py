@@ -17,7 +17,7 @@ from foreknow.domain.hosts.editing.edits import FileEdit
 from foreknow.domain.hosts.editing.journal import Journal
 from foreknow.domain.hosts.editing.reversible_edits import HOOKS, RULES, Target
 from foreknow.domain.hosts.rules import SetupRecord
-from foreknow.domain.hosts.targets import for_host, former_rules_copies
+from foreknow.domain.hosts.targets import for_host, possible_rules_copies
 from foreknow.usecases.impact import atlas
 from foreknow.usecases.setup import wiring
 from foreknow.usecases.setup.wiring import ManualStep
@@ -112,7 +112,7 @@ def remove(project: Project, options: SetupOptions) -> SetupResult:
     targets = [target for name in names for target in for_host(root, agents.load(name), "")]
     if len(names) == len(agents.TABLE) and not options.hooks_only:
         shared = Target(RULES_FILE, RULES, MarkdownBlock(""))
-        planned = edits.plan_removals(root, [shared, *targets, *former_rules_copies()])
+        planned = edits.plan_removals(root, [shared, *targets, *possible_rules_copies()])
         if folders := wiring.hook_folders(project):
             planned += placement.plan_removal(folders)
     else:

@@ -82,6 +82,8 @@ def text_in(reply, shape):
     if isinstance(shape, dict):
         assert reply.keys() == shape.keys()
         return "".join(text_in(reply[key], shape[key]) for key in shape)
+    if isinstance(shape, list):
+        return "".join(text_in(*pair) for pair in zip(reply, shape, strict=True))
     assert shape in (TEXT, reply)
     return reply if shape == TEXT else ""
 

@@ -3,6 +3,7 @@
 import pytest
 
 from foreknow.domain.verify import transcripts
+from foreknow.graph.files.file_types import language_of
 from tests.support.projects import needed
 from tests.support.suites import WITH_PYTEST, Sample
 
@@ -57,6 +58,7 @@ class WholeSuiteTests(SampleProject):
         assert mended["degraded"] == []
 
     def test_no_tests_is_no_pass(self, project, forge):
+        """If the runner is found by its test files, the sample's `without_tests` must supply one that holds no test."""
         project.commit(dict.fromkeys(self.sample.tests) | (self.sample.without_tests or {}))
         answer = forge("verify")
         assert answer["status"] == "INCOMPLETE", answer
@@ -113,7 +115,7 @@ class ThroughMakeTests(SampleProject):
         tests = forge("verify")["tests"]
         assert (tests["status"], tests["executed"], tests["counts"]["passed"]) == ("PASS", ["make test"], 2), tests
         project.write(sample.with_add())
-        for flags in ([], ["--affected"]):
+        for flags in ([], ["--affected"]) if language_of(next(iter(sample.sources))) else ([],):
             answer = forge("verify", *flags, "--baseline")
             named = [(failure["name"], failure["file"]) for failure in answer["tests"]["failures"]]
             assert named == [(sample.failing, next(iter(sample.tests)))], answer

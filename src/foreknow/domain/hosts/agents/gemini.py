@@ -27,7 +27,7 @@ class Gemini(HostWithHooks):
     programs = ("gemini",)
 
     follows_imports_in = ("GEMINI.md",)
-    former_rules_copies = ("GEMINI.md",)
+    possible_rules_copies = ("GEMINI.md",)
     mcp_file = _SETTINGS
     manual_step = "trust this folder when it asks"
     session_variables = ("GEMINI_SESSION_ID",)

@@ -25,7 +25,7 @@ class Zed(Host):
     home_markers = (".config/zed",)
     programs = ("zed", "zeditor")
 
-    former_rules_copies = _BEFORE_AGENTS_MD
+    possible_rules_copies = _BEFORE_AGENTS_MD
     mcp_file = ".zed/settings.json"
     mcp_key = "context_servers"
 

@@ -25,6 +25,7 @@ _MODULES = (
     "phpunit",
     "swift",
     "ctest",
+    "prove",
 )
 
 RUNNERS: tuple[Runner, ...] = (*(import_module(f"{__package__}.{name}").RUNNER for name in _MODULES), *minor.RUNNERS)
