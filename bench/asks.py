@@ -1,4 +1,4 @@
-from bench.task.asks import VAGUE, main  # noqa: F401
+from bench.task.asks import main
 
 if __name__ == "__main__":
     raise SystemExit(main())

@@ -45,7 +45,8 @@ def test_what_a_finished_command_left_running_is_ended(tmp_path):
 def test_the_group_does_not_outlive_a_killed_parent(tmp_path):
     line = "sleep 99 & echo $! > started; mv started pid; wait"
     code = (
-        f"import os; from foreknow.base.process import group; group.run(group.shell({line!r}), '.', os.environ, None)"
+        f"import os; from foreknow.base.process import group; "
+        f"group.run(group.shell_command({line!r}), '.', os.environ, None)"
     )
     with subprocess.Popen([sys.executable, "-c", code], cwd=tmp_path) as parent:
         eventually((tmp_path / "pid").exists)

@@ -51,7 +51,8 @@ def test_appends_at_once_lose_nothing_and_a_long_log_keeps_its_newest(tmp_path):
 
 def test_the_wait_for_a_lock_is_bounded_and_a_killed_holder_frees_it(tmp_path):
     hold = (
-        "import sys; from foreknow.base.store.state import State\nwith State(sys.argv[1]).lock('x'): input('held\\n')"
+        "import sys; from foreknow.base.store.state import LocalState\n"
+        "with LocalState(sys.argv[1]).lock('x'): input('held\\n')"
     )
     state = LocalState(str(tmp_path))
     with subprocess.Popen([sys.executable, "-c", hold, tmp_path], stdin=-1, stdout=-1) as holder:

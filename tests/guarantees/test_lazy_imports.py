@@ -65,7 +65,7 @@ def modules_of_each_run(project):
 
 
 def test_every_import_in_a_function_spares_some_run(project):
-    project.commit(shop.FILES)
+    project.commit({**shop.FILES, "web/cart.js": "export const total = 1\n"})
     runs = list(modules_of_each_run(project))
     project.forge("ledger", "add", "redirect must stay a 302", "--symbol", "redirect")
     project.stage({"src/shop/helpers.py": (project.root / "src/shop/helpers.py").read_text() + "# a note\n"})

@@ -225,3 +225,14 @@ def test_a_warm_check_loads_no_costly_module(young):
     assert not loaded & {"argparse", "dataclasses", "subprocess", "tree_sitter", "numpy", "rich"}
     parsing = {"graph.parse.extract", "domain.diff.parsed_definitions", "usecases.commit.dangling"}
     assert not loaded & {f"foreknow.{name}" for name in parsing}
+
+
+def test_an_inseparable_pair_is_named_beside_other_files(project):
+    record(project, [[AUTH, TEST], ["README.md"], ["prices.csv"]] * 12)
+    outcome = check(edit(project, AUTH, "prices.csv").stage())
+    assert named(outcome) == [TEST] and entry(outcome, TEST)["confidence"] >= 0.35
+
+
+def test_only_the_code_blocks_in_a_history_of_a_few_commits(project):
+    outcome = check(edit(record(project, [[AUTH, TEST]] * 4), AUTH).stage(), "--fail-under", "0.1")
+    assert (outcome.status, named(outcome)) == (0, [TEST])

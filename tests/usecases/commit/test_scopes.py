@@ -19,10 +19,15 @@ from tests.support.histories import LOW_BARS, codes, counts, edit, named, paired
 AUTH, TEST = "src/auth.py", "tests/test_auth.py"
 
 
+def inseparable(project):
+    """Ten commits of the pair, which a rule then names whatever the trained trees make of so short a history."""
+    return record(paired(project), [[AUTH, TEST], ["README.md"]] * 4)
+
+
 @pytest.fixture
 def branch(project):
     """Two commits that lack the usual partner, while main has moved on with both files."""
-    paired(project).git("branch", "side")
+    inseparable(project).git("branch", "side")
     record(project, [[AUTH, TEST]]).git("switch", "-q", "side")
     return record(project, [[AUTH], [AUTH, "new.py"]])
 
@@ -54,7 +59,7 @@ def state(outcome):
 
 def test_a_branch_is_one_change_and_no_evidence_for_itself(branch, check):
     outcome = check(edit(branch, "README.md").stage(), "--base", "main", *LOW_BARS)
-    assert (outcome.status, outcome.json["staged"], counts(outcome)) == (1, ["new.py", AUTH], [(TEST, 6, 6)])
+    assert (outcome.status, outcome.json["staged"], counts(outcome)) == (1, ["new.py", AUTH], [(TEST, 10, 10)])
     assert outcome.json["base"] == branch.git("rev-parse", "main~")
     touch(branch, TEST)
     assert named(check(branch, "--base", "main", *LOW_BARS)) == []
@@ -70,7 +75,7 @@ def test_a_branch_has_a_deadline_only_if_one_is_set(branch, monkeypatch):
 
 def test_what_a_branch_merged_in_is_not_its_change(branch, check):
     branch.git("merge", "-q", "-X", "ours", "main")
-    assert counts(check(branch, "--base", "main", *LOW_BARS)) == [(TEST, 7, 7)]
+    assert counts(check(branch, "--base", "main", *LOW_BARS)) == [(TEST, 11, 11)]
 
 
 def test_the_work_tree_counts_for_a_branch_only_when_asked(branch, check):
@@ -96,7 +101,7 @@ def test_a_shallow_clone_without_the_merge_base_is_a_usage_error(branch, options
 
 
 def test_the_work_tree_is_all_that_is_uncommitted(project, check):
-    paired(project).commit({".gitignore": "*.log\n", "gone": "a\n", "staged": "b\n"})
+    inseparable(project).commit({".gitignore": "*.log\n", "gone": "a\n", "staged": "b\n"})
     edit(edit(project, "staged").stage(), AUTH, "new/file", "run.log").write({"gone": None})
     (project.root / "README.md").touch()
     before = project.git("status", "--porcelain")
@@ -112,7 +117,7 @@ def test_the_work_tree_before_the_first_commit(project, check):
 
 def test_a_model_sees_a_branch_from_its_merge_base(branch, ask):
     ask(branch, CheckScope(base="main"))
-    assert (ask.head, ask.commits) == (branch.git("rev-parse", "main~"), 12)
+    assert (ask.head, ask.commits) == (branch.git("rev-parse", "main~"), 20)
     assert lines_added(ask.question) == {AUTH: ("M", 2), "new.py": ("A", 1)}
 
 

@@ -1,6 +1,6 @@
 import pytest
 
-from bench.asks import VAGUE
+from bench.task.asks import VAGUE
 from foreknow.domain.task import intent, names
 from tests.support.shop import FILES, checked
 

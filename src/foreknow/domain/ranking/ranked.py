@@ -73,8 +73,11 @@ def with_leftovers(estimated: Iterable[ScoredFile], broken: Iterable[BrokenRefer
 def least_confidence(kind: str, row: Features) -> float:
     """The least confidence of a candidate, for histories shorter or more regular than the trees were trained on."""
     is_steady = row.get("history.pair_20", 0) >= 0.8 and row.get("history.reverse", 0) > 0.6
+    is_inseparable = is_steady and row["history.pair_all"] >= 0.9
     if is_steady and row["name.files"] == 1:
-        return INSEPARABLE_PAIR if row["history.pair_all"] >= 0.9 else STEADY_PAIR[kind]
+        return INSEPARABLE_PAIR if is_inseparable else STEADY_PAIR[kind]
+    if is_inseparable and kind == COMMIT:  # beside other files it is right less often, so it only warns
+        return STEADY_PAIR[kind]
     is_young = row["history.commits"] < _SHORT_HISTORY
     has_old_version = row.get("diff.version", 0) >= 1 / 3
     is_a_record = row["name.role"] in (roles.CHANGELOG, roles.LOCK)

@@ -227,11 +227,10 @@ class Ranker:
             path, confidence, cause, broken = scored
             both, total = evidence.co_change_counts(timeline, cause.old_path, path)
             lift = round(both / total * len(timeline) / len(timeline.touches_of(path)), 2) if both else 0.0
-            may_block = (
-                any(reference.is_sure for reference in broken)
-                if broken
-                else not self._may_amend(repo, check_input, changed, path)
-            )
+            if broken:
+                may_block = any(reference.is_sure for reference in broken)
+            else:  # with hardly any history, the trees' score is too unsure to stop a commit
+                may_block = len(timeline) >= THIN_HISTORY and not self._may_amend(repo, check_input, changed, path)
             facts = tuple(evidence.leftover_facts(scored))
             suggestions.append(Suggestion(path, confidence, lift, cause.path, both, total, facts, may_block))
         return earlier_commit.unblock_committed_files(repo, timeline, check_input, suggestions, self._author)
