@@ -7,7 +7,7 @@ from foreknow.domain.hosts.description import MCP_COMMAND, MCP_SERVER, RULES_FIL
 from foreknow.domain.hosts.editing import files
 from foreknow.domain.hosts.editing.blocks import MarkdownBlock, WholeFile
 from foreknow.domain.hosts.editing.entries import JsonEntryEditor, SettingsEntry, TomlEntryEditor
-from foreknow.domain.hosts.editing.reversible_edits import HOOKS, MCP, RULES, ReversibleEdit, Target
+from foreknow.domain.hosts.editing.reversible_edits import HOOKS, MCP, RULES, EditTarget, ReversibleEdit
 from foreknow.domain.hosts.editing.yamlfile import YamlListItem
 from foreknow.domain.hosts.hook_config import HooksEditor
 from foreknow.domain.hosts.project_view import ProjectView
@@ -15,16 +15,18 @@ from foreknow.domain.hosts.project_view import ProjectView
 _RULES_IMPORT = r"(?<!\S)@(\./)?AGENTS\.md(?!\S)"
 
 
-def for_host(root: str, host: Host, rules_text: str) -> list[Target]:
+def for_host(root: str, host: Host, rules_text: str) -> list[EditTarget]:
     """All that a tool needs besides AGENTS.md. A file that is only a link to AGENTS.md is left out."""
     shared = files.canonical_path(root, RULES_FILE)
     declared = _declared(ProjectView(root), host, rules_text)
     return [target for target in declared if files.canonical_path(root, target.path) != shared]
 
 
-def possible_rules_copies() -> list[Target]:
+def possible_rules_copies() -> list[EditTarget]:
     """The files that may hold a copy of the rules from before the project changed."""
-    return [Target(path, RULES, MarkdownBlock("")) for host in agents.load_all() for path in host.possible_rules_copies]
+    return [
+        EditTarget(path, RULES, MarkdownBlock("")) for host in agents.load_all() for path in host.possible_rules_copies
+    ]
 
 
 def mcp_editor(host: Host) -> ReversibleEdit:
@@ -41,16 +43,16 @@ def server_entry(*parent_keys: str) -> SettingsEntry:
     return SettingsEntry((*parent_keys, MCP_SERVER), server, f"(?=.*(foreknow|forge)).*{MCP_COMMAND}")
 
 
-def _declared(project: ProjectView, host: Host, rules_text: str) -> Iterator[Target]:
+def _declared(project: ProjectView, host: Host, rules_text: str) -> Iterator[EditTarget]:
     for path in host.rules_copies(project):
         equivalent = _RULES_IMPORT if path in host.follows_imports_in else ""
-        yield Target(path, RULES, MarkdownBlock(rules_text, equivalent=equivalent))
+        yield EditTarget(path, RULES, MarkdownBlock(rules_text, equivalent=equivalent))
     if host.rules_import_file:
-        yield Target(host.rules_import_file, RULES, MarkdownBlock(f"@{RULES_FILE}", equivalent=_RULES_IMPORT))
+        yield EditTarget(host.rules_import_file, RULES, MarkdownBlock(f"@{RULES_FILE}", equivalent=_RULES_IMPORT))
     if host.rules_yaml_setting:
         path, key = host.rules_yaml_setting
-        yield Target(path, RULES, YamlListItem(key, RULES_FILE))
+        yield EditTarget(path, RULES, YamlListItem(key, RULES_FILE))
     if host.mcp_file:
-        yield Target(host.mcp_file, MCP, mcp_editor(host))
+        yield EditTarget(host.mcp_file, MCP, mcp_editor(host))
     if isinstance(host, HostWithHooks):
-        yield Target(host.hooks_file, HOOKS, HooksEditor(host))
+        yield EditTarget(host.hooks_file, HOOKS, HooksEditor(host))

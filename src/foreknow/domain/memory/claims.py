@@ -26,7 +26,7 @@ HALF_LIFE = 45 * DAY
 _DISPUTED_BELOW = 0.45
 
 
-class Evidence(NamedTuple):
+class ClaimEvidence(NamedTuple):
     """One observation that confirms or contradicts a claim. The field names are JSON keys."""
 
     oracle: str
@@ -86,17 +86,17 @@ class Claim(NamedTuple):
         return any(record["type"] == RETRACT for record in self.verdicts[-1:])
 
     @property
-    def evidence(self) -> list[Evidence]:
+    def evidence(self) -> list[ClaimEvidence]:
         """The evidence that counts, oldest first: each person's last verdict, and each distinct outcome once."""
-        counted: dict[tuple[str, ...], Evidence] = {}
+        counted: dict[tuple[str, ...], ClaimEvidence] = {}
         for record in self.records:
             details = record.get("ref", ""), record.get("note", ""), record["by"], lines.record_time(record)
             if record["type"] == EVIDENCE:
                 key = record["oracle"], record["result"], record["ref"]
-                counted[key] = Evidence(record["oracle"], record["result"], *details)
+                counted[key] = ClaimEvidence(record["oracle"], record["result"], *details)
             elif record["type"] != CLAIM:
                 oracle, result = (ACCEPT, CONFIRM) if record["type"] == RATIFY else (REVERT, CONTRADICT)
-                counted[record["by"],] = Evidence(oracle, result, *details)
+                counted[record["by"],] = ClaimEvidence(oracle, result, *details)
         return sorted(counted.values(), key=lambda evidence: evidence.at)
 
     def confidence(self, now: float, trust: Mapping[str, float] | None = None) -> float:

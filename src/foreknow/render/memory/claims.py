@@ -6,13 +6,13 @@ from typing import Any
 
 from foreknow.base.records import Degraded
 from foreknow.domain.memory import lines, pins
-from foreknow.domain.memory.claims import Claim, Evidence
+from foreknow.domain.memory.claims import Claim, ClaimEvidence
 from foreknow.render.shared.text import clipped, counted, degraded_json, degraded_lines, visible
 from foreknow.usecases.memory.cortex import STATES, Lessons
 from foreknow.usecases.memory.current_code import ClaimStatus
 from foreknow.usecases.memory.ledger import ClaimMatches, SavedClaim, ShownClaim
 from foreknow.usecases.memory.open_ledgers import NotFound
-from foreknow.usecases.memory.recall import Facts
+from foreknow.usecases.memory.recall import PersonalFacts
 
 Json = dict[str, Any]
 
@@ -124,16 +124,16 @@ def blamed_text(shown: ShownClaim) -> str:
     return report([*brief_rows(shown.status), *rows, weighed], shown.degraded)
 
 
-def facts_json(facts: Facts) -> Json:
+def facts_json(facts: PersonalFacts) -> Json:
     listed = {"facts": list(map(_fact_json, facts.facts)), "removed": list(map(_fact_json, facts.removed))}
     return listed | {"total": len(facts.facts), "degraded": degraded_json(facts.degraded)}
 
 
-def facts_text(facts: Facts) -> str:
+def facts_text(facts: PersonalFacts) -> str:
     return report(list(map(_fact_row, facts.facts)) or ["no facts yet: `forge recall add NAME FACT`"], facts.degraded)
 
 
-def consolidated_text(facts: Facts) -> str:
+def consolidated_text(facts: PersonalFacts) -> str:
     head = f"removed {counted(len(facts.removed), 'repeat')}, kept {counted(len(facts.facts), 'fact')}"
     return report([head, *(f"  {_fact_row(fact)}" for fact in facts.removed)], facts.degraded)
 
@@ -207,7 +207,7 @@ def _provenance(record: lines.Record) -> Json:
     return {key: record[key] for key in ("by", "at", "commit", "ref") if record.get(key)}
 
 
-def _outcome(evidence: Evidence) -> str:
+def _outcome(evidence: ClaimEvidence) -> str:
     return f"{evidence.oracle} {evidence.result}s" + "".join(
         f", {part}" for part in (evidence.ref[:16], evidence.by, evidence.note) if part
     )

@@ -11,7 +11,7 @@ from foreknow.usecases.memory.open_ledgers import Ledgers
 from foreknow.usecases.shared.project import Project
 
 
-class Facts(NamedTuple):
+class PersonalFacts(NamedTuple):
     facts: list[Claim]  # by name
     removed: list[Claim]
     degraded: list[Degraded]
@@ -32,12 +32,12 @@ def add(project: Project, name: str, text: str) -> tuple[ledger.SavedClaim, list
     return ledger.save_statement(ledgers, statement, *verdicts), replaced
 
 
-def list_facts(project: Project) -> Facts:
+def list_facts(project: Project) -> PersonalFacts:
     facts, degraded = _all_facts(Ledgers(project, personal=True))
-    return Facts([fact for fact in facts if not fact.is_retracted], [], degraded)
+    return PersonalFacts([fact for fact in facts if not fact.is_retracted], [], degraded)
 
 
-def consolidate(project: Project) -> Facts:
+def consolidate(project: Project) -> PersonalFacts:
     """Retracts repeats: of facts with the same name, or the same words in the same order, only the newest stays."""
     ledgers = Ledgers(project, personal=True)
     facts, _, degraded = list_facts(project)
@@ -51,7 +51,7 @@ def consolidate(project: Project) -> Facts:
         elif not fact.pinned_records:
             kept.update(dict.fromkeys(keys, fact.id))
     ledgers.write(ledgers.main, list(removed.values()))
-    return Facts(
+    return PersonalFacts(
         [fact for fact in facts if fact.id not in removed], [fact for fact in facts if fact.id in removed], degraded
     )
 

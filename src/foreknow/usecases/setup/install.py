@@ -15,7 +15,7 @@ from foreknow.domain.hosts.editing import edits
 from foreknow.domain.hosts.editing.blocks import MarkdownBlock
 from foreknow.domain.hosts.editing.edits import FileEdit
 from foreknow.domain.hosts.editing.journal import Journal
-from foreknow.domain.hosts.editing.reversible_edits import HOOKS, RULES, Target
+from foreknow.domain.hosts.editing.reversible_edits import HOOKS, RULES, EditTarget
 from foreknow.domain.hosts.rules import SetupRecord
 from foreknow.domain.hosts.targets import for_host, possible_rules_copies
 from foreknow.usecases.impact import atlas
@@ -111,7 +111,7 @@ def remove(project: Project, options: SetupOptions) -> SetupResult:
     names = tuple(agents.TABLE) if options.tools is None or leaves_no_tool else options.tools
     targets = [target for name in names for target in for_host(root, agents.load(name), "")]
     if len(names) == len(agents.TABLE) and not options.hooks_only:
-        shared = Target(RULES_FILE, RULES, MarkdownBlock(""))
+        shared = EditTarget(RULES_FILE, RULES, MarkdownBlock(""))
         planned = edits.plan_removals(root, [shared, *targets, *possible_rules_copies()])
         if folders := wiring.hook_folders(project):
             planned += placement.plan_removal(folders)
@@ -128,7 +128,7 @@ def remove(project: Project, options: SetupOptions) -> SetupResult:
 
 
 def _plan_partial_removal(
-    project: Project, record: SetupRecord | None, options: SetupOptions, targets: list[Target]
+    project: Project, record: SetupRecord | None, options: SetupOptions, targets: list[EditTarget]
 ) -> list[FileEdit]:
     if options.hooks_only:
         targets = [target for target in targets if target.kind == HOOKS]

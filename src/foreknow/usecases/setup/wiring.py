@@ -15,7 +15,7 @@ from foreknow.domain.hosts.commit_hook.hook_files import HookFolders
 from foreknow.domain.hosts.description import RULES_FILE
 from foreknow.domain.hosts.editing import files
 from foreknow.domain.hosts.editing.blocks import MarkdownBlock
-from foreknow.domain.hosts.editing.reversible_edits import HOOKS, RULES, LeftAlone, Target
+from foreknow.domain.hosts.editing.reversible_edits import HOOKS, RULES, EditTarget, LeftAlone
 from foreknow.domain.hosts.project_view import ProjectView
 from foreknow.domain.hosts.rules import SetupRecord
 from foreknow.usecases.shared.project import Project, open_project
@@ -78,12 +78,12 @@ def rules_text(project: Project, record: SetupRecord) -> str:
     return rules.build_text(rules.parse_project_rules(path, setting), record.is_minimal)
 
 
-def shared_rules_target(project: Project, record: SetupRecord) -> Target:
+def shared_rules_target(project: Project, record: SetupRecord) -> EditTarget:
     """Our block in AGENTS.md, which holds the rules and the record."""
-    return Target(RULES_FILE, RULES, MarkdownBlock(rules_text(project, record), record.label))
+    return EditTarget(RULES_FILE, RULES, MarkdownBlock(rules_text(project, record), record.label))
 
 
-def targets_by_tool(project: Project, record: SetupRecord) -> dict[str, list[Target]]:
+def targets_by_tool(project: Project, record: SetupRecord) -> dict[str, list[EditTarget]]:
     """What each tool of the record needs besides AGENTS.md."""
     text = rules_text(project, record)
     return {
@@ -96,7 +96,7 @@ def targets_by_tool(project: Project, record: SetupRecord) -> dict[str, list[Tar
     }
 
 
-def all_targets(project: Project, record: SetupRecord) -> list[Target]:
+def all_targets(project: Project, record: SetupRecord) -> list[EditTarget]:
     """Every target of the record, with AGENTS.md first."""
     return [
         shared_rules_target(project, record),

@@ -10,7 +10,7 @@ from foreknow.domain.hosts.commit_hook import scripts
 from foreknow.domain.hosts.commit_hook.scripts import ShellBlock
 from foreknow.domain.hosts.editing import edits, files
 from foreknow.domain.hosts.editing.edits import FileEdit
-from foreknow.domain.hosts.editing.reversible_edits import COMMIT, LeftAlone, Target
+from foreknow.domain.hosts.editing.reversible_edits import COMMIT, EditTarget, LeftAlone
 
 _USES_OWN_NAME = re.compile(r"basename|\$\{0##|argv\[0\]|__file__\)\.(?:name|stem)")
 
@@ -46,7 +46,7 @@ class HookFolders(NamedTuple):
 def unchanged_edit(folders: HookFolders, name: str, block: ShellBlock) -> FileEdit:
     """An edit of a hook that changes nothing yet."""
     real = os.path.join(folders.hooks, name)
-    return FileEdit(folders.shown(real), real, [Target(folders.shown(real), COMMIT, block)], is_script=True)
+    return FileEdit(folders.shown(real), real, [EditTarget(folders.shown(real), COMMIT, block)], is_script=True)
 
 
 def plan_addition(folders: HookFolders, name: str, block: ShellBlock) -> FileEdit:

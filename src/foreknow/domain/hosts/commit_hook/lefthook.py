@@ -8,7 +8,7 @@ from foreknow.domain.hosts.commit_hook import scripts
 from foreknow.domain.hosts.commit_hook.scripts import COMMIT_MSG, PRE_COMMIT
 from foreknow.domain.hosts.editing import files
 from foreknow.domain.hosts.editing.entries import JsonEntryEditor, SettingsEntry, TomlEntryEditor, lookup
-from foreknow.domain.hosts.editing.reversible_edits import COMMIT, LeftAlone, Target
+from foreknow.domain.hosts.editing.reversible_edits import COMMIT, EditTarget, LeftAlone
 from foreknow.domain.hosts.editing.yamlfile import YamlEntryEditor
 
 _NAME = "forgot"
@@ -62,7 +62,7 @@ _JOBS = {
     for suffix, entry_editor in _EDITORS.items()
     for stem in ("lefthook", ".lefthook", ".config/lefthook")
 }
-TARGETS = [Target(path, COMMIT, job) for path, job in _JOBS.items()]
+TARGETS = [EditTarget(path, COMMIT, job) for path, job in _JOBS.items()]
 
 
 class LefthookConfig(NamedTuple):
@@ -72,8 +72,8 @@ class LefthookConfig(NamedTuple):
     text: str
     settings: list[Any]  # of each file that can be read
 
-    def target(self, entry: SettingsEntry) -> Target:
-        return Target(self.path, COMMIT, _JOBS[self.path]._replace(entry=entry))
+    def target(self, entry: SettingsEntry) -> EditTarget:
+        return EditTarget(self.path, COMMIT, _JOBS[self.path]._replace(entry=entry))
 
     def has(self, *path: str) -> bool:
         """Whether any of the files sets this path of keys."""

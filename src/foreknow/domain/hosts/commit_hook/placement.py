@@ -13,7 +13,7 @@ from foreknow.domain.hosts.commit_hook.hook_files import HookFolders
 from foreknow.domain.hosts.commit_hook.scripts import COMMIT_MSG, PRE_COMMIT, ShellBlock
 from foreknow.domain.hosts.editing import edits, files
 from foreknow.domain.hosts.editing.edits import FileEdit
-from foreknow.domain.hosts.editing.reversible_edits import COMMIT, Target
+from foreknow.domain.hosts.editing.reversible_edits import COMMIT, EditTarget
 
 _LEGACY = ".legacy"  # pre-commit and prek add this to the name of the hook that they find, and run it first
 _DISPLACED = ".old"  # `lefthook install` adds this, and runs it no more
@@ -117,14 +117,14 @@ def _commit_msg_name(folders: HookFolders) -> str:
     return COMMIT_MSG + _LEGACY * bool(_BY_PRE_COMMIT.search(folders.text(COMMIT_MSG)))
 
 
-def _husky_targets(folders: HookFolders) -> list[Target]:
+def _husky_targets(folders: HookFolders) -> list[EditTarget]:
     """The user's husky script, if its folder exists. husky points git at `_`, which runs the scripts above it."""
     above, name = os.path.split(folders.hooks)
     folder = folders.shown(above) if name == "_" and folders.is_repos_own else ".husky"
-    target = Target(f"{folder}/{PRE_COMMIT}", COMMIT, ShellBlock(is_executed=False))
+    target = EditTarget(f"{folder}/{PRE_COMMIT}", COMMIT, ShellBlock(is_executed=False))
     return [target] * os.path.isdir(os.path.join(folders.root, folder))
 
 
 def _already_registered(root: str, path: str) -> FileEdit:
     """An edit that changes nothing, for a file in which the user has registered the check."""
-    return FileEdit(path, os.path.join(root, path), [Target(path, COMMIT, ShellBlock())])
+    return FileEdit(path, os.path.join(root, path), [EditTarget(path, COMMIT, ShellBlock())])

@@ -6,7 +6,7 @@ from contextlib import suppress
 from typing import NamedTuple
 
 from foreknow.domain.hosts.editing import files, text_links
-from foreknow.domain.hosts.editing.reversible_edits import LeftAlone, Target
+from foreknow.domain.hosts.editing.reversible_edits import EditTarget, LeftAlone
 
 CREATED, UPDATED, REMOVED, UNCHANGED, MANUAL = "created", "updated", "removed", "unchanged", "manual"
 
@@ -16,7 +16,7 @@ class FileEdit(NamedTuple):
 
     path: str  # as it is shown
     real: str  # the full path, with links resolved
-    targets: Sequence[Target]
+    targets: Sequence[EditTarget]
     before: bytes | None = None  # None for no file
     after: bytes | None = None
     problem: str = ""  # why the file is left alone
@@ -38,12 +38,12 @@ class FileEdit(NamedTuple):
         return self.action not in (MANUAL, UNCHANGED)
 
 
-def plan_additions(root: str, targets: Iterable[Target]) -> list[FileEdit]:
+def plan_additions(root: str, targets: Iterable[EditTarget]) -> list[FileEdit]:
     """One edit for each file of the targets, including those that need no change."""
     return _plan_each_file(root, targets, plan_addition)
 
 
-def plan_removals(root: str, targets: Iterable[Target]) -> list[FileEdit]:
+def plan_removals(root: str, targets: Iterable[EditTarget]) -> list[FileEdit]:
     """One edit for each file of the targets that holds something of ours."""
     planned = _plan_each_file(root, targets, plan_removal)
     return [edit for edit in planned if edit.writes or (edit.problem and _mentions_foreknow(edit.before))]
@@ -83,7 +83,7 @@ def plan_removal(edit: FileEdit) -> FileEdit:
         return left_alone(edit, str(error))
 
 
-def without_targets(data: bytes | None, targets: Sequence[Target]) -> bytes | None:
+def without_targets(data: bytes | None, targets: Sequence[EditTarget]) -> bytes | None:
     """A file's bytes without these parts of ours; None if they were all that it held."""
     saved = files.decode(data)
     text = saved.text
@@ -134,9 +134,9 @@ def _write_in_place_of(edit: FileEdit, data: bytes) -> None:
         raise
 
 
-def _plan_each_file(root: str, targets: Iterable[Target], plan: Callable[[FileEdit], FileEdit]) -> list[FileEdit]:
+def _plan_each_file(root: str, targets: Iterable[EditTarget], plan: Callable[[FileEdit], FileEdit]) -> list[FileEdit]:
     """Groups the targets by file and plans each. Two paths that lead to one file make one edit."""
-    by_file: dict[str, list[Target]] = {}
+    by_file: dict[str, list[EditTarget]] = {}
     for target in targets:
         if target not in (group := by_file.setdefault(files.canonical_path(root, target.path), [])):
             group.append(target)

@@ -25,7 +25,7 @@ class ReversibleEdit(Protocol):
         """The text that the user should add if the edit is refused."""
 
 
-class Target(NamedTuple):
+class EditTarget(NamedTuple):
     """A file, with the editor of one of our parts in it."""
 
     path: str  # from the project's root, with `/`

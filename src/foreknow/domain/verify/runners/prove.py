@@ -40,7 +40,7 @@ def _find_suites(tree: Tree) -> list[Suite]:
 
 
 def _is_perl_test(tree: Tree, path: str) -> bool:
-    """Other tools, such as cram, also name their tests `*.t`."""
+    """Whether a file uses a Perl test module. Other tools, such as cram, also name their tests `*.t`."""
     return re.search(_USES_TEST_MODULE, tree.text(path)) is not None
 
 

@@ -13,14 +13,14 @@ _TOP_LEVEL = 2
 _PATH_KINDS = CONTAINERS - {"extension"} | {"type"}
 
 
-class NameLookup:
+class RustNameLookup:
     """Name lookup at one glob level. Each instance holds the one for the level below."""
 
     def __init__(self, ws: Workspace, modules: ModuleTree, level: int = _TOP_LEVEL) -> None:
         self._ws = ws
         self._modules = modules
         self._level = level
-        self._below = NameLookup(ws, modules, level - 1) if level else None
+        self._below = RustNameLookup(ws, modules, level - 1) if level else None
 
     def imported(self, path: str, entry: Import) -> Targets:
         """An import's definitions, and the re-exports on its path.

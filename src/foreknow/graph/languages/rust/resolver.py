@@ -4,7 +4,7 @@ from collections.abc import Iterable, Iterator
 from itertools import pairwise
 
 from foreknow.graph.languages.rust.modules import ModuleTree
-from foreknow.graph.languages.rust.names import NameLookup
+from foreknow.graph.languages.rust.names import RustNameLookup
 from foreknow.graph.languages.rust.syntax import DATA, import_kind
 from foreknow.graph.parse.facts import CALL, HERE, INJECTED, QUOTED, Chain, Import, container_of, simple_name
 from foreknow.graph.resolve.resolver import ResolvedName, Resolver, unique
@@ -23,7 +23,7 @@ class RustResolver(Resolver):
     def __init__(self, workspace: Workspace) -> None:
         super().__init__(workspace)
         self._modules = ModuleTree(workspace)
-        self._names = NameLookup(workspace, self._modules)
+        self._names = RustNameLookup(workspace, self._modules)
 
     def locate(self, path: str, entry: Import) -> Targets:
         return self._names.imported(path, entry)
