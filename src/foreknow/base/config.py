@@ -3,10 +3,11 @@
 import os
 import re
 from collections.abc import Iterable
-from typing import Any, NamedTuple
+from typing import Any
 
 from foreknow.base import textfile
 from foreknow.base.errors import SettingsError
+from foreknow.base.named_tuple import NamedTuple
 
 FORMAT_VERSION = 1
 FILE_NAME = "forge.config.json"

@@ -1,7 +1,8 @@
 """Records that several layers share."""
 
 from collections.abc import Callable
-from typing import NamedTuple
+
+from foreknow.base.named_tuple import NamedTuple
 
 LARGEST_MESSAGE = 32 << 20  # bytes, of a hook's input or an MCP request
 

@@ -1,7 +1,8 @@
 """Bytes to text. Each function makes one library call, and loads its library only then."""
 
 import codecs
-from typing import NamedTuple
+
+from foreknow.base.named_tuple import NamedTuple
 
 _BINARY_SAMPLE = 8000  # as in git, a NUL this early marks a binary file
 # The first that fits is taken. The library's own order would read some valid UTF-8 as a code page.

@@ -4,10 +4,10 @@ import os
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager, suppress
 from operator import attrgetter
-from typing import NamedTuple
 
 from foreknow.base.deadline import NEVER, Deadline
 from foreknow.base.errors import CacheDamaged, DeadlinePassed, ForeknowError, StoreError
+from foreknow.base.named_tuple import NamedTuple
 from foreknow.base.records import Progress
 from foreknow.base.store.database import Database, cache_path, clear, open_cache
 from foreknow.graph.files.file_types import language_of

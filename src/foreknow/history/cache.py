@@ -2,12 +2,12 @@
 
 from collections.abc import Sequence
 from contextlib import AbstractContextManager
-from typing import NamedTuple
 
 from foreknow.base.errors import CacheDamaged, DeadlinePassed
 from foreknow.base.git import log
 from foreknow.base.git.log import Commit
 from foreknow.base.git.repo import Repo
+from foreknow.base.named_tuple import NamedTuple
 from foreknow.base.records import Degraded
 from foreknow.base.store import database
 from foreknow.base.store.cache_paths import cache_folders

@@ -1,8 +1,9 @@
 """A history as numbers: which files each commit changed, and which commits changed each file."""
 
-from typing import Any, NamedTuple
+from typing import Any
 
 from foreknow.base.git.log import Commit
+from foreknow.base.named_tuple import NamedTuple
 from foreknow.base.paths import LEDGER
 
 _YEAR = 365 * 86_400

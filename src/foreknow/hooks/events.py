@@ -2,10 +2,10 @@
 
 import json
 import re
-from typing import NamedTuple
 
 from foreknow.base import textfile
 from foreknow.base.errors import UsageError
+from foreknow.base.named_tuple import NamedTuple
 from foreknow.domain.hosts.description import EDIT, PROMPT, STOP, HostWithHooks, Payload, first_text
 
 MESSAGE_PREFIX = "foreknow: "

@@ -2,12 +2,12 @@
 
 import os
 from collections.abc import Callable, Sequence
-from typing import NamedTuple
 from zlib import adler32, crc32
 
 from foreknow.base import config, paths
 from foreknow.base.deadline import Deadline
 from foreknow.base.git.repo import Repo
+from foreknow.base.named_tuple import NamedTuple
 from foreknow.base.records import Degraded
 from foreknow.domain.hosts.description import EDIT, PROMPT, START, STOP
 from foreknow.domain.sessions import baseline, edit_log, folder, identity, notes

@@ -1,9 +1,10 @@
 """The table of MCP tools, from which `tools/list` is answered and arguments are validated."""
 
 from collections.abc import Callable, Mapping
-from typing import Any, NamedTuple, get_type_hints
+from typing import Any, get_type_hints
 
 from foreknow.api import answers
+from foreknow.base.named_tuple import NamedTuple
 from foreknow.domain.task.settings import MODES
 from foreknow.mcp import memory_tools, schemas
 from foreknow.mcp.schemas import Schema

@@ -6,10 +6,10 @@ nothing. The index is rebuilt once most of it is no longer current.
 
 from array import array
 from collections.abc import Callable, Collection, Iterable, Iterator, Mapping, Sequence
-from typing import NamedTuple
 from zlib import crc32
 
 from foreknow.base.errors import CacheDamaged
+from foreknow.base.named_tuple import NamedTuple
 from foreknow.base.store.database import Database
 
 Counts = Mapping[int, int]  # by the checksum of a term

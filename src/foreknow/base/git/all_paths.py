@@ -1,8 +1,7 @@
 """Lists every path in the work tree, ignored or not."""
 
-from typing import NamedTuple
-
 from foreknow.base.git.repo import Repo, split_paths
+from foreknow.base.named_tuple import NamedTuple
 
 
 class AllPaths(NamedTuple):

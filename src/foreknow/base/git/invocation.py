@@ -3,9 +3,9 @@
 import os
 import time
 from collections.abc import Iterator, Sequence
-from typing import NamedTuple
 
 from foreknow.base.git.repo import Repo
+from foreknow.base.named_tuple import NamedTuple
 
 _GLOBAL_WITH_VALUE = ("-C", "-c", "--git-dir", "--work-tree", "--namespace", "--config-env", "--attr-source")
 _LONG_WITH_VALUE = (

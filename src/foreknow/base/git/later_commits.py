@@ -2,9 +2,9 @@
 
 import os
 import re
-from typing import NamedTuple
 
 from foreknow.base.git.repo import Repo
+from foreknow.base.named_tuple import NamedTuple
 
 
 class Revert(NamedTuple):

@@ -2,12 +2,12 @@
 
 import os
 from collections.abc import Iterator, Sequence
-from typing import NamedTuple
 
 from foreknow.base import process
 from foreknow.base.deadline import Deadline
 from foreknow.base.errors import GitError
 from foreknow.base.git.repo import Repo, error_message
+from foreknow.base.named_tuple import NamedTuple
 
 PathChange = tuple[str, str, str]  # git's status letter, the path, and the old path of a rename or else ""
 

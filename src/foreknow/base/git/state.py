@@ -2,13 +2,13 @@
 
 import os
 from collections.abc import Iterator, Mapping
-from typing import NamedTuple
 
 from foreknow.base.errors import GitError
 from foreknow.base.git import content_ids, tool_output
 from foreknow.base.git.diff import without_filters
 from foreknow.base.git.files import start_untracked
 from foreknow.base.git.repo import Repo, collect, open_repo, split_paths
+from foreknow.base.named_tuple import NamedTuple
 
 _SUBMODULE = "160000"
 

@@ -8,10 +8,10 @@ inherits standard input, and none is left running when its deadline passes. `gro
 import os
 import select
 from collections.abc import Generator, Mapping, Sequence
-from typing import NamedTuple
 
 from foreknow.base.deadline import NEVER, Deadline
 from foreknow.base.errors import DeadlinePassed, ProcessError
+from foreknow.base.named_tuple import NamedTuple
 
 _SIGKILL = 9
 _SIGPIPE = 13

@@ -9,10 +9,11 @@ import time
 from collections import deque
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import ExitStack, contextmanager, suppress
-from typing import IO, NamedTuple
+from typing import IO
 
 from foreknow.base.deadline import Deadline
 from foreknow.base.errors import DeadlinePassed, ProcessError
+from foreknow.base.named_tuple import NamedTuple
 from foreknow.base.process import ProcessResult, programs
 
 _CHUNK = 1 << 16

@@ -6,8 +6,8 @@ detectors are imported on first use, since many runs need only `MARK`.
 
 import os
 from collections.abc import Iterable
-from typing import NamedTuple
 
+from foreknow.base.named_tuple import NamedTuple
 from foreknow.base.redact import files
 
 MARK = "[redacted]"

@@ -6,9 +6,9 @@ import stat
 import tempfile
 from collections.abc import Callable
 from contextlib import suppress
-from typing import NamedTuple
 
 from foreknow.base.errors import StoreError, UsageError
+from foreknow.base.named_tuple import NamedTuple
 from foreknow.base.store.state import write_atomically
 
 

@@ -2,9 +2,9 @@
 
 from collections.abc import Callable, Mapping
 from types import SimpleNamespace
-from typing import NamedTuple
 
 from foreknow.base.errors import UsageError
+from foreknow.base.named_tuple import NamedTuple
 from foreknow.cli.shared.command import JSON, REPO, Command, Option, Reply, closest_word
 from foreknow.cli.shared.task_options import read_text_argument
 from foreknow.render.memory.claims import not_found_json

@@ -2,7 +2,9 @@
 
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from types import SimpleNamespace
-from typing import Any, NamedTuple
+from typing import Any
+
+from foreknow.base.named_tuple import NamedTuple
 
 
 class Option(NamedTuple):

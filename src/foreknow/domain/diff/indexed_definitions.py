@@ -3,8 +3,8 @@
 import re
 from collections import Counter
 from collections.abc import Callable, Collection, Mapping, Sequence
-from typing import NamedTuple
 
+from foreknow.base.named_tuple import NamedTuple
 from foreknow.base.records import FileChange, Hunk
 from foreknow.domain.diff import line_changes
 from foreknow.domain.diff.comments import is_comment

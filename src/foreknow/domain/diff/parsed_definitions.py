@@ -2,8 +2,8 @@
 
 from collections.abc import Iterator, Mapping
 from functools import cached_property
-from typing import NamedTuple
 
+from foreknow.base.named_tuple import NamedTuple
 from foreknow.domain.diff.comments import is_comment
 from foreknow.domain.diff.line_changes import identifiers
 from foreknow.graph.files.file_types import language_of

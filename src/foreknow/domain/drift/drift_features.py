@@ -2,9 +2,9 @@
 
 from collections.abc import Callable, Iterable, Sequence
 from math import log
-from typing import NamedTuple
 
 from foreknow.base import paths, roles
+from foreknow.base.named_tuple import NamedTuple
 from foreknow.domain.diff import line_changes
 from foreknow.domain.diff.comments import is_comment
 from foreknow.domain.drift.drift_file import DriftFile

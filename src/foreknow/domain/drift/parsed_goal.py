@@ -1,9 +1,9 @@
 """Parses a goal or a task into the keywords, names and paths that changes are compared with."""
 
 import re
-from typing import NamedTuple
 
 from foreknow.base import paths, roles
+from foreknow.base.named_tuple import NamedTuple
 from foreknow.domain.task import names, pasted_text
 from foreknow.domain.task import vocabulary as words
 from foreknow.search import terms

@@ -4,8 +4,8 @@ import re
 from collections import Counter
 from collections.abc import Sequence
 from itertools import pairwise
-from typing import NamedTuple
 
+from foreknow.base.named_tuple import NamedTuple
 from foreknow.domain.diff.comments import is_comment
 
 LEAST_SIMILARITY = 0.85

@@ -3,9 +3,9 @@
 import os
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from functools import cache
-from typing import NamedTuple
 
 from foreknow.base import paths, roles, trees
+from foreknow.base.named_tuple import NamedTuple
 from foreknow.domain.drift import drift_features, parsed_goal
 from foreknow.domain.drift.drift_features import DriftFeatures, RepoStats
 from foreknow.domain.drift.drift_file import DriftFile

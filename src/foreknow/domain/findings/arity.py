@@ -1,7 +1,8 @@
 """Decides whether a call fits a list of parameters, both read from their text. Whatever is in doubt is None."""
 
 import re
-from typing import NamedTuple
+
+from foreknow.base.named_tuple import NamedTuple
 
 _LONGEST_SIGNATURE = 200  # the graph cuts one that is longer
 _STRING = r""""(?:\\.|[^"\\\n])*"|'(?:\\.|[^'\\\n])*'|`[^`]*`"""

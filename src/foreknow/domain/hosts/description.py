@@ -6,7 +6,9 @@ description only says where things are; targets.py turns it into edits. Paths ar
 
 import os
 from collections.abc import Sequence
-from typing import TYPE_CHECKING, Any, NamedTuple
+from typing import TYPE_CHECKING, Any
+
+from foreknow.base.named_tuple import NamedTuple
 
 if TYPE_CHECKING:
     from foreknow.domain.hosts.project_view import ProjectView

@@ -3,8 +3,9 @@
 import json
 import re
 from collections.abc import Iterator
-from typing import Any, NamedTuple
+from typing import Any
 
+from foreknow.base.named_tuple import NamedTuple
 from foreknow.domain.hosts.description import POSIX_COMMAND, HostWithHooks
 from foreknow.domain.hosts.editing import files, jsonc
 from foreknow.domain.hosts.editing.edits import FileEdit

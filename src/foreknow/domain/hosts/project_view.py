@@ -4,8 +4,9 @@ import os
 import tomllib
 from collections.abc import Iterable
 from contextlib import suppress
-from typing import Any, NamedTuple
+from typing import Any
 
+from foreknow.base.named_tuple import NamedTuple
 from foreknow.domain.hosts.editing import files, jsonc
 from foreknow.domain.hosts.editing.blocks import MarkdownBlock
 from foreknow.domain.hosts.editing.entries import lookup

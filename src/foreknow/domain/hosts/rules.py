@@ -2,9 +2,10 @@
 
 from collections.abc import Sequence
 from pathlib import Path
-from typing import Any, NamedTuple
+from typing import Any
 
 from foreknow.base.errors import SettingsError
+from foreknow.base.named_tuple import NamedTuple
 from foreknow.domain.hosts.description import RULES_FILE
 from foreknow.domain.hosts.editing import blocks
 

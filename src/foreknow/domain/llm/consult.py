@@ -4,10 +4,10 @@ import hashlib
 import json
 from collections.abc import Callable, Sequence
 from contextlib import suppress
-from typing import NamedTuple
 
 from foreknow.base.deadline import Deadline
 from foreknow.base.errors import DeadlinePassed
+from foreknow.base.named_tuple import NamedTuple
 from foreknow.base.store.database import Schema, open_cache, pack, reruns_on_cache_fault, unpack
 from foreknow.domain.llm import claude, endpoint, prompt, schema
 from foreknow.domain.llm.prompt import Brief

@@ -2,8 +2,9 @@
 
 import json
 from collections.abc import Callable, Collection, Mapping
-from typing import Any, NamedTuple
+from typing import Any
 
+from foreknow.base.named_tuple import NamedTuple
 from foreknow.domain.llm import votes
 
 _LONGEST_TASK = 4000

@@ -2,8 +2,8 @@
 
 import re
 from collections.abc import Collection, Iterable, Mapping, Sequence
-from typing import NamedTuple
 
+from foreknow.base.named_tuple import NamedTuple
 from foreknow.domain.llm import votes
 from foreknow.domain.llm.settings import Rails
 from foreknow.domain.llm.votes import Ruling, Vote

@@ -2,10 +2,11 @@
 
 import os
 from collections.abc import Iterable, Mapping
-from typing import Any, NamedTuple
+from typing import Any
 
 from foreknow.base import config
 from foreknow.base.errors import SettingsError
+from foreknow.base.named_tuple import NamedTuple
 from foreknow.domain.task import settings_file
 
 _LONGEST_WAIT_MS = 600_000

@@ -1,8 +1,7 @@
 """A model's votes, and the rulings on them."""
 
-from typing import NamedTuple
-
 from foreknow.base.errors import ForeknowError
+from foreknow.base.named_tuple import NamedTuple
 
 # The topics that a model votes on.
 ASSUMPTION, ROUTE, IMPACT, GOAL = "assumption", "route", "impact", "goalAnchor"

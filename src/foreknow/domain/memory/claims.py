@@ -1,8 +1,9 @@
 """A claim and its confidence, computed from its ledger records. Order and repeats of the records do not matter."""
 
 from collections.abc import Iterable, Mapping
-from typing import Any, NamedTuple
+from typing import Any
 
+from foreknow.base.named_tuple import NamedTuple
 from foreknow.domain.memory import lines
 from foreknow.domain.memory.lines import CLAIM, CONFIRM, CONTRADICT, EVIDENCE, RATIFY, RETRACT, Record
 

@@ -2,9 +2,9 @@
 
 import zlib
 from collections.abc import Sequence
-from typing import NamedTuple
 
 from foreknow.base import roles
+from foreknow.base.named_tuple import NamedTuple
 from foreknow.domain.memory.pins import Pin, PinSource, overlaps
 from foreknow.graph.files.file_types import language_of
 from foreknow.graph.files.problems import TooSlow

@@ -10,9 +10,9 @@ import time
 import zlib
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
-from typing import NamedTuple
 
 from foreknow.base.errors import NewerFormat, StoreError
+from foreknow.base.named_tuple import NamedTuple
 from foreknow.base.store.state import locked, write_atomically
 from foreknow.domain.memory import lines
 from foreknow.domain.memory.lines import Record, SegmentLine

@@ -4,7 +4,9 @@ import json
 import re
 from collections.abc import Iterator, Mapping
 from datetime import UTC, datetime
-from typing import Any, NamedTuple
+from typing import Any
+
+from foreknow.base.named_tuple import NamedTuple
 
 VERSION = 1
 CLAIM, EVIDENCE, RATIFY, RETRACT = "claim", "evidence", "ratify", "retract"

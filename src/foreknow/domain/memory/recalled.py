@@ -1,8 +1,8 @@
 """The claims that memory returns for a task."""
 
 from collections.abc import Sequence
-from typing import NamedTuple
 
+from foreknow.base.named_tuple import NamedTuple
 from foreknow.base.records import Degraded
 
 

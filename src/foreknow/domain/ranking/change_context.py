@@ -1,8 +1,8 @@
 """Graph and text lookups for one changed file. Other changes are excluded, so training cannot see a held-back file."""
 
 from collections.abc import Mapping, Sequence
-from typing import NamedTuple
 
+from foreknow.base.named_tuple import NamedTuple
 from foreknow.base.records import FileChange
 from foreknow.domain.diff.file_diff import FileDiff
 from foreknow.domain.findings.rules.leftovers import FileUsage

@@ -1,8 +1,8 @@
 """The classic model: pairwise co-change, weighted by age and checked against each file's base rate."""
 
 from collections.abc import Callable, Mapping
-from typing import NamedTuple
 
+from foreknow.base.named_tuple import NamedTuple
 from foreknow.domain.ranking.suggestion import Evidence, Suggestion, best_first
 from foreknow.history.timeline import Timeline
 

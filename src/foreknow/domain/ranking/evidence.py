@@ -1,9 +1,9 @@
 """Explains why a file is suggested, in facts that a person can check in seconds. The strongest come first."""
 
 from collections.abc import Callable, Iterator, Sequence
-from typing import NamedTuple
 
 from foreknow.base import paths, roles
+from foreknow.base.named_tuple import NamedTuple
 from foreknow.base.redact import MARK
 from foreknow.base.redact.files import holds_secrets, without_values
 from foreknow.base.redact.literals import may_hold_secret

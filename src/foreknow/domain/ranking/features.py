@@ -4,9 +4,9 @@ The trainer and the commit check both call this, so they cannot disagree.
 """
 
 from collections.abc import Callable, Sequence
-from typing import NamedTuple
 
 from foreknow.base import paths, roles
+from foreknow.base.named_tuple import NamedTuple
 from foreknow.domain.ranking.change_features import ChangeFeatures
 from foreknow.domain.ranking.cross_file_features import CrossFileFeatures
 from foreknow.domain.ranking.history_stats import Features, HistoryStats, SimilarCommits

@@ -1,7 +1,8 @@
 """Grades a model's answers about past commits: rates of warnings and catches, and a calibration table."""
 
 from collections.abc import Callable, Iterable, Sequence
-from typing import NamedTuple
+
+from foreknow.base.named_tuple import NamedTuple
 
 # The cases made from a past commit: all of it, all but one modified file, and one modified file alone.
 COMPLETE, SHORT, KNOWN = "complete", "short", "known"

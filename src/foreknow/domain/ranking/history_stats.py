@@ -6,9 +6,9 @@ in which bit 0 is the newest.
 
 from collections import Counter
 from collections.abc import Sequence
-from typing import NamedTuple
 
 from foreknow.base import paths, roles
+from foreknow.base.named_tuple import NamedTuple
 from foreknow.history.timeline import Timeline
 
 Features = dict[str, float]

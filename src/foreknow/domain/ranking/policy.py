@@ -1,7 +1,8 @@
 """The thresholds that decide which of the ranked model's candidates are reported, and which block a commit."""
 
 from collections.abc import Sequence
-from typing import NamedTuple
+
+from foreknow.base.named_tuple import NamedTuple
 
 COMMIT, PATHS = "commit", "paths"  # the two questions, and the names of their model files
 

@@ -3,9 +3,9 @@
 import os
 from collections.abc import Callable, Iterable, Sequence
 from functools import cache
-from typing import NamedTuple
 
 from foreknow.base import roles, trees
+from foreknow.base.named_tuple import NamedTuple
 from foreknow.domain.diff.file_diff import FileDiff
 from foreknow.domain.findings.rules import leftovers
 from foreknow.domain.findings.rules.leftovers import BrokenReference

@@ -1,6 +1,6 @@
 """`Suggestion`, the answer of both models of the commit check, and how suggestions are ordered and cut."""
 
-from typing import NamedTuple
+from foreknow.base.named_tuple import NamedTuple
 
 
 class Evidence(NamedTuple):

@@ -2,9 +2,9 @@
 
 import os
 import time
-from typing import NamedTuple
 
 from foreknow.base.git.repo import Repo
+from foreknow.base.named_tuple import NamedTuple
 from foreknow.domain.sessions import folder
 
 _FILE = "baseline.json"

@@ -4,10 +4,10 @@ import os
 import re
 import time
 from collections.abc import Iterable
-from typing import NamedTuple
 
 from foreknow.base import paths
 from foreknow.base.git.repo import Repo
+from foreknow.base.named_tuple import NamedTuple
 from foreknow.base.store.state import LocalState
 from foreknow.domain.sessions import baseline, folder
 

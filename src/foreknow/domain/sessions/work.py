@@ -1,10 +1,10 @@
 """Finds which changes in the work tree belong to one session."""
 
 from collections.abc import Callable
-from typing import NamedTuple
 
 from foreknow.base.errors import GitError, NewerFormat, StoreError
 from foreknow.base.git.repo import Repo
+from foreknow.base.named_tuple import NamedTuple
 from foreknow.base.records import Degraded, FileChange
 from foreknow.domain.sessions import baseline, edit_log, folder, identity
 

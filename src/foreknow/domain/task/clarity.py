@@ -6,8 +6,8 @@ It asks only on evidence: a missing target, an ambiguous name, or no stated outc
 from collections.abc import Mapping
 from itertools import pairwise, takewhile
 from math import exp
-from typing import NamedTuple
 
+from foreknow.base.named_tuple import NamedTuple
 from foreknow.domain.task import intent
 from foreknow.domain.task import vocabulary as words
 from foreknow.domain.task.grounding import ABSENT, DEFINED, MENTIONED, NEW, GroundedName, Grounding

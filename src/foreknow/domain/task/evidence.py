@@ -1,8 +1,8 @@
 """Explains why a file is likely, in words that a person can check."""
 
 from collections.abc import Iterator, Mapping, Sequence
-from typing import NamedTuple
 
+from foreknow.base.named_tuple import NamedTuple
 from foreknow.domain.task.features import Features
 from foreknow.domain.task.grounding import GroundedName, Place
 from foreknow.domain.task.query import TaskQuery

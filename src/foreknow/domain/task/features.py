@@ -3,9 +3,9 @@
 from collections.abc import Iterable, Mapping, Sequence
 from heapq import nlargest
 from math import log1p
-from typing import NamedTuple
 
 from foreknow.base import paths
+from foreknow.base.named_tuple import NamedTuple
 from foreknow.domain.task import vocabulary as words
 from foreknow.domain.task.grounding import GroundedName
 from foreknow.domain.task.names import EDIT, PATH

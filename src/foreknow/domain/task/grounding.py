@@ -1,7 +1,6 @@
 """Records for the result of looking up a task's names in the repository."""
 
-from typing import NamedTuple
-
+from foreknow.base.named_tuple import NamedTuple
 from foreknow.domain.task.names import NameMention
 
 DEFINED = "defined"  # a definition, a file or a folder

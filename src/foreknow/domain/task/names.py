@@ -2,9 +2,9 @@
 
 import re
 from collections.abc import Iterator
-from typing import NamedTuple
 
 from foreknow.base import paths
+from foreknow.base.named_tuple import NamedTuple
 from foreknow.domain.task import pasted_text
 from foreknow.domain.task import vocabulary as words
 

@@ -3,7 +3,8 @@
 import re
 from collections.abc import Sequence
 from math import ceil
-from typing import NamedTuple
+
+from foreknow.base.named_tuple import NamedTuple
 
 POINTER, SIGNATURE, FULL = "pointer", "signature", "full"  # the levels of detail; a pointer is only a heading
 CHARACTERS_PER_TOKEN = 3.6

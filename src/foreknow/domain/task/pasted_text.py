@@ -1,7 +1,8 @@
 """Splits a task into the author's prose and pasted text: code, logs and stack traces."""
 
 import re
-from typing import NamedTuple
+
+from foreknow.base.named_tuple import NamedTuple
 
 # The characters to read at each end. The request comes before or after a long paste, so the middle is skipped.
 HEAD, TAIL = 12_000, 4_000

@@ -1,8 +1,8 @@
 """The routing policy: adjusts a task's tier by floors, escalation after failures, and a gate on the top tier."""
 
 from collections.abc import Sequence
-from typing import NamedTuple
 
+from foreknow.base.named_tuple import NamedTuple
 from foreknow.domain.task.settings import AUTO, EXPLICIT, UNATTENDED, ModelTier, RouteSettings
 from foreknow.domain.task.tier import first_phrase_in
 

@@ -3,8 +3,8 @@
 import re
 from collections import Counter
 from math import log
-from typing import NamedTuple
 
+from foreknow.base.named_tuple import NamedTuple
 from foreknow.domain.task import pasted_text, traces
 from foreknow.domain.task.vocabulary import GRAMMAR, REPORTING
 from foreknow.search import terms

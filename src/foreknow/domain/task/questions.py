@@ -2,8 +2,8 @@
 
 import re
 from collections.abc import Mapping, Sequence
-from typing import NamedTuple
 
+from foreknow.base.named_tuple import NamedTuple
 from foreknow.domain.task import vocabulary as words
 from foreknow.domain.task.grounding import GroundedName, Grounding
 from foreknow.domain.task.names import PATH, ParsedTask

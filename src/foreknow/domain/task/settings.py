@@ -1,7 +1,8 @@
 """The `route` and `substrate` settings, with their defaults."""
 
 from collections.abc import Mapping
-from typing import NamedTuple
+
+from foreknow.base.named_tuple import NamedTuple
 
 MODES = CONSERVATIVE, UNATTENDED = "conservative", "unattended"
 TOP_TIER_RULES = EXPLICIT, NEVER, AUTO = "explicit", "never", "auto"

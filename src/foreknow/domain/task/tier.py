@@ -4,8 +4,8 @@ import re
 from collections.abc import Iterable, Mapping, Sequence
 from itertools import pairwise
 from math import log2
-from typing import NamedTuple
 
+from foreknow.base.named_tuple import NamedTuple
 from foreknow.domain.task import intent
 from foreknow.domain.task.names import PAUSE, STOP, WORD, ParsedTask, TaskToken
 from foreknow.domain.task.settings import ModelTier, RouteSettings

@@ -1,7 +1,8 @@
 """Finds the frames of stack traces in a text, in the formats that the common runtimes print."""
 
 import re
-from typing import NamedTuple
+
+from foreknow.base.named_tuple import NamedTuple
 
 _MOST_FRAMES = 40
 _PATH = r"(?<![^\s(\"'@\[])(?P<path>[^\s()\"'@\[]{1,300}\.[A-Za-z]{1,6})"

@@ -2,12 +2,12 @@
 
 import math
 from functools import lru_cache
-from typing import NamedTuple
 
 import tinycss2  # type: ignore[import-untyped]
 from coloraide import Color
 from coloraide.css.color_names import name2val_map
 
+from foreknow.base.named_tuple import NamedTuple
 from foreknow.domain.ui.tokens import Token, arguments, significant
 
 AA, AA_LARGE, AAA, AAA_LARGE = 4.5, 3.0, 7.0, 4.5

@@ -3,8 +3,8 @@
 import re
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Mapping, Sequence
-from typing import NamedTuple
 
+from foreknow.base.named_tuple import NamedTuple
 from foreknow.domain.ui import colour
 from foreknow.domain.ui.reading import ParsedStyles, StyleContext
 from foreknow.domain.ui.records import COLOUR, FONT, KINDS, PILL, SHADOW, SPACING, ColourPair, Value, ValueUse

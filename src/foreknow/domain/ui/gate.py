@@ -2,8 +2,8 @@
 
 import re
 from collections.abc import Callable, Iterable, Iterator, Sequence
-from typing import NamedTuple
 
+from foreknow.base.named_tuple import NamedTuple
 from foreknow.domain.ui import colour, fingerprint, templates
 from foreknow.domain.ui.fingerprint import Fingerprint, format_value
 from foreknow.domain.ui.records import (

@@ -1,7 +1,6 @@
 """Checks keyboard access by pressing Tab through a page: reach, focus traps and visible focus."""
 
-from typing import NamedTuple
-
+from foreknow.base.named_tuple import NamedTuple
 from foreknow.domain.ui.browser import Tab
 from foreknow.domain.ui.records import Violation
 from foreknow.domain.ui.rendered import element_location

@@ -3,8 +3,8 @@
 import re
 from collections import defaultdict
 from collections.abc import Iterator, Mapping, Sequence
-from typing import NamedTuple
 
+from foreknow.base.named_tuple import NamedTuple
 from foreknow.domain.ui import colour, css, values, variables
 from foreknow.domain.ui.records import ColourPair, Declaration, Sheet, StyleRule, UiLocation
 from foreknow.domain.ui.tokens import is_call, pixels, significant, tokens

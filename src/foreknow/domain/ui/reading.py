@@ -1,9 +1,9 @@
 """Parses interface files into design values, colour pairs and problems."""
 
 from collections.abc import Collection, Mapping
-from typing import NamedTuple
 
 from foreknow.base import paths
+from foreknow.base.named_tuple import NamedTuple
 from foreknow.domain.ui import css, markup, pairs, scripts, tailwind, values
 from foreknow.domain.ui.records import ColourPair, ParseProblem, Sheet, ValueUse
 from foreknow.domain.ui.variables import Variables

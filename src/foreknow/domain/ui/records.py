@@ -1,7 +1,6 @@
 """Records for parsed interface files, and for the results of checks."""
 
-from typing import NamedTuple
-
+from foreknow.base.named_tuple import NamedTuple
 from foreknow.domain.ui.colour import Colour
 from foreknow.domain.ui.tokens import Token
 

@@ -1,6 +1,6 @@
 """The presets that `--taste` selects: limits for the design gate."""
 
-from typing import NamedTuple
+from foreknow.base.named_tuple import NamedTuple
 
 
 class StylePreset(NamedTuple):

@@ -2,8 +2,8 @@
 
 from collections.abc import Callable, Collection, Mapping
 from functools import cache
-from typing import NamedTuple
 
+from foreknow.base.named_tuple import NamedTuple
 from foreknow.domain.ui import colour, fingerprint, tailwind
 from foreknow.domain.ui.records import COLOUR, FONT, PILL, RADIUS, SHADOW, Value
 

@@ -7,13 +7,13 @@ import stat
 import tempfile
 from collections.abc import Iterable, Sequence
 from contextlib import suppress
-from typing import NamedTuple
 
 from foreknow.base import paths
 from foreknow.base.errors import GitError
 from foreknow.base.git import content_ids, work_tree_copy
 from foreknow.base.git.repo import Repo, open_repo
 from foreknow.base.git.state import code_state
+from foreknow.base.named_tuple import NamedTuple
 from foreknow.domain.verify.copying import dependencies, outputs, project, redirect
 from foreknow.domain.verify.copying.mirror import Mirror
 from foreknow.domain.verify.copying.survey import FileEntry, is_folder

@@ -2,9 +2,9 @@
 
 from collections import Counter
 from collections.abc import Collection, Sequence
-from typing import NamedTuple
 
 from foreknow.base import globs, paths, roles
+from foreknow.base.named_tuple import NamedTuple
 from foreknow.domain.verify import builds, configured, left_out
 from foreknow.domain.verify.declared import declared_suite, script_suite
 from foreknow.domain.verify.declared.calls import FORMATS

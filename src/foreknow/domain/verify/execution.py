@@ -5,10 +5,10 @@ import re
 import shlex
 import tempfile
 from collections.abc import Callable, Mapping, Sequence
-from typing import NamedTuple
 
 from foreknow.base import paths
 from foreknow.base.errors import ForeknowError, ProcessError
+from foreknow.base.named_tuple import NamedTuple
 from foreknow.base.process import group, programs
 from foreknow.base.redact import redact
 from foreknow.domain.verify import transcripts

@@ -2,9 +2,9 @@
 
 import re
 from collections.abc import Callable, Collection, Sequence
-from typing import NamedTuple
 
 from foreknow.base import paths, roles
+from foreknow.base.named_tuple import NamedTuple
 from foreknow.domain.verify.declared.declared_suite import DeclaredSuite
 from foreknow.domain.verify.declared.script_suite import ScriptSuite, UnreadablePackage
 from foreknow.domain.verify.runners.table import RUNNERS, any_of

@@ -1,7 +1,8 @@
 """The records into which Makefiles, package.json scripts and other task files are read."""
 
 from collections.abc import Mapping, Sequence
-from typing import NamedTuple
+
+from foreknow.base.named_tuple import NamedTuple
 
 # Placeholder for a value that is known only when the tool runs. It has the form of a shell variable.
 UNKNOWN = "${UNKNOWN?}"

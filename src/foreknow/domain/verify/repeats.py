@@ -2,8 +2,8 @@
 
 import time
 from collections.abc import Collection, Sequence
-from typing import NamedTuple
 
+from foreknow.base.named_tuple import NamedTuple
 from foreknow.base.store.state import LocalState
 
 _LOG = "verify/failures.jsonl"

@@ -2,7 +2,8 @@
 
 import re
 from collections.abc import Iterable
-from typing import NamedTuple
+
+from foreknow.base.named_tuple import NamedTuple
 
 _MAX_MESSAGE_LENGTH = 4000
 

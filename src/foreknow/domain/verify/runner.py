@@ -1,8 +1,8 @@
 """`Runner`: everything that shared code needs to know about a test runner. Each module of `runners/` defines one."""
 
 from collections.abc import Callable, Iterable, Sequence
-from typing import NamedTuple
 
+from foreknow.base.named_tuple import NamedTuple
 from foreknow.domain.verify.formats.totals import read_totals
 from foreknow.domain.verify.recipe import RecipeCall
 from foreknow.domain.verify.results import ReportedFailure, SuiteResults, sum_results

@@ -1,9 +1,10 @@
 """The log of `forge verify` runs. Each is stored with a digest of the code that it tested."""
 
-from typing import Any, NamedTuple
+from typing import Any
 
 from foreknow.base.git.repo import Repo
 from foreknow.base.git.state import code_state
+from foreknow.base.named_tuple import NamedTuple
 from foreknow.base.store.state import LocalState, open_state
 
 PASS, FAIL, INCOMPLETE, NOT_CONFIGURED = "PASS", "FAIL", "INCOMPLETE", "NOT_CONFIGURED"

@@ -2,10 +2,11 @@
 
 import os
 from collections.abc import Iterable, Mapping
-from typing import Any, NamedTuple
+from typing import Any
 
 from foreknow.base import config, paths
 from foreknow.base.errors import SettingsError
+from foreknow.base.named_tuple import NamedTuple
 
 THRASH_K = 3
 _LONGEST_MS = 7 * 86_400_000

@@ -3,10 +3,11 @@
 import copy
 import os
 from collections.abc import Mapping, Sequence
-from typing import NamedTuple, Self
+from typing import Self
 
 from foreknow.base import roles
 from foreknow.base.errors import ForeknowError
+from foreknow.base.named_tuple import NamedTuple
 from foreknow.base.process import programs
 from foreknow.domain.verify.recipe import RecipeCall
 from foreknow.domain.verify.results import ReportedFailure, SuiteResults

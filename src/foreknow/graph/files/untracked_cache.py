@@ -8,12 +8,12 @@ import os
 import time
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from contextlib import suppress
-from typing import NamedTuple
 from zlib import adler32, crc32
 
 from foreknow.base import paths
 from foreknow.base.git import files
 from foreknow.base.git.repo import Repo
+from foreknow.base.named_tuple import NamedTuple
 from foreknow.base.store.database import RACY_NS, Database
 
 _IGNORE = ".gitignore"

@@ -1,6 +1,6 @@
 """The facts of one source file: its definitions, imports and references, found without looking at other files."""
 
-from typing import NamedTuple
+from foreknow.base.named_tuple import NamedTuple
 
 # Names that follow one another, as in `a.b().c`: ("a", "b", CALL, "c"). The first may carry one of the marks below.
 Chain = tuple[str, ...]

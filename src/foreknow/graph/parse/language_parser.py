@@ -3,8 +3,8 @@
 import re
 import time
 from collections.abc import Callable
-from typing import NamedTuple
 
+from foreknow.base.named_tuple import NamedTuple
 from foreknow.graph.parse.chains import Chains
 from foreknow.graph.parse.facts import Facts
 from foreknow.graph.parse.matches import Matches

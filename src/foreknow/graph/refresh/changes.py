@@ -1,11 +1,10 @@
 """Finds the files that differ between the graph and a snapshot, and has them read and stored."""
 
-from typing import NamedTuple
-
 from foreknow.base import textfile
 from foreknow.base.deadline import Deadline
 from foreknow.base.errors import GitError
 from foreknow.base.git import files
+from foreknow.base.named_tuple import NamedTuple
 from foreknow.base.paths import LEDGER
 from foreknow.base.records import Progress
 from foreknow.base.store.database import Database

@@ -2,8 +2,8 @@
 
 from collections import defaultdict
 from collections.abc import Iterable
-from typing import NamedTuple
 
+from foreknow.base.named_tuple import NamedTuple
 from foreknow.graph.parse.facts import Reference
 from foreknow.graph.resolve.resolver import Resolver
 from foreknow.graph.resolve.workspace import Target

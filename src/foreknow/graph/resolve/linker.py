@@ -2,8 +2,8 @@
 
 import re
 from collections.abc import Callable, Sequence
-from typing import NamedTuple
 
+from foreknow.base.named_tuple import NamedTuple
 from foreknow.base.store.database import Database, pack, unpack
 from foreknow.graph.files import problems
 from foreknow.graph.files.file_types import language_of

@@ -4,8 +4,9 @@ A result may also include the re-exports that it passed through, as (path, alias
 """
 
 from collections.abc import Hashable, Iterable, Iterator
-from typing import Any, NamedTuple
+from typing import Any
 
+from foreknow.base.named_tuple import NamedTuple
 from foreknow.graph.parse.facts import (
     CALL,
     CONTAINERS,

@@ -1,6 +1,6 @@
 """The inputs and results of a walk over the graph, and the weight of each kind of edge."""
 
-from typing import NamedTuple
+from foreknow.base.named_tuple import NamedTuple
 
 # A file that is related in several ways takes the first of these.
 RELATIONS = REVERSE, SIBLING, FORWARD = "reverse", "sibling", "forward"

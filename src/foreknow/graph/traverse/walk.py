@@ -3,9 +3,9 @@
 from collections.abc import Iterator, Sequence
 from heapq import heappop, heappush
 from math import sqrt
-from typing import NamedTuple
 
 from foreknow.base import roles
+from foreknow.base.named_tuple import NamedTuple
 from foreknow.graph.index import Use
 from foreknow.graph.parse.facts import container_of, simple_name
 from foreknow.graph.traverse.cached_graph import CachedGraph

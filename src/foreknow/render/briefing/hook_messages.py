@@ -1,8 +1,9 @@
 """The texts that hooks send to an agent. They state facts, since a model may take a command for a prompt injection."""
 
 from collections.abc import Iterator, Sequence
-from typing import TYPE_CHECKING, NamedTuple
+from typing import TYPE_CHECKING
 
+from foreknow.base.named_tuple import NamedTuple
 from foreknow.render.shared.text import counted, prompt_safe, quoted
 
 if TYPE_CHECKING:  # each event loads its own use case only

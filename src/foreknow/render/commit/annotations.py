@@ -1,7 +1,6 @@
 """Turns the commit check's report into annotations, which the GitHub and SARIF formats share."""
 
-from typing import NamedTuple
-
+from foreknow.base.named_tuple import NamedTuple
 from foreknow.domain.ranking.suggestion import Suggestion
 from foreknow.render.commit.check import STATES, claim_phrase, evidence_lines, unlisted_lines
 from foreknow.render.shared.text import visible

@@ -1,7 +1,6 @@
 """Arranges an impact as trees for both pictures. A file's parent is the file before it in its chain."""
 
-from typing import NamedTuple
-
+from foreknow.base.named_tuple import NamedTuple
 from foreknow.graph.traverse.reach import ReachedFile
 from foreknow.usecases.impact.affected_files import Impact
 

@@ -1,11 +1,11 @@
 """`forge imagine`: predicts what a task may break, picks the fewest tests that cover it, and can run them in a copy."""
 
 from collections.abc import Mapping, Sequence
-from typing import NamedTuple
 
 from foreknow.base import paths, roles
 from foreknow.base.errors import GitError
 from foreknow.base.git.state import code_state
+from foreknow.base.named_tuple import NamedTuple
 from foreknow.base.records import Degraded
 from foreknow.base.store.database import reruns_on_cache_fault
 from foreknow.domain.task.grounding import GroundedName, Place

@@ -1,8 +1,7 @@
 """`forge substrate`: runs all the checks before an edit, and opens the code graph only once for them."""
 
-from typing import NamedTuple
-
 from foreknow.base.errors import CacheDamaged, ForeknowError
+from foreknow.base.named_tuple import NamedTuple
 from foreknow.base.records import Degraded
 from foreknow.base.store.database import reruns_on_cache_fault
 from foreknow.domain.memory.recalled import Recalled

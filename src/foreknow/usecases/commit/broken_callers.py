@@ -2,13 +2,13 @@
 
 from collections.abc import Mapping, Sequence
 from functools import partial
-from typing import NamedTuple
 
 from foreknow.base.deadline import Deadline
 from foreknow.base.errors import DeadlinePassed
 from foreknow.base.git import diff as git_diff
 from foreknow.base.git import files
 from foreknow.base.git.repo import Repo
+from foreknow.base.named_tuple import NamedTuple
 from foreknow.base.records import Degraded, FileChange
 from foreknow.base.store.database import reruns_on_cache_fault
 from foreknow.domain.diff import line_changes

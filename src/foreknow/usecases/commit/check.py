@@ -10,12 +10,12 @@ A staged rename that leaves a caller behind goes this way:
 """
 
 from collections.abc import Callable, Sequence
-from typing import NamedTuple
 
 from foreknow.base.deadline import Deadline
 from foreknow.base.errors import DeadlinePassed, ForeknowError
 from foreknow.base.git import ancestry, diff
 from foreknow.base.git.repo import Repo, open_repo
+from foreknow.base.named_tuple import NamedTuple
 from foreknow.base.records import Degraded
 from foreknow.domain.ranking.suggestion import Suggestion, blocks, shortlist
 from foreknow.history import cache

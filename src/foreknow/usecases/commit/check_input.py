@@ -2,13 +2,13 @@
 
 import os
 from collections.abc import Callable, Sequence
-from typing import NamedTuple
 
 from foreknow.base import paths
 from foreknow.base.errors import GitError, UsageError
 from foreknow.base.git import ancestry, diff, files, invocation, log
 from foreknow.base.git.files import limiting_paths
 from foreknow.base.git.repo import Repo
+from foreknow.base.named_tuple import NamedTuple
 from foreknow.base.records import Degraded, FileChange
 from foreknow.history.timeline import Timeline
 from foreknow.usecases.commit import forgotignore

@@ -1,8 +1,9 @@
 """The options that a model of the commit check is given, and the answer that it returns."""
 
 from collections.abc import Mapping, Sequence
-from typing import Any, NamedTuple
+from typing import Any
 
+from foreknow.base.named_tuple import NamedTuple
 from foreknow.base.records import Degraded
 from foreknow.domain.ranking.suggestion import Suggestion
 from foreknow.history.timeline import HistoryLimits

@@ -2,9 +2,9 @@
 
 import os
 from collections.abc import Callable
-from typing import NamedTuple
 
 from foreknow.base import globs, textfile
+from foreknow.base.named_tuple import NamedTuple
 from foreknow.base.records import Degraded
 
 FILE_NAME = ".forgotignore"

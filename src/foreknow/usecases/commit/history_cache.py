@@ -1,9 +1,9 @@
 """Shows or deletes the caches of a repository."""
 
 import os
-from typing import NamedTuple
 
 from foreknow.base.git.repo import open_repo
+from foreknow.base.named_tuple import NamedTuple
 from foreknow.base.store import cache_paths, database
 from foreknow.history import cache
 

@@ -5,10 +5,10 @@ The commit check writes the record, so it has NUL-separated fields and not JSON,
 
 import os
 from collections.abc import Sequence
-from typing import NamedTuple
 
 from foreknow.base.errors import StoreError
 from foreknow.base.git.repo import Repo
+from foreknow.base.named_tuple import NamedTuple
 from foreknow.base.store.state import open_state, write_atomically
 from foreknow.domain.memory.places import MISSED
 from foreknow.domain.ranking.suggestion import Suggestion

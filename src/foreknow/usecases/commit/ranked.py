@@ -3,12 +3,13 @@
 import os
 from collections.abc import Sequence
 from functools import cached_property
-from typing import TYPE_CHECKING, NamedTuple
+from typing import TYPE_CHECKING
 
 from foreknow.base import config, paths
 from foreknow.base.errors import DeadlinePassed, SettingsError
 from foreknow.base.git import ancestry, files
 from foreknow.base.git.repo import Repo
+from foreknow.base.named_tuple import NamedTuple
 from foreknow.base.records import Degraded, FileChange
 from foreknow.base.store.cache_paths import cache_folders
 from foreknow.base.store.database import reruns_on_cache_fault

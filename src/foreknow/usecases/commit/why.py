@@ -2,12 +2,12 @@
 
 import os
 from difflib import get_close_matches
-from typing import NamedTuple
 
 from foreknow.base.deadline import NEVER
 from foreknow.base.git import files
 from foreknow.base.git.log import Commit
 from foreknow.base.git.repo import Repo
+from foreknow.base.named_tuple import NamedTuple
 from foreknow.base.records import Degraded
 from foreknow.domain.ranking import policy
 from foreknow.domain.ranking.classic import ClassicModel, ClassicOptions, CoChange

@@ -2,10 +2,11 @@
 
 from collections.abc import Mapping, Sequence
 from functools import cache
-from typing import TYPE_CHECKING, NamedTuple
+from typing import TYPE_CHECKING
 
 from foreknow.base.errors import GitError, UsageError
 from foreknow.base.git.repo import Repo
+from foreknow.base.named_tuple import NamedTuple
 from foreknow.base.records import Degraded, FileChange
 from foreknow.base.store.database import reruns_on_cache_fault
 from foreknow.domain.drift import goal as stored_goal

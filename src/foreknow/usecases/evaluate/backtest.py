@@ -1,10 +1,10 @@
 """`forgot eval --model classic`: learns from a repository's older commits, and grades the answers for the newer."""
 
 from collections.abc import Callable, Sequence
-from typing import NamedTuple
 
 from foreknow.base.git.log import Commit
 from foreknow.base.git.repo import open_repo
+from foreknow.base.named_tuple import NamedTuple
 from foreknow.base.records import Degraded
 from foreknow.domain.ranking import classic, grading
 from foreknow.domain.ranking.baselines import NamingPairs, most_changed

@@ -2,11 +2,11 @@
 
 from collections.abc import Iterable, Sequence
 from itertools import chain
-from typing import NamedTuple
 
 from foreknow.base.errors import ForeknowError
 from foreknow.base.git.log import Commit
 from foreknow.base.git.repo import open_repo
+from foreknow.base.named_tuple import NamedTuple
 from foreknow.base.records import Degraded, Progress
 from foreknow.domain.ranking import classic, grading, policy, ranked
 from foreknow.domain.ranking.baselines import NamingPairs, most_changed

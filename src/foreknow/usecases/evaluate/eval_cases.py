@@ -2,8 +2,8 @@
 
 import random
 from collections.abc import Iterator
-from typing import NamedTuple
 
+from foreknow.base.named_tuple import NamedTuple
 from foreknow.domain.ranking.change_features import ChangeFeatures
 from foreknow.domain.ranking.grading import COMPLETE, KNOWN, SHORT
 from foreknow.usecases.evaluate.replay import ReplayedCommit

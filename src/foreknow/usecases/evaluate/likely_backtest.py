@@ -2,12 +2,12 @@
 
 from collections.abc import Iterator, Sequence
 from contextlib import ExitStack
-from typing import NamedTuple
 
 from foreknow.base.errors import UsageError
 from foreknow.base.git import ancestry
 from foreknow.base.git.log import Commit
 from foreknow.base.git.repo import Repo
+from foreknow.base.named_tuple import NamedTuple
 from foreknow.base.records import Degraded
 from foreknow.base.store.database import open_cache
 from foreknow.domain.task import names, query, search

@@ -2,11 +2,12 @@
 
 import gc
 from collections.abc import Callable, Sequence
-from typing import NamedTuple, TypeVar
+from typing import TypeVar
 
 from foreknow.base.git import ancestry, diff, files
 from foreknow.base.git.log import Commit
 from foreknow.base.git.repo import Repo
+from foreknow.base.named_tuple import NamedTuple
 from foreknow.domain.ranking.change_context import ChangeContext
 from foreknow.graph.files.snapshots import CommitTree
 from foreknow.graph.index import open_graph

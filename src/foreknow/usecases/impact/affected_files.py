@@ -1,8 +1,8 @@
 """Finds the files that a change to some definitions or files may break, and the tests to run first."""
 
 from collections.abc import Collection, Sequence
-from typing import NamedTuple
 
+from foreknow.base.named_tuple import NamedTuple
 from foreknow.base.records import Degraded
 from foreknow.graph.index import CodeGraph
 from foreknow.graph.traverse.cached_graph import CachedGraph

@@ -1,8 +1,8 @@
 """`forge atlas`: builds the code graph, searches its definitions, and checks whether a name exists."""
 
 from collections import Counter
-from typing import NamedTuple
 
+from foreknow.base.named_tuple import NamedTuple
 from foreknow.base.records import Degraded
 from foreknow.base.store.database import reruns_on_cache_fault
 from foreknow.graph.files.file_types import language_of

@@ -1,7 +1,6 @@
 """The files and definitions selected by arguments or by `--diff`."""
 
-from typing import NamedTuple
-
+from foreknow.base.named_tuple import NamedTuple
 from foreknow.graph.traverse.reach import Target
 
 

@@ -4,8 +4,8 @@ from collections import Counter
 from collections.abc import Iterator, Sequence
 from contextlib import nullcontext
 from math import prod
-from typing import NamedTuple
 
+from foreknow.base.named_tuple import NamedTuple
 from foreknow.base.records import Degraded
 from foreknow.base.store.database import reruns_on_cache_fault
 from foreknow.graph.index import CodeGraph

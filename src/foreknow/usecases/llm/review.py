@@ -5,11 +5,12 @@ unchanged, and its audit says why.
 """
 
 import traceback
-from typing import Any, NamedTuple
+from typing import Any
 
 from foreknow.base import config, roles
 from foreknow.base.deadline import Deadline
 from foreknow.base.errors import DeadlinePassed, ForeknowError, SettingsError
+from foreknow.base.named_tuple import NamedTuple
 from foreknow.base.records import Degraded
 from foreknow.base.store.database import reruns_on_cache_fault
 from foreknow.domain.llm import rails, settings, votes

@@ -1,8 +1,8 @@
 """`forge cortex`: lists lessons, shows the claims about a file or definition, and promotes a lesson to the team."""
 
 from collections.abc import Sequence
-from typing import NamedTuple
 
+from foreknow.base.named_tuple import NamedTuple
 from foreknow.base.records import Degraded
 from foreknow.base.store.database import reruns_on_cache_fault
 from foreknow.domain.memory import claims, words

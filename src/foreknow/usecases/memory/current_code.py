@@ -2,10 +2,10 @@
 
 import os
 import zlib
-from typing import NamedTuple
 
 from foreknow.base import textfile
 from foreknow.base.errors import GitError
+from foreknow.base.named_tuple import NamedTuple
 from foreknow.domain.memory import claims, pins
 from foreknow.domain.memory.claims import Claim
 from foreknow.domain.memory.index import LedgerIndex

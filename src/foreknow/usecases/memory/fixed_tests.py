@@ -2,12 +2,13 @@
 
 import re
 from collections.abc import Collection, Sequence
-from typing import Any, NamedTuple
+from typing import Any
 
 from foreknow.base import roles
 from foreknow.base.errors import GitError
 from foreknow.base.git import files, later_commits
 from foreknow.base.git.state import CodeState, code_state
+from foreknow.base.named_tuple import NamedTuple
 from foreknow.base.redact.files import holds_secrets
 from foreknow.base.store.database import reruns_on_cache_fault
 from foreknow.domain.memory import claims, fixes, words

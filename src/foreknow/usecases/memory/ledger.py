@@ -3,8 +3,8 @@
 from collections import Counter
 from collections.abc import Sequence
 from math import log
-from typing import NamedTuple
 
+from foreknow.base.named_tuple import NamedTuple
 from foreknow.base.records import Degraded
 from foreknow.base.store.database import reruns_on_cache_fault
 from foreknow.domain.memory import claims, lines, words

@@ -4,10 +4,10 @@ import os
 import re
 from collections import Counter
 from datetime import UTC, datetime
-from typing import NamedTuple
 
 from foreknow.base import redact
 from foreknow.base.errors import UsageError
+from foreknow.base.named_tuple import NamedTuple
 from foreknow.base.records import Degraded
 from foreknow.base.store.database import reruns_on_cache_fault
 from foreknow.domain.memory import lines

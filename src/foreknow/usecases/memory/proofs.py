@@ -1,9 +1,9 @@
 """Finds minted code that matches a description, and checks that it is still the code that the tests passed on."""
 
 from collections.abc import Sequence
-from typing import NamedTuple
 
 from foreknow.base import paths
+from foreknow.base.named_tuple import NamedTuple
 from foreknow.domain.memory import claims, lines, matching, words
 from foreknow.domain.memory.claims import Claim
 from foreknow.domain.memory.index import LedgerIndex

@@ -1,8 +1,8 @@
 """`forge recall`: the user's own named facts, which every project sees."""
 
 import re
-from typing import NamedTuple
 
+from foreknow.base.named_tuple import NamedTuple
 from foreknow.base.records import Degraded
 from foreknow.domain.memory import claims, lines
 from foreknow.domain.memory.claims import Claim

@@ -2,8 +2,8 @@
 
 from collections import Counter
 from math import log
-from typing import NamedTuple
 
+from foreknow.base.named_tuple import NamedTuple
 from foreknow.domain.memory import matching, words
 from foreknow.domain.task import excerpts
 from foreknow.graph.index import Symbol

@@ -3,9 +3,9 @@
 import os
 from collections.abc import Iterator
 from contextlib import suppress
-from typing import NamedTuple
 
 from foreknow.base.errors import SettingsError
+from foreknow.base.named_tuple import NamedTuple
 from foreknow.base.process import programs
 from foreknow.base.store.database import cache_path
 from foreknow.domain.hosts import agents, detection, hook_config

@@ -2,10 +2,10 @@
 
 import os
 from collections.abc import Sequence
-from typing import NamedTuple
 
 from foreknow.base.errors import ForeknowError, UsageError
 from foreknow.base.git import hooks
+from foreknow.base.named_tuple import NamedTuple
 from foreknow.base.records import Degraded
 from foreknow.base.store.state import open_state
 from foreknow.domain.hosts import agents, detection, hook_config

@@ -3,12 +3,12 @@
 import os
 import sysconfig
 from collections.abc import Sequence
-from typing import NamedTuple
 
 from foreknow.base import config
 from foreknow.base.errors import NoRepository, SettingsError
 from foreknow.base.git import hooks
 from foreknow.base.git.repo import open_repo
+from foreknow.base.named_tuple import NamedTuple
 from foreknow.base.process import programs
 from foreknow.domain.hosts import agents, detection, rules, targets
 from foreknow.domain.hosts.commit_hook.hook_files import HookFolders

@@ -1,9 +1,10 @@
 """Records how a language model affected an answer. Every answer has this record, so it imports no LLM code."""
 
 from collections.abc import Mapping, Sequence
-from typing import TYPE_CHECKING, NamedTuple
+from typing import TYPE_CHECKING
 
 from foreknow.base import config
+from foreknow.base.named_tuple import NamedTuple
 from foreknow.base.records import Degraded
 
 if TYPE_CHECKING:

@@ -3,12 +3,12 @@
 import os
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
-from typing import NamedTuple
 
 from foreknow.base import config
 from foreknow.base.deadline import NEVER, Deadline
 from foreknow.base.errors import DeadlinePassed, NoRepository, ProcessError, UsageError
 from foreknow.base.git.repo import Repo, open_repo
+from foreknow.base.named_tuple import NamedTuple
 from foreknow.base.records import Degraded, Progress
 from foreknow.base.store.cache_paths import cache_folders
 from foreknow.graph.files.problems import PARTLY_READ

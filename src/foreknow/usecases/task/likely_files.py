@@ -1,8 +1,8 @@
 """Ranks the files that a task is likely to edit, and the definitions in them."""
 
 from collections.abc import Mapping, Sequence
-from typing import NamedTuple
 
+from foreknow.base.named_tuple import NamedTuple
 from foreknow.domain.task import definitions, evidence, features, model, search
 from foreknow.domain.task.evidence import FileEvidence
 from foreknow.domain.task.features import Features

@@ -2,10 +2,10 @@
 
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
-from typing import NamedTuple
 
 from foreknow.base.errors import ForeknowError, UsageError
 from foreknow.base.git import log
+from foreknow.base.named_tuple import NamedTuple
 from foreknow.base.records import Degraded
 from foreknow.base.store.database import open_cache, reruns_on_cache_fault
 from foreknow.domain.task import clarity, intent, names, pasted_text, query

@@ -1,8 +1,7 @@
 """`forge route`: chooses the model tier to start a task on."""
 
-from typing import NamedTuple
-
 from foreknow.base import paths, roles
+from foreknow.base.named_tuple import NamedTuple
 from foreknow.base.records import Degraded
 from foreknow.base.store.database import reruns_on_cache_fault
 from foreknow.domain.task import intent, policy, tier

@@ -2,9 +2,9 @@
 
 import difflib
 import re
-from typing import NamedTuple
 
 from foreknow.base.errors import UsageError
+from foreknow.base.named_tuple import NamedTuple
 from foreknow.domain.ui import colour
 from foreknow.domain.ui.colour import Colour
 

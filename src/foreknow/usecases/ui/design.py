@@ -3,11 +3,11 @@
 import os
 from collections.abc import Callable, Mapping, Sequence
 from functools import cache
-from typing import NamedTuple
 
 from foreknow.base import textfile
 from foreknow.base.errors import UsageError
 from foreknow.base.git import diff, files
+from foreknow.base.named_tuple import NamedTuple
 from foreknow.base.records import Degraded
 from foreknow.domain.ui import fingerprint, gate, reading, saved
 from foreknow.domain.ui.fingerprint import Fingerprint

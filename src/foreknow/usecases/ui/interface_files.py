@@ -3,11 +3,11 @@
 import os
 import re
 from collections.abc import Iterable, Sequence
-from typing import NamedTuple
 
 from foreknow.base import paths, roles, textfile
 from foreknow.base.errors import UsageError
 from foreknow.base.git import files
+from foreknow.base.named_tuple import NamedTuple
 from foreknow.base.records import Degraded
 from foreknow.domain.ui import reading, scripts
 from foreknow.domain.ui.fingerprint import Fingerprint

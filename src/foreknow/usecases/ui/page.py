@@ -3,10 +3,10 @@
 import hashlib
 import re
 from collections.abc import Iterable, Sequence
-from typing import NamedTuple
 from urllib.parse import urlsplit
 
 from foreknow.base import paths
+from foreknow.base.named_tuple import NamedTuple
 from foreknow.base.records import Degraded
 from foreknow.base.redact import redact
 from foreknow.domain.ui import browser, gate, keyboard, rendered, saved, targets

@@ -5,9 +5,9 @@ the base passes, and the same copy fails once the change is put back. Any other 
 """
 
 from collections.abc import Sequence
-from typing import NamedTuple
 
 from foreknow.base.errors import ForeknowError
+from foreknow.base.named_tuple import NamedTuple
 from foreknow.base.records import Degraded
 from foreknow.domain.verify import discovery
 from foreknow.domain.verify.copies import Copy

@@ -2,12 +2,12 @@
 
 import os
 from collections.abc import Callable
-from typing import NamedTuple
 
 from foreknow.base import roles
 from foreknow.base.errors import ForeknowError
 from foreknow.base.git.content_ids import content_id
 from foreknow.base.git.repo import Repo
+from foreknow.base.named_tuple import NamedTuple
 from foreknow.base.records import Degraded, FileChange
 from foreknow.domain.diff import code_changes
 from foreknow.domain.diff.work_tree import work_tree_diffs

@@ -2,11 +2,11 @@
 
 import math
 from collections.abc import Callable, Sequence
-from typing import NamedTuple
 
 from foreknow.base import roles
 from foreknow.base.deadline import NEVER
 from foreknow.base.errors import ForeknowError
+from foreknow.base.named_tuple import NamedTuple
 from foreknow.base.records import Degraded
 from foreknow.base.store.database import reruns_on_cache_fault
 from foreknow.domain.diff.file_diff import FileDiff

@@ -1,10 +1,10 @@
 """`forge diagnose`: reports when one failure keeps recurring, and which model tier to escalate to."""
 
 from collections.abc import Sequence
-from typing import NamedTuple
 
 from foreknow.base import paths
 from foreknow.base.errors import UsageError
+from foreknow.base.named_tuple import NamedTuple
 from foreknow.base.records import Degraded
 from foreknow.base.store.state import LocalState, open_state
 from foreknow.domain.task.policy import RouteRequest

@@ -3,9 +3,9 @@
 import os
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
-from typing import NamedTuple
 
 from foreknow.base.errors import UsageError
+from foreknow.base.named_tuple import NamedTuple
 from foreknow.domain.verify import discovery, execution, scratch
 from foreknow.domain.verify.copies import Copy
 from foreknow.domain.verify.execution import RunOptions, SelectedTests, SuiteOutcome

@@ -2,10 +2,10 @@
 
 from collections.abc import Mapping, Sequence
 from functools import cache
-from typing import NamedTuple
 
 from foreknow.base.git import work_tree_diff as git_work
 from foreknow.base.git.state import CodeState
+from foreknow.base.named_tuple import NamedTuple
 from foreknow.base.records import Degraded, FileChange
 from foreknow.base.store.database import reruns_on_cache_fault
 from foreknow.domain.diff.work_tree import work_tree_diffs

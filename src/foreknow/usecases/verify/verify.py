@@ -2,10 +2,10 @@
 
 import time
 from collections.abc import Mapping, Sequence
-from typing import NamedTuple
 
 from foreknow.base.errors import ForeknowError
 from foreknow.base.git.state import CodeState, code_state
+from foreknow.base.named_tuple import NamedTuple
 from foreknow.base.records import Degraded
 from foreknow.domain.sessions import identity
 from foreknow.domain.verify import execution, repeats, runs

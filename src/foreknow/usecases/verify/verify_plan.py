@@ -2,11 +2,11 @@
 
 import shlex
 from collections.abc import Mapping, Sequence
-from typing import NamedTuple
 
 from foreknow.base import roles
 from foreknow.base.errors import ForeknowError, GitError, UsageError
 from foreknow.base.git.state import CodeState, code_state
+from foreknow.base.named_tuple import NamedTuple
 from foreknow.base.records import Degraded
 from foreknow.base.redact import redact
 from foreknow.domain.verify import discovery, settings

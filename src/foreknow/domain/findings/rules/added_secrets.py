@@ -1,9 +1,9 @@
 """Rule: secrets in the lines that a change adds."""
 
 from collections.abc import Iterator, Sequence
-from typing import NamedTuple
 
 from foreknow.base import roles
+from foreknow.base.named_tuple import NamedTuple
 from foreknow.base.redact import find_secrets
 from foreknow.domain.diff.file_diff import FileDiff
 

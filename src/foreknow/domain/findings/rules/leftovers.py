@@ -5,10 +5,10 @@ import re
 from collections import defaultdict
 from collections.abc import Collection, Iterable, Iterator, Sequence
 from functools import cached_property
-from typing import NamedTuple
 
 from foreknow.base import paths
 from foreknow.base.deadline import NEVER, Deadline
+from foreknow.base.named_tuple import NamedTuple
 from foreknow.domain.diff import line_changes
 from foreknow.domain.diff.file_diff import FileDiff
 from foreknow.graph.files.file_types import language_of

@@ -2,10 +2,10 @@
 
 import re
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
-from typing import NamedTuple
 
 from foreknow.base import paths
 from foreknow.base.deadline import Deadline
+from foreknow.base.named_tuple import NamedTuple
 from foreknow.domain.diff import line_changes
 from foreknow.domain.diff.comments import is_comment
 from foreknow.domain.diff.file_diff import FileDiff

@@ -4,9 +4,9 @@ import re
 import symtable
 import warnings
 from collections.abc import Callable, Iterator
-from typing import NamedTuple
 
 from foreknow.base import paths
+from foreknow.base.named_tuple import NamedTuple
 from foreknow.domain.diff.file_diff import FileDiff
 from foreknow.domain.findings.builtin_names import PROVIDED
 from foreknow.graph.files.file_types import language_of

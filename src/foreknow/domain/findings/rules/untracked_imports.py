@@ -1,10 +1,10 @@
 """Rule: untracked files that the changed code needs. Such a commit works for its author and for nobody else."""
 
 from collections.abc import Collection, Iterable, Sequence
-from typing import NamedTuple
 
 from foreknow.base import paths
 from foreknow.base.deadline import Deadline
+from foreknow.base.named_tuple import NamedTuple
 from foreknow.domain.diff.file_diff import FileDiff
 from foreknow.graph.files.file_types import language_of
 from foreknow.graph.index import CodeGraph, Use

@@ -3,9 +3,9 @@
 import re
 from collections import Counter
 from collections.abc import Iterator, Sequence
-from typing import NamedTuple
 
 from foreknow.base import roles
+from foreknow.base.named_tuple import NamedTuple
 from foreknow.base.records import Hunk
 from foreknow.domain.diff.file_diff import FileDiff
 from foreknow.graph.files.file_types import language_of

@@ -3,9 +3,9 @@
 import os
 import re
 from contextlib import suppress
-from typing import NamedTuple
 
 from foreknow.base import textfile
+from foreknow.base.named_tuple import NamedTuple
 from foreknow.domain.hosts.commit_hook import scripts
 from foreknow.domain.hosts.commit_hook.scripts import ShellBlock
 from foreknow.domain.hosts.editing import edits, files

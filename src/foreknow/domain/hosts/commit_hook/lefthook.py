@@ -2,8 +2,9 @@
 
 import json
 from contextlib import suppress
-from typing import Any, NamedTuple
+from typing import Any
 
+from foreknow.base.named_tuple import NamedTuple
 from foreknow.domain.hosts.commit_hook import scripts
 from foreknow.domain.hosts.commit_hook.scripts import COMMIT_MSG, PRE_COMMIT
 from foreknow.domain.hosts.editing import files

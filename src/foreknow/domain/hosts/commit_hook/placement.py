@@ -6,8 +6,8 @@ which `--no-verify` skips too. Each copy stands down while the other is active, 
 
 import os
 import re
-from typing import NamedTuple
 
+from foreknow.base.named_tuple import NamedTuple
 from foreknow.domain.hosts.commit_hook import hook_files, lefthook, scripts
 from foreknow.domain.hosts.commit_hook.hook_files import HookFolders
 from foreknow.domain.hosts.commit_hook.scripts import COMMIT_MSG, PRE_COMMIT, ShellBlock

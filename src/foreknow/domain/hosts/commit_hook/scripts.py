@@ -2,8 +2,8 @@
 
 import os
 import re
-from typing import NamedTuple
 
+from foreknow.base.named_tuple import NamedTuple
 from foreknow.domain.hosts.editing import blocks
 from foreknow.domain.hosts.editing.reversible_edits import LeftAlone
 

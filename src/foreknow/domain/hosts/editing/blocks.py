@@ -1,8 +1,8 @@
 """Edits a block of lines between two marker comments, in a file that is otherwise the user's."""
 
 import re
-from typing import NamedTuple
 
+from foreknow.base.named_tuple import NamedTuple
 from foreknow.domain.hosts.editing.reversible_edits import LeftAlone, append_lines, cut, newline_of
 
 BEGIN, END = "foreknow:begin", "foreknow:end"

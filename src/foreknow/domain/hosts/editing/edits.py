@@ -3,8 +3,8 @@
 import os
 from collections.abc import Callable, Iterable, Sequence
 from contextlib import suppress
-from typing import NamedTuple
 
+from foreknow.base.named_tuple import NamedTuple
 from foreknow.domain.hosts.editing import files, text_links
 from foreknow.domain.hosts.editing.reversible_edits import EditTarget, LeftAlone
 

@@ -4,8 +4,9 @@ import json
 import re
 import tomllib
 from collections.abc import Mapping, Sequence
-from typing import Any, NamedTuple
+from typing import Any
 
+from foreknow.base.named_tuple import NamedTuple
 from foreknow.domain.hosts.editing import jsonc
 from foreknow.domain.hosts.editing.reversible_edits import LeftAlone, append_lines, cut, newline_of
 

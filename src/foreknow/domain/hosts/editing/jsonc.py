@@ -3,8 +3,9 @@
 import json
 import re
 from collections.abc import Sequence
-from typing import Any, NamedTuple
+from typing import Any
 
+from foreknow.base.named_tuple import NamedTuple
 from foreknow.domain.hosts.editing.reversible_edits import LeftAlone, newline_of
 
 Path = Sequence[str | int]

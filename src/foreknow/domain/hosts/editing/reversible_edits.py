@@ -1,8 +1,9 @@
 """The interface of an edit that set-up can make and undo, and text helpers for its implementations."""
 
-from typing import NamedTuple, Protocol
+from typing import Protocol
 
 from foreknow.base.errors import ForeknowError
+from foreknow.base.named_tuple import NamedTuple
 
 RULES, MCP, HOOKS, COMMIT = "rules", "mcp", "hooks", "commit"
 

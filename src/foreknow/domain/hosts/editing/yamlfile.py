@@ -4,8 +4,9 @@ import json
 import re
 import warnings
 from collections.abc import Sequence
-from typing import Any, NamedTuple
+from typing import Any
 
+from foreknow.base.named_tuple import NamedTuple
 from foreknow.domain.hosts.editing import blocks
 from foreknow.domain.hosts.editing.entries import SettingsEntry, lookup, without_entry
 from foreknow.domain.hosts.editing.reversible_edits import LeftAlone, append_lines, cut, newline_of

@@ -3,10 +3,10 @@
 import os
 import shutil
 from collections.abc import Collection, Iterable
-from typing import NamedTuple
 
 from foreknow.base import paths
 from foreknow.base.errors import SettingsError
+from foreknow.base.named_tuple import NamedTuple
 from foreknow.domain.verify.copying import outside
 from foreknow.domain.verify.copying.mirror import Mirror
 from foreknow.domain.verify.copying.survey import FileEntry, is_folder, listing, survey

@@ -4,7 +4,8 @@ import os
 import stat
 from collections.abc import Collection
 from contextlib import suppress
-from typing import NamedTuple
+
+from foreknow.base.named_tuple import NamedTuple
 
 _COST_OF_A_FILE = 4096  # bytes, so that very many small files also reach the limit
 _CACHES = frozenset({".gradle", ".mypy_cache", ".pytest_cache", ".ruff_cache"})

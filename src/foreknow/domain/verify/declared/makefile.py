@@ -3,9 +3,9 @@
 import os
 import re
 from collections.abc import Iterator, Mapping, Sequence
-from typing import NamedTuple
 
 from foreknow.base import paths
+from foreknow.base.named_tuple import NamedTuple
 from foreknow.domain.verify.recipe import UNKNOWN, Recipe, RecipeLine, TaskId
 from foreknow.domain.verify.tree import Tree
 

@@ -4,8 +4,8 @@ import ast
 import shlex
 import warnings
 from collections.abc import Iterator
-from typing import NamedTuple
 
+from foreknow.base.named_tuple import NamedTuple
 from foreknow.domain.verify.declared import programs
 from foreknow.domain.verify.recipe import UNKNOWN, Recipe, RecipeLine, TaskId
 from foreknow.domain.verify.tree import Tree

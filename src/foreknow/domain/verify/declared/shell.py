@@ -2,8 +2,8 @@
 
 import re
 import shlex
-from typing import NamedTuple
 
+from foreknow.base.named_tuple import NamedTuple
 from foreknow.domain.verify.declared import programs
 
 _IDLE = frozenset({"echo", "printf", "true", ":", "exit", "cd", "set", "sleep", "export", "pwd", "ls"})

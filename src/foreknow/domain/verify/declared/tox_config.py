@@ -6,10 +6,11 @@ import re
 import shlex
 import tomllib
 from collections.abc import Mapping
-from typing import Any, NamedTuple
+from typing import Any
 
 from foreknow.base import paths
 from foreknow.base.documents import as_dict
+from foreknow.base.named_tuple import NamedTuple
 from foreknow.domain.verify.recipe import UNKNOWN
 from foreknow.domain.verify.tree import Tree
 

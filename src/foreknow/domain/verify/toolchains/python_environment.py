@@ -2,9 +2,9 @@
 
 import os
 import sys
-from typing import NamedTuple
 
 from foreknow.base.errors import ProcessError
+from foreknow.base.named_tuple import NamedTuple
 from foreknow.base.process import group
 from foreknow.domain.verify.suite import is_on_path
 from foreknow.domain.verify.tree import Tree, upwards

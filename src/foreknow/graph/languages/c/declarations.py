@@ -1,8 +1,9 @@
 """Takes C and C++ declarations apart, into the captures that a query would give."""
 
 from collections.abc import Iterator
-from typing import TYPE_CHECKING, NamedTuple
+from typing import TYPE_CHECKING
 
+from foreknow.base.named_tuple import NamedTuple
 from foreknow.graph.languages.shared.captures import make_captures
 from foreknow.graph.parse.query import Captures
 from foreknow.graph.parse.syntax import text_of

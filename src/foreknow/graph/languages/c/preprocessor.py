@@ -4,8 +4,8 @@ The build configuration is unknown, so every branch except `#if 0` is read.
 """
 
 import re
-from typing import NamedTuple
 
+from foreknow.base.named_tuple import NamedTuple
 from foreknow.graph.parse.facts import CALL, UNKNOWN, Chain, Definition, Import, Reference
 
 QUOTED_INCLUDE, ANGLED_INCLUDE, OPENS = "quoted", "angled", "opens"

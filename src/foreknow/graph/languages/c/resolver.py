@@ -1,8 +1,7 @@
 """Resolves C and C++ names through a file's includes, and follows declarations to their bodies as a linker does."""
 
-from typing import NamedTuple
-
 from foreknow.base import paths, roles
+from foreknow.base.named_tuple import NamedTuple
 from foreknow.graph.languages.c import includes
 from foreknow.graph.languages.c.declarations import DECLARES, EXPORTS
 from foreknow.graph.languages.c.preprocessor import ANGLED_INCLUDE, OPENS, QUOTED_INCLUDE

@@ -1,9 +1,10 @@
 """Applies the maps from specifiers to paths: `exports` and `imports` in package.json, and `paths` in tsconfig.json."""
 
 from collections.abc import Mapping
-from typing import Any, NamedTuple
+from typing import Any
 
 from foreknow.base.documents import as_dict
+from foreknow.base.named_tuple import NamedTuple
 
 
 class ImportMode(NamedTuple):

@@ -1,10 +1,11 @@
 """Reads package.json, tsconfig.json and workspace lists. Anything malformed is read as empty."""
 
 from collections.abc import Iterable
-from typing import Any, NamedTuple
+from typing import Any
 
 from foreknow.base import paths
 from foreknow.base.documents import as_dict, as_strings, parse_json
+from foreknow.base.named_tuple import NamedTuple
 from foreknow.base.workspaces import compile_glob, matching_folders, npm_workspace_patterns
 from foreknow.graph.resolve.workspace import Workspace
 

@@ -3,9 +3,10 @@
 import re
 from collections.abc import Iterator
 from contextlib import suppress
-from typing import Any, NamedTuple
+from typing import Any
 
 from foreknow.base import paths
+from foreknow.base.named_tuple import NamedTuple
 from foreknow.graph.resolve.workspace import Workspace
 
 Table = dict[str, Any]

@@ -2,8 +2,9 @@
 
 import re
 from collections.abc import Iterator
-from typing import TYPE_CHECKING, NamedTuple
+from typing import TYPE_CHECKING
 
+from foreknow.base.named_tuple import NamedTuple
 from foreknow.graph.languages.rust import macros
 from foreknow.graph.languages.rust.macros import token_at
 from foreknow.graph.parse.facts import CONTAINERS, HERE, Definition, Facts, Import, Reference, container_of

@@ -3,9 +3,9 @@
 import re
 from collections.abc import Iterator
 from itertools import pairwise
-from typing import NamedTuple
 
 from foreknow.base import paths
+from foreknow.base.named_tuple import NamedTuple
 from foreknow.graph.resolve.workspace import Workspace
 
 _TOKEN = re.compile(r'//[^\n]*|/\*.*?\*/|"(?:\\.|[^"\\\n])*"|\.?\w+|[()\[\]:,]', re.DOTALL)
