@@ -26,9 +26,15 @@ def decode(data: bytes) -> str | None:
 
     It reads UTF-8, and UTF-16 after a BOM. A byte of any other encoding becomes U+FFFD.
     """
+    return _normalized(decode_verbatim(data))
+
+
+def decode_verbatim(data: bytes) -> str:
+    """As `decode`, but with the text's own line ends and NUL characters."""
     import webencodings
 
-    return _normalized(webencodings.decode(data, webencodings.UTF8)[0])
+    text: str = webencodings.decode(data, webencodings.UTF8)[0]
+    return text
 
 
 def decode_any(data: bytes) -> str | None:

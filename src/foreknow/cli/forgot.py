@@ -24,11 +24,11 @@ def main() -> int:
 
 
 def _run() -> int:
+    # A run is short and makes no cycles worth collecting. Looking for them costs milliseconds.
+    gc.disable()
     from foreknow.cli.shared import command_runner, quick_exit, utf8
 
     utf8.restart_if_needed()
-    # A run is short and makes no cycles worth collecting. Looking for them costs milliseconds.
-    gc.disable()
     argv = sys.argv[1:]
     if not argv or (argv[0] not in _COMMAND_WORDS and not _is_mistyped_command(argv[0])):
         argv = ["check", *argv]

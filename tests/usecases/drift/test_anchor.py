@@ -1,10 +1,12 @@
+import subprocess
+
 import pytest
 
 from foreknow.domain.drift import goal as goal_file
 from foreknow.usecases.drift import anchor as use_case
 from foreknow.usecases.shared.project import open_project
 from tests.domain.sessions.test_sessions import Agent
-from tests.support.projects import Project
+from tests.support.projects import SCRIPTS, Project
 from tests.support.shop import FILES
 from tests.usecases.briefing.test_substrate import AUTH
 
@@ -241,3 +243,9 @@ def test_a_secret_in_a_goal_is_replaced_and_the_user_is_told(project):
     answer = project.forge("anchor", "set", "Log in with password=q7Lm2Xw9Rt4z", "--json").json
     assert "Log in with password=[redacted]" in (project.root / ".forge/goal.md").read_text()
     assert [note["code"] for note in answer["degraded"]] == ["redacted"]
+
+
+def test_a_goal_on_standard_input_keeps_its_accents_in_a_code_page(project):
+    command = [SCRIPTS / "forge", "anchor", "set", "-"]
+    subprocess.run(command, cwd=project.root, input="Fix the résumé page".encode("cp1252"), check=True)
+    assert project.forge("anchor", "show", "--json").json["goal"] == "Fix the résumé page"

@@ -17,7 +17,7 @@ def run(args: SimpleNamespace) -> Reply:
     if action == "set":
         if not rest:
             raise UsageError('`anchor set` needs the goal, as in `forge anchor set "Fix the login timeout"`')
-        with open_task(args.repo, rest) as (project, text):
+        with open_task(args.repo, rest, is_stored=True) as (project, text):
             stored = anchor.store_goal(project, text)
         return Reply(render.goal_json(stored), render.goal_saved_text(stored))
     if action == "show" and not rest:

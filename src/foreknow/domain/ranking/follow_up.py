@@ -1,5 +1,7 @@
 """Detects a change that supplies what a commit just before it lacked. The files of that commit are not missing."""
 
+from collections.abc import Callable
+
 from foreknow.base import roles
 from foreknow.history.timeline import Timeline
 
@@ -9,17 +11,18 @@ _MOST_EARLIER_COMMITS = 100
 _SHARE_OF_CLOSEST, _SHARE_OF_ALL = 0.2, 0.6
 
 
-def follows_up(timeline: Timeline, supplied: str, wanted: str, author: str) -> bool:
+def follows_up(timeline: Timeline, supplied: str, wanted: str, author: Callable[[], str]) -> bool:
     """Whether `wanted` has just changed, in a commit that would usually have changed `supplied` too.
 
-    That commit is the last one, or one of the author's own among the last few.
+    That commit is the last one, or one of the author's own among the last few. `author` is called only in that
+    second case, since it may run git.
     """
     touches, supplied_touches = timeline.touches_of(wanted), timeline.touches_of(supplied)
     if not touches or (supplied_touches and supplied_touches[-1] >= touches[-1]):
         return False
     *earlier, last = touches[-_MOST_EARLIER_COMMITS:]
     age = len(timeline.files) - 1 - last
-    if age >= _OWN_COMMITS_BACK or (age and timeline.authors[last] != timeline.author_ids.get(author.lower())):
+    if age >= _OWN_COMMITS_BACK or (age and timeline.authors[last] != timeline.author_ids.get(author().lower())):
         return False
     if not (shared := set(supplied_touches).intersection(earlier)):
         # As with a new test for the last commit's code. A changelog, though, needs a line for each change.

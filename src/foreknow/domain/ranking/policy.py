@@ -18,6 +18,7 @@ class Policy(NamedTuple):
 # From the sweep that `python -m bench.train` prints.
 POLICIES = {COMMIT: Policy(0.05, 0.28, 0.0), PATHS: Policy(0.35, 0.0, 0.85)}
 FAIL_UNDER = 0.68
+THIN_HISTORY = 5  # commits; with fewer, only what the code requires may block
 
 # The least confidence of a file with a leftover, of two kinds of habitual pair, and of an outdated version number.
 BROKEN_REFERENCE = 0.8

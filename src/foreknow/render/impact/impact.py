@@ -3,18 +3,20 @@
 from collections import Counter
 from collections.abc import Sequence
 from itertools import groupby
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from foreknow.graph.traverse.reach import REVERSE, Hop, ReachedFile, Target
 from foreknow.render.shared.audit import llm_json, llm_lines
 from foreknow.render.shared.text import counted, degraded_json, degraded_lines, visible
-from foreknow.usecases.impact.impact_report import ImpactReport
 from foreknow.usecases.impact.resolved_targets import UnknownTarget
+
+if TYPE_CHECKING:  # `substrate` shares this module, and makes no such report
+    from foreknow.usecases.impact.impact_report import ImpactReport
 
 _LONGEST_CHAIN = 5
 
 
-def report_json(report: ImpactReport, limit: int) -> dict[str, Any]:
+def report_json(report: "ImpactReport", limit: int) -> dict[str, Any]:
     impact, resolved = report.amended or report.impact, report.resolved
     cut = slice(limit or None)
     removed = set(resolved.removed)
@@ -75,7 +77,7 @@ def unknown_text(unknown: Sequence[UnknownTarget]) -> list[str]:
     ]
 
 
-def report_text(report: ImpactReport, limit: int) -> str:
+def report_text(report: "ImpactReport", limit: int) -> str:
     impact, resolved = report.amended or report.impact, report.resolved
     if resolved.unknown:
         return "\n".join([*unknown_text(resolved.unknown), "impact: unknown", *degraded_lines(report.degraded)])
@@ -105,7 +107,7 @@ def bullet_lines(rows: Sequence[str], limit: int) -> list[str]:
     return lines + ([f"  ... and {len(rows) - limit} more (--limit 0 lists all)"] if len(lines) < len(rows) else [])
 
 
-def _verdict(report: ImpactReport) -> str:
+def _verdict(report: "ImpactReport") -> str:
     count = len(report.impact.targets)
     if report.resolved.ambiguous:
         return f"ambiguous, so all {count} are followed (name one as listed)"

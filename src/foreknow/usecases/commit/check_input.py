@@ -40,6 +40,7 @@ class CheckInput(NamedTuple):
     is_silenced: Callable[[str, str], bool]  # takes the changed path, then the suggested one
     degraded: list[Degraded]
     fixes: str = ""  # the revision that `git commit --fixup` or `--squash` was given
+    is_staged: bool = False  # whether `changes` are all that differs between `repo.head` and the index
 
 
 def scope_of_running_commit(repo: Repo, scope: CheckScope) -> tuple[CheckScope, str]:
@@ -94,7 +95,7 @@ def merge_base(repo: Repo, ref: str) -> str:
 
 def read_staged(repo: Repo, lines: bool = False) -> CheckInput:
     """Reads the staged change from the index itself, since a hook runner hands over file names in batches."""
-    return _commit_input(repo, diff.staged(repo, lines=lines))
+    return _commit_input(repo, diff.staged(repo, lines=lines))._replace(is_staged=True)
 
 
 def _commit_input(repo: Repo, changes: list[FileChange], degraded: Sequence[Degraded] = ()) -> CheckInput:

@@ -1,5 +1,7 @@
 """Runs the classic model for the commit check."""
 
+from functools import cache
+
 from foreknow.base.git import ancestry, files
 from foreknow.base.git.files import limiting_paths
 from foreknow.base.git.repo import Repo
@@ -44,6 +46,6 @@ def suggest_files(repo: Repo, timeline: Timeline, check_input: CheckInput, optio
         from foreknow.usecases.commit import earlier_commit
 
         suggestions = earlier_commit.unblock_committed_files(
-            repo, timeline, check_input, suggestions, ancestry.author_email(repo)
+            repo, timeline, check_input, suggestions, cache(lambda: ancestry.author_email(repo))
         )
     return ModelAnswer(suggestions, count, FAIL_UNDER, thin * (count < needed))

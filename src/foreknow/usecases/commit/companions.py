@@ -4,14 +4,14 @@ from collections.abc import Sequence
 
 from foreknow.base.git.repo import Repo
 from foreknow.base.records import Degraded, FileChange
-from foreknow.domain.ranking.policy import PATHS
+from foreknow.domain.ranking.policy import PATHS, THIN_HISTORY
 from foreknow.domain.ranking.suggestion import Suggestion
 from foreknow.graph.index import CodeGraph
 from foreknow.history import cache
 from foreknow.history.timeline import HistoryLimits
 from foreknow.usecases.commit import forgotignore
 from foreknow.usecases.commit.check_input import CheckInput
-from foreknow.usecases.commit.ranked import THIN_HISTORY, Ranker
+from foreknow.usecases.commit.ranked import Ranker
 
 # Lower than the commit check's bar: before an edit, reading one more file costs little.
 _MIN_CONFIDENCE = 0.2

@@ -1,6 +1,6 @@
 """Keeps a file from blocking a change that completes an earlier commit, if that commit already has the file."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 
 from foreknow.base.errors import GitError
 from foreknow.base.git import ancestry
@@ -13,7 +13,11 @@ from foreknow.usecases.commit.check_input import CheckInput
 
 
 def unblock_committed_files(
-    repo: Repo, timeline: Timeline, check_input: CheckInput, suggestions: Sequence[Suggestion], author: str
+    repo: Repo,
+    timeline: Timeline,
+    check_input: CheckInput,
+    suggestions: Sequence[Suggestion],
+    author: Callable[[], str],
 ) -> list[Suggestion]:
     """The same suggestions, with `may_block` off for the files of a commit that this change completes."""
     if check_input.kind != COMMIT:

@@ -35,7 +35,6 @@ _SHARE_FOR_INDEXING = 0.6
 _SHARE_FOR_UNTRACKED = 0.7
 _TIME_TO_ANSWER = 0.3  # seconds, even if one large file made indexing overrun
 _MOST_SCORED = 300  # changed files; the trees were fitted on commits of at most 50
-THIN_HISTORY = 5  # commits
 
 
 class Ranking(NamedTuple):
@@ -51,9 +50,9 @@ def suggest_files(
 ) -> ModelAnswer:
     """The files that may be missing. With `only`, just that file with all its evidence, however unlikely it is."""
     degraded = []
-    if len(timeline) < THIN_HISTORY:
+    if len(timeline) < policy.THIN_HISTORY:
         degraded.append(
-            Degraded("thin-history", f"the history has under {THIN_HISTORY} usable commits, which say little")
+            Degraded("thin-history", f"the history has under {policy.THIN_HISTORY} usable commits, which say little")
         )
     if not check_input.changes or (only_adds_a_tool(check_input) and not only):
         return ModelAnswer([], len(timeline), policy.FAIL_UNDER, degraded)
@@ -167,7 +166,7 @@ class Ranker:
         if only:
             chosen = [scored for scored in scored_files if scored.path == only]
         else:
-            chosen = self._worth_naming(repo, check_input, scored_files)
+            chosen = self._worth_naming(repo, check_input, scored_files, graph if is_indexed else None)
         suggestions = self._suggestions(repo, check_input, chosen, changed)
         shown, unlisted = shortlist(suggestions, self._top_k, self._fail_under)
         if lookups and any(change.hunks for change in check_input.changes):
@@ -199,7 +198,9 @@ class Ranker:
             features.append(ChangeFeatures(context))
         return features
 
-    def _worth_naming(self, repo: Repo, check_input: CheckInput, scored_files: list[ScoredFile]) -> list[ScoredFile]:
+    def _worth_naming(
+        self, repo: Repo, check_input: CheckInput, scored_files: list[ScoredFile], graph: CodeGraph | None
+    ) -> list[ScoredFile]:
         """The files that pass the policy, of those that are tracked and not muted."""
         rule = policy.policy_for(check_input.kind, self._min_confidence)
 
@@ -210,7 +211,11 @@ class Ranker:
         if not named(kept):  # most checks end here, without asking git
             return []
         likely = {scored.path for scored in kept if scored.confidence >= rule.min_confidence}
-        tracked = likely.intersection([*files.tracked(repo, files.limiting_paths(likely)), *check_input.changed])
+        tracked = likely.intersection(check_input.changed)
+        if graph and check_input.is_staged:  # what the graph has, and the change leaves alone, is still in the index
+            tracked.update(filter(graph.has_file, likely.difference(check_input.deleted)))
+        if unsure := likely - tracked:
+            tracked.update(unsure.intersection(files.tracked(repo, files.limiting_paths(unsure))))
         return named([scored for scored in kept if scored.path in tracked])
 
     def _suggestions(
@@ -231,10 +236,12 @@ class Ranker:
             if broken:
                 may_block = any(reference.is_sure for reference in broken)
             else:  # with hardly any history, the trees' score is too unsure to stop a commit
-                may_block = len(timeline) >= THIN_HISTORY and not self._may_amend(repo, check_input, changed, path)
+                may_block = len(timeline) >= policy.THIN_HISTORY and not self._may_amend(
+                    repo, check_input, changed, path
+                )
             facts = tuple(evidence.leftover_facts(scored))
             suggestions.append(Suggestion(path, confidence, lift, cause.path, both, total, facts, may_block))
-        return earlier_commit.unblock_committed_files(repo, timeline, check_input, suggestions, self._author)
+        return earlier_commit.unblock_committed_files(repo, timeline, check_input, suggestions, lambda: self._author)
 
     def _with_evidence(
         self,

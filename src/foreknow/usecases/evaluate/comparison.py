@@ -179,8 +179,8 @@ class Strategies:
         def may_block(file: ranked.ScoredFile) -> bool:
             # As before a push, when any commit may be an amend.
             may_amend = ranked.may_be_amending(history, case.changed, file.path)
-            is_excused = may_amend or follows_up(history.timeline, file.cause.old_path, file.path, author)
-            return bool(file.broken) or not is_excused
+            is_excused = may_amend or follows_up(history.timeline, file.cause.old_path, file.path, lambda: author)
+            return bool(file.broken) or (len(history.timeline) >= policy.THIN_HISTORY and not is_excused)
 
         scored = ranked.score_files(_model_kind(case.case), history, case.changed, self._tree.__contains__)
         return [_Answer(file.path, file.confidence, may_block(file)) for file in scored]
