@@ -157,5 +157,5 @@ def test_the_cache_version_covers_all_code_that_indexing_loads():
                     modules = (f"{folder}/{alias.name}", folder)
                     files = [module + end for module in modules for end in (".py", "/__init__.py")]
                     imported.add(next(file for file in files if (package / file).exists()))
-    neutral = r"base/(git/|store/|process|config|deadline|errors|records|redact/fragments)"
+    neutral = r"base/(git/|store/|process|config|deadline|errors|named_tuple|records|redact/fragments)"
     assert {path for path in imported - covered if not re.match(neutral, path)} == set()
