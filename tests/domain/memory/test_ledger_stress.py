@@ -20,8 +20,7 @@ import sys
 from foreknow.cli import forge
 name = sys.argv[1]
 for number in range(10**6):
-    sys.argv[1:] = ["ledger", "add", f"claim {name} number {number}", "--json"]
-    assert forge.main() == 0
+    assert forge.main(["ledger", "add", f"claim {name} number {number}", "--json"]) == 0
 """
 
 
