@@ -8,6 +8,7 @@ from pathlib import Path
 
 import pytest
 
+from foreknow.graph import cache_version
 from tests.support import shop
 from tests.support.folders import CHECKOUT
 from tests.support.projects import Project
@@ -43,6 +44,8 @@ def test_both_checks_run_after_an_install(project, source, tmp_path, way):
         packaged = {f"src/{name}" for name in zipfile.ZipFile(wanted).namelist()}
         assert set(source.git("ls-files", "src").splitlines()) <= packaged
     run(scripts / "pip", "install", wanted)
+    built = next((tmp_path / "env").glob(f"**/foreknow/{cache_version.BUILT_CHECKSUM}"))
+    assert int(built.read_text()) == cache_version.source_checksum()
 
     project.commit(shop.FILES)
     task = project.run(scripts / "forge", "substrate", "Make verify_token reject an empty token", "--json").json

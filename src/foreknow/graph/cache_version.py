@@ -15,15 +15,26 @@ _ELSEWHERE = (
     *(f"base/{name}.py" for name in ("documents", "git/files", "globs", "paths", "roles", "textfile", "workspaces")),
     *(f"base/redact/{name}.py" for name in ("__init__", "files", "literals", "patterns", "values")),
 )
+BUILT_CHECKSUM = "graph/source_checksum.txt"  # hatch_build.py adds it to a wheel
 _READ_FLAGS = os.O_RDONLY | getattr(os, "O_BINARY", 0)
 _CHUNK_BYTES = 1 << 16
 
 
 def checksum() -> int:
-    """Hashes contents, not modification times, so that two installations of one release share a cache."""
-    total = crc32(" ".join(sorted(_grammar_versions())).encode())
+    """The same value for a wheel and for the checkout that it was built from, so that they share a cache."""
+    try:
+        with open(f"{_PACKAGE}/{BUILT_CHECKSUM}", "rb") as file:
+            of_sources = int(file.read())
+    except FileNotFoundError:
+        of_sources = source_checksum()
+    return crc32(" ".join(sorted(_grammar_versions())).encode(), of_sources)
+
+
+def source_checksum() -> int:
+    """The checksum of the contents of `indexing_sources`."""
+    total = 0
     for path in indexing_sources():
-        handle = os.open(path, _READ_FLAGS)  # every run pays for this loop, and `open` makes twice the system calls
+        handle = os.open(path, _READ_FLAGS)  # an editable install pays this on each run, and `open` is twice as slow
         try:
             while chunk := os.read(handle, _CHUNK_BYTES):
                 total = crc32(chunk, total)
