@@ -2,7 +2,7 @@
 
 import os
 import stat
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 
 from foreknow.base import textfile
 from foreknow.base.errors import GitError
@@ -13,27 +13,31 @@ from foreknow.graph.files.snapshots import MAX_BYTES, read_file
 
 def read_text(root: str, path: str) -> str | None:
     """A file's text; None for a binary file, and for any that `read_bytes` does not read."""
-    return read_texts(root, [path])[path]
+    return dict(read_texts(root, [path]))[path]
 
 
-def read_texts(root: str, paths: Iterable[str]) -> dict[str, str | None]:
-    return {path: None if data is None else textfile.decode(data) for path, data in read_bytes(root, paths).items()}
+def read_texts(root: str, paths: Iterable[str]) -> Iterator[tuple[str, str | None]]:
+    """As `read_bytes`, but with the text of each file."""
+    return ((path, None if data is None else textfile.decode(data)) for path, data in read_bytes(root, paths))
 
 
-def read_bytes(root: str, paths: Iterable[str]) -> dict[str, bytes | None]:
-    """The content of each file; None for one that is gone, unreadable, too large to index or not a regular file."""
-    contents: dict[str, bytes | None] = dict.fromkeys(paths)
+def read_bytes(root: str, paths: Iterable[str]) -> Iterator[tuple[str, bytes | None]]:
+    """Yields each path and its content, which is None if it is gone, unreadable, too large or not a regular file.
+
+    Files that are not on disk come last.
+    """
     missing = []
-    for path in contents:
+    for path in paths:
+        full_path = os.path.join(root, path)
         try:
             # A link may lead out of the repository.
-            if stat.S_ISREG(os.lstat(full := os.path.join(root, path)).st_mode):
-                contents[path] = read_file(full)
+            yield path, read_file(full_path) if stat.S_ISREG(os.lstat(full_path).st_mode) else None
         except FileNotFoundError:
             missing.append(path)
         except OSError:
-            continue
-    return contents | _from_index(root, missing) if missing else contents
+            yield path, None
+    if missing:
+        yield from (dict.fromkeys(missing) | _from_index(root, missing)).items()
 
 
 def _from_index(root: str, paths: list[str]) -> dict[str, bytes | None]:

@@ -1,7 +1,6 @@
 """Runs the leftover and signature rules for the edit hook, on uncommitted edits of some files."""
 
 from collections.abc import Mapping, Sequence
-from functools import partial
 
 from foreknow.base.deadline import Deadline
 from foreknow.base.errors import DeadlinePassed
@@ -86,7 +85,9 @@ def _search_graph(project: Project, repo: Repo, diffs: list[FileDiff], gaps: lis
         deadline = repo.deadline.share(_SHARE_FOR_SEARCHING)
         try:
             for diff in diffs:
-                misfits = signature_misfits.find(diff, graph, partial(read_texts, repo.root), deadline)
+                misfits = signature_misfits.find(
+                    diff, graph, lambda paths: dict(read_texts(repo.root, paths)), deadline
+                )
                 broken.update(BrokenCaller(diff.path, *misfit) for misfit in misfits)
             broken.update(_leftovers(repo, graph, lost, deadline) if lost else ())
         except DeadlinePassed as error:

@@ -41,7 +41,7 @@ def find_mentions(root: str, graph: CodeGraph, targets: Sequence[Target]) -> tup
                 and (characters_left := characters_left - graph.size(path)) >= 0
             ):
                 kinds[path] = kind
-        for path, text in read_texts(root, kinds).items():
+        for path, text in read_texts(root, kinds):
             if text and (match := re.search(search.pattern, text)):
                 by_path[path] = TextMention(path, kinds[path], search.name, text.count("\n", 0, match.start()) + 1)
         skipped += [search.name] if containing is None or characters_left < 0 else []

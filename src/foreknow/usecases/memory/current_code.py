@@ -162,7 +162,7 @@ class CachedCode(CurrentCode):
 
 def pinned_text(root: str, path: str) -> str | None:
     """A file's text as pins hash it, the same in every encoding. None if it is binary or cannot be read."""
-    data = read_bytes(root, [path])[path]
+    data = dict(read_bytes(root, [path]))[path]
     return None if data is None else textfile.decode_any(data)
 
 

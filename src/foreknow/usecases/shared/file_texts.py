@@ -31,4 +31,4 @@ class FileTexts:
 
     def _read(self, path: str) -> bytes | None:
         """Returns None for a file that is too large, and for a symbolic link, which may lead out of the repository."""
-        return read_bytes(self._root, [path])[path] if self._graph.blob(path) else None
+        return dict(read_bytes(self._root, [path]))[path] if self._graph.blob(path) else None
