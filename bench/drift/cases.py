@@ -19,8 +19,10 @@ from foreknow.domain.drift import drift_features, parsed_goal
 from foreknow.domain.drift.drift_features import RepoStats
 from foreknow.domain.drift.drift_file import DriftFile
 from foreknow.domain.drift.parsed_goal import ParsedGoal
-from foreknow.graph.files.snapshots import MAX_BYTES, CommitTree
-from foreknow.graph.index import CodeGraph, Symbol, Use, open_graph
+from foreknow.graph.files.snapshots import CommitTree
+from foreknow.graph.files.work_tree_text import MAX_BYTES
+from foreknow.graph.index import CodeGraph, Use, open_graph
+from foreknow.graph.parse.facts import Symbol
 from foreknow.history import cache
 from foreknow.history.replay import timelines_before
 from foreknow.history.timeline import HistoryLimits

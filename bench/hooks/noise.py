@@ -17,7 +17,8 @@ from bench.shared import arguments
 from foreknow.base.deadline import NEVER
 from foreknow.graph.files.file_types import language_of
 from foreknow.hooks import events, handlers
-from foreknow.usecases.commit.broken_callers import BrokenCaller, find_broken_callers
+from foreknow.usecases.commit.broken_callers import find_broken_callers
+from foreknow.usecases.commit.caller_search import BrokenCaller
 from foreknow.usecases.shared.project import open_project
 
 _NOTES = ("Under-specified", "Blast radius")

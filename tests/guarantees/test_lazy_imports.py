@@ -25,12 +25,13 @@ COMMANDS = [
     ["forge", "verify", "--plan"],
     ["forge", "--help"],
 ]
+EDIT = {"hook_event_name": "PostToolUse", "tool_name": "Edit", "tool_input": {"file_path": "src/shop/helpers.py"}}
 EVENTS = [
     {"hook_event_name": "Notification"},
     {"hook_event_name": "SessionStart"},
     {"hook_event_name": "UserPromptSubmit", "prompt": "continue"},
     {"hook_event_name": "UserPromptSubmit", "prompt": TASK},
-    {"hook_event_name": "PostToolUse", "tool_name": "Edit", "tool_input": {"file_path": "src/shop/helpers.py"}},
+    EDIT,
     {"hook_event_name": "Stop"},
 ]
 # A hook does its work in a forked child, whose modules would not be seen.
@@ -53,20 +54,23 @@ def lazy_imports():
                 yield from ((importer, name) for name in list(filter(find_spec, names)) or [node.module])
 
 
+def loaded_modules(project, argv, payload):
+    done = subprocess.run(
+        [sys.executable, "-c", *argv], cwd=project.root, input=payload, capture_output=True, text=True
+    )
+    assert done.returncode == 0, done.stderr
+    return set(done.stdout.splitlines()[-1].split())
+
+
 def modules_of_each_run(project):
     runs = [([listing_modules(program), *args], "") for program, *args in COMMANDS]
     runs += [([HOOK], json.dumps(event | {"session_id": "one", "cwd": str(project.root)})) for event in EVENTS]
-    for argv, payload in runs:
-        done = subprocess.run(
-            [sys.executable, "-c", *argv], cwd=project.root, input=payload, capture_output=True, text=True
-        )
-        assert done.returncode == 0, done.stderr
-        yield set(done.stdout.splitlines()[-1].split())
+    return [loaded_modules(project, argv, payload) for argv, payload in runs]
 
 
 def test_every_import_in_a_function_spares_some_run(project):
     project.commit({**shop.FILES, "web/cart.js": "export const total = 1\n"})
-    runs = list(modules_of_each_run(project))
+    runs = modules_of_each_run(project)
     project.forge("ledger", "add", "redirect must stay a 302", "--symbol", "redirect")
     project.stage({"src/shop/helpers.py": (project.root / "src/shop/helpers.py").read_text() + "# a note\n"})
     for _ in ("after the edit", "warm"):
@@ -75,3 +79,16 @@ def test_every_import_in_a_function_spares_some_run(project):
     useless = [pair for pair in imports if not any(pair[0] in run and pair[1] not in run for run in runs)]
     assert len(imports) > 50
     assert sorted(useless) == []
+
+
+def test_an_edit_that_can_break_no_caller_does_not_load_the_graph(project):
+    project.commit(shop.FILES)
+    path = "src/shop/helpers.py"
+    payload = json.dumps(EDIT | {"session_id": "one", "cwd": str(project.root)})
+    for text, loads_it in (
+        (shop.FILES[path] + "# a note\n", False),
+        (shop.FILES[path].replace("def redirect", "def forward"), True),
+    ):
+        project.write({path: text})
+        modules = loaded_modules(project, [HOOK], payload)
+        assert "foreknow.domain.diff.parsed_definitions" in modules and ("sqlite3" in modules) == loads_it

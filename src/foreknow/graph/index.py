@@ -12,6 +12,7 @@ from foreknow.base.records import Progress
 from foreknow.base.store.database import Database, cache_path, clear, open_cache
 from foreknow.graph.files.file_types import language_of
 from foreknow.graph.files.snapshots import LARGE, LINK, UNREADABLE, Snapshot
+from foreknow.graph.parse.facts import Symbol
 from foreknow.graph.refresh.refresh import refresh
 from foreknow.graph.schema import KINDS, PREFIX, SCHEMA, loaded_path, stored_path
 from foreknow.search import words
@@ -20,17 +21,6 @@ _NEW = tuple.__new__  # spares a Python call for each row
 _BY_PLACE = attrgetter("path", "line", "qualname")
 _TIME_TO_RETURN = 0.3  # seconds, even after a deadline
 _SQL_BATCH = 500  # below the limit that SQLite sets on parameters
-
-
-class Symbol(NamedTuple):
-    """A definition, with its first and last line."""
-
-    path: str
-    qualname: str
-    kind: str
-    line: int
-    end: int
-    signature: str
 
 
 class Use(NamedTuple):

@@ -6,7 +6,7 @@ from foreknow.base.git.repo import open_repo
 from foreknow.domain.diff import code_changes
 from foreknow.domain.diff.file_diff import FileDiff
 from foreknow.domain.diff.work_tree import work_tree_diffs
-from foreknow.graph.index import Symbol
+from foreknow.graph.parse.facts import Symbol
 
 OLD = "def net(x):\n    return x\n\n\ndef rate():\n    return 2\n\n\ndef gross(x):\n    return x * 2\n"
 NEW = "def net(x, vat):\n    return x\n\n\ndef levy():\n    return 2\n\n\ndef gross(x):\n    return x * 3\n"

@@ -18,8 +18,7 @@ from foreknow.domain.diff import indexed_definitions, line_changes
 from foreknow.domain.diff.comments import is_comment
 from foreknow.domain.diff.indexed_definitions import DefinitionChanges
 from foreknow.graph.files.file_types import language_of
-from foreknow.graph.index import Symbol
-from foreknow.graph.parse.facts import Facts
+from foreknow.graph.parse.facts import Facts, Symbol
 
 if TYPE_CHECKING:
     from foreknow.domain.diff.parsed_definitions import ParsedDefinitions

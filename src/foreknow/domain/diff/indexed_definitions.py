@@ -10,8 +10,7 @@ from foreknow.domain.diff import line_changes
 from foreknow.domain.diff.comments import is_comment
 from foreknow.domain.diff.line_changes import LineChanges, first_line_with
 from foreknow.graph.files.file_types import language_of
-from foreknow.graph.index import Symbol
-from foreknow.graph.parse.facts import CALLABLES, CONTAINERS, container_of, simple_name
+from foreknow.graph.parse.facts import CALLABLES, CONTAINERS, Symbol, container_of, simple_name
 
 _MOST_SYMBOLS = 25
 _MOST_HUNKS = 60

@@ -7,8 +7,7 @@ from foreknow.base.git import files
 from foreknow.base.git.repo import Repo
 from foreknow.base.records import FileChange
 from foreknow.domain.diff.file_diff import FileDiff
-from foreknow.graph.files.snapshots import MAX_BYTES
-from foreknow.graph.files.work_tree_text import read_text
+from foreknow.graph.files.work_tree_text import MAX_BYTES, read_text
 
 _BLOBS_AT_ONCE = 200
 

@@ -8,8 +8,8 @@ from foreknow.base.records import FileChange
 from foreknow.domain.diff import line_changes
 from foreknow.domain.diff.file_diff import FileDiff
 from foreknow.domain.task.vocabulary import GRAMMAR
-from foreknow.graph.index import CodeGraph, Symbol, Use
-from foreknow.graph.parse.facts import simple_name
+from foreknow.graph.index import CodeGraph, Use
+from foreknow.graph.parse.facts import Symbol, simple_name
 from foreknow.search import terms
 
 _MOST_LOOKED_UP = 300

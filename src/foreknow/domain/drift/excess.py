@@ -10,8 +10,7 @@ from foreknow.domain.diff.comments import is_comment
 from foreknow.domain.drift.drift_file import DriftFile
 from foreknow.domain.drift.parsed_goal import ParsedGoal
 from foreknow.domain.task.vocabulary import GRAMMAR
-from foreknow.graph.index import Symbol
-from foreknow.graph.parse.facts import CALLABLES, CONTAINERS, container_of, simple_name
+from foreknow.graph.parse.facts import CALLABLES, CONTAINERS, Symbol, container_of, simple_name
 from foreknow.search import terms
 
 _SLIGHT, _USUAL, _ADDITION, _LARGE = 30, 80, 120, 250  # lines of code that a task may add

@@ -8,8 +8,8 @@ from foreknow.base.named_tuple import NamedTuple
 from foreknow.domain.memory.pins import Pin, PinSource, overlaps
 from foreknow.graph.files.file_types import language_of
 from foreknow.graph.files.problems import TooSlow
-from foreknow.graph.index import Symbol
 from foreknow.graph.languages import registry
+from foreknow.graph.parse.facts import Symbol
 
 MOST_PINS = 6
 

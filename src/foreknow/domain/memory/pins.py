@@ -6,8 +6,7 @@ from itertools import pairwise
 from typing import Any
 
 from foreknow.base.named_tuple import NamedTuple
-from foreknow.graph.index import Symbol
-from foreknow.graph.parse.facts import simple_name
+from foreknow.graph.parse.facts import Symbol, simple_name
 
 try:  # as in `random`: hashlib loads OpenSSL, which is too slow for the prompt hook
     from _sha1 import sha1  # type: ignore[import-not-found]

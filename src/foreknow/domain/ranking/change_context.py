@@ -6,7 +6,8 @@ from foreknow.base.named_tuple import NamedTuple
 from foreknow.base.records import FileChange
 from foreknow.domain.diff.file_diff import FileDiff
 from foreknow.domain.findings.rules.leftovers import FileUsage
-from foreknow.graph.index import Symbol, Use
+from foreknow.graph.index import Use
+from foreknow.graph.parse.facts import Symbol
 
 _MOST_DROPPED_SCORED = 200
 

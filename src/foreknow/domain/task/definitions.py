@@ -9,8 +9,7 @@ from math import sqrt
 from operator import add
 
 from foreknow.domain.task.query import TaskQuery
-from foreknow.graph.index import Symbol
-from foreknow.graph.parse.facts import CALLABLES, container_of, simple_name
+from foreknow.graph.parse.facts import CALLABLES, Symbol, container_of, simple_name
 from foreknow.search import terms
 
 _MOST_DEFINITIONS = 3

@@ -2,8 +2,7 @@
 
 from collections.abc import Sequence
 
-from foreknow.graph.index import Symbol
-from foreknow.graph.parse.facts import container_of, simple_name
+from foreknow.graph.parse.facts import Symbol, container_of, simple_name
 
 _PREAMBLE = ("@", "#[", "# ", "//", "/*", "* ", "*/", "template")
 _LONGEST_PREAMBLE = 30

@@ -13,15 +13,14 @@ from foreknow.base.git import files
 from foreknow.base.git.repo import Repo
 from foreknow.base.paths import LEDGER
 from foreknow.base.store.database import RACY_NS, Database
+from foreknow.graph.files.work_tree_text import MAX_BYTES, read_file
 
-MAX_BYTES = 2 << 20
 # Placeholders for the blob id of a file that is not read.
 LARGE, LINK, UNREADABLE = "large", "link", "unreadable"
 
 _STAMP = attrgetter("st_mtime_ns", "st_ctime_ns", "st_size", "st_ino")
-_MIN_FILES_FOR_UNTRACKED_CACHE = 2000  # files
-_MAX_KEPT_BYTES = 48 << 20  # bytes
-_READ_FLAGS = os.O_RDONLY | getattr(os, "O_BINARY", 0)
+_MIN_FILES_FOR_UNTRACKED_CACHE = 2000
+_MAX_KEPT_BYTES = 48 << 20
 
 
 class Snapshot:
@@ -72,7 +71,7 @@ class WorkTree(Snapshot):
         self._current_stamps: dict[str, int] = {}  # each file's stamp
         self._sparse_blobs: dict[str, str] = {}  # the blob of each file that is not checked out
         self._blobs: dict[str, str] | None = None
-        self._hashed_bytes = 0  # bytes
+        self._hashed_bytes = 0
         self._kept: dict[str, tuple[str, bytes]] = {}  # a first build reads next what it has just hashed
 
     def fingerprint(self, db: Database, deadline: Deadline = NEVER) -> object:
@@ -216,22 +215,6 @@ class WorkTree(Snapshot):
         if self._head is None:
             self._head = files.tree(self.repo, self.repo.head) if self.repo and self.repo.head else {}
         return self._head
-
-
-def read_file(full_path: str) -> bytes | None:
-    """A file's content; None if it is too large to index."""
-    handle = os.open(full_path, _READ_FLAGS)  # `open` makes twice the system calls
-    try:
-        size = os.fstat(handle).st_size
-        if size > MAX_BYTES:
-            return None
-        data = os.read(handle, size + 1)
-        if len(data) != size:  # it is being written, or a network share returns it in parts
-            with open(handle, "rb", closefd=False) as file:
-                data += file.read()
-        return data
-    finally:
-        os.close(handle)
 
 
 def _hash_function(name: str, hashed: int) -> Callable[..., Any]:

@@ -8,7 +8,9 @@ from foreknow.base import textfile
 from foreknow.base.errors import GitError
 from foreknow.base.git import files
 from foreknow.base.git.repo import open_repo
-from foreknow.graph.files.snapshots import MAX_BYTES, read_file
+
+MAX_BYTES = 2 << 20
+_READ_FLAGS = os.O_RDONLY | getattr(os, "O_BINARY", 0)
 
 
 def read_text(root: str, path: str) -> str | None:
@@ -38,6 +40,22 @@ def read_bytes(root: str, paths: Iterable[str]) -> Iterator[tuple[str, bytes | N
             yield path, None
     if missing:
         yield from (dict.fromkeys(missing) | _from_index(root, missing)).items()
+
+
+def read_file(full_path: str) -> bytes | None:
+    """A file's content; None if it is too large to index."""
+    handle = os.open(full_path, _READ_FLAGS)  # `open` makes twice the system calls
+    try:
+        size = os.fstat(handle).st_size
+        if size > MAX_BYTES:
+            return None
+        data = os.read(handle, size + 1)
+        if len(data) != size:  # it is being written, or a network share returns it in parts
+            with open(handle, "rb", closefd=False) as file:
+                data += file.read()
+        return data
+    finally:
+        os.close(handle)
 
 
 def _from_index(root: str, paths: list[str]) -> dict[str, bytes | None]:

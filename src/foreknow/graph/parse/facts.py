@@ -28,6 +28,17 @@ class Definition(NamedTuple):
     signature: str
 
 
+class Symbol(NamedTuple):
+    """A definition as the graph's queries return it, with its file and its first and last line."""
+
+    path: str
+    qualname: str
+    kind: str
+    line: int
+    end: int
+    signature: str
+
+
 class Import(NamedTuple):
     spec: str  # the module as written; empty for an alias of something in this file
     name: str  # what is taken from it: empty for the module itself, "*" for everything

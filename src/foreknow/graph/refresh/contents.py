@@ -13,7 +13,8 @@ from foreknow.base.redact.files import holds_secrets, without_values
 from foreknow.base.store.database import Database, pack
 from foreknow.graph.files import problems
 from foreknow.graph.files.file_types import language_of
-from foreknow.graph.files.snapshots import LARGE, MAX_BYTES, Snapshot
+from foreknow.graph.files.snapshots import LARGE, Snapshot
+from foreknow.graph.files.work_tree_text import MAX_BYTES
 from foreknow.graph.languages import registry
 from foreknow.graph.refresh import prune
 from foreknow.graph.schema import stored_path

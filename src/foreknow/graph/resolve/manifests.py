@@ -6,7 +6,8 @@ from collections.abc import Iterable, Mapping
 from foreknow.base import textfile
 from foreknow.base.redact.literals import masked_manifest
 from foreknow.base.store.database import Database
-from foreknow.graph.files.snapshots import MAX_BYTES, Snapshot
+from foreknow.graph.files.snapshots import Snapshot
+from foreknow.graph.files.work_tree_text import MAX_BYTES
 from foreknow.graph.schema import loaded_path
 
 Texts = list[tuple[int, str | None]]  # by the id of their content

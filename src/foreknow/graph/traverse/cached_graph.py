@@ -3,8 +3,8 @@
 from collections.abc import Sized
 from typing import TypeVar
 
-from foreknow.graph.index import CodeGraph, FileLink, Symbol, Use
-from foreknow.graph.parse.facts import simple_name
+from foreknow.graph.index import CodeGraph, FileLink, Use
+from foreknow.graph.parse.facts import Symbol, simple_name
 
 Rows = TypeVar("Rows", bound=Sized)
 

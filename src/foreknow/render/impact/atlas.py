@@ -2,7 +2,7 @@
 
 from typing import Any
 
-from foreknow.graph.index import Symbol
+from foreknow.graph.parse.facts import Symbol
 from foreknow.render.shared.text import counted, degraded_json, degraded_lines, visible
 from foreknow.usecases.impact.atlas import GraphSummary, SymbolMatches
 

@@ -13,8 +13,8 @@ from foreknow.domain.memory.recalled import RecalledClaim
 from foreknow.domain.task import excerpts, intent, packing
 from foreknow.domain.task.grounding import Place
 from foreknow.domain.task.packing import ContextPiece, PackedContext
-from foreknow.graph.index import CodeGraph, Symbol, Use
-from foreknow.graph.parse.facts import container_of, simple_name
+from foreknow.graph.index import CodeGraph, Use
+from foreknow.graph.parse.facts import Symbol, container_of, simple_name
 from foreknow.usecases.impact.affected_files import Impact
 from foreknow.usecases.memory import task_memory
 from foreknow.usecases.shared.file_texts import FileTexts

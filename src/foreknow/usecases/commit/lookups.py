@@ -12,8 +12,8 @@ from foreknow.base.records import FileChange
 from foreknow.domain.diff.file_diff import FileDiff
 from foreknow.domain.findings.rules.leftovers import FileUsage
 from foreknow.graph.files.file_types import language_of
-from foreknow.graph.index import CodeGraph, Symbol
-from foreknow.graph.parse.facts import container_of
+from foreknow.graph.index import CodeGraph
+from foreknow.graph.parse.facts import Symbol, container_of
 
 MOST_FILES = 60  # beyond these, a changed file's lines are searched for leftovers only
 _MOST_FILES_WITH_A_WORD = 40

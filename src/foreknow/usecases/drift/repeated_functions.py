@@ -9,8 +9,8 @@ from foreknow.domain.diff import line_changes
 from foreknow.domain.diff.comments import is_comment
 from foreknow.domain.drift import repeats
 from foreknow.graph.files.file_types import language_of
-from foreknow.graph.index import CodeGraph, Symbol
-from foreknow.graph.parse.facts import container_of, simple_name
+from foreknow.graph.index import CodeGraph
+from foreknow.graph.parse.facts import Symbol, container_of, simple_name
 from foreknow.usecases.shared.file_texts import FileTexts
 
 _MOST_FUNCTIONS = 40

@@ -7,8 +7,8 @@ from foreknow.base.records import Degraded
 from foreknow.base.store.database import reruns_on_cache_fault
 from foreknow.graph.files.file_types import language_of
 from foreknow.graph.files.problems import PARTLY_READ
-from foreknow.graph.index import CodeGraph, Symbol
-from foreknow.graph.parse.facts import simple_name
+from foreknow.graph.index import CodeGraph
+from foreknow.graph.parse.facts import Symbol, simple_name
 from foreknow.usecases.shared.project import Project, graph_notices
 
 

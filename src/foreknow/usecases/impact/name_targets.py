@@ -6,8 +6,8 @@ from collections.abc import Sequence
 
 from foreknow.base import paths, roles
 from foreknow.graph.files.work_tree_text import read_text
-from foreknow.graph.index import CodeGraph, Symbol
-from foreknow.graph.parse.facts import CONTAINERS, container_of
+from foreknow.graph.index import CodeGraph
+from foreknow.graph.parse.facts import CONTAINERS, Symbol, container_of
 from foreknow.graph.traverse.reach import TOP_LEVEL, Target
 from foreknow.usecases.impact.resolved_targets import ResolvedTargets, UnknownTarget
 from foreknow.usecases.shared.project import Project

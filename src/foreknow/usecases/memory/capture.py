@@ -12,7 +12,7 @@ from foreknow.domain.memory import fixes
 from foreknow.domain.memory.ledger_folder import LOCAL
 from foreknow.domain.memory.lines import Record
 from foreknow.domain.memory.pins import Pin, PinSource
-from foreknow.graph.files.snapshots import MAX_BYTES
+from foreknow.graph.files.work_tree_text import MAX_BYTES
 from foreknow.usecases.memory.open_ledgers import Ledgers, clean_text
 
 _LONGEST_QUOTE = 160

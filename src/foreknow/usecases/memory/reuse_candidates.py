@@ -6,8 +6,7 @@ from math import log
 from foreknow.base.named_tuple import NamedTuple
 from foreknow.domain.memory import matching, words
 from foreknow.domain.task import excerpts
-from foreknow.graph.index import Symbol
-from foreknow.graph.parse.facts import simple_name
+from foreknow.graph.parse.facts import Symbol, simple_name
 from foreknow.search import terms
 from foreknow.usecases.memory.current_code import CurrentCode
 from foreknow.usecases.task.name_lookup import is_product_code

@@ -2,7 +2,8 @@
 
 from foreknow.base import textfile
 from foreknow.graph.files.work_tree_text import read_bytes
-from foreknow.graph.index import CodeGraph, Symbol
+from foreknow.graph.index import CodeGraph
+from foreknow.graph.parse.facts import Symbol
 
 
 class FileTexts:

@@ -3,6 +3,7 @@
 import os
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
+from typing import TYPE_CHECKING
 
 from foreknow.base import config
 from foreknow.base.deadline import NEVER, Deadline
@@ -12,8 +13,10 @@ from foreknow.base.named_tuple import NamedTuple
 from foreknow.base.records import Degraded, Progress
 from foreknow.base.store.cache_paths import cache_folders
 from foreknow.graph.files.problems import PARTLY_READ
-from foreknow.graph.files.snapshots import WorkTree
-from foreknow.graph.index import CodeGraph, open_graph
+
+if TYPE_CHECKING:  # most hook events need neither, and they load SQLite
+    from foreknow.graph.files.snapshots import WorkTree
+    from foreknow.graph.index import CodeGraph
 
 _SHARE_FOR_INDEXING = 0.7
 
@@ -36,16 +39,20 @@ class Project(NamedTuple):
     def cache_folders(self) -> list[str]:
         return cache_folders("forge", self.root, self.repo.git_dir if self.repo else None)
 
-    def work_tree(self, overlay: Mapping[str, str] | None = None) -> WorkTree:
+    def work_tree(self, overlay: Mapping[str, str] | None = None) -> "WorkTree":
         """Returns a snapshot of the files as they are now. `overlay` maps paths to blobs to read in their place."""
+        from foreknow.graph.files.snapshots import WorkTree
+
         return WorkTree(self.root, self.repo, overlay)
 
     @contextmanager
-    def open_graph(self) -> Iterator[CodeGraph]:
+    def open_graph(self) -> Iterator["CodeGraph"]:
         """Opens the graph and brings it up to date with the work tree. Use it under `reruns_on_cache_fault`.
 
         If indexing runs out of time, it raises `DeadlinePassed`, and the next run resumes from there.
         """
+        from foreknow.graph.index import open_graph
+
         deadline = self.deadline.share(_SHARE_FOR_INDEXING)
         with open_graph(self.cache_folders, self.work_tree(), self.settings.exclude, deadline, self.progress) as graph:
             if graph.unfinished:
@@ -76,7 +83,7 @@ def _find_root(start: str) -> str:
     return folder
 
 
-def graph_notices(graph: CodeGraph) -> list[Degraded]:
+def graph_notices(graph: "CodeGraph") -> list[Degraded]:
     """Returns notices about files that the graph skipped or only partly parsed, since an answer may miss them."""
     problems = graph.problems()
     skipped = [f"{path} ({problem})" for path, problem in problems.items() if problem not in PARTLY_READ]

@@ -9,7 +9,8 @@ from foreknow.domain.task.features import Features
 from foreknow.domain.task.grounding import GroundedName, Place
 from foreknow.domain.task.query import TaskQuery
 from foreknow.domain.task.search import FileCatalog, Matches, TextSearch
-from foreknow.graph.index import CodeGraph, Symbol
+from foreknow.graph.index import CodeGraph
+from foreknow.graph.parse.facts import Symbol
 from foreknow.history.timeline import Timeline
 from foreknow.usecases.shared.file_texts import FileTexts
 from foreknow.usecases.task.term_index import Subjects, TermIndex

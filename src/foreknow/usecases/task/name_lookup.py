@@ -14,7 +14,8 @@ from foreknow.domain.task.names import EDIT, PATH, SYMBOL, WORD, NameMention
 from foreknow.domain.task.traces import StackFrame
 from foreknow.domain.task.vocabulary import FILE_SUFFIXES, MEDIA_TYPES
 from foreknow.graph.files.file_types import language_of
-from foreknow.graph.index import CodeGraph, Symbol
+from foreknow.graph.index import CodeGraph
+from foreknow.graph.parse.facts import Symbol
 from foreknow.usecases.impact.atlas import near_names
 from foreknow.usecases.impact.name_targets import candidate_paths, inherited_members
 from foreknow.usecases.shared.project import Project

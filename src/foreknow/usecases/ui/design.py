@@ -13,7 +13,7 @@ from foreknow.domain.ui import fingerprint, gate, reading, saved
 from foreknow.domain.ui.fingerprint import Fingerprint
 from foreknow.domain.ui.records import ColourPair, ParseProblem, ValueUse, Violation
 from foreknow.domain.ui.style_presets import DEFAULT, PRESETS
-from foreknow.graph.files.snapshots import MAX_BYTES
+from foreknow.graph.files.work_tree_text import MAX_BYTES
 from foreknow.usecases.shared.project import Project
 from foreknow.usecases.ui import interface_files
 

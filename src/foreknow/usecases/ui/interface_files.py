@@ -13,7 +13,7 @@ from foreknow.domain.ui import reading, scripts
 from foreknow.domain.ui.fingerprint import Fingerprint
 from foreknow.domain.ui.records import ParseProblem
 from foreknow.graph.files import folder, patterns
-from foreknow.graph.files.snapshots import MAX_BYTES
+from foreknow.graph.files.work_tree_text import MAX_BYTES
 from foreknow.usecases.shared.project import Project
 
 _FOREIGN_FOLDERS = frozenset(
