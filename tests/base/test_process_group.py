@@ -6,9 +6,10 @@ import time
 
 import pytest
 
+from foreknow.base import process
 from foreknow.base.deadline import NEVER, Deadline
 from foreknow.base.errors import DeadlinePassed, ProcessError
-from foreknow.base.process import group
+from foreknow.base.process import group, workers
 from tests.support.projects import needed
 
 
@@ -116,3 +117,19 @@ if not {can_fork}:
 print(list(workers.parallel_map(abs, [-1, -2])))
 """)
     assert subprocess.run([sys.executable, script], capture_output=True, text=True).stdout == "[1, 2]\n"
+
+
+@pytest.mark.skipif(os.name != "posix", reason="needs fork")
+def test_this_process_takes_the_jobs_that_a_busy_worker_cannot(monkeypatch, tmp_path):
+    parent, jobs = os.getpid(), range(20)
+
+    def work(job):
+        if job == jobs[-1]:
+            (tmp_path / "last").touch()
+        while os.getpid() != parent and not (tmp_path / "last").exists():
+            time.sleep(0.01)
+        return job, os.getpid() == parent
+
+    monkeypatch.setattr(process, "cores", lambda: 2)
+    done = list(workers.map_with_one_worker(work, jobs))
+    assert done == [(job, job >= 3) for job in jobs]

@@ -166,7 +166,7 @@ def test_a_graph_linked_by_workers_equals_one_linked_alone(seed, project, tmp_pa
 
 def test_the_files_that_a_dead_worker_leaves_are_linked(project, tmp_path, monkeypatch):
     def die(path):
-        if path == "m24.py":
+        if path == "m07.py":  # in the last of the batches that the worker is sure to get
             (tmp_path / "died").touch()
             os._exit(1)
 

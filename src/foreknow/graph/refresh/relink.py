@@ -18,9 +18,7 @@ from foreknow.graph.resolve.linker import LinkedRows, Linker, PendingFile
 
 _MIN_FILES_FOR_PRELOAD = 20
 _MIN_FILES_FOR_WORKER = 1000
-# One worker only: each would resolve the widely used definitions again, and hold them in memory.
-_WORKERS_SHARE = 0.56  # this process also stores the rows
-_BATCH = 200
+_BATCH = 25
 
 
 def link_pending(db: Database, snapshot: Snapshot, deadline: Deadline, progress: Progress) -> None:
@@ -69,7 +67,10 @@ def _link_files(
 
 
 def _link_with_worker(db: Database, snapshot: Snapshot, files: Sequence[PendingFile]) -> Iterator[LinkedRows]:
-    """Splits each batch with a forked worker. Both read a copy in memory: a file connection must not cross a fork."""
+    """Shares the files with a forked worker. Both read a copy in memory: a file connection must not cross a fork.
+
+    There is only one worker, since each would resolve the widely used definitions again, and hold them in memory.
+    """
     with db.copy() as copy:
         if copy is None:
             return
@@ -79,10 +80,7 @@ def _link_with_worker(db: Database, snapshot: Snapshot, files: Sequence[PendingF
             return list(map(linker.rows, batch)), linker.take_manifests()
 
         batches = [files[start : start + _BATCH] for start in range(0, len(files), _BATCH)]
-        cut = int(_BATCH * _WORKERS_SHARE)
-        from_worker = workers.parallel_map(link_batch, (batch[:cut] for batch in batches), 1)
-        for batch, first_part in zip(batches, from_worker, strict=True):
-            for rows, texts in (first_part, link_batch(batch[cut:])):
-                manifests.store_texts(db, texts)
-                yield from rows
+        for rows, texts in workers.map_with_one_worker(link_batch, batches):
+            manifests.store_texts(db, texts)
+            yield from rows
         linker.close()
