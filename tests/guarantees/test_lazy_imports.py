@@ -91,4 +91,4 @@ def test_an_edit_that_can_break_no_caller_does_not_load_the_graph(project):
     ):
         project.write({path: text})
         modules = loaded_modules(project, [HOOK], payload)
-        assert "foreknow.domain.diff.parsed_definitions" in modules and ("sqlite3" in modules) == loads_it
+        assert "foreknow.domain.diff.parsed_definitions" in modules and ("_sqlite3" in modules) == loads_it

@@ -94,7 +94,7 @@ def test_a_reply_loads_nothing_heavy_and_touches_nothing(agent):
     )
     feed = json.dumps(agent.payload("UserPromptSubmit", prompt="continue"))
     degraded, *loaded = subprocess.check_output([sys.executable, "-c", code], input=feed, text=True).split()
-    heavy = {"sqlite3", "subprocess", "argparse", "dataclasses", "foreknow.base.git", "foreknow.usecases"}
+    heavy = {"_sqlite3", "subprocess", "argparse", "dataclasses", "foreknow.base.git", "foreknow.usecases"}
     assert degraded == "[]" and "foreknow.domain.task.intent" in loaded and heavy.isdisjoint(loaded)
     assert not (agent.project.root / ".git" / "forge").exists()
 

@@ -51,8 +51,8 @@ def test_no_git(short, tmp_path, model):
 
 
 def test_a_python_without_sqlite(short, tmp_path, model):
-    (tmp_path / "sqlite3.py").write_text("raise ImportError('no _sqlite3')")
-    assert_fails_open(short, "error", "no _sqlite3", {"PYTHONPATH": str(tmp_path)}, model)
+    (tmp_path / "sitecustomize.py").write_text("import sys; sys.modules['_sqlite3'] = None")
+    assert_fails_open(short, "error", "_sqlite3", {"PYTHONPATH": str(tmp_path)}, model)
 
 
 def test_a_damaged_index(short, model):

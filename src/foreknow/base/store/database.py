@@ -1,10 +1,10 @@
 """Disposable SQLite caches, which are rebuilt when they are damaged or outdated. No other module uses SQLite."""
 
+import _sqlite3 as sqlite3  # the package around it adds only date adapters, which take 2 ms to load
 import contextlib
 import functools
 import marshal
 import os
-import sqlite3
 import zlib
 from collections.abc import Callable, Iterable, Iterator, Sequence, Sized
 from contextvars import ContextVar
