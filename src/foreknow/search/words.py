@@ -36,9 +36,11 @@ def checksums(path: str, text: str) -> bytes:
     return array("I", map(crc32, set(_split(_indexed_text(path, text))))).tobytes()
 
 
-def add(db: Database, content: int, checksums: bytes) -> None:
-    db.write("INSERT INTO words (rowid, text) VALUES (?, ?)", content, checksums.hex(" ", 4))
-    db.write("INSERT INTO word_lists VALUES (?, ?)", content, checksums)
+def add(db: Database, word_lists: list[tuple[int, bytes]]) -> None:
+    """Adds contents to the index, each as its id and its `checksums`."""
+    texts = [(content, listed.hex(" ", 4)) for content, listed in word_lists]
+    db.write_many("INSERT INTO words (rowid, text) VALUES (?, ?)", texts)
+    db.write_many("INSERT INTO word_lists VALUES (?, ?)", word_lists)
 
 
 def remove(db: Database, contents: list[int]) -> None:

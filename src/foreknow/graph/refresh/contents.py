@@ -27,8 +27,9 @@ _LONGEST_MEAN_LINE = 400
 _MINIFIABLE = ("javascript", None)  # in other source, long lines are only long strings
 
 ReadFile = tuple[str, str, str, str | None]  # path, blob id, problem, and the text unless it is skipped
-Sources = list[tuple[str, str]]  # path, text
+Texts = list[tuple[str, str]]  # path, text
 Parsed = tuple[str, bytes | None, bytes | None]  # problem, outline, references
+Indexed = tuple[str, bytes | None, bytes | None, bytes]  # the same, and the checksums of the words
 
 
 def content_key(path: str, blob: str) -> str:
@@ -62,25 +63,27 @@ def _store(
     is_many = sum(language_of(path) is not None for path in unread) >= _MIN_FILES_FOR_WORKERS
     if is_many and deadline.remaining() is None and workers.can_fork():
         # Load the languages before the fork, or each worker would load them again.
-        _parse_all([(f".{suffix}", "") for suffix in set(map(paths.suffix, filter(language_of, unread)))])
+        _index_all([(f".{suffix}", "") for suffix in set(map(paths.suffix, filter(language_of, unread)))])
     done = 0
     stored: set[str] = set()
-    for batch, parsed in (
-        _parse_in_workers(batches) if is_many else ((each, _parse_all(_sources(each))) for each in batches)
-    ):
-        for path, blob, skipped, text in batch:
-            listed, key = keys[path], content_key(path, blob)
-            keys[path] = key
-            if key not in stored and (key == listed or not _is_stored(db, key)):
-                stored.add(key)
-                problem, outline, references = parsed.get(path, (skipped, None, None))
-                values = key, problem, len(text or ""), outline, references
-                row = db.write("INSERT INTO contents VALUES (NULL, ?, ?, ?, ?, ?)", *values)
-                prune.mark_spare(db, row, stored_path(path))
-                if text:
-                    words.add(db, row, words.checksums(path, without_values(text) if ".secret." in key else text))
-        done += len(batch)
-        progress("Reading files", done, len(unread))
+    with db.inserting("spare") as add_spare:
+        for batch, indexed in (
+            _index_in_workers(batches) if is_many else ((each, _index_all(_texts(each))) for each in batches)
+        ):
+            word_lists = []
+            for path, blob, skipped, text in batch:
+                listed, key = keys[path], content_key(path, blob)
+                keys[path] = key
+                if key not in stored and (key == listed or not _is_stored(db, key)):
+                    stored.add(key)
+                    problem, outline, references, checksums = indexed.get(path, (skipped, None, None, b""))
+                    values = key, problem, len(text or ""), outline, references
+                    content = db.write("INSERT INTO contents VALUES (NULL, ?, ?, ?, ?, ?)", *values)
+                    add_spare([prune.spare_row(content, stored_path(path))])
+                    word_lists += [(content, checksums)] if text else []
+            words.add(db, word_lists)
+            done += len(batch)
+            progress("Reading files", done, len(unread))
     if done < len(unread):
         raise DeadlinePassed(f"out of time while reading files ({done} of {len(unread)})")
 
@@ -115,45 +118,51 @@ def _decode(language: str | None, blob: str, data: bytes | None) -> tuple[str, s
     return "", text
 
 
-def _sources(batch: list[ReadFile]) -> Sources:
-    return [(path, text) for path, _, _, text in batch if text is not None and language_of(path)]
+def _texts(batch: list[ReadFile]) -> Texts:
+    return [(path, text) for path, _, _, text in batch if text is not None]
 
 
-def _parse_in_workers(batches: Iterator[list[ReadFile]]) -> Iterator[tuple[list[ReadFile], dict[str, Parsed]]]:
+def _index_in_workers(batches: Iterator[list[ReadFile]]) -> Iterator[tuple[list[ReadFile], dict[str, Indexed]]]:
     """Yields each batch with its results. A crash loses every batch in flight, so those are retried in isolation."""
     in_flight: deque[list[ReadFile]] = deque()
 
-    def submit() -> Iterator[Sources]:
+    def submit() -> Iterator[Texts]:
         for batch in batches:
             in_flight.append(batch)
-            yield _sources(batch)
+            yield _texts(batch)
 
     while True:
         try:
-            for parsed in workers.parallel_map(_parse_all, submit()):
-                yield in_flight.popleft(), parsed
+            for indexed in workers.parallel_map(_index_all, submit()):
+                yield in_flight.popleft(), indexed
             return
         except ProcessError:
             if not in_flight:
                 raise
         while in_flight:
             batch = in_flight.popleft()
-            yield batch, _parse_isolated(_sources(batch))
+            yield batch, _index_isolated(_texts(batch))
 
 
-def _parse_isolated(sources: Sources) -> dict[str, Parsed]:
+def _index_isolated(texts: Texts) -> dict[str, Indexed]:
     """Parses in a separate process, halving the batch after a crash until the file that causes it is found."""
     try:
-        [parsed] = workers.parallel_map(_parse_all, [sources])
+        [indexed] = workers.parallel_map(_index_all, [texts])
     except ProcessError:
-        if half := len(sources) // 2:
-            return _parse_isolated(sources[:half]) | _parse_isolated(sources[half:])
-        return {path: (problems.FAILED, None, None) for path, _ in sources}
-    return parsed
+        if half := len(texts) // 2:
+            return _index_isolated(texts[:half]) | _index_isolated(texts[half:])
+        return {path: (problems.FAILED, None, None, _word_checksums(path, text)) for path, text in texts}
+    return indexed
 
 
-def _parse_all(sources: Sources) -> dict[str, Parsed]:
-    return {path: _parse_file(path, text) for path, text in sources}
+def _index_all(texts: Texts) -> dict[str, Indexed]:
+    """Parses each source file, and lists the words of every file."""
+    parsed = {path: _parse_file(path, text) for path, text in texts if language_of(path)}
+    return {path: (*parsed.get(path, ("", None, None)), _word_checksums(path, text)) for path, text in texts}
+
+
+def _word_checksums(path: str, text: str) -> bytes:
+    return words.checksums(path, without_values(text) if holds_secrets(path) else text)
 
 
 def _parse_file(path: str, text: str) -> Parsed:

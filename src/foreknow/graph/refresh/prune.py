@@ -18,9 +18,9 @@ def last_spare(db: Database) -> int:
     return int(db.value("SELECT max(number) FROM spare") or 0)
 
 
-def mark_spare(db: Database, content: int, path: bytes) -> None:
-    """Marks a content that may have no file by the end of this refresh."""
-    db.write("INSERT INTO spare VALUES (NULL, ?, ?, 0)", content, path)
+def spare_row(content: int, path: bytes) -> tuple[object, ...]:
+    """The row of `spare` that marks a content which may have no file by the end of this refresh."""
+    return None, content, path, False
 
 
 def prune(db: Database, snapshot: Snapshot, earlier: int) -> None:

@@ -35,7 +35,7 @@ def apply(db: Database, changes: Changes, undo: Changes, deadline: Deadline) -> 
             continue
         undo[path] = old_key
         if file:
-            prune.mark_spare(db, old_content, stored_path(path))
+            db.write("INSERT INTO spare VALUES (?, ?, ?, ?)", *prune.spare_row(old_content, stored_path(path)))
         new_outline = _replace(db, file, path, key) if key else _remove(db, file)
         if not (key and file):
             folders = list((listing.add_folders if key else listing.remove_folders)(db, path))
