@@ -49,10 +49,11 @@ _WORD = re.compile(r"[A-Z]+(?![a-z])|[A-Z]?[a-z]+|\d+")
 def role_of(path: str) -> int:
     """The index in `ROLES` of the file's role. Names match by whole words: `docker/` holds no docs."""
     name = paths.basename(path).lower()
-    folders = _words_by_folder(paths.folder(path))
     is_code = name.rpartition(".")[2] in _CODE_SUFFIXES
-    if in_test_folder(path):
-        return TEST if is_code and not _has_word(folders, _FIXTURE_WORDS) else FIXTURE
+    folder = paths.folder(path)
+    if _is_test_folder(folder):
+        return TEST if is_code and not _is_fixture_folder(folder) else FIXTURE
+    folders = _words_by_folder(folder)
     if name.endswith(_LOCK_ENDS):
         return LOCK
     if name in _MANIFESTS or name.endswith(_MANIFEST_ENDS) or _is_requirements_file(path):
@@ -86,10 +87,7 @@ def has_test_name(path: str) -> bool:
 
 
 def in_test_folder(path: str) -> bool:
-    return any(
-        part.lower() in _TEST_FOLDERS or part.endswith(("Tests", ".Test", "Test", "-tests", "_tests"))
-        for part in path.split("/")[:-1]
-    )
+    return _is_test_folder(paths.folder(path))
 
 
 def is_doc(path: str) -> bool:
@@ -131,6 +129,19 @@ def _words(name: str) -> list[str]:
 @lru_cache(maxsize=1 << 14)
 def _words_by_folder(folder: str) -> list[list[str]]:
     return [_words(part) for part in folder.split("/")]
+
+
+@lru_cache(maxsize=1 << 14)
+def _is_test_folder(folder: str) -> bool:
+    return any(
+        part.lower() in _TEST_FOLDERS or part.endswith(("Tests", ".Test", "Test", "-tests", "_tests"))
+        for part in folder.split("/")
+    )
+
+
+def _is_fixture_folder(folder: str) -> bool:
+    # Splitting into words is slow, and test data has many folders.
+    return "fixture" in folder.lower() and _has_word(_words_by_folder(folder), _FIXTURE_WORDS)
 
 
 def _has_word(folders: list[list[str]], wanted: frozenset[str]) -> bool:
