@@ -5,14 +5,15 @@ import re
 from foreknow.base.redact import MARK, files, replace_spans
 
 # Most text fails this test, which spares the commit check the compiling of every pattern.
-_SUSPECT = r"(?i:pass|pwd|secret|token|credential|key|auth|://)|\d[A-Za-z]|[A-Za-z]\d\d|[a-z][A-Z][a-z]?[A-Z]"
+_SUSPECT_WORDS = "pass|pwd|secret|token|credential|key|auth|://"
+_SUSPECT_SHAPES = r"\d[A-Za-z]|[A-Za-z]\d\d|[a-z][A-Z][a-z]?[A-Z]"
 _STRING = r""""[^"]{4,}"|'[^']{4,}'|`[^`]{4,}`|""|''|"[^"]*"|'[^']*'"""
 _REFERENCE = r"(?:\.{1,2}/|[\w@*.-]+/|workspace:|file:|link:|npm:|catalog:|[\^~<>=]|\d+\.\d)|.*\.[a-z]{1,4}$"
 
 
 def may_hold_secret(text: str) -> bool:
     """A quick test that is false for most text without a secret."""
-    return re.search(_SUSPECT, text) is not None
+    return bool(re.search(_SUSPECT_WORDS, text.lower()) or re.search(_SUSPECT_SHAPES, text))
 
 
 def masked_signature(signature: str) -> str:

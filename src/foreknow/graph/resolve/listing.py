@@ -13,7 +13,7 @@ class Listing:
     def __init__(self, db: Database) -> None:
         self._db = db
         self._files: dict[str, tuple[int, int] | None] = {}
-        self._defined: dict[str, int] = {}
+        self._repeated: dict[str, bool] = {}
         self._folders: set[str] = set()
         self._called: dict[str, list[str]] = {}
         self._is_loaded = False
@@ -22,17 +22,18 @@ class Listing:
     def load(self) -> None:
         """Loads everything at once, which is quicker when many files are linked."""
         self._files = {loaded_path(row[0]): row[1:] for row in self._db.rows("SELECT path, id, content FROM files")}
-        self._defined = dict(self._db.rows("SELECT name, count(*) FROM symbols GROUP BY name"))
+        repeated = self._db.column("SELECT name FROM symbols GROUP BY name HAVING count(*) > 1")
+        self._repeated = dict.fromkeys(repeated, True)
         self._folders = set(map(loaded_path, self._db.column("SELECT path FROM folders")))
         for path in (*self._files, *self._folders):
             self._called.setdefault(path.rpartition("/")[2], []).append(path)
         self._is_loaded = True
 
-    def times_defined(self, name: str) -> int:
-        """How many definitions have this unqualified name."""
-        if not self._is_loaded and name not in self._defined:
-            self._defined[name] = self._db.value("SELECT count(*) FROM symbols WHERE name = ?", name)
-        return self._defined.get(name, 0)
+    def is_repeated(self, name: str) -> bool:
+        """Whether several definitions have this unqualified name."""
+        if not self._is_loaded and name not in self._repeated:
+            self._repeated[name] = bool(self._db.value("SELECT 1 FROM symbols WHERE name = ? LIMIT 1 OFFSET 1", name))
+        return self._repeated.get(name, False)
 
     def file(self, path: str) -> tuple[int, int] | None:
         """A file's id, and the id of its content."""

@@ -176,7 +176,7 @@ class Workspace:
 
     def is_defined_once(self, name: str) -> bool:
         """Whether at most one definition has this unqualified name, so that a search for another can be skipped."""
-        if self._listing.times_defined(name) > 1:
+        if self._listing.is_repeated(name):
             return False  # no key is recorded, so the search that follows must be right either way
         self._keys.append(crc32(name.encode("utf-8", "surrogatepass"), _NAMED) >> SHIFT)  # `lookup_key`, inlined
         return True
