@@ -124,15 +124,19 @@ def has_letters_and_digits(value: str, shortest: int) -> bool:
 
 def environment_secrets(environment: Mapping[str, str]) -> list[str]:
     """The values of the variables that hold secrets."""
-    secrets = []
-    for name, value in environment.items():
-        if len(value) >= 8 and not value.startswith(("/", "~")):
-            is_named = is_secret_name(name) or name.upper().endswith("_KEY")
-            if (is_named and not is_ordinary(value)) or (may_be_secret_name(name) and looks_random(value, 12)):
-                secrets.append(value)
-            elif (address := re.search(r"://[^\s/:@]*:([^\s/]{6,})@", value)) and not is_ordinary(address[1]):
-                secrets.append(address[1])
-    return secrets
+    return [secret for name, value in environment.items() if (secret := _secret_in_variable(name, value))]
+
+
+@lru_cache(maxsize=1024)  # every redaction asks about every variable
+def _secret_in_variable(name: str, value: str) -> str:
+    """The value, or the password in it, or an empty string if it holds no secret."""
+    if len(value) < 8 or value.startswith(("/", "~")):
+        return ""
+    is_named = is_secret_name(name) or name.upper().endswith("_KEY")
+    if (is_named and not is_ordinary(value)) or (may_be_secret_name(name) and looks_random(value, 12)):
+        return value
+    address = re.search(r"://[^\s/:@]*:([^\s/]{6,})@", value)
+    return address[1] if address and not is_ordinary(address[1]) else ""
 
 
 def _is_uuid(value: str) -> bool:

@@ -4,6 +4,7 @@ import configparser
 import re
 import tomllib
 from collections.abc import Sequence
+from functools import lru_cache
 from typing import Any
 
 from foreknow.base import paths
@@ -50,8 +51,8 @@ def parse_arguments(tree: Tree, folder: str, arguments: Sequence[str]) -> Pytest
 def read_settings(tree: Tree, folder: str) -> dict[str, Any] | None:
     """Returns pytest's settings in a folder, or None if it has none."""
     try:
-        table = tomllib.loads(tree.text(folder, "pytest.toml")).get("pytest")
-        table = table or tomllib.loads(tree.text(folder, "pyproject.toml")).get("tool", {}).get("pytest")
+        table = _parse_toml(tree.text(folder, "pytest.toml")).get("pytest")
+        table = table or _parse_toml(tree.text(folder, "pyproject.toml")).get("tool", {}).get("pytest")
         if isinstance(table, dict) and not tree.has(folder, "pytest.ini"):
             return dict(table.get("ini_options", table))
         for name, section in _SECTIONS.items():
@@ -62,6 +63,12 @@ def read_settings(tree: Tree, folder: str) -> dict[str, Any] | None:
     except (ValueError, TypeError, AttributeError, configparser.Error):
         return None  # pytest will say what is wrong with the file
     return {} if tree.has(folder, "pytest.ini") else None
+
+
+@lru_cache(maxsize=64)
+def _parse_toml(text: str) -> dict[str, Any]:
+    """Cached, since the settings are read for every test file. Do not change the result."""
+    return tomllib.loads(text)
 
 
 def test_paths(tree: Tree, folder: str) -> list[str]:
