@@ -80,8 +80,8 @@ def as_staged(repo: Repo, indexed: Mapping[str, str], filtered: Collection[str],
 
 def with_filter(repo: Repo, paths: Collection[str]) -> set[str]:
     """The paths for which `.gitattributes` names a filter that git's settings define."""
-    keys = repo.start("config", "-z", "--name-only", "--get-regexp", r"^filter\..*\.(clean|process)$").finish().out
-    drivers = {key.removeprefix("filter.").rpartition(".")[0] for key in split_paths(keys)}
+    keys = repo.config("--name-only", "--get-regexp", r"^filter\.")
+    drivers = {key.removeprefix("filter.").rpartition(".")[0] for key in keys if key.endswith((".clean", ".process"))}
     if not drivers or not paths:
         return set()
     feed = b"".join(os.fsencode(path) + b"\0" for path in paths)
@@ -91,8 +91,8 @@ def with_filter(repo: Repo, paths: Collection[str]) -> set[str]:
 
 def _switched_off(repo: Repo) -> set[str]:
     """Which of `core.filemode` and `core.symlinks` are false."""
-    listed = repo.start("config", "-z", "--type=bool", "--get-regexp", r"^core\.(filemode|symlinks)$").finish().out
-    settings = {key: value for key, _, value in (entry.partition("\n") for entry in split_paths(listed))}
+    listed = repo.config("--type=bool", "--get-regexp", r"^core\.(filemode|symlinks)$")
+    settings = {key: value for key, _, value in (entry.partition("\n") for entry in listed)}
     return {key for key, value in settings.items() if value == "false"}
 
 

@@ -7,7 +7,7 @@ from foreknow.base import textfile
 from foreknow.base.deadline import Deadline
 from foreknow.base.errors import GitError
 from foreknow.base.git import files
-from foreknow.base.git.repo import Repo, split_paths
+from foreknow.base.git.repo import Repo
 from foreknow.base.records import FileChange, Hunk
 
 MAX_BYTES = 2 << 20
@@ -64,7 +64,7 @@ def merge_base(repo: Repo, commit: str) -> str | None:
 
 def without_filters(repo: Repo) -> tuple[str, ...]:
     """Git arguments that turn off clean filters. Reading the work tree would run those of `.gitattributes`."""
-    names = split_paths(repo.start("config", "-z", "--name-only", "--get-regexp", r"^filter\.").finish().out)
+    names = repo.config("--name-only", "--get-regexp", r"^filter\.")
     drivers = sorted({name.rpartition(".")[0] for name in names})
     return tuple(
         word

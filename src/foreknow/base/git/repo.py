@@ -49,6 +49,7 @@ class Repo:
         self.deadline: Final = deadline
         self._env = env
         self._started_early: dict[tuple[str, ...], process.Child] = {}
+        self._config: dict[tuple[str, ...], list[str]] = {}
 
     def at(self, head: str) -> "Repo":
         """This repository with another commit as HEAD, such as the base of a branch."""
@@ -60,7 +61,7 @@ class Repo:
 
     def _copy(self, head: str, deadline: Deadline) -> "Repo":
         copy = Repo(self.root, self.git_dir, self.common_dir, head, self._env, deadline)
-        copy._started_early = self._started_early
+        copy._started_early, copy._config = self._started_early, self._config
         return copy
 
     def start_early(self, *args: str) -> None:
@@ -83,6 +84,12 @@ class Repo:
         yield from child.chunks()
         if child.status:
             raise GitError(error_message(child.err))
+
+    def config(self, *args: str) -> list[str]:
+        """The entries that `git config -z` lists for these arguments. Git is asked once for each opened repository."""
+        if args not in self._config:
+            self._config[args] = split_paths(self.start("config", "-z", *args).finish().out)
+        return self._config[args]
 
     def commit_of(self, revision: str) -> str:
         """The id of the commit that a revision names. Raises GitError if it names none."""

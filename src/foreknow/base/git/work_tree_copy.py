@@ -55,7 +55,7 @@ def make_repository(repo: Repo, folder: str, commit: str) -> None:
         if os.path.isfile(source := os.path.join(repo.common_dir, name)):
             shutil.copyfile(source, os.path.join(git_dir, name))
     copy = _open_copy(folder)
-    for entry in split_paths(repo.start("config", "-z", "--get-regexp", _CHECKOUT_SETTINGS).finish().out):
+    for entry in repo.config("--get-regexp", _CHECKOUT_SETTINGS):
         key, _, value = entry.partition("\n")
         copy.run("config", key, value or "true")
     copy.run("-c", f"core.hooksPath={os.devnull}", "read-tree", commit)
