@@ -61,7 +61,6 @@ def _run_supervised(
     argv: Sequence[str], folder: str, env: Mapping[str, str], seconds: float | None, feed: bytes, most_bytes: int | None
 ) -> tuple[int | None, list[bytes]]:
     """The exit status, or None if time ran out, and what came from each pipe."""
-    status = None
     with ExitStack() as cleanup:
         with _signals_deferred():
             watch = cleanup.enter_context(_watchdog())
@@ -75,8 +74,11 @@ def _run_supervised(
         threads += [threading.Thread(target=_send, args=(child.stdin, feed), daemon=True)] if feed else []
         for thread in threads:
             thread.start()
-        with suppress(subprocess.TimeoutExpired):
-            status = child.wait(seconds)
+        # With a timeout, `wait` would poll, and notice the end up to 50 ms late.
+        waiter = threading.Thread(target=child.wait, daemon=True)
+        waiter.start()
+        waiter.join(seconds)
+        status = child.returncode
     for thread in threads:
         thread.join(_GRACE)  # a daemon that left the group may hold a pipe open for ever
     return status, [b"".join(chunks.copy()) for chunks in received.values()]
