@@ -2,7 +2,6 @@
 
 import re
 from collections.abc import Iterator
-from urllib.parse import unquote
 
 from foreknow.base.redact import files, patterns, values
 
@@ -23,7 +22,10 @@ def secret_values(path: str, text: str) -> set[str]:
         candidates.update(_unnamed_secrets(path, text))
     # A development password is often the name of the user or of the database.
     public = {value for name, value in entries if value.isalpha() and not values.is_secret_name(name)} - {""}
-    candidates |= {unquote(value) for value in candidates if "%" in value}
+    if encoded := [value for value in candidates if "%" in value]:
+        from urllib.parse import unquote  # it takes 4 ms to load, and the prompt hook comes here
+
+        candidates.update(map(unquote, encoded))
     lines = {line.strip() for value in candidates for line in re.split(r"\n|\\n", value) if "-----" not in line}
     return {line for line in lines - public if len(line) >= _SHORTEST and not values.is_ordinary(line)}
 
