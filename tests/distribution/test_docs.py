@@ -45,7 +45,8 @@ def test_every_page_opens_with_an_example():
 
 
 def test_every_path_in_the_guides_for_maintainers_exists():
-    tracked = [f"/{path.relative_to(CHECKOUT).as_posix()}/" for top in TOPS for path in (CHECKOUT / top).rglob("*")]
+    files = [*CHECKOUT.iterdir(), *(path for top in TOPS for path in (CHECKOUT / top).rglob("*"))]
+    tracked = [f"/{path.relative_to(CHECKOUT).as_posix()}/" for path in files]
     text = "".join((CHECKOUT / name).read_text("utf-8") for name in ("CONTRIBUTING.md", "docs/architecture.md"))
     paths = set(re.findall(r"`([a-z_]+/[a-z_/.]*|[a-z_]+\.py)`", text))
     assert len(paths) > 50
