@@ -15,14 +15,14 @@ def noise(length, letters=string.ascii_letters + string.digits):
 
 
 TOKENS = [
-    "ghp_" + noise(36),
-    "github_pat_" + noise(60),
-    "AKIA" + noise(16, string.ascii_uppercase),
-    "sk-ant-api03-" + noise(80),
-    "sk-" + noise(48),
-    "sk_live_" + noise(24),
-    "xoxb-1234-" + noise(24),
+    *(start + noise(36) for start in ("ghp_", "gho_", "ghu_", "ghs_", "ghr_", "github_pat_", "npm_", "hf_")),
+    *(start + noise(16, string.ascii_uppercase) for start in ("AKIA", "ASIA", "ABIA", "ACCA")),
+    *(start + noise(24) for start in ("glpat-", "glrt-", "gldt-", "glptt-", "xoxb-1234-", "xapp-1-", "hvs.", "hvb.")),
+    *(start + noise(24) for start in ("sk_live_", "rk_test_", "whsec_", "ya29.", "GOCSPX-", "dckr_pat_")),
+    *(start + noise(48) for start in ("sk-", "sk-ant-api03-", "pypi-AgE")),
     "AIza" + noise(35),
+    f"SG.{noise(22)}.{noise(43)}",
+    f"hooks.slack.com/services/T{noise(8)}/B{noise(8)}/{noise(24)}",
     f"eyJ{noise(20)}.eyJ{noise(30)}.{noise(40)}",
     f"-----BEGIN RSA PRIVATE KEY-----\n{noise(64)}\n{noise(63)}\n-----END RSA PRIVATE KEY-----",
     f"-----BEGIN PRIVATE KEY-----\n{noise(64)}\n{noise(63)}",

@@ -8,19 +8,23 @@ from foreknow.base.redact import values
 SecretSpan = tuple[str, int, int]  # the kind, the start and the end
 
 # Each pattern starts with fixed text and bounds its repeats, so that a megabyte of base64 is searched in linear time.
+# Compiling takes longer than most searches, so a pattern is used only on text that has one of the words beside it.
 _TOKENS = {
-    "AWS access key": r"(?:AKIA|ASIA|ABIA|ACCA)[A-Z0-9]{16}(?![A-Za-z0-9])",
-    "GitHub token": r"gh[pousr]_[A-Za-z0-9]{20,255}|github_pat_\w{22,255}",
-    "GitLab token": r"gl(?:pat|rt|dt|ptt)-[\w-]{20,255}",
-    "Slack token": r"xox[abeoprs]-[A-Za-z0-9-]{10,255}|xapp-\d-[A-Za-z0-9-]{10,255}",
-    "Slack webhook": r"hooks\.slack\.com/services/T\w{5,20}/B\w{5,20}/\w{16,64}",
-    "Stripe key": r"[sr]k_(?:live|test)_[A-Za-z0-9]{10,255}|whsec_[A-Za-z0-9]{24,255}",
-    "API key": r"sk-(?:(?:ant|proj|svcacct|admin|or|live|test)-[\w-]{16,255}|[A-Za-z0-9]{20,255})",
-    "Google key": r"AIza[\w-]{35}|ya29\.[\w-]{20,2048}|GOCSPX-[\w-]{20,64}",
-    "registry token": r"npm_[A-Za-z0-9]{36}|pypi-AgE[\w-]{40,1024}|hf_[A-Za-z0-9]{30,64}|dckr_pat_[\w-]{20,64}",
-    "SendGrid key": r"SG\.[\w-]{16,64}\.[\w-]{16,64}",
-    "Vault token": r"hv[sb]\.[\w-]{24,1024}",
-    "JSON web token": r"(?<!-)eyJ[\w-]{8,2048}+\.eyJ[\w-]{4,8192}+\.[\w-]{0,2048}",
+    "AWS access key": ("AKIA ASIA ABIA ACCA", r"(?:AKIA|ASIA|ABIA|ACCA)[A-Z0-9]{16}(?![A-Za-z0-9])"),
+    "GitHub token": ("ghp_ gho_ ghu_ ghs_ ghr_ _pat_", r"gh[pousr]_[A-Za-z0-9]{20,255}|github_pat_\w{22,255}"),
+    "GitLab token": ("glpat- glrt- gldt- glptt-", r"gl(?:pat|rt|dt|ptt)-[\w-]{20,255}"),
+    "Slack token": ("xox xapp-", r"xox[abeoprs]-[A-Za-z0-9-]{10,255}|xapp-\d-[A-Za-z0-9-]{10,255}"),
+    "Slack webhook": ("hooks.slack", r"hooks\.slack\.com/services/T\w{5,20}/B\w{5,20}/\w{16,64}"),
+    "Stripe key": ("k_live_ k_test_ whsec_", r"[sr]k_(?:live|test)_[A-Za-z0-9]{10,255}|whsec_[A-Za-z0-9]{24,255}"),
+    "API key": ("sk-", r"sk-(?:(?:ant|proj|svcacct|admin|or|live|test)-[\w-]{16,255}|[A-Za-z0-9]{20,255})"),
+    "Google key": ("AIza ya29. GOCSPX-", r"AIza[\w-]{35}|ya29\.[\w-]{20,2048}|GOCSPX-[\w-]{20,64}"),
+    "registry token": (
+        "npm_ pypi- hf_ dckr_",
+        r"npm_[A-Za-z0-9]{36}|pypi-AgE[\w-]{40,1024}|hf_[A-Za-z0-9]{30,64}|dckr_pat_[\w-]{20,64}",
+    ),
+    "SendGrid key": ("SG.", r"SG\.[\w-]{16,64}\.[\w-]{16,64}"),
+    "Vault token": ("hvs. hvb.", r"hv[sb]\.[\w-]{24,1024}"),
+    "JSON web token": (".eyJ", r"(?<!-)eyJ[\w-]{8,2048}+\.eyJ[\w-]{4,8192}+\.[\w-]{0,2048}"),
 }
 # What is left of a token when a test runner shortens it.
 _SHORTENED = (
@@ -63,10 +67,10 @@ def find(text: str, strict: bool = False, is_settings: bool = False) -> Iterator
 
 
 def _tokens(text: str, strict: bool) -> Iterator[SecretSpan]:
-    kinds = list(_TOKENS)
+    kinds = [kind for kind, (words, _) in _TOKENS.items() if any(word in text for word in words.split())]
     # An escape such as `\n` in a quoted string may come right before a token.
-    tokens = r"(?:(?<![A-Za-z0-9])|(?<=\\[nrt]))(?:" + "|".join(f"({shape})" for shape in _TOKENS.values()) + ")"
-    for match in re.finditer(tokens, text):
+    tokens = r"(?:(?<![A-Za-z0-9])|(?<=\\[nrt]))(?:" + "|".join(f"({_TOKENS[kind][1]})" for kind in kinds) + ")"
+    for match in re.finditer(tokens, text) if kinds else ():
         yield kinds[(match.lastindex or 1) - 1], *match.span()
     if not strict and "..." in text:
         yield from (("token", *match.span()) for match in re.finditer(_SHORTENED, text))
@@ -74,7 +78,7 @@ def _tokens(text: str, strict: bool) -> Iterator[SecretSpan]:
 
 def _private_keys(text: str, strict: bool) -> Iterator[SecretSpan]:
     end = 0
-    for match in re.finditer(_KEY_START, text):
+    for match in re.finditer(_KEY_START, text) if "PRIVATE KEY" in text else ():
         if match.start() >= end:
             last = re.compile(_KEY_END).search(text, match.end(), match.end() + 20_000)
             body = re.compile(r"(?:(?:\s|\\[nr]){1,40}[A-Za-z0-9+/=]{16,})*").match(text, match.end())
@@ -84,8 +88,14 @@ def _private_keys(text: str, strict: bool) -> Iterator[SecretSpan]:
 
 
 def _in_requests(text: str, strict: bool) -> Iterator[SecretSpan]:
-    for kind, shape in (("password in an address", _IN_ADDRESS), ("credential", _IN_HEADER), ("credential", _AS_FLAG)):
-        for match in re.finditer(shape, text):
+    shapes = (
+        ("password in an address", _IN_ADDRESS, ("://",)),
+        ("credential", _IN_HEADER, ("author", "bearer")),
+        ("credential", _AS_FLAG, ("--",)),
+    )
+    lower = text.lower()
+    for kind, shape, starts in shapes:
+        for match in re.finditer(shape, text) if any(start in lower for start in starts) else ():
             value = match["value"]
             if strict:
                 is_secret = values.has_letters_and_digits(value, 8)
@@ -101,8 +111,8 @@ def _in_requests(text: str, strict: bool) -> Iterator[SecretSpan]:
 
 def _in_assignments(text: str, strict: bool, is_settings: bool) -> Iterator[SecretSpan]:
     lower = text.encode("ascii", "replace").lower().decode()  # `str.lower` may change the length
-    before, after = re.compile(_NAME_BEFORE), re.compile(_AFTER_NAME)
-    for part in _NAME_PARTS:
+    for part in (part for part in _NAME_PARTS if part in lower):
+        before, after = re.compile(_NAME_BEFORE), re.compile(_AFTER_NAME)
         position = -1
         while (position := lower.find(part, position + 1)) >= 0:
             match = after.match(text, position + len(part))

@@ -60,7 +60,8 @@ def find_secret_values(root: str, repo: Repo | None) -> tuple[str, ...]:
     except GitError:
         listed = AllPaths([], [], [""])
     untracked = [*listed.others, *_walk_files(root, listed.folders)]
-    chosen = [path for path in (*listed.tracked, *untracked) if holds_secrets(path)]
+    tracked = [path for path in listed.tracked if not path.startswith(paths.LEDGER)]  # it may have thousands
+    chosen = [path for path in (*tracked, *untracked) if holds_secrets(path)]
     chosen += [path for path in untracked if _may_hold_secrets(path)][:_MOST_SETTINGS]
     if not chosen:
         return ()
