@@ -135,7 +135,7 @@ class CodeGraph:
 
     def size(self, path: str) -> int:
         """A file's length in characters; 0 if it is not text or was skipped."""
-        return int(self._db.value("SELECT size FROM files WHERE id = ?", self._id(path)) or 0)
+        return int(self._db.value("SELECT size FROM files WHERE path = ?", stored_path(path)) or 0)
 
     def package(self, path: str) -> str:
         """The package or namespace that a file declares, if any."""
@@ -165,6 +165,11 @@ class CodeGraph:
 
     def symbols_in(self, path: str) -> list[Symbol]:
         return self._symbols("file = ?", self._id(path))
+
+    def qualnames_in(self, path: str) -> list[str]:
+        """The qualified name of each of `symbols_in`. Cheaper, for a caller that asks about every file."""
+        query = "SELECT qualname FROM symbols WHERE file = (SELECT id FROM files WHERE path = ?)"
+        return [qualname for (qualname,) in self._db.rows(query, stored_path(path))]
 
     def symbols_named(self, name: str) -> list[Symbol]:
         """Definitions with exactly this name, which may be qualified, as in `Class.method`."""

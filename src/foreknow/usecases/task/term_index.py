@@ -224,7 +224,7 @@ def _count_terms(graph: CodeGraph, path: str, kind: int, data: bytes) -> Counts:
     counts = terms.text_terms(without_values(text) if holds_secrets(path) else text, kind == search.SOURCE)
     counts.update(terms.path_terms(path))
     if kind in (search.SOURCE, search.TEST) and language_of(path):
-        defined = terms.definition_terms(symbol.qualname for symbol in graph.symbols_in(path))
+        defined = terms.definition_terms(graph.qualnames_in(path))
         # A test's names show its topic, but a task that says `Foo` does not mean a `Foo` defined in a test.
         counts.update(term for term in defined if kind == search.SOURCE or term[0] not in (terms.TOP, terms.MEMBER))
     return postings.by_checksum(counts)
