@@ -30,7 +30,7 @@ _COPIES = (".bak", ".backup", ".old", ".orig", ".save", "~")
 
 def holds_secrets(path: str) -> bool:
     """Whether the file is for secrets: `.env.local` and `secrets.yml`, but not `.env.example` or `secrets.py`."""
-    *folders, name = path.lower().split("/")
+    name = path.rpartition("/")[2].lower()
     if name.endswith(_COPIES):
         name = name[:-1] if name.endswith("~") else name.rpartition(".")[0]
     if name in _SECRET_NAMES:
@@ -48,6 +48,7 @@ def holds_secrets(path: str) -> bool:
         return suffix not in _CODE_AND_DOCS
     if suffix not in _DATA_SUFFIXES:  # code whose whole purpose is to set secrets
         return name.endswith((".secret.exs", "secrets.sh", "secrets.ps1")) or name.startswith(".secret")
+    folders = path.lower().split("/")[:-1]
     return bool(
         _SECRET_WORDS.intersection(words)
         or _SECRET_FOLDERS.intersection(folders)

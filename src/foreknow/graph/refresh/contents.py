@@ -76,7 +76,7 @@ def _store(
                 keys[path] = key
                 if key not in stored and (key == listed or not _is_stored(db, key)):
                     stored.add(key)
-                    problem, outline, references, checksums = indexed.get(path, (skipped, None, None, b""))
+                    problem, outline, references, checksums = indexed.get(path) or _unparsed(path, skipped, text)
                     values = key, problem, len(text or ""), outline, references
                     content = db.write("INSERT INTO contents VALUES (NULL, ?, ?, ?, ?, ?)", *values)
                     add_spare([prune.spare_row(content, stored_path(path))])
@@ -119,7 +119,8 @@ def _decode(language: str | None, blob: str, data: bytes | None) -> tuple[str, s
 
 
 def _texts(batch: list[ReadFile]) -> Texts:
-    return [(path, text) for path, _, _, text in batch if text is not None]
+    """The source files of a batch. Sending other text to a worker would cost about as much as listing its words."""
+    return [(path, text) for path, _, _, text in batch if text is not None and language_of(path)]
 
 
 def _index_in_workers(batches: Iterator[list[ReadFile]]) -> Iterator[tuple[list[ReadFile], dict[str, Indexed]]]:
@@ -151,14 +152,18 @@ def _index_isolated(texts: Texts) -> dict[str, Indexed]:
     except ProcessError:
         if half := len(texts) // 2:
             return _index_isolated(texts[:half]) | _index_isolated(texts[half:])
-        return {path: (problems.FAILED, None, None, _word_checksums(path, text)) for path, text in texts}
+        return {path: _unparsed(path, problems.FAILED, text) for path, text in texts}
     return indexed
 
 
 def _index_all(texts: Texts) -> dict[str, Indexed]:
-    """Parses each source file, and lists the words of every file."""
-    parsed = {path: _parse_file(path, text) for path, text in texts if language_of(path)}
-    return {path: (*parsed.get(path, ("", None, None)), _word_checksums(path, text)) for path, text in texts}
+    """Parses each source file, and lists its words."""
+    parsed = {path: _parse_file(path, text) for path, text in texts}
+    return {path: (*parsed[path], _word_checksums(path, text)) for path, text in texts}
+
+
+def _unparsed(path: str, problem: str, text: str | None) -> Indexed:
+    return problem, None, None, _word_checksums(path, text) if text else b""
 
 
 def _word_checksums(path: str, text: str) -> bytes:
