@@ -27,7 +27,7 @@ _LONGEST_MEAN_LINE = 400
 _MINIFIABLE = ("javascript", None)  # in other source, long lines are only long strings
 
 ReadFile = tuple[str, str, str, str | None]  # path, blob id, problem, and the text unless it is skipped
-Texts = list[tuple[str, str]]  # path, text
+Sources = list[tuple[str, str]]  # path, text
 Parsed = tuple[str, bytes | None, bytes | None]  # problem, outline, references
 Indexed = tuple[str, bytes | None, bytes | None, bytes]  # the same, and the checksums of the words
 
@@ -68,7 +68,7 @@ def _store(
     stored: set[str] = set()
     with db.inserting("spare") as add_spare:
         for batch, indexed in (
-            _index_in_workers(batches) if is_many else ((each, _index_all(_texts(each))) for each in batches)
+            _index_in_workers(batches) if is_many else ((each, _index_all(_sources(each))) for each in batches)
         ):
             word_lists = []
             for path, blob, skipped, text in batch:
@@ -118,7 +118,7 @@ def _decode(language: str | None, blob: str, data: bytes | None) -> tuple[str, s
     return "", text
 
 
-def _texts(batch: list[ReadFile]) -> Texts:
+def _sources(batch: list[ReadFile]) -> Sources:
     """The source files of a batch. Sending other text to a worker would cost about as much as listing its words."""
     return [(path, text) for path, _, _, text in batch if text is not None and language_of(path)]
 
@@ -127,10 +127,10 @@ def _index_in_workers(batches: Iterator[list[ReadFile]]) -> Iterator[tuple[list[
     """Yields each batch with its results. A crash loses every batch in flight, so those are retried in isolation."""
     in_flight: deque[list[ReadFile]] = deque()
 
-    def submit() -> Iterator[Texts]:
+    def submit() -> Iterator[Sources]:
         for batch in batches:
             in_flight.append(batch)
-            yield _texts(batch)
+            yield _sources(batch)
 
     while True:
         try:
@@ -142,24 +142,24 @@ def _index_in_workers(batches: Iterator[list[ReadFile]]) -> Iterator[tuple[list[
                 raise
         while in_flight:
             batch = in_flight.popleft()
-            yield batch, _index_isolated(_texts(batch))
+            yield batch, _index_isolated(_sources(batch))
 
 
-def _index_isolated(texts: Texts) -> dict[str, Indexed]:
+def _index_isolated(sources: Sources) -> dict[str, Indexed]:
     """Parses in a separate process, halving the batch after a crash until the file that causes it is found."""
     try:
-        [indexed] = workers.parallel_map(_index_all, [texts])
+        [indexed] = workers.parallel_map(_index_all, [sources])
     except ProcessError:
-        if half := len(texts) // 2:
-            return _index_isolated(texts[:half]) | _index_isolated(texts[half:])
-        return {path: _unparsed(path, problems.FAILED, text) for path, text in texts}
+        if half := len(sources) // 2:
+            return _index_isolated(sources[:half]) | _index_isolated(sources[half:])
+        return {path: _unparsed(path, problems.FAILED, text) for path, text in sources}
     return indexed
 
 
-def _index_all(texts: Texts) -> dict[str, Indexed]:
+def _index_all(sources: Sources) -> dict[str, Indexed]:
     """Parses each source file, and lists its words."""
-    parsed = {path: _parse_file(path, text) for path, text in texts}
-    return {path: (*parsed[path], _word_checksums(path, text)) for path, text in texts}
+    parsed = {path: _parse_file(path, text) for path, text in sources}
+    return {path: (*parsed[path], _word_checksums(path, text)) for path, text in sources}
 
 
 def _unparsed(path: str, problem: str, text: str | None) -> Indexed:
