@@ -1,6 +1,7 @@
 """The public repositories that the benchmarks use, and where to find a clone of each.
 
-Models are fitted and tuned on `train` only. `graded` measures the commit check, and `tasks` the task analysis.
+Models are fitted and tuned on `train` only, and the commit check also on the applications of `train-app`. `graded`
+and `graded-app` measure the commit check, and `tasks` the task analysis.
 """
 
 import argparse
@@ -42,6 +43,14 @@ REPOSITORIES = (
     Repository("square/moshi", "train", "Kotlin", "889013ec2edb"),
     Repository("tokio-rs/axum", "train", "Rust", "3d78036dcac2"),
     Repository("vuejs/core", "train", "TypeScript", "e2bede96134f"),
+    Repository("BookStackApp/BookStack", "train-app", "PHP", "6f1c54d018f7"),
+    Repository("CTFd/CTFd", "train-app", "Python", "91ced62d44d3"),
+    Repository("huginn/huginn", "train-app", "Ruby", "9faad4aeee0d"),
+    Repository("knadh/listmonk", "train-app", "Go, Vue", "911e0b774aba"),
+    Repository("linkwarden/linkwarden", "train-app", "TypeScript", "7550ebb8907e"),
+    Repository("mealie-recipes/mealie", "train-app", "Python, Vue", "b5643a939946"),
+    Repository("paperless-ngx/paperless-ngx", "train-app", "Python, TypeScript", "b0e0e8a35373"),
+    Repository("traccar/traccar", "train-app", "Java", "9e5c458ad0bf"),
     Repository("BurntSushi/ripgrep", "graded", "Rust", "3fce3b5bb023"),
     Repository("fastapi/fastapi", "graded", "Python", "c3f316b7e814"),
     Repository("gin-gonic/gin", "graded", "Go", "dcaa4296d111"),
@@ -52,14 +61,18 @@ REPOSITORIES = (
     Repository("prettier/prettier", "graded", "JavaScript", "4f84a9342013"),
     Repository("psf/requests", "graded", "Python", "1f6589ec3a1e"),
     Repository("pytest-dev/pytest", "graded", "Python", "df87db7b0462"),
+    Repository("fastapi/full-stack-fastapi-template", "graded-app", "Python, TypeScript", "68adb40d3742"),
+    Repository("healthchecks/healthchecks", "graded-app", "Python", "29b5ec251059"),
+    Repository("miniflux/v2", "graded-app", "Go", "106cdd09e155"),
+    Repository("umami-software/umami", "graded-app", "TypeScript", "c0ea3aefbee7"),
     Repository("Aider-AI/aider", "tasks", "Python", "5dc9490bb35f"),
     Repository("sphinx-doc/sphinx", "tasks", "Python", "e44a40eb2f81"),
     Repository("sympy/sympy", "tasks", "Python", "e950d313a932"),
 )
 
 
-def with_role(role: str) -> list[Repository]:
-    return [repository for repository in REPOSITORIES if repository.role == role]
+def with_role(*roles: str) -> list[Repository]:
+    return [repository for repository in REPOSITORIES if repository.role in roles]
 
 
 def named(name: str) -> Repository:

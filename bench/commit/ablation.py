@@ -16,7 +16,7 @@ from bench.commit.grades import grade_policy
 from bench.commit.replays import CommitSelection
 from bench.shared import arguments, store
 from foreknow.domain.diff.file_diff import FileDiff
-from foreknow.domain.findings.rules.leftovers import FileUsage
+from foreknow.domain.findings.resolved_uses import FileUsage
 from foreknow.domain.ranking.change_context import ChangeContext
 from foreknow.domain.ranking.grading import Grade, Trial
 from foreknow.domain.ranking.policy import COMMIT, POLICIES
@@ -29,9 +29,10 @@ WARNS, BLOCKS = 0.2, 0.02
 HIDDEN_BY_ROW = {
     "Everything": (),
     "Without the graph": ("graph",),
-    "Without the diff": ("diff",),
+    "Without findings": ("findings",),
+    "Without the diff": ("diff", "findings"),
     "Without history": ("history",),
-    "History and file names alone": ("diff", "graph"),
+    "History and file names alone": ("diff", "graph", "findings"),
 }
 
 
@@ -60,6 +61,8 @@ def hide(hidden: Sequence[str], replayed: ReplayedCommit) -> ReplayedCommit:
         changed = list(map(without_diff, changed))
     if "graph" in hidden:
         changed = list(map(without_graph, changed))
+    if "findings" in hidden:
+        replayed = replayed._replace(findings=dict.fromkeys(replayed.findings, ()))
     return replayed._replace(
         timeline=Timeline(HistoryLimits()) if "history" in hidden else replayed.timeline, changed=changed
     )

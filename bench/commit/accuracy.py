@@ -25,7 +25,7 @@ DEFAULTS = CheckOptions(".", RANKED, HistoryLimits(), {}, 5, None, True)
 
 def run_trials(selection: CommitSelection) -> Trials:
     strategies = comparison.Strategies(DEFAULTS)
-    trials = comparison.by_strategy(strategies.answer(replayed) for _, replayed in replayed_commits(selection))
+    trials = comparison.by_strategy(strategies.answer(replayed) for _, replayed, _ in replayed_commits(selection))
     print(f"replayed {selection.repository.name}", file=sys.stderr, flush=True)
     return trials
 

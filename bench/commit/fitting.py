@@ -32,7 +32,9 @@ def fit(kind: str, by_repository: Iterable[Examples]) -> lightgbm.Booster:
     for examples in by_repository:
         rows = np.concatenate([example.rows for example in examples])
         is_right = np.concatenate([example.is_right for example in examples])
-        weights = np.concatenate([np.full(len(example.rows), example.weight) for example in examples])
+        weights = np.concatenate(
+            [np.full(len(example.rows), example.weight * example.emphasis) for example in examples]
+        )
         # Most wrong candidates are plainly wrong. A weighted sample of those teaches the same, and sooner.
         keep_chance = np.where(is_right, 1, np.clip(2.5 * rows[:, lead_column] ** 2, 0.1, 1))
         is_kept = rng.rand(len(rows)) < keep_chance
@@ -48,11 +50,12 @@ def trials(booster: lightgbm.Booster, examples: Examples, newest: int) -> list[T
     ends = np.cumsum([len(example.rows) for example in examples])
     graded = []
     for example, from_trees in zip(examples, np.split(predicted, ends[:-1]), strict=True):
-        floors = np.maximum(example.floors, example.has_broken_reference * policy.BROKEN_REFERENCE)
-        confidences = np.maximum(from_trees, floors)
-        may_block = example.has_broken_reference | ~example.may_be_amending
+        confidences = np.maximum(from_trees, example.floors) * ~example.is_unneeded
         best = np.argsort(-confidences, kind="stable")[:5]
-        guesses = [Guess(float(confidences[row]), bool(example.is_right[row]), bool(may_block[row])) for row in best]
+        guesses = [
+            Guess(float(confidences[row]), bool(example.is_right[row]), bool(example.may_block[row])) for row in best
+        ]
+        guesses = sorted([*guesses, Guess(example.other_alarm, False)], reverse=True)[:5]
         graded.append(Trial(example.case, example.weight, example.wanted, guesses))
     return graded
 

@@ -1,9 +1,9 @@
-"""Trains both ranked models on the `train` repositories, and writes them into the package with their records.
+"""Trains both ranked models on the training repositories, and writes them into the package with their records.
 
 python -m bench.train [--clones DIR] [--store DIR] [--sweep] [--check | --check-rows NAME]
 """
 
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from pathlib import Path
 
 import numpy as np
@@ -21,7 +21,7 @@ from foreknow.domain.ranking.policy import COMMIT, PATHS
 from foreknow.render.evaluate.comparison import grade_table, markdown
 
 KINDS = (COMMIT, PATHS)
-NEWEST, OLDEST = 750, 40  # commits of each repository
+NEWEST, OLDEST = 500, 40  # commits of each repository
 SWEPT = 300  # the newest commits of each repository
 _SWEPT_THRESHOLDS = {
     COMMIT: {"min_confidence": (0.03, 0.05, 0.1, 0.2), "worth_saying": (0.2, 0.25, 0.3, 0.35, 0.4)},
@@ -44,15 +44,8 @@ def sweep(kind: str, trials: Mapping[str, Sequence[Trial]]) -> str:
     return markdown(grade_table(grades, kind))
 
 
-def broken_reference_precision(by_repository: Iterable[Examples]) -> str:
-    every = [example for examples in by_repository for example in examples]
-    named = sum(example.weight * example.has_broken_reference.sum() for example in every)
-    right = sum(example.weight * (example.has_broken_reference & example.is_right).sum() for example in every)
-    return f"A leftover reference named {named:.0f} files, and {right / named:.0%} were right."
-
-
 def check_rows(repository: corpus.Repository, clones: Path | None) -> bool:
-    by_kind = examples.collect(KINDS, None, CommitSelection(repository, clones, None, NEWEST, OLDEST))
+    by_kind = examples.collect(KINDS, None, CommitSelection(repository, clones, None, NEWEST, OLDEST, True))
     matches = [record.check_rows(RANKED[kind], repository, examples.summarize(by_kind[kind])) for kind in KINDS]
     return all(matches)
 
@@ -75,15 +68,18 @@ def train(kind: str, by_repository: Mapping[str, Examples], only_checks: bool) -
 
 
 def main() -> int:
-    args = options.parse(__doc__, "also grade a range of thresholds, on repositories that were left out of the fit")
+    args = options.parse(
+        __doc__, "also grade a range of thresholds, on repositories that were left out of the fit", RANKED[COMMIT].roles
+    )
     if args.check_rows:
         return 0 if check_rows(args.check_rows, args.clones) else 1
 
-    repositories = corpus.with_role("train")
-    selections = [CommitSelection(repository, args.clones, args.store, NEWEST, OLDEST) for repository in repositories]
+    repositories = corpus.with_role(*RANKED[COMMIT].roles)
+    selections = [
+        CommitSelection(repository, args.clones, args.store, NEWEST, OLDEST, True) for repository in repositories
+    ]
     by_kind = examples.collect_all(selections, KINDS)
     results = [train(kind, by_kind[kind], args.check) for kind in KINDS]
-    print(broken_reference_precision(by_kind[COMMIT].values()), flush=True)
     for kind in KINDS if args.sweep else ():
         print(f"\n{sweep(kind, fitting.held_out_trials(kind, by_kind[kind], SWEPT))}", flush=True)
     return 0 if all(results) else 1

@@ -2,8 +2,8 @@
 
     python -m bench.hook_noise [--prompts PROMPTS.jsonl.gz] [--commits N] [--clones DIR] [REPOSITORY...]
 
-A merged commit should break no caller, so each one that the hook names after it counts as a false alarm. Each commit is
-then tried again with one of its code files alone, where a name is confirmed if the commit also edits that caller.
+A merged commit should leave nothing behind, so each one that gets a finding counts as a false alarm. Each commit is
+then tried again with one of its code files alone, where a named file is confirmed if the commit also edits it.
 """
 
 import gzip
@@ -17,8 +17,8 @@ from bench.shared import arguments
 from foreknow.base.deadline import NEVER
 from foreknow.graph.files.file_types import language_of
 from foreknow.hooks import events, handlers
-from foreknow.usecases.commit.broken_callers import find_broken_callers
-from foreknow.usecases.commit.caller_search import BrokenCaller
+from foreknow.usecases.commit.after_edit import findings_of_edit
+from foreknow.usecases.commit.reported_findings import ReportedFinding
 from foreknow.usecases.shared.project import open_project
 
 _NOTES = ("Under-specified", "Blast radius")
@@ -35,17 +35,17 @@ def on_prompts(clone: Path, prompts: list[dict[str, str]]) -> Counter[str]:
     return counts
 
 
-def _broken_after(clone: Path, commit: str, files: list[str]) -> list[BrokenCaller]:
-    """The callers that are reported as broken when only `files` of the commit are applied to its parent."""
+def _findings_after(clone: Path, commit: str, files: list[str]) -> list[ReportedFinding]:
+    """What the hook reports when only `files` of the commit are applied to its parent."""
     corpus.git(clone, "checkout", "--quiet", "--force", "--detach", f"{commit}^")
     corpus.git(clone, "restore", "--source", commit, "--staged", "--worktree", "--", *files)
     project = open_project(str(clone))
     assert project.repo
-    return find_broken_callers(project, project.repo, files)
+    return findings_of_edit(project.repo, files, lambda fact: True)[0]
 
 
 def on_commits(clone: Path, most: int) -> Counter[str]:
-    """Counts false alarms and confirmed callers over the newest `most` commits with several code files."""
+    """Counts false alarms and confirmed files over the newest `most` commits with several code files."""
     counts: Counter[str] = Counter()
     for commit in corpus.git(clone, "rev-list", "--no-merges", "--min-parents=1", "HEAD").split():
         listing = ("diff-tree", "-r", "-z", "--no-commit-id", "--no-renames", "--name-only", commit)
@@ -54,12 +54,13 @@ def on_commits(clone: Path, most: int) -> Counter[str]:
         if len(code) < 2 or len(files) > _MOST_FILES:
             continue
         try:
-            alarms = _broken_after(clone, commit, files)
+            alarms = _findings_after(clone, commit, files)
         except SystemExit:  # the clone lacks one of this commit's files
             continue
         if alarms:
-            print(f"  false alarm at {commit[:10]}: {alarms[0]}")
-        named = {broken.caller for path in code[:3] for broken in _broken_after(clone, commit, [path])}
+            print(f"  false alarm at {commit[:10]}: {alarms[0].detail}")
+        alone = [finding for path in code[:3] for finding in _findings_after(clone, commit, [path])]
+        named = {place.file for finding in alone for place in finding.places}
         counts.update(commits=1, alarms=bool(alarms), named=len(named), confirmed=len(named.intersection(files)))
         if counts["commits"] == most:
             break

@@ -1,12 +1,13 @@
 """The command line that the three training commands share."""
 
 import argparse
+from collections.abc import Sequence
 
 from bench import corpus
 from bench.shared import arguments, environment, store
 
 
-def parse(description: str, sweep_help: str) -> argparse.Namespace:
+def parse(description: str, sweep_help: str, roles: Sequence[str] = ("train",)) -> argparse.Namespace:
     """The command's arguments. It returns only in a pinned environment: any other process reruns itself and exits."""
     parser = arguments.parser(description)
     corpus.add_clones_option(parser)
@@ -21,7 +22,7 @@ def parse(description: str, sweep_help: str) -> argparse.Namespace:
         help="fit nothing: replay this one repository, and fail if its training rows differ from the record",
     )
     args = parser.parse_args()
-    training = corpus.with_role("train")
+    training = corpus.with_role(*roles)
     if args.check_rows and args.check_rows not in training:
         parser.error(f"{args.check_rows.name} is not a `train` repository")
     if not environment.is_pinned():

@@ -26,6 +26,7 @@ class ShippedModel(NamedTuple):
     command: str  # that retrains it
     file: Path
     features: Sequence[str]  # as the product declares them
+    roles: Sequence[str] = ("train",)  # of the repositories that it learns from
 
     @property
     def record_file(self) -> Path:
@@ -35,7 +36,13 @@ class ShippedModel(NamedTuple):
 LIKELY_FILES = ShippedModel("likely_files", "bench.train_likely", Path(task_model.FILE), task_features.FEATURES)
 ANCHOR = ShippedModel("anchor", "bench.train_anchor", Path(verdict.MODEL_FILE), drift_features.FEATURES)
 RANKED = {
-    kind: ShippedModel(kind, "bench.train", Path(ranked.MODELS_FOLDER, f"{kind}.bin"), ranking_features.FEATURES)
+    kind: ShippedModel(
+        kind,
+        "bench.train",
+        Path(ranked.MODELS_FOLDER, f"{kind}.bin"),
+        ranking_features.FEATURES,
+        ("train", "train-app"),
+    )
     for kind in (policy.COMMIT, policy.PATHS)
 }
 SHIPPED = (*RANKED.values(), ANCHOR, LIKELY_FILES)

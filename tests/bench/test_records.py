@@ -23,7 +23,7 @@ def test_the_shipped_model_matches_its_record(model):
     assert recorded["file"]["sha256"] == record.checksum([model.file.read_bytes()]), advice
     assert recorded["features"] == record.feature_summary(model), advice
     commits = {name: entry["commit"] for name, entry in recorded["repositories"].items()}
-    assert commits == {repository.name: repository.commit for repository in corpus.with_role("train")}, advice
+    assert commits == {repository.name: repository.commit for repository in corpus.with_role(*model.roles)}, advice
 
 
 @pytest.fixture

@@ -82,11 +82,11 @@ def test_only_a_current_pass_counts(agent):
 def test_a_forgotten_file_is_named_as_the_commit_check_names_it(agent):
     renamed = {path: FILES[path].replace("verifyToken", "checkToken") for path in ("src/auth.js", "src/login.js", TEST)}
     verified(agent.project.write(renamed))
-    [missing] = agent.project.forgot("check", "--worktree", "--json").json["missing"]
+    [finding] = agent.project.forgot("check", "--worktree", "--json").json["findings"]
     agent.project.commit()
     said = agent.stop()
-    assert f"`src/session.js` probably belongs in this change ({missing['confidence']:.0%})" in said
-    assert missing["evidence"][0]["detail"] in said and "no changed test" not in said
+    assert all(f"`src/session.js:{place['line']}`" in said for place in finding["places"])
+    assert finding["detail"] in said and "no changed test" not in said
 
 
 def test_a_pair_that_the_team_has_silenced_is_not_owed(agent):

@@ -6,7 +6,7 @@ import re
 
 import pytest
 
-from foreknow.domain.findings import arity
+from foreknow.domain.diff import arity
 from tests.support.hook_runs import Agent
 
 TAX = "def rate(country):\n    return 1\n\n\nclass Bill:\n    def __init__(self, sum): ...\n    def pay(self): ...\n"
@@ -48,11 +48,11 @@ def callers(agent, files):
 
 def test_a_broken_caller_is_named_with_its_line(agent):
     for files, expected in (
-        ({"tax.py": TAX.replace("rate", "levy")}, {"cart.py:6"}),
+        ({"tax.py": TAX.replace("rate", "levy")}, {"cart.py:1", "cart.py:6"}),
         ({"tax.py": TAX.replace("pay", "settle")}, {"cart.py:5"}),
         ({"tax.py": TAX.replace("country", "country, year")}, {"cart.py:6"}),
         ({"tax.py": TAX.replace("sum", "*, sum")}, {"cart.py:5"}),
-        ({"tax.py": TAX.replace("def rate", "def levy") + "rate(2)\n"}, {"cart.py:6", "tax.py:8"}),
+        ({"tax.py": TAX.replace("def rate", "def levy") + "rate(2)\n"}, {"cart.py:1", "cart.py:6", "tax.py:8"}),
         ({"tax.py": None}, {"cart.py:1", "cart.py:5", "cart.py:6"}),
         ({"tax.go": GO.replace("Rate", "Levy")}, {"cart.go:3"}),
         ({"tax.go": GO.replace("a, b", "a")}, {"cart.go:3"}),
@@ -92,7 +92,7 @@ def test_a_break_is_mentioned_once(agent):
 def test_a_file_that_a_shell_command_took_away_counts(agent):
     agent.start().project.git("mv", "tax.ts", "levy.ts")
     said = agent.fire("PostToolUse", tool_name="Bash", tool_input={"command": "git mv tax.ts levy.ts"}).text
-    assert "`tax.ts` is gone, but used at `cart.ts:1`" in said
+    assert "`tax.ts` is renamed, and is still imported: `cart.ts:1`" in said
 
 
 def test_a_call_fits_exactly_when_python_says_so():

@@ -124,10 +124,32 @@ class Missing(Candidate):
     total_commits: int
 
 
+class Cause(TypedDict):
+    file: str
+    line: int | None
+
+
+class Place(Cause):
+    text: str
+
+
+class Finding(TypedDict):
+    """A fact about a change, with the places that it makes wrong."""
+
+    rule: str
+    level: str
+    detail: str
+    because_of: Cause
+    places: list[Place]
+    total_places: int
+    fix: str
+
+
 class CommitCheck(Answer):
     """The result of `check_commit`."""
 
     staged: list[str]
+    findings: list[Finding]
     missing: list[Missing]
     blocked: bool
 

@@ -235,9 +235,16 @@ class CodeGraph:
 
     def files_containing_or_none(self, word: str, most: int) -> list[str] | None:
         """Like `files_containing`, but None for a word that is in more than `most` files."""
-        sql = "SELECT files.id FROM words CROSS JOIN files ON content = words.rowid WHERE words MATCH ? LIMIT ?"
-        files = self._db.column(sql, words.query(word), most + 1 if most >= 0 else -1)
+        files = self._ids_containing(word, most + 1 if most >= 0 else -1)
         return None if 0 <= most < len(files) else self._sorted_paths(files)
+
+    def some_files_containing(self, word: str, limit: int) -> list[str]:
+        """Like `files_containing`, but any `limit` of the files where there are more."""
+        return self._sorted_paths(self._ids_containing(word, limit))
+
+    def _ids_containing(self, word: str, limit: int) -> list[int]:
+        sql = "SELECT files.id FROM words CROSS JOIN files ON content = words.rowid WHERE words MATCH ? LIMIT ?"
+        return self._db.column(sql, words.query(word), limit)
 
     def _symbols(self, where: str, *values: object) -> list[Symbol]:
         rows = self._db.rows(f"SELECT file, qualname, kind, line, last, signature FROM symbols WHERE {where}", *values)

@@ -11,7 +11,6 @@ from foreknow.base.named_tuple import NamedTuple
 from foreknow.base.records import Degraded
 from foreknow.domain.hosts.description import EDIT, PROMPT, START, STOP
 from foreknow.domain.sessions import baseline, edit_log, folder, identity, notes
-from foreknow.graph.files.file_types import language_of
 from foreknow.hooks.events import Event
 from foreknow.render.briefing import hook_messages as messages
 from foreknow.usecases.shared.project import Project, open_project
@@ -78,7 +77,7 @@ def _on_prompt(context: HookContext) -> HookReply:
 
 
 def _on_edit(context: HookContext) -> HookReply:
-    event, project, repo, session = context
+    event, _, repo, session = context
     start = os.path.realpath(event.folder)
     edited = [path for file in event.files if (path := paths.relative(repo.root, file, start))]
     if session and edited:
@@ -87,15 +86,13 @@ def _on_edit(context: HookContext) -> HookReply:
         if not edited:  # after a `cd` into another repository, what is uncommitted there is not this session's
             baseline.start(repo, session)
         edited += edit_log.extend_by_command(repo, session, event.command, start)
-    code = sorted(set(filter(language_of, edited)))
-    if not code or not context.is_first("edit", [(path, folder.file_stamp(repo.root, path)) for path in code]):
+    edited = sorted(set(edited))
+    if not edited or not context.is_first("edit", [(path, folder.file_stamp(repo.root, path)) for path in edited]):
         return HookReply()
-    from foreknow.usecases.commit.broken_callers import find_broken_callers
+    from foreknow.usecases.commit.after_edit import findings_of_edit
 
-    degraded: list[Degraded] = []
-    broken = find_broken_callers(project, repo, code, degraded)
-    new = [caller for caller in broken if context.is_first("broken", caller._replace(line=0))]
-    return HookReply(messages.broken_callers_text(new), False, degraded)
+    findings, degraded = findings_of_edit(repo, edited, lambda fact: context.is_first("finding", fact))
+    return HookReply(messages.edit_text(findings), False, degraded)
 
 
 def _on_stop(context: HookContext) -> HookReply:

@@ -104,8 +104,8 @@ _TABLE = (
     Tool(
         answers.check_commit,
         "What is missing from this change?",
-        "Call this before committing. It names the files that probably belong in the staged change and are not in "
-        "it, each with a calibrated confidence and evidence. Change each one, or tell the user why it needs no change.",
+        "Call this before committing. `findings` has the lines that the staged change makes wrong, each with a fix, "
+        "and `missing` the files that probably belong in it. Change each one, or tell the user why it needs none.",
         {},
         {
             "worktree": _argument("boolean", "Check all uncommitted work, in place of what is staged"),

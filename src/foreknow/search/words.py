@@ -18,6 +18,7 @@ STATEMENTS = (
 _FOLDED = bytes(byte if chr(byte).isalnum() or byte == ord("_") else 32 for byte in range(128)).lower() + bytes(
     range(128, 256)
 )
+_FEW_KEYS = 20  # up to here, searching for each is quicker than splitting the text
 # The index keeps no positions, so a version like 2.4.1 is also stored as one word.
 _VERSION_TAIL = r"\.\d+\.\d+"
 # In a gettext catalogue, only the original texts are words of the code. The rest would be most of the index's words.
@@ -59,10 +60,23 @@ def remove(db: Database, contents: list[int]) -> None:
 
 def query(word: str) -> str:
     """The operand of MATCH that finds a word or a three-part version; for other text, all of its words."""
+    return " ".join(f'"{crc32(key).to_bytes(4, sys.byteorder).hex()}"' for key in keys(word)) or '""'
+
+
+def keys(word: str) -> list[bytes]:
+    """The entries of the index that a file must have, to answer `query`."""
     parts = [word.replace(".", "_")] if word[:1].isdecimal() and word.count(".") == 2 else [word]
     if not parts[0].replace("_", "a").isalnum():
         parts = re.findall(r"\w+", word)
-    return " ".join(f'"{crc32(part).to_bytes(4, sys.byteorder).hex()}"' for part in _split(" ".join(parts))) or '""'
+    return _split(" ".join(parts))
+
+
+def keys_in(path: str, text: str, wanted: set[bytes]) -> set[bytes]:
+    """Which of the wanted keys the index would have for a file. It stands in where there is no index."""
+    folded = b" %b " % _indexed_text(path, text).encode("utf-8", "replace").translate(_FOLDED)
+    if len(wanted) > _FEW_KEYS:
+        return wanted.intersection(folded.split())
+    return {key for key in wanted if key in folded and b" %b " % key in folded}
 
 
 def _split(text: str) -> list[bytes]:

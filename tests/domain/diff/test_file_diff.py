@@ -32,7 +32,7 @@ def test_parsing_tells_what_is_touched_added_removed_and_given_another_signature
     assert (diff.role, diff.language, diff.old_text, diff.new_text) == (roles.SOURCE, "python", OLD, NEW)
     assert diff.parsed.touched == ({"net", "levy", "gross"}, {"rate"})
     assert (names(diff.parsed.added), diff.parsed.removed) == (["levy"], ["rate"])
-    assert diff.parsed.changed_signatures == {"net": (["(x)"], ["(x, vat)"])}
+    assert diff.parsed.changed_signatures == {"net": (["(x)"], ["(x, vat)"], 1)}
 
 
 def test_the_graph_tells_the_same_without_parsing(project):

@@ -66,7 +66,7 @@ def test_an_amend_may_not_break_what_the_commit_itself_brought(project, is_root)
     project.commit({"tax.py": "def vat(): ...\n", "bill.py": "from tax import vat\nvat()\n"})
     install_hook(project.stage({"tax.py": "def levy(): ...\n"}), "forgot || exit")
     done = git(project, "commit", "--amend", "--no-edit")
-    assert (done.returncode, "line 2 still calls `vat`" in done.stderr) == (1, True)
+    assert (done.returncode, "bill.py:2  vat()" in done.stderr) == (1, True)
 
 
 def test_without_the_parent_only_what_is_staged_is_judged(short):

@@ -13,7 +13,7 @@ from foreknow.usecases.commit.check_options import CheckOptions
 from foreknow.usecases.commit.lookups import MOST_FILES
 from tests.support.check_reports import check, leftovers, replace
 from tests.support.histories import codes
-from tests.usecases.commit.test_leftovers_in_the_change import LANGUAGES
+from tests.usecases.commit.test_leftovers_in_the_change import LANGUAGES, stale_lines
 
 CROWD = [f"crowd/m{n}.py" for n in range(MOST_FILES + 20)]
 
@@ -28,7 +28,7 @@ def test_a_leftover_is_named_in_a_crowd(project, language, removes):
     outcome = check(project)
     assert (outcome.status, "capped" in codes(outcome)) == (0, True)
     outcome = check(replace(project, "oldName", "newName", home))
-    assert (outcome.status, leftovers(outcome)) == (1, {(caller, line)})
+    assert (outcome.status, leftovers(outcome)) == (1, stale_lines(language, caller, line))
 
 
 def test_a_list_that_is_cut_says_how_long_it_is(project):
@@ -36,7 +36,7 @@ def test_a_list_that_is_cut_says_how_long_it_is(project):
     project.commit({"core.py": "def start(): ...\n"} | callers)
     outcome = replace(project, "start", "begin", "core.py").forgot()
     assert (outcome.status, "12 files" in outcome.err) == (1, True)
-    assert 0 < outcome.err.count("still calls") < 12
+    assert "and 6 more" in outcome.err and "user9.py:1" in outcome.err
 
 
 def test_the_work_for_each_further_new_file_is_small(project):

@@ -2,8 +2,6 @@
 
 import pytest
 
-from foreknow.usecases.commit.broken_callers import find_broken_callers
-from foreknow.usecases.shared.project import open_project
 from tests.support.check_reports import check, entry, leftovers
 from tests.support.hook_runs import Agent
 from tests.usecases.commit.test_leftovers import CARGO, GO_MOD
@@ -41,6 +39,11 @@ LANGUAGES = {
 }
 
 
+def stale_lines(language, caller, line):
+    """The call, and in TypeScript the import that names it too."""
+    return {(caller, line), *([(caller, 1)] if language == "typescript" else [])}
+
+
 @pytest.fixture
 def shop(project):
     project.commit({"prices.py": PRICES, "till.py": TILL})
@@ -51,7 +54,7 @@ def test_a_partly_staged_caller_is_judged_as_staged(shop):
     shop.stage({"prices.py": RENAMED, "till.py": f"# The till.\n{TILL}"})
     shop.write({"till.py": f"# The till.\n{TILL}".replace("net_price", "bare_price")})
     outcome = check(shop)
-    assert (outcome.status, leftovers(outcome)) == (1, {("till.py", 6)})
+    assert (outcome.status, leftovers(outcome)) == (1, {("till.py", 2), ("till.py", 6)})
     assert entry(outcome, "till.py")["state"] == "unstaged"
     assert "git add till.py" in shop.forgot().err
     assert check(shop, "--worktree").status == 0
@@ -64,9 +67,9 @@ def test_every_scope_names_it(shop):
     outcomes = [check(shop, "--worktree"), check(shop, "prices.py", "till.py"), check(shop.stage())]
     shop.commit()
     for outcome in (*outcomes, check(shop, "--base", "start")):
-        assert (outcome.status, leftovers(outcome)) == (1, {("till.py", 6)})
+        assert (outcome.status, leftovers(outcome)) == (1, {("till.py", 2), ("till.py", 6)})
         assert entry(outcome, "till.py")["state"] == "changed"
-    assert shop.forgot("--base", "start", "--format", "github").out.startswith("::error file=till.py,line=6,")
+    assert shop.forgot("--base", "start", "--format", "github").out.startswith("::error file=till.py,line=2,")
 
 
 @pytest.mark.parametrize("language", LANGUAGES)
@@ -76,7 +79,7 @@ def test_an_edited_call_that_keeps_the_old_name_blocks(project, language):
     project.commit(files)
     project.stage({definer: definition.replace("oldName", "newName"), caller: call.replace("(1)", "(2)")})
     outcome = check(project)
-    assert (outcome.status, leftovers(outcome)) == (1, {(caller, line)})
+    assert (outcome.status, leftovers(outcome)) == (1, stale_lines(language, caller, line))
     assert check(project.stage({caller: call.replace("oldName", "newName")})).status == 0
 
 
@@ -155,15 +158,12 @@ def test_a_file_that_still_calls_what_it_has_lost(project, path, text, edit, sta
 
 
 def test_the_edit_hook_names_a_caller_that_lost_a_name_too(shop):
-    shop.write({"prices.py": RENAMED, "till.py": "# The till.\n" + TILL.replace("ring", "sell")})
-    opened = open_project(str(shop.root))
-    assert [(one.caller, one.line) for one in find_broken_callers(opened, opened.repo, ["prices.py", "till.py"])] == [
-        ("till.py", 6)
-    ]
+    shop.write({"till.py": "# The till.\n" + TILL.replace("ring", "sell")})
+    assert "`till.py:6`" in Agent(shop).edit({"prices.py": RENAMED})
 
 
 def test_the_completion_gate_names_it(shop):
     agent = Agent(shop)
     agent.start()
     agent.edit({"prices.py": RENAMED, "till.py": f"# The till.\n{TILL}"})
-    assert "line 6 still calls `net_price`" in agent.stop()
+    assert "`till.py:6`" in agent.stop()

@@ -32,7 +32,7 @@ def young(project):
 def test_a_leftover_caller_blocks_with_its_line(young):
     outcome = check(replace(young, "parse_token", "read_token", "app/tokens.py", "app/login.py"))
     assert (outcome.status, outcome.json["model"], named(outcome)[0]) == (1, "ranked", "app/session.py")
-    detail = "line 6 still calls `parse_token`, which this commit removes from app/tokens.py"
+    detail = "`parse_token` is gone from `app/tokens.py`, and is still used"
     assert entry(outcome, "app/session.py")["evidence"][0] == {"kind": "leftover", "detail": detail, "line": 6}
     assert detail in young.forgot().err
     assert detail in young.forgot("why", "app/tokens.py", "app/session.py").out
@@ -158,7 +158,7 @@ def test_a_merge_in_progress_never_blocks(young):
     replace(young, "parse_token", "read_token", "app/tokens.py")
     (young.root / ".git/MERGE_HEAD").write_text(young.git("rev-parse", "HEAD"))
     outcome = check(young)
-    assert (outcome.status, len(leftovers(outcome))) == (0, 2)
+    assert (outcome.status, len({path for path, _ in leftovers(outcome)})) == (0, 2)
 
 
 def test_a_branch_and_the_work_tree_are_checked_as_one_change(young):

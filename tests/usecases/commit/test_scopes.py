@@ -11,6 +11,7 @@ from foreknow.domain.ranking.suggestion import Evidence, Suggestion
 from foreknow.history.timeline import HistoryLimits
 from foreknow.render.commit.check import as_json, as_text
 from foreknow.usecases.commit import check as use_case
+from foreknow.usecases.commit import ranked
 from foreknow.usecases.commit.check_input import CheckScope
 from foreknow.usecases.commit.check_options import CheckOptions, ModelAnswer
 from tests.support.awkward import ODD_NAMES, clone, commit, install_hook
@@ -37,11 +38,11 @@ def ask(monkeypatch):
     """Runs the check with a model that gives the answer it is told to, and keeps what it was given."""
 
     def run(project, scope, *suggestions):
-        def model(repo, timeline, question, setup):
+        def model(repo, timeline, question, found, setup):
             run.head, run.commits, run.question = repo.head, len(timeline), question
             return ModelAnswer(list(suggestions), 0, 0.9, [])
 
-        monkeypatch.setitem(use_case.MODELS, "ranked", model)
+        monkeypatch.setattr(ranked, "suggest_files", model)
         return use_case.check(
             CheckOptions(str(project.root), "ranked", HistoryLimits(), {}, 5, None, True), scope, False, NEVER
         )
@@ -146,7 +147,7 @@ def test_git_add_is_offered_only_for_files_that_hold_work(project, ask):
         *(Suggestion(path, 0.5, 0, AUTH, 0, 0, evidence) for path in ("README.md", "new.py", TEST)),
     )
     assert [entry["state"] for entry in as_json(report)["missing"]] == ["untouched", "untracked", "unstaged"]
-    assert "calibrated" in as_json(report)["note"]
+    assert "the real chance is lower" in as_json(report)["note"]
     text = as_text(report, report.root, False)
     assert f"\n  git add new.py {TEST}\n" in text
     assert "  untracked\n    line 41 still calls `parse`\n    line 4: has `2.4.1`\n" in text
@@ -189,7 +190,7 @@ def test_the_printed_why_explains_the_same_finding(project):
     project.git("branch", "start")
     project.commit({"a.py": "def new_name(): ...\n"})
     assert "See the evidence: forgot why a.py b.py --base start" in project.forgot("--base", "start").err
-    assert "still imports `old_name`" in project.forgot("why", "a.py", "b.py", "--base", "start").out
+    assert "b.py:1  from a import old_name" in project.forgot("why", "a.py", "b.py", "--base", "start").out
 
 
 def test_a_percentage_does_not_switch_the_check_off(branch, model):

@@ -49,7 +49,7 @@ def test_cut_evidence_says_its_total_and_why_has_it_all(project):
     calls = "import lib\n" + "".join(f"lib.{name}()\n" for name in names)
     project.commit({"lib.py": "".join(f"def {name}(): ...\n" for name in names), "app.py": calls})
     facts = entry(check(project.stage({"lib.py": "\n"})), "app.py")["evidence"]
-    assert facts[3]["detail"] == "line 5 has another leftover, of 5 in all"
+    assert facts[3]["detail"] == "another place, of 5 in all"
     facts = why(project, "lib.py", "app.py")["evidence"]
     assert [fact["line"] for fact in facts if fact["kind"] == "leftover"] == [2, 3, 4, 5, 6]
 

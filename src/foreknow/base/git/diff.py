@@ -53,7 +53,7 @@ def unstaged(repo: Repo, among: Sequence[str] = ()) -> list[FileChange]:
 
 def as_added(repo: Repo, path: str) -> FileChange:
     """An untracked file, as the change that would add it."""
-    text = _work_text(repo, path)
+    text = work_text(repo, path)
     return FileChange("A", path, path, "", "", [Hunk(0, 1, [], _lines(text))] if text else [])
 
 
@@ -172,7 +172,7 @@ def _parse_hunks(section: bytes) -> list[Hunk]:
 def _binary_file_hunks(repo: Repo, change: FileChange, texts: Iterator[str | None]) -> list[Hunk]:
     """The hunks of a file that git calls binary, as it does UTF-16. `texts` must yield the change's blobs next."""
     old = next(texts) if change.old_blob else ""
-    new = next(texts) if change.new_blob else "" if change.status == "D" else _work_text(repo, change.path)
+    new = next(texts) if change.new_blob else "" if change.status == "D" else work_text(repo, change.path)
     if old is None or new is None:
         return []
     from difflib import SequenceMatcher
@@ -190,7 +190,8 @@ def _binary_file_hunks(repo: Repo, change: FileChange, texts: Iterator[str | Non
     ]
 
 
-def _work_text(repo: Repo, path: str) -> str | None:
+def work_text(repo: Repo, path: str) -> str | None:
+    """A file's text in the work tree; None if it is gone, a link, binary or too large."""
     full = os.path.join(repo.root, path)
     if os.path.islink(full) or not os.path.isfile(full):
         return None

@@ -3,7 +3,7 @@
 Each part is worked out when it is first read, since a change may have very many files and a hook has little time.
 The parts come in three groups, by what they cost:
 
-- `lines`, `added_lines`, `new_code` and the like need only the hunks.
+- `lines`, `edits`, `vanished_names`, `new_code` and the like need only the hunks.
 - `definitions`, `touched_names` and `added_definitions` use definitions from the code graph, and parse nothing.
 - `old_facts`, `new_facts` and `parsed` parse the file. A warm commit check must not read them.
 """
@@ -21,6 +21,7 @@ from foreknow.graph.files.file_types import language_of
 from foreknow.graph.parse.facts import Facts, Symbol
 
 if TYPE_CHECKING:
+    from foreknow.domain.diff.line_edits import LineEdit
     from foreknow.domain.diff.parsed_definitions import ParsedDefinitions
 
 _DECLARING_TAGS = ("@method", "@property")  # in a doc comment, these declare a member
@@ -53,7 +54,7 @@ class FileDiff:
 
     def __getstate__(self) -> dict[str, Any]:
         """A pickled diff keeps what was worked out, but not the file's text or the repository that it came from."""
-        return {name: value for name, value in vars(self).items() if not name.endswith("_text")} | {"_texts": None}
+        return {name: value for name, value in vars(self).items() if "_text" not in name} | {"_texts": None}
 
     @cached_property
     def role(self) -> int:
@@ -79,6 +80,29 @@ class FileDiff:
         return {number: line for hunk in self.hunks for number, line in enumerate(hunk.removed, hunk.old_start)}
 
     @cached_property
+    def edits(self) -> list["LineEdit"]:
+        """The lines of code that are rewritten, removed or inserted; of a long change, the first few hundred."""
+        from foreknow.domain.diff.line_edits import pair_up
+
+        edits = pair_up(self.hunks)
+        if self.role in (roles.DOC, roles.CHANGELOG):  # a heading or a bullet looks like a comment
+            return edits
+        return [edit for edit in edits if not is_comment(edit.old or edit.new, self.path)]
+
+    @cached_property
+    def vanished_names(self) -> dict[str, "LineEdit"]:
+        """The names that the old lines of `edits` have and the new ones lack, each with its first edit."""
+        from foreknow.domain.diff import terms
+
+        kept = set(terms.names("\n".join(edit.new for edit in self.edits)))
+        vanished: dict[str, LineEdit] = {}
+        for edit in self.edits:
+            for name in terms.names(edit.old):
+                if name not in kept:
+                    vanished.setdefault(name, edit)
+        return vanished
+
+    @cached_property
     def new_code(self) -> list[str]:
         """Every added line that is neither a comment nor only moved, without its indentation."""
         added, _ = line_changes.changed_lines(self.change)
@@ -98,6 +122,10 @@ class FileDiff:
     @cached_property
     def new_text(self) -> str | None:
         return self._texts.new_text(self.change) if self._texts else None
+
+    @cached_property
+    def new_text_lines(self) -> list[str]:
+        return (self.new_text or "").split("\n")
 
     @cached_property
     def definitions(self) -> DefinitionChanges:
@@ -123,11 +151,11 @@ class FileDiff:
 
     @cached_property
     def old_facts(self) -> Facts:
-        return _parse(self.old_path if language_of(self.old_path) else self.path, self.old_text)
+        return parse(self.old_path if language_of(self.old_path) else self.path, self.old_text)
 
     @cached_property
     def new_facts(self) -> Facts:
-        return _parse(self.path, self.new_text)
+        return parse(self.path, self.new_text)
 
     @cached_property
     def parsed(self) -> "ParsedDefinitions":
@@ -149,7 +177,8 @@ class FileDiff:
         )
 
 
-def _parse(path: str, text: str | None) -> Facts:
+def parse(path: str, text: str | None) -> Facts:
+    """The facts of a file's text; none for a language that is not parsed."""
     if not text or not language_of(path):
         return Facts("", [], [], [], False)
     from foreknow.graph.languages.registry import syntax_of

@@ -51,7 +51,8 @@ class IndexedVersion(NamedTuple):
         kept_names = {symbol.qualname for symbol in kept}
         kept_fields = kept_names - {symbol.qualname for symbol in kept if symbol.kind in CALLABLES}
         added_code = (line for hunk in self.change.hunks for line in hunk.added if not is_comment(line, path))
-        added_words = set(line_changes.words_of(added_code)) if headless else set()
+        binding = (line_changes.without_mere_uses(line, path) for line in added_code)
+        added_words = set(line_changes.words_of(binding)) if headless else set()
         header_changed, dropped, supplied, uncallable = [], [], [], []
         for symbol in headless:
             name = simple_name(symbol.qualname)
@@ -75,7 +76,8 @@ class IndexedVersion(NamedTuple):
         spans = (range(symbol.line, symbol.end + 1) for symbol in self.symbols)
         in_definitions = {number for span in spans for number in span if number in removed}
         top_level = [line.strip() for number, line in removed.items() if number not in in_definitions]
-        words = set(line_changes.identifiers("\n".join(top_level)))
+        # Since Rust 2018, a crate is there without `extern crate`.
+        words = set(line_changes.identifiers("\n".join(line for line in top_level if "extern crate" not in line)))
         if len(words) > _FEW_WORDS:
             words.intersection_update(used_names())
         withdrawn = {word for word in words if not self._new_code_has(word)}

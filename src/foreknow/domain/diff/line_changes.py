@@ -9,6 +9,7 @@ from foreknow.domain.diff.comments import is_comment
 
 _MOST_LINES = 400
 _LONGEST_LINE = 400
+_DEFINE_BY_KEYWORD = (".py", ".rb", ".rs", ".php", ".kt")
 WORD = re.compile(r"\d+\.\d+\.\d+|[^\W\d]\w{2,}")
 _FRAGMENT = re.compile(r""""([^"]{8,})"|'([^']{8,})'|(\w[\w.]*[-/@:=][-/@:=.\w]*\w)""")
 _IMPORT = re.compile(
@@ -51,6 +52,15 @@ def removed_fragments(lines: LineChanges) -> list[str]:
 def words_of(lines: Iterable[str]) -> list[str]:
     """The distinct version numbers, and words of three or more characters, in order of appearance."""
     return list(dict.fromkeys(WORD.findall("\n".join(lines))))
+
+
+def without_mere_uses(line: str, path: str) -> str:
+    """The line without the names that it surely does not bind: keyword arguments, parameters, and some calls."""
+    if "(" not in line:
+        return line
+    if path.endswith(_DEFINE_BY_KEYWORD) and not re.search(r"\b(?:def|class|fn|function|func?|case)\b|!\(", line):
+        line = re.sub(r"\b[a-z_]\w*(?=\()", "", line)
+    return re.sub(r"(?<=[(,]) ?\w+(?==[^=>]|: )", "", line)
 
 
 def identifiers(text: str) -> list[str]:

@@ -4,10 +4,19 @@ from collections.abc import Iterator, Mapping
 from functools import cached_property
 
 from foreknow.base.named_tuple import NamedTuple
+from foreknow.domain.diff.arity import bracketed
 from foreknow.domain.diff.comments import is_comment
 from foreknow.domain.diff.line_changes import identifiers
 from foreknow.graph.files.file_types import language_of
-from foreknow.graph.parse.facts import CALLABLES, CONTAINERS, Definition, Facts, container_of, simple_name
+from foreknow.graph.parse.facts import (
+    CALLABLES,
+    CONTAINERS,
+    LONGEST_SIGNATURE,
+    Definition,
+    Facts,
+    container_of,
+    simple_name,
+)
 from foreknow.graph.traverse.reach import TOP_LEVEL
 
 _CONSTRUCTORS = ("__init__", "constructor")
@@ -36,6 +45,7 @@ class SignatureChange(NamedTuple):
 
     old: list[str]
     new: list[str]
+    line: int  # of the last new one
 
 
 class ParsedDefinitions:
@@ -101,8 +111,17 @@ class ParsedDefinitions:
     @cached_property
     def changed_signatures(self) -> dict[str, SignatureChange]:
         """By the name that is called, which for a constructor is its class's."""
-        old, new = _signatures(self._old.facts), _signatures(self._new.facts)
-        return {name: SignatureChange(old[name], new[name]) for name in old if name in new and new[name] != old[name]}
+        old, new = _callables(self._old.facts), _callables(self._new.facts)
+        changes = {
+            name: SignatureChange(
+                [_signature(entry, self._old.text) for entry in old[name]],
+                [_signature(entry, self._new.text) for entry in new[name]],
+                new[name][-1].line,
+            )
+            for name in old
+            if name in new
+        }
+        return {name: change for name, change in changes.items() if change.old != change.new}
 
     @cached_property
     def _new_by_name(self) -> dict[str, Definition]:
@@ -131,14 +150,22 @@ class ParsedDefinitions:
         return owners
 
 
-def _signatures(facts: Facts) -> dict[str, list[str]]:
-    signatures: dict[str, list[str]] = {}
+def _callables(facts: Facts) -> dict[str, list[Definition]]:
+    by_name: dict[str, list[Definition]] = {}
     for definition in facts.definitions:
         if definition.kind in CALLABLES:
             name = definition.qualname
             is_constructor = definition.kind == "constructor" or simple_name(name) in _CONSTRUCTORS
-            signatures.setdefault(container_of(name) if is_constructor else name, []).append(definition.signature)
-    return signatures
+            by_name.setdefault(container_of(name) if is_constructor else name, []).append(definition)
+    return by_name
+
+
+def _signature(definition: Definition, text: str) -> str:
+    """The signature in full. The facts keep only the start of a long one."""
+    if len(definition.signature) < LONGEST_SIGNATURE:
+        return definition.signature
+    source = " ".join(" ".join(text.split("\n")[definition.line - 1 : definition.line + 60]).split())
+    return bracketed(source, source.find(definition.signature[:40])) or definition.signature
 
 
 def _bindings(facts: Facts, alias: str) -> set[tuple[str, str]]:

@@ -5,7 +5,7 @@ from collections.abc import Mapping, Sequence
 from foreknow.base.named_tuple import NamedTuple
 from foreknow.base.records import FileChange
 from foreknow.domain.diff.file_diff import FileDiff
-from foreknow.domain.findings.rules.leftovers import FileUsage
+from foreknow.domain.findings.resolved_uses import FileUsage
 from foreknow.graph.index import Use
 from foreknow.graph.parse.facts import Symbol
 

@@ -13,6 +13,7 @@ from foreknow.graph.parse.facts import CALLABLES, simple_name
 
 _CALLED = re.compile(r"(?:(\.|::|->)|\b)([^\W\d]\w{2,})(\()?")
 _STRING = re.compile(r""""[^"]*"|'[^']*'""")
+_KEY = re.compile(r"""["']?([\w.@/-]+)["']? *[:=]""")
 _TICKET = re.compile(r"#\d{2,}|(?:issues?|pull|pr)\W{1,3}\d{2,}", re.IGNORECASE)
 _NOTICE = re.compile(r"version(?:added|changed)|[Dd]eprecat|@since")
 _CONTROL = re.compile(r"(?:\} )?(?:if|elif|else|for|while|switch|case|match|return|raise|throw|try|catch|except)\b")
@@ -110,6 +111,10 @@ class ChangeFeatures:
             "growth": len(lines.added) / (context.size / 40 + 5),
             "reheaded": len(context.diff.definitions.header_changed),
             "dropped": len(context.first_dropped),
+            # The kind of edit, on which the worth of a habit depends.
+            "rewords": bool(removed) and sorted(map(_without_values, added)) == sorted(map(_without_values, removed)),
+            "inserts": bool(added) and not removed,
+            "keys": len(_keys(added) ^ _keys(removed)),
         }
 
     def _add_name_features(self) -> None:
@@ -180,6 +185,15 @@ class ChangeFeatures:
                 if others := self.other_files_with(simple_name(name)):
                     self._add(others, "graph.names_touched", 1 / len(others))
         self._add((use.source for use in context.usage.users if not use.name), "graph.imports_gone")
+
+
+def _keys(lines: list[str]) -> set[str]:
+    return {key[1] for line in lines if (key := _KEY.match(line))}
+
+
+def _without_values(line: str) -> str:
+    key = _KEY.match(line)
+    return line[: key.end() if key else 0] + _STRING.sub("", line[key.end() if key else 0 :])
 
 
 def _likeness(lines: line_changes.LineChanges) -> float:

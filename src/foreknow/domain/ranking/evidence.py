@@ -8,7 +8,8 @@ from foreknow.base.redact import MARK
 from foreknow.base.redact.files import holds_secrets, without_values
 from foreknow.base.redact.literals import may_hold_secret
 from foreknow.domain.diff import line_changes
-from foreknow.domain.findings.rules.leftovers import BrokenReference
+from foreknow.domain.findings import zones
+from foreknow.domain.findings.finding import HINT, Finding
 from foreknow.domain.ranking.change_features import ChangeFeatures
 from foreknow.domain.ranking.ranked import ScoredFile
 from foreknow.domain.ranking.suggestion import Evidence
@@ -21,12 +22,13 @@ class QuotedFiles(NamedTuple):
 
     text_of: Callable[[str], str]
     mask: Callable[[str, str], str]  # from a path and its text, the text without secrets
+    detail_of: Callable[[Finding], str]  # without secrets
 
 
 _VERBS = {"import": "imports", "call": "calls", "inherit": "extends", "override": "overrides"}
 _FEW_FILES = 6
 _RECENT = 100
-_MOST_LEFTOVERS = 3
+_MOST_PLACES = 3
 
 
 def co_change_counts(timeline: Timeline, changed: str, other: str) -> tuple[int, int]:
@@ -35,33 +37,34 @@ def co_change_counts(timeline: Timeline, changed: str, other: str) -> tuple[int,
     return len(set(commits).intersection(timeline.touches_of(other))), len(commits)
 
 
-def leftover_facts(scored: ScoredFile, most: int | None = _MOST_LEFTOVERS) -> list[Evidence]:
-    """A fact for each leftover reference in the file. Past `most`, one more fact says how many there are."""
-    broken = sorted(scored.broken, key=lambda reference: (not reference.use.name, reference.use.line))
-    facts = list(map(_leftover_fact, broken[:most]))
-    if rest := broken[len(facts) :]:
-        line = rest[0].use.line
-        facts.append(Evidence("leftover", f"line {line} has another leftover, of {len(broken)} in all", line))
+def finding_facts(scored: ScoredFile, detail_of: Callable[[Finding], str], in_full: bool) -> list[Evidence]:
+    """A fact for each place that a finding has in the file. Past a few, one more fact says how many there are."""
+    findings = [finding for finding in scored.findings if finding.level != HINT] or scored.findings[
+        : None if in_full else 1
+    ]
+    places = [(finding, place.line) for finding in findings for place in finding.places if place.file == scored.path]
+    shown = places[: None if in_full else _MOST_PLACES]
+    facts = [Evidence(_kind(finding), detail_of(finding), line or None) for finding, line in shown]
+    if rest := places[len(shown) :]:
+        finding, line = rest[0]
+        facts.append(Evidence(_kind(finding), f"another place, of {len(places)} in all", line or None))
     return facts
 
 
-def _leftover_fact(broken: BrokenReference) -> Evidence:
-    use, change = broken.use, broken.cause
-    if use.name:
-        what = f"{_VERBS.get(use.kind, 'uses')} `{use.name}`, which this commit removes from {change.old_path}"
-    else:
-        what = f"imports {change.old_path}, which this commit {'deletes' if change.status == 'D' else 'renames'}"
-    return Evidence("leftover", f"line {use.line} still {what}", use.line)
+def _kind(finding: Finding) -> str:
+    return HINT if finding.level == HINT else finding.rule
 
 
 def explain(
     scored: ScoredFile, changed: Sequence[ChangeFeatures], timeline: Timeline, texts: QuotedFiles, in_full: bool = False
 ) -> tuple[Evidence, ...]:
-    """The evidence for a file, never empty: its leftovers, then the best fact of each kind (two of co-change)."""
+    """The evidence for a file, never empty: its findings, then the best fact of each kind (two of co-change)."""
     path = scored.path
-    ordered = sorted(changed, key=lambda file: file.diff is not scored.cause)[:20]
-    facts = leftover_facts(scored, None) if in_full else leftover_facts(scored)
-    for finder in (_stale_text, _co_change, _uses_the_change, _named_alike, _used_by_the_change, _shared_word):
+    ordered = sorted(changed, key=lambda file: file.path != scored.cause)[:20]
+    facts = finding_facts(scored, texts.detail_of, in_full)
+    # A record rightly keeps old words.
+    stale = () if zones.zone_of(path) == zones.RECORD else (_stale_text,)
+    for finder in (*stale, _co_change, _uses_the_change, _named_alike, _used_by_the_change, _shared_word):
         for file in ordered:
             fact = next(finder(path, file, timeline, texts), None)
             if fact and not any(fact.line and fact.line == earlier.line for earlier in facts):

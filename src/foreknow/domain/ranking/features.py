@@ -7,6 +7,9 @@ from collections.abc import Callable, Sequence
 
 from foreknow.base import paths, roles
 from foreknow.base.named_tuple import NamedTuple
+from foreknow.domain.findings import zones
+from foreknow.domain.findings.finding import Finding
+from foreknow.domain.ranking import finding_features
 from foreknow.domain.ranking.change_features import ChangeFeatures
 from foreknow.domain.ranking.cross_file_features import CrossFileFeatures
 from foreknow.domain.ranking.history_stats import Features, HistoryStats, SimilarCommits
@@ -39,6 +42,7 @@ _LEAD_WEIGHTS = {
     "graph.uses_reheaded": 1.5,
     "graph.uses_dropped": 3.0,
     "graph.imports_gone": 1.0,
+    "found.level": 0.7,
 }
 # Each of these is also given as a share of the best candidate's, and of the best candidate's of the same role.
 _COMPARED = (
@@ -63,6 +67,7 @@ _COMPARED = (
 _OF_A_CHANGED_FILE = """
     added removed comments hunks words_in words_out defines defines_public control imports assertions cases tickets
     notices versions strings in_functions likeness growth reheaded dropped unknown new_shared new_unshared new_unused
+    rewords inserts keys
 """
 _BY_SOURCE = {
     "all": "lead loosest tightest tie tie_over_rival tie_over_any",
@@ -84,7 +89,9 @@ _BY_SOURCE = {
         pair_mean pair_files pair_count pair_of pair_5 pair_20 pair_all pair_shared pair_of_role pair_own pair_idle
         pair_age reverse reverse_all
     """,
-    "name": "files alike same only role cause_role role_staged same_extension same_folder same_basename apart",
+    "name": """
+        files alike same only role cause_role zone cause_zone role_staged same_extension same_folder same_basename apart
+    """,
 }
 # Every feature of the commit model and the paths model. After a change here, both must be retrained.
 FEATURES = (
@@ -92,6 +99,7 @@ FEATURES = (
     *(f"diff.{group}_{name}" for group in ("source", "test", "other", "cause") for name in _OF_A_CHANGED_FILE.split()),
     *(f"name.{role}_files" for role in roles.ROLES),
     *(f"{name}_of_{rival}" for name in _COMPARED for rival in ("best", "peers")),
+    *finding_features.FEATURES,
 )
 
 
@@ -113,6 +121,7 @@ class FeatureTable(NamedTuple):
 def compute_features(
     history: HistoryStats,
     changed: Sequence[ChangeFeatures],
+    findings: Sequence[Finding],
     may_suggest: Callable[[str], bool],
     also: Sequence[str] = (),
 ) -> FeatureTable:
@@ -124,6 +133,8 @@ def compute_features(
     added = [change.path for change in changes if change.status == "A"]
     similar = SimilarCommits(history, [change.old_path for change in changes], added)
     cross_file = CrossFileFeatures(changed)
+    for path, features in finding_features.by_candidate(findings).items():
+        cross_file.by_candidate.setdefault(path, {}).update(features)
     by_history = similar.rough_scores()
     lead = by_history | {
         path: by_history.get(path, 0) + _lead(features) for path, features in cross_file.by_candidate.items()
@@ -144,7 +155,8 @@ def compute_features(
         features["all.lead"] = lead.get(path, 0)
         candidates.append(Candidate(path, cause, features))
     _add_comparisons(candidates)
-    return FeatureTable(similar.change_features() | cross_file.change_features() | ties.overall(), candidates)
+    shared = similar.change_features() | cross_file.change_features() | finding_features.of_the_change(findings)
+    return FeatureTable(shared | ties.overall(), candidates)
 
 
 def _lead(features: Features) -> float:
@@ -188,6 +200,8 @@ class _Ties:
         return self._of_cause[cause] | {
             "name.role": role,
             "name.cause_role": cause.role,
+            "name.zone": zones.zone_of(path),
+            "name.cause_zone": zones.zone_of(cause.path),
             "name.role_staged": sum(file.role == role for file in changed),
             "name.same_extension": paths.suffix(path) == paths.suffix(cause.path),
             "name.same_folder": sum(paths.folder(file.path) == folder for file in changed),

@@ -18,15 +18,16 @@ class Policy(NamedTuple):
 # From the sweep that `python -m bench.train` prints.
 POLICIES = {COMMIT: Policy(0.05, 0.28, 0.0), PATHS: Policy(0.35, 0.0, 0.85)}
 FAIL_UNDER = 0.68
+FAIR = 0.25  # below this, a report calls the evidence weak
 THIN_HISTORY = 5  # commits; with fewer, only what the code requires may block
 
-# The least confidence of a file with a leftover, of two kinds of habitual pair, and of an outdated version number.
-BROKEN_REFERENCE = 0.8
+# The least confidence of a file with a finding, of two kinds of habitual pair, and of an outdated version number.
+FINDING = {"block": 0.8, "warn": 0.45}
 STEADY_PAIR = {COMMIT: 0.35, PATHS: 0.5}
 INSEPARABLE_PAIR = 0.7
 OLD_VERSION = 0.4
 # Set, not measured: a history does not record which files were untracked.
-UNTRACKED_IMPORT = 0.99
+UNTRACKED_FILE = {"block": 0.99, "warn": 0.6}
 
 
 def worth_showing(confidences: Sequence[float], policy: Policy, top_k: int) -> int:

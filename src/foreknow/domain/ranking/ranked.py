@@ -6,13 +6,13 @@ from functools import cache
 
 from foreknow.base import roles, trees
 from foreknow.base.named_tuple import NamedTuple
-from foreknow.domain.diff.file_diff import FileDiff
-from foreknow.domain.findings.rules import leftovers
-from foreknow.domain.findings.rules.leftovers import BrokenReference
+from foreknow.domain.findings import unneeded
+from foreknow.domain.findings.finding import BLOCK, HINT, UNTRACKED, Finding
+from foreknow.domain.ranking import policy
 from foreknow.domain.ranking.change_features import ChangeFeatures
 from foreknow.domain.ranking.features import FEATURES, compute_features
 from foreknow.domain.ranking.history_stats import Features, HistoryStats
-from foreknow.domain.ranking.policy import BROKEN_REFERENCE, COMMIT, INSEPARABLE_PAIR, OLD_VERSION, PATHS, STEADY_PAIR
+from foreknow.domain.ranking.policy import COMMIT, INSEPARABLE_PAIR, OLD_VERSION, PATHS, STEADY_PAIR
 
 MODELS_FOLDER = os.path.join(os.path.dirname(__file__), "models")
 
@@ -21,53 +21,63 @@ _SHORT_HISTORY = 30  # commits
 
 
 class ScoredFile(NamedTuple):
-    """A candidate with its confidence, the changed file that points to it, and the leftovers that it holds."""
+    """A candidate with its confidence, the changed file that points to it, and the findings and hints that name it."""
 
     path: str
     confidence: float
-    cause: FileDiff
-    broken: tuple[BrokenReference, ...] = ()
+    cause: str
+    findings: Sequence[Finding] = ()  # surest first
+
+    @property
+    def level(self) -> str:
+        """The level of its surest finding; empty if it has only hints, or none."""
+        return self.findings[0].level if self.findings and self.findings[0].level != HINT else ""
 
 
 def score_files(
-    kind: str, history: HistoryStats, changed: Sequence[ChangeFeatures], may_suggest: Callable[[str], bool]
-) -> list[ScoredFile]:
-    """Every candidate and every file with a leftover, best first. `kind` is `COMMIT` or `PATHS`.
-
-    For backtests and `anchor`. The commit check calls the two halves itself, since it also searches the changed files.
-    """
-    usages = [file.context.usage for file in changed]
-    broken = [reference for reference in leftovers.find(usages) if may_suggest(reference.use.source)]
-    return with_leftovers(model_scores(kind, history, changed, may_suggest), broken)
-
-
-def model_scores(
     kind: str,
     history: HistoryStats,
     changed: Sequence[ChangeFeatures],
+    findings: Sequence[Finding],
     may_suggest: Callable[[str], bool],
     also: Sequence[str] = (),
 ) -> list[ScoredFile]:
-    """The model's confidence in each candidate, and in the files in `also`, without regard to leftovers."""
-    forest, table = _forest(kind), compute_features(history, changed, may_suggest, also)
-    scored_files = []
+    """Every candidate, every file with a finding and those in `also`, best first. `kind` is `COMMIT` or `PATHS`."""
+    forest, table = _forest(kind), compute_features(history, changed, findings, may_suggest, also)
+    naming = findings_by_file(findings)
+    scored = {}
     for path, cause, features in table.candidates:
         row = table.shared | features
         confidence = max(forest.probability(row, _GIVE_UP_BELOW[kind]), least_confidence(kind, row))
-        scored_files.append(ScoredFile(path, round(confidence, 4), cause.diff))
-    return scored_files
+        if confidence >= _GIVE_UP_BELOW[kind] and path not in also and is_unneeded(path, changed):
+            confidence = 0.0
+        scored[path] = ScoredFile(path, round(confidence, 4), cause.path, naming.get(path, ()))
+    in_change = {file.path for file in changed}
+    for path, its_own in naming.items():
+        # A changed file is not missing. It is listed only if its code may no longer work.
+        is_listed = path not in in_change or its_own[0].level == BLOCK or its_own[0].kind == "reference"
+        if is_listed and its_own[0].level != HINT and not path.endswith("/"):
+            confidence = max(scored[path].confidence if path in scored else 0.0, finding_confidence(its_own[0]))
+            scored[path] = ScoredFile(path, confidence, its_own[0].because_of.file, its_own)
+    return sorted(scored.values(), key=lambda file: (-file.confidence, file.path))
 
 
-def with_leftovers(estimated: Iterable[ScoredFile], broken: Iterable[BrokenReference]) -> list[ScoredFile]:
-    """The scored files, best first, with each file that holds a leftover raised to at least `BROKEN_REFERENCE`."""
-    by_path = {scored.path: scored for scored in estimated}
-    by_file: dict[str, list[BrokenReference]] = {}
-    for reference in broken:
-        by_file.setdefault(reference.use.source, []).append(reference)
-    for path, references in by_file.items():
-        confidence = max(by_path[path].confidence if path in by_path else 0.0, BROKEN_REFERENCE)
-        by_path[path] = ScoredFile(path, confidence, references[0].cause, tuple(references))
-    return sorted(by_path.values(), key=lambda scored: (-scored.confidence, scored.path))
+def findings_by_file(findings: Iterable[Finding]) -> dict[str, list[Finding]]:
+    by_file: dict[str, list[Finding]] = {}
+    for finding in findings:
+        for path in finding.files:
+            by_file.setdefault(path, []).append(finding)
+    return by_file
+
+
+def finding_confidence(finding: Finding) -> float:
+    """The least confidence of a file that the finding names."""
+    return (policy.UNTRACKED_FILE if finding.rule == UNTRACKED else policy.FINDING).get(finding.level, 0.0)
+
+
+def is_unneeded(path: str, changed: Sequence[ChangeFeatures]) -> bool:
+    """Whether the diff says that the file needs no edit, whatever the habit."""
+    return bool(unneeded.reason_against(path, [file.diff for file in changed]))
 
 
 def least_confidence(kind: str, row: Features) -> float:

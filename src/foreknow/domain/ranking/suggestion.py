@@ -22,6 +22,7 @@ class Suggestion(NamedTuple):
     total_commits: int  # commits that changed `because_of`
     evidence: tuple[Evidence, ...]
     may_block: bool = True
+    level: str = ""  # of its surest finding, if it has one
 
 
 def best_first(suggestions: list[Suggestion]) -> list[Suggestion]:
@@ -30,7 +31,7 @@ def best_first(suggestions: list[Suggestion]) -> list[Suggestion]:
 
 def is_required_by_code(suggestion: Suggestion) -> bool:
     """Whether the change would not work without the file, as against only usually coming with it."""
-    return any(fact.kind in ("leftover", "untracked") for fact in suggestion.evidence)
+    return suggestion.level == "block"
 
 
 def shortlist(suggestions: list[Suggestion], most: int, fail_under: float) -> tuple[list[Suggestion], list[Suggestion]]:

@@ -14,6 +14,7 @@ from foreknow.graph.parse.facts import (
     CONTAINERS,
     HERE,
     INJECTED,
+    LONGEST_SIGNATURE,
     QUOTED,
     UNKNOWN,
     Chain,
@@ -25,7 +26,6 @@ from foreknow.graph.parse.language_parser import LanguageParser
 from foreknow.graph.parse.matches import DeclaredName, Matches
 from foreknow.graph.parse.scopes import Scope, Scopes
 
-_LONGEST_SIGNATURE = 200
 _NEW = tuple.__new__  # spares a Python call for each fact
 
 
@@ -250,7 +250,7 @@ class _FactBuilder:
             signature = masked_signature(signature)
         return _NEW(
             Definition,
-            (qualname, kind, line, last, self._type(held) if held else (), bases, signature[:_LONGEST_SIGNATURE]),
+            (qualname, kind, line, last, self._type(held) if held else (), bases, signature[:LONGEST_SIGNATURE]),
         )
 
     def _fields(self, defined: list[Definition]) -> list[Definition]:

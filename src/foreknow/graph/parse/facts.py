@@ -11,6 +11,7 @@ SUPER = "^"  # before a qualified name: the bases of that class
 INJECTED = "$"  # before a name that a framework supplies, as pytest does a fixture
 QUOTED = '"'  # alone: the rest was a dotted name in a string
 
+LONGEST_SIGNATURE = 200  # characters that a definition keeps
 AUTOUSE = "autouse"  # as an `Import.kind`: a definition of this file that a test runner applies to every test
 
 # Kinds of definition that hold members. An extension adds members to a type that is defined elsewhere.

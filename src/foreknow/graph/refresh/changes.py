@@ -1,5 +1,7 @@
 """Finds the files that differ between the graph and a snapshot, and has them read and stored."""
 
+from collections.abc import Sequence
+
 from foreknow.base import textfile
 from foreknow.base.deadline import Deadline
 from foreknow.base.errors import GitError
@@ -52,6 +54,11 @@ def catch_up(
     if snapshot.commit:
         db.put("base", (snapshot.commit, exclude, attributes, {}))
     return list(undo) if snapshot.commit or stored_keys == listed else None
+
+
+def included_files(snapshot: Snapshot, blobs: dict[str, str], exclude: Sequence[str]) -> dict[str, str]:
+    """Those of a snapshot's blobs, by path, that the graph would take in."""
+    return _included(blobs, tuple(exclude), _read_attributes(snapshot, blobs))
 
 
 def _changes_since(base: _BaseCommit, snapshot: Snapshot) -> Changes | None:

@@ -2,11 +2,16 @@
 
 import os
 from collections.abc import Sequence
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
+from foreknow.domain.ranking import policy
 from foreknow.domain.ranking.suggestion import Suggestion
+from foreknow.render.commit.findings import finding_json, finding_lines
 from foreknow.render.shared.text import counted, degraded_json, degraded_lines, shell_word, visible
 from foreknow.usecases.commit.check import CheckReport, gave_up
+
+if TYPE_CHECKING:
+    from foreknow.usecases.commit.reported_findings import ReportedFinding
 
 STATES = {
     "unstaged": "edited but not staged",
@@ -18,12 +23,8 @@ STATES = {
 _ALWAYS_SHOWN_CODES = ("unknown-path", "unread")
 _NOTES = {
     "classic": "confidence favours recent commits, while co_commits and total_commits count every commit alike",
-    "ranked": "confidence is a calibrated probability that the file belongs in the change, "
-    "while co_commits and total_commits are plain counts and may be 0",
-}
-_LEGENDS = {
-    "classic": "Each percentage is a share of past commits, in which recent ones count for more.",
-    "ranked": "Each percentage is the estimated chance that the file belongs in the change.",
+    "ranked": "confidence orders the files; for a commit it assumes that half of all commits lack a file, so the real "
+    "chance is lower. co_commits and total_commits are plain counts and may be 0",
 }
 
 
@@ -31,6 +32,8 @@ def as_json(report: CheckReport) -> dict[str, Any]:
     return {
         "staged": report.staged,
         "deleted": report.deleted,
+        "findings": list(map(finding_json, report.findings)),
+        "findings_total": report.findings_total,
         "missing": [
             suggestion_json(suggestion) | {"state": report.states.get(suggestion.path)} for suggestion in report.missing
         ],
@@ -69,18 +72,40 @@ def evidence_lines(suggestion: Suggestion) -> list[str]:
     ]
 
 
+def strength(report: CheckReport, suggestion: Suggestion) -> str:
+    """A percentage where that is a real share or chance, and else a word."""
+    if report.model == "classic" or report.scope.paths:
+        return f"{suggestion.confidence:.0%}"
+    return strength_in_words(suggestion.confidence)
+
+
+def strength_in_words(confidence: float) -> str:
+    """The commit model's confidence is far above the chance that a file was forgotten, so no number is printed."""
+    level = "strong" if confidence >= policy.FAIL_UNDER else "fair" if confidence >= policy.FAIR else "weak"
+    return f"{level} evidence"
+
+
+def without_findings(report: CheckReport) -> list[Suggestion]:
+    """The missing files that no reported finding names."""
+    named = {place.file for finding in report.findings for place in finding.places}
+    return [suggestion for suggestion in report.missing if suggestion.path not in named]
+
+
 def claim_phrase(report: CheckReport) -> str:
     """The phrase that the report applies to each file, such as "may be missing from this change"."""
     if report.scope.paths:
         return "may go with the given paths"
-    is_partly_there = any(suggestion.path in report.staged for suggestion in report.missing)
+    is_partly_there = not _named_files(report).isdisjoint(report.staged)
     return "may be missing from this change" + ", wholly or in part" * is_partly_there
 
 
 def unlisted_lines(report: CheckReport) -> list[str]:
-    """A line on the files that `--top-k` leaves out, if there are any."""
+    """A line on the files or findings that `--top-k` leaves out, if there are any."""
     total = len(report.missing) + report.unlisted
-    return [f"and {report.unlisted} more (--top-k {total} lists all)"] * bool(report.unlisted)
+    if report.unlisted:
+        return [f"and {report.unlisted} more (--top-k {total} lists all)"]
+    more = report.findings_total - len(report.findings)
+    return [f"and {counted(more, 'more finding')} (--top-k {report.findings_total} lists all)"] * bool(more)
 
 
 def as_text(
@@ -93,14 +118,18 @@ def as_text(
     """
     if gave_up(report.degraded):
         return ""
-    if not report.missing:
+    if not report.missing and not report.findings:
         return "\n".join(degraded_lines(entry for entry in report.degraded if entry.code in _ALWAYS_SHOWN_CODES))
-    heading = f"forgot: {counted(len(report.missing) + report.unlisted, 'file')} {claim_phrase(report)}."
+    listed = {suggestion.path for suggestion in report.missing}
+    count = max(len(listed) + report.unlisted, len(_named_files(report)))
+    heading = f"forgot: {counted(count, 'file')} {claim_phrase(report)}."
+    notes = {path: STATES[state] for path, state in report.states.items() if state in ("unstaged", "staged")}
     sections = [
+        *(_finding_rows(finding, notes, colour) for finding in report.findings),
         [*_rows(report, colour), *unlisted_lines(report)],
         _git_add_lines(report, shell_folder, only_named),
         [
-            _LEGENDS[report.model],
+            *_legend(report),
             _why_command(report, shell_folder, flags),
             *_override_hints(report),
             *degraded_lines(report.degraded),
@@ -110,20 +139,45 @@ def as_text(
     return "\n\n".join([_styled(heading, "1;31" if report.blocked else "1;33", colour), *body])
 
 
+def _named_files(report: CheckReport) -> set[str]:
+    places = (place.file for finding in report.findings for place in finding.places)
+    return {*places, *(suggestion.path for suggestion in report.missing)}
+
+
+def _finding_rows(finding: "ReportedFinding", notes: dict[str, str], colour: bool) -> list[str]:
+    fact, *rest = finding_lines(finding, notes)
+    # `git add` is offered once for all files, in a form that works in the user's folder.
+    return [_styled(fact, "1", colour), *(rest[:-1] if finding.rule == "untracked" else rest)]
+
+
 def _rows(report: CheckReport, colour: bool) -> list[str]:
-    width = max(len(visible(suggestion.path)) for suggestion in report.missing)
+    suggestions = without_findings(report)
+    width = max((len(visible(suggestion.path)) for suggestion in suggestions), default=0)
     rows = []
-    for suggestion in report.missing:
-        name = _styled(visible(suggestion.path).ljust(width), "1", colour)
-        rows.append(f"{name}  {suggestion.confidence:4.0%}  {STATES[report.states[suggestion.path]]}")
+    for suggestion in suggestions:
+        name, state = _styled(visible(suggestion.path).ljust(width), "1", colour), report.states.get(suggestion.path)
+        rows.append(f"{name}  {strength(report, suggestion):>4}  {STATES[state] if state else ''}".rstrip())
         rows += [f"  {reason}" for reason in evidence_lines(suggestion)]
     return rows
 
 
+def _legend(report: CheckReport) -> list[str]:
+    if report.model == "classic":
+        return ["Each percentage is a share of past commits, in which recent ones count for more."]
+    has_percentages = bool(report.scope.paths and without_findings(report))
+    return ["Each percentage is the estimated chance that the file changes in the same commit."] * has_percentages
+
+
+def _first_pair(report: CheckReport) -> tuple[str, str]:
+    """The changed file and the named file that the report's hints take as their example."""
+    pairs = [(finding.because_of.file, finding.places[0].file) for finding in report.findings]
+    pairs += [(suggestion.because_of, suggestion.path) for suggestion in report.missing]
+    return next((pair for pair in pairs if pair[1] in report.blocking), pairs[0])
+
+
 def _why_command(report: CheckReport, shell_folder: str, flags: Sequence[str]) -> str:
-    first = report.missing[0]
     repo = [] if _is_inside(report.root, shell_folder) else ["--repo", report.root]
-    pair = [_path_from(report.root, shell_folder, path) for path in (first.because_of, first.path)]
+    pair = [_path_from(report.root, shell_folder, path) for path in _first_pair(report)]
     model = ["--model", "classic"] if report.model == "classic" else []
     base = [] if report.scope.base is None else ["--base", report.scope.base]
     scope = [*base, *["--worktree"] * report.scope.worktree, *["--amend"] * report.scope.amend]
@@ -135,9 +189,12 @@ def _why_command(report: CheckReport, shell_folder: str, flags: Sequence[str]) -
 def _override_hints(report: CheckReport) -> list[str]:
     if report.operation:
         return [f"A {report.operation} is in progress, so this does not block."]
-    first = next((suggestion for suggestion in report.missing if suggestion.path in report.blocking), report.missing[0])
-    rule = visible(" -> ".join(map(_as_pattern, (first.because_of, first.path))))
-    silence = f"To silence a pair, add a line to .forgotignore: {rule}"
+    cause, path = _first_pair(report)
+    silence = "To silence a pair, add a line to .forgotignore: " + visible(
+        f"{_as_pattern(cause)} -> {_as_pattern(path)}"
+    )
+    if rule := next((finding.rule for finding in report.findings if finding.places[0].file == path), None):
+        silence = f"To silence this rule there, add a line to .forgotignore: rule:{rule} {visible(_as_pattern(path))}"
     if not report.blocked:
         return [silence]
     skip_command = "FORGOT_SKIP=1 git commit" if report.scope.is_index else "FORGOT_SKIP=1"
@@ -152,7 +209,9 @@ def _as_pattern(path: str) -> str:
 
 def _git_add_lines(report: CheckReport, shell_folder: str, only_named: bool) -> list[str]:
     """A `git add` command for the missing files that have unstaged work, if any do."""
-    paths = [path for path, state in report.states.items() if state in ("unstaged", "untracked")]
+    needed = (finding.places[0].file for finding in report.findings if finding.rule == "untracked")
+    edited = (path for path, state in report.states.items() if state in ("unstaged", "untracked"))
+    paths = list(dict.fromkeys([*edited, *needed]))
     if not paths:
         return []
     words = ["git", "add"] if _is_inside(report.root, shell_folder) else ["git", "-C", report.root, "add"]

@@ -10,10 +10,8 @@ _PROPERTY_ESCAPES = _MESSAGE_ESCAPES | {ord(character): f"%{ord(character):02X}"
 
 def as_commands(report: CheckReport) -> str:
     lines = [
-        _command(
-            annotation.level, "\n".join(annotation.message), file=annotation.suggestion.path, line=str(annotation.line)
-        )
-        for annotation in annotations_of(report)
+        _command(level, "\n".join(message), file=place.file, line=str(place.line or 1))
+        for _, level, place, message, _, _ in annotations_of(report)
     ]
     lines += [_command("warning" if is_partial else "notice", text) for is_partial, text in notices(report)]
     return "\n".join(lines)

@@ -3,7 +3,8 @@
 import time
 from typing import Any
 
-from foreknow.render.commit.check import evidence_lines, suggestion_json
+from foreknow.render.commit.check import evidence_lines, strength_in_words, suggestion_json
+from foreknow.render.commit.findings import finding_json, finding_lines
 from foreknow.render.shared.text import clipped, degraded_json, degraded_lines, visible
 from foreknow.usecases.commit.why import PairExplanation, UnknownPath
 
@@ -20,6 +21,7 @@ def as_json(explanation: PairExplanation) -> dict[str, Any]:
         "share": round(_share(explanation), 4),
         "confidence": explanation.ranked.confidence if explanation.ranked else round(explanation.pair.confidence, 4),
         "evidence": suggestion_json(explanation.ranked)["evidence"] if explanation.ranked else [],
+        "findings": list(map(finding_json, explanation.findings)),
         "lift": round(explanation.lift, 2),
         "held_back": explanation.held_back,
         "commits": [
@@ -33,12 +35,18 @@ def as_json(explanation: PairExplanation) -> dict[str, Any]:
 def as_text(explanation: PairExplanation) -> str:
     pair = explanation.pair
     lines = [
+        *(line for finding in explanation.findings for line in [*finding_lines(finding), ""]),
         f"{visible(explanation.other)} changed in {pair.co_commits} of {pair.total_commits} commits "
         f"touching {visible(explanation.path)}: {_share(explanation):.0%}",
     ]
-    if explanation.ranked:
-        lines.append(f"The chance that it belongs in this change: {explanation.ranked.confidence:.0%}")
-        lines += [f"  {reason}" for reason in evidence_lines(explanation.ranked)]
+    if ranked := explanation.ranked:
+        if explanation.is_commit:
+            lines.append(f"That it belongs in this change: {strength_in_words(ranked.confidence)}")
+        else:
+            lines.append(f"The chance that it changes in the same commit: {ranked.confidence:.0%}")
+        told = {finding.detail for finding in explanation.findings}
+        rest = ranked._replace(evidence=tuple(fact for fact in ranked.evidence if fact.detail not in told))
+        lines += [f"  {reason}" for reason in evidence_lines(rest)]
     else:
         lines.append(
             f"Weighted by age: {pair.confidence:.0%}, which is {explanation.lift:.1f} times its share of all commits"

@@ -2,14 +2,14 @@
 
 A staged rename that leaves a caller behind goes this way:
 
-1. `check_input.py` reads the staged hunks, and `ranked.py` opens the graph of the code before them.
-2. `lookups.py` makes a `FileDiff` of each file, which sees that a definition is gone, and looks up its users.
-3. `leftovers.py` runs `domain/findings/rules/leftovers.py`, which keeps the uses that nothing else supplies.
-4. `domain/ranking/ranked.py` gives their files a confidence above the bar, and `check` lists those as blocking.
-5. `cli/commit/check.py` exits 1, so git aborts the commit.
+1. `check_input.py` reads the staged hunks.
+2. `findings.py` runs the rules of `domain/findings/` on them. `leftover` sees that a definition is gone and still used.
+3. `ranked.py` scores the missing files. One with such a finding gets a confidence above the bar.
+4. `check` lists that file as blocking, and `cli/commit/check.py` exits 1, so git aborts the commit.
 """
 
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
+from typing import TYPE_CHECKING
 
 from foreknow.base.deadline import Deadline
 from foreknow.base.errors import DeadlinePassed, ForeknowError
@@ -25,10 +25,16 @@ from foreknow.usecases.commit.check_input import (
     CheckScope,
     base_commit,
     read_input,
+    read_staged,
     scope_of_running_commit,
 )
 from foreknow.usecases.commit.check_options import CheckOptions, ModelAnswer
 
+if TYPE_CHECKING:
+    from foreknow.usecases.commit.findings import Found
+    from foreknow.usecases.commit.reported_findings import ReportedFinding
+
+MODELS = ("ranked", "classic")
 GRACE = 0.25  # seconds past the deadline, so that an answer which is ready is not lost to its last detail
 
 
@@ -48,6 +54,8 @@ class CheckReport(NamedTuple):
     operation: str | None
     degraded: list[Degraded]
     unlisted: int = 0  # how many more files would be in `missing` but for `--top-k`
+    findings: Sequence["ReportedFinding"] = ()  # one has the level `block` only if it does fail the check
+    findings_total: int = 0
 
     @property
     def blocked(self) -> bool:
@@ -63,17 +71,29 @@ class CheckRequest(NamedTuple):
     timeline: Timeline
     check_input: CheckInput
     degraded: list[Degraded]
+    found: "Found | None" = None  # None for the classic model
 
 
 def check(options: CheckOptions, scope: CheckScope, warn_only: bool, deadline: Deadline) -> CheckReport:
     """Runs the commit check. It never blocks during a merge or the like, or after a fault or a missed deadline."""
-    request = prepare_request(options, scope, deadline)
-    repo, scope, check_input = request.repo, request.scope, request.check_input
+    return judge(prepare_request(options, scope, deadline), options, warn_only)
+
+
+def judge(request: CheckRequest, options: CheckOptions, warn_only: bool) -> CheckReport:
+    """The report on a change that has been read."""
+    repo, scope, check_input, found = request.repo, request.scope, request.check_input, request.found
     answer = run_model(request, options)
-    missing = answer.suggestions
+    missing, findings = answer.suggestions, found.report(options.top_k) if found else []
+    degraded = [*request.degraded, *check_input.degraded, *(found.degraded if found else ()), *answer.degraded]
+    if findings and gave_up(degraded):  # a finding is as sure as ever, but a score from half of the evidence is not
+        missing = [suggestion for suggestion in missing if suggestion.level]
+        degraded = [entry._replace(code="capped") if gave_up([entry]) else entry for entry in degraded]
     states, late = _file_states(request, missing)
-    degraded = [*request.degraded, *check_input.degraded, *answer.degraded, *late]
+    degraded += [entry._replace(code="capped") for entry in late] if findings else late
     may_block = not (warn_only or check_input.operation or gave_up(degraded))
+    blocking = [suggestion.path for suggestion in missing if may_block and blocks([suggestion], answer.fail_under)]
+    if not any(suggestion.level == "block" and suggestion.path in blocking for suggestion in missing):
+        findings = [finding._replace(level="warn") for finding in findings]
     if missing and scope.is_index and not check_input.operation:
         from foreknow.usecases.commit import missed_files
 
@@ -90,11 +110,13 @@ def check(options: CheckOptions, scope: CheckScope, warn_only: bool, deadline: D
         deleted=check_input.deleted,
         missing=missing,
         states=states,
-        blocking=[suggestion.path for suggestion in missing if may_block and blocks([suggestion], answer.fail_under)],
+        blocking=blocking,
         commits_analyzed=answer.commits_analyzed,
         operation=check_input.operation,
         degraded=degraded,
         unlisted=len(answer.unlisted),
+        findings=findings,
+        findings_total=sum(finding.level != "hint" for finding in found.findings) if found else 0,
     )
 
 
@@ -104,23 +126,51 @@ def prepare_request(options: CheckOptions, scope: CheckScope, deadline: Deadline
     tip = repo.head
     scope, fixes = scope_of_running_commit(repo, scope)
     repo = repo.at(base_commit(repo, scope))  # so that a change's own commits are no evidence for it
-    needs_hunks = options.model != "classic"
+    is_ranked = options.model != "classic"
     if scope.is_index:
-        diff.prefetch_staged(repo, needs_hunks)
-    if needs_hunks:
-        ancestry.prefetch_author_email(repo)
-    timeline, degraded = cache.load(repo, options.limits, options.use_cache)
-    check_input = read_input(repo, timeline, scope, options.folder, tip, needs_hunks)._replace(fixes=fixes)
-    return CheckRequest(repo, tip, scope, timeline, check_input, degraded)
+        diff.prefetch_staged(repo, is_ranked)
+    if not is_ranked:
+        timeline, degraded = cache.load(repo, options.limits, options.use_cache)
+        check_input = read_input(repo, timeline, scope, options.folder, tip, lines=False)._replace(fixes=fixes)
+        return CheckRequest(repo, tip, scope, timeline, check_input, degraded)
+    from foreknow.usecases.commit import findings
+
+    ancestry.prefetch_author_email(repo)
+    timeline, degraded = findings.quick_history(repo, options.limits, options.use_cache)
+    check_input = read_input(repo, timeline, scope, options.folder, tip, lines=True)._replace(fixes=fixes)
+    return with_findings(CheckRequest(repo, tip, scope, timeline, check_input, degraded), options)
+
+
+def with_findings(request: CheckRequest, options: CheckOptions) -> CheckRequest:
+    """Runs the rules, and then reads the rest of the history if there was no time for it before."""
+    from foreknow.usecases.commit import findings
+
+    repo, timeline = request.repo, request.timeline
+    found = findings.find(repo, request.check_input, timeline, options.use_cache)
+    if request.scope.amend and repo.head != request.tip:
+        # The whole commit's diff lacks a name that came with the last commit and goes now.
+        at_tip = repo.at(request.tip)
+        found = found.with_blocking(findings.find(at_tip, read_staged(at_tip, lines=True), timeline, options.use_cache))
+    if gave_up(request.degraded):
+        try:
+            timeline, degraded = cache.load(repo, options.limits, options.use_cache)
+            request = request._replace(timeline=timeline, degraded=degraded)
+        except DeadlinePassed:
+            if not found.report(options.top_k):
+                raise
+    return request._replace(found=found)
 
 
 def run_model(request: CheckRequest, options: CheckOptions) -> ModelAnswer:
     """The model's answer, cut to `top_k`, with the bar that applies. `check` and `why` both use this."""
-    answer = MODELS[options.model](request.repo, request.timeline, request.check_input, options)
-    if request.repo.head != request.tip and request.scope.amend and options.model == "ranked":
+    if request.found is None:
+        from foreknow.usecases.commit import classic
+
+        answer = classic.suggest_files(request.repo, request.timeline, request.check_input, options)
+    else:
         from foreknow.usecases.commit import ranked
 
-        answer = ranked.with_leftovers_since(request.tip, request.repo, request.timeline, options, answer)
+        answer = ranked.suggest_files(request.repo, request.timeline, request.check_input, request.found, options)
     fail_under = answer.fail_under if options.fail_under is None else options.fail_under
     shown, unlisted = shortlist([*answer.suggestions, *answer.unlisted], options.top_k, fail_under)
     return answer._replace(suggestions=shown, unlisted=unlisted, fail_under=fail_under)
@@ -154,21 +204,3 @@ def _file_states(request: CheckRequest, missing: list[Suggestion]) -> tuple[dict
         if has_every_edit or states[path] == unstaged_work.UNTOUCHED:
             states[path] = unstaged_work.CHANGED
     return states, []
-
-
-def _run_ranked(repo: Repo, timeline: Timeline, check_input: CheckInput, options: CheckOptions) -> ModelAnswer:
-    from foreknow.usecases.commit import ranked
-
-    return ranked.suggest_files(repo, timeline, check_input, options)
-
-
-def _run_classic(repo: Repo, timeline: Timeline, check_input: CheckInput, options: CheckOptions) -> ModelAnswer:
-    from foreknow.usecases.commit import classic
-
-    return classic.suggest_files(repo, timeline, check_input, options)
-
-
-MODELS: dict[str, Callable[[Repo, Timeline, CheckInput, CheckOptions], ModelAnswer]] = {
-    "ranked": _run_ranked,
-    "classic": _run_classic,
-}

@@ -1,7 +1,7 @@
 """Reads the change that the commit check is run on: what is staged, a branch, all uncommitted work, or some paths."""
 
 import os
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 
 from foreknow.base import paths
 from foreknow.base.errors import GitError, UsageError
@@ -12,6 +12,7 @@ from foreknow.base.named_tuple import NamedTuple
 from foreknow.base.records import Degraded, FileChange
 from foreknow.history.timeline import Timeline
 from foreknow.usecases.commit import forgotignore
+from foreknow.usecases.commit.blob_texts import BlobTexts
 
 
 class CheckScope(NamedTuple):
@@ -36,8 +37,8 @@ class CheckInput(NamedTuple):
     changes: list[FileChange]  # with hunks only if `lines` was asked for; without that, none for given paths
     operation: str | None  # a merge, rebase, cherry-pick or revert in progress
     amendable: bool  # whether the change may be the rest of HEAD, on its way to `git commit --amend`
-    is_ignored: Callable[[str], bool]
-    is_silenced: Callable[[str, str], bool]  # takes the changed path, then the suggested one
+    rules: forgotignore.ForgotignoreRules
+    texts: BlobTexts  # what has been read for it so far
     degraded: list[Degraded]
     fixes: str = ""  # the revision that `git commit --fixup` or `--squash` was given
     is_staged: bool = False  # whether `changes` are all that differs between `repo.head` and the index
@@ -72,9 +73,9 @@ def read_input(repo: Repo, timeline: Timeline, scope: CheckScope, folder: str, t
     if scope.paths:
         return read_paths(repo, timeline, scope.paths, folder, lines)
     if scope.worktree:
-        return _work_tree_input(repo)
+        return work_tree_input(repo)
     if scope.base is not None:
-        return _commit_input(repo, diff.between(repo, repo.head, tip, lines))
+        return commit_input(repo, diff.between(repo, repo.head, tip, lines))
     return read_staged(repo, lines)._replace(amendable=repo.head == tip)
 
 
@@ -95,10 +96,11 @@ def merge_base(repo: Repo, ref: str) -> str:
 
 def read_staged(repo: Repo, lines: bool = False) -> CheckInput:
     """Reads the staged change from the index itself, since a hook runner hands over file names in batches."""
-    return _commit_input(repo, diff.staged(repo, lines=lines))._replace(is_staged=True)
+    return commit_input(repo, diff.staged(repo, lines=lines))._replace(is_staged=True)
 
 
-def _commit_input(repo: Repo, changes: list[FileChange], degraded: Sequence[Degraded] = ()) -> CheckInput:
+def commit_input(repo: Repo, changes: list[FileChange], degraded: Sequence[Degraded] = ()) -> CheckInput:
+    """The input for changes that are to be one commit."""
     changes = [change for change in changes if not change.path.startswith(paths.LEDGER)]
     changed = {change.path: change.old_path for change in changes if change.status != "D"}
     deleted = [change.path for change in changes if change.status == "D"]
@@ -116,18 +118,19 @@ def _new_input(
         changes=changes,
         operation=repo.operation_in_progress(),
         amendable=False,
-        is_ignored=rules.is_ignored,
-        is_silenced=rules.is_silenced,
+        rules=rules,
+        texts=BlobTexts(),
         degraded=[*degraded, *rules.degraded],
     )
 
 
-def _work_tree_input(repo: Repo) -> CheckInput:
+def work_tree_input(repo: Repo) -> CheckInput:
+    """Reads all uncommitted work, untracked files included."""
     from foreknow.base.git import work_tree_diff
 
     changes, unread = work_tree_diff.changes(repo, repo.head)
     # In the check's report, `skipped` means that nothing was checked.
-    return _commit_input(repo, changes, [gap._replace(code="capped") for gap in unread])
+    return commit_input(repo, changes, [gap._replace(code="capped") for gap in unread])
 
 
 def read_paths(repo: Repo, timeline: Timeline, given: Sequence[str], folder: str, lines: bool = False) -> CheckInput:

@@ -17,7 +17,7 @@ class _WithoutSilenced(ClassicModel):
 
     def __init__(self, timeline: Timeline, options: ClassicOptions, check_input: CheckInput) -> None:
         super().__init__(timeline, options)
-        self._is_silenced = check_input.is_silenced
+        self._is_silenced = check_input.rules.is_silenced
         self._new_names = {old: new for new, old in check_input.changed.items()}
 
     def pairs(self, path: str, min_co_count: int = 1) -> dict[str, CoChange]:
@@ -36,9 +36,9 @@ def suggest_files(repo: Repo, timeline: Timeline, check_input: CheckInput, optio
     suggestions += [
         suggestion._replace(may_block=False) for suggestion in after_removal if suggestion.path not in named
     ]
-    wanted = {suggestion.path for suggestion in suggestions if not check_input.is_ignored(suggestion.path)}.difference(
-        check_input.deleted
-    )
+    wanted = {
+        suggestion.path for suggestion in suggestions if not check_input.rules.is_ignored(suggestion.path)
+    }.difference(check_input.deleted)
     tracked = wanted and wanted.intersection(files.tracked(repo, limiting_paths(wanted)))
     count, needed = model.commits_analyzed, model.options.min_support
     thin = [Degraded("thin-history", f"a file needs {needed} commits, and the history has {count}")]

@@ -10,6 +10,7 @@ from foreknow.graph.index import CodeGraph
 from foreknow.history import cache
 from foreknow.history.timeline import HistoryLimits
 from foreknow.usecases.commit import forgotignore
+from foreknow.usecases.commit.blob_texts import BlobTexts
 from foreknow.usecases.commit.check_input import CheckInput
 from foreknow.usecases.commit.ranked import Ranker
 
@@ -36,7 +37,7 @@ def companions_of_each(
     def input_for(paths: Sequence[str]) -> CheckInput:
         changes = [FileChange("M", path, path, "", "", []) for path in paths]
         changed = {path: path for path in paths}
-        return CheckInput(PATHS, changed, [], changes, None, False, rules.is_ignored, rules.is_silenced, [])
+        return CheckInput(PATHS, changed, [], changes, None, False, rules, BlobTexts(), [])
 
     by_group = [ranker.suggest(input_for(paths), graph) if paths else [] for paths in groups]
     # In so short a history, the commit that brought in every file would tie each to all.

@@ -1,23 +1,21 @@
 """Cached lookups of texts, words and graph edges in the code before a change."""
 
-import os
 from collections.abc import Iterable, Sequence
 from functools import cache
 
-from foreknow.base import paths, roles, textfile
+from foreknow.base import paths, roles
 from foreknow.base.deadline import Deadline
-from foreknow.base.git import files
 from foreknow.base.git.repo import Repo
 from foreknow.base.records import FileChange
 from foreknow.domain.diff.file_diff import FileDiff
-from foreknow.domain.findings.rules.leftovers import FileUsage
+from foreknow.domain.findings.resolved_uses import FileUsage
 from foreknow.graph.files.file_types import language_of
 from foreknow.graph.index import CodeGraph
 from foreknow.graph.parse.facts import Symbol, container_of
+from foreknow.usecases.commit.blob_texts import BlobTexts
 
-MOST_FILES = 60  # beyond these, a changed file's lines are searched for leftovers only
+MOST_FILES = 60  # beyond these, the ranked model knows a changed file by its history only
 _MOST_FILES_WITH_A_WORD = 40
-_LARGEST_TEXT = 2 << 20
 _HAS_GLOBAL_NAMES = ("c", "ruby", "swift")
 
 
@@ -34,18 +32,18 @@ def by_priority(changes: Sequence[FileChange], deadline: Deadline) -> list[FileC
 class Lookups:
     """Answers questions about a change from git and from `graph`, which is that of the code before the change."""
 
-    def __init__(self, repo: Repo, graph: CodeGraph) -> None:
+    def __init__(self, repo: Repo, graph: CodeGraph, texts: BlobTexts | None = None) -> None:
         self.graph = graph
         self.deadline = repo.deadline
         self._repo = repo
         self._files_in = cache(graph.files_in)
-        self._texts: dict[str, str] = {"": ""}  # by blob
+        self._texts = texts or BlobTexts()
         self._files_containing: dict[str, list[str] | None] = {}
 
     def within(self, deadline: Deadline) -> "Lookups":
         """These lookups with another deadline. What was already read is kept."""
-        copy = Lookups(self._repo.within(deadline), self.graph)
-        copy._texts, copy._files_containing = self._texts, self._files_containing
+        copy = Lookups(self._repo.within(deadline), self.graph, self._texts)
+        copy._files_containing = self._files_containing
         return copy
 
     def diff(self, change: FileChange) -> FileDiff:
@@ -86,30 +84,17 @@ class Lookups:
 
     def preload(self, blobs: Iterable[str]) -> None:
         """Reads blobs ahead of their use, with one git process."""
-        wanted = [blob for blob in dict.fromkeys(blobs) if blob not in self._texts]
-        for blob, data in zip(wanted, files.read_blobs(self._repo, wanted, _LARGEST_TEXT), strict=True):
-            self._texts[blob] = textfile.decode(data or b"") or ""
+        self._texts.preload(self._repo, blobs)
 
     def text_before(self, path: str) -> str:
         """The text of any file before the change; empty for one that is not text."""
-        return self._text(self.graph.blob(path))
+        return self._texts.text(self._repo, self.graph.blob(path))
 
     def old_text(self, change: FileChange) -> str:
         return self.text_before(change.old_path)
 
     def new_text(self, change: FileChange) -> str:
-        """The file as staged or committed, or else as in the work tree. Empty for a change without hunks."""
-        if change.new_blob or change.status == "D" or not change.hunks:
-            return self._text(change.new_blob if change.hunks else "")
-        full_path = os.path.join(self._repo.root, change.path)
-        if os.path.islink(full_path) or not os.path.isfile(full_path):
-            return ""
-        with open(full_path, "rb") as file:
-            return textfile.decode(file.read(_LARGEST_TEXT)) or ""
-
-    def _text(self, blob: str) -> str:
-        self.preload([blob])
-        return self._texts[blob]
+        return self._texts.new_text(self._repo, change)
 
 
 def _has_twin(graph: CodeGraph, symbol: Symbol) -> bool:

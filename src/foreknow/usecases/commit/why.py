@@ -1,6 +1,7 @@
 """`forgot why`: the evidence that ties two files, and why the check does or does not list the second."""
 
 import os
+from collections.abc import Sequence
 from difflib import get_close_matches
 
 from foreknow.base.deadline import NEVER
@@ -9,15 +10,22 @@ from foreknow.base.git.log import Commit
 from foreknow.base.git.repo import Repo
 from foreknow.base.named_tuple import NamedTuple
 from foreknow.base.records import Degraded
+from foreknow.domain.diff.file_diff import FileDiff
+from foreknow.domain.findings import unneeded
 from foreknow.domain.ranking import policy
 from foreknow.domain.ranking.classic import ClassicModel, ClassicOptions, CoChange
-from foreknow.domain.ranking.suggestion import Suggestion, is_required_by_code
+from foreknow.domain.ranking.suggestion import Suggestion
 from foreknow.history import cache
 from foreknow.usecases.commit import forgotignore, ranked
-from foreknow.usecases.commit.check import CheckRequest, prepare_request, run_model
+from foreknow.usecases.commit.check import CheckRequest, prepare_request, run_model, with_findings
 from foreknow.usecases.commit.check_input import CheckScope, locate, read_paths, with_staged_renames
 from foreknow.usecases.commit.check_options import CheckOptions, ModelAnswer
+from foreknow.usecases.commit.commit_sources import CommitSources
+from foreknow.usecases.commit.findings import Found
+from foreknow.usecases.commit.reported_findings import ReportedFinding
 from foreknow.usecases.shared.local_secrets import Redactor
+
+_ALL = 200  # findings, and places of each
 
 
 class PairExplanation(NamedTuple):
@@ -32,6 +40,8 @@ class PairExplanation(NamedTuple):
     held_back: list[str]  # why the check does not list `other`; empty if it does
     degraded: list[Degraded]
     is_unlisted: bool = False  # the check finds it, and `--top-k` leaves it out
+    findings: Sequence[ReportedFinding] = ()  # those that name `other`, with all their places in it
+    is_commit: bool = False  # whether the question is about a whole change, and not about paths
 
 
 class UnknownPath(NamedTuple):
@@ -80,14 +90,27 @@ def why(options: CheckOptions, first: str, second: str, limit: int, scope: Check
         reasons = _floor_reasons(pair, lift, model.options) if is_classic else []
         reasons += _exclusion_reasons(request, path, other, scored)
         reasons = reasons or [_low_confidence_reason(request, options, answer, scored)]
-    degraded = [*request.degraded, *request.check_input.degraded, *([] if is_classic else answer.degraded)]
-    return PairExplanation(path, other, pair, lift, scored, commits, reasons, degraded, bool(listed and reasons))
+    found = request.found or Found()
+    findings = found.about(other).report(_ALL)
+    if findings and not listed:  # a folder, or a file of the change
+        reasons = []
+    degraded = [
+        *request.degraded,
+        *request.check_input.degraded,
+        *found.degraded,
+        *([] if is_classic else answer.degraded),
+    ]
+    is_unlisted, is_commit = bool(listed and reasons), request.check_input.kind == policy.COMMIT
+    return PairExplanation(
+        path, other, pair, lift, scored, commits, reasons, degraded, is_unlisted, findings, is_commit
+    )
 
 
 def _request_for_path(request: CheckRequest, options: CheckOptions, path: str) -> CheckRequest:
     repo = request.repo
     check_input = read_paths(repo, request.timeline, [os.path.join(repo.root, path)], options.folder, lines=True)
-    return request._replace(scope=CheckScope([path]), check_input=check_input)
+    request = request._replace(scope=CheckScope([path]), check_input=check_input)
+    return request if request.found is None else with_findings(request, options)
 
 
 def _ranked_suggestion(
@@ -98,9 +121,11 @@ def _ranked_suggestion(
         if path == other:
             return None
         request = _request_for_path(request, options, path)
-    answer = ranked.suggest_files(request.repo, request.timeline, request.check_input, options, only=other)
+    answer = ranked.suggest_files(
+        request.repo, request.timeline, request.check_input, request.found or Found(), options, only=other
+    )
     scored = next(iter(answer.suggestions), None)
-    if listed and scored and is_required_by_code(scored) == is_required_by_code(listed):
+    if listed and scored:
         return listed._replace(evidence=scored.evidence)
     return listed or scored
 
@@ -113,9 +138,13 @@ def _top_k_reason(answer: ModelAnswer) -> str:
 def _exclusion_reasons(request: CheckRequest, path: str, other: str, scored: Suggestion | None) -> list[str]:
     check_input, reasons = request.check_input, []
     causes = {path, check_input.changed.get(path, path), scored.because_of if scored else path}
-    if check_input.is_ignored(other) or any(check_input.is_silenced(cause, other) for cause in causes):
+    if check_input.rules.mutes(causes, other) or (request.found and other in request.found.silenced):
         reasons.append(f"it is in {forgotignore.FILE_NAME}")
-    if other not in files.tracked(request.repo, [other]) and not (scored and is_required_by_code(scored)):
+    if request.found is not None and not (scored and scored.level):
+        sources = CommitSources(request.repo, check_input.changes, check_input.texts, has_work_tree=True)
+        diffs = [FileDiff(change, sources) for change in check_input.changes]
+        reasons += filter(None, [unneeded.reason_against(other, diffs)])
+    if other not in files.tracked(request.repo, [other]) and not (scored and scored.level):
         reasons.append("it is not a tracked file")
     return reasons
 
@@ -130,7 +159,7 @@ def _low_confidence_reason(
     rule = policy.policy_for(request.check_input.kind, options.tuning.get("min_confidence"))
     confidences = [suggestion.confidence for suggestion in (*answer.suggestions, *answer.unlisted)]
     if scored.confidence < min(confidences, default=max(rule.min_confidence, rule.worth_saying)):
-        return f"it is too unlikely at {scored.confidence:.0%}"
+        return "the evidence is too weak"
     return "other files have closer ties to the change, and the check weighs only those"
 
 

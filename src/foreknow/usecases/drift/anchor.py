@@ -160,10 +160,10 @@ def _expected_files(
     changes = [FileChange("M", path, path, "", "", []) for path in on_goal[:_MOST_LEADS]]
     changed = list(map(ChangeFeatures, look_up_contexts(Lookups(repo, graph), changes)))
     scored_files = ranked.score_files(
-        policy.PATHS, HistoryStats(timeline, ancestry.author_email(repo)), changed, graph.has_file
+        policy.PATHS, HistoryStats(timeline, ancestry.author_email(repo)), changed, (), graph.has_file
     )
     return {
-        scored.path: scored.cause.path
+        scored.path: scored.cause
         for scored in scored_files
         if scored.path in others and scored.confidence >= _MIN_CONFIDENCE
     }

@@ -8,6 +8,7 @@ from foreknow.base.git.log import Commit
 from foreknow.base.git.repo import open_repo
 from foreknow.base.named_tuple import NamedTuple
 from foreknow.base.records import Degraded, Progress
+from foreknow.domain.findings.finding import BLOCK, HINT
 from foreknow.domain.ranking import classic, grading, policy, ranked
 from foreknow.domain.ranking.baselines import NamingPairs, most_changed
 from foreknow.domain.ranking.follow_up import follows_up
@@ -21,6 +22,7 @@ from foreknow.usecases.evaluate.eval_cases import EvalCase, make_cases
 from foreknow.usecases.evaluate.replay import ReplayedCommit
 
 RANKED, CLASSIC = "ranked", "cochange"
+_NO_FILE = ""
 _MIN_TRAINING_COMMITS = 50
 _MAX_QUERIES_PER_COMMIT = 6
 _THRESHOLDS = [step / 20 for step in range(1, 21)]
@@ -179,18 +181,32 @@ class Strategies:
         def may_block(file: ranked.ScoredFile) -> bool:
             # As before a push, when any commit may be an amend.
             may_amend = ranked.may_be_amending(history, case.changed, file.path)
-            is_excused = may_amend or follows_up(history.timeline, file.cause.old_path, file.path, lambda: author)
-            return bool(file.broken) or (len(history.timeline) >= policy.THIN_HISTORY and not is_excused)
+            is_excused = may_amend or follows_up(history.timeline, old_paths[file.cause], file.path, lambda: author)
+            return file.level == BLOCK or (
+                len(history.timeline) >= policy.THIN_HISTORY and not (is_excused or file.level)
+            )
 
-        scored = ranked.score_files(_model_kind(case.case), history, case.changed, self._tree.__contains__)
-        return [_Answer(file.path, file.confidence, may_block(file)) for file in scored]
+        old_paths = {file.path: file.old_path for file in case.changed}
+        scored = ranked.score_files(
+            _model_kind(case.case), history, case.changed, case.findings, self._tree.__contains__
+        )
+        answers = [
+            _Answer(file.path, file.confidence, may_block(file)) for file in scored if file.path not in old_paths
+        ]
+        # A finding about a folder, or about a file of the change, is an alarm too.
+        reported = (finding for finding in case.findings if finding.level != HINT)
+        if others := [
+            finding for finding in reported if any(path in old_paths or path[-1] == "/" for path in finding.files)
+        ]:
+            answers.append(_Answer(_NO_FILE, ranked.finding_confidence(others[0]), True))
+        return sorted(answers, key=lambda answer: -answer.confidence)
 
     def _trial(self, case: EvalCase, answers: Iterable[_Answer]) -> Trial:
         changed = {path for features in case.changed for path in (features.path, features.old_path)}
         guesses = {
             path: Guess(confidence, path in case.wanted, may_block)
             for path, confidence, may_block in answers
-            if path in self._tree and path not in changed
+            if path == _NO_FILE or (path in self._tree and path not in changed)
         }
         return Trial(case.case, case.weight, len(case.wanted), list(guesses.values())[: self._max_guesses])
 

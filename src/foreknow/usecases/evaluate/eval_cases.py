@@ -1,14 +1,14 @@
 """Makes test cases from a past commit, for training and for the backtest alike."""
 
 import random
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 
 from foreknow.base.named_tuple import NamedTuple
+from foreknow.domain.findings.finding import Finding
 from foreknow.domain.ranking.change_features import ChangeFeatures
 from foreknow.domain.ranking.grading import COMPLETE, KNOWN, SHORT
 from foreknow.usecases.evaluate.replay import ReplayedCommit
 
-_HELD_BACK = 3
 _KNOWN = 2
 # Only for training: paths that come with their diff, or several at once.
 VARIED = "varied"
@@ -21,6 +21,7 @@ class EvalCase(NamedTuple):
     weight: float
     changed: list[ChangeFeatures]
     wanted: set[str]
+    findings: Sequence[Finding] = ()
 
 
 def make_cases(replayed: ReplayedCommit, varied: bool = False) -> Iterator[EvalCase]:
@@ -29,11 +30,11 @@ def make_cases(replayed: ReplayedCommit, varied: bool = False) -> Iterator[EvalC
     all_files = [ChangeFeatures(context) for context in replayed.changed]
     modified = [file for file in all_files if file.context.change.status == "M"]
     if all_files:
-        yield EvalCase(COMPLETE, 1, all_files, set())
-    if len(all_files) > 1:
-        held_back = chooser.sample(modified, min(_HELD_BACK, len(modified)))
-        for held in held_back:
-            yield EvalCase(SHORT, 1 / len(held_back), [file for file in all_files if file is not held], {held.path})
+        yield EvalCase(COMPLETE, 1, all_files, set(), replayed.findings[""])
+    for held, findings in replayed.findings.items():
+        if held:
+            rest = [file for file in all_files if file.path != held]
+            yield EvalCase(SHORT, 1 / (len(replayed.findings) - 1), rest, {held}, findings)
     if len(modified) < 2:
         return
     paths = {file.path for file in modified}

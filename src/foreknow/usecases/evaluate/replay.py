@@ -1,23 +1,29 @@
 """Replays past commits as they looked before they were made, for the backtest and the trainer."""
 
 import gc
-from collections.abc import Callable, Sequence
+import random
+from collections.abc import Callable, Mapping, Sequence
 from typing import TypeVar
 
 from foreknow.base.git import ancestry, diff, files
 from foreknow.base.git.log import Commit
 from foreknow.base.git.repo import Repo
 from foreknow.base.named_tuple import NamedTuple
+from foreknow.base.records import FileChange
+from foreknow.domain.findings.finding import Finding
 from foreknow.domain.ranking.change_context import ChangeContext
 from foreknow.graph.files.snapshots import CommitTree
 from foreknow.graph.index import open_graph
 from foreknow.history.replay import timelines_before
 from foreknow.history.timeline import HistoryLimits, Timeline
+from foreknow.usecases.commit.blob_texts import BlobTexts
 from foreknow.usecases.commit.change_contexts import look_up_contexts
 from foreknow.usecases.commit.lookups import Lookups
+from foreknow.usecases.commit.rule_runner import run_in_the_past
 
 Result = TypeVar("Result")
 
+_HELD_BACK = 3
 _BOTS = ("[bot]", "github-actions", "renovate", "dependabot")
 
 
@@ -29,6 +35,7 @@ class ReplayedCommit(NamedTuple):
     tree: set[str]  # its parent's files
     changed: list[ChangeContext]
     named: list[ChangeContext]  # the modified files again, as paths without a diff
+    findings: Mapping[str, Sequence[Finding]]  # by the file that is held back; under "" for the whole commit
 
 
 def eligible(commits: Sequence[Commit], limits: HistoryLimits) -> list[int]:
@@ -64,10 +71,22 @@ def replay(
                 (tree.add if blob else tree.discard)(path)
             previous = parent
             with graph.at(CommitTree(repo, parent)):
-                lookups = Lookups(repo, graph)
+                texts = BlobTexts()
+                lookups = Lookups(repo, graph, texts)
                 changes = diff.between(repo, parent, commit.sha)
                 modified = [change._replace(hunks=[], new_blob="") for change in changes if change.status == "M"]
                 named = look_up_contexts(lookups, modified) if len(modified) > 1 else []
+                changed = look_up_contexts(lookups, changes)
+                findings = {}
+                for held in ("", *_held_back(commit, changes)):
+                    rest = [change for change in changes if change.path != held]
+                    findings[held] = run_in_the_past(repo.at(parent), graph, rest, timeline, texts)
                 gc.collect(0)  # resolvers leave cycles, and `forgot` runs with the collector off
-                results.append(study(ReplayedCommit(commit, timeline, tree, look_up_contexts(lookups, changes), named)))
+                results.append(study(ReplayedCommit(commit, timeline, tree, changed, named, findings)))
     return results
+
+
+def _held_back(commit: Commit, changes: Sequence[FileChange]) -> list[str]:
+    """A few modified files, each to be left out in turn. The choice is seeded by the commit's hash."""
+    modified = [change.path for change in changes if change.status == "M"] if len(changes) > 1 else []
+    return random.Random(commit.sha).sample(modified, min(_HELD_BACK, len(modified)))

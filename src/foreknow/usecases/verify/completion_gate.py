@@ -11,44 +11,58 @@ from foreknow.base.named_tuple import NamedTuple
 from foreknow.base.records import Degraded, FileChange
 from foreknow.domain.diff import code_changes
 from foreknow.domain.diff.work_tree import work_tree_diffs
-from foreknow.domain.ranking import policy
-from foreknow.domain.ranking.suggestion import Suggestion, blocks
+from foreknow.domain.findings.finding import BLOCK
+from foreknow.domain.ranking.suggestion import Suggestion
 from foreknow.domain.sessions import work
 from foreknow.domain.verify.runs import current_pass
-from foreknow.history import cache
 from foreknow.history.timeline import HistoryLimits
-from foreknow.usecases.commit import forgotignore, ranked, unstaged_work
-from foreknow.usecases.commit.check import GRACE, gave_up
-from foreknow.usecases.commit.check_input import CheckInput
+from foreknow.usecases.commit import check, unstaged_work
+from foreknow.usecases.commit.check_input import CheckScope, commit_input
 from foreknow.usecases.commit.check_options import CheckOptions
+from foreknow.usecases.commit.findings import quick_history
+from foreknow.usecases.commit.reported_findings import ReportedFinding
 
 _MOST_NAMED = 5
 
 
 class CompletionGaps(NamedTuple):
-    """The files that the session forgot, and the changed code that no test edit or passing run covers."""
+    """What the session leaves behind or forgot, and the changed code that no test edit or passing run covers."""
 
+    findings: list[ReportedFinding]
     forgotten: list[Suggestion]
     untested: list[str]
     degraded: list[Degraded]
 
 
 def find_gaps(repo: Repo, session: str, is_new: Callable[[object], bool]) -> CompletionGaps:
-    """The gaps in a session's work. It finds none, and does no more, unless `is_new` accepts the code's state."""
+    """The gaps in a session's work. It finds none, and does no more, unless `is_new` accepts the code's state.
+
+    `is_new` is also asked about each finding that does not block, so that the agent is sent back for it only once.
+    """
     session_work = work.session_changes(repo, session)
     changes = [change for change in session_work.changes if not change.path.startswith(".forge/")]
     if not changes or not is_new(_code_state(repo, changes)):
-        return CompletionGaps([], [], session_work.degraded)
+        return CompletionGaps([], [], [], session_work.degraded)
     untested = _untested_files(repo, changes)
     try:
-        forgotten, degraded = _forgotten_files(repo, session_work.base, changes)
+        report = _check(repo, session_work.base, changes)
     except ForeknowError as error:  # the other half of the answer still stands
-        forgotten, degraded = [], [Degraded(error.code, str(error))]
-    return CompletionGaps(
-        [suggestion for suggestion in forgotten if suggestion.path not in session_work.set_aside],
-        untested,
-        [*session_work.degraded, *degraded],
-    )
+        return CompletionGaps([], [], untested, [*session_work.degraded, Degraded(error.code, str(error))])
+
+    def is_left_behind(path: str) -> bool:
+        # A file that the session edited may still call what it removed.
+        is_untouched = report.states.get(path) in (None, unstaged_work.UNTOUCHED) or path in report.staged
+        return is_untouched and path not in session_work.set_aside
+
+    findings = []
+    for finding in report.findings if not report.operation else ():
+        places = [place for place in finding.places if is_left_behind(place.file)]
+        files = sorted({place.file for place in places})
+        if places and (finding.level == BLOCK or is_new((finding.rule, finding.fix, files))):
+            total = finding.total_places - len(finding.places) + len(places)
+            findings.append(finding._replace(places=places, total_places=total))
+    forgotten = [file for file in report.missing if file.path in report.blocking and is_left_behind(file.path)]
+    return CompletionGaps(findings, forgotten, untested, [*session_work.degraded, *report.degraded])
 
 
 def _code_state(repo: Repo, changes: list[FileChange]) -> object:
@@ -67,37 +81,10 @@ def _untested_files(repo: Repo, changes: list[FileChange]) -> list[str]:
     return [] if code and current_pass(repo.root, repo) else code
 
 
-def _forgotten_files(repo: Repo, base: str, changes: list[FileChange]) -> tuple[list[Suggestion], list[Degraded]]:
-    """The files for which `forgot check` would block, were the session's work one commit."""
-    if repo.operation_in_progress():
-        return [], []
-    at_base = repo.at(base)
-    timeline, degraded = cache.load(at_base, HistoryLimits())
-    rules = forgotignore.load_rules(repo.root)
-    changed = {change.path: change.old_path for change in changes if change.status != "D"}
-    deleted = [change.path for change in changes if change.status == "D"]
-    check_input = CheckInput(
-        policy.COMMIT, changed, deleted, changes, None, False, rules.is_ignored, rules.is_silenced, []
-    )
-    answer = ranked.suggest_files(
-        at_base, timeline, check_input, CheckOptions(repo.root, "ranked", HistoryLimits(), {}, _MOST_NAMED, None, True)
-    )
-    degraded = [*degraded, *answer.degraded]
-    blocking = [
-        suggestion
-        for suggestion in answer.suggestions
-        if blocks([suggestion], answer.fail_under) and not gave_up(degraded)
-    ]
-    states = (
-        unstaged_work.file_states(
-            at_base.within(repo.deadline.at_least(GRACE)), [suggestion.path for suggestion in blocking], repo.head
-        )
-        if blocking
-        else {}
-    )
-    # A file that the session edited may still call what it removed.
-    return [
-        suggestion
-        for suggestion in blocking
-        if states[suggestion.path] == unstaged_work.UNTOUCHED or suggestion.path in changed
-    ], degraded
+def _check(repo: Repo, base: str, changes: list[FileChange]) -> check.CheckReport:
+    """The report of `forgot check`, were the session's work one commit."""
+    at_base, options = repo.at(base), CheckOptions(repo.root, "ranked", HistoryLimits(), {}, _MOST_NAMED, None, True)
+    timeline, degraded = quick_history(at_base)
+    scope = CheckScope(worktree=True)
+    request = check.CheckRequest(at_base, repo.head, scope, timeline, commit_input(at_base, changes), degraded)
+    return check.judge(check.with_findings(request, options), options, warn_only=False)

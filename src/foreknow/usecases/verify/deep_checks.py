@@ -2,27 +2,28 @@
 
 import math
 from collections.abc import Callable, Sequence
+from functools import cache
 
 from foreknow.base import roles
 from foreknow.base.deadline import NEVER
 from foreknow.base.errors import ForeknowError
 from foreknow.base.named_tuple import NamedTuple
 from foreknow.base.records import Degraded
-from foreknow.base.store.database import reruns_on_cache_fault
 from foreknow.domain.diff.file_diff import FileDiff
-from foreknow.domain.findings.rules import added_secrets, stale_docs, weakened_tests
+from foreknow.domain.findings.finding import BLOCK, LEFTOVER
+from foreknow.domain.findings.rules import added_secrets, weakened_tests
 from foreknow.graph.traverse.reach import Target
 from foreknow.history.timeline import HistoryLimits
 from foreknow.usecases.commit import check
 from foreknow.usecases.commit.check_input import CheckScope
 from foreknow.usecases.commit.check_options import CheckOptions
-from foreknow.usecases.impact.mentions import find_mentions
 from foreknow.usecases.shared.local_secrets import Redactor
 from foreknow.usecases.shared.project import Project
 from foreknow.usecases.verify.uncommitted_work import UncommittedWork
 
 BLOCK_LEVEL = 0.5
-_NAMES_AT_ONCE = 12  # as many as one search for mentions takes
+
+CommitCheck = Callable[[], check.CheckReport | None]
 
 
 class DeepFinding(NamedTuple):
@@ -56,9 +57,18 @@ def run_deep_checks(project: Project, work: UncommittedWork) -> tuple[list[DeepC
     results: list[DeepCheck] = []
     degraded: list[Degraded] = []
     redact = Redactor(project.root, project.repo)
-    for name, run in _CHECKS.items():
+    commit_check = cache(lambda: _commit_check(project, work))
+    lenses: dict[str, Callable[[], list[DeepFinding] | None]] = {
+        "symbols": lambda: _unknown_names(work),
+        "impact": lambda: _missing_files(commit_check, degraded),
+        "docsdrift": lambda: _places(commit_check(), stale_docs=True),
+        "secrets": lambda: _added_secrets(work),
+        "speclock": lambda: _weakened_tests(work),
+        "design": lambda: _design_faults(project, work, degraded),
+    }
+    for name, run in lenses.items():
         try:
-            findings = run(project, work, degraded)
+            findings = run()
         except ForeknowError as error:
             degraded.append(Degraded(error.code, f"the {name} lens could not run: {error}"))
             results.append(DeepCheck(name, ran=False))
@@ -70,51 +80,50 @@ def run_deep_checks(project: Project, work: UncommittedWork) -> tuple[list[DeepC
     return results, degraded
 
 
-def _unknown_names(project: Project, work: UncommittedWork, degraded: list[Degraded]) -> list[DeepFinding]:
+def _unknown_names(work: UncommittedWork) -> list[DeepFinding]:
     return [DeepFinding(f"{name} resolves nowhere", file, line, 0.4) for name, file, line in work.unknown]
 
 
-def _missing_files(project: Project, work: UncommittedWork, degraded: list[Degraded]) -> list[DeepFinding]:
-    if project.repo is None or not work.changes:
+def _missing_files(commit_check: CommitCheck, degraded: list[Degraded]) -> list[DeepFinding]:
+    if not (report := commit_check()):
         return []
-    scope = CheckScope(base=None if work.base == project.repo.head else work.base, worktree=True)
-    report = check.check(CheckOptions(project.root, "ranked", HistoryLimits(), {}, 5, None, True), scope, False, NEVER)
     degraded += report.degraded
-    findings = []
+    findings = _places(report, stale_docs=False)
+    named = {place.file for finding in report.findings for place in finding.places}
     for suggestion in report.missing:
-        fact = suggestion.evidence[0] if suggestion.evidence else None
-        detail = f"may be missing from this change: {fact.detail if fact else suggestion.because_of}"
-        weight = BLOCK_LEVEL if suggestion.path in report.blocking else 0.2
-        findings.append(DeepFinding(detail, suggestion.path, (fact.line or 0) if fact else 0, weight))
+        if suggestion.path not in named:
+            fact = suggestion.evidence[0] if suggestion.evidence else None
+            detail = f"may be missing from this change: {fact.detail if fact else suggestion.because_of}"
+            weight = BLOCK_LEVEL if suggestion.path in report.blocking else 0.2
+            findings.append(DeepFinding(detail, suggestion.path, (fact.line or 0) if fact else 0, weight))
     return findings
 
 
-@reruns_on_cache_fault
-def _stale_docs(project: Project, work: UncommittedWork, degraded: list[Degraded]) -> list[DeepFinding]:
-    if not work.gone:
-        return []
-    with project.open_graph() as graph:
-        removed = stale_docs.without_moved(graph, _removed_code(work))
-        stale, gaps = [], []
-        for start in range(0, len(removed), _NAMES_AT_ONCE):
-            mentioned, unsearched = find_mentions(project.root, graph, removed[start : start + _NAMES_AT_ONCE])
-            stale += stale_docs.find(graph, mentioned)
-            gaps += unsearched
-    degraded += gaps
+def _places(report: check.CheckReport | None, stale_docs: bool) -> list[DeepFinding]:
+    """The places of the commit check's findings: the leftovers in documents, or all the others."""
     return [
-        DeepFinding(f"still names {mention.name}, which was removed", mention.path, mention.line, 0.3)
-        for mention in stale
+        DeepFinding(finding.detail, file, line, BLOCK_LEVEL if finding.level == BLOCK else 0.3 if stale_docs else 0.2)
+        for finding in (report.findings if report else ())
+        for file, line, _ in finding.places
+        if stale_docs == (finding.rule == LEFTOVER and roles.is_doc(file))
     ]
 
 
-def _added_secrets(project: Project, work: UncommittedWork, degraded: list[Degraded]) -> list[DeepFinding]:
+def _commit_check(project: Project, work: UncommittedWork) -> check.CheckReport | None:
+    if project.repo is None or not work.changes:
+        return None
+    scope = CheckScope(base=None if work.base == project.repo.head else work.base, worktree=True)
+    return check.check(CheckOptions(project.root, "ranked", HistoryLimits(), {}, 10, None, True), scope, False, NEVER)
+
+
+def _added_secrets(work: UncommittedWork) -> list[DeepFinding]:
     return [
         DeepFinding(f"a secret is added: {kind}", file, line, 0.2 if may_be_made_up else 0.9)
         for kind, file, line, may_be_made_up in added_secrets.find(list(map(FileDiff, work.changes)))
     ]
 
 
-def _weakened_tests(project: Project, work: UncommittedWork, degraded: list[Degraded]) -> list[DeepFinding]:
+def _weakened_tests(work: UncommittedWork) -> list[DeepFinding]:
     # Tests rightly go when the code that they test goes.
     messages = {
         "deleted": ("{} was deleted", 0.2 if _removed_code(work) else BLOCK_LEVEL),
@@ -141,13 +150,3 @@ def _design_faults(project: Project, work: UncommittedWork, degraded: list[Degra
 
 def _removed_code(work: UncommittedWork) -> list[Target]:
     return [target for target in work.gone if not roles.is_test(target.path)]
-
-
-_CHECKS: dict[str, Callable[[Project, UncommittedWork, list[Degraded]], list[DeepFinding] | None]] = {
-    "symbols": _unknown_names,
-    "impact": _missing_files,
-    "docsdrift": _stale_docs,
-    "secrets": _added_secrets,
-    "speclock": _weakened_tests,
-    "design": _design_faults,
-}

@@ -1,4 +1,4 @@
-"""Rule: leftovers, the references to a name or a file that a change removes. It needs no history and no model."""
+"""The uses in the code graph of a name or a file that a change removes, where nothing else supplies it."""
 
 import builtins
 import re
@@ -9,7 +9,8 @@ from functools import cached_property
 from foreknow.base import paths
 from foreknow.base.deadline import NEVER, Deadline
 from foreknow.base.named_tuple import NamedTuple
-from foreknow.domain.diff import line_changes
+from foreknow.domain.diff import declarations, line_changes
+from foreknow.domain.diff.comments import is_comment
 from foreknow.domain.diff.file_diff import FileDiff
 from foreknow.graph.files.file_types import language_of
 from foreknow.graph.index import FileLink, Use
@@ -20,6 +21,8 @@ _SEARCHES_FOLDERS = ("c", "ruby")
 _DECLARES_PACKAGES = ("java", "kotlin", "php")
 # A test may show that a name is gone, and code may try the old name and then the new one.
 _EXPECTS_FAILURE = r"[rR]aises|raise_error|[tT]hrows?\w*\s*[({]|ts-expect-error|ts-ignore|suppress\(|\btry:"
+_KEYWORDS = frozenset({"import", "from", "as", "export", "const", "use", "pub", "return", "else", "end", "pass"})
+_MOST_LOST_WORDS = 200
 _ACTIVITY = "looking for what the change removes"
 
 
@@ -41,9 +44,30 @@ class BrokenReference(NamedTuple):
     is_sure: bool = True  # False where the language itself may have a name like the removed one
 
 
-def find(changed: Sequence[FileUsage]) -> list[BrokenReference]:
-    """The leftovers in files outside the change."""
-    return Removals(changed).broken_references()
+def may_lose_something(diff: FileDiff) -> bool:
+    """A guess from the lines alone at whether a source file loses a name that others could use."""
+    return language_of(diff.old_path) is not None and (diff.status in "DR" or bool(lost_words(diff)))
+
+
+def lost_words(diff: FileDiff) -> list[str]:
+    """The words that the users of anything that the file may lose must have."""
+    words = [search_word(diff.old_path, "")] if diff.status in "DR" else []
+    added = (
+        line_changes.without_mere_uses(line, diff.path)
+        for line in diff.added_lines.values()
+        if not is_comment(line, diff.path)
+    )
+    kept = set(line_changes.identifiers("\n".join(added))) if diff.removed_lines else set()
+    for line in diff.removed_lines.values():
+        line = line[:300].strip()
+        names = [name for name in line_changes.identifiers(line) if name not in kept or "export" in line]
+        if "export" in line or line_changes.is_import(line) or re.fullmatch(r"\w+(?: as \w+|\(.*\))?\W*", line):
+            words += names
+        elif not is_comment(line, diff.path):
+            words += [name for name in names[:8] if declarations.declares(line, name, diff.old_path)]
+        if len(words) > _MOST_LOST_WORDS:
+            break
+    return [word for word in dict.fromkeys(words) if word and word not in _KEYWORDS]
 
 
 class Removals:

@@ -1,28 +1,27 @@
-"""Runs the leftover rule for the commit check, on a change of any size and within the deadline.
+"""Finds the references that a change leaves pointing at nothing, on a change of any size and within the deadline.
 
 Files outside the change are judged from the graph of the code before it. Changed files are judged on their new text
 (as staged, committed or in the work tree), which takes indexing, and so is done only if one may use a lost name.
 """
 
 from collections import defaultdict
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import suppress
 
 from foreknow.base.deadline import Deadline
 from foreknow.base.errors import DeadlinePassed
-from foreknow.base.git import files
 from foreknow.base.git.repo import Repo
 from foreknow.base.records import Degraded, FileChange
 from foreknow.domain.diff import line_changes
 from foreknow.domain.diff.file_diff import FileDiff
-from foreknow.domain.findings.rules import leftovers
-from foreknow.domain.findings.rules.leftovers import BrokenReference, FileUsage, Removals
+from foreknow.domain.findings import resolved_uses
+from foreknow.domain.findings.resolved_uses import BrokenReference, FileUsage, Removals
 from foreknow.graph.files import problems
 from foreknow.graph.files.file_types import language_of
 from foreknow.graph.files.snapshots import LARGE, UNREADABLE
 from foreknow.graph.index import CodeGraph, Use
 from foreknow.graph.parse.facts import simple_name
-from foreknow.usecases.commit.lookups import MOST_FILES, Lookups
+from foreknow.usecases.commit.lookups import MOST_FILES, Lookups, by_priority
 
 _SHARE_FOR_READING = 0.5
 _SHARE_FOR_CHANGED_FILES = 0.7
@@ -33,26 +32,34 @@ _READING = "reading the change"
 _SEARCHING = "looking for leftovers in the changed files"
 
 
-def find_leftovers(
-    repo: Repo, lookups: Lookups, known: Sequence[FileUsage], ordered: Sequence[FileChange]
+def find_broken_references(
+    repo: Repo, lookups: Lookups, changes: Sequence[FileChange], graph_files: Callable[[], Mapping[str, str]]
 ) -> tuple[list[BrokenReference], list[Degraded]]:
-    """Every reference that the change leaves pointing at nothing, and what could not be searched.
+    """The broken references, and what could not be searched. `graph_files` returns the blobs that the graph has.
 
-    `ordered` has all changes by priority, and `known` at least the first `MOST_FILES` of them. A step that runs out of
-    time is noted as `capped`, since what the other steps found is as sure as ever.
+    A step that runs out of time is noted as `capped`, since what the other steps found is as sure as ever.
     """
-    first = {change.path for change in ordered[:MOST_FILES]}
+    ordered = by_priority(changes, repo.deadline)
+    first = [_usage(lookups, change) for change in ordered[:MOST_FILES]]
     later, degraded = _later_files(lookups, ordered, repo.deadline.share(_SHARE_FOR_READING))
-    removals = Removals([*(usage for usage in known if usage.diff.path in first), *later], repo.deadline)
+    removals = Removals([*first, *later], repo.deadline)
     degraded += _unindexed_files(lookups.graph, removals, ordered)
     inside: list[Use] = []
     unsure: list[Use] = []
     if removals.lost and not lookups.graph.unfinished:
         try:
-            inside, unsure = _in_changed_files(repo, lookups, removals, repo.deadline.share(_SHARE_FOR_CHANGED_FILES))
+            deadline = repo.deadline.share(_SHARE_FOR_CHANGED_FILES)
+            inside, unsure = _in_changed_files(repo, lookups, removals, graph_files, deadline)
         except DeadlinePassed as error:
             degraded.append(Degraded("capped", f"the changed files were not searched for leftovers: {error}"))
     return removals.broken_references(inside, unsure, repo.deadline.at_least(_TIME_TO_ANSWER)), degraded
+
+
+def _usage(lookups: Lookups, change: FileChange) -> FileUsage:
+    lookups.deadline.check(_READING)
+    if resolved_uses.may_lose_something(diff := FileDiff(change, lookups)):
+        return lookups.usage(lookups.diff(change))
+    return FileUsage(diff, lookups.graph.dependents(change.old_path))
 
 
 def _later_files(
@@ -120,7 +127,7 @@ def _unindexed_files(graph: CodeGraph, removals: Removals, changes: Sequence[Fil
 
 
 def _in_changed_files(
-    repo: Repo, lookups: Lookups, removals: Removals, deadline: Deadline
+    repo: Repo, lookups: Lookups, removals: Removals, graph_files: Callable[[], Mapping[str, str]], deadline: Deadline
 ) -> tuple[list[Use], list[Use]]:
     """The uses of lost names in the new text of changed files, and those of them that may mean a built-in."""
     sources = {diff.path: diff for diff in removals.diffs if diff.status != "D" and diff.language}
@@ -130,7 +137,7 @@ def _in_changed_files(
             deadline.check(_SEARCHING)
             for use in _in_same_file(lookups.graph, cause.diff, removals.lost[path]):
                 uses.append(use)
-                if leftovers.may_be_built_in(cause.diff, use.name):
+                if resolved_uses.may_be_built_in(cause.diff, use.name):
                     unsure.append(use)
     suspects = _suspects(lookups, removals, list(sources.values()), deadline)
     if not uses and not suspects:
@@ -138,7 +145,7 @@ def _in_changed_files(
     from foreknow.graph.files.change_tree import ChangeTree
     from foreknow.usecases.commit.dangling import DanglingSearch, batches
 
-    search, committed = DanglingSearch(lookups.graph, removals.lost, deadline), files.tree(repo, repo.head)
+    search, committed = DanglingSearch(lookups.graph, removals.lost, deadline), graph_files()
     for batch in batches(suspects):
         # The old path of a moved file stays, since others in the batch may still import it.
         callers = [sources[path].change._replace(old_path=path) for path in batch]
@@ -148,17 +155,21 @@ def _in_changed_files(
         return [], []
     uses = search.unresolved(uses, ChangeTree(repo, committed, [diff.change for diff in removals.diffs]))
     lookups.preload(sources[use.source].change.new_blob for use in uses)
-    return [use for use in uses if not leftovers.expects_failure(sources[use.source], use.line)], unsure
+    return [use for use in uses if not resolved_uses.expects_failure(sources[use.source], use.line)], unsure
 
 
 def _in_same_file(graph: CodeGraph, diff: FileDiff, lost: set[str]) -> list[Use]:
-    """Where a file still uses what it has lost itself. It is parsed only if it used the name and still has the word."""
+    """Where a file still uses what it has lost itself. It is parsed only if an old use or a new line has the word."""
     path, words = diff.old_path, set(line_changes.identifiers(diff.new_text or ""))
-    mentioned = (name for name in lost if name and leftovers.search_word(path, name) in words)
-    names = {name for name in mentioned if any(use.source == path for use in graph.users(path, name))}
+    mentioned = (name for name in lost if name and resolved_uses.search_word(path, name) in words)
+    names = {
+        name
+        for name in mentioned
+        if simple_name(name) in diff.new_identifiers or any(use.source == path for use in graph.users(path, name))
+    }
     if not names or diff.parsed.breaks_syntax:
         return []
-    return list(leftovers.uses_in_same_file(diff, names.intersection(diff.parsed.removed)))
+    return list(resolved_uses.uses_in_same_file(diff, names.intersection(diff.parsed.removed)))
 
 
 def _suspects(
@@ -176,7 +187,7 @@ def _suspects(
     lookups.preload(diff.change.new_blob for diff, _ in old_uses if diff.hunks)
     for diff, use in old_uses:
         deadline.check(_SEARCHING)
-        word = leftovers.search_word(use.target, use.name)
+        word = resolved_uses.search_word(use.target, use.name)
         if use.line not in diff.removed_lines or line_changes.first_line_with(word, diff.new_text or "", diff.path):
             suspects[diff.path].add(use.target)
     # New lines may use a lost name or file too. Both maps go from a search word to the files that lose it.
@@ -184,7 +195,7 @@ def _suspects(
     modules: dict[str, set[str]] = defaultdict(set)
     for path, lost in removals.lost.items():
         for name in lost:
-            (names if name else modules)[leftovers.search_word(path, name)].add(path)
+            (names if name else modules)[resolved_uses.search_word(path, name)].add(path)
     for diff in sources:
         deadline.check(_SEARCHING)
         losers = [names[word] for word in diff.new_identifiers & names.keys()]

@@ -4,11 +4,11 @@ import re
 
 from foreknow.base.named_tuple import NamedTuple
 
-_LONGEST_SIGNATURE = 200  # the graph cuts one that is longer
 _STRING = r""""(?:\\.|[^"\\\n])*"|'(?:\\.|[^'\\\n])*'|`[^`]*`"""
 _TOKEN = re.compile(rf"(?s:\"\"\".*?\"\"\"|'''.*?''')|{_STRING}|[-=]>|//|/\*|\w+|\S")
-_RECEIVER = re.compile(r"(?:self|cls|this)\b|&.* self$|mut self$")
+_RECEIVER = re.compile(r"(?:\[ \] )?(?:self|cls|this)\b|&.* self$|mut self$")
 _VARIADIC = re.compile(r"\*|vararg |params \w+ (?!=)\S|[^=]*\. \. \.")
+_MAY_SKIP_BY_NAME = ("swift", "kotlin", "csharp", "php")  # so only the number of arguments tells
 _MOST_TOKENS = 2000
 
 
@@ -41,7 +41,7 @@ class Parameters(NamedTuple):
 def read_parameters(signature: str, language: str) -> Parameters | None:
     """Reads a signature such as `(a, b=1)`. None if it was cut short or cannot be read."""
     is_python = language == "python"
-    if not signature.startswith("(") or len(signature) >= _LONGEST_SIGNATURE:
+    if not signature.startswith("("):
         return None
     unquoted = re.sub(r"'(?=\w+\b(?!'))", "", signature) if language == "rust" else signature  # lifetimes
     if (items := _items(unquoted, 0, angles=language not in ("python", "ruby", "php"))) is None:
@@ -63,6 +63,8 @@ def read_parameters(signature: str, language: str) -> Parameters | None:
             keywords.add(name)
             if "=" not in item and item[1:2] != ["?"] and not (language == "ruby" and (":" in item or "&" in item)):
                 required.add(name)
+    if language in _MAY_SKIP_BY_NAME:
+        required = set(positional[: len(required)])
     return Parameters(positional, frozenset(required), frozenset(keywords), is_variadic, takes_any_keyword)
 
 
@@ -72,7 +74,19 @@ def call_at(text: str, bracket: int, language: str) -> CallArguments | None:
     if items is None or any(item[0] == "*" or ". . ." in " ".join(item) for item in items):
         return None
     named = [item[0] for item in items if language == "python" and item[1:2] == ["="] and item[2:3] != ["="]]
-    return CallArguments(len(items) - len(named), frozenset(named))
+    end = bracket + len(bracketed(text, bracket))
+    has_closure = language in ("swift", "kotlin") and text.startswith(" {", end)
+    return CallArguments(len(items) - len(named) + has_closure, frozenset(named))
+
+
+def bracketed(text: str, bracket: int) -> str:
+    """The text from the bracket at this offset to the one that closes it; empty if none does."""
+    depth = 0
+    for count, match in enumerate(_TOKEN.finditer(text, bracket) if bracket >= 0 else ()):
+        depth += (match[0] in ("(", "[", "{")) - (match[0] in (")", "]", "}"))
+        if depth <= 0 or count > _MOST_TOKENS:
+            return text[bracket : match.end()] * (not depth)
+    return ""
 
 
 def _items(text: str, bracket: int, angles: bool) -> list[list[str]] | None:

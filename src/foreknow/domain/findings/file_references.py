@@ -1,0 +1,133 @@
+"""Decides whether a line refers to a file: by a path, a module's name, a template's name or a page's."""
+
+import re
+from collections.abc import Iterable
+
+from foreknow.base import paths, roles
+from foreknow.domain.diff import line_changes, terms
+from foreknow.domain.findings import zones
+from foreknow.graph.files.file_types import language_of
+
+EXACT = 100  # the fit of a relative path that leads to the very file
+BARE = 1  # the fit of a name with neither folder nor extension
+INDEX_FILES = ("index", "__init__", "mod")
+_SCRIPTS = ("js", "jsx", "mjs", "cjs", "ts", "tsx", "mts", "cts")
+_LEADING = r"[\w.\-/\\@~:\[\]]*$"
+_LEADING_IN_QUOTES = r"""["'`]([^\s"'`{}<>=,]*/)$"""  # a route's folder may be called `(main)`
+_INCLUDE = r"(?:@|\{[%{]-?\s*|<%=?\s*)(?:include|extends|import|use|forward|render|template)\b"
+
+
+def name_of(path: str) -> str:
+    """The name that every reference to a file has: its base name without extensions, or an index file's folder."""
+    name = first_name(path)
+    if name in INDEX_FILES and language_of(path) and "/" in path:
+        return paths.basename(paths.folder(path))
+    return name[1:] if name[:1] == "_" and name[1:2] != "_" and not language_of(path) else name  # a partial
+
+
+def first_name(path: str) -> str:
+    """The base name up to its first extension."""
+    name = paths.basename(path)
+    return name[:1] + name[1:].partition(".")[0]
+
+
+def fit(line: str, referrer: str, path: str) -> int:
+    """How closely a line of `referrer` spells `path`: 0 for not at all, then from `BARE` up to `EXACT`."""
+    name = name_of(path)
+    best = max((_fit_at(line, offset, name, referrer, path) for offset in terms.offsets(name, line)), default=0)
+    if name != (first := first_name(path)):
+        best = max([best, *(_fit_at(line, offset, first, referrer, path) for offset in terms.offsets(first, line))])
+    return best
+
+
+def best_fit(line: str, referrer: str, candidates: Iterable[str]) -> int:
+    return max((fit(line, referrer, path) for path in candidates), default=0)
+
+
+def loads_a_file(line: str) -> bool:
+    """Whether a line imports a module, or includes a template or a style sheet."""
+    return line_changes.is_import(line) or bool(re.search(rf"{_INCLUDE}|\bimport\(", line))
+
+
+def _fit_at(line: str, offset: int, name: str, referrer: str, path: str) -> int:
+    before, after = line[max(offset - 200, 0) : offset], line[offset + len(name) :]
+    in_quotes = re.search(_LEADING_IN_QUOTES, before)
+    leading = in_quotes[1] if in_quotes else re.findall(_LEADING, before)[0].replace("\\", "/")
+    is_index = name != first_name(path) and language_of(path) is not None
+    written = re.findall(r"^(?:\.[\w-]+)*", after)[0]
+    extensions = "" if is_index else paths.basename(path).partition(name)[2]
+    if after[len(written) : len(written) + 1] in ("/", "\\") and (language_of(referrer) != "php" or written):
+        return 0
+    is_module = language_of(path) is not None and "/" not in leading
+    is_dotted = is_module and leading.endswith((".", "::"))
+    has_extension = bool(written) and _is_extension(written, extensions)
+    if written and not has_extension and not extensions.startswith(f"{written}.") and not is_dotted:
+        return 0
+    if not has_extension and not _may_omit_extension(referrer, path, extensions.removeprefix(written)):
+        return 0
+    if not has_extension and leading.startswith("/") and zones.zone_of(path) == zones.TEMPLATE:
+        return 0  # a route
+    folder = paths.folder(paths.folder(path) if is_index else path)
+    is_python_relative = leading[:1] == "." and "/" not in leading and line.startswith("from .")
+    if is_python_relative:
+        ups = len(leading) - len(leading.lstrip("."))
+        return EXACT * (paths.join(paths.folder(referrer), *[".."] * (ups - 1), *leading.split(".")) == folder)
+    if leading.startswith(("./", "../")) or (not leading and has_extension):
+        if paths.join(paths.folder(referrer), leading) == folder:
+            return EXACT
+        if leading and loads_a_file(line):
+            return 0
+    segments = [part for part in re.split(r"/+" if "/" in leading else r"\.|::?", leading) if part.strip(".@~[]")]
+    if is_module and not segments and (package := re.match(r"from (\S+) import ", line)):
+        return _fit_at(
+            f"from {package[1].removesuffix('.')}.{name} import *",
+            len(package[1].removesuffix(".")) + 6,
+            name,
+            referrer,
+            path,
+        )
+    depth = _common_depth(segments, folder.split("/"))
+    if depth:
+        return 2 * depth + 1 + has_extension
+    if "://" in leading or (segments and not (has_extension and "/" in leading)):
+        return 0
+    if has_extension or (not extensions and leading.endswith("/") and not is_index and after[:1] in "\"'"):
+        return 2
+    return BARE * _stands_for_a_file(line, before, after[len(written) :], referrer, path)
+
+
+def _is_extension(written: str, extensions: str) -> bool:
+    """Whether what follows a name is the file's extensions. TypeScript imports `a.ts` as `a.js`."""
+    (stem, _, suffix), (real_stem, _, real_suffix) = written.rpartition("."), extensions.rpartition(".")
+    return stem == real_stem and (suffix == real_suffix or (suffix in _SCRIPTS[:4] and real_suffix in _SCRIPTS[4:]))
+
+
+def _may_omit_extension(referrer: str, path: str, omitted: str) -> bool:
+    if language_of(path) and not path.endswith(".blade.php"):
+        is_plain = omitted.count(".") <= 1 or omitted == ".d.ts"
+        return is_plain and (language_of(referrer) in (None, language_of(path)) or path.endswith((".java", ".kt")))
+    if roles.is_doc(path) and zones.zone_of(path) != zones.TEMPLATE:
+        return zones.zone_of(referrer) in (zones.DOC, zones.CONFIG, zones.TEMPLATE) or "sidebar" in referrer
+    if zones.zone_of(path) == zones.STYLE:
+        return zones.zone_of(referrer) == zones.STYLE
+    return not omitted or zones.zone_of(path) == zones.TEMPLATE or omitted == ".json"
+
+
+def _common_depth(segments: list[str], folders: list[str]) -> int:
+    depth = 0
+    for segment, folder in zip(segments[::-1], folders[::-1], strict=False):
+        if segment.lower() != folder.lower():
+            break
+        depth += 1
+    return depth
+
+
+def _stands_for_a_file(line: str, before: str, after: str, referrer: str, path: str) -> bool:
+    """Whether a bare name is written as one of a module, a template or a page."""
+    is_quoted = before.removesuffix("/")[-1:] in ("'", '"', "`", "<") and after[:1] in ("'", '"', "`", ">")
+    if language_of(path) and not path.endswith(".blade.php"):
+        is_first_name = re.fullmatch(r"\s*(?:from|import|(?:pub\S* )?mod)\s+", before)
+        return bool(is_first_name and language_of(path) in ("python", "rust")) or (is_quoted and loads_a_file(line))
+    if roles.is_doc(path) and zones.zone_of(path) != zones.TEMPLATE:
+        return is_quoted or (not before.strip(" -") and not after and zones.zone_of(referrer) == zones.DOC)
+    return is_quoted
