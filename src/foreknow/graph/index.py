@@ -128,10 +128,12 @@ class CodeGraph:
     def files_in(self, folder: str) -> list[str]:
         return list(map(loaded_path, self._db.column("SELECT path FROM files WHERE folder = ?", stored_path(folder))))
 
+    def folders_named(self, name: str) -> list[str]:
+        return list(map(loaded_path, self._db.column("SELECT path FROM folders WHERE name = ?", stored_path(name))))
+
     def has_folder_ending(self, end: str) -> bool:
         """Whether some folder's path ends with these whole segments."""
-        folders = self._db.column("SELECT path FROM folders WHERE name = ?", stored_path(end.rpartition("/")[2]))
-        return any(f"/{loaded_path(path)}".endswith(f"/{end}") for path in folders)
+        return any(f"/{path}".endswith(f"/{end}") for path in self.folders_named(end.rpartition("/")[2]))
 
     def size(self, path: str) -> int:
         """A file's length in characters; 0 if it is not text or was skipped."""

@@ -112,6 +112,52 @@ FOUND = {
         {"Api.java": ("/invoices", "/bills")},
         ["web/a.ts:1"],
     ),
+    "a route without a slash": (
+        {"a.controller.ts": "class A {\n  @Post('signup')\n  join() {}\n}\n", "web/a.js": "fetch('/api/signup')\n"},
+        {"a.controller.ts": ("signup", "register")},
+        ["web/a.js:1"],
+    ),
+    "a Go route with its method": (
+        {
+            "a.go": 'package a\n\nfunc f() {\n\tmux.HandleFunc("POST /signup", join)\n}\n',
+            "a.html": '<form action="/signup">\n',
+        },
+        {"a.go": ("signup", "register")},
+        ["a.html:1"],
+    ),
+    "the name of a route": (
+        {"urls.py": 'URLS = [\n    path("a/", a, name="cart"),\n]\n', "a.html": "<p>Your cart</p>\n{% url 'cart' %}\n"},
+        {"urls.py": ("cart", "basket")},
+        ["a.html:2"],
+    ),
+    "a getter in Twig": (
+        {
+            "User.php": "<?php\nclass User\n{\n    public function getFullName() {}\n}\n",
+            "a.twig": "{{ user.fullName }}\n",
+        },
+        {"User.php": ("getFullName", "getLabel")},
+        ["a.twig:1"],
+    ),
+    "a Pydantic setting": (
+        {"config.py": "class Settings(BaseSettings):\n    smtp_host: str\n", ".env.example": "SMTP_HOST=\n"},
+        {"config.py": ("smtp_host", "mail_server")},
+        [".env.example:1"],
+    ),
+    "a variable in Spring's settings": (
+        {"application.yml": "url: ${QUEUE_URL}\n", "compose.yml": "environment:\n  QUEUE_URL: x\n"},
+        {"application.yml": ("QUEUE_URL", "BROKER_URL")},
+        ["compose.yml:2"],
+    ),
+    "a plain word after its module": (
+        {"tidy/lines.py": "def wrap(text):\n    pass\n", "docs/api.md": "We wrap lines.\n::: tidy.lines.wrap\n"},
+        {"tidy/lines.py": "X = 1\n"},
+        ["docs/api.md:2"],
+    ),
+    "an object file": (
+        {"Makefile": "OBJS = main.o zip.o\n", "main.c": "int a;\n", "zip.c": "int z;\n"},
+        {"zip.c": None},
+        ["Makefile:1"],
+    ),
     "a make target": (
         {"Makefile": MAKEFILE, ".github/workflows/ci.yml": "steps:\n  - run: make fetch\n  - run: git fetch\n"},
         {"Makefile": ("fetch:", "download:")},

@@ -51,6 +51,31 @@ FOUND = {
         [".env.example:3"],
     ),
     "a Rust variant": (RUST, {"src/lib.rs": ("    Paid,\n", "    Paid,\n    Refunded,\n")}, ["src/label.rs:5"]),
+    "a table by a Python enum": (
+        {
+            "a.py": "class State(Enum):\n" + lines("    @ = auto()", STATES),
+            "b.py": "LABELS = {\n" + lines("    State.@: 1,", STATES) + "}\n",
+        },
+        {"a.py": ("    Paid", "    Void = auto()\n    Paid")},
+        ["b.py:3"],
+    ),
+    "a Go constant": (
+        {
+            "a.go": "package a\n\nconst (\n\tStateDraft = iota\n\tStateSent\n\tStatePaid\n)\n",
+            "b.go": "package a\n\nfunc f() {\n\tswitch s {\n" + lines("\tcase State@:", STATES) + "\t}\n}\n",
+        },
+        {"a.go": (")", "\tStateVoid\n)")},
+        ["b.go:7"],
+    ),
+    "a text that no locale has": (
+        {
+            "locale/en.json": locale("cart.title", "cart.empty"),
+            "locale/de.json": locale("cart.title", "cart.empty"),
+            "a.vue": lines("<b>{{ $t('cart.@') }}</b>", ("title", "empty")),
+        },
+        {"a.vue": lines("<b>{{ $t('cart.@') }}</b>", ("title", "empty", "coupon"))},
+        ["locale/en.json:3"],
+    ),
     "a C# case": (
         {
             "State.cs": "enum State\n{\n    Draft,\n    Sent,\n    Paid\n}\n",

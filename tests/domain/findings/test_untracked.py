@@ -42,7 +42,10 @@ LOOK_ALIKES = {
 def findings_for(project, path, line, untracked, text):
     start = {"go": "package a\n", "php": "<?php\n"}.get(path.rpartition(".")[2], "\n")
     return after(
-        project, GO_MOD | {path: start}, {path: f"{start}{line}\n"}, {untracked: f"{text}\n", "todo.txt": "x\n"}
+        project,
+        GO_MOD | {path: start, "app/migrations/__init__.py": ""},
+        {path: f"{start}{line}\n"},
+        {untracked: f"{text}\n", "todo.txt": "x\n"},
     )
 
 

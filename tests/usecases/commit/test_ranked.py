@@ -60,7 +60,7 @@ def test_a_leftover_caller_blocks_with_its_line(young):
 def test_a_leftover_blocks_in_other_forms(project, files, user, line):
     project.commit(files)
     outcome = check(replace(project, "oldName", "newName", next(iter(files))))
-    assert (outcome.status, leftovers(outcome)) == (1, {(user, line)})
+    assert (outcome.status, leftovers(outcome)) == (1, {(user, line), *[(user, 1)] * user.endswith(".ts")})
 
 
 @pytest.mark.parametrize(

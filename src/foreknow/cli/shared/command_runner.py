@@ -30,9 +30,10 @@ def dispatch(program: str, about: str, modules: Mapping[str, str], argv: Sequenc
 
 
 def _option_values(program: str, command: Command, argv: Sequence[str]) -> SimpleNamespace:
-    """With no arguments to parse, as in a git hook's `forgot check`, it gives the defaults without loading argparse."""
-    if not argv and not any(option.is_required for option in command.options):
-        return SimpleNamespace(**{option.key: option.value_if_absent for option in command.options})
+    """For a hook's `forgot check` and an agent's `forgot check --json`, it does not load argparse."""
+    if list(argv) in ([], ["--json"]) and not any(option.is_required for option in command.options):
+        defaults = {option.key: option.value_if_absent for option in command.options}
+        return SimpleNamespace(**defaults | {"json": bool(argv)})
     from foreknow.cli.shared import parsing
 
     return parsing.parse(program, command, argv)

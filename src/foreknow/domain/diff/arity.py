@@ -5,9 +5,9 @@ import re
 from foreknow.base.named_tuple import NamedTuple
 
 _STRING = r""""(?:\\.|[^"\\\n])*"|'(?:\\.|[^'\\\n])*'|`[^`]*`"""
-_TOKEN = re.compile(rf"(?s:\"\"\".*?\"\"\"|'''.*?''')|{_STRING}|[-=]>|//|/\*|\w+|\S")
-_RECEIVER = re.compile(r"(?:\[ \] )?(?:self|cls|this)\b|&.* self$|mut self$")
-_VARIADIC = re.compile(r"\*|vararg |params \w+ (?!=)\S|[^=]*\. \. \.")
+_TOKEN = rf"(?s:\"\"\".*?\"\"\"|'''.*?''')|{_STRING}|[-=]>|//|/\*|\w+|\S"
+_RECEIVER = r"(?:\[ \] )?(?:self|cls|this)\b|&.* self$|mut self$"
+_VARIADIC = r"\*|vararg |params \w+ (?!=)\S|[^=]*\. \. \."
 _MAY_SKIP_BY_NAME = ("swift", "kotlin", "csharp", "php")  # so only the number of arguments tells
 _MOST_TOKENS = 2000
 
@@ -52,11 +52,11 @@ def read_parameters(signature: str, language: str) -> Parameters | None:
     for position, item in enumerate(items):
         text = " ".join(item)
         name = item[0] if is_python else str(position)
-        if text in ("/", "void") or (not position and _RECEIVER.match(text)):
+        if text in ("/", "void") or (not position and re.match(_RECEIVER, text)):
             continue
         if text.startswith("* *"):
             takes_any_keyword = True
-        elif _VARIADIC.match(text):
+        elif re.match(_VARIADIC, text):
             is_variadic, is_named_only = text != "*", is_python
         else:
             positional += [] if is_named_only else [name]
@@ -82,7 +82,7 @@ def call_at(text: str, bracket: int, language: str) -> CallArguments | None:
 def bracketed(text: str, bracket: int) -> str:
     """The text from the bracket at this offset to the one that closes it; empty if none does."""
     depth = 0
-    for count, match in enumerate(_TOKEN.finditer(text, bracket) if bracket >= 0 else ()):
+    for count, match in enumerate(re.compile(_TOKEN).finditer(text, bracket) if bracket >= 0 else ()):
         depth += (match[0] in ("(", "[", "{")) - (match[0] in (")", "]", "}"))
         if depth <= 0 or count > _MOST_TOKENS:
             return text[bracket : match.end()] * (not depth)
@@ -94,7 +94,7 @@ def _items(text: str, bracket: int, angles: bool) -> list[list[str]] | None:
     opening, closing = ("([{<", ")]}>") if angles else ("([{", ")]}")
     items: list[list[str]] = [[]]
     depth = 0
-    for count, match in enumerate(_TOKEN.finditer(text, bracket)):
+    for count, match in enumerate(re.compile(_TOKEN).finditer(text, bracket)):
         token = match[0]
         # A comment may hold anything, and a lambda commas of its own.
         if token in ("#", "//", "/*") or (token == "lambda" and depth == 1) or count > _MOST_TOKENS:

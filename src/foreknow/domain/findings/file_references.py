@@ -12,6 +12,7 @@ EXACT = 100  # the fit of a relative path that leads to the very file
 BARE = 1  # the fit of a name with neither folder nor extension
 INDEX_FILES = ("index", "__init__", "mod")
 _SCRIPTS = ("js", "jsx", "mjs", "cjs", "ts", "tsx", "mts", "cts")
+_C_SOURCES = ("c", "cc", "cpp")
 _LEADING = r"[\w.\-/\\@~:\[\]]*$"
 _LEADING_IN_QUOTES = r"""["'`]([^\s"'`{}<>=,]*/)$"""  # a route's folder may be called `(main)`
 _INCLUDE = r"(?:@|\{[%{]-?\s*|<%=?\s*)(?:include|extends|import|use|forward|render|template)\b"
@@ -97,9 +98,12 @@ def _fit_at(line: str, offset: int, name: str, referrer: str, path: str) -> int:
 
 
 def _is_extension(written: str, extensions: str) -> bool:
-    """Whether what follows a name is the file's extensions. TypeScript imports `a.ts` as `a.js`."""
+    """Whether these are the file's extensions. TypeScript imports `a.ts` as `a.js`, and make lists `a.o`."""
     (stem, _, suffix), (real_stem, _, real_suffix) = written.rpartition("."), extensions.rpartition(".")
-    return stem == real_stem and (suffix == real_suffix or (suffix in _SCRIPTS[:4] and real_suffix in _SCRIPTS[4:]))
+    is_compiled = (suffix in _SCRIPTS[:4] and real_suffix in _SCRIPTS[4:]) or (
+        suffix == "o" and real_suffix in _C_SOURCES
+    )
+    return stem == real_stem and (suffix == real_suffix or is_compiled)
 
 
 def _may_omit_extension(referrer: str, path: str, omitted: str) -> bool:

@@ -29,6 +29,7 @@ def quieted(findings: Sequence[Finding], code: Codebase, timeline: Timeline) -> 
             apart = set(counts) if is_apart else set()
         else:
             apart = {path for path, (both, total) in counts.items() if total >= _ENOUGH and both < _LEAST_SHARE * total}
+            apart -= {path for path in apart if zones.zone_of(path) == zones.LOCALE}  # a text must be somewhere
         for level in (WARN, HINT):
             if places := [place for place in finding.places if (place.file in apart) == (level == HINT)]:
                 yield finding._replace(level=level, places=places)

@@ -9,8 +9,10 @@ from foreknow.base.named_tuple import NamedTuple
 from foreknow.domain.diff import blocks, line_changes, terms
 from foreknow.domain.diff.file_diff import FileDiff
 from foreknow.domain.diff.line_edits import LineEdit
+from foreknow.domain.findings import zones
 from foreknow.domain.findings.finding import Place
 
+TEXT_KEYS = "the keys of texts that a file asks for"
 MOST_SIBLINGS = 16
 _MOST_LISTS = 6  # of one file
 _MOST_LINES_TRIED = 60  # of one file
@@ -19,6 +21,7 @@ _MEMBER = r"(?:--)?[^\W\d][\w-]*"
 _QUOTED_MEMBER = r"[\w$@/-][\w$@/.:-]*"
 _ENTRY = rf"""(?<=["'`]){_QUOTED_MEMBER}(?=["'`])|{_MEMBER}(?:(?:\.[\w-]+)+(?= ?[=:] ?\S))?"""
 _VARIABLE = r"""(?i:env)[\w.:]{0,20}?[.(\[] ?["']?([A-Z][A-Z\d]*_[A-Z\d_]+)\b"""
+_TEXT_KEY = r"""(?:\b(?:t|T|Ts|tc|tr|trans|translate)|\b__)[( ]["'](?:[\w-]+\.)*?([\w-]+)["']"""
 _STATEMENT = r"(?:\} *)?(?:if|elif|else|for|while|return|raise|throw|try|with|assert|expect|await|yield|defer|log)"
 _KEYWORDS = frozenset(
     {"def", "class", "func", "fn", "fun", "function", "const", "let", "var", "val", "static", "public", "private"}
@@ -33,6 +36,7 @@ class GrownList(NamedTuple):
     added: list[str]
     line: int  # of the first that is added
     siblings: list[str]  # nearest first
+    owner: str = ""  # the enum that they are cases of, or `TEXT_KEYS`
 
 
 class Listing(NamedTuple):
@@ -57,10 +61,15 @@ def grown_lists(diff: FileDiff) -> list[GrownList]:
         if edit.old:
             grown.update((edit.new_line, found) for found in _in_line(edit))
             continue
-        if (variable := re.search(_VARIABLE, edit.new)) and not terms.has(variable[1], kept):
-            key: object = _VARIABLE, variable[1].partition("_")[0]
-            grown.setdefault(key, GrownList([], edit.new_line, _variables(lines, edit.new_line, added)))
-            grown[key].added.append(variable[1])
+        for pattern, owner in ((_VARIABLE, ""), (_TEXT_KEY, TEXT_KEYS)):
+            for name in re.findall(pattern, edit.new):
+                if name not in re.findall(pattern, kept):
+                    key: object = pattern, "" if owner else name.partition("_")[0]
+                    if key not in grown:
+                        grown[key] = GrownList(
+                            [], edit.new_line, _read_alike(pattern, lines, edit.new_line, added), owner
+                        )
+                    grown[key].added.append(name)
         header = blocks.header_of(lines, edit.new_line)
         if (
             header in added
@@ -72,14 +81,19 @@ def grown_lists(diff: FileDiff) -> list[GrownList]:
         if entry and len(entry[0]) > 1 and entry[0] not in _KEYWORDS:
             key = header, (shape := _shape(edit.new, *entry.span()))
             if key not in grown:
-                grown[key] = GrownList([], edit.new_line, _siblings(lines, edit.new_line, header, shape, added))
+                enum = re.search(
+                    r"\benum (?:class )?(\w+)|class (\w+)\(.*(?:Enum|Choices)", lines[header - 1] * bool(header)
+                )
+                siblings = _siblings(lines, edit.new_line, header, shape, added)
+                grown[key] = GrownList([], edit.new_line, siblings, enum[1] or enum[2] if enum else "")
             grown[key].added.append(entry[0])
-    return [found for found in grown.values() if is_a_set(found.siblings)][:_MOST_LISTS]
+    return [found for found in grown.values() if is_a_set(found.siblings, diff.path, found.owner)][:_MOST_LISTS]
 
 
-def is_a_set(siblings: Sequence[str]) -> bool:
+def is_a_set(siblings: Sequence[str], path: str, owner: str = "") -> bool:
     """Whether so many names are seldom together by chance."""
-    return len(siblings) >= 3 or (len(siblings) == 2 and all(map(terms.is_distinctive, siblings)))
+    is_telling = bool(owner) or zones.zone_of(path) == zones.LOCALE or all(map(terms.is_distinctive, siblings))
+    return len(siblings) >= (2 if is_telling else 3)
 
 
 def listing(lines: Sequence[str], places: Mapping[str, Sequence[Place]]) -> Listing | None:
@@ -88,7 +102,11 @@ def listing(lines: Sequence[str], places: Mapping[str, Sequence[Place]]) -> List
     for sibling, found in places.items():
         for place in found[:8]:
             offset = next(terms.offsets(sibling, place.text))
-            for key in (place.line, _shape(place.text, offset, offset + len(sibling))):
+            # A key of a text may be written whole, after the keys of its groups.
+            start = (
+                0 if place.text[offset - 1 : offset] == "." and zones.zone_of(place.file) == zones.LOCALE else offset
+            )
+            for key in (place.line, _shape(place.text, start, offset + len(sibling))):
                 groups.setdefault(key, {}).setdefault(sibling, place)
     if not groups:
         return None
@@ -103,10 +121,10 @@ def listing(lines: Sequence[str], places: Mapping[str, Sequence[Place]]) -> List
     return Listing(list(best), next(iter(best.values())), len(entries - best.keys()))
 
 
-def _variables(lines: Sequence[str], line: int, added: Collection[int]) -> list[str]:
-    """The variables of the environment that the nearest lines read, however each line puts its own."""
+def _read_alike(pattern: str, lines: Sequence[str], line: int, added: Collection[int]) -> list[str]:
+    """The variables or texts that the nearest lines ask for, wherever in its line each stands."""
     near = (lines[number - 1] for number in _nearest(line) if 0 < number <= len(lines) and number not in added)
-    return list(dict.fromkeys(name for other in near for name in re.findall(_VARIABLE, other[:300])))[:MOST_SIBLINGS]
+    return list(dict.fromkeys(name for other in near for name in re.findall(pattern, other[:300])))[:MOST_SIBLINGS]
 
 
 def _nearest(line: int) -> Iterator[int]:

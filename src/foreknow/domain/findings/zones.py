@@ -21,12 +21,14 @@ _TEMPLATES = _word_set("""
 _STYLES = _word_set("css scss sass less styl")
 _CATALOGUES = _word_set("po pot xlf xliff arb strings xcstrings resx ftl")
 _LOCALE_FOLDERS = _word_set("locale locales lang langs language languages i18n l10n intl translation translations")
+_LANGUAGES = _word_set("en de fr es it pt nl pl ru ja zh ko sv da fi cs tr uk ar hu")
 _LOCALE_NAME = r"(?:^|[/._-])[a-z]{2}(?:[-_][A-Za-z]{2,8})?(?:/|\.\w+$)"
 _BORROWED_FOLDERS = _word_set("""
     vendor vendored _vendor third_party third-party thirdparty 3rdparty node_modules bower_components deps Pods dist
     .yarn
 """)
-_MIGRATION_FOLDERS = _word_set("migrations migration migrate db_migrations drizzle")
+FRAGMENT_FOLDERS = ("changelog", "changelog.d", "changes", "news", "newsfragments", ".changeset", "changelogs")
+MIGRATION_FOLDERS = _word_set("migrations migration migrate db_migrations drizzle")
 _DATA = _word_set("map svg patch diff log csv tsv ipynb pem crt lock sum har")
 _PAST_WORDS = _word_set("""
     changelog change history news release announce announcement migration migrating upgrade upgrading whatsnew
@@ -64,7 +66,7 @@ def zone_of(path: str) -> int:
 def is_migration(path: str) -> bool:
     """Whether a file is one step in a database's history. Code that runs such steps is not."""
     folders = path.lower().split("/")[:-1]
-    is_in_a_list = not _MIGRATION_FOLDERS.isdisjoint(folders) or folders[-2:] == ["alembic", "versions"]
+    is_in_a_list = not MIGRATION_FOLDERS.isdisjoint(folders) or folders[-2:] == ["alembic", "versions"]
     return is_in_a_list and (folders[-1] == "versions" or bool(re.search(r"/[vVmM_]?\d|/Version\d", path)))
 
 
@@ -77,6 +79,11 @@ def is_change_fragment(path: str) -> bool:
     return is_an_entry and is_in_a_list
 
 
+def is_source_language(path: str) -> bool:
+    """Whether a locale is the one that the others are translated from. That is taken to be English."""
+    return bool(re.search(r"(?:^|[/._-])en(?:[-_]US)?[/.]|/values/|/(?:messages|Resources)\.\w+$|\.pot$", path))
+
+
 def is_generated(text: str) -> bool:
     """Whether a file's first lines say that a tool wrote it."""
     header = text[:600]
@@ -86,6 +93,6 @@ def is_generated(text: str) -> bool:
 def _is_locale(path: str, suffix: str, folders: list[str]) -> bool:
     if suffix in _CATALOGUES or path.endswith("/strings.xml"):
         return True
-    is_in_a_list = not _LOCALE_FOLDERS.isdisjoint(folders) or "messages" in path
+    is_in_a_list = not _LOCALE_FOLDERS.isdisjoint(folders) or "messages" in path or paths.stem(path) in _LANGUAGES
     is_data = suffix in ("json", "yml", "yaml", "toml", "ini", "properties", "php", "js", "ts")
     return is_in_a_list and is_data and bool(re.search(_LOCALE_NAME, path) or path.endswith("/messages.properties"))

@@ -1,6 +1,6 @@
 """Reads one commit for the rules, through its index."""
 
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Collection, Iterable, Mapping, Sequence
 from functools import cached_property
 
 from foreknow.base.git import files
@@ -39,6 +39,9 @@ class CommitSources:
     def files_named(self, name: str) -> list[str]:
         return self.index.files_named(name)
 
+    def folders_named(self, names: Collection[str]) -> list[str]:
+        return sorted(folder for name in names for folder in self.index.folders_named(name))
+
     def blob(self, path: str) -> str:
         """The index leaves out generated and vendored files, which a rule may still ask for by name."""
         return self.index.blob(path) if self.index.has_file(path) else self.tracked().get(path, "")
@@ -61,8 +64,8 @@ class CommitSources:
     def tracked(self) -> Mapping[str, str]:
         return self._tree
 
-    def untracked(self) -> list[str]:
-        return files.untracked(self.repo) if self.has_work_tree else []
+    def untracked(self, among: Sequence[str] = ()) -> list[str]:
+        return files.untracked(self.repo, among) if self.has_work_tree else []
 
     def untracked_text(self, path: str) -> str:
         return read_text(self.repo.root, path) or ""

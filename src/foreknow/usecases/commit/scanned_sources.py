@@ -4,7 +4,7 @@ One pass over the commit's files answers what the word index would. Then only th
 are indexed, in memory, so that the language's resolver still judges them.
 """
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Collection, Mapping, Sequence
 from contextlib import ExitStack, suppress
 from functools import cached_property
 
@@ -60,6 +60,9 @@ class ScannedSources(CommitSources):
 
     def files_named(self, name: str) -> list[str]:
         return self._by_name.get(name.partition(".")[0], [])
+
+    def folders_named(self, names: Collection[str]) -> list[str]:
+        return sorted(folder for folder in paths.folders_of(self._included) if paths.basename(folder) in names)
 
     def blob(self, path: str) -> str:
         return self.tracked().get(path, "")

@@ -171,4 +171,11 @@ def _is_telling(measures: dict[str, float], diff: FileDiff, place: Place) -> boo
     if measures["namesake"] and zone == zones.CONFIG and measures["length"] >= 15:
         return bool(measures["context"] or "Dockerfile" in place.file) and roles.role_of(place.file) != roles.MANIFEST
     is_a_copy = measures["whole"] and measures["context"] and measures["likeness"] > 0.4
-    return bool(is_a_copy) and measures["length"] >= (30 if measures["namesake"] else 45) and zone in zones.PRODUCT
+    shortest = (
+        30
+        if measures["namesake"]
+        else 36
+        if re.match(r"(?:\} )?(?:if|elif|else if|unless|while)\b", place.text)
+        else 45
+    )
+    return bool(is_a_copy) and measures["length"] >= shortest and zone in zones.PRODUCT

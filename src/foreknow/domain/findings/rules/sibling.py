@@ -27,11 +27,12 @@ class _GrownSet(NamedTuple):
     cause: Place
     added: Sequence[str]
     siblings: Sequence[str]
+    owner: str = ""
 
     @property
     def queries(self) -> list[Query]:
         """A file may lack a sibling or two, so it is asked for by the first three and by the last three."""
-        is_locale = zones.zone_of(self.cause.file) == zones.LOCALE
+        is_locale = zones.zone_of(self.cause.file) == zones.LOCALE or self.owner == lists.TEXT_KEYS
         samples = dict.fromkeys(" ".join(sorted(part)) for part in (self.siblings[:3], self.siblings[-3:]))
         return [Query(sample, _MOST_LOCALES if is_locale else FEW) for sample in samples]
 
@@ -50,14 +51,16 @@ def _new_members(code: Codebase) -> Iterator[_GrownSet]:
         first_keys = tuple(edit.new.partition(":")[0] for edit in diff.edits[:3])
         is_next_locale = zones.zone_of(diff.path) == zones.LOCALE and first_keys in seen
         seen.add(first_keys)
-        for added, line, siblings in lists.grown_lists(diff) if diff.status in "MR" and not is_next_locale else ():
+        for added, line, siblings, owner in (
+            lists.grown_lists(diff) if diff.status in "MR" and not is_next_locale else ()
+        ):
             # A file may list only the family that begins as the new name does.
             first = roles.singular_words(added[0])[:1]
             family = [name for name in siblings if roles.singular_words(name)[:1] == first]
-            if lists.is_a_set(family) and family != siblings:
+            if not owner and lists.is_a_set(family, diff.path) and family != siblings:
                 kin = [name for name in added if roles.singular_words(name)[:1] == first]
                 yield _GrownSet("member", Place(diff.path, line), kin, family)
-            yield _GrownSet("member", Place(diff.path, line), added, siblings)
+            yield _GrownSet("member", Place(diff.path, line), list(dict.fromkeys(added)), siblings, owner)
 
 
 def _new_files(code: Codebase) -> Iterator[_GrownSet]:
@@ -83,6 +86,8 @@ def _judge(code: Codebase, grown: _GrownSet) -> Iterator[Finding]:
     least = max(_LEAST_SHARE * len(grown.siblings), min(3, len(grown.siblings)))
     files = sorted({path for query in grown.queries for path in code.files_with(query) or ()} - {grown.cause.file})
     files = [path for path in files if sum(sibling in code.text(path) for sibling in grown.siblings) >= least]
+    if grown.owner == lists.TEXT_KEYS:
+        files = [path for path in files if zones.zone_of(path) == zones.LOCALE and zones.is_source_language(path)]
     lacking = {path: names for path in files if (names := _lacking(grown.added, code.text(path)))}
     known = code.files_with(Query(grown.added[0]))
     shared = {
@@ -150,6 +155,8 @@ def _is_telling(grown: _GrownSet, listing: lists.Listing, measures: dict[str, fl
     if grown.kind == "file":
         is_a_user = zone == zones.TEST or (place.text.startswith(("import ", "use ")) and not is_an_index)
         return share >= (0.75 if zone == zones.CONFIG else 0.9) and not is_a_user
+    if grown.owner == lists.TEXT_KEYS:  # with several files of texts, another may have the key
+        return share >= 0.75 and not (measures["had_it"] or measures["followed"]) and measures["known"] == 0
     if {zones.LOCALE, zones.STYLE} & {home, zone}:
         # A translator who catches up adds keys that another language had already.
         is_a_key = not measures["had_it"] if zone == zones.LOCALE else place.text.startswith(("--", "$", "@"))
@@ -162,10 +169,14 @@ def _is_telling(grown: _GrownSet, listing: lists.Listing, measures: dict[str, fl
             and measures["distinctive"] >= 0.5
             and paths.shared_depth(place.file, grown.cause.file) == place.file.count("/")
         )
-    if len(listing.listed) < 3 or zones.TEST in (home, zone):
+    if zones.TEST in (home, zone):
         return False
-    if re.match(_CASE, place.text):
-        return share == 1 and measures["others"] == 0 and (is_new or measures["followed"] > 0)
+    is_of_the_enum = grown.owner and re.search(rf"\b{grown.owner}(?:\.|::){re.escape(listing.listed[0])}\b", place.text)
+    if re.match(_CASE, place.text) or (is_of_the_enum and len(listing.listed) >= 3):
+        is_sure = is_new or measures["followed"] > 0 or bool(is_of_the_enum)
+        return share == 1 and measures["others"] == 0 and is_sure
+    if len(listing.listed) < 3:
+        return False
     if all(name.isupper() and "_" in name for name in (*grown.added, *listing.listed)):
         return share >= 0.75 and is_new and zone in (zones.CONFIG, zones.DOC)
     if zone == zones.DOC:

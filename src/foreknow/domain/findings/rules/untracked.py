@@ -2,7 +2,8 @@
 
 import re
 import shlex
-from collections.abc import Iterator, Mapping
+from collections import Counter
+from collections.abc import Iterator, Mapping, Sequence
 from functools import partial
 
 from foreknow.base import paths
@@ -16,6 +17,7 @@ from foreknow.graph.files.file_types import language_of
 
 _MOST_LINES = 3000  # of one file
 _MOST_READ = 100  # untracked files
+_MOST_NAMES = 150
 _MOST_NEEDED = 30
 # In the other languages, a name from another file needs an import that names the file.
 _SHARES_NAMES = ("go", "java", "kotlin", "csharp", "swift", "c", "ruby", "php")
@@ -34,7 +36,31 @@ def suspicions(code: Codebase) -> Iterator[Suspicion]:
     writers.sort(key=lambda diff: zones.zone_of(diff.path))  # code first, since what it lacks surely breaks it
     users = [_User(diff.path, _code_lines(diff.path, diff.added_lines)) for diff in writers[:MOST_CAUSES]]
     if users := [user for user in users if user.lines]:
-        yield Suspicion([], partial(_judge, code, users))
+        queries = [Query(name, 3) for user in users for name in _new_names(code, user)][:_MOST_NAMES]
+        yield Suspicion(queries, partial(_judge, code, users, queries))
+    if any(zones.zone_of(diff.path) in zones.PRODUCT for diff in code.edited):
+        yield Suspicion([], partial(_companions, code))
+
+
+def _new_names(code: Codebase, user: _User) -> list[str]:
+    """The names that a file uses for the first time, in a language where that needs no import."""
+    if language_of(user.path) not in _SHARES_NAMES:
+        return []
+    used = Counter(terms.names(terms.without_strings("\n".join(user.lines.values()))))
+    text = code.diffs[user.path].new_text or ""
+    return [name for name, count in used.most_common(200) if len(name) > 2 and text.count(name) <= 2 * count]
+
+
+def _may_need_a_file(code: Codebase, users: Sequence[_User], queries: Sequence[Query]) -> bool:
+    """A guess from the lines. It spares most checks the search of the work tree, which is slow in a large one."""
+    for user in users:
+        is_code = language_of(user.path) and zones.zone_of(user.path) != zones.TEMPLATE
+        for line in user.lines.values():
+            is_a_name = any(" " not in text and re.search(r"\w\w", text) for text in terms.strings(line))
+            if not is_code or is_a_name or file_references.loads_a_file(line):
+                return True
+    known = (code.files_with(query, records=True) for query in queries)
+    return len(queries) == _MOST_NAMES or any(files is not None and set(files) <= code.diffs.keys() for files in known)
 
 
 def _code_lines(path: str, lines: Mapping[int, str]) -> dict[int, str]:
@@ -43,8 +69,8 @@ def _code_lines(path: str, lines: Mapping[int, str]) -> dict[int, str]:
     return {number: line for number, line in stripped if line and not (has_comments and is_comment(line, path))}
 
 
-def _judge(code: Codebase, users: list[_User]) -> Iterator[Finding]:
-    waiting = list(code.untracked)
+def _judge(code: Codebase, users: list[_User], queries: Sequence[Query]) -> Iterator[Finding]:
+    waiting = list(code.untracked) if _may_need_a_file(code, users, queries) else []
     needed = 0
     for user in users:  # grows, since what an untracked file needs is needed too
         words = set(terms.names(text := "\n".join(user.lines.values()))) if waiting else set()
@@ -62,7 +88,6 @@ def _judge(code: Codebase, users: list[_User]) -> Iterator[Finding]:
             waiting.remove(path)
             lines = dict(enumerate(code.sources.untracked_text(path).split("\n", _MOST_LINES), 1))
             users.append(_User(path, _code_lines(path, lines), cause))
-    yield from _companions(code, waiting)
 
 
 def in_place_of(leftover: Finding, code: Codebase) -> Finding | None:
@@ -172,10 +197,10 @@ def _defines(place: Place, name: str) -> bool:
     return declarations.declares(place.text, name, place.file) and not line_changes.is_import(place.text)
 
 
-def _companions(code: Codebase, untracked: list[str]) -> Iterator[Finding]:
+def _companions(code: Codebase) -> Iterator[Finding]:
     """Yields the untracked files that tools find by their folder, and that no line names."""
-    has_code = any(zones.zone_of(diff.path) in zones.PRODUCT for diff in code.edited)
-    for path in untracked[: 5 * _MOST_READ] if has_code else ():
+    folders = code.sources.folders_named([*zones.MIGRATION_FOLDERS, "Migrations", "versions", *zones.FRAGMENT_FOLDERS])
+    for path in code.sources.untracked(folders[:_MOST_READ])[:_MOST_NEEDED] if folders else ():
         kind = "migration" if zones.is_migration(path) else "entry for the changelog" * zones.is_change_fragment(path)
         is_like = zones.is_migration if kind == "migration" else zones.is_change_fragment
         if kind and not any(map(is_like, code.diffs)) and not re.search(r"\.(?:orig|bak|swp|pyc)$|~$", path):

@@ -1,10 +1,11 @@
 """Generated files that are checked in, and that were not made again after their source changed."""
 
+import re
 from collections.abc import Iterator
 from functools import partial
 
 from foreknow.base import paths, roles
-from foreknow.domain.diff import terms
+from foreknow.domain.diff import blocks, terms
 from foreknow.domain.diff.file_diff import FileDiff
 from foreknow.domain.findings import zones
 from foreknow.domain.findings.codebase import Codebase, Query, Suspicion
@@ -47,12 +48,22 @@ def suspicions(code: Codebase) -> Iterator[Suspicion]:
         diff for diff in code.edited if diff.status == "M" and diff.role != roles.FIXTURE and paths.suffix(diff.path)
     ][:_MOST_SOURCES]:
         query = Query(f"{paths.basename(diff.path)} generated")
-        yield Suspicion([] if diff.language else [query], partial(_judge, code, diff, query))
+        queries = [query] if not diff.language or _edits_a_type(diff) else []
+        yield Suspicion(queries, partial(_judge, code, diff, queries))
 
 
-def _judge(code: Codebase, diff: FileDiff, query: Query) -> Iterator[Finding]:
+def _edits_a_type(diff: FileDiff) -> bool:
+    """Mocks and the like are made from a file's interfaces and enums, and do not follow its functions."""
+    lines = diff.new_text_lines
+    headers = {blocks.header_of(lines, edit.new_line) for edit in diff.edits[:20]} - {0}
+    return any(
+        re.search(r"\b(?:interface|enum|protocol)\b(?!\{\})|^const \($", lines[header - 1]) for header in headers
+    )
+
+
+def _judge(code: Codebase, diff: FileDiff, queries: list[Query]) -> Iterator[Finding]:
     named = _named_after(code, diff.path)
-    saying = [] if diff.language else code.files_with(query, records=True) or []
+    saying = [path for query in queries for path in code.files_with(query, records=True) or ()]
     candidates = [path for path in dict.fromkeys([*named, *saying]) if path != diff.path]
     code.sources.preload(candidates)
     headers = {path: _header_naming(code, path, diff.path) for path in candidates}

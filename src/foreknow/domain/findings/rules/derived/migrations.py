@@ -11,7 +11,7 @@ from foreknow.domain.diff import blocks, terms
 from foreknow.domain.diff.file_diff import FileDiff
 from foreknow.domain.diff.line_edits import LineEdit
 from foreknow.domain.findings import zones
-from foreknow.domain.findings.codebase import Codebase, Suspicion
+from foreknow.domain.findings.codebase import Codebase, Query, Suspicion
 from foreknow.domain.findings.finding import DERIVED, WARN, Finding, Place, quote
 
 
@@ -30,6 +30,13 @@ _DJANGO = _Mapper(
     r"\w+(?::[^=]+)? = (?!forms\.|serializers\.)[\w.]*(?:Field|ForeignKey)\("
     r"|(?:unique_together|indexes|constraints|ordering|db_table) =",
     "python manage.py makemigrations {app}",
+)
+# Any class may be an entity, which only the snapshot of the model tells.
+_ENTITY = _Mapper(
+    (".cs",),
+    "get; set;",
+    r"public (?!virtual|static|I?(?:List|Collection|DbSet)<).*\{ get; set; \}",
+    "dotnet ef migrations add",
 )
 _MAPPERS = (
     _DJANGO,
@@ -58,6 +65,7 @@ _MAPPERS = (
         "Add a migration there.",
     ),
     _Mapper((".cs",), "DbSet<", r"public .*DbSet<", "dotnet ef migrations add"),
+    _ENTITY,
     _Mapper((".ex",), "Ecto.Schema", r"(?:field|belongs_to)[ (]:(?!.*virtual)", "mix ecto.gen.migration"),
     _Mapper((".go",), 'gorm:"', r'\w+ .*gorm:"(?!-)', "Add a migration there."),
 )
@@ -70,13 +78,23 @@ def suspicions(code: Codebase) -> Iterator[Suspicion]:
         if zones.zone_of(diff.path) in (zones.CODE, zones.CONFIG) and diff.status in "AM":
             for mapper in _MAPPERS:
                 if diff.path.endswith(mapper.suffixes) and mapper.mark in (diff.new_text or ""):
-                    yield Suspicion([], partial(_unmigrated, code, diff, mapper))
+                    yield Suspicion(
+                        [_snapshots_of(diff)] * (mapper is _ENTITY), partial(_unmigrated, code, diff, mapper)
+                    )
     for diff in code.causes:
         if diff.status == "A" and "/db/migrate/" in f"/{diff.path}" and diff.path.endswith(".rb"):
             yield Suspicion([], partial(_stale_dump, code, diff))
 
 
+def _snapshots_of(diff: FileDiff) -> Query:
+    return Query(f"ModelSnapshot {paths.stem(diff.path)}")
+
+
 def _unmigrated(code: Codebase, diff: FileDiff, mapper: _Mapper) -> Iterator[Finding]:
+    if mapper is _ENTITY:
+        snapshots = code.files_with(_snapshots_of(diff), records=True) or ()
+        if not any(f'.{paths.stem(diff.path)}"' in code.text(path) for path in snapshots):
+            return
     edit = next((edit for edit in diff.edits if _alters_a_column(diff, edit, mapper)), None)
     if not edit or not (folder := _migrations_folder(code, diff.path, mapper)):
         return

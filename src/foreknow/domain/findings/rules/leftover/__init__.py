@@ -2,10 +2,39 @@
 
 from collections.abc import Iterator
 
+from foreknow.base import roles
+from foreknow.domain.diff.file_diff import FileDiff
+from foreknow.domain.findings import resolved_uses
 from foreknow.domain.findings.codebase import Codebase, Suspicion
-from foreknow.domain.findings.rules.leftover import dependencies, files, names, references, texts
 
 
 def suspicions(code: Codebase) -> Iterator[Suspicion]:
-    for kind in (references, files, names, dependencies, texts):
-        yield from kind.suspicions(code)
+    """Each kind of leftover is loaded only if the change may have one."""
+    if any(map(resolved_uses.may_lose_something, code.causes)):
+        from foreknow.domain.findings.rules.leftover import references
+
+        yield from references.suspicions(code)
+    if any(diff.status in "DR" for diff in code.causes):
+        from foreknow.domain.findings.rules.leftover import files
+
+        yield from files.suspicions(code)
+    if any(diff.role in (roles.MANIFEST, roles.CONFIG, roles.OTHER) for diff in code.edited):
+        from foreknow.domain.findings.rules.leftover import dependencies, tasks
+
+        yield from dependencies.suspicions(code)
+        yield from tasks.suspicions(code)
+    if any(diff.vanished_names for diff in code.edited):
+        from foreknow.domain.findings.rules.leftover import definitions, keys
+
+        yield from keys.suspicions(code)
+        yield from definitions.suspicions(code)
+    if any(map(_may_lose_a_text, code.edited)):
+        from foreknow.domain.findings.rules.leftover import routes, texts
+
+        yield from routes.suspicions(code)
+        yield from texts.suspicions(code)
+
+
+def _may_lose_a_text(diff: FileDiff) -> bool:
+    is_markup = not diff.language or diff.path.endswith((".vue", ".svelte", "sx", ".php"))
+    return any(edit.old and (is_markup or any(mark in edit.old for mark in "'\"`")) for edit in diff.edits)

@@ -3,7 +3,6 @@
 from collections.abc import Iterator
 from functools import partial
 
-from foreknow.domain.findings import resolved_uses
 from foreknow.domain.findings.codebase import Codebase, Suspicion
 from foreknow.domain.findings.finding import BLOCK, LEFTOVER, WARN, Finding, Place, quote
 from foreknow.domain.findings.resolved_uses import BrokenReference
@@ -12,8 +11,7 @@ from foreknow.graph.parse.facts import simple_name
 
 
 def suspicions(code: Codebase) -> Iterator[Suspicion]:
-    if any(map(resolved_uses.may_lose_something, code.causes)):
-        yield Suspicion([], partial(_judge, code))
+    yield Suspicion([], partial(_judge, code))
 
 
 def _judge(code: Codebase) -> Iterator[Finding]:

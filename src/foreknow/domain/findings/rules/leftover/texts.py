@@ -34,7 +34,7 @@ def _vanished_texts(diff: FileDiff) -> Iterator[tuple[str, LineEdit]]:
     """Yields the fixed parts of old strings and markup that the file no longer has."""
     zone = zones.zone_of(diff.path)
     is_markup = zone == zones.TEMPLATE or diff.path.endswith((".vue", ".svelte", ".jsx", ".tsx"))
-    is_translation = zone == zones.LOCALE and not re.search(r"\ben(?:\b|_)|values/|messages\.prop", diff.path)
+    is_translation = zone == zones.LOCALE and not zones.is_source_language(diff.path)
     for edit in diff.edits if zone in (zones.CODE, zones.TEMPLATE, zones.LOCALE) and not is_translation else ():
         if not edit.old or line_changes.is_import(edit.old):
             continue
