@@ -46,7 +46,7 @@ def zone_of(path: str) -> int:
     folders = path.split("/")[:-1]
     if role in (roles.CHANGELOG, roles.LOCK) or suffix in _DATA or ".min." in name or is_migration(path):
         return RECORD
-    if not _BORROWED_FOLDERS.isdisjoint(folders):
+    if not _BORROWED_FOLDERS.isdisjoint(folders) or "-baseline." in name:  # a linter's list of known faults
         return RECORD
     if role in (roles.TEST, roles.FIXTURE) or name == "conftest.py":
         return TEST

@@ -2,6 +2,7 @@
 
 import re
 import shlex
+from collections import Counter
 from collections.abc import Iterator, Sequence
 from functools import partial
 
@@ -180,8 +181,8 @@ def _migrations_folder(code: Codebase, model: str, mapper: _Mapper) -> str:
     suffixes = (*mapper.suffixes, ".sql", ".xml")
     steps = [path for path in code.paths if path.endswith(suffixes) and zones.is_migration(path)]
     steps = [path for path in steps if "test" not in path.lower() or "test" in model.lower()]
-    folders = {re.sub(r"(?:/\d[^/]*|/meta)?/[^/]*$", "/", path) for path in steps}
-    return max(sorted(folders), key=lambda folder: paths.shared_depth(folder, model), default="")
+    folders = Counter(re.sub(r"(?:/\d[^/]*|/meta)?/[^/]*$", "/", path) for path in steps)
+    return max(sorted(folders), key=lambda folder: (paths.shared_depth(folder, model), folders[folder]), default="")
 
 
 def _stale_dump(code: Codebase, migration: FileDiff) -> Iterator[Finding]:

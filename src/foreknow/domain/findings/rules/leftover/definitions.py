@@ -87,8 +87,10 @@ def _level(term: Term, place: Place) -> str | None:
         return None
     if language_of(place.file) == diff.language and zone != zones.TEMPLATE:
         code_only = place.text if place.file.endswith((".vue", ".svelte")) else terms.without_strings(place.text)
-        # A deleted file's member may have had a library's name, as a shim's has.
-        is_member = diff.status != "D" and re.search(rf"(?:\.|->|::){re.escape(name)}\b", code_only)
+        # A member may have had the name of the library's that it wraps, or that a deleted shim stood in for.
+        is_member = (
+            diff.status != "D" and place.file != diff.path and re.search(rf"(?:\.|->|::){re.escape(name)}\b", code_only)
+        )
         return WARN if is_member or (home == zones.CODE and name in terms.strings(place.text)) else HINT
     return WARN if zone in (zones.TEMPLATE, zones.DOC, zones.CONFIG) else HINT
 
