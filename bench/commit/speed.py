@@ -1,5 +1,7 @@
 """Times `forgot check` beside PyPI's forgot 0.1.1: cold, warm, and after one new commit.
 
+The staged edit is a blank line, which the rules have nothing to say about. The case "a line of code" runs them too.
+
 python -m bench.forgot_speed [--clones DIR] [--peer PROGRAM] [--model classic]
 """
 
@@ -15,8 +17,8 @@ from bench.shared import arguments, programs
 from bench.shared.timing import Run, measure, medians
 
 PEER = "forgot==0.1.1"
-TARGETS = {  # of the peer's wall time
-    "ranked": {"warm": 1.0, "one new commit": 0.4},
+TARGETS: dict[str, dict[str, float | None]] = {  # of the peer's wall time
+    "ranked": {"warm": 1.0, "a line of code": None, "one new commit": 0.4},
     "classic": {"cold": 1.0, "warm": 0.8, "one new commit": 0.3},
 }
 
@@ -28,9 +30,9 @@ def busy_files(repo: Path) -> list[str]:
     return [path for path, _ in Counter(path for path in changed if path in tracked).most_common(20)]
 
 
-def stage_edit(repo: Path, path: str) -> None:
+def stage_edit(repo: Path, path: str, line: str = "") -> None:
     with open(repo / path, "a") as file:
-        file.write("\n")
+        file.write(f"{line}\n")
     git(repo, "add", "--", path)
 
 
@@ -53,7 +55,7 @@ def time_case(case: str, repo: Path, commands: list[list[str]], rounds: int) -> 
         elif case == "one new commit":
             stage_edit(repo, files[-1])
             git(repo, *IDENTITY, "commit", "--quiet", "--no-verify", "-m", f"edit {number}")
-        stage_edit(repo, path := files[number % len(files)])
+        stage_edit(repo, path := files[number % len(files)], "extra_value = 1" * (case == "a line of code"))
         for command, times in list(zip(commands, runs, strict=True))[:: -1 if number % 2 else 1]:
             times.append(timed_check(command, repo, path))
         git(repo, "reset", "--quiet", "--hard")
@@ -82,9 +84,9 @@ def main() -> int:
             for command in commands:  # fills the caches
                 measure([*command, busy_files(repo)[0]], repo, {"FORGE_DEADLINE_MS": "0"})
             for case, target in TARGETS[args.model].items():
-                runs = time_case(case, repo, commands, args.rounds * (3 if case == "warm" else 1))
+                runs = time_case(case, repo, commands, args.rounds * (1 if case in ("cold", "one new commit") else 3))
                 (wall, cpu), (peer_wall, peer_cpu) = map(medians, runs)
-                missed += wall / peer_wall > target
-                cells = f"{wall * 1000:.0f} | {peer_wall * 1000:.0f} | {wall / peer_wall:.2f} | {target}"
+                missed += target is not None and wall / peer_wall > target
+                cells = f"{wall * 1000:.0f} | {peer_wall * 1000:.0f} | {wall / peer_wall:.2f} | {target or ''}"
                 print(f"| {name} | {case} | {cells} | {cpu / peer_cpu:.2f} |", flush=True)
     return 1 if missed else 0

@@ -35,6 +35,7 @@ LOOK_ALIKES = {
     "a comment": ("a.py", "# See plan.txt\nX = 2", "plan.txt", ""),
     "another extension": ("src/a.js", "import './card.css'", "src/card.js", ""),
     "a Go file that nothing needs": ("a.go", "var X = len(y)", "try.go", "package a\nfunc try() {}"),
+    "a file of secrets": ("a.py", "load_dotenv('config/.env')", "config/.env", "KEY=1"),
     "a web address": ("README.md", "See https://example.com/other/guide.html", "guide.html", ""),
 }
 

@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING, Protocol
 from foreknow.base import paths
 from foreknow.base.named_tuple import NamedTuple
 from foreknow.base.records import FileChange
+from foreknow.base.redact.files import holds_secrets
 from foreknow.domain.diff import terms
 from foreknow.domain.diff.file_diff import FileDiff
 from foreknow.domain.findings import file_references, zones
@@ -107,8 +108,11 @@ class Codebase:
 
     @cached_property
     def untracked(self) -> list[str]:
-        """The files in the work tree that are neither tracked, ignored nor part of the change."""
-        return [path for path in self.sources.untracked() if path not in self.diffs]
+        """The files in the work tree that are neither tracked, ignored nor part of the change.
+
+        A file of secrets, such as `.env`, is left out, since nobody may be told to add it.
+        """
+        return [path for path in self.sources.untracked() if path not in self.diffs and not holds_secrets(path)]
 
     def files_named(self, name: str) -> list[str]:
         """The files with this base name, with or without extensions after it."""

@@ -4,12 +4,14 @@ import re
 from collections.abc import Iterable
 
 from foreknow.base import paths, roles
+from foreknow.base.named_tuple import NamedTuple
 from foreknow.domain.diff import line_changes, terms
 from foreknow.domain.findings import zones
 from foreknow.graph.files.file_types import language_of
 
 EXACT = 100  # the fit of a relative path that leads to the very file
 BARE = 1  # the fit of a name with neither folder nor extension
+WHOLE_NAME = 2  # with its extension but no folder. Each folder that fits adds 2, so an even fit has the extension
 INDEX_FILES = ("index", "__init__", "mod")
 _SCRIPTS = ("js", "jsx", "mjs", "cjs", "ts", "tsx", "mts", "cts")
 _C_SOURCES = ("c", "cc", "cpp")
@@ -50,51 +52,73 @@ def loads_a_file(line: str) -> bool:
     return line_changes.is_import(line) or bool(re.search(rf"{_INCLUDE}|\bimport\(", line))
 
 
-def _fit_at(line: str, offset: int, name: str, referrer: str, path: str) -> int:
+class _Mention(NamedTuple):
+    """A file's name in a line, with what is written around it."""
+
+    line: str
+    before: str
+    leading: str  # the folders or packages before the name, with `/` for a backslash
+    name: str
+    extensions: str
+    after: str
+
+
+def _mention_at(line: str, offset: int, name: str) -> _Mention:
     before, after = line[max(offset - 200, 0) : offset], line[offset + len(name) :]
     in_quotes = re.search(_LEADING_IN_QUOTES, before)
     leading = in_quotes[1] if in_quotes else re.findall(_LEADING, before)[0].replace("\\", "/")
+    extensions = re.findall(r"^(?:\.[\w-]+)*", after)[0]
+    return _Mention(line, before, leading, name, extensions, after[len(extensions) :])
+
+
+def _fit_at(line: str, offset: int, name: str, referrer: str, path: str) -> int:
+    mention = _mention_at(line, offset, name)
     is_index = name != first_name(path) and language_of(path) is not None
-    written = re.findall(r"^(?:\.[\w-]+)*", after)[0]
-    extensions = "" if is_index else paths.basename(path).partition(name)[2]
-    if after[len(written) : len(written) + 1] in ("/", "\\") and (language_of(referrer) != "php" or written):
+    own_extensions = "" if is_index else paths.basename(path).partition(name)[2]
+    has_extension = bool(mention.extensions) and _is_extension(mention.extensions, own_extensions)
+    if mention.after[:1] in ("/", "\\") and (language_of(referrer) != "php" or mention.extensions):
+        return 0  # it is a folder's name
+    if not has_extension and not _may_be_without_extension(mention, own_extensions, referrer, path):
         return 0
-    is_module = language_of(path) is not None and "/" not in leading
-    is_dotted = is_module and leading.endswith((".", "::"))
-    has_extension = bool(written) and _is_extension(written, extensions)
-    if written and not has_extension and not extensions.startswith(f"{written}.") and not is_dotted:
-        return 0
-    if not has_extension and not _may_omit_extension(referrer, path, extensions.removeprefix(written)):
-        return 0
-    if not has_extension and leading.startswith("/") and zones.zone_of(path) == zones.TEMPLATE:
-        return 0  # a route
-    folder = paths.folder(paths.folder(path) if is_index else path)
-    is_python_relative = leading[:1] == "." and "/" not in leading and line.startswith("from .")
-    if is_python_relative:
-        ups = len(leading) - len(leading.lstrip("."))
-        return EXACT * (paths.join(paths.folder(referrer), *[".."] * (ups - 1), *leading.split(".")) == folder)
-    if leading.startswith(("./", "../")) or (not leading and has_extension):
-        if paths.join(paths.folder(referrer), leading) == folder:
-            return EXACT
-        if leading and loads_a_file(line):
-            return 0
+    folder, leading = paths.folder(paths.folder(path) if is_index else path), mention.leading
+    if (leads_there := _leads_to(mention, has_extension, referrer, folder)) is not None:
+        return EXACT * leads_there
     segments = [part for part in re.split(r"/+" if "/" in leading else r"\.|::?", leading) if part.strip(".@~[]")]
-    if is_module and not segments and (package := re.match(r"from (\S+) import ", line)):
-        return _fit_at(
-            f"from {package[1].removesuffix('.')}.{name} import *",
-            len(package[1].removesuffix(".")) + 6,
-            name,
-            referrer,
-            path,
-        )
-    depth = _common_depth(segments, folder.split("/"))
-    if depth:
+    package = re.match(r"from (\S+) import ", line)
+    if package and language_of(path) and "/" not in leading and not segments:
+        start = f"from {package[1].removesuffix('.')}."
+        return _fit_at(f"{start}{name} import *", len(start), name, referrer, path)
+    if depth := _common_depth(segments, folder.split("/")):
         return 2 * depth + 1 + has_extension
     if "://" in leading or (segments and not (has_extension and "/" in leading)):
         return 0
-    if has_extension or (not extensions and leading.endswith("/") and not is_index and after[:1] in "\"'"):
-        return 2
-    return BARE * _stands_for_a_file(line, before, after[len(written) :], referrer, path)
+    is_a_whole_name = not (own_extensions or is_index) and leading.endswith("/") and not mention.extensions
+    if has_extension or (is_a_whole_name and mention.after[:1] in "\"'"):
+        return WHOLE_NAME
+    return BARE * _stands_for_a_file(mention, referrer, path)
+
+
+def _may_be_without_extension(mention: _Mention, own_extensions: str, referrer: str, path: str) -> bool:
+    """Whether a mention that lacks the file's extension can still mean it. After a module, a member may follow."""
+    written, leading = mention.extensions, mention.leading
+    is_dotted = language_of(path) is not None and "/" not in leading and leading.endswith((".", "::"))
+    if written and not own_extensions.startswith(f"{written}.") and not is_dotted:
+        return False
+    is_a_route = leading.startswith("/") and zones.zone_of(path) == zones.TEMPLATE
+    return not is_a_route and _may_omit_extension(referrer, path, own_extensions.removeprefix(written))
+
+
+def _leads_to(mention: _Mention, has_extension: bool, referrer: str, folder: str) -> bool | None:
+    """Whether a relative path leads from the referrer to this folder. None if it may start somewhere else."""
+    leading, start = mention.leading, paths.folder(referrer)
+    if leading[:1] == "." and "/" not in leading and mention.line.startswith("from ."):
+        ups = len(leading) - len(leading.lstrip("."))
+        return paths.join(start, *[".."] * (ups - 1), *leading.split(".")) == folder
+    if not (leading.startswith(("./", "../")) or (not leading and has_extension)):
+        return None
+    if paths.join(start, leading) == folder:
+        return True
+    return False if leading and loads_a_file(mention.line) else None
 
 
 def _is_extension(written: str, extensions: str) -> bool:
@@ -126,8 +150,9 @@ def _common_depth(segments: list[str], folders: list[str]) -> int:
     return depth
 
 
-def _stands_for_a_file(line: str, before: str, after: str, referrer: str, path: str) -> bool:
+def _stands_for_a_file(mention: _Mention, referrer: str, path: str) -> bool:
     """Whether a bare name is written as one of a module, a template or a page."""
+    line, before, after = mention.line, mention.before, mention.after
     is_quoted = before.removesuffix("/")[-1:] in ("'", '"', "`", "<") and after[:1] in ("'", '"', "`", ">")
     if language_of(path) and not path.endswith(".blade.php"):
         is_first_name = re.fullmatch(r"\s*(?:from|import|(?:pub\S* )?mod)\s+", before)

@@ -49,45 +49,56 @@ class Listing(NamedTuple):
 
 def grown_lists(diff: FileDiff) -> list[GrownList]:
     """The lists that gain names which the file did not have before."""
-    lines, added = diff.new_text_lines, {edit.new_line for edit in diff.edits if not edit.old}
-    kept = "\n".join(
-        [*(line for at, line in enumerate(lines, 1) if at not in diff.added_lines), *diff.removed_lines.values()]
-    )
-    grown: dict[object, GrownList] = {}
-    written = (edit for edit in diff.edits if edit.new and edit.new_line <= len(lines))
+    finder = _ListFinder(diff)
+    written = (edit for edit in diff.edits if edit.new and edit.new_line <= len(diff.new_text_lines))
     for edit in islice(written, _MOST_LINES_TRIED):
-        if line_changes.is_import(edit.new) and not edit.new.startswith(("export", "pub ")):
-            continue
+        if not line_changes.is_import(edit.new) or edit.new.startswith(("export", "pub ")):
+            finder.read(edit)
+    return [found for found in finder.grown.values() if is_a_set(found.siblings, diff.path, found.owner)][:_MOST_LISTS]
+
+
+class _ListFinder:
+    """Gathers the new members of one file, by the list that each joins."""
+
+    def __init__(self, diff: FileDiff) -> None:
+        self.grown: dict[object, GrownList] = {}
+        self._lines = diff.new_text_lines
+        self._inserted = {edit.new_line for edit in diff.edits if not edit.old}
+        unchanged = (line for number, line in enumerate(self._lines, 1) if number not in diff.added_lines)
+        self._text_before = "\n".join([*unchanged, *diff.removed_lines.values()])
+
+    def read(self, edit: LineEdit) -> None:
         if edit.old:
-            grown.update((edit.new_line, found) for found in _in_line(edit))
-            continue
-        for pattern, owner in ((_VARIABLE, ""), (_TEXT_KEY, TEXT_KEYS)):
-            for name in re.findall(pattern, edit.new):
-                if name not in re.findall(pattern, kept):
-                    key: object = pattern, "" if owner else name.partition("_")[0]
-                    if key not in grown:
-                        grown[key] = GrownList(
-                            [], edit.new_line, _read_alike(pattern, lines, edit.new_line, added), owner
-                        )
-                    grown[key].added.append(name)
-        header = blocks.header_of(lines, edit.new_line)
-        if (
-            header in added
-            or re.match(rf"{_STATEMENT}\b", edit.new)
-            or (header and line_changes.is_import(lines[header - 1]))
-        ):
-            continue
-        entry = next((match for match in _entries(edit.new) if not terms.has(match[0], kept)), None)
+            self.grown.update((edit.new_line, found) for found in _in_line(edit))
+        else:
+            self._read_lookups(edit, _VARIABLE, "")
+            self._read_lookups(edit, _TEXT_KEY, TEXT_KEYS)
+            self._read_entry(edit)
+
+    def _read_lookups(self, edit: LineEdit, pattern: str, owner: str) -> None:
+        """Takes in the variables or texts that a line asks for. Its siblings are those that nearby lines ask for."""
+        for name in re.findall(pattern, edit.new):
+            if name not in re.findall(pattern, self._text_before):
+                key = pattern, "" if owner else name.partition("_")[0]
+                if key not in self.grown:
+                    siblings = _read_alike(pattern, self._lines, edit.new_line, self._inserted)
+                    self.grown[key] = GrownList([], edit.new_line, siblings, owner)
+                self.grown[key].added.append(name)
+
+    def _read_entry(self, edit: LineEdit) -> None:
+        """Takes in the first new name of a line. Its siblings stand in the same way on other lines of its block."""
+        header = blocks.header_of(self._lines, edit.new_line)
+        opening = self._lines[header - 1] if header else ""
+        if header in self._inserted or re.match(rf"{_STATEMENT}\b", edit.new) or line_changes.is_import(opening):
+            return
+        entry = next((match for match in _entries(edit.new) if not terms.has(match[0], self._text_before)), None)
         if entry and len(entry[0]) > 1 and entry[0] not in _KEYWORDS:
             key = header, (shape := _shape(edit.new, *entry.span()))
-            if key not in grown:
-                enum = re.search(
-                    r"\benum (?:class )?(\w+)|class (\w+)\(.*(?:Enum|Choices)", lines[header - 1] * bool(header)
-                )
-                siblings = _siblings(lines, edit.new_line, header, shape, added)
-                grown[key] = GrownList([], edit.new_line, siblings, enum[1] or enum[2] if enum else "")
-            grown[key].added.append(entry[0])
-    return [found for found in grown.values() if is_a_set(found.siblings, diff.path, found.owner)][:_MOST_LISTS]
+            if key not in self.grown:
+                enum = re.search(r"\benum (?:class )?(\w+)|class (\w+)\(.*(?:Enum|Choices)", opening)
+                siblings = _siblings(self._lines, edit.new_line, header, shape, self._inserted)
+                self.grown[key] = GrownList([], edit.new_line, siblings, enum[1] or enum[2] if enum else "")
+            self.grown[key].added.append(entry[0])
 
 
 def is_a_set(siblings: Sequence[str], path: str, owner: str = "") -> bool:
@@ -103,9 +114,8 @@ def listing(lines: Sequence[str], places: Mapping[str, Sequence[Place]]) -> List
         for place in found[:8]:
             offset = next(terms.offsets(sibling, place.text))
             # A key of a text may be written whole, after the keys of its groups.
-            start = (
-                0 if place.text[offset - 1 : offset] == "." and zones.zone_of(place.file) == zones.LOCALE else offset
-            )
+            is_dotted = place.text[offset - 1 : offset] == "." and zones.zone_of(place.file) == zones.LOCALE
+            start = 0 if is_dotted else offset
             for key in (place.line, _shape(place.text, start, offset + len(sibling))):
                 groups.setdefault(key, {}).setdefault(sibling, place)
     if not groups:

@@ -17,6 +17,7 @@ from foreknow.base.git import ancestry, diff
 from foreknow.base.git.repo import Repo, open_repo
 from foreknow.base.named_tuple import NamedTuple
 from foreknow.base.records import Degraded
+from foreknow.domain.findings.finding import BLOCK, HINT, WARN
 from foreknow.domain.ranking.suggestion import Suggestion, blocks, shortlist
 from foreknow.history import cache
 from foreknow.history.timeline import Timeline
@@ -75,7 +76,7 @@ class CheckRequest(NamedTuple):
 
 
 def check(options: CheckOptions, scope: CheckScope, warn_only: bool, deadline: Deadline) -> CheckReport:
-    """Runs the commit check. It never blocks during a merge or the like, or after a fault or a missed deadline."""
+    """Runs the commit check. It never blocks during a merge or the like, and past the deadline only for a finding."""
     return judge(prepare_request(options, scope, deadline), options, warn_only)
 
 
@@ -87,13 +88,13 @@ def judge(request: CheckRequest, options: CheckOptions, warn_only: bool) -> Chec
     degraded = [*request.degraded, *check_input.degraded, *(found.degraded if found else ()), *answer.degraded]
     if findings and gave_up(degraded):  # a finding is as sure as ever, but a score from half of the evidence is not
         missing = [suggestion for suggestion in missing if suggestion.level]
-        degraded = [entry._replace(code="capped") if gave_up([entry]) else entry for entry in degraded]
+        degraded = _as_capped(degraded)
     states, late = _file_states(request, missing)
-    degraded += [entry._replace(code="capped") for entry in late] if findings else late
+    degraded += _as_capped(late) if findings else late
     may_block = not (warn_only or check_input.operation or gave_up(degraded))
     blocking = [suggestion.path for suggestion in missing if may_block and blocks([suggestion], answer.fail_under)]
-    if not any(suggestion.level == "block" and suggestion.path in blocking for suggestion in missing):
-        findings = [finding._replace(level="warn") for finding in findings]
+    if not any(suggestion.level == BLOCK and suggestion.path in blocking for suggestion in missing):
+        findings = [finding._replace(level=WARN) for finding in findings]
     if missing and scope.is_index and not check_input.operation:
         from foreknow.usecases.commit import missed_files
 
@@ -116,7 +117,7 @@ def judge(request: CheckRequest, options: CheckOptions, warn_only: bool) -> Chec
         degraded=degraded,
         unlisted=len(answer.unlisted),
         findings=findings,
-        findings_total=sum(finding.level != "hint" for finding in found.findings) if found else 0,
+        findings_total=sum(finding.level != HINT for finding in found.findings) if found else 0,
     )
 
 
@@ -155,7 +156,7 @@ def with_findings(request: CheckRequest, options: CheckOptions) -> CheckRequest:
         try:
             timeline, degraded = cache.load(repo, options.limits, options.use_cache)
             request = request._replace(timeline=timeline, degraded=degraded)
-        except DeadlinePassed:
+        except DeadlinePassed:  # findings need no more of it
             if not found.report(options.top_k):
                 raise
     return request._replace(found=found)
@@ -184,6 +185,11 @@ def empty_report(model: str, scope: CheckScope, reason: Degraded) -> CheckReport
 def gave_up(degraded: Sequence[Degraded]) -> bool:
     """Whether a fault or the deadline cut the check short."""
     return any(entry.code in (ForeknowError.code, DeadlinePassed.code) for entry in degraded)
+
+
+def _as_capped(degraded: Sequence[Degraded]) -> list[Degraded]:
+    """The notes of a check that has an answer all the same."""
+    return [entry._replace(code="capped") if gave_up([entry]) else entry for entry in degraded]
 
 
 def _file_states(request: CheckRequest, missing: list[Suggestion]) -> tuple[dict[str, str], list[Degraded]]:

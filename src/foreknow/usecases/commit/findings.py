@@ -86,7 +86,7 @@ def find(
 
 
 def has_substance(changes: Sequence[FileChange]) -> bool:
-    """Whether a change does more than add comments and blank lines. If not, the rules need not be loaded."""
+    """Whether a change does more than add comments and blank lines, about which no rule has anything to say."""
 
     def is_code(line: str, path: str) -> bool:
         return bool(line.strip()) and not (has_known_syntax(path) and is_comment(line, path))

@@ -4,7 +4,7 @@ One pass over the commit's files answers what the word index would. Then only th
 are indexed, in memory, so that the language's resolver still judges them.
 """
 
-from collections.abc import Collection, Mapping, Sequence
+from collections.abc import Collection, Iterator, Mapping, Sequence
 from contextlib import ExitStack, suppress
 from functools import cached_property
 
@@ -112,9 +112,8 @@ class ScannedSources(CommitSources):
         """The words of what other files could use, and the change may take away."""
         lost: set[str] = set()
         for change in [change for change in self.changes if language_of(change.old_path)][:MOST_CAUSES]:
-            if (
-                guessed := resolved_uses.lost_words(diff := FileDiff(change, self))
-            ) and not self.repo.deadline.passed():
+            diff = FileDiff(change, self)
+            if not self.repo.deadline.passed() and (guessed := resolved_uses.lost_words(diff)):
                 facts = diff.old_facts
                 offered = {simple_name(entry.qualname) for entry in facts.definitions}
                 if file_references.first_name(change.old_path) in _PACKAGES or "export" in (diff.old_text or ""):
@@ -145,11 +144,14 @@ class ScannedSources(CommitSources):
 class _SomeFiles(Snapshot):
     def __init__(self, commit: CommitTree, blobs: Mapping[str, str]) -> None:
         self.repo = commit.repo
-        self.read = commit.read  # type: ignore[method-assign]
+        self._commit = commit
         self._blobs = blobs
 
     def blobs(self, db: Database, deadline: Deadline = NEVER) -> dict[str, str]:
         return dict(self._blobs)
+
+    def read(self, wanted: Sequence[tuple[str, str]]) -> Iterator[tuple[str, bytes | None]]:
+        return self._commit.read(wanted)
 
 
 def _joins_files(path: str) -> bool:

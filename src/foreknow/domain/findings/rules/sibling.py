@@ -51,9 +51,9 @@ def _new_members(code: Codebase) -> Iterator[_GrownSet]:
         first_keys = tuple(edit.new.partition(":")[0] for edit in diff.edits[:3])
         is_next_locale = zones.zone_of(diff.path) == zones.LOCALE and first_keys in seen
         seen.add(first_keys)
-        for added, line, siblings, owner in (
-            lists.grown_lists(diff) if diff.status in "MR" and not is_next_locale else ()
-        ):
+        if diff.status not in "MR" or is_next_locale:
+            continue
+        for added, line, siblings, owner in lists.grown_lists(diff):
             # A file may list only the family that begins as the new name does.
             first = roles.singular_words(added[0])[:1]
             family = [name for name in siblings if roles.singular_words(name)[:1] == first]
@@ -137,9 +137,8 @@ def _is_parallel(first: str, second: str) -> bool:
 
 def _finding(grown: _GrownSet, level: str, names: Sequence[str], listings: Sequence[lists.Listing]) -> Finding:
     listed = [name for name in grown.siblings if all(name in listing.listed for listing in listings)]
-    home = grown.cause.file if grown.kind == "member" else "the folder"
     what = f"{quote_all(names)} {'is' if len(names) == 1 else 'are'} new"
-    detail = f"{what} in {quote(home)}" if grown.kind == "member" else what
+    detail = f"{what} in {quote(grown.cause.file)}" if grown.kind == "member" else what
     detail += f", and missing beside {quote_all(listed) if listed else 'the others'}"
     places = [listing.last for listing in listings]
     return Finding(SIBLING, grown.kind, level, detail, grown.cause, places, f"Add {quote_all(names)} there.", names[0])
@@ -161,14 +160,18 @@ def _is_telling(grown: _GrownSet, listing: lists.Listing, measures: dict[str, fl
         # A translator who catches up adds keys that another language had already.
         is_a_key = not measures["had_it"] if zone == zones.LOCALE else place.text.startswith(("--", "$", "@"))
         return home == zone and share >= 0.9 and bool(measures["is_parallel"]) and is_a_key
-    is_new = measures["known"] <= 1
+    return _is_telling_of_a_name(grown, listing, measures, is_an_index)
+
+
+def _is_telling_of_a_name(
+    grown: _GrownSet, listing: lists.Listing, measures: dict[str, float], is_an_index: bool
+) -> bool:
+    """Whether a name of the code is missing from a registry, a switch, the settings or a reference page."""
+    place, share, is_new = listing.last, measures["share"], measures["known"] <= 1
+    home, zone = zones.zone_of(grown.cause.file), zones.zone_of(place.file)
     if re.fullmatch(_REGISTERS, place.text) or (is_an_index and re.match(_EXPORTS, place.text)):
-        return (
-            share == 1
-            and is_new
-            and measures["distinctive"] >= 0.5
-            and paths.shared_depth(place.file, grown.cause.file) == place.file.count("/")
-        )
+        is_above = paths.shared_depth(place.file, grown.cause.file) == place.file.count("/")
+        return share == 1 and is_new and measures["distinctive"] >= 0.5 and is_above
     if zones.TEST in (home, zone):
         return False
     is_of_the_enum = grown.owner and re.search(rf"\b{grown.owner}(?:\.|::){re.escape(listing.listed[0])}\b", place.text)

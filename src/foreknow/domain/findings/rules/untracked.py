@@ -10,10 +10,12 @@ from foreknow.base import paths
 from foreknow.base.named_tuple import NamedTuple
 from foreknow.domain.diff import declarations, line_changes, terms
 from foreknow.domain.diff.comments import has_known_syntax, is_comment
+from foreknow.domain.diff.file_diff import parse
 from foreknow.domain.findings import file_references, zones
 from foreknow.domain.findings.codebase import MANY, MOST_CAUSES, Codebase, Query, Suspicion
 from foreknow.domain.findings.finding import BLOCK, UNTRACKED, WARN, Finding, Place, quote
 from foreknow.graph.files.file_types import language_of
+from foreknow.graph.parse.facts import container_of, simple_name
 
 _MOST_LINES = 3000  # of one file
 _MOST_READ = 100  # untracked files
@@ -117,62 +119,60 @@ def _reference(code: Codebase, user: _User, path: str) -> tuple[int, str, str] |
     for number, line in sorted(naming, key=lambda entry: not file_references.loads_a_file(entry[1])):
         if not (fit := file_references.fit(line, user.path, path)):
             continue
-        if fit <= file_references.best_fit(line, user.path, code.namesakes(path)) or not _is_in_reach(
-            code, user, path, fit
-        ):
+        is_best = fit > file_references.best_fit(line, user.path, code.namesakes(path))
+        if not (is_best and _is_in_reach(code, user, path, fit)):
             continue
-        is_loaded = file_references.loads_a_file(line) and zones.zone_of(user.path) != zones.DOC
-        was_there = user.path in code.diffs and file_references.fit(
-            code.diffs[user.path].old_text or "", user.path, path
-        )
-        if is_loaded or not was_there:  # else it is a file that each user makes, such as local settings
-            return number, BLOCK if is_loaded else WARN, f"{'loads' if is_loaded else 'names'} {quote(path)}"
+        if file_references.loads_a_file(line) and zones.zone_of(user.path) != zones.DOC:
+            return number, BLOCK, f"loads {quote(path)}"
+        if not _named_it_before(code, user, path):
+            return number, WARN, f"names {quote(path)}"
     return None
+
+
+def _named_it_before(code: Codebase, user: _User, path: str) -> bool:
+    """If so, it is a file that each user makes, such as local settings."""
+    old_lines = (code.diffs[user.path].old_text or "").split("\n") if user.path in code.diffs else []
+    name = file_references.name_of(path)
+    return any(file_references.fit(line[:1000].strip(), user.path, path) for line in old_lines if name in line)
 
 
 def _is_in_reach(code: Codebase, user: _User, path: str, fit: int) -> bool:
     """Whether a name without folders can mean this file, and not a library's or one that is made at run time."""
-    if fit > 2:
+    if fit > file_references.WHOLE_NAME or paths.suffix(path) == "svg":
         return True
     folder = paths.folder(path)
     if fit == file_references.BARE and language_of(path):
         home = paths.folder(folder) if file_references.name_of(path) != file_references.first_name(path) else folder
         return home in (*paths.ancestors(user.path), "src", "lib")
-    is_beside_its_like = any(paths.folder(other) == folder for other in code.paths)
-    return ((is_beside_its_like or fit == 2) and zones.zone_of(path) != zones.RECORD) or paths.suffix(path) == "svg"
+    is_likely = fit == file_references.WHOLE_NAME or any(paths.folder(other) == folder for other in code.paths)
+    return is_likely and zones.zone_of(path) != zones.RECORD
 
 
 def _may_share_names(user: _User, path: str, text: str) -> bool:
-    language = language_of(path)
-    if language not in _SHARES_NAMES or language_of(user.path) not in (
-        language,
-        {"java": "kotlin", "kotlin": "java"}.get(language),
-    ):
+    languages = {language_of(path), language_of(user.path)}
+    if language_of(path) not in _SHARES_NAMES or (len(languages) > 1 and languages != {"java", "kotlin"}):
         return False
     if zones.zone_of(path) == zones.TEST and zones.zone_of(user.path) != zones.TEST:
         return False
-    return (
-        language != "go" or paths.folder(path) == paths.folder(user.path) or paths.basename(paths.folder(path)) in text
-    )
+    folder = paths.folder(path)
+    return "go" not in languages or folder == paths.folder(user.path) or paths.basename(folder) in text
+
+
+def _telling_names(path: str, text: str) -> Iterator[str]:
+    """Yields the names that a file defines, without members that any type may have."""
+    for definition in parse(path, text).definitions:
+        name = simple_name(definition.qualname)
+        is_telling = not container_of(definition.qualname) or terms.is_distinctive(name) or name == paths.stem(path)
+        if is_telling and definition.kind not in ("namespace", "extension"):
+            yield name
 
 
 def _used_name(code: Codebase, user: _User, path: str, words: set[str]) -> tuple[int, str, str] | None:
     """The first line that uses a name which the untracked file defines, and no tracked file does."""
-    from foreknow.domain.diff.file_diff import parse
-    from foreknow.graph.parse.facts import container_of, simple_name
-
     text = code.sources.untracked_text(path)
     if words.isdisjoint(terms.names(text)):
         return None
-    defined = [
-        entry.qualname for entry in parse(path, text).definitions if entry.kind not in ("namespace", "extension")
-    ]
-    telling = (
-        name
-        for name in defined
-        if not container_of(name) or terms.is_distinctive(simple_name(name)) or simple_name(name) == paths.stem(path)
-    )
-    names = sorted(words.intersection(map(simple_name, telling)), key=lambda name: (-len(name), name))[:5]
+    names = sorted(words.intersection(_telling_names(path, text)), key=lambda name: (-len(name), name))[:5]
     code.run_queries(Query(name, MANY) for name in names)
     for name in names:
         uses = (number for number, line in user.lines.items() if terms.has(name, terms.without_strings(line)))
