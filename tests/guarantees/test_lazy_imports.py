@@ -39,6 +39,12 @@ HOOK = (
     "import sys; from foreknow.base.deadline import NEVER; from foreknow.cli import forge; "
     "from foreknow.hooks import run; run._handle_input(run.find_host('claude'), None, NEVER); print(*sys.modules)"
 )
+SMALL_CHANGES = [
+    {"web/cart.js": "export const total = 1\ntotal + 1\n"},
+    {"notes.md": "Notes\n"},
+    {"web/till.js": "pay(2)\n"},
+    {"web/logo.png": None},
+]
 NOT_FOR_SPEED = {"foreknow.cli.forgot"}  # it imports late so that a broken installation fails open
 
 
@@ -69,19 +75,24 @@ def modules_of_each_run(project):
 
 
 def test_every_import_in_a_function_spares_some_run(project):
-    project.commit({**shop.FILES, "web/cart.js": "export const total = 1\n"})
+    project.commit(
+        {**shop.FILES, "web/cart.js": "export const total = 1\n", "web/till.js": "pay(1)\n", "web/logo.png": "\0"}
+    )
     runs = modules_of_each_run(project)
     project.forge("ledger", "add", "redirect must stay a 302", "--symbol", "redirect")
     project.stage({"src/shop/helpers.py": (project.root / "src/shop/helpers.py").read_text() + "# a note\n"})
     for _ in ("after the edit", "warm"):
         runs += modules_of_each_run(project)
+    for change in SMALL_CHANGES:  # each loads only some of the rules
+        project.git("reset", "-q", "--hard")
+        runs.append(loaded_modules(project.stage(change), [listing_modules("forgot")], ""))
     imports = {pair for pair in lazy_imports() if pair[0] not in NOT_FOR_SPEED}
     useless = [pair for pair in imports if not any(pair[0] in run and pair[1] not in run for run in runs)]
     assert len(imports) > 50
     assert sorted(useless) == []
 
 
-def test_an_edit_that_can_break_no_caller_does_not_load_the_graph(project):
+def test_an_edit_of_comments_does_not_load_the_graph(project):
     project.commit(shop.FILES)
     path = "src/shop/helpers.py"
     payload = json.dumps(EDIT | {"session_id": "one", "cwd": str(project.root)})
@@ -91,4 +102,4 @@ def test_an_edit_that_can_break_no_caller_does_not_load_the_graph(project):
     ):
         project.write({path: text})
         modules = loaded_modules(project, [HOOK], payload)
-        assert "foreknow.domain.diff.parsed_definitions" in modules and ("_sqlite3" in modules) == loads_it
+        assert "foreknow.usecases.commit.after_edit" in modules and ("foreknow.graph.index" in modules) == loads_it

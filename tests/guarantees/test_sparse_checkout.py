@@ -37,7 +37,10 @@ def test_callers_and_mentions_outside_the_checkout_are_found(project, way):
     assert (answer["impactedFiles"], answer["degraded"]) == (["core/money.ts", "shop/cart.ts"], [])
     assert [(one["file"], one["line"]) for one in answer["mentions"]] == [("guide/prices.md", 3)]
     outcome = check(replace(project, "roundCents", "toCents", "core/money.ts"))
-    assert (outcome.status, leftovers(outcome)) == (1, {("shop/cart.ts", 3)})
+    assert (outcome.status, leftovers(outcome)) == (
+        1,
+        {("shop/cart.ts", 1), ("shop/cart.ts", 3), ("guide/prices.md", 3)},
+    )
     assert not (project.root / "shop/cart.ts").exists()
 
 

@@ -49,7 +49,7 @@ def studied(project, sha, study):
 
 
 def features(past, quiz, is_open):
-    table = compute_features(past, quiz.changed, is_open)
+    table = compute_features(past, quiz.changed, quiz.findings, is_open)
     assert table.candidates
     return table.shared, {candidate.path: candidate.features for candidate in table.candidates}
 
@@ -87,7 +87,9 @@ def test_the_backtest_gives_the_confidences_of_the_real_check(project, seed):
     live = grown(project, seed).stage(change).forgot("--json", "--min-confidence", "0", "--top-k", "9").json["missing"]
     sha = project.commit({held: source(chooser)})
     replayed = studied(
-        project, sha, lambda past, quiz, is_open: ranked.score_files("commit", past, quiz.changed, is_open)
+        project,
+        sha,
+        lambda past, quiz, is_open: ranked.score_files("commit", past, quiz.changed, quiz.findings, is_open),
     )
     assert len(live) > 1
     assert {one["path"]: one["confidence"] for one in live} == {

@@ -97,7 +97,9 @@ def test_a_clean_change_has_no_findings(project):
 
 def test_a_doc_that_names_what_was_removed_is_found_but_a_changelog_is_not(project):
     answer = after(project, {"shop/tax.py": "def net_price(a):\n    return a\n"}, deep=True)
-    assert findings(answer, "docsdrift") == [("docs/use.md", 1, "still names old_rate, which was removed")]
+    assert findings(answer, "docsdrift") == [
+        ("docs/use.md", 1, "`old_rate` is gone from `shop/tax.py`, and is still named")
+    ]
 
 
 @pytest.mark.parametrize(

@@ -10,6 +10,7 @@ from foreknow.domain.findings.resolved_uses import BrokenReference
 from foreknow.graph.files.work_tree_text import read_text
 from foreknow.graph.index import CodeGraph
 from foreknow.usecases.commit.blob_texts import BlobTexts
+from foreknow.usecases.commit.lookups import Lookups
 
 
 class CommitSources:
@@ -72,7 +73,6 @@ class CommitSources:
 
     def broken_references(self) -> list[BrokenReference]:
         from foreknow.usecases.commit.broken_references import find_broken_references
-        from foreknow.usecases.commit.lookups import Lookups
 
         lookups = Lookups(self.repo, self.graph, self.texts)
         broken, degraded = find_broken_references(self.repo, lookups, self.changes, self.graph_files)

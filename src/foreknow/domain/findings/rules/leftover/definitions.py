@@ -114,9 +114,9 @@ def _uses_with_its_owner(code: Codebase, term: Term, places: Sequence[Place]) ->
         return
     found = []
     for place in places:
-        if place not in in_code:
+        if not language_of(place.file):
             found += [(WARN, place)] if re.search(rf"\b{owner}(?:[.#]|::){name}\b(?!\.\w)", place.text) else []
-        elif term.successor and (call := re.search(rf"\b(\w+)(?:\.|->){name}\(", place.text)):
+        elif place in in_code and term.successor and (call := re.search(rf"\b(\w+)(?:\.|->){name}\(", place.text)):
             is_its_own = rf"\b{call[1]}\b[^\n(]*\b\w*{owner}\b|\b{owner}\b\S* \$?{call[1]}\b"
             found.append((WARN if re.search(is_its_own, code.text(place.file)) else HINT, place))
     yield from found if found and _was_offered(code, term) else ()
