@@ -114,7 +114,8 @@ def _uses_with_its_owner(code: Codebase, term: Term, places: Sequence[Place]) ->
         return
     found = []
     for place in places:
-        if not language_of(place.file):
+        language = language_of(place.file)
+        if not language or {language, term.diff.language} == {"java", "kotlin"}:
             found += [(WARN, place)] if re.search(rf"\b{owner}(?:[.#]|::){name}\b(?!\.\w)", place.text) else []
         elif place in in_code and term.successor and (call := re.search(rf"\b(\w+)(?:\.|->){name}\(", place.text)):
             is_its_own = rf"\b{call[1]}\b[^\n(]*\b\w*{owner}\b|\b{owner}\b\S* \$?{call[1]}\b"
