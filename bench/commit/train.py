@@ -24,10 +24,10 @@ KINDS = (COMMIT, PATHS)
 NEWEST, OLDEST = 500, 40  # commits of each repository
 SWEPT = 300  # the newest commits of each repository
 _SWEPT_THRESHOLDS = {
-    COMMIT: {"min_confidence": (0.03, 0.05, 0.1, 0.2), "worth_saying": (0.2, 0.25, 0.3, 0.35, 0.4)},
+    COMMIT: {"min_confidence": (0.02, 0.03, 0.05, 0.1), "worth_saying": (0.2, 0.25, 0.3, 0.35, 0.4)},
     PATHS: {"min_confidence": (0.25, 0.3, 0.35, 0.4, 0.45), "share_of_best": (0, 0.5, 0.8, 0.9, 1)},
 }
-_SWEPT_FAIL_UNDER = (0.5, 0.6, 0.65, 0.68, 0.7, 0.8)
+_SWEPT_FAIL_UNDER = (0.5, 0.6, 0.7, 0.75, 0.8)
 _SAMPLED_EXAMPLES = 10  # the newest of each repository, on which scores are compared
 
 

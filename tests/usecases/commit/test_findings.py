@@ -228,6 +228,22 @@ def test_a_habit_holds_only_for_the_kind_of_edit_that_needs_it(project, source, 
     assert [file["path"] for file in check(project.stage({source: text.replace(*needy)})).json["missing"]] == [product]
 
 
+@pytest.mark.parametrize(
+    ("path", "text"),
+    [
+        ("a.py", "def area(rows):\n    row_count = len(rows)\n    return row_count * 2\n"),
+        ("a.go", "package a\n\nfunc area(rows []int) int {\n\trow_count := len(rows)\n\treturn row_count * 2\n}\n"),
+        ("A.java", "class A {\n  int area() {\n    int row_count = size();\n    return row_count * 2;\n  }\n}\n"),
+    ],
+)
+def test_a_renamed_local_variable_asks_for_nothing(project, path, text):
+    for number in range(8):
+        project.commit({path: text.replace("2", str(number + 3)), "page.html": f"{{{{ row_count }}}} {number}\n"})
+    project.commit({path: text, "page.html": "{{ row_count }}\n"})
+    assert check(project.stage({path: text.replace("row_count", "height")})).json["missing"] == []
+    assert check(project.stage({path: text.replace("2", "20")})).json["missing"]
+
+
 @pytest.mark.parametrize("seed", range(6))
 def test_any_edit_gives_true_places_with_or_without_an_index(project, seed):
     chance = random.Random(seed)

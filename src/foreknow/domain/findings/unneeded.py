@@ -4,6 +4,7 @@ import re
 from collections.abc import Sequence
 
 from foreknow.base import roles
+from foreknow.domain.diff import blocks, declarations, terms
 from foreknow.domain.diff.file_diff import FileDiff
 from foreknow.domain.findings import zones
 
@@ -18,6 +19,8 @@ def reason_against(path: str, diffs: Sequence[FileDiff]) -> str:
     """Why the file is not to be suggested for these diffs; empty if nothing speaks against it."""
     if zones.is_migration(path) or zones.is_change_fragment(path):
         return "it is a record of a past change"
+    if diffs and all(map(_only_renames_locals, diffs)):
+        return "the change only renames local variables"
     if roles.role_of(path) == roles.LOCK:
         manifests = [diff for diff in diffs if diff.role == roles.MANIFEST]
         if manifests and not any(map(_may_alter_the_lock, manifests)):
@@ -51,3 +54,40 @@ def _only_rewords(diff: FileDiff) -> bool:
 
     old, new = [edit.old for edit in diff.edits], [edit.new for edit in diff.edits]
     return diff.status == "M" and bool(old) and keys(old) == keys(new)
+
+
+def _only_renames_locals(diff: FileDiff) -> bool:
+    """Whether each edit only puts new names in the place of names that a function declares for itself."""
+    if (
+        diff.status != "M"
+        or not diff.language
+        or not diff.removed_lines
+        or len(diff.removed_lines) != len(diff.added_lines)
+    ):
+        return False
+    renamed, local = set(), set()
+    for edit in diff.edits:
+        old, new = terms.tokens(edit.old), terms.tokens(edit.new)
+        if len(old) != len(new):
+            return False
+        for name, successor in zip(old, new, strict=True):
+            if name[0] != successor[0]:
+                if edit.old[: name.start()].endswith((".", "->", "::", "@", '"', "'")):
+                    return False
+                renamed.add(name[0])
+                if declarations.declares(edit.old, name[0], diff.path) and _is_in_a_function(diff, edit.new_line):
+                    local.add(name[0])
+    return bool(renamed) and renamed == local and renamed <= diff.vanished_names.keys()
+
+
+def _is_in_a_function(diff: FileDiff, number: int) -> bool:
+    """Whether the line is a statement of a function's body, and not a key, an argument or a member of a type."""
+    lines = diff.new_text_lines
+    is_a_statement = number <= len(lines) and not lines[number - 1].rstrip().endswith(",")
+    while is_a_statement and (number := blocks.header_of(lines, number)):
+        header = lines[number - 1].strip()
+        if re.search(r"\b(?:class|struct|interface|enum|object|trait)\b|\($", header):
+            return False
+        if header.startswith("def ") or "(" in header:
+            return True
+    return False

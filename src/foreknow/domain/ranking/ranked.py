@@ -62,6 +62,14 @@ def score_files(
     return sorted(scored.values(), key=lambda file: (-file.confidence, file.path))
 
 
+def worth_naming(scored_files: Sequence[ScoredFile], rule: policy.Policy, top_k: int) -> list[ScoredFile]:
+    """The files with a finding, and those of the others that pass the policy without their help."""
+    others = [scored for scored in scored_files if not scored.level]
+    count = policy.worth_naming([scored.confidence for scored in others], rule, top_k)
+    named = {scored.path for scored in others[:count]}
+    return [scored for scored in scored_files if scored.level or scored.path in named]
+
+
 def findings_by_file(findings: Iterable[Finding]) -> dict[str, list[Finding]]:
     by_file: dict[str, list[Finding]] = {}
     for finding in findings:

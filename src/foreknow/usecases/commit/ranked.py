@@ -194,17 +194,13 @@ class Ranker:
         """The files with a finding, and those that pass the policy and are tracked and not muted."""
         rule = policy.policy_for(check_input.kind, self._min_confidence)
 
-        def named(candidates: list[ScoredFile]) -> list[ScoredFile]:
-            count = policy.worth_naming([scored.confidence for scored in candidates], rule, self._top_k)
-            return [scored for index, scored in enumerate(candidates) if index < count or scored.level]
-
         def is_muted(scored: ScoredFile) -> bool:
             return check_input.rules.mutes(
                 {scored.cause, check_input.changed.get(scored.cause, scored.cause)}, scored.path
             )
 
         kept = [scored for scored in scored_files if not is_muted(scored)]
-        if not named(kept):  # most checks end here, without asking git
+        if not ranked.worth_naming(kept, rule, self._top_k):  # most checks end here, without asking git
             return []
         likely = {scored.path for scored in kept if scored.confidence >= rule.min_confidence and not scored.level}
         tracked = likely.intersection(check_input.changed)
@@ -212,7 +208,8 @@ class Ranker:
             tracked.update(filter(graph.has_file, likely.difference(check_input.deleted)))
         if unsure := likely - tracked:
             tracked.update(unsure.intersection(files.tracked(repo, files.limiting_paths(unsure))))
-        return named([scored for scored in kept if scored.path in tracked or scored.level])
+        kept = [scored for scored in kept if scored.path in tracked or scored.level]
+        return ranked.worth_naming(kept, rule, self._top_k)
 
     def _suggestions(
         self, repo: Repo, check_input: CheckInput, scored_files: Sequence[ScoredFile], changed: Sequence[ChangeFeatures]

@@ -190,6 +190,8 @@ class Strategies:
         scored = ranked.score_files(
             _model_kind(case.case), history, case.changed, case.findings, self._tree.__contains__
         )
+        if any(file.level for file in scored):  # a trial keeps only confidences, so the policy cannot tell these later
+            scored = ranked.worth_naming(scored, policy.POLICIES[policy.COMMIT], self._max_guesses)
         answers = [
             _Answer(file.path, file.confidence, may_block(file)) for file in scored if file.path not in old_paths
         ]
