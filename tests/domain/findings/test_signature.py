@@ -148,6 +148,20 @@ LOOK_ALIKES = {
         {"a.py": "def add_tax(p): ...\n", "b.py": "def add_tax(p): ...\n\n\nadd_tax(1)\n"},
         {"a.py": ("(p)", "(p, r)")},
     ),
+    "a namesake in another class of the file": (
+        {
+            "a.py": "".join(
+                f"class {name}:\n    def fits(self, x): ...\n    def run(self):\n        self.fits({name})\n"
+                for name in "AB"
+            )
+        },
+        {
+            "a.py": (
+                "x): ...\n    def run(self):\n        self.fits(A)",
+                "x, y): ...\n    def run(self):\n        self.fits(A, 2)",
+            )
+        },
+    ),
     "Swift arguments that skip a default": (
         {"A.swift": "func addTax(a: Int = 0, b: Int) {}\n", "B.swift": "func f() {\n    addTax(b: 1)\n}\n"},
         {"A.swift": ("a: Int = 0", "z: Int = 0, a: Int = 0")},

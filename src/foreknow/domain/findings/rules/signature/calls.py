@@ -5,7 +5,7 @@ from collections.abc import Iterator, Sequence
 from functools import partial
 
 from foreknow.base import paths
-from foreknow.domain.diff import arity, declarations, terms
+from foreknow.domain.diff import arity, blocks, declarations, terms
 from foreknow.domain.diff.comments import is_comment
 from foreknow.domain.diff.file_diff import FileDiff
 from foreknow.domain.findings.codebase import MANY, Codebase, Query, Suspicion
@@ -88,7 +88,8 @@ def _calls_by_level(code: Codebase, diff: FileDiff, name: str) -> dict[str, list
         line = "".join(code.sources.text_before(use.source).split("\n")[use.line - 1 : use.line])[:1000]
         called = f"(?:{short}\\.new|{short})" if language == "ruby" else re.escape(short)
         if first := re.search(rf"(?<![\w.>:])(?:[\w$]*(?:\(\))?(?:\.|->|::))*{called}(?=\()", line):
-            sure += _calls(code, moved.get(use.source, use.source), first[0], is_whole=True)
+            calls = _calls(code, moved.get(use.source, use.source), first[0], is_whole=True)
+            sure += [call for call in calls if not _calls_its_own(code, call[0], first[0], name)]
     files = [path for path in code.files_with(Query(short, MANY)) or () if language_of(path) == language]
     rivals = (place for place in code.places(short, files) if place.file != diff.path)
     is_unique = sum(simple_name(entry.qualname) == short for entry in diff.new_facts.definitions) == 1
@@ -98,6 +99,21 @@ def _calls_by_level(code: Codebase, diff: FileDiff, name: str) -> dict[str, list
         files = [path for path in files if terms.has(simple_name(container_of(name)), code.text(path))]
     others = [call for path in files for call in _calls(code, path, short, is_whole=False) if call not in sure]
     return {BLOCK: sure, WARN: others}
+
+
+def _calls_its_own(code: Codebase, place: Place, spelling: str, name: str) -> bool:
+    """Whether a call on `self` stands in another class of the file, which has a method of that name too."""
+    lines, short = code.lines(place.file), simple_name(name)
+    if not re.fullmatch(rf"(?:self|cls|\$?this)(?:\.|->){re.escape(short)}", spelling):
+        return False
+    header = place.line
+    while (header := blocks.header_of(lines, header)) and not re.search(
+        r"\b(?:class|impl|struct)\b", lines[header - 1]
+    ):
+        pass
+    if not header or terms.has(simple_name(container_of(name)), lines[header - 1]):
+        return False
+    return any(_declares(short, code.place(place.file, number)) for number in blocks.body_of(lines, header))
 
 
 def _declares(name: str, place: Place) -> bool:
