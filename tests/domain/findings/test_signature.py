@@ -162,6 +162,13 @@ LOOK_ALIKES = {
             )
         },
     ),
+    "an overload that the base class has": (
+        {
+            "Doc.java": "class Doc extends Node {\n  @Override\n  String html() {}\n  void html(int x) {}\n}\n",
+            "B.java": "class B {\n  void f(Doc doc) {\n    doc.html();\n  }\n}\n",
+        },
+        {"Doc.java": ("  @Override\n  String html() {}\n", "")},
+    ),
     "Swift arguments that skip a default": (
         {"A.swift": "func addTax(a: Int = 0, b: Int) {}\n", "B.swift": "func f() {\n    addTax(b: 1)\n}\n"},
         {"A.swift": ("a: Int = 0", "z: Int = 0, a: Int = 0")},

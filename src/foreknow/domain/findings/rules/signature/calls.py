@@ -59,7 +59,7 @@ def _judge(code: Codebase, diff: FileDiff) -> Iterator[Finding]:
         return
     for name, signatures in diff.parsed.changed_signatures.items():
         old, new = ([arity.read_parameters(signature, language) for signature in side] for side in signatures[:2])
-        if None in new or old == new:
+        if None in new or old == new or (len(new) < len(old) and _removes_an_override(diff)):
             continue
         cause, takes = Place(diff.path, signatures.line), f"{quote(name)} now takes {quote(signatures.new[-1])}"
         for level, calls in _calls_by_level(code, diff, name).items():
@@ -71,6 +71,11 @@ def _judge(code: Codebase, diff: FileDiff) -> Iterator[Finding]:
             detail, fix = f"{takes}, and these overrides do not", "Give them the same parameters."
             level = WARN if language in ("python", "ruby", "javascript", "c") else BLOCK
             yield Finding(SIGNATURE, "override", level, detail, cause, places, fix)
+
+
+def _removes_an_override(diff: FileDiff) -> bool:
+    """If an overload that goes was an override, the base class still has it."""
+    return any(re.search(r"@Override\b|\boverride ", line) for line in diff.removed_lines.values())
 
 
 def _fits(call: arity.CallArguments, overloads: Overloads) -> bool:
