@@ -312,6 +312,14 @@ def open_graph(
             raise
 
 
+def was_finished(folders: Sequence[str], deadline: Deadline = NEVER) -> bool:
+    """Whether a graph of any snapshot is stored in full, so that a refresh has only a difference to work through."""
+    if not any(os.path.exists(cache_path(folder, SCHEMA)) for folder in folders):
+        return False
+    with open_cache(folders, SCHEMA, deadline) as db:
+        return db.get("label") is not None and not db.value("SELECT 1 FROM pending")
+
+
 def _drop_old_versions(folders: Sequence[str]) -> None:
     """Deletes the caches of other versions, except the newest, which another installation may still use."""
     for folder in folders:

@@ -169,6 +169,13 @@ LOOK_ALIKES = {
         },
         {"Doc.java": ("  @Override\n  String html() {}\n", "")},
     ),
+    "an override that turns to another overload": (
+        {
+            "Doc.java": "class Doc extends Node {\n  @Override\n  String html() {}\n}\n",
+            "B.java": "class B {\n  void f(Doc doc) {\n    doc.html();\n  }\n}\n",
+        },
+        {"Doc.java": ("html()", "html(Sink out)")},
+    ),
     "Swift arguments that skip a default": (
         {"A.swift": "func addTax(a: Int = 0, b: Int) {}\n", "B.swift": "func f() {\n    addTax(b: 1)\n}\n"},
         {"A.swift": ("a: Int = 0", "z: Int = 0, a: Int = 0")},

@@ -9,7 +9,7 @@ from foreknow.base.deadline import Deadline
 from foreknow.base.errors import DeadlinePassed
 from foreknow.history.timeline import HistoryLimits
 from foreknow.usecases.commit import check as use_case
-from foreknow.usecases.commit import ranked
+from foreknow.usecases.commit import ranked, scanned_sources
 from foreknow.usecases.commit.check_input import CheckScope
 from foreknow.usecases.commit.check_options import CheckOptions
 from tests.support.check_reports import check, replace
@@ -145,18 +145,29 @@ def test_an_unknown_rule_is_reported(renamed):
     assert "bad-rule" in codes(outcome) and outcome.json["findings"]
 
 
-def test_a_first_run_blocks_though_there_is_no_time_to_index(project, monkeypatch):
+@pytest.mark.parametrize("step", ["open_graph", "Ranker"])
+def test_a_first_run_blocks_though_there_is_no_time_for_the_model(project, monkeypatch, step):
     project.commit(FILES | CALLER)
     project.stage(RENAMED)
 
     def out_of_time(*_):
         raise DeadlinePassed("out of time while parsing")
 
-    monkeypatch.setattr(ranked, "open_graph", out_of_time)
+    monkeypatch.setattr(ranked, step, out_of_time)
     options = CheckOptions(str(project.root), "ranked", HistoryLimits(), {}, 5, None, True)
     with without_an_index():
         report = use_case.check(options, CheckScope(), False, Deadline(60))
-    assert report.blocking == [VIEW] and {entry.code for entry in report.degraded} == {"capped", "thin-history"}
+    assert report.blocking == [VIEW] and {entry.code for entry in report.degraded} - {"thin-history"} == {"capped"}
+
+
+def test_with_no_time_to_follow_references_the_text_still_tells(project, monkeypatch):
+    project.commit(FILES | {"a.ts": "export {}\n", "b.ts": "import './a'\n"})
+    project.stage(RENAMED | {"a.ts": None})
+    monkeypatch.setattr(scanned_sources, "_SHARE_FOR_INDEXING", 0)
+    options = CheckOptions(str(project.root), "ranked", HistoryLimits(), {}, 5, None, True)
+    report = use_case.check(options, CheckScope(), False, Deadline(60))
+    assert {file for finding in report.findings for file, _, _ in finding.places} == {PAGE, GUIDE, "b.ts"}
+    assert "capped" in {entry.code for entry in report.degraded}
 
 
 @pytest.mark.parametrize("encoding", ["utf-8-sig", "utf-16", "cp1252"])

@@ -1,7 +1,7 @@
 """The ranked model: the calibrated probability that each candidate file is missing from a change."""
 
 import os
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
 from functools import cache
 
 from foreknow.base import roles, trees
@@ -52,8 +52,15 @@ def score_files(
         if confidence >= _GIVE_UP_BELOW[kind] and path not in also and is_unneeded(path, changed):
             confidence = 0.0
         scored[path] = ScoredFile(path, round(confidence, 4), cause.path, naming.get(path, ()))
-    in_change = {file.path for file in changed}
-    for path, its_own in naming.items():
+    return with_findings(scored, findings, {file.path for file in changed})
+
+
+def with_findings(
+    by_model: Mapping[str, ScoredFile], findings: Sequence[Finding], in_change: Collection[str]
+) -> list[ScoredFile]:
+    """The scored files and those with a finding, best first. Each of the latter has its finding's least confidence."""
+    scored = dict(by_model)
+    for path, its_own in findings_by_file(findings).items():
         # A changed file is not missing. It is listed only if its code may no longer work.
         is_listed = path not in in_change or its_own[0].level == BLOCK or its_own[0].kind == "reference"
         if is_listed and its_own[0].level != HINT and not path.endswith("/"):

@@ -83,8 +83,9 @@ def check(options: CheckOptions, scope: CheckScope, warn_only: bool, deadline: D
 def judge(request: CheckRequest, options: CheckOptions, warn_only: bool) -> CheckReport:
     """The report on a change that has been read."""
     repo, scope, check_input, found = request.repo, request.scope, request.check_input, request.found
+    findings = found.report(options.top_k) if found else []
     answer = run_model(request, options)
-    missing, findings = answer.suggestions, found.report(options.top_k) if found else []
+    missing = answer.suggestions
     degraded = [*request.degraded, *check_input.degraded, *(found.degraded if found else ()), *answer.degraded]
     if findings and gave_up(degraded):  # a finding is as sure as ever, but a score from half of the evidence is not
         missing = [suggestion for suggestion in missing if suggestion.level]
@@ -171,7 +172,10 @@ def run_model(request: CheckRequest, options: CheckOptions) -> ModelAnswer:
     else:
         from foreknow.usecases.commit import ranked
 
-        answer = ranked.suggest_files(request.repo, request.timeline, request.check_input, request.found, options)
+        try:
+            answer = ranked.suggest_files(request.repo, request.timeline, request.check_input, request.found, options)
+        except DeadlinePassed as error:
+            answer = ranked.from_findings_alone(request.check_input, request.found, Degraded(error.code, str(error)))
     fail_under = answer.fail_under if options.fail_under is None else options.fail_under
     shown, unlisted = shortlist([*answer.suggestions, *answer.unlisted], options.top_k, fail_under)
     return answer._replace(suggestions=shown, unlisted=unlisted, fail_under=fail_under)

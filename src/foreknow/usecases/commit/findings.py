@@ -18,7 +18,7 @@ from foreknow.usecases.commit.check_input import CheckInput
 if TYPE_CHECKING:
     from foreknow.usecases.commit.reported_findings import ReportedFinding, Reporter
 
-_SHARE_FOR_HISTORY = 0.2
+_SHARE_FOR_HISTORY = 0.1
 
 
 class Found(NamedTuple):

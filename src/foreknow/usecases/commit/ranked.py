@@ -94,6 +94,18 @@ def _rank_with_graph(
         return ranker.rank(check_input, graph, found, only), unfinished
 
 
+def from_findings_alone(check_input: CheckInput, found: Found, late: Degraded) -> ModelAnswer:
+    """The files of the findings, for a check that has no time left for the model."""
+    from foreknow.domain.ranking import evidence
+
+    suggestions = []
+    for scored in ranked.with_findings({}, found.findings, check_input.changed):
+        facts = tuple(evidence.finding_facts(scored, found.detail_of, False)) if len(suggestions) < _MOST_SCORED else ()
+        path, confidence, cause, _ = scored
+        suggestions.append(Suggestion(path, confidence, 0.0, cause, 0, 0, facts, scored.level == BLOCK, scored.level))
+    return ModelAnswer(suggestions, 0, policy.FAIL_UNDER, [late])
+
+
 def only_adds_a_tool(check_input: CheckInput) -> bool:
     """Whether the change only sets up a tool. The trees would take it for a new dependency without its manifest."""
     if all(change.status != "A" for change in check_input.changes):
@@ -126,7 +138,7 @@ class Ranker:
     def _redactor(self) -> "Redactor":
         from foreknow.usecases.shared.local_secrets import Redactor  # most checks quote nothing
 
-        return Redactor(self._repo.root, self._repo)
+        return Redactor(self._repo.root, self._repo.within(self._repo.deadline.at_least(_TIME_TO_ANSWER)))
 
     def suggest(self, check_input: CheckInput, graph: CodeGraph | None) -> list[Suggestion]:
         return self.rank(check_input, graph, Found()).shown

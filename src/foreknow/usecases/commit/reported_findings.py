@@ -15,6 +15,7 @@ if TYPE_CHECKING:
     from foreknow.domain.findings.codebase import Codebase
     from foreknow.usecases.shared.local_secrets import Redactor
 
+_TIME_FOR_SECRETS = 1.0  # seconds, even past the deadline: without them no finding can be shown
 _LEAST_FINDINGS = 6
 _PLACES_IN_ALL = 18
 _LEAST_PLACES = 3  # of one finding
@@ -83,7 +84,7 @@ class Reporter:
     def _redactor(self) -> "Redactor":
         from foreknow.usecases.shared.local_secrets import Redactor
 
-        return Redactor(self._repo.root, self._repo)
+        return Redactor(self._repo.root, self._repo.within(self._repo.deadline.at_least(_TIME_FOR_SECRETS)))
 
     def _quoted(self, place: Place, subject: str) -> Place:
         """The place with its line as the file has it, masked, and cut to the part around the subject."""

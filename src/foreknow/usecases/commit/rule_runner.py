@@ -12,13 +12,13 @@ from foreknow.domain.findings import engine, habits
 from foreknow.domain.findings.codebase import MANY, MOST_CAUSES, Codebase
 from foreknow.domain.findings.finding import HINT, Finding
 from foreknow.graph.files.snapshots import CommitTree
-from foreknow.graph.index import CodeGraph, open_graph
+from foreknow.graph.index import CodeGraph, open_graph, was_finished
 from foreknow.history.timeline import Timeline
 from foreknow.usecases.commit.blob_texts import BlobTexts
 from foreknow.usecases.commit.commit_sources import CommitSources
 
 _SHARE_FOR_CATCHING_UP = 0.2
-_SHARE_FOR_RULES = 0.9
+_SHARE_FOR_RULES = 0.95
 
 Outcome = tuple[Codebase, list[Finding], list[Degraded]]
 
@@ -37,10 +37,11 @@ def run_on_commit(
     sources = CommitSources(repo.within(repo.deadline.share(_SHARE_FOR_RULES)), changes, texts, has_work_tree=True)
     folders = cache_folders("forge", repo.root, repo.git_dir) if use_cache else []
     deadline = repo.deadline.share(_SHARE_FOR_CATCHING_UP)
-    # The deadline also passes while another run is indexing.
-    with suppress(DeadlinePassed), open_graph(folders, CommitTree(repo, repo.head), exclude, deadline) as sources.index:
-        if not sources.index.unfinished:
-            return _run(Codebase(changes, sources, causes), sources, timeline)
+    with suppress(DeadlinePassed):  # which is also raised while another run is indexing
+        if deadline.remaining() is None or was_finished(folders, deadline):
+            with open_graph(folders, CommitTree(repo, repo.head), exclude, deadline) as sources.index:
+                if not sources.index.unfinished:
+                    return _run(Codebase(changes, sources, causes), sources, timeline)
     from foreknow.usecases.commit.scanned_sources import ScannedSources
 
     with ExitStack() as resources:

@@ -118,7 +118,10 @@ class ScannedSources(CommitSources):
                 offered = {simple_name(entry.qualname) for entry in facts.definitions}
                 if file_references.first_name(change.old_path) in _PACKAGES or "export" in (diff.old_text or ""):
                     offered.update(entry.alias for entry in facts.imports)
-                lost.update(offered.intersection(guessed), guessed[:1] if change.status in "DR" else ())
+                lost.update(offered.intersection(guessed))
+            if change.status in "DR":  # Go imports a folder
+                path = change.old_path
+                lost.add(paths.basename(paths.folder(path)) if path.endswith(".go") else file_references.name_of(path))
         return lost
 
     def _scan(self, wanted: set[bytes]) -> None:

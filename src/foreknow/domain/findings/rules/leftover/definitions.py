@@ -134,6 +134,8 @@ def _was_offered(code: Codebase, term: Term) -> bool:
     name = term.origin or term.text
     if re.search(rf"(?:\bself\.|\bthis\.|^@){re.escape(name)}\b", term.edit.old):
         return True
+    if code.sources.graph.unfinished:
+        return name in map(simple_name, term.diff.parsed.removed)
     symbols = code.sources.graph.symbols_in(term.diff.old_path)
     dropped = FileDiff(term.diff.change, code.sources, symbols).definitions.dropped
     return any(simple_name(symbol.qualname).lstrip("$") == name for symbol in dropped)

@@ -44,7 +44,8 @@ def _judge(code: Codebase, diff: FileDiff, queries: list[Query]) -> Iterator[Fin
 
 
 def _is_excused(code: Codebase, place: Place, path: str) -> bool:
-    if line_changes.is_import(place.text) and language_of(place.file) == language_of(path) is not None:
+    is_an_import = line_changes.is_import(place.text) and language_of(place.file) == language_of(path) is not None
+    if is_an_import and not code.sources.graph.unfinished:
         return True  # the resolver has judged it, and knows the search paths
     # An ignore file names what is not tracked, and a new line of prose tells of the removal.
     return place.file.endswith("ignore") or (zones.zone_of(place.file) == zones.DOC and code.is_new_line(place))

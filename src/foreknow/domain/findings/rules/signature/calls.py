@@ -8,6 +8,7 @@ from foreknow.base import paths
 from foreknow.domain.diff import arity, blocks, declarations, terms
 from foreknow.domain.diff.comments import is_comment
 from foreknow.domain.diff.file_diff import FileDiff
+from foreknow.domain.diff.parsed_definitions import SignatureChange
 from foreknow.domain.findings.codebase import MANY, Codebase, Query, Suspicion
 from foreknow.domain.findings.finding import BLOCK, SIGNATURE, WARN, Finding, Place, quote
 from foreknow.graph.files.file_types import language_of
@@ -16,6 +17,8 @@ from foreknow.graph.parse.facts import container_of, simple_name
 _TAKES_ANY_ARGUMENTS = ("js", "jsx", "mjs", "cjs", "vue", "svelte")
 _CONSTRUCTORS = ("__init__", "constructor", "initialize", "__construct", "init")
 _HAS_NO_TYPES = ("python", "ruby", "php")
+_HAS_OVERLOADS = ("java", "kotlin", "csharp", "swift", "c")
+_OVERRIDES = r"@Override\b|\boverride "
 _LONGEST_HEADER = 25  # lines
 _MOST_HUNKS = 100
 
@@ -59,7 +62,7 @@ def _judge(code: Codebase, diff: FileDiff) -> Iterator[Finding]:
         return
     for name, signatures in diff.parsed.changed_signatures.items():
         old, new = ([arity.read_parameters(signature, language) for signature in side] for side in signatures[:2])
-        if None in new or old == new or (len(new) < len(old) and _removes_an_override(diff)):
+        if None in new or old == new or _base_may_keep_it(code, diff, name, signatures):
             continue
         cause, takes = Place(diff.path, signatures.line), f"{quote(name)} now takes {quote(signatures.new[-1])}"
         for level, calls in _calls_by_level(code, diff, name).items():
@@ -73,9 +76,16 @@ def _judge(code: Codebase, diff: FileDiff) -> Iterator[Finding]:
             yield Finding(SIGNATURE, "override", level, detail, cause, places, fix)
 
 
-def _removes_an_override(diff: FileDiff) -> bool:
-    """If an overload that goes was an override, the base class still has it."""
-    return any(re.search(r"@Override\b|\boverride ", line) for line in diff.removed_lines.values())
+def _base_may_keep_it(code: Codebase, diff: FileDiff, name: str, signatures: SignatureChange) -> bool:
+    """Whether the old signature was an override's, in a language with overloads. A base class still has that one."""
+    if diff.language not in _HAS_OVERLOADS:
+        return False
+    if len(signatures.new) < len(signatures.old):
+        return any(re.search(_OVERRIDES, line) for line in diff.removed_lines.values())
+    others = (other for other in code.edited if other is not diff)
+    base_changes = any(simple_name(name) in _edited_headers(other) for other in others)
+    header = "\n".join(diff.new_text_lines[signatures.line - 1 : signatures.line + 1])
+    return not base_changes and bool(re.search(_OVERRIDES, header.partition("(")[0]))
 
 
 def _fits(call: arity.CallArguments, overloads: Overloads) -> bool:
