@@ -11,11 +11,12 @@ _MOST_LINES = 400
 _LONGEST_LINE = 400
 _DEFINE_BY_KEYWORD = (".py", ".rb", ".rs", ".php", ".kt")
 WORD = re.compile(r"\d+\.\d+\.\d+|[^\W\d]\w{2,}")
-_FRAGMENT = re.compile(r""""([^"]{8,})"|'([^']{8,})'|(\w[\w.]*[-/@:=][-/@:=.\w]*\w)""")
-_IMPORT = re.compile(
+# These stay strings, so that a check compiles only the patterns that its lines need.
+_FRAGMENT = r""""([^"]{8,})"|'([^']{8,})'|(\w[\w.]*[-/@:=][-/@:=.\w]*\w)"""
+_IMPORT = (
     r"(?:(?:lazy )?(?:import|from)|use|using|pub use|mod|pub mod|#\s*include|require\w*)\b|.*\b(?:require\(|from ['\"])"
 )
-_DEFINITION = re.compile(
+_DEFINITION = (
     r"\b(?:def|class|func|fun|fn|function|interface|struct|enum|trait|type|const|let|var|val|define|module)\s+"
     r"(?:\([^)]*\)\s*)?(?:self\.|mut )?(\w+)"
     r"|^(?:public|protected|private|internal|static|export)\b[^=(]*?(\w+)\s*[(=;{]"
@@ -36,14 +37,14 @@ def summarize(change: FileChange) -> LineChanges:
     """The changed lines and their words, from the first `_MOST_LINES` of each side."""
     added, removed = (lines[:_MOST_LINES] for lines in changed_lines(change))
     code = (line for line in added if not is_comment(line, change.path))
-    defined = {match[1] or match[2] for line in code if (match := _DEFINITION.search(line))}
+    defined = {match[1] or match[2] for line in code if (match := re.search(_DEFINITION, line))}
     return LineChanges(added, removed, words_of(added), words_of(removed), defined)
 
 
 def removed_fragments(lines: LineChanges) -> list[str]:
     """Strings, addresses and the like that removed lines had and added ones lack. Single words are left out."""
     added = "\n".join(lines.added)
-    parts = (part for line in lines.removed[:60] for groups in _FRAGMENT.findall(line) for part in groups if part)
+    parts = (part for line in lines.removed[:60] for groups in re.findall(_FRAGMENT, line) for part in groups if part)
     return [
         part for part in dict.fromkeys(parts) if part not in added and not WORD.fullmatch(part) and WORD.search(part)
     ]
@@ -70,18 +71,18 @@ def identifiers(text: str) -> list[str]:
 
 def defines(line: str, name: str) -> bool:
     """Whether the line looks like a definition of this name, in any language."""
-    match = _DEFINITION.search(line.strip())
+    match = re.search(_DEFINITION, line.strip())
     return match is not None and name in match.groups()
 
 
 def is_definition(line: str) -> bool:
     """Whether the line looks like a definition, in any language."""
-    return _DEFINITION.search(line.strip()) is not None
+    return re.search(_DEFINITION, line.strip()) is not None
 
 
 def is_import(line: str) -> bool:
     """Whether a line, given without its indentation, looks like an import in any language."""
-    return _IMPORT.match(line) is not None
+    return re.match(_IMPORT, line) is not None
 
 
 def looks_like_a_name(word: str) -> bool:

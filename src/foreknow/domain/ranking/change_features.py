@@ -11,16 +11,15 @@ from foreknow.domain.ranking.change_context import ChangeContext
 from foreknow.domain.ranking.history_stats import Features
 from foreknow.graph.parse.facts import CALLABLES, simple_name
 
-_CALLED = re.compile(r"(?:(\.|::|->)|\b)([^\W\d]\w{2,})(\()?")
-_STRING = re.compile(r""""[^"]*"|'[^']*'""")
-_KEY = re.compile(r"""["']?([\w.@/-]+)["']? *[:=]""")
-_TICKET = re.compile(r"#\d{2,}|(?:issues?|pull|pr)\W{1,3}\d{2,}", re.IGNORECASE)
-_NOTICE = re.compile(r"version(?:added|changed)|[Dd]eprecat|@since")
-_CONTROL = re.compile(r"(?:\} )?(?:if|elif|else|for|while|switch|case|match|return|raise|throw|try|catch|except)\b")
-_ASSERTION = re.compile(r"assert|expect|ASSERT|EXPECT|Assert|\bt\.\w+\(|should|must_")
-_TEST_CASE = re.compile(
-    r"(?:def|func|fn|fun|void) \W?[tT]est|^(?:it|test|describe)\b|^@Test|^#\[\w*:*test|^TEST|^\[Fact"
-)
+# These stay strings, so that a check compiles only the patterns that its lines need.
+_CALLED = r"(?:(\.|::|->)|\b)([^\W\d]\w{2,})(\()?"
+_STRING = r""""[^"]*"|'[^']*'"""
+_KEY = r"""["']?([\w.@/-]+)["']? *[:=]"""
+_TICKET = r"(?i)#\d{2,}|(?:issues?|pull|pr)\W{1,3}\d{2,}"
+_NOTICE = r"version(?:added|changed)|[Dd]eprecat|@since"
+_CONTROL = r"(?:\} )?(?:if|elif|else|for|while|switch|case|match|return|raise|throw|try|catch|except)\b"
+_ASSERTION = r"assert|expect|ASSERT|EXPECT|Assert|\bt\.\w+\(|should|must_"
+_TEST_CASE = r"(?:def|func|fn|fun|void) \W?[tT]est|^(?:it|test|describe)\b|^@Test|^#\[\w*:*test|^TEST|^\[Fact"
 
 
 class ChangeFeatures:
@@ -70,8 +69,8 @@ class ChangeFeatures:
         for line in self.lines.added if new_words else ():
             if is_code and is_comment(line, self.path):
                 continue
-            code = _STRING.sub('""', line) if is_code else line
-            for accessor, word, call in _CALLED.findall(code):
+            code = re.sub(_STRING, '""', line) if is_code else line
+            for accessor, word, call in re.findall(_CALLED, code):
                 if word not in new_words or word.lower().startswith("test"):
                     continue
                 if is_code and not accessor and re.search(rf"\b{word}\s*(?:,\s*\w+\s*)*:?=\s", code):
@@ -97,15 +96,15 @@ class ChangeFeatures:
             "defines_public": sum(
                 not name.startswith("_") and context.files_containing.get(name) == [] for name in lines.defined
             ),
-            "control": sum(bool(_CONTROL.match(line)) for line in added)
-            - sum(bool(_CONTROL.match(line)) for line in removed),
+            "control": sum(bool(re.match(_CONTROL, line)) for line in added)
+            - sum(bool(re.match(_CONTROL, line)) for line in removed),
             "imports": sum(map(line_changes.is_import, added)),
-            "assertions": sum(bool(_ASSERTION.search(line)) for line in added),
-            "cases": sum(bool(_TEST_CASE.search(line)) for line in added),
-            "tickets": len(_TICKET.findall(text)),
-            "notices": len(_NOTICE.findall(text)),
+            "assertions": sum(bool(re.search(_ASSERTION, line)) for line in added),
+            "cases": sum(bool(re.search(_TEST_CASE, line)) for line in added),
+            "tickets": len(re.findall(_TICKET, text)) if text else 0,
+            "notices": len(re.findall(_NOTICE, text)) if text else 0,
             "versions": sum(word[0].isdecimal() for word in self.added_words - before),
-            "strings": len(set(_STRING.findall("\n".join(added))) - set(_STRING.findall("\n".join(removed)))),
+            "strings": len(set(re.findall(_STRING, "\n".join(added))) - set(re.findall(_STRING, "\n".join(removed)))),
             "in_functions": sum(symbol.kind in CALLABLES for symbol in context.diff.definitions.touched),
             "likeness": _likeness(lines),
             "growth": len(lines.added) / (context.size / 40 + 5),
@@ -188,12 +187,12 @@ class ChangeFeatures:
 
 
 def _keys(lines: list[str]) -> set[str]:
-    return {key[1] for line in lines if (key := _KEY.match(line))}
+    return {key[1] for line in lines if (key := re.match(_KEY, line))}
 
 
 def _without_values(line: str) -> str:
-    key = _KEY.match(line)
-    return line[: key.end() if key else 0] + _STRING.sub("", line[key.end() if key else 0 :])
+    key = re.match(_KEY, line)
+    return line[: key.end() if key else 0] + re.sub(_STRING, "", line[key.end() if key else 0 :])
 
 
 def _likeness(lines: line_changes.LineChanges) -> float:
