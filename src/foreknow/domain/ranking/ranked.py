@@ -18,6 +18,8 @@ MODELS_FOLDER = os.path.join(os.path.dirname(__file__), "models")
 
 _GIVE_UP_BELOW = {COMMIT: 0.006, PATHS: 0.04}  # far below anything that is shown
 _SHORT_HISTORY = 30  # commits
+# In so few commits every file has a large share, and unrelated ones score a few percent.
+_NOISY_HISTORY, _NOISE = 50, 0.1
 
 
 class ScoredFile(NamedTuple):
@@ -45,11 +47,13 @@ def score_files(
     """Every candidate, every file with a finding and those in `also`, best first. `kind` is `COMMIT` or `PATHS`."""
     forest, table = _forest(kind), compute_features(history, changed, findings, may_suggest, also)
     naming = findings_by_file(findings)
+    noise = _NOISE if kind == COMMIT and len(history.timeline) < _NOISY_HISTORY else 0.0
     scored = {}
     for path, cause, features in table.candidates:
         row = table.shared | features
         confidence = max(forest.probability(row, _GIVE_UP_BELOW[kind]), least_confidence(kind, row))
-        if confidence >= _GIVE_UP_BELOW[kind] and path not in also and is_unneeded(path, changed):
+        is_kept = path in also or confidence < _GIVE_UP_BELOW[kind]
+        if not is_kept and (confidence < noise or is_unneeded(path, changed)):
             confidence = 0.0
         scored[path] = ScoredFile(path, round(confidence, 4), cause.path, naming.get(path, ()))
     return with_findings(scored, findings, {file.path for file in changed})
