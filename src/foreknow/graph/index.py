@@ -9,7 +9,7 @@ from foreknow.base.deadline import NEVER, Deadline
 from foreknow.base.errors import CacheDamaged, DeadlinePassed, ForeknowError, StoreError
 from foreknow.base.named_tuple import NamedTuple
 from foreknow.base.records import Progress
-from foreknow.base.store.database import Database, cache_path, clear, open_cache
+from foreknow.base.store.database import Database, cache_path, clear, open_cache, reruns_on_cache_fault
 from foreknow.graph.files.file_types import language_of
 from foreknow.graph.files.snapshots import LARGE, LINK, UNREADABLE, Snapshot
 from foreknow.graph.parse.facts import Symbol
@@ -312,6 +312,7 @@ def open_graph(
             raise
 
 
+@reruns_on_cache_fault
 def was_finished(folders: Sequence[str], deadline: Deadline = NEVER) -> bool:
     """Whether a graph of any snapshot is stored in full, so that a refresh has only a difference to work through."""
     if not any(os.path.exists(cache_path(folder, SCHEMA)) for folder in folders):

@@ -98,7 +98,7 @@ def from_findings_alone(check_input: CheckInput, found: Found, late: Degraded) -
     """The files of the findings, for a check that has no time left for the model."""
     from foreknow.domain.ranking import evidence
 
-    suggestions = []
+    suggestions: list[Suggestion] = []
     for scored in ranked.with_findings({}, found.findings, check_input.changed):
         facts = tuple(evidence.finding_facts(scored, found.detail_of, False)) if len(suggestions) < _MOST_SCORED else ()
         path, confidence, cause, _ = scored

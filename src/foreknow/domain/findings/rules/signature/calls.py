@@ -3,16 +3,19 @@
 import re
 from collections.abc import Iterator, Sequence
 from functools import partial
+from typing import TYPE_CHECKING
 
 from foreknow.base import paths
 from foreknow.domain.diff import arity, blocks, declarations, terms
 from foreknow.domain.diff.comments import is_comment
 from foreknow.domain.diff.file_diff import FileDiff
-from foreknow.domain.diff.parsed_definitions import SignatureChange
 from foreknow.domain.findings.codebase import MANY, Codebase, Query, Suspicion
 from foreknow.domain.findings.finding import BLOCK, SIGNATURE, WARN, Finding, Place, quote
 from foreknow.graph.files.file_types import language_of
 from foreknow.graph.parse.facts import container_of, simple_name
+
+if TYPE_CHECKING:
+    from foreknow.domain.diff.parsed_definitions import SignatureChange
 
 _TAKES_ANY_ARGUMENTS = ("js", "jsx", "mjs", "cjs", "vue", "svelte")
 _CONSTRUCTORS = ("__init__", "constructor", "initialize", "__construct", "init")
@@ -76,7 +79,7 @@ def _judge(code: Codebase, diff: FileDiff) -> Iterator[Finding]:
             yield Finding(SIGNATURE, "override", level, detail, cause, places, fix)
 
 
-def _base_may_keep_it(code: Codebase, diff: FileDiff, name: str, signatures: SignatureChange) -> bool:
+def _base_may_keep_it(code: Codebase, diff: FileDiff, name: str, signatures: "SignatureChange") -> bool:
     """Whether the old signature was an override's, in a language with overloads. A base class still has that one."""
     if diff.language not in _HAS_OVERLOADS:
         return False
