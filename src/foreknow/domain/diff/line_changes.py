@@ -75,11 +75,6 @@ def defines(line: str, name: str) -> bool:
     return match is not None and name in match.groups()
 
 
-def is_definition(line: str) -> bool:
-    """Whether the line looks like a definition, in any language."""
-    return re.search(_DEFINITION, line.strip()) is not None
-
-
 def is_import(line: str) -> bool:
     """Whether a line, given without its indentation, looks like an import in any language."""
     return re.match(_IMPORT, line) is not None

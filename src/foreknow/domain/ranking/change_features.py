@@ -53,12 +53,6 @@ class ChangeFeatures:
         """The other files that contain a word; none for a common word."""
         return [path for path in self.context.files_containing.get(word, ()) if path != self.old_path]
 
-    def may_need_new_files(self) -> bool:
-        """Whether the new lines may refer to a new file, by an import or by a new name in the same package."""
-        language = self.diff.language
-        sees_its_package = language not in ("python", "javascript")
-        return language is not None and bool(self.shape["imports"] or (self.unknown and sees_its_package))
-
     def _unknown_names(self) -> dict[str, str]:
         """The names that the added lines use and that no file contains, each with the first line that uses it."""
         files_containing = self.context.files_containing
