@@ -203,3 +203,9 @@ def test_the_walk_finds_exactly_the_callers_whatever_was_indexed_before(project,
     assert {file.path for file in answer.files} == {f"{module}.py" for module, _ in callers}
     shutil.rmtree(project.root / ".git/forge")
     assert impact(project, "m0.py:f0") == answer
+
+
+def test_the_line_of_a_dependent_lies_in_the_definition_that_is_shown(project):
+    users = "from core import run\ndef zebra():\n    run()\ndef ant():\n    held = run\n    run()\n"
+    project.write({"core.py": "def run(): ...\n", "users.py": users})
+    assert reached(project, "core.py:run")["users.py"].chain[-1] == ("users.py", "zebra", "call", 3)

@@ -31,7 +31,7 @@ class Use(NamedTuple):
     name: str  # the qualified name; empty for the file as a whole; the bare member name for a guess
     kind: str  # one of schema.KINDS
     line: int  # 0 where the file does not name what it uses
-    owners: list[str]  # the definitions in `source` that use it; "" is its top level; none for a bare import
+    owners: list[str]  # the definitions that use it, the one at `line` first; "" is the top level; none for an import
 
 
 class FileLink(NamedTuple):

@@ -193,3 +193,22 @@ def test_an_unknown_target_is_not_safe_and_no_near_name_is_swapped_in(project, t
 def test_a_go_file_and_its_test_are_one_group(project):
     answer = project.write(LOGGER).forge("scope", "logger.go", "logger_test.go", "--json").json
     assert [group["touched"] for group in answer["clusters"]] == [["logger.go", "logger_test.go"]]
+
+
+def test_go_s_new_of_a_value_is_no_syntax_error(project):
+    user = 'package shop\nfunc Use() {\n\ta, b := new("x"), new(Price() + 1)\n\tnew(Cart).Add(a, b)\n}\n'
+    project.commit({"use.go": user, "cart.go": "package shop\nfunc Price() int { return 1 }\ntype Cart struct{}\n"})
+    answer = project.forge("impact", "Price", "--json").json
+    assert answer["degraded"] == [] and "use.go" in answer["impactedFiles"]
+
+
+def test_a_broken_test_file_is_noted_only_in_answers_that_it_could_change(project):
+    project.commit({"shop.py": "def buy(): ...\ndef sell(): ...\n", "tests/test_buy.py": "import shop\nshop.buy(\n"})
+    notes = {name: project.forge("impact", name, "--json").json["degraded"] for name in ("buy", "sell")}
+    assert [note["code"] for note in notes["buy"]] == ["unparsed"] and notes["sell"] == []
+
+
+def test_a_class_name_with_digits_in_a_string_is_no_secret(project):
+    settings = 'PASSWORD_HASHERS = [\n    "auth.hashers.PBKDF2SHA1PasswordHasher",\n]\n'
+    project.commit({"auth/hashers.py": "class PBKDF2SHA1PasswordHasher: ...\n", "conf.py": settings})
+    assert "conf.py" in project.forge("impact", "PBKDF2SHA1PasswordHasher", "--json").json["impactedFiles"]

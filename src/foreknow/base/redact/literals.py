@@ -8,6 +8,7 @@ from foreknow.base.redact import MARK, files, replace_spans
 _SUSPECT_WORDS = "pass|pwd|secret|token|credential|key|auth|://"
 _SUSPECT_SHAPES = r"\d[A-Za-z]|[A-Za-z]\d\d|[a-z][A-Z][a-z]?[A-Z]"
 _STRING = r""""[^"]{4,}"|'[^']{4,}'|`[^`]{4,}`|""|''|"[^"]*"|'[^']*'"""
+_WORDS_AT_THE_END = r"^(?:[a-z_]+\.)+[A-Za-z\d]{0,12}(?:[A-Z][a-z]{4,}){2}$"  # as in auth.PBKDF2SHA1PasswordHasher
 _REFERENCE = r"(?:\.{1,2}/|[\w@*.-]+/|workspace:|file:|link:|npm:|catalog:|[\^~<>=]|\d+\.\d)|.*\.[a-z]{1,4}$"
 
 
@@ -40,7 +41,8 @@ def is_secret_string(text: str, start: int, end: int) -> bool:
         return False
     from foreknow.base.redact import patterns, values
 
-    return values.looks_random(text[start:end], 14) or any(last >= len(line) - 1 for *_, last in patterns.find(line))
+    is_random = values.looks_random(text[start:end], 14) and not re.search(_WORDS_AT_THE_END, text[start:end])
+    return is_random or any(last >= len(line) - 1 for *_, last in patterns.find(line))
 
 
 def masked_manifest(path: str, text: str) -> str:

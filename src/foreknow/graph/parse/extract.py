@@ -97,7 +97,7 @@ class _FactBuilder:
 
     def references(self) -> list[Reference]:
         """One reference for each distinct chain in each context, with its first line and all its owners."""
-        references: dict[tuple[str, Chain], tuple[int, set[str]]] = {}
+        references: dict[tuple[str, Chain], tuple[int, dict[str, None]]] = {}
         has_implicit_members = self._syntax.implicit_members
         substitute, substitutable = self._scopes.substitute, self._scopes.substitutable
         placements: Iterable[tuple[int, PlacedChain]] = self._chains.whole.items()
@@ -109,7 +109,7 @@ class _FactBuilder:
         can_skip_locals = self._syntax.hoists and not (self._matches.injected or self._matches.unshadowed)
         # A chain that means the same throughout a container is substituted only once there.
         selves = () if self._matches.unshadowed else self._syntax.selves
-        repeats: defaultdict[tuple[str, str], dict[Chain, set[str]]] = defaultdict(dict)
+        repeats: defaultdict[tuple[str, str], dict[Chain, dict[str, None]]] = defaultdict(dict)
         for end, placed in placements:
             if end > scope_end:
                 while end > scope_end:
@@ -118,7 +118,7 @@ class _FactBuilder:
                 variables, repeated = scope.names if can_skip_locals else (), repeats[scope.container, context]
             chain = written = placed[1]
             if owners := repeated.get(chain):
-                owners.add(owner)
+                owners[owner] = None
                 continue
             if is_substitutable := chain[0] in substitutable:
                 if len(chain) == 1 and chain[0] in variables:
@@ -130,22 +130,14 @@ class _FactBuilder:
             if chain[0] == UNKNOWN and chain[1:] in ((), (CALL,)):
                 continue
             if recorded := references.get(key := (context, chain)):
-                recorded[1].add(owner)
+                recorded[1][owner] = None
             else:
-                recorded = references[key] = end - 1, {owner}
+                recorded = references[key] = end - 1, {owner: None}
             if not is_substitutable or (written[0] in selves and chain[0] == HERE + scope.container):
                 repeated[written] = recorded[1]
         starts = self._line_starts
         return [
-            _NEW(
-                Reference,
-                (
-                    context,
-                    chain,
-                    bisect_right(starts, position),
-                    tuple(sorted(owners)) if len(owners) > 1 else (*owners,),
-                ),
-            )
+            _NEW(Reference, (context, chain, bisect_right(starts, position), (*owners,)))
             for (context, chain), (position, owners) in references.items()
         ]
 

@@ -52,7 +52,7 @@ class Reference(NamedTuple):
     context: str  # the container whose members are in scope, if any
     chain: Chain
     line: int  # of its first occurrence
-    owners: tuple[str, ...]  # the definitions that contain it; "" is the file's top level
+    owners: tuple[str, ...]  # the definitions that contain it, the one at `line` first; "" is the file's top level
 
 
 class Facts(NamedTuple):

@@ -9,7 +9,7 @@ from foreknow.graph.resolve.resolver import Resolver
 from foreknow.graph.resolve.workspace import Target
 from foreknow.graph.schema import KINDS
 
-# Negated indexes into `KINDS`, so that `min` of a target's uses is the first use of the strongest kind.
+# Negated indexes into `KINDS`, so that a target's uses sort with the first use of the strongest kind in front.
 _IMPORT, _REFERENCE, _CALL, _INHERIT, _OVERRIDE = range(0, -len(KINDS), -1)
 
 _Use = tuple[int, int, tuple[str, ...]]  # its kind, its line, and the definitions that hold it
@@ -68,8 +68,13 @@ def link(resolver: Resolver, path: str, references: Iterable[Reference]) -> File
 
 
 def merge_uses(uses: list[_Use]) -> tuple[int, int, str]:
-    """Merges a file's uses of one target into the kind, line and owners of one stored edge."""
-    kind, line, owners = uses[0] if len(uses) == 1 else min(uses)
-    if len(uses) == len(owners) == 1:
-        return -kind, line, owners[0] + "\n"
-    return -kind, line, "\n".join([*sorted({owner for use in uses for owner in use[2]}), ""])
+    """Merges a file's uses of one target into the kind, line and owners of one stored edge.
+
+    The first owner is the one that holds the line.
+    """
+    if len(uses) > 1:
+        uses.sort()
+    kind, line, owners = uses[0]
+    if len(uses) > 1:
+        owners = (*{owner: None for use in uses for owner in use[2]},)
+    return -kind, line, "\n".join(owners) + "\n" if owners else ""

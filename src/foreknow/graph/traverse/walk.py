@@ -84,7 +84,7 @@ class DependentsWalk:
                 continue
             for name in names:
                 if (trail.path, name, task) not in self._done:
-                    self._visit(trail if name == trail.name else trail._replace(name=name), task)
+                    self._visit(trail if name == trail.name else trail._replace(name=name, line=0), task)
         return None
 
     def reached(self) -> Iterator[ReachedFile]:

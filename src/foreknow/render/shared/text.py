@@ -56,11 +56,11 @@ def counted(number: int, noun: str) -> str:
 
 
 def degraded_json(degraded: Iterable[Degraded]) -> list[dict[str, str]]:
-    return [{"code": entry.code, "detail": entry.detail} for entry in degraded]
+    return [{"code": entry.code, "detail": entry.detail} for entry in dict.fromkeys(degraded)]
 
 
 def degraded_lines(degraded: Iterable[Degraded]) -> list[str]:
-    return [f"note ({entry.code}): {visible(entry.detail)}" for entry in degraded]
+    return [f"note ({entry.code}): {visible(entry.detail)}" for entry in dict.fromkeys(degraded)]
 
 
 def _escaped(character: str) -> str:

@@ -59,7 +59,8 @@ def report_for_diff(project: Project, revision: str, options: ImpactOptions) -> 
 def _build_report(
     project: Project, graph: CodeGraph, asked: str, resolved: ResolvedTargets, options: ImpactOptions
 ) -> ImpactReport:
-    audit, degraded = empty_audit(project.settings), graph_notices(graph)
+    audit = empty_audit(project.settings)
+    degraded = graph_notices(graph, None if resolved.unknown else resolved.present + resolved.removed)
     if resolved.unknown:
         return ImpactReport(asked, resolved, Impact([], [], [], [], []), options.cut_off, degraded, audit)
     impact = find_impact(graph, resolved.present, *options)

@@ -62,7 +62,7 @@ def scope(project: Project, given: Sequence[str]) -> ScopeResult:
         named = [] if resolved.unknown else sorted({path for path, _ in resolved.present + resolved.removed})
         with graph.at(project.work_tree(resolved.overlay)) if resolved.removed else nullcontext():
             from_graph, degraded = _graph_couplings(graph, named)
-            degraded += graph_notices(graph)
+            degraded += graph_notices(graph, [(path, "") for path in named])
         from_history, history_degraded = _history_couplings(project, graph, named)
     groups = group_files(named, from_graph + from_history)
     counts = Counter(file.path for group in groups for file in group.coupled)

@@ -1,11 +1,11 @@
 """The folder that a `forge` command works in, with or without git."""
 
 import os
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from typing import TYPE_CHECKING
 
-from foreknow.base import config
+from foreknow.base import config, paths, roles
 from foreknow.base.deadline import NEVER, Deadline
 from foreknow.base.errors import DeadlinePassed, NoRepository, ProcessError, UsageError
 from foreknow.base.git.repo import Repo, open_repo
@@ -19,6 +19,7 @@ if TYPE_CHECKING:  # most hook events need neither, and they load SQLite
     from foreknow.graph.index import CodeGraph
 
 _SHARE_FOR_INDEXING = 0.7
+_MOST_TARGETS = 20
 
 
 class Project(NamedTuple):
@@ -83,13 +84,27 @@ def _find_root(start: str) -> str:
     return folder
 
 
-def graph_notices(graph: "CodeGraph") -> list[Degraded]:
-    """Returns notices about files that the graph skipped or only partly parsed, since an answer may miss them."""
+def graph_notices(graph: "CodeGraph", targets: Sequence[tuple[str, str]] | None = None) -> list[Degraded]:
+    """Returns notices about files that the graph skipped or only partly parsed, since an answer may miss them.
+
+    Suites keep broken files on purpose. So with `targets`, a partly parsed test file counts only if it names one.
+    """
     problems = graph.problems()
     skipped = [f"{path} ({problem})" for path, problem in problems.items() if problem not in PARTLY_READ]
-    partly_parsed = [f"{path} ({problem})" for path, problem in problems.items() if problem in PARTLY_READ]
+    partly_read = [path for path, problem in problems.items() if problem in PARTLY_READ]
+    if targets is not None and len(targets) <= _MOST_TARGETS and any(map(roles.is_test, partly_read)):
+        naming = {file for target in targets for file in _files_naming(graph, *target)}
+        partly_read = [path for path in partly_read if path in naming or not roles.is_test(path)]
+    partly_parsed = [f"{path} ({problems[path]})" for path in partly_read]
     return [
         Degraded(code, f"{len(files)} {what}: {', '.join(files[:3])}{', ...' if len(files) > 3 else ''}")
         for code, what, files in (("skipped", "not read", skipped), ("unparsed", "only partly parsed", partly_parsed))
         if files
     ]
+
+
+def _files_naming(graph: "CodeGraph", path: str, qualname: str) -> list[str]:
+    """A target's own file, and those with its name. A whole file may also be used, unnamed, by its neighbours."""
+    if qualname:
+        return [path, *graph.files_containing(qualname.rpartition(".")[2])]
+    return [*graph.files_in(paths.folder(path)), *graph.files_containing(paths.stem(path))]

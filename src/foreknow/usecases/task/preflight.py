@@ -119,7 +119,7 @@ def check_task(
         targets_are_guessed=are_guessed,
         settings=settings,
         history=history,
-        degraded=[*_unread_notice(parsed), *graph_notices(graph), *history.degraded],
+        degraded=[*_unread_notice(parsed), *graph_notices(graph, targets), *history.degraded],
         llm=empty_audit(project.settings),
     )
 

@@ -9,12 +9,13 @@ from foreknow.graph.parse.query import Captures
 from foreknow.graph.parse.syntax import Syntax, line_of, load_binding, text_of
 
 if TYPE_CHECKING:
-    from tree_sitter import Node
+    from tree_sitter import Node, Query, Tree
 
 UNALIASED = "plain"  # kind of import: it has no alias, so it binds the package's own name
 EMBED = "embed"  # kind of import: a pattern of a `//go:embed` line
 _EMBED_LINE = re.compile(r"^[ \t]*//go:embed[ \t]+(.*)", re.MULTILINE)
 _EMBED_PATTERN = re.compile(r'"([^"]+)"|`([^`]+)`|(\S+)')
+_NEW_OF_A_VALUE = rb"(?<![\w.])new\((?!\*?[A-Za-z_][\w.]*\))"
 _INNER_TYPES = {"map_type": "value", "array_type": "element", "slice_type": "element", "function_type": "result"}
 _DECLARATIONS = ("_declaration", "_spec", "type_alias", "method_elem")
 
@@ -29,6 +30,13 @@ class GoSyntax(Syntax):
 
     def prepare(self, text: str) -> str:
         return text + "\n"  # the grammar wants the last declaration ended
+
+    def parse(self, source: bytes) -> "tuple[Tree, Query]":
+        """Since Go 1.26, `new` also takes a value. The grammar reads that as a call of any other name of its length."""
+        parsed = super().parse(source)
+        if parsed[0].root_node.has_error and b"new(" in source:
+            return super().parse(re.sub(_NEW_OF_A_VALUE, b"New(", source))
+        return parsed
 
     def expand(self, node: "Node") -> Iterator[Captures]:
         """For a name declared with a map, array or function type, captures the element or result type as its type."""
