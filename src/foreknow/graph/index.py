@@ -4,15 +4,17 @@ import os
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager, suppress
 from operator import attrgetter
+from typing import Any
 
 from foreknow.base.deadline import NEVER, Deadline
 from foreknow.base.errors import CacheDamaged, DeadlinePassed, ForeknowError, StoreError
 from foreknow.base.named_tuple import NamedTuple
 from foreknow.base.records import Progress
 from foreknow.base.store.database import Database, cache_path, clear, open_cache, reruns_on_cache_fault
-from foreknow.graph.files.file_types import language_of
+from foreknow.graph.files.file_types import format_of, language_of
+from foreknow.graph.files.problems import BROKEN
 from foreknow.graph.files.snapshots import LARGE, LINK, UNREADABLE, Snapshot
-from foreknow.graph.parse.facts import Symbol
+from foreknow.graph.parse.facts import LISTED_ROUTES, Symbol
 from foreknow.graph.refresh.refresh import refresh
 from foreknow.graph.schema import KINDS, PREFIX, SCHEMA, loaded_path, stored_path
 from foreknow.search import words
@@ -154,11 +156,21 @@ class CodeGraph:
         stored = self._db.column(sql, _bindable(text), most + 1)
         return [] if len(stored) > most else sorted(map(loaded_path, stored))
 
+    def paths_like_tests(self) -> list[str]:
+        """The source files that may be tests, by a word in their paths."""
+        sql = """SELECT path FROM (SELECT path, CAST(path AS TEXT) AS text FROM files WHERE size > 0)
+            WHERE text LIKE '%test%' OR text LIKE '%spec%' OR text LIKE '%e2e%' OR text LIKE '%.cy.%' ORDER BY 1"""
+        return [path for path in map(loaded_path, self._db.column(sql)) if language_of(path)]
+
     def problems(self, sources_only: bool = True) -> dict[str, str]:
         """The files that were skipped or only partly understood, with the reason."""
         rows = self._db.rows("SELECT path, problem FROM files WHERE problem != ''")
         entries = sorted((loaded_path(path), problem) for path, problem in rows)
-        return {path: problem for path, problem in entries if not sources_only or language_of(path)}
+        return {
+            path: problem
+            for path, problem in entries
+            if not sources_only or language_of(path) or (problem == BROKEN and format_of(path))
+        }
 
     def count(self, table: str) -> int:
         """The number of `files`, `symbols`, `uses` or `links`."""
@@ -202,6 +214,16 @@ class CodeGraph:
         if qualname is None:
             return self._uses("target = ?", self._id(path))
         return self._uses("target = ? AND name = ?", self._id(path), qualname)
+
+    def routes(self) -> list[tuple[Any, ...]]:
+        """The rows of the route table."""
+        return self._db.get("routes") or []
+
+    def routes_listed_in(self, path: str, owner: str) -> list[str]:
+        """If a definition lists routes, the names of all that are used of its file's, since their order matters."""
+        sql = """SELECT DISTINCT name FROM registered CROSS JOIN uses ON target = file
+            WHERE key = ? AND file = ? AND owner = ? AND name >= '/' AND name < '0'"""  # 0 follows /
+        return self._db.column(sql, LISTED_ROUTES, self._id(path), _bindable(owner))
 
     def guessed_users(self, name: str) -> list[Use]:
         """Uses of a member with this name on a receiver of unknown type, in any file."""

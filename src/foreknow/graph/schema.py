@@ -8,7 +8,13 @@ PREFIX = "atlas-"  # of the cache's file name
 _VERSION = cache_version.checksum()
 
 # Where a file uses one definition in several ways, the edge takes the last of these kinds.
-KINDS = ("import", "reference", "call", "inherit", "override")
+KINDS = (
+    *("link", "import", "file", "runner", "string", "reference", "route", "template", "request", "call"),
+    *("signal", "middleware", "inherit", "override"),
+)
+CODE_KINDS = frozenset({"import", "reference", "call", "inherit", "override"})  # conventions make the others
+HOOK_KINDS = ("middleware", "signal")  # a framework runs the target for callers that are not known
+ROUTE_TABLE = 0  # as a file id in `probes` and `pending`: the route table, which is built as a file is linked
 
 SCHEMA = Schema(
     # One file for each version: a hook and a command may be from two releases, and would delete each other's cache.
@@ -43,6 +49,11 @@ SCHEMA = Schema(
             kind TEXT NOT NULL, last INTEGER NOT NULL, signature TEXT NOT NULL,
             PRIMARY KEY (file, line, qualname)) WITHOUT ROWID""",
         "CREATE INDEX symbols_by_name ON symbols (name)",
+        # Who has a `Registration` under each key. Its value is in the file's outline.
+        """CREATE TABLE registered (
+            key TEXT NOT NULL, file INTEGER NOT NULL, owner TEXT NOT NULL,
+            PRIMARY KEY (key, file, owner)) WITHOUT ROWID""",
+        "CREATE INDEX registered_by_file ON registered (file)",
         # `source` uses the definition `name` of `target`. An empty name is the file; target 0 marks a guess.
         """CREATE TABLE uses (
             source INTEGER NOT NULL, target INTEGER NOT NULL, name TEXT NOT NULL,

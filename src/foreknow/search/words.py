@@ -30,11 +30,16 @@ def is_catalogue(path: str) -> bool:
     return path.endswith(".po")
 
 
-def checksums(path: str, text: str) -> bytes:
-    """Four bytes for each distinct word of a file, for `add`."""
+def distinct(path: str, text: str) -> set[bytes]:
+    """The words of a file, in lower case."""
+    return set(_split(_indexed_text(path, text)))
+
+
+def checksums(distinct_words: set[bytes]) -> bytes:
+    """Four bytes for each word, for `add`."""
     from array import array
 
-    return array("I", map(crc32, set(_split(_indexed_text(path, text))))).tobytes()
+    return array("I", map(crc32, distinct_words)).tobytes()
 
 
 def add(db: Database, word_lists: list[tuple[int, bytes]]) -> None:

@@ -1,5 +1,7 @@
 """The facts of one source file: its definitions, imports and references, found without looking at other files."""
 
+from typing import Any
+
 from foreknow.base.named_tuple import NamedTuple
 
 # Names that follow one another, as in `a.b().c`: ("a", "b", CALL, "c"). The first may carry one of the marks below.
@@ -10,6 +12,9 @@ HERE = "@"  # before a qualified name: that definition of this file, as `self` m
 SUPER = "^"  # before a qualified name: the bases of that class
 INJECTED = "$"  # before a name that a framework supplies, as pytest does a fixture
 QUOTED = '"'  # alone: the rest was a dotted name in a string
+
+ROUTE = "route"  # as a `Registration.key`: a route, a router, or the mounting of one router on another
+LISTED_ROUTES = "listed routes"  # the same: its owner lists routes whose handlers are other definitions
 
 LONGEST_SIGNATURE = 200  # characters that a definition keeps
 AUTOUSE = "autouse"  # as an `Import.kind`: a definition of this file that a test runner applies to every test
@@ -55,6 +60,23 @@ class Reference(NamedTuple):
     owners: tuple[str, ...]  # the definitions that contain it, the one at `line` first; "" is the file's top level
 
 
+class StringReference(NamedTuple):
+    """Text that may name a file, a route or code, by a convention."""
+
+    convention: str  # the module of `graph/conventions` that resolves it
+    parts: tuple[str, ...]  # what that module needs to know
+    line: int  # of its first occurrence
+    owners: tuple[str, ...]  # as in `Reference`
+
+
+class Registration(NamedTuple):
+    """Something that a file offers under a key of a framework's, such as a route, a template tag or a task."""
+
+    key: str
+    owner: str  # the definition that holds it
+    value: tuple[Any, ...]  # plain tuples and strings, and no line, so that moving code relinks no other file
+
+
 class Facts(NamedTuple):
     package: str
     definitions: list[Definition]
@@ -69,3 +91,13 @@ def simple_name(qualname: str) -> str:
 
 def container_of(qualname: str) -> str:
     return qualname.rpartition(".")[0]
+
+
+def is_route(name: str) -> bool:
+    """Whether the name in an edge is a route's pattern, as in `/users/*`, and no definition."""
+    return name[:1] == "/"
+
+
+def without_labels(name: str) -> str:
+    """The definition behind the name of one overload: `brew` for `brew(beans:)`. Any other name stays."""
+    return name.rpartition("(")[0] if name[-1:] == ")" and not name.endswith("operator()") else name

@@ -10,12 +10,11 @@ from foreknow.base.errors import DeadlinePassed, ProcessError
 from foreknow.base.process import workers
 from foreknow.base.records import Progress
 from foreknow.base.redact.files import holds_secrets, without_values
-from foreknow.base.store.database import Database, pack
+from foreknow.base.store.database import Database
 from foreknow.graph.files import problems
-from foreknow.graph.files.file_types import language_of
+from foreknow.graph.files.file_types import format_of, language_of
 from foreknow.graph.files.snapshots import LARGE, Snapshot
 from foreknow.graph.files.work_tree_text import MAX_BYTES
-from foreknow.graph.languages import registry
 from foreknow.graph.refresh import prune
 from foreknow.graph.schema import stored_path
 from foreknow.search import words
@@ -28,15 +27,15 @@ _MINIFIABLE = ("javascript", None)  # in other source, long lines are only long 
 
 ReadFile = tuple[str, str, str, str | None]  # path, blob id, problem, and the text unless it is skipped
 Sources = list[tuple[str, str]]  # path, text
-Parsed = tuple[str, bytes | None, bytes | None]  # problem, outline, references
-Indexed = tuple[str, bytes | None, bytes | None, bytes]  # the same, and the checksums of the words
+Indexed = tuple[str, bytes | None, bytes | None, bytes]  # problem, outline, references, and the words' checksums
 
 
 def content_key(path: str, blob: str) -> str:
-    """The content key of a file: its blob id, plus whatever else decides how it is indexed (extension, secrecy)."""
+    """The content key of a file: its blob id, plus whatever else decides how it is indexed (format, secrecy)."""
     if holds_secrets(path):
         return f"{blob}.secret.{paths.suffix(path)}"
-    return f"{blob}.{paths.suffix(path)}" if language_of(path) or words.is_catalogue(path) else blob
+    file_format = format_of(path)
+    return f"{blob}.{paths.suffix(path)}.{file_format}" if file_format or words.is_catalogue(path) else blob
 
 
 def store_missing(
@@ -95,7 +94,7 @@ def _read_batches(snapshot: Snapshot, wanted: list[tuple[str, str]], deadline: D
     with suppress(DeadlinePassed):  # raised by a git call
         for (path, _), (blob, data) in zip(wanted, snapshot.read(wanted), strict=True):
             language = language_of(path)
-            batch.append((path, blob, *_decode(language, blob, data)))
+            batch.append((path, blob, *_decode(path, language, blob, data)))
             size += 300 + len(data or b"") // (1 if language else 10)
             if size > max_size:
                 yield batch
@@ -106,21 +105,22 @@ def _read_batches(snapshot: Snapshot, wanted: list[tuple[str, str]], deadline: D
         yield batch
 
 
-def _decode(language: str | None, blob: str, data: bytes | None) -> tuple[str, str | None]:
+def _decode(path: str, language: str | None, blob: str, data: bytes | None) -> tuple[str, str | None]:
     """The reason for skipping a file, if any, and otherwise its text."""
     if data is None or len(data) > MAX_BYTES:
         return blob if data is None else LARGE, None
     text = textfile.decode(data)
     if text is None:
         return problems.BINARY if language else "", None
-    if language in _MINIFIABLE and len(text) > 20_000 and len(text) > _LONGEST_MEAN_LINE * (text.count("\n") + 1):
+    is_dense = len(text) > 20_000 and len(text) > _LONGEST_MEAN_LINE * (text.count("\n") + 1)
+    if is_dense and language in _MINIFIABLE and not path.endswith(".ipynb"):  # a notebook's long lines are pictures
         return problems.MINIFIED, None
     return "", text
 
 
 def _sources(batch: list[ReadFile]) -> Sources:
-    """The source files of a batch. Sending other text to a worker would cost about as much as listing its words."""
-    return [(path, text) for path, _, _, text in batch if text is not None and language_of(path)]
+    """The files of a batch that are parsed. Sending other text to a worker would cost about as much as listing its words."""
+    return [(path, text) for path, _, _, text in batch if text is not None and format_of(path)]
 
 
 def _index_in_workers(batches: Iterator[list[ReadFile]]) -> Iterator[tuple[list[ReadFile], dict[str, Indexed]]]:
@@ -157,28 +157,21 @@ def _index_isolated(sources: Sources) -> dict[str, Indexed]:
 
 
 def _index_all(sources: Sources) -> dict[str, Indexed]:
-    """Parses each source file, and lists its words."""
-    parsed = {path: _parse_file(path, text) for path, text in sources}
-    return {path: (*parsed[path], _word_checksums(path, text)) for path, text in sources}
+    """Parses each file, and lists its words."""
+    if not sources:
+        return {}
+    from foreknow.graph.refresh.file_facts import packed_facts  # an edit of a document needs no parser
+
+    indexed = {}
+    for path, text in sources:
+        distinct = _distinct_words(path, text)
+        indexed[path] = *packed_facts(path, text, distinct), words.checksums(distinct)
+    return indexed
 
 
 def _unparsed(path: str, problem: str, text: str | None) -> Indexed:
-    return problem, None, None, _word_checksums(path, text) if text else b""
+    return problem, None, None, words.checksums(_distinct_words(path, text)) if text else b""
 
 
-def _word_checksums(path: str, text: str) -> bytes:
-    return words.checksums(path, without_values(text) if holds_secrets(path) else text)
-
-
-def _parse_file(path: str, text: str) -> Parsed:
-    from foreknow.graph.parse.extract import extract
-
-    try:
-        facts = extract(registry.syntax_of(path), text)
-        outline = pack((facts.package, list(map(tuple, facts.definitions)), list(map(tuple, facts.imports))))
-        return problems.BROKEN if facts.broken else "", outline, pack(list(map(tuple, facts.references)))
-    except problems.TooSlow:
-        return problems.SLOW, None, None
-    except Exception as error:  # any parser fault costs only this file
-        problems.print_if_debugging(error)
-        return problems.FAILED, None, None
+def _distinct_words(path: str, text: str) -> set[bytes]:
+    return words.distinct(path, without_values(text) if holds_secrets(path) else text)

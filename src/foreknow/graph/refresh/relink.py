@@ -8,13 +8,15 @@ from foreknow.base.errors import ProcessError
 from foreknow.base.process import workers
 from foreknow.base.records import Progress
 from foreknow.base.store.database import Database
-from foreknow.graph.conventions.registry import CONVENTIONS
+from foreknow.graph.conventions import registry as conventions
 from foreknow.graph.files import problems
 from foreknow.graph.files.snapshots import Snapshot
 from foreknow.graph.languages import registry
-from foreknow.graph.refresh.update import unlink
+from foreknow.graph.refresh.update import mark_stale, unlink
 from foreknow.graph.resolve import manifests
+from foreknow.graph.resolve.invalidation_keys import ROUTES_KEY
 from foreknow.graph.resolve.linker import LinkedRows, Linker, PendingFile
+from foreknow.graph.schema import ROUTE_TABLE
 
 _MIN_FILES_FOR_PRELOAD = 20
 _MIN_FILES_FOR_WORKER = 1000
@@ -23,6 +25,8 @@ _BATCH = 25
 
 def link_pending(db: Database, snapshot: Snapshot, deadline: Deadline, progress: Progress) -> None:
     """Links every file in the `pending` table. At the deadline it raises, and the rest stay pending."""
+    if db.value("SELECT 1 FROM pending WHERE file = ?", ROUTE_TABLE):
+        _build_route_table(db, snapshot)
     # `files` is the inner table, so that a short queue costs no scan.
     pending = db.rows(
         """SELECT path, id, content, problem, id IN (SELECT file FROM probes)
@@ -47,6 +51,18 @@ def link_pending(db: Database, snapshot: Snapshot, deadline: Deadline, progress:
             progress("Linking files", done, len(pending))
 
 
+def _build_route_table(db: Database, snapshot: Snapshot) -> None:
+    """Stores the routes. If they differ, the files that looked one up become pending."""
+    linker = Linker(db, snapshot, registry.resolver, conventions, preload=False)
+    routes, lookup_keys = linker.route_table()
+    linker.close()
+    unlink(db, ROUTE_TABLE)
+    db.write("INSERT INTO probes VALUES (?, ?)", ROUTE_TABLE, lookup_keys)
+    if routes != (db.get("routes") or []):
+        db.put("routes", routes)
+        mark_stale(db, {ROUTES_KEY})
+
+
 def _link_files(
     db: Database, snapshot: Snapshot, files: Sequence[PendingFile], preload: bool, deadline: Deadline
 ) -> Iterator[LinkedRows]:
@@ -58,7 +74,7 @@ def _link_files(
                 done += 1
                 yield rows
     if done < len(files):
-        linker = Linker(db, snapshot, registry.resolver, CONVENTIONS, preload=preload)
+        linker = Linker(db, snapshot, registry.resolver, conventions, preload=preload)
         for number in range(done, len(files)):
             if number:
                 deadline.check(f"linking files ({number} of {len(files)})")
@@ -74,7 +90,7 @@ def _link_with_worker(db: Database, snapshot: Snapshot, files: Sequence[PendingF
     with db.copy() as copy:
         if copy is None:
             return
-        linker = Linker(copy, snapshot, registry.resolver, CONVENTIONS, preload=True)
+        linker = Linker(copy, snapshot, registry.resolver, conventions, preload=True)
 
         def link_batch(batch: Sequence[PendingFile]) -> tuple[list[LinkedRows], manifests.Texts]:
             return list(map(linker.rows, batch)), linker.take_manifests()

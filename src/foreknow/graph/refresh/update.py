@@ -8,21 +8,23 @@ from foreknow.base.store.database import Database, unpack
 from foreknow.graph.refresh import prune
 from foreknow.graph.resolve import invalidation_keys, listing, manifests
 from foreknow.graph.resolve.outline import Outline, load_outline
-from foreknow.graph.schema import stored_path
+from foreknow.graph.schema import ROUTE_TABLE, stored_path
 
 Changes = dict[str, str | None]  # each path's new content key, or None where the file is gone
-_OutlineData = tuple[str, list[Any], list[Any]]  # the arguments of an `Outline`, which a first build never makes
-_EMPTY: _OutlineData = ("", [], [])
+_OutlineData = tuple[str, list[Any], list[Any], list[Any]]  # the arguments of an `Outline`
+_EMPTY: _OutlineData = ("", [], [], [])
 
 
 def apply(db: Database, changes: Changes, undo: Changes, deadline: Deadline) -> None:
     """Stores the changes, and fills `undo` with each path's old key. At the deadline it stops between two files."""
+    has_linked_files = db.value("SELECT 1 FROM probes") is not None
+    if not has_linked_files:
+        db.write("INSERT OR IGNORE INTO pending VALUES (?)", ROUTE_TABLE)
     if deadline.remaining() is None and db.value("SELECT 1 FROM sqlite_sequence WHERE name = 'files'") is None:
         keys = {path: key for path, key in changes.items() if key}
         _insert_all(db, keys)
         undo.update(dict.fromkeys(keys))
         return
-    has_linked_files = db.value("SELECT 1 FROM probes") is not None
     invalidated: set[int] = set()
     done = 0
     for path, key in changes.items():
@@ -46,12 +48,17 @@ def apply(db: Database, changes: Changes, undo: Changes, deadline: Deadline) -> 
             invalidated.update(
                 invalidation_keys.keys_for_edit(path, load_outline(db, old_content), Outline(*new_outline))
             )
+    mark_stale(db, invalidated)
+    if done < len(changes):
+        deadline.check(f"storing files ({done} of {len(changes)})")
+
+
+def mark_stale(db: Database, invalidated: set[int]) -> None:
+    """Marks as pending the files that recorded one of these invalidation keys."""
     if invalidated:
         rows = db.rows("SELECT file, asked FROM probes WHERE file NOT IN pending")
         stale = [(file,) for file, lookup_keys in rows if not invalidated.isdisjoint(unpack(lookup_keys))]
         db.write_many("INSERT INTO pending VALUES (?)", stale)
-    if done < len(changes):
-        deadline.check(f"storing files ({done} of {len(changes)})")
 
 
 def unlink(db: Database, file: int) -> None:
@@ -63,7 +70,13 @@ def unlink(db: Database, file: int) -> None:
 def _remove(db: Database, file: int) -> _OutlineData:
     db.write("INSERT OR IGNORE INTO pending SELECT source FROM links WHERE target = ?", file)
     unlink(db, file)
-    for table, column in (("files", "id"), ("symbols", "file"), ("uses", "target"), ("links", "target")):
+    for table, column in (
+        ("files", "id"),
+        ("symbols", "file"),
+        ("registered", "file"),
+        ("uses", "target"),
+        ("links", "target"),
+    ):
         db.write(f"DELETE FROM {table} WHERE {column} = ?", file)
     return _EMPTY
 
@@ -73,11 +86,13 @@ def _replace(db: Database, file: int, path: str, key: str) -> _OutlineData:
     if file:
         db.write("DELETE FROM files WHERE id = ?", file)  # REPLACE would keep a journal, for a new file too
         db.write("DELETE FROM symbols WHERE file = ?", file)
+        db.write("DELETE FROM registered WHERE file = ?", file)
         unlink(db, file)
     file = db.write("INSERT INTO files VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?)", file or None, *row)
     if outline is not _EMPTY:
         db.write("INSERT INTO pending VALUES (?)", file)
         db.write_many("INSERT OR IGNORE INTO symbols VALUES (?, ?, ?, ?, ?, ?, ?)", _symbol_rows(file, outline))
+        db.write_many("INSERT INTO registered VALUES (?, ?, ?)", _registered_rows(file, outline))
     return outline
 
 
@@ -86,6 +101,7 @@ def _insert_all(db: Database, keys: dict[str, str]) -> None:
     with (
         db.inserting("files") as add_files,
         db.inserting("symbols", on_conflict="IGNORE") as add_symbols,
+        db.inserting("registered") as add_registered,
         db.inserting("pending") as add_pending,
     ):
         for file, (path, key) in enumerate(keys.items(), 1):
@@ -94,6 +110,7 @@ def _insert_all(db: Database, keys: dict[str, str]) -> None:
             if outline is not _EMPTY:
                 add_pending([(file,)])
                 add_symbols(_symbol_rows(file, outline))
+                add_registered(_registered_rows(file, outline))
     listing.add_all_folders(db, keys)
 
 
@@ -114,3 +131,7 @@ def _symbol_rows(file: int, outline: _OutlineData) -> list[tuple[object, ...]]:
         (file, line, qualname, qualname.rpartition(".")[2], kind, end, signature)
         for qualname, kind, line, end, _, _, signature in outline[1]
     ]
+
+
+def _registered_rows(file: int, outline: _OutlineData) -> list[tuple[object, ...]]:
+    return list({(key, file, owner): None for key, owner, _ in outline[3]})

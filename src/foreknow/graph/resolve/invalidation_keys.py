@@ -18,6 +18,9 @@ def lookup_key(kind: str, subject: str) -> int:
     return crc32(f"{kind}\0{subject}".encode("utf-8", "surrogatepass")) >> SHIFT
 
 
+ROUTES_KEY = lookup_key("routes", "")
+
+
 def partial_key(kind: str, prefix: str) -> int:
     """The unfinished checksum of a lookup, to be continued for many subjects with the same prefix."""
     return crc32(f"{kind}\0{prefix}".encode("utf-8", "surrogatepass"))
@@ -34,6 +37,9 @@ def keys_for_edit(path: str, old: Outline, new: Outline) -> Iterator[int]:
         yield lookup_key(path, name)
     for qualname in old.definitions.keys() ^ new.definitions.keys():
         yield lookup_key("named", simple_name(qualname))
+    for key in old.registrations.keys() | new.registrations.keys():
+        if old.registrations.get(key) != new.registrations.get(key):
+            yield from (lookup_key("registered", key), lookup_key(path, f" {key}"))
     if old.package != new.package:
         yield from (lookup_key("package", old.package), lookup_key("package", new.package))
 

@@ -4,13 +4,16 @@ from collections import defaultdict
 from collections.abc import Iterable
 
 from foreknow.base.named_tuple import NamedTuple
-from foreknow.graph.parse.facts import Reference
+from foreknow.graph.parse.facts import Reference, without_labels
+from foreknow.graph.resolve.convention import Edge
 from foreknow.graph.resolve.resolver import Resolver
-from foreknow.graph.resolve.workspace import Target
+from foreknow.graph.resolve.workspace import Target, Workspace
 from foreknow.graph.schema import KINDS
 
 # Negated indexes into `KINDS`, so that a target's uses sort with the first use of the strongest kind in front.
-_IMPORT, _REFERENCE, _CALL, _INHERIT, _OVERRIDE = range(0, -len(KINDS), -1)
+_RANKS = {kind: -index for index, kind in enumerate(KINDS)}
+_IMPORT, _REFERENCE, _CALL = _RANKS["import"], _RANKS["reference"], _RANKS["call"]
+_INHERIT, _OVERRIDE = _RANKS["inherit"], _RANKS["override"]
 
 _Use = tuple[int, int, tuple[str, ...]]  # its kind, its line, and the definitions that hold it
 
@@ -23,9 +26,13 @@ class FileEdges(NamedTuple):
     imported: set[str]
 
 
+def no_edges() -> FileEdges:
+    return FileEdges(defaultdict(list), defaultdict(list), set())
+
+
 def link(resolver: Resolver, path: str, references: Iterable[Reference]) -> FileEdges:
     """Resolves a file's imports, references, bases and overrides. Call `Workspace.begin` first."""
-    uses, guesses, _ = linked = FileEdges(defaultdict(list), defaultdict(list), set())
+    uses, guesses, _ = linked = no_edges()
 
     def add(targets: Iterable[Target], use: _Use) -> None:
         for target in targets:
@@ -45,8 +52,6 @@ def link(resolver: Resolver, path: str, references: Iterable[Reference]) -> File
             # An alias of something in this file owns its use. An import has no owner, since it runs nothing it names.
             add(resolver.resolve_import(path, entry), (_IMPORT, entry.line, () if entry.spec else (entry.alias,)))
     add(resolver.implied(path), (_REFERENCE, 0, ("",)))
-    for convention in resolver.conventions:
-        add(convention.implied(resolver.ws, path), (_REFERENCE, 0, ("",)))
     for context, names, line, owners in references:
         for name, called, targets in resolver.resolve_chain(path, context, names):
             use = (_CALL if called else _REFERENCE, line, owners)
@@ -65,6 +70,15 @@ def link(resolver: Resolver, path: str, references: Iterable[Reference]) -> File
     for entry in outline.imports:
         add_imported(resolver.opened_files(path, entry, used), entry.line)
     return linked
+
+
+def add_edges(linked: FileEdges, ws: Workspace, path: str, edges: Iterable[Edge]) -> None:
+    """Adds the edges of conventions. Within the file, only those to its definitions count."""
+    for kind, target, line, owners in edges:
+        if not target[0]:
+            linked.guesses[target[1]].append((_RANKS[kind], line, owners))
+        elif target[0] != path or without_labels(target[1]) in ws.outline(path).definitions:
+            linked.uses[target].append((_RANKS[kind], line, owners))
 
 
 def merge_uses(uses: list[_Use]) -> tuple[int, int, str]:

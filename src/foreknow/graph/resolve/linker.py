@@ -1,16 +1,15 @@
 """Links files into the table rows of their edges. The result does not depend on the order of the files."""
 
 import re
-from collections.abc import Callable, Sequence
+from collections.abc import Callable
 
 from foreknow.base.named_tuple import NamedTuple
 from foreknow.base.store.database import Database, pack, unpack
 from foreknow.graph.files import problems
-from foreknow.graph.files.file_types import language_of
 from foreknow.graph.files.snapshots import Snapshot
 from foreknow.graph.resolve import manifests
-from foreknow.graph.resolve.convention import Convention
-from foreknow.graph.resolve.link import FileEdges, link, merge_uses
+from foreknow.graph.resolve.convention import Conventions, LinkedFile
+from foreknow.graph.resolve.link import FileEdges, add_edges, link, merge_uses, no_edges
 from foreknow.graph.resolve.listing import Listing
 from foreknow.graph.resolve.resolver import Resolver
 from foreknow.graph.resolve.workspace import Workspace
@@ -41,7 +40,7 @@ class Linker:
         db: Database,
         snapshot: Snapshot,
         load_resolver: Callable[[str], type[Resolver]],
-        conventions: Sequence[Convention],
+        conventions: Conventions,
         preload: bool,
     ) -> None:
         """`load_resolver` takes a language. `preload` loads the whole listing, which pays if many files are linked."""
@@ -60,16 +59,25 @@ class Linker:
         """Links one file. If its resolver has a bug, the result has no edges and is marked as failed."""
         stored, file, content = pending
         path = loaded_path(stored)
-        references = unpack(self._db.value("SELECT refs FROM contents WHERE id = ?", content))
-        self._workspace.begin(path)
+        facts = LinkedFile(path, *unpack(self._db.value("SELECT refs FROM contents WHERE id = ?", content)))
+        self._workspace.begin(path, facts.language)
         try:
-            language = language_of(path)
-            assert language is not None
-            linked = link(self._resolver(language), path, references)
+            linked = link(self._resolver(facts.language), path, facts.references) if facts.language else no_edges()
+            add_edges(linked, self._workspace, path, self._conventions.edges(self._workspace, facts))
         except _RESOLVER_BUGS as error:
             problems.print_if_debugging(error)
             return LinkedRows([], [], pack(self._workspace.recorded_keys()), True)
         return LinkedRows(*self._edge_rows(file, linked), pack(self._workspace.recorded_keys()), False)
+
+    def route_table(self) -> tuple[list[_Row], bytes]:
+        """The project's routes, and the packed invalidation keys of the lookups that gave them."""
+        self._workspace.begin("")
+        try:
+            routes = self._conventions.route_table(self._workspace)
+        except _RESOLVER_BUGS as error:
+            problems.print_if_debugging(error)
+            routes = []
+        return routes, pack(self._workspace.recorded_keys())
 
     def take_manifests(self) -> manifests.Texts:
         """The manifest texts that were read since the last call."""
@@ -82,7 +90,7 @@ class Linker:
     def _resolver(self, language: str) -> Resolver:
         if language not in self._resolvers:
             resolver = self._resolvers[language] = self._load_resolver(language)(self._workspace)
-            resolver.conventions = tuple(filter(lambda convention: language in convention.languages, self._conventions))
+            resolver.conventions = self._conventions
         return self._resolvers[language]
 
     def _manifest(self, path: str, content: int) -> str:

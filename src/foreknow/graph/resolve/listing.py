@@ -17,6 +17,7 @@ class Listing:
         self._folders: set[str] = set()
         self._called: dict[str, list[str]] = {}
         self._is_loaded = False
+        self._registered_keys: set[str] = set()
         self._lists: dict[tuple[str, str], list[str]] = {}
 
     def load(self) -> None:
@@ -27,6 +28,7 @@ class Listing:
         self._folders = set(map(loaded_path, self._db.column("SELECT path FROM folders")))
         for path in (*self._files, *self._folders):
             self._called.setdefault(path.rpartition("/")[2], []).append(path)
+        self._registered_keys = set(self._db.column("SELECT DISTINCT key FROM registered"))
         self._is_loaded = True
 
     def is_repeated(self, name: str) -> bool:
@@ -63,6 +65,15 @@ class Listing:
         return self._paths(
             "SELECT path FROM files WHERE name = ?1 UNION SELECT path FROM folders WHERE name = ?1", name
         )
+
+    def registering(self, key: str) -> list[str]:
+        """The files that have a registration under a key."""
+        if self._is_loaded and key not in self._registered_keys:
+            return []
+        sql = (
+            "SELECT DISTINCT path FROM registered CROSS JOIN files ON id = file WHERE registered.key = CAST(? AS TEXT)"
+        )
+        return self._paths(sql, key)
 
     def _paths(self, sql: str, subject: str) -> list[str]:
         if (sql, subject) not in self._lists:

@@ -1,11 +1,11 @@
-"""A file's outline: its package, definitions and imports, which are the facts that other files resolve against."""
+"""A file's outline: its package, definitions, imports and registrations, which other files resolve against."""
 
 from collections.abc import Iterable
 from functools import partial
 from typing import Any
 
 from foreknow.base.store.database import Database, unpack
-from foreknow.graph.parse.facts import CONTAINERS, Definition, Import
+from foreknow.graph.parse.facts import CONTAINERS, Definition, Import, Registration
 
 # `_make` without its check, and without a Python call for each row.
 _AS_IMPORT = partial(tuple.__new__, Import)
@@ -13,8 +13,17 @@ _TYPES = CONTAINERS - {"extension"}
 
 
 class Outline:
-    def __init__(self, package: str = "", definitions: Iterable[Any] = (), imports: Iterable[Any] = ()) -> None:
+    def __init__(
+        self,
+        package: str = "",
+        definitions: Iterable[Any] = (),
+        imports: Iterable[Any] = (),
+        registrations: Iterable[Any] = (),
+    ) -> None:
         self.package = package
+        self.registrations: dict[str, list[Registration]] = {}  # by key
+        for row in registrations:
+            self.registrations.setdefault(row[0], []).append(tuple.__new__(Registration, row))
         self.lookup_keys: dict[str, int] = {}  # the invalidation key of each name that was looked up
         self.imports: list[Import] = list(map(_AS_IMPORT, imports))
         self.definitions: dict[str, Definition] = {}

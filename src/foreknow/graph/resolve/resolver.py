@@ -19,7 +19,7 @@ from foreknow.graph.parse.facts import (
     container_of,
     simple_name,
 )
-from foreknow.graph.resolve.convention import Convention
+from foreknow.graph.resolve.convention import Conventions
 from foreknow.graph.resolve.workspace import Target, Targets, Workspace
 
 
@@ -44,7 +44,7 @@ class Resolver:
     """Name resolution for one language. The module `workspace` has the rules for lookups and caching."""
 
     open_types = False  # whether other files can add members to a type (Go methods, Rust impls, extensions)
-    conventions: tuple[Convention, ...] = ()  # those that apply to this language; the linker sets them
+    conventions: Conventions  # the linker sets it
 
     def __init__(self, workspace: Workspace) -> None:
         self.ws = workspace
@@ -133,8 +133,8 @@ class Resolver:
         return self.ws.remember(("top", path, name), lambda: self.top_level(path, name), ())
 
     def injected(self, path: str, name: str) -> Targets:
-        """What the language's conventions supply for a name that is marked `INJECTED`, given without its mark."""
-        return unique(target for convention in self.conventions for target in convention.injected(self.ws, path, name))
+        """What the conventions supply for a name that is marked `INJECTED`, given without its mark."""
+        return self.conventions.injected(self.ws, path, name)
 
     def top_level(self, path: str, name: str) -> Targets:
         """What a name refers to at a file's top level: its own, then from wildcard imports, then ambient."""

@@ -5,14 +5,14 @@ resolver must not read other files by any other route, and must cache results on
 """
 
 from collections import defaultdict
-from collections.abc import Callable, Hashable
+from collections.abc import Callable, Hashable, Sequence
 from typing import Any, Protocol, TypeVar
 from zlib import crc32
 
 from foreknow.base.store.database import Database
 from foreknow.graph.files.file_types import language_of
-from foreknow.graph.parse.facts import Definition, Import
-from foreknow.graph.resolve.invalidation_keys import SHIFT, basename_key, lookup_key, partial_key
+from foreknow.graph.parse.facts import Chain, Definition, Import, Registration
+from foreknow.graph.resolve.invalidation_keys import ROUTES_KEY, SHIFT, basename_key, lookup_key, partial_key
 from foreknow.graph.resolve.listing import Listing
 from foreknow.graph.resolve.outline import IMPORTS, NAMES, PACKAGE, Outline, load_outline
 from foreknow.graph.schema import loaded_path
@@ -43,7 +43,15 @@ class PeerResolver(Protocol):
 
     def in_definition(self, owner: Target, name: str) -> Targets: ...
 
+    def value_of(self, path: str, context: str, chain: Chain) -> Targets: ...
+
+    def resolve_chain(self, path: str, context: str, chain: Chain) -> Sequence[tuple[str, bool, Targets]]: ...
+
+    def members(self, owners: Targets, name: str) -> Targets: ...
+
     def bases(self, target: Target) -> Targets: ...
+
+    def lineage(self, target: Target) -> list[Target]: ...
 
     def is_open_ended(self, target: Target) -> bool: ...
 
@@ -75,8 +83,10 @@ class Workspace:
         self._cuts = 0  # how often a cycle or the depth limit cut a computation short, in this file
         self._deepest = 0  # the greatest nesting depth reached under the current computation
 
-    def begin(self, path: str) -> None:
-        """Starts linking a source file."""
+    def begin(self, path: str, language: str = "") -> None:
+        """Starts linking a file. `language` is that of its code, which for a script or a template no path tells."""
+        self._resolvers.pop(self.linking, None)
+        self._resolvers[path] = self._resolver_for(language) if language else None
         self._keys, self._cut_results, self._cuts = [], {}, 0
         # Nothing depends on most files, so an outline is kept only if another file asked for it.
         if not self._is_shared:
@@ -190,8 +200,23 @@ class Workspace:
 
         return self.remember(("package", package), compute, ())
 
+    def registered(self, key: str) -> list[tuple[str, Registration]]:
+        """Every registration under a key, with its file."""
+        self._keys.append(lookup_key("registered", key))
+        files = self._listing.registering(key)
+        return [(path, entry) for path in files for entry in self.outline(path).registrations[key]]
+
+    def registrations(self, path: str, key: str) -> list[Registration]:
+        """One file's registrations under a key."""
+        return self._look_up(path, f" {key}").registrations.get(key, [])
+
+    def routes(self) -> list[tuple[Any, ...]]:
+        """The stored route table. It is one lookup, so a file is linked again only if the table itself changes."""
+        self._keys.append(ROUTES_KEY)
+        return self._db.get("routes") or []
+
     def resolver(self, path: str) -> PeerResolver | None:
-        """The resolver of a file's language; None if it is not a source file."""
+        """The resolver of a file's language; None if it is neither a source file nor the one being linked."""
         if path not in self._resolvers:
             language = language_of(path)
             self._resolvers[path] = None if language is None else self._resolver_for(language)

@@ -49,6 +49,9 @@ class CachedGraph:
             self._overrides[path] = self._counted(self._graph.overrides_in(path))
         return self._overrides[path]
 
+    def routes_listed_in(self, path: str, owner: str) -> list[str]:
+        return self._graph.routes_listed_in(path, owner)
+
     def symbols_named(self, name: str) -> list[Symbol]:
         """The definitions with this name."""
         if name not in self._named:

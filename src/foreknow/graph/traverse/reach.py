@@ -53,10 +53,19 @@ WEIGHTS = {
     "override": 0.92,  # it overrides the link before
     "dispatch": 0.92,  # the link before overrides it, so its callers may run that
     "construct": 0.95,  # the class of a constructor
+    "request": 0.95,  # a URL or a route's name in a test or a client, to the handler
+    "template": 0.95,
+    "route": 0.95,  # a route to its handler, or a URL to the file that lists its route
+    "middleware": 0.95,
+    "signal": 0.95,
+    "file": 0.9,
+    "runner": 0.9,
+    "string": 0.85,
     "import": 0.85,
     "special": 0.7,  # the class of a member that the language calls, such as an operator
     "reference": 0.7,
     "guess": 0.5,
+    "link": 0.5,  # a page that links to a handler, without running it
     "contains": 0.45,  # the class of a member that nothing names, or a file whose top level is run
     SIBLING: 0.7,
     FORWARD: 0.5,

@@ -6,8 +6,10 @@ from math import sqrt
 
 from foreknow.base import roles
 from foreknow.base.named_tuple import NamedTuple
+from foreknow.graph.files.file_types import is_template, language_of, rendering_suffixes
 from foreknow.graph.index import Use
-from foreknow.graph.parse.facts import container_of, simple_name
+from foreknow.graph.parse.facts import container_of, is_route, simple_name, without_labels
+from foreknow.graph.schema import CODE_KINDS, HOOK_KINDS
 from foreknow.graph.traverse.cached_graph import CachedGraph
 from foreknow.graph.traverse.implicit_members import implicit_call
 from foreknow.graph.traverse.reach import DECAY, MOST_HOPS, REVERSE, TOP_LEVEL, WEIGHTS, Hop, ReachedFile, Target
@@ -53,6 +55,7 @@ class DependentsWalk:
 
     def __init__(self, graph: CachedGraph, cut_off: float, guesses: bool = True) -> None:
         self.definitions: dict[str, dict[str, float]] = {}  # by file, the confidence of each one that was reached
+        self.hooks: list[Trail] = []  # the sure chains that end where middleware or a signal's receiver is installed
         self._graph = graph
         self._cut_off = cut_off
         self._guesses = guesses
@@ -65,6 +68,7 @@ class DependentsWalk:
         """Finds the direct users of a target and of the definitions inside it, however many there are."""
         path, name = target
         names = [name, *members] if name else [*members, *self._graph.all_users(path)]
+        names += self._graph.routes_listed_in(path, "" if name == TOP_LEVEL else name) if name else []
         for seed in dict.fromkeys(names or [""]):
             trail = Trail(1.0, 0, False, path, "" if seed == TOP_LEVEL else seed, "target", 0, None)
             self._record(trail, [trail.name])
@@ -98,7 +102,7 @@ class DependentsWalk:
         """Follows a file's importers. One that uses nothing in it, as is common in a Go package, gets a low weight."""
         import_only = {link.path for link in self._graph.dependents(trail.path) if has_definitions and not link.names}
         for use in self._graph.users(trail.path, ""):
-            kind = "contains" if use.source in import_only else use.kind
+            kind = "contains" if use.source in import_only and use.kind in CODE_KINDS else use.kind
             self._step_to(trail, WEIGHTS[kind], use, kind)
 
     def _visit(self, trail: Trail, task: int) -> None:
@@ -117,9 +121,11 @@ class DependentsWalk:
 
     def _follow(self, trail: Trail) -> None:
         uses = self._graph.users(trail.path, trail.name)
-        container = container_of(trail.name)
-        implicit = container and implicit_call(trail.path, trail.name)
         self._follow_uses(trail, uses)
+        if trail.name[-1] == ")":
+            trail = trail._replace(name=without_labels(trail.name))
+        container = "" if is_route(trail.name) else container_of(trail.name)
+        implicit = container and implicit_call(trail.path, trail.name)
         if implicit:
             self._push(_FOLLOW, trail.then(WEIGHTS[implicit], trail.path, container, implicit), [container])
         elif container:
@@ -171,6 +177,11 @@ class DependentsWalk:
                 weight = WEIGHTS["guess"] * (_damping(len(class_users), HUB) if trail.hops else 1)
             elif trail.confidence * common < self._cut_off:
                 continue
+            elif not _is_same_language(use.source, trail.path):
+                # A template does not import the classes of its values, so no chain of files leads to them.
+                if not _may_be_given(use.source, trail.path):
+                    continue
+                weight = common
             elif (distance := self._graph.distance(use.source, trail.path)) is not None:
                 weight = common * DECAY ** max(0, distance - 1)
             else:
@@ -184,16 +195,23 @@ class DependentsWalk:
         return any(use.kind != "override" for use in uses) or bool(self._overridden(trail))
 
     def _follow_top_level(self, trail: Trail) -> None:
-        """Follows the importers of a file whose top level is affected, since importing it runs that code."""
+        """Follows the importers of a file whose top level is affected, since importing it runs that code.
+
+        What renders, opens or loads a file uses all of it, as does what imports a style sheet or other data.
+        """
+        uses = self._graph.users(trail.path, "")
+        is_data = language_of(trail.path) is None
+        whole = [use for use in uses if use.kind not in CODE_KINDS or (is_data and use.owners)]
+        self._follow_uses(trail, whole)
         # A top level that uses the file's own definition mostly just exports it, which affects only its users.
         is_own = trail.before is not None and trail.before.path == trail.path
-        links = {link.path: link for link in self._graph.dependents(trail.path)}
+        links = {link.path: link for link in self._graph.dependents(trail.path)} if len(whole) < len(uses) else {}
         weight = WEIGHTS["contains"] * _damping(len(links), HUB)
         if trail.confidence * weight * DECAY < self._cut_off:
             return
-        for use in self._graph.users(trail.path, ""):
+        for use in uses if links else ():
             for_effect = not use.line or not links[use.source].names
-            if for_effect or not is_own:
+            if use.kind in CODE_KINDS and (for_effect or not is_own):
                 self._step_to(trail, weight, use._replace(owners=[""] if for_effect else []), "contains")
 
     def _follow_uses(self, trail: Trail, uses: Sequence[Use]) -> None:
@@ -205,6 +223,8 @@ class DependentsWalk:
     def _step_to(self, trail: Trail, weight: float, use: Use, kind: str) -> None:
         arrival = trail.then(weight, use.source, use.owners[0] if use.owners else "", kind, use.line)
         if arrival.confidence >= self._cut_off and arrival.hops <= MOST_HOPS:
+            if kind in HOOK_KINDS and not arrival.guessed:
+                self.hooks.append(arrival)
             self._record(arrival, use.owners)
             self._push(_FOLLOW, arrival, use.owners)
 
@@ -230,3 +250,17 @@ class DependentsWalk:
 def _damping(count: int, few: int) -> float:
     """A factor of at most 1, which falls as `count` grows past `few`."""
     return 1 if count <= few else sqrt(few / count)
+
+
+def _is_same_language(user: str, path: str) -> bool:
+    """Whether a file may call the members of another. Markup, scripts and notebooks count where links lead there."""
+    first, second = language_of(user), language_of(path)
+    if is_template(user):
+        return user.endswith(".component.html") and second == "javascript"
+    return first is None or first == second or {first, second} == {"java", "kotlin"}
+
+
+def _may_be_given(template: str, path: str) -> bool:
+    """Whether a template on a server may be given the values that a file defines."""
+    is_served = is_template(template) and not template.endswith(".component.html")
+    return is_served and path.endswith(rendering_suffixes(template)) and not roles.is_test(path)

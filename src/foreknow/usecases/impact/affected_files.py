@@ -9,6 +9,7 @@ from foreknow.graph.traverse.cached_graph import CachedGraph
 from foreknow.graph.traverse.reach import CUT_OFF, TOP_LEVEL, ReachedFile, Target, TextMention, best_first
 from foreknow.graph.traverse.selection import predicted_tests
 from foreknow.graph.traverse.walk import DependentsWalk
+from foreknow.graph.traverse.widening import Widening, widenings
 
 MOST_WORK = 10_000  # rows of the graph
 
@@ -21,6 +22,7 @@ class Impact(NamedTuple):
     tests: list[str]  # best first
     mentions: list[TextMention]  # filled in by `find_mentions`, which reads the files
     degraded: list[Degraded]  # about the walk only; `graph_notices` gives those about the graph
+    widened: Sequence[Widening] = ()  # why `tests` also has, at its end, tests that no chain reaches
 
 
 def find_impact(
@@ -43,6 +45,8 @@ def find_impact(
     stopped_at = walk.run(most_work)
     reached = sorted(walk.reached(), key=best_first)
     tests = predicted_tests(cached_graph, targets, reached, walk.definitions)
+    widened = widenings(graph, cached_graph, targets, walk.hooks)
+    tests = list(dict.fromkeys([*tests, *(test for widening in widened for test in widening.tests)]))
     whole_files = {target.path for target in targets if not target.qualname}
     files = [file for file in reached if file.path not in whole_files]
     if all_relations:
@@ -51,7 +55,7 @@ def find_impact(
         known = {file.path for file in reached}
         others = find_neighbours(graph, cached_graph, _names_by_file(members_by_target), cut_off)
         files += sorted((file for file in others if file.path not in known), key=best_first)
-    return Impact(list(targets), files, tests, [], [] if stopped_at is None else [_capped_notice(stopped_at)])
+    return Impact(list(targets), files, tests, [], [] if stopped_at is None else [_capped_notice(stopped_at)], widened)
 
 
 def _members_by_target(graph: CodeGraph, targets: Sequence[Target]) -> dict[Target, list[str]]:

@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 from contextlib import suppress
 
+from foreknow.base import paths
 from foreknow.base.errors import UsageError
 from foreknow.base.git import deleted, diff, files
 from foreknow.base.git.repo import Repo
@@ -49,7 +50,7 @@ def deleted_file(project: Project, graph: CodeGraph, spellings: Sequence[str]) -
         changes = diff.uncommitted(project.repo, among=[path])
         if targets := {Target(change.path): change.old_blob for change in changes if change.status == "D"}:
             return targets
-        if language_of(path) and (blob := deleted.last_blob(project.repo, path)):
+        if (language_of(path) or paths.suffix(path)) and (blob := deleted.last_blob(project.repo, path)):
             with graph.at(project.work_tree({path: blob})):
                 if graph.dependents(path):
                     return {Target(path): blob}

@@ -69,6 +69,8 @@ def _build_report(
     if resolved.removed:
         with graph.at(project.work_tree(resolved.overlay)):
             impact = _merge_impacts(find_impact(graph, resolved.removed, *options), impact)
+    impacted = {file.path for file in impact.files}
+    text_mentions = [mention for mention in text_mentions if mention.path not in impacted]
     return ImpactReport(
         asked, resolved, impact._replace(mentions=text_mentions), options.cut_off, impact.degraded + degraded, audit
     )
@@ -88,12 +90,13 @@ def _merge_impacts(gone: Impact, present: Impact) -> Impact:
         [path for path in dict.fromkeys(interleaved) if path not in deleted],
         [],
         gone.degraded or present.degraded,
+        list({widening[:2]: widening for widening in (*gone.widened, *present.widened)}.values()),
     )
 
 
 def _not_code_notice(graph: CodeGraph, given: Sequence[Target]) -> list[Degraded]:
-    """Warns about targets that are not code. A template or a data file may be in use although nothing imports it."""
-    others = [path for path, _ in given if not language_of(path) and not graph.dependents(path)]
+    """Warns about targets that are not code. A template or a data file may be in use although no string names it."""
+    others = [path for path, name in given if not (name or language_of(path) or graph.dependents(path))]
     shown = ", ".join(others[:3]) + (", ..." if len(others) > 3 else "")
-    detail = f"not in a language that the graph reads, so code that opens it is not found: {shown}"
+    detail = f"not source code, and no string names it; code that builds its path is not found: {shown}"
     return [Degraded("not-code", detail)] if others else []

@@ -8,7 +8,7 @@ from foreknow.base.named_tuple import NamedTuple
 from foreknow.base.records import Degraded
 from foreknow.graph.files.work_tree_text import read_texts
 from foreknow.graph.index import CodeGraph
-from foreknow.graph.parse.facts import container_of, simple_name
+from foreknow.graph.parse.facts import container_of, is_route, simple_name
 from foreknow.graph.traverse.reach import TOP_LEVEL, Target, TextMention
 
 _MOST_NAMES = 12
@@ -24,7 +24,8 @@ class _Search(NamedTuple):
 
 def find_mentions(root: str, graph: CodeGraph, targets: Sequence[Target]) -> tuple[list[TextMention], list[Degraded]]:
     """Returns the first mention in each doc or config file, config first, and a notice if the search was cut."""
-    searches = list(dict.fromkeys(_search_for(graph, target) for target in targets if target.qualname != TOP_LEVEL))
+    named = [target for target in targets if target.qualname != TOP_LEVEL and not is_route(target.qualname)]
+    searches = list(dict.fromkeys(_search_for(graph, target) for target in named))
     target_files = {target.path for target in targets}
     by_path: dict[str, TextMention] = {}
     skipped = [search.name for search in searches[_MOST_NAMES:]]

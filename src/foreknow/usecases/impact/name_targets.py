@@ -16,12 +16,15 @@ _MOST_NEAR = 5
 
 
 def resolve(project: Project, graph: CodeGraph, given: Sequence[str], files_only: bool = False) -> ResolvedTargets:
-    """Resolves each argument as a file, a folder, a definition, or else something that was removed."""
+    """Resolves each argument as a file, a folder, a definition, a route, or else something that was removed."""
     resolved = ResolvedTargets([], [], {}, [], [])
     for typed in dict.fromkeys(given):
         matches = _files_at(project, graph, typed, files_only)
         if not matches:
             matches = [] if files_only else _find_definitions(project, graph, typed)
+            if not matches and not files_only and (handlers := _route_targets(graph, typed)):
+                resolved.present.extend(handlers)
+                continue
             matches = matches or _resolve_missing(project, graph, typed, files_only, resolved)
             resolved.ambiguous.extend([typed] * (len(matches) > 1))
         resolved.present.extend(matches)
@@ -85,6 +88,24 @@ def _find_definitions(project: Project, graph: CodeGraph, typed: str) -> list[Ta
     targets = dict.fromkeys(Target(symbol.path, symbol.qualname) for symbol in symbols)
     # A class includes its constructor, which may have its name.
     return [target for target in targets if Target(target.path, container_of(target.qualname)) not in targets]
+
+
+def _route_targets(graph: CodeGraph, typed: str) -> list[Target]:
+    """Returns the handlers of the routes that `/users/7`, `POST /users/{id}` or a route's name means, and the routes."""
+    if not (rows := graph.routes()) or not typed:
+        return []
+    from foreknow.graph.conventions.routes.matching import RouteIndex
+    from foreknow.graph.conventions.routes.patterns import segments_of
+
+    index, (method, _, url) = RouteIndex(rows), typed.rpartition(" ")
+    if url.startswith("/"):
+        routes = index.matching("", segments_of(url.partition("?")[0][:300]), method.upper())
+    else:
+        routes = index.named("", typed)
+    targets = [
+        target for route in routes for target in (*route.handlers[:1], *[(route.path, route.label)] * route.is_listed)
+    ]
+    return [Target(*target) for target in targets]
 
 
 def inherited_members(graph: CodeGraph, name: str) -> list[Symbol]:

@@ -118,7 +118,7 @@ def _tests_by_file(graph: CodeGraph, targets: Sequence[Target]) -> dict[str, lis
     tests = {}
     for path in list(dict.fromkeys(target.path for target in targets))[:_MOST_FILES]:
         impact = find_impact(graph, [target for target in targets if target.path == path], most_work=_MOST_ROWS)
-        reached = {path, *(file.path for file in impact.files)}
+        reached = {path, *(file.path for file in impact.files)}.union(*(each.tests for each in impact.widened))
         tests[path] = [test for test in impact.tests if test in reached]
     return tests
 

@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterator
 
 from foreknow.graph.languages.javascript.imports import EXPORT
-from foreknow.graph.parse.facts import CALL, Chain, Definition, Facts, Import, Reference
+from foreknow.graph.parse.facts import CALL, UNKNOWN, Chain, Definition, Facts, Import, Reference
 
 DEFAULT = "default"
 TSX = "/*tsx*/"  # put before the scripts of a file that needs the JSX grammar
@@ -16,6 +16,8 @@ _SOURCE = re.compile(r"""<(script|style|template)\s[^<>]*?\bsrc\s*=\s*["'](\.[^"
 _JSX = re.compile(r"""lang\s*=\s*["']?[jt]sx""")
 _DATA = re.compile(r"""type\s*=\s*["']?[\w/+-]*(?:json|importmap|template)""")
 _TAG = re.compile(r"<([A-Za-z][\w.-]*)")
+_PUG = re.compile(r"""<template[^<>]*lang=["']pug""")
+_PUG_TAG = re.compile(r"(?m)^[ \t]*+([A-Za-z][\w-]*)")
 _DIRECTIVE = re.compile(r"\s(?:(v-[\w-]+)|(?:use|transition|in|out|animate):([\w.]+))")
 _EXPRESSIONS = {
     "vue": re.compile(
@@ -39,7 +41,7 @@ def extract_scripts(text: str) -> str:
 
 def with_template(facts: Facts, text: str, dialect: str) -> Facts:
     """Adds the component as the default export, with references to the names that its template uses."""
-    known = {entry.qualname for entry in facts.definitions} | {entry.alias for entry in facts.imports}
+    known = {entry.qualname for entry in facts.definitions} | {entry.alias for entry in facts.imports if entry.alias}
     markup = _BLOCK.sub(lambda block: "\n" * block[0].count("\n"), text)
     used: dict[Chain, int] = {}
     line, last = 1, 0
@@ -67,7 +69,7 @@ def _src_imports(text: str) -> Iterator[Import]:
 
 def _tag_chains(markup: str, known: set[str]) -> Iterator[tuple[int, Chain]]:
     """Yields the position and chain of each component tag and custom directive."""
-    for tag in _TAG.finditer(markup):
+    for tag in (_PUG_TAG if _PUG.search(markup) else _TAG).finditer(markup):
         written, *members = filter(None, tag[1].split("."))
         camel = _camel(written)
         pascal = camel[0].upper() + camel[1:]
@@ -80,13 +82,15 @@ def _tag_chains(markup: str, known: set[str]) -> Iterator[tuple[int, Chain]]:
 
 
 def _expression_chains(markup: str, known: set[str], dialect: str) -> Iterator[tuple[int, Chain]]:
-    """Yields the position and chain of each name from the scripts that a template expression uses."""
+    """Yields the position and chain of each name in a template's expressions that may be defined in a script."""
     for expression in _EXPRESSIONS[dialect].finditer(markup):
         for name in _NAME.finditer(markup, *expression.span(expression.lastindex or 0)):
             head, *rest = (name[1] or "?").replace("?.", ".").split(".")
             if dialect == "svelte" and head not in known:
                 head = head.removeprefix("$")  # the value of a store
-            if head and head in known:
+            if head not in known and rest:  # a loop's variable, or a member of an options object
+                head = UNKNOWN
+            if head in known or rest or (name[2] and head.isidentifier()):  # a call may be of an auto-import
                 yield name.start(), (head, *rest, CALL) if name[2] else (head, *rest)
 
 

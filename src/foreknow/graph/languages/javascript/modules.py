@@ -6,6 +6,7 @@ from foreknow.base import paths
 from foreknow.base.documents import as_dict, as_strings
 from foreknow.base.workspaces import compile_glob
 from foreknow.graph.languages.javascript import manifests
+from foreknow.graph.languages.javascript.aliases import aliased_paths
 from foreknow.graph.languages.javascript.exports import (
     ImportMode,
     conditional_targets,
@@ -19,6 +20,7 @@ from foreknow.graph.resolve.workspace import Workspace
 
 _TYPED_SUFFIXES = frozenset({"ts", "tsx", "mts", "cts", "vue", "svelte"})
 _BUILD_FOLDERS = frozenset({"dist", "build", "out", "lib", "esm", "cjs", "es", "umd", "types", "typings"})
+_PLATFORMS = ("ios", "android", "native", "web")
 _MOST_CONFIGS = 50  # per tsconfig, so that configs that extend one another many times over do not take forever
 _SOURCE_FOLDERS = ("src", "source", "lib")
 _DEPENDENCIES = ("dependencies", "devDependencies", "optionalDependencies")
@@ -38,13 +40,16 @@ class ModuleFinder:
             target = paths.join(folder, spec)
             is_folder = spec.rpartition("/")[2] in ("", ".", "..")
             found = self._folder_entry(target, mode) if is_folder else self._file_or_folder(target, mode)
+            found += self._for_platforms(path, target, found)
             return found or self._source_of_built(target, mode) or self._in_root_dirs(path, target, mode)
         config = self.config_of(path)
         key = ("js bare", config and config.path, self.package_of(folder), spec, mode)
         return self.ws.remember(key, lambda: self._resolve_bare(config, self.package_of(folder), spec, mode), ())
 
     def glob_files(self, path: str, pattern: str) -> Files:
-        """The files that a relative glob or template may name."""
+        """The files that a glob or template may name. It is relative, or starts at the package's root."""
+        if pattern.startswith("/"):
+            pattern = "./" + "../" * (path[len(self.package_of(paths.folder(path))) :].strip("/").count("/")) + pattern
         full_pattern = paths.join(paths.folder(path), pattern)
         suffix, folder = paths.suffix(full_pattern), paths.folder(full_pattern)
         if not pattern.startswith(("./", "../")) or (not suffix and folder in paths.ancestors(path)):
@@ -65,6 +70,24 @@ class ModuleFinder:
         if len(projects) > 1:
             return next((project for project in projects if project.covers(path)), projects[0])
         return projects[0] if projects else None
+
+    def depends_on(self, package: str, *names: str) -> bool:
+        """Whether a package lists one of these among its dependencies."""
+        manifest = manifests.package_json(self.ws, package)
+        return any(name in as_dict(manifest.get(group)) for group in _DEPENDENCIES for name in names)
+
+    def _for_platforms(self, path: str, target: str, found: Files) -> Files:
+        """The files such as `Button.ios.js`, of which React Native's bundler chooses one."""
+        if found and not self.depends_on(self.package_of(paths.folder(path)), "react-native", "expo"):
+            return ()
+        stems = (f"{stem}.{platform}" for stem in (target, f"{target}/index") for platform in _PLATFORMS)
+        names = tuple(f"{stem}." for stem in stems)
+        files = (*self.ws.files_in(paths.folder(target)), *self.ws.files_in(target))
+        return tuple(
+            file
+            for file in files
+            if file.startswith(names) and f"{paths.folder(file)}/{paths.stem(file)}.".lstrip("/") in names
+        )
 
     def _nearest(self, folder: str, names: tuple[str, ...]) -> str:
         def compute() -> str:
@@ -112,7 +135,7 @@ class ModuleFinder:
         return next(filter(self.ws.exists, candidates), "")
 
     def _resolve_bare(self, config: TsConfig | None, package: str, spec: str, mode: ImportMode) -> Files:
-        """Resolves a specifier that is not relative: by tsconfig, `#` imports, framework aliases, then as a package."""
+        """Resolves a specifier that is not relative: by tsconfig, a bundler, `#` imports, a framework, a package."""
         if config:
             base = config.place("baseUrl")
             targets = [*map_specifier(config.aliases, spec), *([] if base is None else [paths.join(base, spec)])]
@@ -121,6 +144,8 @@ class ModuleFinder:
                 for candidate in targets
             ):
                 return found
+        if found := _first(self._file_or_folder(path, mode) for path in aliased_paths(self.ws, package, spec)):
+            return found
         if spec.startswith("#"):
             imports = as_dict(manifests.package_json(self.ws, package).get("imports"))
             patterns = {key: conditional_targets(value, mode) for key, value in imports.items()}

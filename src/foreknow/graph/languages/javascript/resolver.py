@@ -3,6 +3,7 @@
 from collections.abc import Iterable
 
 from foreknow.base import paths
+from foreknow.graph.languages.javascript.auto_imports import VIRTUAL_MODULES, auto_imported
 from foreknow.graph.languages.javascript.files import is_declaration
 from foreknow.graph.languages.javascript.imports import EXPORT, GLOBAL, REQUIRE
 from foreknow.graph.languages.javascript.modules import ModuleFinder
@@ -38,6 +39,8 @@ class JavaScriptResolver(Resolver):
         if not entry.spec:
             return super().resolve_import(path, entry)
         found = self.locate_cached(path, entry)
+        if not found and entry.name and entry.spec in VIRTUAL_MODULES:
+            return self._auto_imported(path, entry.name)
         if found and self.ws.resolver(found[0][0]) is not self:  # JSON, a style sheet, an image
             return found
         if not entry.name:
@@ -110,7 +113,7 @@ class JavaScriptResolver(Resolver):
         if found and name not in _PLATFORM:
             project = self._project_of(path)
             return tuple(target for target in found if self._project_of(target[0]) == project)
-        return self._auto_imported(path, name) if paths.suffix(path) == "vue" else ()
+        return self._auto_imported(path, name)
 
     def _module_value(self, path: str) -> Targets:
         """What `require` returns.
@@ -192,14 +195,8 @@ class JavaScriptResolver(Resolver):
         return paths.folder(config.path) if config else self._modules.package_of(paths.folder(path))
 
     def _auto_imported(self, path: str, name: str) -> Targets:
-        """The component of this name that Nuxt and similar plugins register from a package's `components` folder."""
-        package = self._modules.package_of(paths.folder(path))
-        files = [
-            file
-            for file in self.ws.paths_named(f"{name}.vue")
-            if "components" in file.split("/") and self._modules.package_of(paths.folder(file)) == package
-        ]
-        return self.member((files[0], ""), "default") if len(files) == 1 and name[0].isupper() else ()
+        export = auto_imported(self.ws, self._modules, path, name)
+        return self.member((export[0], ""), export[1]) if export else ()
 
 
 RESOLVER = JavaScriptResolver

@@ -15,6 +15,7 @@ if TYPE_CHECKING:
 _MODULE_EXPORTS = re.compile(r"module\.(?<![\w$.]module\.)(?=exports\b)")
 _EXPORT_ASSIGNMENT = re.compile(r"export(?<![^\n]export)(?=\s*=)")
 _TYPE_STAR = re.compile(r"export type(?= *\*)")
+_INJECTION = r"(?<![\w.])(?:TestBed\.)?inject\(([A-Z]\w*[a-z]\w*)\)"
 _AMBIGUOUS_MEMBER = re.compile(rb"<|in\w*\??:")
 
 
@@ -74,6 +75,8 @@ class TypeScriptSyntax(JavaScriptSyntax):
         return load_binding("tree_sitter_typescript").language_typescript()
 
     def prepare(self, text: str) -> str:
+        if "@angular/" in text:  # `inject(Oven)` gives an Oven, as `new Oven()` does
+            text = re.sub(_INJECTION, r"new \1()", text)
         # The grammar does not know `export type *`.
         return _EXPORT_ASSIGNMENT.sub("exports", _TYPE_STAR.sub("export", super().prepare(text)))
 

@@ -4,6 +4,7 @@ import sys
 from collections.abc import Hashable, Iterable
 
 from foreknow.base import paths
+from foreknow.graph.languages.python import protocols
 from foreknow.graph.languages.python.imports import ROOT
 from foreknow.graph.parse.facts import CALL, HERE, INJECTED, QUOTED, SUPER, Chain, Import
 from foreknow.graph.resolve.resolver import ResolvedName, Resolver, unique
@@ -105,6 +106,13 @@ class PythonResolver(Resolver):
         for name in chain[2:]:
             targets = self.members(targets, name)
         return [ResolvedName(chain[-1], False, targets)] if targets else []
+
+    def overridden(self, path: str, qualname: str) -> Targets:
+        container, _, name = qualname.rpartition(".")
+        if not container or self.ws.is_defined_once(name):
+            return ()
+        bases = self.bases((path, container))
+        return (self.members(bases, name) if bases else ()) or protocols.implemented(self, path, qualname)
 
     def type_of(self, target: Target) -> Targets | None:
         definition = self.ws.definition(*target)

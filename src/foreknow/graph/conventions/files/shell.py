@@ -1,0 +1,15 @@
+"""A shell script reaches the scripts that it sources or runs."""
+
+import re
+
+from foreknow.graph.conventions.files.paths import refer_to_file
+from foreknow.graph.parse.source import Source, blanked
+
+_SHEBANG = r"#!.*[/ ](?:ba|z|da|k)?sh\b"
+_SCRIPT = r"(?<![\w.*$-])(?:[\w.-]*+/)*+(?:[\w-]++\.(?:sh|bash|py|js|mjs|rb|php|sql)|(?<=bin/)[\w-]++)(?![\w./-])"
+
+
+def scan(source: Source) -> None:
+    if source.language == "shell" or re.match(_SHEBANG, source.text):
+        for match in re.finditer(_SCRIPT, blanked(r"(?m)(?:^|(?<= ))#.*|\w+://\S+", source.text)):
+            refer_to_file(source, match.start() - 1, match.end() + 1, match[0])

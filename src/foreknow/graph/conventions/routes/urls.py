@@ -1,0 +1,124 @@
+"""A URL in a test, a client or a template reaches the route that serves it."""
+
+import re
+from collections.abc import Iterable
+
+from foreknow.base import roles
+from foreknow.graph.parse.facts import StringReference
+from foreknow.graph.parse.literals import ANY, Literal
+from foreknow.graph.parse.source import Source
+from foreknow.graph.resolve.convention import Edge
+from foreknow.graph.resolve.workspace import Workspace
+
+# How a URL is used. One of `UNKNOWN` use counts only in a test.
+REQUEST, LINK, NAVIGATION, UNKNOWN = "request", "link", "navigation", ""
+_VERBS = ("get", "post", "put", "patch", "delete", "head", "options")
+_METHODS = {
+    **{f"{verb}{end}": verb.upper() for verb in _VERBS for end in ("", "json", "async", "forobject", "forentity")},
+    **dict.fromkeys(("visit", "getfromjsonasync"), "GET"),
+    **dict.fromkeys(("postform", "postasjsonasync"), "POST"),
+    "del": "DELETE",
+    **dict.fromkeys(("fetch", "usefetch", "ofetch", "axios", "ky", "useswr", "request", "ajax", "eventsource"), ""),
+}
+_LINKS = frozenset({"redirect", "redirect_to", "httpresponseredirect", "redirectresponse", "url", "href", "action"})
+_NAVIGATIONS = frozenset({"href", "to", "push", "replace", "redirect", "goto", "navigateto", "permanentredirect"})
+_LOCAL_HOST = r"https?://(?:localhost|127\.0\.0\.1|testserver|test)(?::[\d*]+)?(?=/)"
+_FILE_ROOTS = frozenset({"tmp", "usr", "etc", "var", "dev", "bin", "opt", "proc"})
+
+
+def scan(source: Source) -> None:
+    for literal in source.literals:
+        value = literal.value
+        if "/" not in value or value[0] == ".":
+            continue
+        use, method = _use_of(source, literal)
+        if value[0] in "/*" or value.startswith("http") or use == REQUEST:
+            refer_to_url(source, literal.start, literal.end, value, use, method)
+
+
+def refer_to_url(source: Source, start: int, end: int, written: str, use: str, method: str) -> None:
+    """Records a URL, without its query and without the segments that may be secret."""
+    url = re.sub(_LOCAL_HOST, "", written) if written[0] == "h" else written
+    url = url.partition("?")[0].partition("#")[0]
+    if "//" in url or not url or " " in url:
+        return
+    if url[0] == ANY:
+        url = "**/" + url.lstrip("*/")
+    if url[-1] == ANY and url[-2:-1].isalpha():  # what is appended to a word is a query
+        url = url[:-1]
+    segments = [_plain(segment) for segment in url.split("/") if segment]
+    is_root = written == "/"
+    if (use == REQUEST if is_root else segments and segments[0] not in _FILE_ROOTS) and not _is_secret(
+        source, start, end
+    ):
+        source.refer("routes.urls", start, use, method, *segments)
+
+
+def resolve(ws: Workspace, path: str, reference: StringReference) -> Iterable[Edge]:
+    use, method, url = reference.parts[0], reference.parts[1], reference.parts[2:]
+    is_test = roles.is_test(path) or path.endswith("conftest.py")
+    is_front_end = path.endswith((".js", ".jsx", ".ts", ".tsx", ".mjs", ".vue", ".svelte"))
+    # A front end's own router has paths too, so there only a request or `/api` surely means the server.
+    if use == UNKNOWN and not ("api" in url[:2] and is_front_end) and (is_front_end or not is_test):
+        return ()
+    from foreknow.graph.conventions.routes import matching
+    from foreknow.graph.conventions.routes.patterns import PAGE
+
+    index = matching.index_of(ws)
+    if index.is_empty:
+        return ()
+    routes = index.matching(path, url, PAGE if use == NAVIGATION else method, use == REQUEST and is_front_end)
+    if not routes and use == NAVIGATION and is_test:
+        routes = [route for route in index.matching(path, url, "GET") if route.segments[:1] != ("**",)]
+    routes = [route for route in routes if route.path != path]
+    return matching.edges_of(routes, reference, is_test or use in (REQUEST, UNKNOWN))
+
+
+def _use_of(source: Source, literal: Literal) -> tuple[str, str]:
+    """How a URL is used, and the HTTP method, if that shows."""
+    name, text = literal.name.lower(), source.text
+    is_script = source.language == "javascript"
+    if literal.opener == "," and (
+        named := _method_in(text[max(0, literal.start - 24) : literal.start], r"""["']?,\s*f?$""")
+    ):
+        return REQUEST, named
+    is_call = literal.opener == "(" or (literal.opener.isalpha() and source.language == "ruby")
+    if is_call and name in _METHODS:
+        options = text[literal.end : literal.end + 200].partition(";")[0]
+        return REQUEST, _METHODS[name] or _method_option(options) or ("GET" if options[:1] == ")" else "")
+    if is_script and name == "url" and literal.opener == ":":
+        around = (
+            text[text.rfind("{", 0, literal.start - 1) : literal.start]
+            + text[literal.end : literal.end + 80].partition("}")[0]
+        )
+        if method := _method_option(around[-280:]):
+            return REQUEST, method
+    if is_script:
+        return NAVIGATION if name in _NAVIGATIONS else UNKNOWN, ""
+    return (LINK, "GET") if name in _LINKS and literal.opener != "=" else (UNKNOWN, "")
+
+
+def _method_in(text: str, end: str) -> str:
+    match = re.search(rf"""(?i)(?:["']|Method)({"|".join(_VERBS)}){end}""", text)
+    return match[1].upper() if match else ""
+
+
+def _method_option(options: str) -> str:
+    match = re.search(r"""\b(?:method|type): *["'](\w+)["']""", options)
+    return match[1].upper() if match and match[1].lower() in _VERBS else ""
+
+
+def _plain(segment: str) -> str:
+    """A segment as it is stored: a wildcard in place of an id, a token or a client's `:param`."""
+    if (segment.isalpha() and len(segment) < 16) or segment == "**":
+        return segment
+    stem, dot, extension = segment.partition(".")
+    is_word = re.fullmatch(r"(?:[A-Z]?[a-z]{1,15}+\d?|[A-Z]{1,8}+|\d[a-z]{2}|[_*-])*+", stem) and len(stem) < 50
+    if is_word and len(re.findall(r"[A-Z\d]", stem)) < 4 + len(stem) // 8 and re.fullmatch(r"[a-z.*]{0,12}", extension):
+        return re.sub(r"\*+", ANY, segment)
+    return ANY + dot + extension if extension.isalpha() and len(extension) < 6 else ANY
+
+
+def _is_secret(source: Source, start: int, end: int) -> bool:
+    """Whether the string is the value of a secret's name. Its own random parts are dropped in any case."""
+    return source.text[max(0, start - 3) : start].rstrip()[-1:] in "=:" and source.is_secret(start + 1, end - 1)

@@ -1,0 +1,68 @@
+"""References to code that a convention found, which the resolver of the file's language follows."""
+
+import re
+from collections.abc import Iterable
+from typing import TYPE_CHECKING
+
+from foreknow.base import roles
+from foreknow.graph.parse.facts import CALL, CALLABLES, HERE, Chain, StringReference, container_of, simple_name
+from foreknow.graph.resolve.convention import Edge, edges_to
+from foreknow.graph.resolve.workspace import Target, Targets, Workspace
+from foreknow.graph.schema import HOOK_KINDS
+
+if TYPE_CHECKING:
+    from foreknow.graph.parse.source import Source
+
+
+def refer_to_code(source: "Source", position: int, kind: str, chain: Chain) -> None:
+    """Records an edge of a kind to what a chain of names means."""
+    source.refer("shared.code", position, kind, *chain)
+
+
+def resolve(ws: Workspace, path: str, reference: StringReference) -> Iterable[Edge]:
+    kind, chain = reference.parts[0], reference.parts[1:]
+    targets = targets_of(ws, path, chain)
+    if kind in HOOK_KINDS:
+        # A test's own hooks last for that test, and a variable is mostly a router.
+        hooks = () if roles.is_test(path) else tuple(target for target in targets if _is_runnable(ws, target))
+        return edges_to(kind, with_members(ws, hooks), reference, goes_on=False)
+    return edges_to(kind, targets, reference)
+
+
+def targets_of(ws: Workspace, path: str, chain: Chain) -> Targets:
+    """What the last name of a chain means in a file, with the re-exports on the way."""
+    if len(chain) == 1 and chain[0][0] == HERE:
+        return ((path, chain[0][1:]),)
+    resolver = ws.resolver(path)
+    steps = resolver.resolve_chain(path, "", chain) if resolver and chain else ()
+    last = next((name for name in reversed(chain) if name != CALL), "")
+    return next((tuple(filter(lambda target: target[0], step[2])) for step in reversed(steps) if step[0] == last), ())
+
+
+def definitions_among(ws: Workspace, targets: Iterable[Target]) -> Targets:
+    return tuple(target for target in targets if target[1] and ws.definition(*target))
+
+
+def with_members(ws: Workspace, targets: Targets) -> Targets:
+    """The targets, and for each class its public members and those of its bases, any of which a framework may use."""
+    found = dict.fromkeys(targets)
+    for target in targets:
+        resolver, definition = ws.resolver(target[0]), ws.definition(*target)
+        names: set[str] = set()
+        for file, owner in resolver.lineage(target) if resolver and definition and definition.kind == "class" else ():
+            for qualname in ws.qualnames(file):
+                name = simple_name(qualname)
+                if container_of(qualname) == owner and name[0] != "_" and name not in names:
+                    names.add(name)
+                    found[file, qualname] = None
+    return tuple(found)
+
+
+def _is_runnable(ws: Workspace, target: Target) -> bool:
+    definition = ws.definition(*target)
+    return definition is not None and (definition.kind in CALLABLES or definition.kind == "class")
+
+
+def chain_of(written: str) -> Chain:
+    """`a.b`, `a->b` and `A::b` as a chain."""
+    return tuple(re.split(r"\??\.|->|::", written))
