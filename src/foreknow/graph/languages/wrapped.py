@@ -86,6 +86,8 @@ def _in_place(text: str, pieces: Iterable[Piece], ending: str) -> str:
 def _blade_pieces(text: str) -> Iterator[Piece]:
     for match in re.finditer(_BLADE, blanked(_BLADE_INERT, text)):
         group = match.lastindex or 0
+        if text.endswith('action="', 0, match.start()) and match[group].lstrip().startswith("url("):
+            continue  # only the markup tells the form's method
         yield (
             match.start(group),
             "list_" + match[4].replace(" as ", ", ").replace("=>", ",") if match[4] else match[group],

@@ -50,7 +50,8 @@ def widenings(
     found: dict[tuple[str, str, tuple[str, ...]], Widening] = {}
     for hook in sorted(hooks, key=lambda hook: -hook.confidence):
         if hook.confidence >= _LEAST_CONFIDENCE and hook.before:
-            key = hook.kind, _project_of(graph, hook.path), (language_of(hook.path) or "",)
+            languages: tuple[str, ...] = (language_of(hook.path) or "",)
+            key = hook.kind, _project_of(graph, hook.path), languages
             found.setdefault(key, Widening(hook.kind, hook.path, hook.line, hook.before.name, []))
     for path in dict.fromkeys(target.path for target in targets):
         for key in _loaded_for(graph, path):

@@ -39,6 +39,7 @@ def _routes_in(ws: Workspace, folder: str, pattern: str) -> Iterator[Route]:
             pending += ws.children(path)
         elif (match := re.match(pattern, path[len(folder) + 1 :])) and not roles.has_test_name(path):
             url = re.sub(r"(?:^|/)(?:\([^/]*\)|@[^/]*)(?=/)", "", match[0].removeprefix("routes/"))  # groups and slots
+            url = re.sub(r"(?<![^/])_(?=\w)", ":", url) if path.endswith(".vue") else url  # Nuxt 2's parameters
             in_name = paths.suffix(paths.stem(path))
             methods = PAGE if match.lastindex else in_name.upper() if in_name in VERBS else ""
             exported = {verb.upper(): _exported(ws, path, verb.upper()) for verb in VERBS}

@@ -33,8 +33,10 @@ class RouteIndex:
         routes = [route for route in self._by_name.get(_last_part(name), ()) if path.startswith(route.scope)]
         exact = [route for route in routes if route.name == name]
         if name[0] == ".":  # Flask: in the same blueprint
-            exact = [route for route in routes if route.path == path] or routes
-        return _nearest(path, exact or [route for route in routes if _is_in_a_namespace(name, route.name)])
+            exact = routes
+        routes = exact or [route for route in routes if _is_in_a_namespace(name, route.name)]
+        routes = [route for route in routes if route.path == path] or _nearest(path, routes)
+        return routes if len({route.path for route in routes}) == 1 else []
 
     def matching(self, path: str, url: Segments, method: str = "", may_have_base: bool = False) -> list[Route]:
         """The routes that fit a URL best, nearest to a file. With `may_have_base`, a client may prepend `/api`."""
@@ -121,7 +123,7 @@ def _fit(url: Segments, route: Segments) -> int:
 def _allows(methods: str, method: str) -> bool:
     if PAGE in (methods, method):
         return methods == method or not method
-    return not methods or not method or method in methods or (method == "HEAD" and "GET" in methods)
+    return not methods or not method or any(each in methods for each in method.replace("HEAD", "GET HEAD").split())
 
 
 def _without_base(segments: Segments) -> Segments:

@@ -4,6 +4,7 @@ import re
 from collections.abc import Iterable
 
 from foreknow.base import roles
+from foreknow.graph.files.file_types import is_template
 from foreknow.graph.parse.facts import StringReference
 from foreknow.graph.parse.source import Source
 from foreknow.graph.resolve.convention import Edge
@@ -14,6 +15,7 @@ _CALLS = {
     "python": (r"reverse(?:_lazy)?", "redirect", r"url_(?:path_)?for", "resolve_url"),
     "php": ("route", r"[rR]edirectToRoute", "generateUrl"),
 }
+_EXPECTED = "GET, later"  # in place of a method: a redirect names the route, and nothing follows it
 _METHOD_BEFORE = r"\b(get|post|put|patch|delete|visit)(?:Json)?[( ]\s*$"
 
 
@@ -26,7 +28,9 @@ def scan(source: Source) -> None:
     for match in found:
         before = source.text[max(0, match.start() - 40) : match.start()]
         method = re.search(_METHOD_BEFORE, before) if before.rstrip()[-1:] not in "=," else None
-        refer_to_route(source, match.start(), match[1], method[1].upper().replace("VISIT", "GET") if method else "")
+        verb = method[1].upper().replace("VISIT", "GET") if method else ""
+        is_expected = re.search(r"(?:redirect\w*_to|Redirect)[( ]$", before) or "ToRoute" in match[0]
+        refer_to_route(source, match.start(), match[1], _EXPECTED if is_expected else verb)
 
 
 def refer_to_route(source: Source, position: int, name: str, method: str = "") -> None:
@@ -38,8 +42,8 @@ def resolve(ws: Workspace, path: str, reference: StringReference) -> Iterable[Ed
 
     name, method = reference.parts
     routes = matching.index_of(ws).named(path, name)
-    is_test = roles.is_test(path)
+    is_test = roles.is_test(path) and method != _EXPECTED and not is_template(path)
     # One name may serve several methods, and a link with none of its own is followed by GET.
-    wanted = method or ("" if is_test else "GET")
+    wanted = method if is_test else "GET"
     routes = [route for route in routes if not route.methods or wanted in route.methods] or routes
     return matching.edges_of(routes, reference, is_test)

@@ -21,7 +21,7 @@ from foreknow.graph.conventions.shared.code import definitions_among, targets_of
 from foreknow.graph.conventions.shared.controllers import action_targets
 from foreknow.graph.conventions.shared.nearest import is_class
 from foreknow.graph.parse.facts import CALLABLES, QUOTED, ROUTE, Chain, container_of, simple_name
-from foreknow.graph.resolve.workspace import Targets, Workspace
+from foreknow.graph.resolve.workspace import Target, Targets, Workspace
 
 _Router = tuple[str, str, str]  # its file, the function that it is local to, if any, and its name
 _Prefix = tuple[Segments, str]  # of a path, and of a name
@@ -42,6 +42,8 @@ def build(ws: Workspace) -> list[Route]:
     for path, owner, declared in entries:
         if declared.role in (MOUNT, REMOUNT, ROUTER):
             continue
+        if f"/{path}".endswith("/routes/api.php"):  # Laravel serves that file under a prefix
+            declared = declared._replace(segments=("api", *declared.segments))
         scope, endpoints = _scope_of(path), list(_endpoints(ws, path, owner, declared))
         for prefix, name_prefix in routers.prefixes(routers.router_of(path, owner, declared.router)):
             for segments, methods, name, handlers in endpoints:
@@ -129,12 +131,19 @@ def _endpoints(
         holders = [holder for holder in holders if not holder[0].endswith(".go") and is_class(ws, holder)]
         yield segments, declared.methods, name, tuple(dict.fromkeys((*handlers, *holders)))
         return
-    members = with_members(ws, classes)
+    files = (
+        dict.fromkeys(file for each in classes for file, _ in _lineage(ws, each)) if declared.role == VIEWSET else ()
+    )
+    extra = [(file, entry) for file in files for entry in ws.registrations(file, VIEWSET_ACTION)]
+    members = with_members(
+        ws,
+        classes,
+        [*(row[0] for row in VIEWSET_ACTIONS), *(simple_name(entry.owner) for _, entry in extra)] if files else (),
+    )
     if declared.role == VIEWSET:
         actions = [((ONE,) * has_id, verbs, f"{name}-{end}", method) for method, verbs, has_id, end in VIEWSET_ACTIONS]
-        for file in dict.fromkeys(file for file, _ in members):
-            for _, method, (tail, verbs, end) in ws.registrations(file, VIEWSET_ACTION):
-                actions += [(tail, verbs, f"{name}-{end}", simple_name(method))] * ((file, method) in members)
+        for file, (_, method, (tail, verbs, end)) in extra:
+            actions += [(tail, verbs, f"{name}-{end}", simple_name(method))] * ((file, method) in members)
     else:
         actions = [((), verb.upper(), name, verb) for verb in VERBS[:5]]
     answering = {action[3] for action in actions}
@@ -145,6 +154,11 @@ def _endpoints(
     for tail, verbs, action_name, method in actions:
         own = tuple(member for member in members if simple_name(member[1]) == method)
         yield segments + tail, verbs, action_name, own + shared
+
+
+def _lineage(ws: Workspace, target: Target) -> list[Target]:
+    resolver = ws.resolver(target[0])
+    return resolver.lineage(target) if resolver else []
 
 
 def _handlers(ws: Workspace, path: str, chain: Chain) -> Targets:

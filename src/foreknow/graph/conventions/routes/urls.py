@@ -4,6 +4,7 @@ import re
 from collections.abc import Iterable
 
 from foreknow.base import roles
+from foreknow.graph.conventions.shared.nearest import is_saved_page
 from foreknow.graph.parse.facts import StringReference
 from foreknow.graph.parse.literals import ANY, Literal
 from foreknow.graph.parse.source import Source
@@ -20,7 +21,7 @@ _METHODS = {
     "del": "DELETE",
     **dict.fromkeys(("fetch", "usefetch", "ofetch", "axios", "ky", "useswr", "request", "ajax", "eventsource"), ""),
 }
-_LINKS = frozenset({"redirect", "redirect_to", "httpresponseredirect", "redirectresponse", "url", "href", "action"})
+_LINKS = frozenset({"url", "href", "action"})
 _NAVIGATIONS = frozenset({"href", "to", "push", "replace", "redirect", "goto", "navigateto", "permanentredirect"})
 _LOCAL_HOST = r"https?://(?:localhost|127\.0\.0\.1|testserver|test)(?::[\d*]+)?(?=/)"
 _FILE_ROOTS = frozenset({"tmp", "usr", "etc", "var", "dev", "bin", "opt", "proc"})
@@ -61,6 +62,8 @@ def resolve(ws: Workspace, path: str, reference: StringReference) -> Iterable[Ed
     # A front end's own router has paths too, so there only a request or `/api` surely means the server.
     if use == UNKNOWN and not ("api" in url[:2] and is_front_end) and (is_front_end or not is_test):
         return ()
+    if use == LINK and is_saved_page(path):
+        return ()
     from foreknow.graph.conventions.routes import matching
     from foreknow.graph.conventions.routes.patterns import PAGE
 
@@ -71,7 +74,7 @@ def resolve(ws: Workspace, path: str, reference: StringReference) -> Iterable[Ed
     if not routes and use == NAVIGATION and is_test:
         routes = [route for route in index.matching(path, url, "GET") if route.segments[:1] != ("**",)]
     routes = [route for route in routes if route.path != path]
-    return matching.edges_of(routes, reference, is_test or use in (REQUEST, UNKNOWN))
+    return matching.edges_of(routes, reference, use in (REQUEST, UNKNOWN) or (is_test and use == NAVIGATION))
 
 
 def _use_of(source: Source, literal: Literal) -> tuple[str, str]:
@@ -95,7 +98,9 @@ def _use_of(source: Source, literal: Literal) -> tuple[str, str]:
             return REQUEST, method
     if is_script:
         return NAVIGATION if name in _NAVIGATIONS else UNKNOWN, ""
-    return (LINK, "GET") if name in _LINKS and literal.opener != "=" else (UNKNOWN, "")
+    if name == "assertredirects":  # Django fetches the page
+        return REQUEST, "GET"
+    return (LINK, "GET") if (name in _LINKS or "redirect" in name) and literal.opener != "=" else (UNKNOWN, "")
 
 
 def _method_in(text: str, end: str) -> str:

@@ -1,7 +1,7 @@
 """References to code that a convention found, which the resolver of the file's language follows."""
 
 import re
-from collections.abc import Iterable
+from collections.abc import Collection, Iterable
 from typing import TYPE_CHECKING
 
 from foreknow.base import roles
@@ -12,6 +12,13 @@ from foreknow.graph.schema import HOOK_KINDS
 
 if TYPE_CHECKING:
     from foreknow.graph.parse.source import Source
+
+_USED_BY_FRAMEWORKS = (
+    r"get|post|put|patch|delete|dispatch|setup|initial|handle|terminate|call|use|render|mount|authenticate\w*|test_func"
+    r"|add_arguments|(?:process|perform|form|check|handle|finalize|paginate|filter)_\w+|has_\w*permission"
+    r"|get_(?:queryset|object|context_data|serializer\w*|form\w*|permissions|\w+_url|template_names|initial|user)"
+    r"|\w+_(?:class|classes|backends|fields?)|template_name|queryset|model|fields|ordering|(?:method_)?decorators"
+)
 
 
 def refer_to_code(source: "Source", position: int, kind: str, chain: Chain) -> None:
@@ -43,8 +50,8 @@ def definitions_among(ws: Workspace, targets: Iterable[Target]) -> Targets:
     return tuple(target for target in targets if target[1] and ws.definition(*target))
 
 
-def with_members(ws: Workspace, targets: Targets) -> Targets:
-    """The targets, and for each class its public members and those of its bases, any of which a framework may use."""
+def with_members(ws: Workspace, targets: Targets, also: Collection[str] = ()) -> Targets:
+    """The targets, and for each class the members that frameworks are known to use, its bases' too."""
     found = dict.fromkeys(targets)
     for target in targets:
         resolver, definition = ws.resolver(target[0]), ws.definition(*target)
@@ -52,7 +59,11 @@ def with_members(ws: Workspace, targets: Targets) -> Targets:
         for file, owner in resolver.lineage(target) if resolver and definition and definition.kind == "class" else ():
             for qualname in ws.qualnames(file):
                 name = simple_name(qualname)
-                if container_of(qualname) == owner and name[0] != "_" and name not in names:
+                if (
+                    container_of(qualname) == owner
+                    and name not in names
+                    and (name in also or re.fullmatch(_USED_BY_FRAMEWORKS, name))
+                ):
                     names.add(name)
                     found[file, qualname] = None
     return tuple(found)

@@ -3,6 +3,7 @@
 from collections.abc import Iterable
 
 from foreknow.base import paths, roles
+from foreknow.graph.files.file_types import is_template
 from foreknow.graph.parse.facts import CONTAINERS, Registration
 from foreknow.graph.resolve.workspace import Target, Targets, Workspace
 
@@ -12,6 +13,11 @@ def is_visible(path: str, other: str) -> bool:
     if other == path or not roles.is_test(other):
         return True
     return roles.is_test(path) and not roles.has_test_name(other)
+
+
+def is_saved_page(path: str) -> bool:
+    """Whether a file is markup that tests take as input. Its links are those of some other site."""
+    return is_template(path) and roles.is_test(path) and "templates/" not in path
 
 
 def nearest(path: str, targets: Iterable[Target]) -> Targets:

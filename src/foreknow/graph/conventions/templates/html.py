@@ -6,11 +6,11 @@ from foreknow.graph.conventions.routes.urls import LINK, refer_to_url
 from foreknow.graph.conventions.templates.tags import refer_to_asset
 from foreknow.graph.parse.source import Source, blanked
 
-_CODE = r"\{\{[^{}]*\}\}|\{%[^%]*%\}|<%[^%]*%>|\$\{[^{}]*\}"
+_CODE = r"\{\{(?:[^{}]|\{\$[^{}]*\})*\}\}|\{\$[^{}]*\}|\{%[^%]*%\}|<%[^%]*%>|\$\{[^{}]*\}"
 _VALUE = (
     rf"""=(?:(?<=href=)|(?<=src=)|(?<=action=)|(?<=hx-get=)|(?<=hx-post=))(["'])((?:{_CODE}|[^"'\s<>]){{1,200}}+)\1"""
 )
-_WRAPPED_URL = r"""\{\{ *(?:url|asset)\(["']([\w/.-]+)["']\) *\}\}"""
+_WRAPPED_URL = r"""\{\{ *(?:url|asset)\(["']([^"'\n]+)["']\) *\}\}"""
 
 
 def scan(source: Source) -> None:
@@ -23,6 +23,15 @@ def scan(source: Source) -> None:
         if "." in value.rpartition("/")[2] and re.fullmatch(r"\*?[\w./@-]+", value):
             refer_to_asset(source, match.start(), value.removeprefix("*").removeprefix("/"))
         if value[0] in "/*":
-            attribute = text[max(0, match.start() - 6) : match.start()]
-            method = "" if attribute.endswith("action") else "POST" if attribute.endswith("post") else "GET"
+            tag = text[text.rfind("<", 0, match.start()) : match.start()]
+            method = (
+                _form_methods(tag + text[match.end() : match.end() + 200].partition(">")[0])
+                if tag.endswith(("action", "post"))
+                else "GET"
+            )
             refer_to_url(source, match.start(1), match.end(), value, LINK, method)
+
+
+def _form_methods(tag: str) -> str:
+    """A form that posts may stand for any method that writes, by a hidden field."""
+    return "POST PUT PATCH DELETE" if re.search(r"""(?i)method=["']?post|hx-post""", tag) else "GET"

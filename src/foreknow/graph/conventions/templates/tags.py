@@ -5,7 +5,7 @@ from collections.abc import Iterable
 
 from foreknow.graph.conventions.routes.names import refer_to_route
 from foreknow.graph.conventions.shared.files import find_files
-from foreknow.graph.conventions.shared.nearest import files_ending, nearest, nearest_registration
+from foreknow.graph.conventions.shared.nearest import files_ending, is_saved_page, nearest, nearest_registration
 from foreknow.graph.conventions.templates.delimiters import EXPRESSION, STATEMENT, live_text
 from foreknow.graph.conventions.templates.expressions import read_expression, refer_to_helper
 from foreknow.graph.parse.facts import StringReference
@@ -41,6 +41,8 @@ def scan(source: Source) -> None:
 
 def resolve(ws: Workspace, path: str, reference: StringReference) -> Iterable[Edge]:
     what, name = reference.parts
+    if what == _ASSET and is_saved_page(path):
+        return ()
     if what == _LIBRARY:
         libraries = [(file, "") for file in files_ending(ws, f"templatetags/{name}.py")]
         return edges_to("import", nearest(path, libraries), reference, goes_on=False)

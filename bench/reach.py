@@ -1,0 +1,4 @@
+from bench.impact.reach import main
+
+if __name__ == "__main__":
+    raise SystemExit(main())
