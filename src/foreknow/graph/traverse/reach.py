@@ -45,6 +45,7 @@ class TextMention(NamedTuple):
 
 
 CUT_OFF = 0.1
+FAINT = 0.25  # as a share of the cut-off: how far a walk goes on, for tests alone
 MOST_HOPS = 6
 DECAY = 0.85
 WEIGHTS = {

@@ -1,13 +1,13 @@
 """Picks the test files among those that a walk reached, and ranks them."""
 
 import re
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from math import log
 
 from foreknow.base import paths, roles
 from foreknow.graph.files.file_types import language_of
 from foreknow.graph.traverse.cached_graph import CachedGraph
-from foreknow.graph.traverse.reach import ReachedFile, Target
+from foreknow.graph.traverse.reach import ReachedFile, Target, best_first
 
 _SUPPORT_FOLDERS = frozenset({"fixtures", "__fixtures__", "__mocks__", "testdata", "support", "helpers", "resources"})
 _COLLECTED_BY_NAME = ("python", "go")  # their runners collect a file only by its name
@@ -17,6 +17,7 @@ _STOP_WORDS = frozenset({"test", "tests", "spec", "get", "set", "is", "to", "ini
 # reached, for a name like that of the target's file, and for a name like the target's own.
 _BREADTH, _LIKE_FILE, _LIKE_NAME = 0.2, 0.5, 1.0
 # In a framework nearly every test reaches the core somehow. Past the first few, only strong chains are worth a run.
+_ENTRANCES = frozenset({"request", "template", "runner"})  # kinds of edge
 _ALWAYS_LISTED = 8
 _STRONG = 0.8  # as a share of the best test's confidence
 
@@ -39,8 +40,36 @@ def predicted_tests(
     targets: Sequence[Target],
     reached: Sequence[ReachedFile],
     confidences: Mapping[str, Mapping[str, float]],
+    faint: Iterable[ReachedFile] = (),
 ) -> list[str]:
-    """The test files to run, best first. `confidences` has that of each reached definition, by file."""
+    """The test files to run, best first.
+
+    `confidences` has that of each reached definition, by file. `faint` are the files beyond the walk's cut-off.
+    """
+    listed = _strong_tests(cached, targets, reached, confidences)
+    weak = [file for file in (*reached, *faint) if file.hops and is_collected(cached, file.path)]
+    # An application's tests each enter by their own route or page, so a weak chain is no sign of a needless test.
+    if not any(hop.kind in _ENTRANCES for file in weak for hop in file.chain):
+        weak = [file for file in weak if _is_beside(targets, file.path)]
+    return list(dict.fromkeys([*listed, *(file.path for file in sorted(weak, key=best_first))]))
+
+
+def _is_beside(targets: Sequence[Target], test: str) -> bool:
+    """Whether a test is in a test folder of a target's own folder, as those of a Django app are."""
+    home, _, folder = paths.folder(test).rpartition("/")
+    return (
+        bool(home)
+        and roles.in_test_folder(f"{folder}/")
+        and any(paths.folder(target.path) == home for target in targets)
+    )
+
+
+def _strong_tests(
+    cached: CachedGraph,
+    targets: Sequence[Target],
+    reached: Sequence[ReachedFile],
+    confidences: Mapping[str, Mapping[str, float]],
+) -> list[str]:
     tests = [candidate for candidate in reached if is_collected(cached, candidate.path) or _has_inline_tests(candidate)]
     if not tests:
         return _nearest_tests(cached, reached)

@@ -12,7 +12,18 @@ from foreknow.graph.parse.facts import container_of, is_route, simple_name, with
 from foreknow.graph.schema import CODE_KINDS, HOOK_KINDS
 from foreknow.graph.traverse.cached_graph import CachedGraph
 from foreknow.graph.traverse.implicit_members import implicit_call
-from foreknow.graph.traverse.reach import DECAY, MOST_HOPS, REVERSE, TOP_LEVEL, WEIGHTS, Hop, ReachedFile, Target
+from foreknow.graph.traverse.reach import (
+    CUT_OFF,
+    DECAY,
+    FAINT,
+    MOST_HOPS,
+    REVERSE,
+    TOP_LEVEL,
+    WEIGHTS,
+    Hop,
+    ReachedFile,
+    Target,
+)
 
 HUB = 20  # past this many users, a definition in the middle of a chain says less about each of them
 _FEW = 4  # past this many members of one name, a call is less likely to run any given one
@@ -57,7 +68,10 @@ class DependentsWalk:
         self.definitions: dict[str, dict[str, float]] = {}  # by file, the confidence of each one that was reached
         self.hooks: list[Trail] = []  # the sure chains that end where middleware or a signal's receiver is installed
         self._graph = graph
-        self._cut_off = cut_off
+        # A test is worth finding where a file is too far away to be listed, since a run settles the doubt.
+        self._listed_from = cut_off
+        self._cut_off = cut_off * FAINT if cut_off <= CUT_OFF else cut_off
+        self._faint: dict[str, Trail] = {}
         self._guesses = guesses
         self._best: dict[str, Trail] = {}
         self._heap: list[tuple[float, int, int, int, Trail, Sequence[str]]] = []
@@ -81,7 +95,7 @@ class DependentsWalk:
         """Follows chains, best first. If `most_work` runs out, returns the confidence of the best one not followed."""
         while self._heap:
             if most_work is not None and self._graph.work > most_work:
-                return -self._heap[0][0]
+                return -self._heap[0][0] if -self._heap[0][0] >= self._listed_from else None
             *_, task, trail, names = heappop(self._heap)
             # Nothing depends on most test files, and their many tests would use up the work budget.
             if task == _FOLLOW and roles.has_test_name(trail.path) and not self._graph.dependents(trail.path):
@@ -97,6 +111,12 @@ class DependentsWalk:
             confidences = self.definitions.get(path, {})
             symbols = tuple(sorted(sorted(filter(None, confidences)), key=confidences.__getitem__, reverse=True))
             yield ReachedFile(path, REVERSE, trail.confidence, trail.hops, trail.chain(), trail.guessed, symbols)
+
+    def faintly_reached(self) -> Iterator[ReachedFile]:
+        """The other files that a chain leads to, below the cut-off or past the most hops."""
+        for path, trail in self._faint.items():
+            if path not in self._best:
+                yield ReachedFile(path, REVERSE, trail.confidence, trail.hops, trail.chain(), trail.guessed, ())
 
     def _follow_importers(self, trail: Trail, has_definitions: bool) -> None:
         """Follows a file's importers. One that uses nothing in it, as is common in a Go package, gets a low weight."""
@@ -152,11 +172,13 @@ class DependentsWalk:
         self._queue_indirect_callers(trail)
 
     def _guess(self, trail: Trail) -> None:
-        """Follows uses of a member's name on unknown receivers, or else the users of its class."""
+        """Follows uses of a member's name on unknown receivers, and for a member that nothing calls, its class."""
         uses = self._graph.guessed_users(simple_name(trail.name))
         is_guessed = bool(uses) and self._guess_by_name(trail, uses)
         # What no other code calls is dead, or is called by a library, for whoever uses its class.
-        if trail.kind != "dispatch" and not is_guessed and not self._is_called(trail):
+        # A name that several classes have may be another's in all those uses.
+        is_explained = is_guessed and len(self._graph.symbols_named(simple_name(trail.name))) == 1
+        if trail.kind != "dispatch" and not is_explained and not self._is_called(trail):
             container = container_of(trail.name)
             whole = trail.then(WEIGHTS["contains"], trail.path, container, "contains")
             self._push(_FOLLOW, whole._replace(guessed=True), [container])
@@ -222,11 +244,15 @@ class DependentsWalk:
 
     def _step_to(self, trail: Trail, weight: float, use: Use, kind: str) -> None:
         arrival = trail.then(weight, use.source, use.owners[0] if use.owners else "", kind, use.line)
-        if arrival.confidence >= self._cut_off and arrival.hops <= MOST_HOPS:
+        if arrival.confidence >= self._listed_from and arrival.hops <= MOST_HOPS:
             if kind in HOOK_KINDS and not arrival.guessed:
                 self.hooks.append(arrival)
             self._record(arrival, use.owners)
-            self._push(_FOLLOW, arrival, use.owners)
+        elif arrival.confidence < self._cut_off or self._cut_off == self._listed_from:
+            return
+        elif use.source not in self._faint or self._faint[use.source].confidence < arrival.confidence:
+            self._faint[use.source] = arrival
+        self._push(_FOLLOW, arrival, use.owners)
 
     def _record(self, trail: Trail, names: Sequence[str]) -> None:
         """Records that a trail reaches these definitions, and keeps the best trail to each file."""

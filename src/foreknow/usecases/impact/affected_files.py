@@ -44,7 +44,7 @@ def find_impact(
         walk.start(target, members)
     stopped_at = walk.run(most_work)
     reached = sorted(walk.reached(), key=best_first)
-    tests = predicted_tests(cached_graph, targets, reached, walk.definitions)
+    tests = predicted_tests(cached_graph, targets, reached, walk.definitions, walk.faintly_reached())
     widened = widenings(graph, cached_graph, targets, walk.hooks)
     tests = list(dict.fromkeys([*tests, *(test for widening in widened for test in widening.tests)]))
     whole_files = {target.path for target in targets if not target.qualname}

@@ -14,9 +14,11 @@ if TYPE_CHECKING:
 LISTED = "listed"  # a route that names its handlers
 DECORATED = "decorated"  # a route that is written on its handler
 VIEWSET = "viewset"  # the routes that Django REST framework derives from a class
+ADMIN = "admin"  # the pages of one model in Django's admin
 ROUTER = "router"  # a router's own prefix and name
 MOUNT = "mount"  # the targets are routers, which are added to this one under a prefix
 REMOUNT = "remount"  # the same, and the prefix replaces their own
+ADMIN_SITE = ("admin site",)  # the router of Django's admin, which is the same in every file
 ACTION = "#"  # starts a chain of a Rails controller's path and its action
 VIEWSET_ACTION = "viewset action"  # as a `Registration.key`: a method with `@action`
 
@@ -48,5 +50,5 @@ def declare(source: "Source", position: int, declared: Declared, groups: Sequenc
     name = "".join(group.name for group in around) + declared.name if declared.name else ""
     owner = source.owner(position)
     source.register(ROUTE, owner, *declared._replace(segments=segments, name=name))
-    if declared.role != DECORATED:
+    if declared.role not in (DECORATED, ADMIN):
         source.register(LISTED_ROUTES, owner)

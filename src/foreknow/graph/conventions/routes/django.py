@@ -4,6 +4,7 @@ import re
 
 from foreknow.graph.conventions.routes import patterns
 from foreknow.graph.conventions.routes.declared import (
+    ADMIN_SITE,
     LISTED,
     MOUNT,
     ROUTER,
@@ -61,6 +62,8 @@ def _read_pattern(source: Source, call: re.Match[str], groups: list[Group]) -> N
         namespace += ":" if namespace else ""
         if child := _included(first):
             declare(source, call.start(), Declared(MOUNT, router, segments, "", namespace, (child,)), groups)
+    elif arguments.text(1) == "admin.site.urls":
+        declare(source, call.start(), Declared(MOUNT, router, segments, "", "admin:", (ADMIN_SITE,)), groups)
     groups.append(Group(*view, segments, namespace))
 
 

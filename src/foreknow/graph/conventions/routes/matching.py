@@ -7,6 +7,7 @@ from typing import Any
 
 from foreknow.base import paths
 from foreknow.graph.conventions.routes.patterns import ONE, PAGE, REST, Route, Segments
+from foreknow.graph.conventions.routes.redirects import FOLLOWS, REDIRECT
 from foreknow.graph.parse.facts import StringReference
 from foreknow.graph.resolve.convention import Edge, edges_to
 from foreknow.graph.resolve.workspace import Workspace
@@ -61,8 +62,12 @@ def index_of(ws: Workspace) -> RouteIndex:
     return ws.remember("route index", lambda: RouteIndex(ws.routes()), None) or RouteIndex([])
 
 
-def edges_of(routes: Iterable[Route], reference: StringReference, is_request: bool) -> Iterable[Edge]:
+def edges_of(
+    ws: Workspace, path: str, routes: list[Route], reference: StringReference, is_request: bool
+) -> Iterable[Edge]:
     """A request runs a route's handlers. A link only names them, so a walk ends there. Both need the route itself."""
+    if is_request and ws.registrations(path, FOLLOWS):
+        routes = routes + _redirected_to(ws, routes)
     for route in routes:
         if is_request:
             yield from edges_to("request", route.handlers, reference)
@@ -70,6 +75,18 @@ def edges_of(routes: Iterable[Route], reference: StringReference, is_request: bo
             yield from edges_to("link", route.handlers[:1], reference, goes_on=False)
         if route.is_listed:
             yield from edges_to("route", [(route.path, route.label)], reference)
+
+
+def _redirected_to(ws: Workspace, routes: list[Route]) -> list[Route]:
+    return [
+        later
+        for route in routes
+        for file, handler in route.handlers
+        for _, owner, (name,) in ws.registrations(file, REDIRECT)
+        if owner == handler
+        for later in index_of(ws).named(file, name)
+        if _allows(later.methods, "GET")
+    ]
 
 
 def _best(routes: list[Route], url: Segments) -> list[Route]:

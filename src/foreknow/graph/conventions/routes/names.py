@@ -4,6 +4,7 @@ import re
 from collections.abc import Iterable
 
 from foreknow.base import roles
+from foreknow.graph.conventions.routes.redirects import REDIRECT
 from foreknow.graph.files.file_types import is_template
 from foreknow.graph.parse.facts import StringReference
 from foreknow.graph.parse.source import Source
@@ -31,6 +32,8 @@ def scan(source: Source) -> None:
         verb = method[1].upper().replace("VISIT", "GET") if method else ""
         is_expected = re.search(r"(?:redirect\w*_to|Redirect)[( ]$", before) or "ToRoute" in match[0]
         refer_to_route(source, match.start(), match[1], _EXPECTED if is_expected else verb)
+        if "redirect" in f"{before[-14:]}{match[0]}".lower():
+            source.register(REDIRECT, source.owner(match.start()), match[1])
 
 
 def refer_to_route(source: Source, position: int, name: str, method: str = "") -> None:
@@ -46,4 +49,4 @@ def resolve(ws: Workspace, path: str, reference: StringReference) -> Iterable[Ed
     # One name may serve several methods, and a link with none of its own is followed by GET.
     wanted = method if is_test else "GET"
     routes = [route for route in routes if not route.methods or wanted in route.methods] or routes
-    return matching.edges_of(routes, reference, is_test)
+    return matching.edges_of(ws, path, routes, reference, is_test)

@@ -80,6 +80,8 @@ class _Routers:
 
     def router_of(self, path: str, owner: str, chain: Chain) -> _Router:
         """The router that code in a definition means by a chain."""
+        if chain == ADMIN_SITE:
+            return _scope_of(path), "", chain[0]
         if (path, owner, chain) not in self._known:
             defined = definitions_among(self._ws, targets_of(self._ws, path, chain))
             function = self._ws.definition(path, owner)

@@ -4,8 +4,9 @@ import re
 from collections.abc import Iterable
 
 from foreknow.base import roles
+from foreknow.graph.conventions.routes import redirects
 from foreknow.graph.conventions.shared.nearest import is_saved_page
-from foreknow.graph.parse.facts import StringReference
+from foreknow.graph.parse.facts import StringReference, container_of
 from foreknow.graph.parse.literals import ANY, Literal
 from foreknow.graph.parse.source import Source
 from foreknow.graph.resolve.convention import Edge
@@ -34,10 +35,12 @@ def scan(source: Source) -> None:
             continue
         use, method = _use_of(source, literal)
         if value[0] in "/*" or value.startswith("http") or use == REQUEST:
-            refer_to_url(source, literal.start, literal.end, value, use, method)
+            refer_to_url(source, literal.start, literal.end, value, use, method, _field_of(source, literal))
+    if source.language in ("python", "php", "ruby") and "follow" in source.text:
+        redirects.scan_test(source)
 
 
-def refer_to_url(source: Source, start: int, end: int, written: str, use: str, method: str) -> None:
+def refer_to_url(source: Source, start: int, end: int, written: str, use: str, method: str, owner: str = "") -> None:
     """Records a URL, without its query and without the segments that may be secret."""
     url = re.sub(_LOCAL_HOST, "", written) if written[0] == "h" else written
     url = url.partition("?")[0].partition("#")[0]
@@ -52,7 +55,7 @@ def refer_to_url(source: Source, start: int, end: int, written: str, use: str, m
     if (use == REQUEST if is_root else segments and segments[0] not in _FILE_ROOTS) and not _is_secret(
         source, start, end
     ):
-        source.refer("routes.urls", start, use, method, *segments)
+        source.refer_from("routes.urls", source.line(start), (owner or source.owner(start),), use, method, *segments)
 
 
 def resolve(ws: Workspace, path: str, reference: StringReference) -> Iterable[Edge]:
@@ -74,7 +77,14 @@ def resolve(ws: Workspace, path: str, reference: StringReference) -> Iterable[Ed
     if not routes and use == NAVIGATION and is_test:
         routes = [route for route in index.matching(path, url, "GET") if route.segments[:1] != ("**",)]
     routes = [route for route in routes if route.path != path]
-    return matching.edges_of(routes, reference, use in (REQUEST, UNKNOWN) or (is_test and use == NAVIGATION))
+    return matching.edges_of(ws, path, routes, reference, use in (REQUEST, UNKNOWN) or (is_test and use == NAVIGATION))
+
+
+def _field_of(source: Source, literal: Literal) -> str:
+    """The field that a URL is kept in, as in `self.url = ...`. Its users make the request, and not the method."""
+    before = source.text[max(0, literal.start - 80) : literal.start] if literal.opener == "=" else ""
+    holder = container_of(source.owner(literal.start)) if f"self.{literal.name} =" in before else ""
+    return f"{holder}.{literal.name}" if holder else ""
 
 
 def _use_of(source: Source, literal: Literal) -> tuple[str, str]:
