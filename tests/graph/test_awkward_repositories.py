@@ -15,7 +15,8 @@ from foreknow.base.git.repo import open_repo
 from foreknow.graph.files import snapshots
 from foreknow.graph.files.snapshots import CommitTree, WorkTree
 from foreknow.graph.languages.python.resolver import PythonResolver
-from foreknow.graph.parse import extract, language_parser
+from foreknow.graph.parse import extract
+from foreknow.graph.refresh import file_facts, language_parser
 from tests.support import graphs
 from tests.support.graphs import ask_project, ask_snapshot, defined_in, indexed, users_of
 from tests.support.projects import SCRIPTS, Project
@@ -225,7 +226,7 @@ def problems_and_users(project):
 def test_a_parser_that_fails_costs_one_file(large, monkeypatch, fail):
     real = extract.extract
     monkeypatch.setattr(process, "cores", lambda: 2)
-    monkeypatch.setattr(extract, "extract", lambda syntax, text: fail() if "# 7\n" in text else real(syntax, text))
+    monkeypatch.setattr(file_facts, "extract", lambda syntax, text: fail() if "# 7\n" in text else real(syntax, text))
     assert problems_and_users(large) == ({"m7.py": "parser fault"}, 45)
 
 

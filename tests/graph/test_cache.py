@@ -12,7 +12,7 @@ from foreknow.base.errors import GitError
 from foreknow.base.git.repo import open_repo
 from foreknow.graph import cache_version
 from foreknow.graph.files.snapshots import CommitTree
-from foreknow.graph.refresh import contents
+from foreknow.graph.refresh import file_facts
 from foreknow.history import cache
 from foreknow.history.timeline import HistoryLimits
 from foreknow.usecases.shared.project import open_project
@@ -82,7 +82,7 @@ def test_switching_between_two_branches_parses_nothing(project, monkeypatch):
     )
     indexed(project)
     parsed = []
-    monkeypatch.setattr(contents, "_parse_file", lambda path, text: parsed.append(path))
+    monkeypatch.setattr(file_facts, "packed_facts", lambda path, *_: parsed.append(path))
     for commit, name in ((first, "old0.py"), (second, "new0.py")) * 2:
         project.git("checkout", "-q", commit)
         assert name in indexed(project)

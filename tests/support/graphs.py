@@ -24,6 +24,7 @@ def everything(graph):
     found = graph.problems(sources_only=False)
     faults = {path: problem for path, problem in found.items() if problem in (problems.FAILED, problems.UNLINKED)}
     assert not faults, f"{faults} (FORGE_DEBUG=1 shows where)"
+    assert not graph.lacks_routes(), "FORGE_DEBUG=1 shows where"
     return {
         path: (
             graph.symbols_in(path),

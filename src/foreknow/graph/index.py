@@ -219,6 +219,10 @@ class CodeGraph:
         """The rows of the route table."""
         return self._db.get("routes") or []
 
+    def lacks_routes(self) -> bool:
+        """Whether a fault left the route table empty."""
+        return bool(self._db.get("routes failed"))
+
     def routes_listed_in(self, path: str, owner: str) -> list[str]:
         """If a definition lists routes, the names of all that are used of its file's, since their order matters."""
         sql = """SELECT DISTINCT name FROM registered CROSS JOIN uses ON target = file

@@ -68,7 +68,11 @@ _SCANNERS = (
     ("names.classes", f"{_JVM} xml classes", ""),
     ("names.tasks", "python", "celery shared_task send_task signature task"),
     ("names.tokens", f"{_JVM} javascript php", "qualifier named bean component service inject provide singleton app"),
-    ("names.hooks", "python", "middleware add_middleware receiver connect listens_for flask fastapi before_request"),
+    (
+        "names.hooks",
+        "python",
+        "middleware add_middleware receiver connect listens_for flask fastapi before_request register_converter",
+    ),
     ("names.hooks", "javascript go php ruby", "express gin echo chi mux middleware hono fastify observe"),
     ("names.protocols", "python", "protocol"),
     ("names.overloads", "swift", ""),

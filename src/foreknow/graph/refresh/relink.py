@@ -58,7 +58,8 @@ def _build_route_table(db: Database, snapshot: Snapshot) -> None:
     linker.close()
     unlink(db, ROUTE_TABLE)
     db.write("INSERT INTO probes VALUES (?, ?)", ROUTE_TABLE, lookup_keys)
-    if routes != (db.get("routes") or []):
+    db.put("routes failed", routes is None)
+    if (routes or []) != (db.get("routes") or []):
         db.put("routes", routes)
         mark_stale(db, {ROUTES_KEY})
 

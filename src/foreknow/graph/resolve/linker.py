@@ -69,14 +69,14 @@ class Linker:
             return LinkedRows([], [], pack(self._workspace.recorded_keys()), True)
         return LinkedRows(*self._edge_rows(file, linked), pack(self._workspace.recorded_keys()), False)
 
-    def route_table(self) -> tuple[list[_Row], bytes]:
-        """The project's routes, and the packed invalidation keys of the lookups that gave them."""
+    def route_table(self) -> tuple[list[_Row] | None, bytes]:
+        """The project's routes, or None after a bug, and the packed invalidation keys of the lookups that gave them."""
         self._workspace.begin("")
         try:
             routes = self._conventions.route_table(self._workspace)
         except _RESOLVER_BUGS as error:
             problems.print_if_debugging(error)
-            routes = []
+            return None, pack(self._workspace.recorded_keys())
         return routes, pack(self._workspace.recorded_keys())
 
     def take_manifests(self) -> manifests.Texts:

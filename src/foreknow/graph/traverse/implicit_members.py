@@ -12,6 +12,10 @@ _CONSTRUCTORS = {
     "swift": ("init",),
 }
 _SPECIAL = {
+    "javascript": (
+        *("ngOnInit", "ngOnChanges", "ngDoCheck", "ngAfterViewInit", "ngAfterContentInit", "ngOnDestroy"),
+        *("componentDidMount", "componentDidUpdate", "componentWillUnmount", "connectedCallback", "onModuleInit"),
+    ),
     "go": ("String", "Error"),
     "rust": ("drop", "deref", "deref_mut"),
     "java": ("toString", "equals", "hashCode"),

@@ -12,7 +12,7 @@ from foreknow.base.git.repo import Repo, open_repo
 from foreknow.base.named_tuple import NamedTuple
 from foreknow.base.records import Degraded, Progress
 from foreknow.base.store.cache_paths import cache_folders
-from foreknow.graph.files.problems import PARTLY_READ
+from foreknow.graph.files.problems import PARTLY_READ, UNLINKED
 
 if TYPE_CHECKING:  # most hook events need neither, and they load SQLite
     from foreknow.graph.files.snapshots import WorkTree
@@ -96,6 +96,7 @@ def graph_notices(graph: "CodeGraph", targets: Sequence[tuple[str, str]] | None 
         naming = {file for target in targets for file in _files_naming(graph, *target)}
         partly_read = [path for path in partly_read if path in naming or not roles.is_test(path)]
     partly_parsed = [f"{path} ({problems[path]})" for path in partly_read]
+    partly_parsed += [f"the routes ({UNLINKED})"] * graph.lacks_routes()
     return [
         Degraded(code, f"{len(files)} {what}: {', '.join(files[:3])}{', ...' if len(files) > 3 else ''}")
         for code, what, files in (("skipped", "not read", skipped), ("unparsed", "only partly parsed", partly_parsed))

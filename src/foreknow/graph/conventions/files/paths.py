@@ -21,7 +21,7 @@ _EXTENSIONS = """
 _KNOWN = frozenset(_EXTENSIONS.split())
 _PATH = r"[\w@*./+-]+"
 # The strings after these words are modules, which the language's resolver follows.
-_LOADERS = frozenset({"from", "import", "require", "mock", "glob", "context", "importActual", "requireActual"})
+_LOADERS = frozenset({"from", "import", "require", "mock", "glob", "context", "URL", "importActual", "requireActual"})
 _JOINED_FOLDERS = r"""(?:["'][\w/-]+["']\)?\s*[,/]\s*(?:joinpath\()?)+[fr]?$"""
 _DATA_FOLDERS = ("testdata", "fixtures", "__fixtures__", "test-data", "test_data")
 _MOST_IN_A_FOLDER = 300

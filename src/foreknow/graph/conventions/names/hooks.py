@@ -18,6 +18,7 @@ _DECORATOR = rf"@(?:[\w.]+\.)?(?:({_FLASK}|middleware|exception_handler|url_valu
 _LISTS = {
     "python": (
         (rf"\.(?:add_middleware|add_exception_handler|register_error_handler|{_FLASK})\(", "middleware"),
+        (r"register_converter\(", "middleware"),
         (r"(?:pre_|post_|m2m_|user_log|request_|_signal)\w*\.connect\(", "signal"),
     ),
     "javascript": ((r"\b(?:app|server|fastify)\.(?:use|addHook|useGlobal\w+)\((?!\s*[\"'`]/)", "middleware"),),
@@ -30,7 +31,7 @@ _LISTS = {
     ),
     "ruby": (),
 }
-_SETTINGS = r"(?m)^(?:MIDDLEWARE|AUTHENTICATION_BACKENDS|TEMPLATES|REST_FRAMEWORK)(?: *\+?= *|\.\w+)[\[({]"
+_SETTINGS = r"(?m)^(?:MIDDLEWARE|AUTHENTICATION_BACKENDS|TEMPLATES|REST_FRAMEWORK|LOGGING)(?: *\+?= *|\.\w+)[\[({]"
 
 
 def scan(source: Source) -> None:

@@ -1,27 +1,23 @@
 """Builds the route table: joins each route to the routers that it is mounted on, and resolves its handlers."""
 
 from collections import defaultdict
-from collections.abc import Iterator
 
 from foreknow.base import paths, roles
 from foreknow.graph.conventions.routes import file_routes
 from foreknow.graph.conventions.routes.declared import (
-    ACTION,
+    ADMIN,
+    ADMIN_SITE,
     DECORATED,
     MOUNT,
     REMOUNT,
     ROUTER,
-    VIEWSET,
-    VIEWSET_ACTION,
     Declared,
 )
-from foreknow.graph.conventions.routes.patterns import ONE, VERBS, Route, Segments
-from foreknow.graph.conventions.routes.resources import VIEWSET_ACTIONS
-from foreknow.graph.conventions.shared.code import definitions_among, targets_of, with_members
-from foreknow.graph.conventions.shared.controllers import action_targets
-from foreknow.graph.conventions.shared.nearest import is_class
-from foreknow.graph.parse.facts import CALLABLES, QUOTED, ROUTE, Chain, container_of, simple_name
-from foreknow.graph.resolve.workspace import Target, Targets, Workspace
+from foreknow.graph.conventions.routes.endpoints import endpoints_of
+from foreknow.graph.conventions.routes.patterns import Route, Segments
+from foreknow.graph.conventions.shared.code import definitions_among, targets_of
+from foreknow.graph.parse.facts import CALLABLES, QUOTED, ROUTE, Chain
+from foreknow.graph.resolve.workspace import Workspace
 
 _Router = tuple[str, str, str]  # its file, the function that it is local to, if any, and its name
 _Prefix = tuple[Segments, str]  # of a path, and of a name
@@ -44,11 +40,15 @@ def build(ws: Workspace) -> list[Route]:
             continue
         if f"/{path}".endswith("/routes/api.php"):  # Laravel serves that file under a prefix
             declared = declared._replace(segments=("api", *declared.segments))
-        scope, endpoints = _scope_of(path), list(_endpoints(ws, path, owner, declared))
+        scope, endpoints = _scope_of(path), list(endpoints_of(ws, path, owner, declared))
         for prefix, name_prefix in routers.prefixes(routers.router_of(path, owner, declared.router)):
             for segments, methods, name, handlers in endpoints:
                 name = name_prefix + name if name else ""
-                table[Route(prefix + segments, methods, name, path, declared.role != DECORATED, handlers, scope)] = None
+                table[
+                    Route(
+                        prefix + segments, methods, name, path, declared.role not in (DECORATED, ADMIN), handlers, scope
+                    )
+                ] = None
     return list(table)
 
 
@@ -117,56 +117,6 @@ class _Routers:
             for router in self._by_file.get(file, ())
             if router not in mounted and (router[1] == name if name else file != path)
         ]
-
-
-def _endpoints(
-    ws: Workspace, path: str, owner: str, declared: Declared
-) -> Iterator[tuple[Segments, str, str, Targets]]:
-    """The segments, methods, name and handlers of each route that one declaration stands for."""
-    segments, name = declared.segments, declared.name
-    handlers = tuple(target for chain in declared.targets for target in _handlers(ws, path, chain))
-    if declared.role == DECORATED:  # a function owns the references of those inside it
-        handlers = tuple(dict.fromkeys((*handlers, (path, owner))))
-    classes = tuple(target for target in handlers if is_class(ws, target) and target[0].endswith(".py"))
-    if not classes:
-        holders = [(file, container_of(qualname)) for file, qualname in handlers if "." in qualname]
-        holders = [holder for holder in holders if not holder[0].endswith(".go") and is_class(ws, holder)]
-        yield segments, declared.methods, name, tuple(dict.fromkeys((*handlers, *holders)))
-        return
-    files = (
-        dict.fromkeys(file for each in classes for file, _ in _lineage(ws, each)) if declared.role == VIEWSET else ()
-    )
-    extra = [(file, entry) for file in files for entry in ws.registrations(file, VIEWSET_ACTION)]
-    members = with_members(
-        ws,
-        classes,
-        [*(row[0] for row in VIEWSET_ACTIONS), *(simple_name(entry.owner) for _, entry in extra)] if files else (),
-    )
-    if declared.role == VIEWSET:
-        actions = [((ONE,) * has_id, verbs, f"{name}-{end}", method) for method, verbs, has_id, end in VIEWSET_ACTIONS]
-        for file, (_, method, (tail, verbs, end)) in extra:
-            actions += [(tail, verbs, f"{name}-{end}", simple_name(method))] * ((file, method) in members)
-    else:
-        actions = [((), verb.upper(), name, verb) for verb in VERBS[:5]]
-    answering = {action[3] for action in actions}
-    shared = tuple(dict.fromkeys(each for each in (*handlers, *members) if simple_name(each[1]) not in answering))
-    if declared.role != VIEWSET and answering.isdisjoint(simple_name(member) for _, member in members):
-        yield segments, declared.methods, name, shared
-        return
-    for tail, verbs, action_name, method in actions:
-        own = tuple(member for member in members if simple_name(member[1]) == method)
-        yield segments + tail, verbs, action_name, own + shared
-
-
-def _lineage(ws: Workspace, target: Target) -> list[Target]:
-    resolver = ws.resolver(target[0])
-    return resolver.lineage(target) if resolver else []
-
-
-def _handlers(ws: Workspace, path: str, chain: Chain) -> Targets:
-    if chain[0] == ACTION:
-        return action_targets(ws, path, *chain[1:])
-    return definitions_among(ws, targets_of(ws, path, chain))
 
 
 def _scope_of(path: str) -> str:
