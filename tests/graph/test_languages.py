@@ -4,14 +4,15 @@ import random
 
 import pytest
 
-from tests.graph import languages
+from tests.graph import conventions, languages
 from tests.support import graphs
 from tests.support.projects import Project
 
 CASES = [
     pytest.param(case, id=f"{module.name}: {case.name}")
-    for module in pkgutil.iter_modules(languages.__path__)
-    for case in importlib.import_module(f"{languages.__name__}.{module.name}").CASES
+    for package in (languages, conventions)
+    for module in pkgutil.iter_modules(package.__path__)
+    for case in importlib.import_module(f"{package.__name__}.{module.name}").CASES
 ]
 
 

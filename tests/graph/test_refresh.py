@@ -13,11 +13,14 @@ from foreknow.base.git.repo import open_repo
 from foreknow.graph.files.snapshots import CommitTree, WorkTree
 from foreknow.graph.refresh import contents, relink
 from foreknow.graph.resolve import linker
+from foreknow.graph.schema import KINDS
 from tests.graph.test_languages import CASES
 from tests.support import graphs
 from tests.support.graphs import ask_snapshot
 
+CONVENTIONS = ("files:", "names:", "routes:", "runners:", "templates:")
 PROJECTS = [entry.values[0].files for entry in CASES]
+APPLICATIONS = [entry.values[0].files for entry in CASES if entry.id.startswith(CONVENTIONS)]
 WORD = re.compile(rb"[A-Za-z_]\w+")
 
 
@@ -36,8 +39,9 @@ class Countdown(Deadline):
 class Churn:
     """Random work on a mixture of the languages' sample projects."""
 
-    def __init__(self, project, seed):
+    def __init__(self, project, seed, samples=PROJECTS):
         self.project = project
+        self.samples = samples
         self.random = random.Random(seed)
         self.commits = []
         for _ in range(5):
@@ -58,7 +62,7 @@ class Churn:
 
     def add_project(self, *_):
         folder = self.random.choice(["", "", "", "one/", "two/src/"])
-        for path, content in self.random.choice(PROJECTS).items():
+        for path, content in self.random.choice(self.samples).items():
             self.put(folder + path, content)
 
     def drop_line(self, path):
@@ -118,13 +122,14 @@ def answers(graph):
         return None
     named = {name: (graph.files_containing(name), graph.guessed_users(name)) for name in graph.names()}
     counts = [graph.count(table) for table in ("files", "symbols", "uses", "links")]
-    return graphs.everything(graph), named, counts
+    return graphs.everything(graph), named, counts, graph.routes()
 
 
+@pytest.mark.parametrize("samples", [PROJECTS, APPLICATIONS], ids=["languages", "applications"])
 @pytest.mark.parametrize("seed", range(12))
-def test_a_refreshed_graph_equals_a_fresh_one(seed, project, tmp_path, monkeypatch):
+def test_a_refreshed_graph_equals_a_fresh_one(seed, samples, project, tmp_path, monkeypatch):
     monkeypatch.setattr(contents, "_BATCH_BYTES", 2000)  # more places to stop at
-    churn = Churn(project, seed)
+    churn = Churn(project, seed, samples)
     for step in range(25):
         for _ in range(churn.random.randint(1, 3)):
             churn.step()
@@ -134,6 +139,12 @@ def test_a_refreshed_graph_equals_a_fresh_one(seed, project, tmp_path, monkeypat
         refreshed = ask_snapshot([str(tmp_path / "cache")], snapshot, answers, exclude, deadline)
         if refreshed or deadline is NEVER:
             assert refreshed == ask_snapshot([], snapshot, answers, exclude), f"step {step}"
+
+
+def test_the_samples_of_applications_have_every_kind_of_edge(project):
+    for number, sample in enumerate(APPLICATIONS):
+        project.write({f"app{number}/{path}": content for path, content in sample.items()})
+    assert {use.kind for _, uses, _, _ in graphs.fresh(project.root).values() for use in uses} >= set(KINDS)
 
 
 def link_in_workers(patch, before_each):
@@ -151,9 +162,9 @@ def link_in_workers(patch, before_each):
         patch.setattr(relink, name, value)
 
 
-@pytest.mark.parametrize("seed", range(3))
+@pytest.mark.parametrize("seed", range(4))
 def test_a_graph_linked_by_workers_equals_one_linked_alone(seed, project, tmp_path, monkeypatch):
-    churn, used = Churn(project, seed), tmp_path / "used"
+    churn, used = Churn(project, seed, APPLICATIONS if seed > 2 else PROJECTS), tmp_path / "used"
     for step in range(10):
         snapshot = churn.snapshot()
         with monkeypatch.context() as patch:

@@ -53,7 +53,8 @@ def edges(graph):
         for use in uses:
             ends = [use.target, f"{use.target}:{use.name}"] if use.target else [f"?{use.name}"]
             starts = [path, *(f"{path}:{owner}" for owner in use.owners)]
-            found.update(f"{start} -> {end}" for start in starts for end in ends)
+            arrows = "->", f"-{use.kind}->"
+            found.update(f"{start} {arrow} {end}" for start in starts for arrow in arrows for end in ends)
     return found
 
 

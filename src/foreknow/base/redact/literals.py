@@ -45,6 +45,15 @@ def is_secret_string(text: str, start: int, end: int) -> bool:
     return is_random or any(last >= len(line) - 1 for *_, last in patterns.find(line))
 
 
+def without_random_parts(text: str, mark: str) -> str:
+    """A path or a name with `mark` in place of each word that looks random, as a token in a URL does."""
+    if len(text) < 14 or not re.search(_SUSPECT_SHAPES, text):
+        return text
+    from foreknow.base.redact import values
+
+    return re.sub(r"[\w+-]{14,}", lambda word: mark if values.looks_random(word[0], 14) else word[0], text)
+
+
 def masked_manifest(path: str, text: str) -> str:
     """The manifest with `0` in place of each secret, which is valid in any format, quoted or not.
 

@@ -27,7 +27,7 @@ _MARKUP = "template erb blade"
 # The module, the languages, formats or extensions that it scans, and words of which a file must have one.
 # Routes come first, since they claim strings that would pass for URLs.
 _SCANNERS = (
-    ("routes.django", "python", "urlpatterns re_path defaultrouter simplerouter viewset viewsets"),
+    ("routes.django", "python", "urlpatterns re_path defaultrouter simplerouter action"),
     ("routes.django_admin", "python", "modeladmin useradmin register"),
     ("routes.decorators", "python", "route router flask fastapi blueprint bp app starlette aiohttp add_url_rule"),
     ("routes.calls", "javascript", "express router fastify hono app server routes"),

@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from functools import cached_property
 from typing import TYPE_CHECKING, Any
 
-from foreknow.base.redact.literals import is_secret_string
+from foreknow.base.redact.literals import is_secret_string, without_random_parts
 from foreknow.graph.parse.facts import CALL, CALLABLES, CONTAINERS, Definition, Facts, Reference, Registration
 from foreknow.graph.parse.literals import Literal, read_literals, read_tokens
 from foreknow.graph.parse.matches import Span
@@ -30,7 +30,7 @@ class Source:
         self._last_line = (0, 1)  # a position and its line, since most lookups are near the one before
 
     def refer(self, convention: str, position: int, *parts: str) -> None:
-        """Records a reference for a convention to resolve. What comes from a string must pass `is_secret` first."""
+        """Records a reference for a convention to resolve. A string that could be any value must pass `is_secret` first."""
         line = self.line(position)
         self.refer_from(convention, line, (self._owners[line] if line < len(self._owners) else "",), *parts)
 
@@ -43,8 +43,12 @@ class Source:
         self.registrations[Registration(key, owner, value)] = None
 
     def references(self) -> list[tuple[Any, ...]]:
-        """The fields of each `StringReference`."""
-        return [(*key, line, (*owners,)) for key, (line, owners) in self._references.items()]
+        """The fields of each `StringReference`, except those with a part that looks random, and so may be a secret."""
+        return [
+            (convention, parts, line, (*owners,))
+            for (convention, parts), (line, owners) in self._references.items()
+            if without_random_parts(joined := " ".join(parts), "") == joined
+        ]
 
     def is_secret(self, start: int, end: int) -> bool:
         """Whether the string between two positions, without its quotes, must not be stored."""

@@ -51,7 +51,6 @@ def report_json(report: "ImpactReport", limit: int) -> dict[str, Any]:
 
 
 def selection_json(impact: "Impact") -> dict[str, Any]:
-    basis = "widened" if impact.widened else "reached" if impact.tests else "unknown"
     reasons = [
         {
             "cause": each.cause,
@@ -61,7 +60,13 @@ def selection_json(impact: "Impact") -> dict[str, Any]:
         }
         for each in impact.widened
     ]
-    return {"basis": basis, "reasons": reasons}
+    return {"basis": _basis(impact), "reasons": reasons}
+
+
+def _basis(impact: "Impact") -> str:
+    if impact.widened:
+        return "widened"
+    return "unknown" if not impact.tests else "nearby" if impact.are_tests_nearby else "reached"
 
 
 def why_widened(widening: "Widening") -> str:
@@ -124,7 +129,7 @@ def report_text(report: "ImpactReport", limit: int) -> str:
     )
     lines += [f"tests to run first: {len(impact.tests)}", *bullet_lines(impact.tests, limit)]
     lines += [visible(f"  widened: {why_widened(widening)}") for widening in impact.widened]
-    if impact.targets and not impact.tests:
+    if impact.targets and _basis(impact) in ("unknown", "nearby"):
         lines.append("  no test is known to reach this, which does not mean that none is affected")
     if impact.mentions:
         lines.append(f"mentioned in, but not broken: {len(impact.mentions)}")

@@ -23,6 +23,7 @@ class Impact(NamedTuple):
     mentions: list[TextMention]  # filled in by `find_mentions`, which reads the files
     degraded: list[Degraded]  # about the walk only; `graph_notices` gives those about the graph
     widened: Sequence[Widening] = ()  # why `tests` also has, at its end, tests that no chain reaches
+    are_tests_nearby: bool = False  # no chain reaches a test, and `tests` only use other code of the same files
 
 
 def find_impact(
@@ -44,7 +45,9 @@ def find_impact(
         walk.start(target, members)
     stopped_at = walk.run(most_work)
     reached = sorted(walk.reached(), key=best_first)
-    tests = predicted_tests(cached_graph, targets, reached, walk.definitions, walk.faintly_reached())
+    faint = list(walk.faintly_reached())
+    tests = predicted_tests(cached_graph, targets, reached, walk.definitions, faint)
+    are_nearby = bool(tests) and {file.path for file in (*reached, *faint)}.isdisjoint(tests)
     widened = widenings(graph, cached_graph, targets, walk.hooks)
     tests = list(dict.fromkeys([*tests, *(test for widening in widened for test in widening.tests)]))
     whole_files = {target.path for target in targets if not target.qualname}
@@ -55,7 +58,9 @@ def find_impact(
         known = {file.path for file in reached}
         others = find_neighbours(graph, cached_graph, _names_by_file(members_by_target), cut_off)
         files += sorted((file for file in others if file.path not in known), key=best_first)
-    return Impact(list(targets), files, tests, [], [] if stopped_at is None else [_capped_notice(stopped_at)], widened)
+    return Impact(
+        list(targets), files, tests, [], [] if stopped_at is None else [_capped_notice(stopped_at)], widened, are_nearby
+    )
 
 
 def _members_by_target(graph: CodeGraph, targets: Sequence[Target]) -> dict[Target, list[str]]:

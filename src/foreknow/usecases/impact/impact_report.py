@@ -91,6 +91,7 @@ def _merge_impacts(gone: Impact, present: Impact) -> Impact:
         [],
         gone.degraded or present.degraded,
         list({widening[:2]: widening for widening in (*gone.widened, *present.widened)}.values()),
+        all(impact.are_tests_nearby for impact in (gone, present) if impact.tests),
     )
 
 

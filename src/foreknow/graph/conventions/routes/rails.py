@@ -5,6 +5,7 @@ from collections.abc import Iterable
 from typing import TYPE_CHECKING
 
 from foreknow.base.named_tuple import NamedTuple
+from foreknow.base.redact.literals import without_random_parts
 from foreknow.graph.conventions.routes import resources
 from foreknow.graph.conventions.routes.declared import ACTION, LISTED, Declared, declare
 from foreknow.graph.conventions.routes.patterns import VERBS, spellings
@@ -118,9 +119,10 @@ class _Reader:
         self._declare(position, f"{scope.path}/{written}", methods, name, controller, action.replace("-", "_"))
 
     def _declare(self, position: int, written: str, methods: str, name: str, controller: str, action: str) -> None:
+        name, action = without_random_parts(name, ""), without_random_parts(action, "")
         is_known = re.fullmatch(r"[\w/]+#\w+", f"{controller}#{action}")
         handlers = ((ACTION, controller, action),) if is_known else ()
-        for segments in spellings(written.replace("(.:format)", "")):
+        for segments in spellings(without_random_parts(written, ":part").replace("(.:format)", "")):
             declare(self._source, position, Declared(LISTED, (), segments, methods, name, handlers))
         if is_known:
             self._source.refer("routes.rails", position, controller, action)

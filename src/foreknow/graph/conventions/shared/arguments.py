@@ -2,6 +2,7 @@
 
 import re
 
+from foreknow.base.redact.literals import without_random_parts
 from foreknow.graph.conventions.shared.code import chain_of
 from foreknow.graph.parse.facts import CALL, Chain
 from foreknow.graph.parse.literals import token_patterns
@@ -63,13 +64,11 @@ def string_at(source: Source, span: Span) -> str:
     for piece in re.compile(_PIECE).finditer(source.text, *span):
         if piece[4]:
             value += _constant(source, piece[4])
-        elif source.is_secret(*piece.span(3)):
-            value += UNKNOWN_TEXT
         elif "f" in piece[1].lower() or (piece[2] == "`" and source.language == "javascript"):
             value += re.sub(r"(?<!\{)\$?\{([^{}]+)\}", lambda field: _constant(source, field[1]), piece[3])
         else:
             value += piece[3]
-    return value
+    return without_random_parts(value, UNKNOWN_TEXT)
 
 
 def _constant(source: Source, name: str) -> str:

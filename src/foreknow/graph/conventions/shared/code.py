@@ -15,7 +15,7 @@ if TYPE_CHECKING:
 
 _USED_BY_FRAMEWORKS = (
     r"get|post|put|patch|delete|dispatch|setup|initial|handle|terminate|call|use|render|mount|authenticate\w*|test_func"
-    r"|add_arguments|(?:process|perform|form|check|handle|finalize|paginate|filter)_\w+|has_\w*permission"
+    r"|add_arguments|to_python|to_url|emit|(?:process|perform|form|check|handle|finalize|paginate|filter)_\w+|has_\w*permission"
     r"|get_(?:queryset|object|context_data|serializer\w*|form\w*|permissions|\w+_url|template_names|initial|user)"
     r"|\w+_(?:class|classes|backends|fields?)|template_name|queryset|model|fields|ordering|(?:method_)?decorators"
 )

@@ -10,6 +10,8 @@ _INERT = (
 )
 STATEMENT = r"\{%[-+~]?\s*(\w*)((?:[^%{]++|%(?!\})|\{(?!%))*+)(%\})?"
 EXPRESSION = r"\{\{((?:[^{}]++|\{(?!\{)|\}(?!\}))*+)(\}\})?"
+# A script or a style in the page may have `{{` too, but then a `}` comes before the next tag.
+_UNCLOSED = r"""\{\{ *[\w.$]++[^{}"'\n]*+(?:\n[^{}]*+)?(?:\{[{%]|\Z)"""
 _SCRIPTLET = r"<%(?!%)(?:[^%<]++|%(?!>)|<(?!%))*+(%>)?"
 
 
@@ -24,8 +26,4 @@ def scan(source: Source) -> None:
     elif "{%" in source.text or "{{" in source.text:
         text = live_text(source)
         source.is_broken |= any(tag[1] and not tag[3] for tag in re.finditer(STATEMENT, text))
-        # A script or a style in the page may have `{{` too, but not before a name on a line with no `}`.
-        source.is_broken |= (
-            re.search(r"(?m)\{\{ *[\w.$]+[^{}]*(?:\{[{%]|\Z)", text) is not None
-            and "}}" not in text[text.rfind("{{") :]
-        )
+        source.is_broken |= re.search(_UNCLOSED, text) is not None
