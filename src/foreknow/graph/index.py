@@ -162,6 +162,12 @@ class CodeGraph:
             WHERE text LIKE '%test%' OR text LIKE '%spec%' OR text LIKE '%e2e%' OR text LIKE '%.cy.%' ORDER BY 1"""
         return [path for path in map(loaded_path, self._db.column(sql)) if language_of(path)]
 
+    def test_count(self) -> int:
+        """About how many test files there are, going by their names alone."""
+        sql = """SELECT count(*) FROM (SELECT CAST(name AS TEXT) AS text FROM files)
+            WHERE text LIKE '%test%.%' OR text LIKE '%spec.%'"""
+        return int(self._db.value(sql))
+
     def problems(self, sources_only: bool = True) -> dict[str, str]:
         """The files that were skipped or only partly understood, with the reason."""
         rows = self._db.rows("SELECT path, problem FROM files WHERE problem != ''")

@@ -61,7 +61,7 @@ _SCANNERS = (
     ("templates.helpers", "python", "context_processor app_context_processor app_template_global request"),
     ("templates.helpers", "go php javascript", "funcmap twigfilter twigfunction directive registerhelper"),
     ("names.mocks", "python javascript ruby", "patch monkeypatch spyon sinon receive stubs expects"),
-    ("names.django", "python", "django call_command"),
+    ("names.django", "python", "settings call_command"),
     ("names.models", "python", "foreignkey onetoonefield manytomanyfield get_model relationship"),
     ("names.rails", "ruby", ""),
     ("names.php", "php", ""),

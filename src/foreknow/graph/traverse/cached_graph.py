@@ -52,6 +52,9 @@ class CachedGraph:
     def routes_listed_in(self, path: str, owner: str) -> list[str]:
         return self._graph.routes_listed_in(path, owner)
 
+    def test_count(self) -> int:
+        return self._graph.test_count()
+
     def symbols_named(self, name: str) -> list[Symbol]:
         """The definitions with this name."""
         if name not in self._named:

@@ -18,6 +18,7 @@ _STOP_WORDS = frozenset({"test", "tests", "spec", "get", "set", "is", "to", "ini
 _BREADTH, _LIKE_FILE, _LIKE_NAME = 0.2, 0.5, 1.0
 # In a framework nearly every test reaches the core somehow. Past the first few, only strong chains are worth a run.
 _ENTRANCES = frozenset({"request", "template", "runner"})  # kinds of edge
+_SHORT_LIST = 0.15  # as a share of the suite
 _ALWAYS_LISTED = 8
 _STRONG = 0.8  # as a share of the best test's confidence
 
@@ -47,11 +48,23 @@ def predicted_tests(
     `confidences` has that of each reached definition, by file. `faint` are the files beyond the walk's cut-off.
     """
     listed = _strong_tests(cached, targets, reached, confidences)
-    weak = [file for file in (*reached, *faint) if file.hops and is_collected(cached, file.path)]
+    faint_tests = [file for file in faint if is_collected(cached, file.path)]
+    tests = [file for file in reached if file.hops and is_collected(cached, file.path)]
+    tests += sorted(faint_tests, key=best_first)
     # An application's tests each enter by their own route or page, so a weak chain is no sign of a needless test.
-    if not any(hop.kind in _ENTRANCES for file in weak for hop in file.chain):
-        weak = [file for file in weak if _is_beside(targets, file.path)]
-    return list(dict.fromkeys([*listed, *(file.path for file in sorted(weak, key=best_first))]))
+    is_application = any(hop.kind in _ENTRANCES for file in tests for hop in file.chain)
+    if is_application:
+        listed += [file.path for file in tests[: len(tests) - len(faint_tests)] if not _is_through_a_whole(file)]
+    listed = list(dict.fromkeys([*listed, *(file.path for file in tests if _is_beside(targets, file.path))]))
+    # The other chains lead to most of a suite in the end, so they only fill a short list.
+    if is_application and (others := [file.path for file in tests if file.path not in listed]):
+        listed += others[: max(0, _ALWAYS_LISTED - len(listed), int(_SHORT_LIST * cached.test_count()) - len(listed))]
+    return listed
+
+
+def _is_through_a_whole(test: ReachedFile) -> bool:
+    """Whether a chain steps from a member to all that uses its class, or from a file to all that imports it."""
+    return any(hop.kind in ("contains", "special") for hop in test.chain)
 
 
 def _is_beside(targets: Sequence[Target], test: str) -> bool:

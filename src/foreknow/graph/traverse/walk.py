@@ -173,7 +173,8 @@ class DependentsWalk:
 
     def _guess(self, trail: Trail) -> None:
         """Follows uses of a member's name on unknown receivers, and for a member that nothing calls, its class."""
-        uses = self._graph.guessed_users(simple_name(trail.name))
+        guessed = self._graph.guessed_users(simple_name(trail.name))
+        uses = [use for use in guessed if use.source != trail.path or use.owners != [trail.name]]  # as in `super()`
         is_guessed = bool(uses) and self._guess_by_name(trail, uses)
         # What no other code calls is dead, or is called by a library, for whoever uses its class.
         # A name that several classes have may be another's in all those uses.

@@ -19,7 +19,7 @@ _LISTS = {
     "python": (
         (rf"\.(?:add_middleware|add_exception_handler|register_error_handler|{_FLASK})\(", "middleware"),
         (r"register_converter\(", "middleware"),
-        (r"(?:pre_|post_|m2m_|user_log|request_|_signal)\w*\.connect\(", "signal"),
+        (r"\.connect\(", "signal"),
     ),
     "javascript": ((r"\b(?:app|server|fastify)\.(?:use|addHook|useGlobal\w+)\((?!\s*[\"'`]/)", "middleware"),),
     "go": ((r"\.(?:Use|Pre)\(", "middleware"),),
@@ -31,6 +31,7 @@ _LISTS = {
     ),
     "ruby": (),
 }
+_SIGNAL = r"(?:pre_|post_|m2m_|user_log|request_|_signal|signals\.)\w*$"  # and no socket
 _SETTINGS = r"(?m)^(?:MIDDLEWARE|AUTHENTICATION_BACKENDS|TEMPLATES|REST_FRAMEWORK|LOGGING)(?: *\+?= *|\.\w+)[\[({]"
 
 
@@ -38,9 +39,11 @@ def scan(source: Source) -> None:
     language = source.language
     for pattern, kind in _LISTS[language]:
         for call in source.matches(pattern):
-            is_decorator = source.text[source.text.rfind("\n", 0, call.start()) + 1 : call.start()].lstrip()[:1] == "@"
+            before = source.text[source.text.rfind("\n", 0, call.start()) + 1 : call.start()].lstrip()
+            if before[:1] == "@" or (kind == "signal" and not re.search(_SIGNAL, before[-80:])):
+                continue
             items = source.brackets.items(call.end() - 1)
-            for span in () if is_decorator else items[:1] if kind == "signal" or "add_middleware" in call[0] else items:
+            for span in items[:1] if kind == "signal" or "add_middleware" in call[0] else items:
                 for chain in chains_in(source, span):
                     if language != "javascript" or not re.search(r"(?i)rout|^\(", chain[0]):
                         refer_to_code(source, span[0], kind, chain)
@@ -49,7 +52,7 @@ def scan(source: Source) -> None:
             kind = "middleware" if decorator[1] else "signal"
             if owner := source.owner(decorator.start()):
                 refer_to_code(source, decorator.start(), kind, (HERE + owner,))
-        for setting in source.matches(_SETTINGS) if "MIDDLEWARE" in source.text else ():
+        for setting in source.matches(_SETTINGS) if "\nMIDDLEWARE" in f"\n{source.text}" else ():
             for name in source.matches(
                 r"""["'](\w+(?:\.\w+)+)["']""", setting.end(), source.brackets.end(setting.end() - 1)
             ):

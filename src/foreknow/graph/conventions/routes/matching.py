@@ -25,6 +25,7 @@ class RouteIndex:
         for row in rows:
             route = tuple.__new__(Route, row)
             plain = next((part for part in reversed(row[0]) if ONE not in part), "")
+            plain = plain or ("." if any(part.strip(ONE) for part in row[0]) else "")  # as in `*.svg`
             self._by_segment.setdefault(plain, []).append(route)
             if row[2]:
                 self._by_name.setdefault(_last_part(row[2]), []).append(route)
@@ -41,7 +42,7 @@ class RouteIndex:
 
     def matching(self, path: str, url: Segments, method: str = "", may_have_base: bool = False) -> list[Route]:
         """The routes that fit a URL best, nearest to a file. With `may_have_base`, a client may prepend `/api`."""
-        keys = {*url, *(part.partition(".")[0] for part in url[-1:]), ""}
+        keys = {*url, *(part.partition(".")[0] for part in url[-1:]), "." if url else ""}
         routes = [
             route
             for key in sorted(keys)

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterable
+from functools import lru_cache
 
 from foreknow.base import roles
 from foreknow.graph.conventions.routes import redirects
@@ -123,6 +124,7 @@ def _method_option(options: str) -> str:
     return match[1].upper() if match and match[1].lower() in _VERBS else ""
 
 
+@lru_cache(maxsize=4096)
 def _plain(segment: str) -> str:
     """A segment as it is stored: a wildcard in place of an id, a token or a client's `:param`."""
     if (segment.isalpha() and len(segment) < 16) or segment == "**":

@@ -2,10 +2,11 @@
 
 import re
 from collections.abc import Collection, Iterable
+from functools import lru_cache
 from typing import TYPE_CHECKING
 
 from foreknow.base import roles
-from foreknow.graph.parse.facts import CALL, CALLABLES, HERE, Chain, StringReference, container_of, simple_name
+from foreknow.graph.parse.facts import CALL, CALLABLES, HERE, Chain, StringReference
 from foreknow.graph.resolve.convention import Edge, edges_to
 from foreknow.graph.resolve.workspace import Target, Targets, Workspace
 from foreknow.graph.schema import HOOK_KINDS
@@ -57,16 +58,17 @@ def with_members(ws: Workspace, targets: Targets, also: Collection[str] = ()) ->
         resolver, definition = ws.resolver(target[0]), ws.definition(*target)
         names: set[str] = set()
         for file, owner in resolver.lineage(target) if resolver and definition and definition.kind == "class" else ():
-            for qualname in ws.qualnames(file):
-                name = simple_name(qualname)
-                if (
-                    container_of(qualname) == owner
-                    and name not in names
-                    and (name in also or re.fullmatch(_USED_BY_FRAMEWORKS, name))
-                ):
+            prefix = f"{owner}."
+            for name in [qualname[len(prefix) :] for qualname in ws.qualnames(file) if qualname.startswith(prefix)]:
+                if name not in names and (name in also or _is_used_by_frameworks(name)):
                     names.add(name)
-                    found[file, qualname] = None
+                    found[file, prefix + name] = None
     return tuple(found)
+
+
+@lru_cache(maxsize=4096)
+def _is_used_by_frameworks(name: str) -> bool:
+    return re.fullmatch(_USED_BY_FRAMEWORKS, name) is not None
 
 
 def _is_runnable(ws: Workspace, target: Target) -> bool:

@@ -20,6 +20,8 @@ _MOST_MATCHES = 300
 
 def find_files(ws: Workspace, path: str, written: str) -> list[str]:
     """The one file that a path means; for a template, its copy in each theme; for a pattern with `*`, all matches."""
+    if "*" not in written and not ws.paths_named(paths.basename(written)):  # as for most strings
+        return []
     if written.startswith(("./", "../")):
         beside = paths.join(paths.folder(path), written)
         if "*" in written:

@@ -51,22 +51,30 @@ def resolve(ws: Workspace, path: str, reference: StringReference) -> Iterable[Ed
     what, first, name = reference.parts
     if path.endswith(".html") and ws.registered(COMPONENT_OF + path.rpartition("/")[2]):
         return ()  # it is Angular's, where types are known
+    folder = path.rpartition("/")[0]
+    # The templates of one folder mostly use the same names.
+    key = "template name", folder, rendering_suffixes(path), roles.is_test(path), reference.parts
+    targets: Targets = ws.remember(key, lambda: _targets(ws, path, what, first, name), ())
+    return edges_to("template", targets, reference)
+
+
+def _targets(ws: Workspace, path: str, what: str, first: str, name: str) -> Targets:
     if what == HELPER:
-        helpers = _helpers(ws, path, f"{first} {name}") or _helpers(ws, path, f"{_ALSO.get(first)} {name}")
-        return edges_to("template", helpers, reference)
-    suffixes = rendering_suffixes(path)
-    members: Targets = ws.remember(
-        ("template member", suffixes, first, name), lambda: _members(ws, suffixes, first, name), ()
-    )
-    return edges_to("template", members or [("", name)], reference)
+        return _helpers(ws, path, f"{first} {name}") or _helpers(ws, path, f"{_ALSO.get(first)} {name}")
+    holders = _helpers(ws, path, f"global {first}")
+    resolver = ws.resolver(holders[0][0]) if holders else None
+    members = resolver.members(holders, name) if resolver else ()
+    return definitions_among(ws, members) or _members(ws, rendering_suffixes(path), first, name) or (("", name),)
 
 
 def _helpers(ws: Workspace, path: str, key: str) -> Targets:
-    """A registration's value is the chains of the helper's code. With none, its owner is the helper."""
+    """A registration's value is the chains of the helper's code, which may be a module. With none, its owner is."""
     return tuple(
         target
         for file, (_, owner, chains) in nearest_registration(ws, path, key)
-        for target in [each for chain in chains for each in definitions_among(ws, targets_of(ws, file, chain))]
+        for target in [
+            each for chain in chains for each in targets_of(ws, file, chain) if not each[1] or ws.definition(*each)
+        ]
         or [(file, owner)]
     )
 

@@ -12,7 +12,7 @@ _DECORATOR = (
 )
 # A call whose first argument is the helper's name, and the kind of helper.
 _CALLS = {
-    "python": ((r"(?<!@)\bregister\.filter\(", "filter"), (r"(?<!@)\bregister\.tag\(", "tag")),
+    "python": ((r"register(?<![\w@]register)\.filter\(", "filter"), (r"register(?<![\w@]register)\.tag\(", "tag")),
     "php": ((r"TwigFilter\(", "filter"), (r"TwigFunction\(", "global"), (r"::directive\(", "tag")),
     "javascript": ((r"\.registerHelper\(", "global"),),
 }
@@ -25,7 +25,7 @@ def scan(source: Source) -> None:
         return
     if source.language == "python":
         _scan_context_processors(source)
-        if not re.search(r"Library\(|jinja|template_(?:filter|global|test)", source.text):
+        if not any(mark in source.text for mark in ("Library(", "jinja", "template_filter", "template_global")):
             return
         _scan_python(source)
     for pattern, kind in _CALLS[source.language]:
@@ -55,7 +55,7 @@ def _scan_python(source: Source) -> None:
 
 def _scan_context_processors(source: Source) -> None:
     """A context processor offers the keys of the dictionary that it returns. Django's are known by their shape."""
-    is_flask = "context_processor" in source.text
+    is_flask = "context_processor\n" in source.text
     for returned in source.matches(r"return (?:\{|dict\()") if is_flask or len(source.text) < 5000 else ():
         function = source.definition(returned.start())
         if function is None or ("." in function.qualname and not is_flask):
