@@ -76,6 +76,7 @@ def is_test(path: str) -> bool:
     return has_test_name(path) or in_test_folder(path)
 
 
+@lru_cache(maxsize=1 << 14)
 def has_test_name(path: str) -> bool:
     name = paths.stem(path)
     return (

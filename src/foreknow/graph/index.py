@@ -259,9 +259,15 @@ class CodeGraph:
         """A file's id, for `dependency_ids`. It is valid until an `at` block starts or ends."""
         return self._id(path)
 
-    def dependency_ids(self, file: int) -> list[int]:
-        """The ids of the files that a file depends on. Cheaper than `dependencies`."""
-        return self._db.column("SELECT target FROM links WHERE source = ?", file)
+    def dependency_ids(self, files: Sequence[int]) -> dict[int, list[int]]:
+        """For each file's id, those of the files that it depends on. Cheaper than `dependencies`."""
+        targets: dict[int, list[int]] = {file: [] for file in files}
+        for start in range(0, len(files), _SQL_BATCH):
+            batch = files[start : start + _SQL_BATCH]
+            sql = f"SELECT source, target FROM links WHERE source IN ({','.join('?' * len(batch))})"
+            for source, target in self._db.rows(sql, *batch):
+                targets[source].append(target)
+        return targets
 
     def files_containing(self, word: str, most: int = -1) -> list[str]:
         """The files whose text contains a word, ignoring case. With `most`, empty if more files than that do."""

@@ -14,6 +14,7 @@ from foreknow.base.git.repo import Repo
 from foreknow.base.paths import LEDGER
 from foreknow.base.store.database import RACY_NS, Database
 from foreknow.graph.files.work_tree_text import MAX_BYTES, read_file
+from foreknow.graph.schema import loaded_path, stored_path
 
 # Placeholders for the blob id of a file that is not read.
 LARGE, LINK, UNREADABLE = "large", "link", "unreadable"
@@ -181,7 +182,7 @@ class WorkTree(Snapshot):
 
             yield list(walk(self._root))
             return
-        tracked = files.tracked(self.repo)
+        tracked = _tracked_files(self.repo, db)
         if len(tracked) < _MIN_FILES_FOR_UNTRACKED_CACHE:
             find_untracked = files.start_untracked(self.repo)
         else:
@@ -215,6 +216,22 @@ class WorkTree(Snapshot):
         if self._head is None:
             self._head = files.tree(self.repo, self.repo.head) if self.repo and self.repo.head else {}
         return self._head
+
+
+def _tracked_files(repo: Repo, db: Database) -> list[str]:
+    """The paths in git's index. Many are stored, until git writes the index again, which it does by replacing it."""
+    try:
+        status = os.stat(os.path.join(repo.git_dir, "index"))
+    except OSError:
+        return files.tracked(repo)
+    # A commit hook may be given another index.
+    is_reliable = "GIT_INDEX_FILE" not in os.environ and max(_STAMP(status)[:2]) < time.time_ns() - RACY_NS
+    if is_reliable and (stored := db.get("tracked")) and stored[0] == _STAMP(status):
+        return loaded_path(stored[1]).split("\0")
+    tracked = files.tracked(repo)
+    if is_reliable and len(tracked) >= _MIN_FILES_FOR_UNTRACKED_CACHE:
+        db.put("tracked", (_STAMP(status), stored_path("\0".join(tracked))))
+    return tracked
 
 
 def _hash_function(name: str, hashed: int) -> Callable[..., Any]:

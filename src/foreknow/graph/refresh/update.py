@@ -12,6 +12,7 @@ from foreknow.graph.schema import ROUTE_TABLE, stored_path
 
 Changes = dict[str, str | None]  # each path's new content key, or None where the file is gone
 _OutlineData = tuple[str, list[Any], list[Any], list[Any]]  # the arguments of an `Outline`
+_FEW_KEYS = 12  # up to here, it is quicker for SQLite to search for each
 _EMPTY: _OutlineData = ("", [], [], [])
 
 
@@ -55,10 +56,14 @@ def apply(db: Database, changes: Changes, undo: Changes, deadline: Deadline) -> 
 
 def mark_stale(db: Database, invalidated: set[int]) -> None:
     """Marks as pending the files that recorded one of these invalidation keys."""
-    if invalidated:
+    if len(invalidated) > _FEW_KEYS:
         rows = db.rows("SELECT file, asked FROM probes WHERE file NOT IN pending")
-        stale = [(file,) for file, lookup_keys in rows if not invalidated.isdisjoint(unpack(lookup_keys))]
+        stale = [(file,) for file, keys in rows if not invalidated.isdisjoint(memoryview(keys).cast("I"))]
         db.write_many("INSERT INTO pending VALUES (?)", stale)
+    elif invalidated:  # a match across two keys only costs a needless relink
+        needles = [invalidation_keys.packed([key]) for key in invalidated]
+        has_any = " OR ".join(["instr(asked, ?)"] * len(needles))
+        db.write(f"INSERT OR IGNORE INTO pending SELECT file FROM probes WHERE {has_any}", *needles)
 
 
 def unlink(db: Database, file: int) -> None:

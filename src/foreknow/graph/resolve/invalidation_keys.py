@@ -7,7 +7,7 @@ from collections.abc import Iterable, Iterator
 from zlib import crc32
 
 from foreknow.base import paths
-from foreknow.graph.parse.facts import simple_name
+from foreknow.graph.parse.facts import container_of, simple_name
 from foreknow.graph.resolve.outline import Outline
 
 SHIFT = 2  # numbers of 30 bits are the quickest to store, load and hash
@@ -19,6 +19,13 @@ def lookup_key(kind: str, subject: str) -> int:
 
 
 ROUTES_KEY = lookup_key("routes", "")
+
+
+def packed(keys: Iterable[int]) -> bytes:
+    """Four bytes for each key, so that SQLite can search for one."""
+    from array import array
+
+    return array("I", keys).tobytes()
 
 
 def partial_key(kind: str, prefix: str) -> int:
@@ -36,7 +43,7 @@ def keys_for_edit(path: str, old: Outline, new: Outline) -> Iterator[int]:
     for name, _ in old.interface() ^ new.interface():
         yield lookup_key(path, name)
     for qualname in old.definitions.keys() ^ new.definitions.keys():
-        yield lookup_key("named", simple_name(qualname))
+        yield from (lookup_key("named", simple_name(qualname)), lookup_key(path, f"{container_of(qualname)}."))
     for key in old.registrations.keys() | new.registrations.keys():
         if old.registrations.get(key) != new.registrations.get(key):
             yield from (lookup_key("registered", key), lookup_key(path, f" {key}"))

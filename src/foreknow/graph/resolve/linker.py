@@ -4,11 +4,12 @@ import re
 from collections.abc import Callable
 
 from foreknow.base.named_tuple import NamedTuple
-from foreknow.base.store.database import Database, pack, unpack
+from foreknow.base.store.database import Database, unpack
 from foreknow.graph.files import problems
 from foreknow.graph.files.snapshots import Snapshot
 from foreknow.graph.resolve import manifests
 from foreknow.graph.resolve.convention import Conventions, LinkedFile
+from foreknow.graph.resolve.invalidation_keys import packed
 from foreknow.graph.resolve.link import FileEdges, add_edges, link, merge_uses, no_edges
 from foreknow.graph.resolve.listing import Listing
 from foreknow.graph.resolve.resolver import Resolver
@@ -66,8 +67,8 @@ class Linker:
             add_edges(linked, self._workspace, path, self._conventions.edges(self._workspace, facts))
         except _RESOLVER_BUGS as error:
             problems.print_if_debugging(error)
-            return LinkedRows([], [], pack(self._workspace.recorded_keys()), True)
-        return LinkedRows(*self._edge_rows(file, linked), pack(self._workspace.recorded_keys()), False)
+            return LinkedRows([], [], packed(self._workspace.recorded_keys()), True)
+        return LinkedRows(*self._edge_rows(file, linked), packed(self._workspace.recorded_keys()), False)
 
     def route_table(self) -> tuple[list[_Row] | None, bytes]:
         """The project's routes, or None after a bug, and the packed invalidation keys of the lookups that gave them."""
@@ -76,8 +77,8 @@ class Linker:
             routes = self._conventions.route_table(self._workspace)
         except _RESOLVER_BUGS as error:
             problems.print_if_debugging(error)
-            return None, pack(self._workspace.recorded_keys())
-        return routes, pack(self._workspace.recorded_keys())
+            return None, packed(self._workspace.recorded_keys())
+        return routes, packed(self._workspace.recorded_keys())
 
     def take_manifests(self) -> manifests.Texts:
         """The manifest texts that were read since the last call."""

@@ -1,7 +1,7 @@
 """A file's outline: its package, definitions, imports and registrations, which other files resolve against."""
 
 from collections.abc import Iterable
-from functools import partial
+from functools import cached_property, partial
 from typing import Any
 
 from foreknow.base.store.database import Database, unpack
@@ -33,6 +33,15 @@ class Outline:
         self.bindings: dict[str, list[Import]] = {}  # by alias, and wildcards under "*"
         for entry in self.imports:
             self.bindings.setdefault("*" if entry.name == "*" else entry.alias, []).append(entry)
+
+    @cached_property
+    def member_names(self) -> dict[str, list[str]]:
+        """The names in each container, sorted; those of the top level under ""."""
+        names: dict[str, list[str]] = {}
+        for qualname in sorted(self.definitions):
+            container, _, name = qualname.rpartition(".")
+            names.setdefault(container, []).append(name)
+        return names
 
     def interface(self) -> set[tuple[str, object]]:
         """Each name, with what other files can see of it. Lines are left out, so moving code relinks no other file."""

@@ -98,7 +98,7 @@ class Workspace:
         """Breaks the reference cycle with the resolvers, so that memory is freed without the garbage collector."""
         self.__dict__.clear()
 
-    def recorded_keys(self) -> tuple[int, ...]:
+    def recorded_keys(self) -> set[int]:
         """The invalidation keys that were recorded since `begin`."""
         keys, expanded = set(self._keys), set[int]()
         new = keys
@@ -106,7 +106,8 @@ class Workspace:
             expanded |= bundles
             new = set().union(*[self._bundles[-number - 1] for number in bundles])
             keys |= new
-        return tuple(keys - expanded)
+        keys -= expanded
+        return keys
 
     def exists(self, path: str) -> bool:
         self._keys.append(lookup_key("exists", path))
@@ -145,6 +146,11 @@ class Workspace:
 
     def qualnames(self, path: str) -> list[str]:
         return list(self._look_up(path, NAMES).definitions)
+
+    def member_names(self, container: Target) -> list[str]:
+        """The names directly in a container, sorted. Unlike `qualnames`, other edits of its file do not affect it."""
+        outline = self._look_up(container[0], f"{container[1]}.")
+        return outline.member_names.get(container[1], [])
 
     def definition(self, path: str, qualname: str) -> Definition | None:
         # The most frequent lookup by far, so `_look_up` is inlined.

@@ -86,8 +86,10 @@ class CachedGraph:
         return None
 
     def _dependencies_of(self, files: set[int]) -> set[int]:
-        for file in files.difference(self._dependencies):
-            self._dependencies[file] = self._counted(self._graph.dependency_ids(file))
+        if unknown := list(files.difference(self._dependencies)):
+            loaded = self._graph.dependency_ids(unknown)
+            self._dependencies.update(loaded)
+            self.work += _ROWS_PER_QUERY * len(loaded) + sum(map(len, loaded.values()))
         return set[int]().union(*map(self._dependencies.__getitem__, files))
 
     def _counted(self, rows: Rows) -> Rows:

@@ -47,17 +47,20 @@ def predicted_tests(
 
     `confidences` has that of each reached definition, by file. `faint` are the files beyond the walk's cut-off.
     """
-    listed = _strong_tests(cached, targets, reached, confidences)
+    collected = [file for file in reached if is_collected(cached, file.path) or _has_inline_tests(file)]
+    listed = _strong_tests(cached, targets, reached, list(collected), confidences)
     faint_tests = [file for file in faint if is_collected(cached, file.path)]
-    tests = [file for file in reached if file.hops and is_collected(cached, file.path)]
+    tests = [file for file in collected if file.hops]
     tests += sorted(faint_tests, key=best_first)
     # An application's tests each enter by their own route or page, so a weak chain is no sign of a needless test.
     is_application = any(hop.kind in _ENTRANCES for file in tests for hop in file.chain)
     if is_application:
         listed += [file.path for file in tests[: len(tests) - len(faint_tests)] if not _is_through_a_whole(file)]
-    listed = list(dict.fromkeys([*listed, *(file.path for file in tests if _is_beside(targets, file.path))]))
+    homes = {paths.folder(target.path) for target in targets} - {""}
+    listed = list(dict.fromkeys([*listed, *(file.path for file in tests if _is_beside(homes, file.path))]))
     # The other chains lead to most of a suite in the end, so they only fill a short list.
-    if is_application and (others := [file.path for file in tests if file.path not in listed]):
+    chosen = set(listed)
+    if is_application and (others := [file.path for file in tests if file.path not in chosen]):
         listed += others[: max(0, _ALWAYS_LISTED - len(listed), int(_SHORT_LIST * cached.test_count()) - len(listed))]
     return listed
 
@@ -67,23 +70,19 @@ def _is_through_a_whole(test: ReachedFile) -> bool:
     return any(hop.kind in ("contains", "special") for hop in test.chain)
 
 
-def _is_beside(targets: Sequence[Target], test: str) -> bool:
+def _is_beside(homes: set[str], test: str) -> bool:
     """Whether a test is in a test folder of a target's own folder, as those of a Django app are."""
     home, _, folder = paths.folder(test).rpartition("/")
-    return (
-        bool(home)
-        and roles.in_test_folder(f"{folder}/")
-        and any(paths.folder(target.path) == home for target in targets)
-    )
+    return home in homes and roles.in_test_folder(f"{folder}/")
 
 
 def _strong_tests(
     cached: CachedGraph,
     targets: Sequence[Target],
     reached: Sequence[ReachedFile],
+    tests: list[ReachedFile],
     confidences: Mapping[str, Mapping[str, float]],
 ) -> list[str]:
-    tests = [candidate for candidate in reached if is_collected(cached, candidate.path) or _has_inline_tests(candidate)]
     if not tests:
         return _nearest_tests(cached, reached)
     listed = _rank_tests(targets, tests, confidences)

@@ -113,9 +113,9 @@ class DependentsWalk:
             yield ReachedFile(path, REVERSE, trail.confidence, trail.hops, trail.chain(), trail.guessed, symbols)
 
     def faintly_reached(self) -> Iterator[ReachedFile]:
-        """The other files that a chain leads to, below the cut-off or past the most hops."""
+        """The other files of tests that a chain leads to, below the cut-off or past the most hops."""
         for path, trail in self._faint.items():
-            if path not in self._best:
+            if path not in self._best and roles.is_test(path):
                 yield ReachedFile(path, REVERSE, trail.confidence, trail.hops, trail.chain(), trail.guessed, ())
 
     def _follow_importers(self, trail: Trail, has_definitions: bool) -> None:
@@ -194,13 +194,15 @@ class DependentsWalk:
         # A common name says little, except in a file that also names the class.
         class_users = {use.source for use in self._graph.users(trail.path, container_of(trail.name))}
         common = WEIGHTS["guess"] * _damping(len(namesakes), _FEW) * _damping(len(uses), HUB)
-        has_followed = False
+        has_followed, suffix = False, trail.path[trail.path.rfind(".") :]
         for use in uses:
             if use.source in class_users:
                 weight = WEIGHTS["guess"] * (_damping(len(class_users), HUB) if trail.hops else 1)
             elif trail.confidence * common < self._cut_off:
                 continue
-            elif not _is_same_language(use.source, trail.path):
+            elif not (use.source.endswith(suffix) and suffix != ".php") and not _is_same_language(
+                use.source, trail.path
+            ):
                 # A template does not import the classes of its values, so no chain of files leads to them.
                 if not _may_be_given(use.source, trail.path):
                     continue
@@ -264,8 +266,11 @@ class DependentsWalk:
             self._best[trail.path] = trail
         confidences = self.definitions.setdefault(trail.path, {})
         self._graph.work += len(names) // 8
+        if not confidences:  # most files are reached once, and a test file with many names
+            confidences.update(dict.fromkeys(names, confidence))
+            return
         for name in names:
-            if name not in confidences or confidences[name] < confidence:
+            if confidences.get(name, 0) < confidence:
                 confidences[name] = confidence
 
     def _push(self, task: int, trail: Trail, names: Sequence[str], weight: float = 1) -> None:

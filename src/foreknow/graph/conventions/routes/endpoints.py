@@ -45,7 +45,7 @@ def endpoints_of(ws: Workspace, path: str, owner: str, declared: Declared) -> It
         yield Endpoint(segments, declared.methods, name, unique((*handlers, *(h for h in holders if is_class(ws, h)))))
     elif declared.role == ADMIN:  # any of its methods may be a column or an action
         app = paths.basename(paths.folder(path).removesuffix("/admin"))
-        members = with_members(ws, classes, [simple_name(each) for file, _ in classes for each in ws.qualnames(file)])
+        members = with_members(ws, classes, [name for admin in classes for name in ws.member_names(admin)])
         yield from (Endpoint((app, *segments), "", f"{app}_{name}_{page}", members) for page in _ADMIN_PAGES)
     else:
         yield from _class_endpoints(ws, declared, handlers, classes)
@@ -57,12 +57,13 @@ def _class_endpoints(ws: Workspace, declared: Declared, handlers: Targets, class
     actions = list(_viewset_actions(ws, declared.name, classes)) if is_viewset else by_verb
     answering = {action.member for action in actions}
     members = with_members(ws, classes, answering)
-    shared = unique(target for target in (*handlers, *members) if simple_name(target[1]) not in answering)
-    if not is_viewset and answering.isdisjoint(simple_name(member) for _, member in members):
+    answers = {name: (member,) for member in members if (name := simple_name(member[1])) in answering}
+    shared = unique(target for target in (*handlers, *members) if (target,) not in answers.values())
+    if not is_viewset and not answers:
         yield Endpoint(declared.segments, declared.methods, declared.name, shared)
         return
     for action in actions:  # a library's base may answer where the class does not
-        own = tuple(member for member in members if simple_name(member[1]) == action.member)
+        own = answers.get(action.member, ())
         yield Endpoint(declared.segments + action.segments, action.methods, action.name, own + shared)
 
 

@@ -48,7 +48,7 @@ def _loaded(ws: Workspace, path: str) -> Iterator[Edge]:
         for entry in ws.imports(module):
             if entry.kind == AUTOUSE and entry.name == simple_name(entry.name):
                 yield Edge("reference", (module, entry.name))
-        hooks = (name for name in ws.qualnames(module) if name.startswith("pytest_") and "." not in name)
+        hooks = (name for name in ws.member_names((module, "")) if name.startswith("pytest_"))
         yield from (Edge("runner", (module, hook)) for hook in hooks)
 
 

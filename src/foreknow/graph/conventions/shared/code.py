@@ -58,11 +58,10 @@ def with_members(ws: Workspace, targets: Targets, also: Collection[str] = ()) ->
         resolver, definition = ws.resolver(target[0]), ws.definition(*target)
         names: set[str] = set()
         for file, owner in resolver.lineage(target) if resolver and definition and definition.kind == "class" else ():
-            prefix = f"{owner}."
-            for name in [qualname[len(prefix) :] for qualname in ws.qualnames(file) if qualname.startswith(prefix)]:
+            for name in ws.member_names((file, owner)):
                 if name not in names and (name in also or _is_used_by_frameworks(name)):
                     names.add(name)
-                    found[file, prefix + name] = None
+                    found[file, f"{owner}.{name}"] = None
     return tuple(found)
 
 

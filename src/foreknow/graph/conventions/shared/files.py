@@ -4,7 +4,6 @@ import re
 from collections.abc import Iterator
 
 from foreknow.base import paths, roles
-from foreknow.base.workspaces import compile_glob
 from foreknow.graph.conventions.shared.nearest import files_ending, is_visible
 from foreknow.graph.files.file_types import is_template, language_of
 from foreknow.graph.resolve.workspace import Workspace
@@ -95,6 +94,8 @@ def _matching(ws: Workspace, path: str, pattern: str, is_rooted: bool) -> list[s
         folders = [folder for folder in folders if paths.shared_depth(path, f"{folder}/") == depth]
     else:
         return []
+    from foreknow.base.workspaces import compile_glob  # few files have a pattern, and every edit loads this module
+
     rest = pattern[len(fixed) :].lstrip("/")
     fits = compile_glob(rest).fullmatch
     matches = [
