@@ -30,10 +30,15 @@ def dispatch(program: str, about: str, modules: Mapping[str, str], argv: Sequenc
 
 
 def _option_values(program: str, command: Command, argv: Sequence[str]) -> SimpleNamespace:
-    """For a hook's `forgot check` and an agent's `forgot check --json`, it does not load argparse."""
-    if list(argv) in ([], ["--json"]) and not any(option.is_required for option in command.options):
-        defaults = {option.key: option.value_if_absent for option in command.options}
-        return SimpleNamespace(**defaults | {"json": bool(argv)})
+    """Hooks and agents mostly give no flag but `--json`, and then it does not load argparse."""
+    words = [word for word in argv if word != "--json"]
+    positionals = [option for option in command.options if not option.name.startswith("-")]
+    values = {option.key: option.value_if_absent for option in command.options} | {"json": len(words) < len(argv)}
+    if not words and not any(option.is_required for option in command.options):
+        return SimpleNamespace(**values)
+    takes_any_words = len(positionals) == 1 and positionals[0].nargs in ("*", "+") and positionals[0].convert is str
+    if words and takes_any_words and not any(word.startswith("-") for word in words):
+        return SimpleNamespace(**values | {positionals[0].key: words})
     from foreknow.cli.shared import parsing
 
     return parsing.parse(program, command, argv)
