@@ -1,5 +1,7 @@
 """Writes changed files into the graph, and marks the files that they may affect as pending, to be linked again."""
 
+from bisect import bisect_right
+from itertools import accumulate
 from typing import Any
 
 from foreknow.base.deadline import Deadline
@@ -12,7 +14,7 @@ from foreknow.graph.schema import ROUTE_TABLE, stored_path
 
 Changes = dict[str, str | None]  # each path's new content key, or None where the file is gone
 _OutlineData = tuple[str, list[Any], list[Any], list[Any]]  # the arguments of an `Outline`
-_FEW_KEYS = 12  # up to here, it is quicker for SQLite to search for each
+_FEW_KEYS = 12  # up to here, it is quicker to search for each
 _EMPTY: _OutlineData = ("", [], [], [])
 
 
@@ -56,14 +58,19 @@ def apply(db: Database, changes: Changes, undo: Changes, deadline: Deadline) -> 
 
 def mark_stale(db: Database, invalidated: set[int]) -> None:
     """Marks as pending the files that recorded one of these invalidation keys."""
+    if not invalidated:
+        return
+    rows = db.rows("SELECT file, asked FROM probes")
     if len(invalidated) > _FEW_KEYS:
-        rows = db.rows("SELECT file, asked FROM probes WHERE file NOT IN pending")
-        stale = [(file,) for file, keys in rows if not invalidated.isdisjoint(memoryview(keys).cast("I"))]
-        db.write_many("INSERT INTO pending VALUES (?)", stale)
-    elif invalidated:  # a match across two keys only costs a needless relink
-        needles = [invalidation_keys.packed([key]) for key in invalidated]
-        has_any = " OR ".join(["instr(asked, ?)"] * len(needles))
-        db.write(f"INSERT OR IGNORE INTO pending SELECT file FROM probes WHERE {has_any}", *needles)
+        stale = {file for file, keys in rows if not invalidated.isdisjoint(memoryview(keys).cast("I"))}
+    else:  # a match across two keys only costs a needless relink
+        joined, ends = b"".join([row[1] for row in rows]), list(accumulate([len(row[1]) for row in rows]))
+        stale = set()
+        for needle in (invalidation_keys.packed([key]) for key in invalidated):
+            position = -1
+            while (position := joined.find(needle, position + 1)) >= 0:
+                stale.add(rows[bisect_right(ends, position)][0])
+    db.write_many("INSERT OR IGNORE INTO pending VALUES (?)", [(file,) for file in stale])
 
 
 def unlink(db: Database, file: int) -> None:

@@ -22,7 +22,7 @@ ROUTES_KEY = lookup_key("routes", "")
 
 
 def packed(keys: Iterable[int]) -> bytes:
-    """Four bytes for each key, so that SQLite can search for one."""
+    """Four bytes for each key, so that one can be searched for as bytes."""
     from array import array
 
     return array("I", keys).tobytes()

@@ -28,10 +28,12 @@ from foreknow.graph.traverse.reach import (
 HUB = 20  # past this many users, a definition in the middle of a chain says less about each of them
 _FEW = 4  # past this many members of one name, a call is less likely to run any given one
 
+_LONG_ANSWER = 150  # files
+
 _NEW = tuple.__new__  # spares a Python call for each link
 
 # The tasks that can be queued for a definition.
-_FOLLOW, _DISPATCH, _GUESS = range(3)
+_FOLLOW, _DISPATCH, _GUESS, _WEAK_GUESS = range(4)
 
 
 class Trail(NamedTuple):
@@ -76,6 +78,7 @@ class DependentsWalk:
         self._best: dict[str, Trail] = {}
         self._heap: list[tuple[float, int, int, int, Trail, Sequence[str]]] = []
         self._pushed = 0
+        self._weak_guesses: dict[tuple[str, str], tuple[float, list[Use]]] = {}  # with their weight
         self._done: set[tuple[str, str, int]] = set()
 
     def start(self, target: Target, members: Sequence[str]) -> None:
@@ -94,7 +97,8 @@ class DependentsWalk:
     def run(self, most_work: int | None) -> float | None:
         """Follows chains, best first. If `most_work` runs out, returns the confidence of the best one not followed."""
         while self._heap:
-            if most_work is not None and self._graph.work > most_work:
+            # A long answer gains little from weaker chains, and a short one may still lack its tests.
+            if most_work is not None and self._graph.work * (2 if len(self._best) > _LONG_ANSWER else 1) > most_work:
                 return -self._heap[0][0] if -self._heap[0][0] >= self._listed_from else None
             *_, task, trail, names = heappop(self._heap)
             # Nothing depends on most test files, and their many tests would use up the work budget.
@@ -132,6 +136,8 @@ class DependentsWalk:
         self._done.add((path, name, task))
         if task == _GUESS:
             self._guess(trail)
+        elif task == _WEAK_GUESS:
+            self._guess_by_distance(trail, *self._weak_guesses.pop((path, name)))
         elif not name:
             self._follow_top_level(trail)
         elif task == _DISPATCH:
@@ -175,44 +181,46 @@ class DependentsWalk:
         """Follows uses of a member's name on unknown receivers, and for a member that nothing calls, its class."""
         guessed = self._graph.guessed_users(simple_name(trail.name))
         uses = [use for use in guessed if use.source != trail.path or use.owners != [trail.name]]  # as in `super()`
-        is_guessed = bool(uses) and self._guess_by_name(trail, uses)
+        is_explained = bool(uses) and self._guess_by_name(trail, uses)
         # What no other code calls is dead, or is called by a library, for whoever uses its class.
-        # A name that several classes have may be another's in all those uses.
-        is_explained = is_guessed and len(self._graph.symbols_named(simple_name(trail.name))) == 1
         if trail.kind != "dispatch" and not is_explained and not self._is_called(trail):
             container = container_of(trail.name)
             whole = trail.then(WEIGHTS["contains"], trail.path, container, "contains")
             self._push(_FOLLOW, whole._replace(guessed=True), [container])
 
     def _guess_by_name(self, trail: Trail, uses: Sequence[Use]) -> bool:
-        """Follows the uses of a member's name that may mean this member, and returns whether there were any."""
-        namesakes = [
-            symbol for symbol in self._graph.symbols_named(simple_name(trail.name)) if container_of(symbol.qualname)
-        ]
+        """Follows the uses of a member's name that may mean this member. Returns whether some can mean no other."""
+        named = self._graph.symbols_named(simple_name(trail.name))
+        namesakes = [symbol for symbol in named if "." in symbol.qualname]
         if any(symbol[:3] == (trail.path, trail.name, "function") for symbol in namesakes):
             return False  # a local function is no member
         # A common name says little, except in a file that also names the class.
         class_users = {use.source for use in self._graph.users(trail.path, container_of(trail.name))}
-        common = WEIGHTS["guess"] * _damping(len(namesakes), _FEW) * _damping(len(uses), HUB)
-        has_followed, suffix = False, trail.path[trail.path.rfind(".") :]
-        for use in uses:
+        others = [use for use in uses if use.source not in class_users]
+        for use in uses if len(others) < len(uses) else ():
             if use.source in class_users:
-                weight = WEIGHTS["guess"] * (_damping(len(class_users), HUB) if trail.hops else 1)
-            elif trail.confidence * common < self._cut_off:
-                continue
-            elif not (use.source.endswith(suffix) and suffix != ".php") and not _is_same_language(
-                use.source, trail.path
-            ):
-                # A template does not import the classes of its values, so no chain of files leads to them.
-                if not _may_be_given(use.source, trail.path):
-                    continue
-                weight = common
-            elif (distance := self._graph.distance(use.source, trail.path)) is not None:
-                weight = common * DECAY ** max(0, distance - 1)
-            else:
-                continue
-            self._step_to(trail, weight, use, "guess")
-            has_followed = True
+                self._step_to(
+                    trail, WEIGHTS["guess"] * (_damping(len(class_users), HUB) if trail.hops else 1), use, "guess"
+                )
+        weight = WEIGHTS["guess"] * _damping(len(namesakes), _FEW) * _damping(len(uses), HUB)
+        if len(named) == 1:
+            return self._guess_by_distance(trail, weight, others) or len(others) < len(uses)
+        # Distances are costly, so they wait until no stronger chain is left.
+        self._weak_guesses[trail.path, trail.name] = weight, others
+        self._push(_WEAK_GUESS, trail, [trail.name], weight * DECAY)
+        return False
+
+    def _guess_by_distance(self, trail: Trail, weight: float, uses: Sequence[Use]) -> bool:
+        """Follows the uses in files that depend on the member's file, and returns whether there were any."""
+        has_followed = False
+        for use in uses if trail.confidence * weight >= self._cut_off else ():
+            if _is_same_language(use.source, trail.path):
+                distance = self._graph.distance(use.source, trail.path)
+            else:  # a template does not import the classes of its values, so no chain of files leads to them
+                distance = 1 if _may_be_given(use.source, trail.path) else None
+            if distance is not None:
+                self._step_to(trail, weight * DECAY ** max(0, distance - 1), use, "guess")
+                has_followed = True
         return has_followed
 
     def _is_called(self, trail: Trail) -> bool:
