@@ -15,8 +15,8 @@ from foreknow.base.git.repo import open_repo
 from foreknow.graph.files import snapshots
 from foreknow.graph.files.snapshots import CommitTree, WorkTree
 from foreknow.graph.languages.python.resolver import PythonResolver
-from foreknow.graph.parse import extract
-from foreknow.graph.refresh import file_facts, language_parser
+from foreknow.graph.parse import extract, language_parser
+from foreknow.graph.refresh import file_facts
 from tests.support import graphs
 from tests.support.graphs import ask_project, ask_snapshot, defined_in, indexed, users_of
 from tests.support.projects import SCRIPTS, Project

@@ -18,6 +18,24 @@ FOUND = {
         {"app/models/order.rb": ("net_total", "subtotal")},
         ["app/views/orders/show.html.erb:2"],
     ),
+    "a word that other classes have too, in a template": (
+        {
+            "shop/models.py": "class Order:\n    def total(self):\n        return 1\n",
+            "shop/basket.py": "class Basket:\n    def total(self):\n        return 2\n",
+            "templates/order.html": "{{ basket.total }}\n{{ order.total }}\n",
+        },
+        {"shop/models.py": ("total", "amount")},
+        ["templates/order.html:2"],
+    ),
+    "a plain word that a Rails route has as its action": (
+        {
+            "config/routes.rb": "Rails.application.routes.draw do\n  get '/a' => 'pages#about'\nend\n",
+            "app/controllers/pages_controller.rb": "class PagesController\n  def about\n  end\nend\n",
+            "app/models/site.rb": "class Site\n  def about\n  end\nend\n",
+        },
+        {"app/controllers/pages_controller.rb": ("about", "story")},
+        ["config/routes.rb:2"],
+    ),
     "a field in a Go template": (
         GO_MOD
         | {"page.go": "package main\n\ntype Page struct {\n\tItemCount int\n}\n", "page.tmpl": "{{ .ItemCount }}\n"},
@@ -320,3 +338,14 @@ def test_a_rust_crate_needs_no_extern_line(project):
         "src/b.rs": "fn f() { log::flush(); }\n",
     }
     assert after(project, files, {"src/main.rs": ("extern crate log;\n", "")}) == []
+
+
+def test_a_url_and_a_registered_name_outlive_the_name_of_their_function(project):
+    files = {
+        "web.py": "from flask import Flask\napp = Flask('a')\n@app.get('/in')\ndef enter(): ...\n",
+        "tags.py": "register = Library()\n@register.filter(name='euro')\ndef euro(x): ...\n",
+        "templates/a.html": "{{ 1|euro }}\n",
+        "test_web.py": "def test_enter(client):\n    client.get('/in')  # enter\n",
+    }
+    change = {"web.py": ("def enter", "def arrive"), "tags.py": ("def euro", "def money")}
+    assert after(project, files, change) == []

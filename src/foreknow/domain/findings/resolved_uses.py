@@ -12,9 +12,10 @@ from foreknow.base.named_tuple import NamedTuple
 from foreknow.domain.diff import declarations, line_changes
 from foreknow.domain.diff.comments import is_comment
 from foreknow.domain.diff.file_diff import FileDiff
-from foreknow.graph.files.file_types import language_of
+from foreknow.graph.files.file_types import format_of, language_of
 from foreknow.graph.index import FileLink, Use
 from foreknow.graph.parse.facts import CALL, HERE, container_of, simple_name
+from foreknow.graph.schema import CODE_KINDS
 
 IMPORTS_NAME_FILES = ("python", "javascript")  # elsewhere an import names a package, which outlives one file
 _SEARCHES_FOLDERS = ("c", "ruby")
@@ -42,6 +43,11 @@ class BrokenReference(NamedTuple):
     use: Use
     cause: FileDiff  # the file that loses the name
     is_sure: bool = True  # False where the language itself may have a name like the removed one
+
+
+def is_resolved(use: Use) -> bool:
+    """Whether a language's own rules make an edge. One that a convention makes is likely, and never blocks."""
+    return use.kind in CODE_KINDS and format_of(use.source) in (language_of(use.source), "script")
 
 
 def may_lose_something(diff: FileDiff) -> bool:

@@ -25,7 +25,14 @@ class QuotedFiles(NamedTuple):
     detail_of: Callable[[Finding], str]  # without secrets
 
 
-_VERBS = {"import": "imports", "call": "calls", "inherit": "extends", "override": "overrides"}
+_VERBS = {
+    "request": "requests the route of",
+    "link": "links to the route of",
+    "import": "imports",
+    "call": "calls",
+    "inherit": "extends",
+    "override": "overrides",
+}
 _FEW_FILES = 6
 _RECENT = 100
 _MOST_PLACES = 3

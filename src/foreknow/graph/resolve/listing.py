@@ -26,7 +26,7 @@ class Listing:
         repeated = self._db.column("SELECT name FROM symbols GROUP BY name HAVING count(*) > 1")
         self._repeated = dict.fromkeys(repeated, True)
         self._folders = set(map(loaded_path, self._db.column("SELECT path FROM folders")))
-        for path in (*self._files, *self._folders):
+        for path in sorted({*self._files, *self._folders}):
             self._called.setdefault(path.rpartition("/")[2], []).append(path)
         self._registered_keys = set(self._db.column("SELECT DISTINCT key FROM registered"))
         self._is_loaded = True
@@ -61,7 +61,7 @@ class Listing:
         if name.startswith("*."):
             return self._paths("SELECT path FROM files WHERE substr(path, -length(?1)) = ?1", name[1:])
         if self._is_loaded:
-            return sorted(set(self._called.get(name, ())))
+            return self._called.get(name, [])
         return self._paths(
             "SELECT path FROM files WHERE name = ?1 UNION SELECT path FROM folders WHERE name = ?1", name
         )

@@ -149,12 +149,14 @@ def _find_uses(graph: CodeGraph, targets: Sequence[Place]) -> list[Use]:
             uses += [use for member in members for use in graph.users(path, member)]
         if "." in name and graph.files_defining(simple_name(name), _MOST_DEFINING_FILES):
             uses += graph.guessed_users(simple_name(name))
-    return sorted(uses, key=lambda use: (not use.target, use.kind not in ("call", "override", "inherit")))
+    return sorted(
+        uses, key=lambda use: (not use.target, use.kind not in ("call", "override", "inherit"), use.kind == "link")
+    )
 
 
 def _callers_in(uses: Sequence[Use], files: Collection[str]) -> list[_Caller]:
     """Returns one caller for each definition in `files` that has one of the uses."""
-    verbs = {"call": "calls", "override": "overrides", "inherit": "extends"}
+    verbs = {"call": "calls", "override": "overrides", "inherit": "extends", "request": "requests", "link": "links to"}
     calls: dict[tuple[str, str], _Caller] = {}
     for use in (use for use in uses if use.source in files):
         verb = verbs.get(use.kind, "uses") if use.target else "may use"

@@ -17,7 +17,7 @@ from foreknow.base.store.database import Database
 from foreknow.domain.diff.file_diff import FileDiff
 from foreknow.domain.findings import file_references, resolved_uses
 from foreknow.domain.findings.codebase import MANY, MOST_CAUSES
-from foreknow.graph.files.file_types import language_of
+from foreknow.graph.files.file_types import format_of, language_of
 from foreknow.graph.files.snapshots import CommitTree, Snapshot
 from foreknow.graph.files.work_tree_text import MAX_BYTES
 from foreknow.graph.index import CodeGraph, open_graph
@@ -85,9 +85,7 @@ class ScannedSources(CommitSources):
         self.search({})
         changed = [change.old_path for change in self.changes]
         languages = set(map(language_of, changed)) - {None}
-        users = sorted(
-            (path for path in self._to_index if language_of(path) in languages), key=self._to_index.__getitem__
-        )
+        users = sorted((path for path in self._to_index if _may_use(path, languages)), key=self._to_index.__getitem__)
         if any(self._to_index[path] <= MANY for path in users[_MOST_INDEXED:]):
             detail = f"until `forge atlas` has run, references are followed in {_MOST_INDEXED} of {len(users)} files"
             self.degraded.append(Degraded("capped", detail))
@@ -155,6 +153,11 @@ class _SomeFiles(Snapshot):
 
     def read(self, wanted: Sequence[tuple[str, str]]) -> Iterator[tuple[str, bytes | None]]:
         return self._commit.read(wanted)
+
+
+def _may_use(path: str, languages: Collection[str | None]) -> bool:
+    """Whether a file may use code in one of these languages. A template or a script may use any."""
+    return language_of(path) in languages if language_of(path) else bool(languages and format_of(path))
 
 
 def _joins_files(path: str) -> bool:

@@ -16,7 +16,7 @@ _JVM_USE = rf"@(?:Qualifier|Named|Resource|DependsOn)\((?:(?:name|value) *= *)?{
 _USES = {
     "java": _JVM_USE,
     "kotlin": _JVM_USE,
-    "javascript": rf"@?[iI]nject\({_NAME}",
+    "javascript": rf"nject\({_NAME}",
     "php": rf"(?:\bapp|\bresolve|->make)\({_NAME}",
 }
 _BEAN = rf"@(Bean|Component|Service|Repository|Named|Qualifier)\b(?:\((?:(?:name|value) *= *)?{_NAME})?"

@@ -11,6 +11,7 @@ from foreknow.graph.conventions.routes.declared import ACTION, LISTED, Declared,
 from foreknow.graph.conventions.routes.patterns import VERBS, spellings
 from foreknow.graph.conventions.shared.controllers import action_targets
 from foreknow.graph.conventions.shared.inflection import plural, singular
+from foreknow.graph.languages.ruby.syntax import RubySyntax
 from foreknow.graph.parse.facts import StringReference
 from foreknow.graph.parse.source import Source
 from foreknow.graph.parse.syntax import text_of
@@ -35,8 +36,6 @@ class _Scope(NamedTuple):
 
 def scan(source: Source) -> None:
     if "routes.draw" in source.text:
-        from foreknow.graph.languages.ruby.syntax import RubySyntax
-
         tree, _ = RubySyntax().parse(source.text.encode("utf-8", "replace"))
         _Reader(source).read(tree.root_node, _Scope())
         source.claimed += [(start, start + 300) for start in range(0, len(source.text), 300)]

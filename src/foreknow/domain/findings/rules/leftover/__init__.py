@@ -10,7 +10,7 @@ from foreknow.domain.findings.codebase import Codebase, Suspicion
 
 def suspicions(code: Codebase) -> Iterator[Suspicion]:
     """Each kind of leftover is loaded only if the change may have one."""
-    if any(map(resolved_uses.may_lose_something, code.causes)):
+    if may_lose_something := any(map(resolved_uses.may_lose_something, code.causes)):
         from foreknow.domain.findings.rules.leftover import references
 
         yield from references.suspicions(code)
@@ -28,6 +28,10 @@ def suspicions(code: Codebase) -> Iterator[Suspicion]:
 
         yield from keys.suspicions(code)
         yield from definitions.suspicions(code)
+    if may_lose_something:  # after the search of the text, which names every line of a file
+        from foreknow.domain.findings.rules.leftover import conventions
+
+        yield from conventions.suspicions(code)
     if any(map(_may_lose_a_text, code.edited)):
         from foreknow.domain.findings.rules.leftover import routes, texts
 

@@ -5,7 +5,7 @@ from functools import partial
 
 from foreknow.domain.findings.codebase import Codebase, Suspicion
 from foreknow.domain.findings.finding import BLOCK, LEFTOVER, WARN, Finding, Place, quote
-from foreknow.domain.findings.resolved_uses import BrokenReference
+from foreknow.domain.findings.resolved_uses import BrokenReference, is_resolved
 from foreknow.domain.findings.rules.leftover import wording
 from foreknow.graph.parse.facts import simple_name
 
@@ -18,7 +18,7 @@ def _judge(code: Codebase) -> Iterator[Finding]:
     causes = {diff.path for diff in code.causes}
     groups: dict[tuple[str, str, bool], list[BrokenReference]] = {}
     for broken in code.sources.broken_references():
-        if broken.cause.path in causes:
+        if broken.cause.path in causes and is_resolved(broken.use):
             groups.setdefault((broken.cause.path, broken.use.name, broken.is_sure), []).append(broken)
     code.sources.preload(broken.use.source for group in groups.values() for broken in group)
     for (path, name, is_sure), group in groups.items():

@@ -11,6 +11,7 @@ from foreknow.domain.diff.comments import is_comment
 from foreknow.domain.diff.file_diff import FileDiff
 from foreknow.domain.findings.codebase import MANY, Codebase, Query, Suspicion
 from foreknow.domain.findings.finding import BLOCK, SIGNATURE, WARN, Finding, Place, quote
+from foreknow.domain.findings.resolved_uses import is_resolved
 from foreknow.graph.files.file_types import language_of
 from foreknow.graph.parse.facts import container_of, simple_name
 
@@ -98,7 +99,9 @@ def _fits(call: arity.CallArguments, overloads: Overloads) -> bool:
 def _calls_by_level(code: Codebase, diff: FileDiff, name: str) -> dict[str, list[tuple[Place, arity.CallArguments]]]:
     """The calls that the resolver ties to the function, and those that only its name does, if it has no namesake."""
     short, language = simple_name(name), diff.language or ""
-    uses = [use for use in code.sources.graph.users(diff.old_path, name) if use.kind == "call"][:MANY]
+    uses = [use for use in code.sources.graph.users(diff.old_path, name) if use.kind == "call" and is_resolved(use)][
+        :MANY
+    ]
     code.sources.preload(use.source for use in uses)
     moved = {other.old_path: other.path for other in code.diffs.values()}
     sure: list[tuple[Place, arity.CallArguments]] = []
