@@ -16,14 +16,16 @@ CASES = [
         {
             "shop/rates.json": "{}",
             "shop/sql/sum.sql": "",
-            "shop/tax.py": "def rates():\n    return open(HERE / 'rates.json')\ndef total():\n    return read('sql/sum.sql')\n"
+            "shop/tax.py": "def rates():\n    return open(HERE / 'rates.json')\ndef total():\n"
+            "    return read('sql/sum.sql')\n"
             "def made():\n    # open('rates.json')\n    return 'see rates.json', 'order.csv', 'setup.py'\n",
             "setup.py": "",
             "README.md": "",
             "tests/data/order.csv": "",
             "tests/data/eu/rates.json": "",
             "tests/fixtures/cases/one.txt": "",
-            "tests/test_tax.py": "def test_csv():\n    load('order.csv')\ndef test_eu():\n    load(DATA / 'eu' / 'rates.json')\n"
+            "tests/test_tax.py": "def test_csv():\n    load('order.csv')\ndef test_eu():\n"
+            "    load(DATA / 'eu' / 'rates.json')\n"
             "def test_all():\n    walk('fixtures/cases')\ndef test_own(tmp):\n    write(tmp / 'README.md')\n",
             "go/a_test.go": 'package a\nfunc TestA() { os.ReadFile(filepath.Join("testdata", "in.golden")) }\n',
             "go/testdata/in.golden": "",
@@ -47,7 +49,8 @@ CASES = [
     Case(
         "style sheets",
         {
-            "css/main.scss": "@use 'sass:math';\n@use 'theme/colours' as c;\n@import 'grid', './forms';\n// @use 'old';\n"
+            "css/main.scss": "@use 'sass:math';\n@use 'theme/colours' as c;\n@import 'grid', './forms';\n"
+            "// @use 'old';\n"
             "/* @import 'old'; */\n@import '~bootstrap';\n.a { background: url('../img/dot.png?v=1') }\n",
             **dict.fromkeys(("css/theme/_colours.scss", "css/grid/_index.scss", "css/forms.css", "css/_old.scss"), ""),
             "lib/_bootstrap.scss": "",
@@ -55,7 +58,8 @@ CASES = [
             "css/tag.module.css": ".a { composes: base from './forms.css' }\n",
             "css/site.less": "@import (reference) 'mixins';\n",
             "css/mixins.less": "",
-            "Card.vue": "<template><p>@import 'css/old'</p></template>\n<style lang=\"scss\">\n@use './css/theme/colours';\n</style>\n",
+            "Card.vue": "<template><p>@import 'css/old'</p></template>\n<style lang=\"scss\">\n"
+            "@use './css/theme/colours';\n</style>\n",
         },
         uses=(
             *(
@@ -71,10 +75,12 @@ CASES = [
     Case(
         "protobuf",
         {
-            "api/order.proto": 'import "api/money.proto";\n// import "api/old.proto";\noption go_package = "shop/gen;gen";\n'
+            "api/order.proto": 'import "api/money.proto";\n// import "api/old.proto";\n'
+            'option go_package = "shop/gen;gen";\n'
             'option java_package = "com.shop.gen";\nmessage Order {}\n',
             **dict.fromkeys(("api/money.proto", "api/old.proto"), ""),
-            "use.py": "from api import order_pb2_grpc\nfrom google.protobuf import money_pb2\ndef f():\n    order_pb2_grpc.x()\n",
+            "use.py": "from api import order_pb2_grpc\nfrom google.protobuf import money_pb2\ndef f():\n"
+            "    order_pb2_grpc.x()\n",
             "use.go": 'package main\nimport "shop/gen"\nfunc F() { gen.Order{} }\n',
             "Use.java": "import com.shop.gen.Order;\nclass Use { Order o; }\n",
             "Not.java": "import com.shop.gen.Other;\nclass Not { Other o; }\n",
@@ -93,7 +99,8 @@ CASES = [
         {
             "package.json": "{}",
             "src/all.js": "require.context('./parts', false, /\\.stories\\.[jt]sx?$/)\n",
-            "src/list.js": "import.meta.glob(['./parts/deep/*.js', '!./parts/b.js'])\nimport.meta.glob('/src/parts/*.ts')\n",
+            "src/list.js": "import.meta.glob(['./parts/deep/*.js', '!./parts/b.js'])\n"
+            "import.meta.glob('/src/parts/*.ts')\n",
             **dict.fromkeys(
                 ("src/parts/a.stories.tsx", "src/parts/b.js", "src/parts/deep/c.stories.js", "src/parts/d.ts"), ""
             ),
@@ -116,8 +123,9 @@ CASES = [
             "web/vite.config.ts": "export default { resolve: { alias: [\n"
             "  { find: '@ui', replacement: fileURLToPath(new URL('./kit/ui', import.meta.url)) },\n"
             "  { find: 'react', replacement: 'preact' },\n] } }\n",
-            "web/jest.config.js": "module.exports = { moduleNameMapper: { '^@data/(.*)$': '<rootDir>/kit/data/$1' } }\n",
-            "web/src/a.ts": "import { box } from '@ui/box'\nimport { rows } from '@data/rows'\nimport 'react'\nimport '@uix/box'\n",
+            "web/jest.config.js": "module.exports = {moduleNameMapper: {'^@data/(.*)$': '<rootDir>/kit/data/$1' } }\n",
+            "web/src/a.ts": "import { box } from '@ui/box'\nimport { rows } from '@data/rows'\nimport 'react'\n"
+            "import '@uix/box'\n",
             "web/kit/ui/box.ts": "export const box = 1\n",
             "web/kit/data/rows.ts": "export const rows = 1\n",
             "web/preact.ts": "",
@@ -147,7 +155,8 @@ CASES = [
             "shop/composables/cart.ts": "export const useCart = () => 1\n",
             "shop/utils/price.ts": "export default function () {}\n",
             "shop/lib/other.ts": "export const other = () => 1\n",
-            "shop/pages/a.vue": '<script setup>\nuseCart()\nother()\n</script>\n<template><LazyCartRow :a="price(1)" /></template>\n',
+            "shop/pages/a.vue": "<script setup>\nuseCart()\nother()\n</script>\n"
+            '<template><LazyCartRow :a="price(1)" /></template>\n',
             "plain/package.json": "{}",
             "plain/composables/cart.ts": "export const useCart = () => 1\n",
             "plain/a.ts": "useCart()\n",
@@ -174,7 +183,8 @@ CASES = [
             "lib/web.js": "exports.start = () => 1\nexports.Chart = () => 2\n",
             "study.ipynb": json.dumps(NOTEBOOK, indent=1),
             "site/a.astro": "---\nimport { Chart } from '../lib/web.js'\n---\n<Chart />\n",
-            "site/b.mdx": "import { Chart } from '../lib/web.js'\n\n```js\nimport { start } from '../lib/web.js'\n```\n",
+            "site/b.mdx": "import { Chart } from '../lib/web.js'\n\n```js\nimport { start } from '../lib/web.js'\n"
+            "```\n",
         },
         uses=(
             "bin/report:main -call-> stats.py:mean",

@@ -35,7 +35,8 @@ CASES = [
             "    buyer = models.ForeignKey('crm.User')\n    def cap(self):\n        return settings.LIMIT\n",
             "shop/management/commands/purge.py": "class Command:\n    def handle(self): ...\n",
             "shop/tasks.py": "@app.task(name='shop.nightly')\ndef run_nightly(): ...\n@app.task\ndef weekly(): ...\n",
-            "cron.py": "def go():\n    call_command('purge')\n    app.send_task('shop.nightly')\n    app.send_task('weekly')\n",
+            "cron.py": "def go():\n    call_command('purge')\n    app.send_task('shop.nightly')\n"
+            "    app.send_task('weekly')\n",
         },
         uses=(
             "shop/models.py:Order.cap -string-> conf/settings.py:LIMIT",
@@ -53,7 +54,8 @@ CASES = [
         "the symbols of Rails",
         {
             "app/models/base.rb": "class Base\n  def stamp; end\n  def update; end\n  def name; end\nend\n",
-            "app/models/post.rb": "class Post < Base\n  has_many :line_items\n  belongs_to :author, class_name: 'User'\n"
+            "app/models/post.rb": "class Post < Base\n  has_many :line_items\n"
+            "  belongs_to :author, class_name: 'User'\n"
             "  belongs_to :owner, polymorphic: true\n  before_save :stamp, on: :update, if: :fresh?\n"
             "  validates :name, presence: true\n  def fresh?; end\nend\n",
             **{
@@ -78,13 +80,15 @@ CASES = [
     Case(
         "PHP's callables, and classes by their full name",
         {
-            "src/Cart.php": "<?php\nnamespace Shop;\nclass Cart {\n  function add() {}\n  function drop() {}\n  function sort() {}\n"
+            "src/Cart.php": "<?php\nnamespace Shop;\nclass Cart {\n  function add() {}\n  function drop() {}\n"
+            "  function sort() {}\n"
             "  function all() { return usort($a, [$this, 'sort']); }\n}\n",
             "boot.php": "<?php\nuse Shop\\Cart;\nlisten([Cart::class, 'add']);\nlisten(['cart', 'drop']);\n",
             "config/services.yaml": "services:\n  Shop\\Cart: ~\n",
             "src/com/shop/Till.java": "package com.shop;\nclass Till {}\n",
             "src/com/shop/Old.java": "package com.shop;\nclass Old {}\n",
-            "beans.xml": '<bean class="com.shop.Till"/>\n<!-- <bean class="com.shop.Old"/> -->\n<bean class="org.else.Old"/>\n',
+            "beans.xml": '<bean class="com.shop.Till"/>\n<!-- <bean class="com.shop.Old"/> -->\n'
+            '<bean class="org.else.Old"/>\n',
             "META-INF/services/com.shop.Api": "com.shop.Till\n# com.shop.Old\n",
             "Load.java": 'class Load { void f() { Class.forName("com.shop.Till"); } }\n',
         },
@@ -109,8 +113,10 @@ CASES = [
             "Fast.java": '@Component("quick")\nclass Fast {}\n',
             "Slow.java": '@Component("lazy")\nclass Slow {}\n',
             "Beans.java": "class Beans {\n  @Bean\n  Object clock() { return null; }\n}\n",
-            "Shop.java": 'class Shop {\n  Shop(@Qualifier("quick") Object a,\n    @Qualifier("clock") Object b) {}\n  String s = "lazy";\n}\n',
-            "mod.ts": "import { Redis } from './redis'\nexport const providers = [{ provide: 'CACHE', useClass: Redis }]\n",
+            "Shop.java": 'class Shop {\n  Shop(@Qualifier("quick") Object a,\n    @Qualifier("clock") Object b) {}\n'
+            '  String s = "lazy";\n}\n',
+            "mod.ts": "import { Redis } from './redis'\n"
+            "export const providers = [{ provide: 'CACHE', useClass: Redis }]\n",
             "redis.ts": "export class Redis {}\n",
             "use.ts": "export class Use {\n  constructor(@Inject('CACHE') cache) {}\n}\n",
             "not.ts": "export class Not {\n  constructor(@Inject('OTHER') cache) {}\n}\n",
@@ -129,7 +135,8 @@ CASES = [
             "shop/__init__.py": "",
             "shop/hooks.py": "class Timer:\n    def process_request(self): ...\nclass Plain: ...\n"
             "@receiver(post_save)\ndef saved(): ...\ndef opened(): ...\nsocket.connect(opened)\n",
-            "app.js": "const express = require('express')\nconst { log, router } = require('./parts')\napp.use(log)\napp.use(router)\n",
+            "app.js": "const express = require('express')\nconst { log, router } = require('./parts')\napp.use(log)\n"
+            "app.use(router)\n",
             "parts.js": "exports.log = () => 1\nexports.router = Router()\n",
         },
         uses=(
@@ -148,7 +155,8 @@ CASES = [
         {
             "ports.py": "from typing import Protocol\nclass Store(Protocol[T]):\n"
             "    def put(self, key: dict[str, int]): ...\n    def get(self): ...\n",
-            "fits.py": "class Base:\n    def get(self, default=None): ...\nclass Disk(Base):\n    def put(self, key): ...\n",
+            "fits.py": "class Base:\n    def get(self, default=None): ...\nclass Disk(Base):\n"
+            "    def put(self, key): ...\n",
             "half.py": "class Half:\n    def put(self, key): ...\n",
             "odd.py": "class Odd:\n    def put(self, key, value): ...\n    def get(self): ...\n",
         },

@@ -1,6 +1,8 @@
 from tests.graph.languages import Case
 
 VIEWS = "def index(request): ...\ndef add(request): ...\ndef detail(request, pk): ...\ndef feed(request): ...\n"
+POSTS = "app/controllers/admin/posts_controller.rb:Admin.PostsController"
+PAGES = "app/controllers/pages_controller.rb:PagesController"
 
 CASES = [
     Case(
@@ -45,12 +47,14 @@ CASES = [
             "router = DefaultRouter()\nrouter.register(r'books', views.BookViewSet)\n"
             "urlpatterns = [path('api/', include(router.urls)), path('staff/', admin.site.urls),\n"
             "    path('form/', views.Form.as_view(), name='form'), path('old/', views.old)]\n",
-            "views.py": "class BookViewSet(ModelViewSet):\n    def get_queryset(self): ...\n    def destroy(self): ...\n"
+            "views.py": "class BookViewSet(ModelViewSet):\n    def get_queryset(self): ...\n"
+            "    def destroy(self): ...\n"
             "    @action(detail=True, methods=['post'])\n    def lend(self): ...\n"
             "class Form(View):\n    def get(self): ...\n    def post(self): ...\n"
             "def old(request):\n    return redirect('form')\n",
             "books/admin.py": "@admin.register(Book)\nclass BookAdmin(admin.ModelAdmin):\n    def cover(self): ...\n",
-            "test_api.py": "def test_lend(c):\n    c.post('/api/books/1/lend/')\ndef test_list(c):\n    c.get('/api/books/')\n"
+            "test_api.py": "def test_lend(c):\n    c.post('/api/books/1/lend/')\ndef test_list(c):\n"
+            "    c.get('/api/books/')\n"
             "def test_form(c):\n    c.post('/form/')\ndef test_admin(c):\n    c.get('/staff/books/book/')\n"
             "def test_old(c):\n    c.get('/old/')\n",
             "test_follow.py": "def test_old(c):\n    c.get('/old/', follow=True)\n",
@@ -71,7 +75,8 @@ CASES = [
     Case(
         "Flask's blueprints",
         {
-            "app/__init__.py": "from flask import Flask\nfrom app import auth\ndef create():\n    app = Flask(__name__)\n"
+            "app/__init__.py": "from flask import Flask\nfrom app import auth\ndef create():\n"
+            "    app = Flask(__name__)\n"
             "    app.register_blueprint(auth.bp, url_prefix='/account')\n    app.add_url_rule('/up', 'up', health)\n"
             "def health(): ...\n",
             "app/auth.py": "from flask import Blueprint\nbp = Blueprint('auth', __name__, url_prefix='/auth')\n"
@@ -118,7 +123,8 @@ CASES = [
     Case(
         "an application of a test or an example serves only that",
         {
-            "examples/blog/app.py": "from flask import Flask\napp = Flask('blog')\n@app.get('/posts')\ndef posts(): ...\n",
+            "examples/blog/app.py": "from flask import Flask\napp = Flask('blog')\n@app.get('/posts')\n"
+            "def posts(): ...\n",
             "examples/blog/test_blog.py": "def test_it(c):\n    c.get('/posts')\n",
             "tests/test_a.py": "import flask\napp = flask.Flask('a')\n@app.get('/own')\ndef own(): ...\n",
             "tests/test_b.py": "def test_it(c):\n    c.get('/posts')\n    c.get('/own')\n",
@@ -131,7 +137,8 @@ CASES = [
         {
             "app.js": "const express = require('express')\nconst app = express()\n"
             "app.use('/api/pets', require('./pets'))\nmodule.exports = app\n",
-            "pets.js": "const { Router } = require('express')\nconst store = require('./store')\nconst pets = Router()\n"
+            "pets.js": "const { Router } = require('express')\nconst store = require('./store')\n"
+            "const pets = Router()\n"
             "pets.get('/:id?', store.read)\npets.post('/', (req, res) => {\n  res.json(store.add(req.body))\n})\n"
             "pets.route('/:id/tag').put(store.tag)\nmodule.exports = pets\n",
             "store.js": "exports.read = () => 1\nexports.add = () => 2\nexports.tag = () => 3\nexports.log = () => 4\n",
@@ -153,7 +160,8 @@ CASES = [
             "go.mod": "module shop\n",
             "api/routes.go": 'package api\nimport "github.com/gin-gonic/gin"\ntype H struct{}\nfunc (h *H) List() {}\n'
             'func (h *H) Drop() {}\nfunc Root(r *gin.Engine) {\n\tv1 := r.Group("/v1")\n\tCarts(v1)\n}\n'
-            'func Carts(g *gin.RouterGroup) {\n\th := &H{}\n\tg.GET("/carts", h.List)\n\tg.DELETE("/carts/:id", h.Drop)\n}\n',
+            'func Carts(g *gin.RouterGroup) {\n\th := &H{}\n\tg.GET("/carts", h.List)\n'
+            '\tg.DELETE("/carts/:id", h.Drop)\n}\n',
             "web/mux.go": "package web\nfunc page() {}\nfunc save() {}\nfunc Serve(mux *http.ServeMux) {\n"
             '\tmux.HandleFunc("GET /pages/{id}", page)\n\tmux.HandleFunc("/save", save).Methods("POST")\n'
             '\tclient.Post("/remote", save)\n}\n',
@@ -187,18 +195,15 @@ CASES = [
             "spec/controllers/pages_controller_spec.rb": "describe PagesController do\n  it { get :old }\nend\n",
         },
         uses=(
-            "config/routes.rb -route-> app/controllers/admin/posts_controller.rb:Admin.PostsController.index",
-            *(
-                f"spec/requests/posts_spec.rb -request-> app/controllers/admin/posts_controller.rb:Admin.PostsController.{name}"
-                for name in ("preview", "show")
-            ),
+            f"config/routes.rb -route-> {POSTS}.index",
+            *(f"spec/requests/posts_spec.rb -request-> {POSTS}.{name}" for name in ("preview", "show")),
             "spec/requests/posts_spec.rb -request-> app/views/pages/about.html.erb",
-            "app/views/pages/about.html.erb -link-> app/controllers/admin/posts_controller.rb:Admin.PostsController.index",
-            "spec/controllers/pages_controller_spec.rb -request-> app/controllers/pages_controller.rb:PagesController.old",
+            f"app/views/pages/about.html.erb -link-> {POSTS}.index",
+            f"spec/controllers/pages_controller_spec.rb -request-> {PAGES}.old",
         ),
         absent=(
-            "spec/requests/posts_spec.rb -> app/controllers/admin/posts_controller.rb:Admin.PostsController.destroy",
-            "spec/requests/posts_spec.rb -> app/controllers/pages_controller.rb:PagesController.old",
+            f"spec/requests/posts_spec.rb -> {POSTS}.destroy",
+            f"spec/requests/posts_spec.rb -> {PAGES}.old",
         ),
     ),
     Case(
@@ -210,7 +215,8 @@ CASES = [
             "routes/api.php": "<?php\nRoute::get('books', 'App\\Books@index');\n",
             "app/Books.php": "<?php\nnamespace App;\nclass Books {\n  function index() {}\n  function show() {}\n"
             "  function store() {}\n  function destroy() {}\n}\n",
-            "tests/BooksTest.php": "<?php\nclass BooksTest {\n  function testShow() { $this->get(route('shelf.one', 1)); }\n"
+            "tests/BooksTest.php": "<?php\nclass BooksTest {\n"
+            "  function testShow() { $this->get(route('shelf.one', 1)); }\n"
             "  function testStore() { $this->postJson('/books'); $this->delete('/books/' . $id); }\n"
             "  function testApi() { $this->get('/api/books'); }\n  function testNo() { $this->get('/books'); }\n}\n",
         },
@@ -231,10 +237,13 @@ CASES = [
             "src/main/java/Owners.java": '@Controller\n@RequestMapping("/owners")\nclass Owners {\n'
             '  @GetMapping({"/{id}", "/by/{name}"})\n  String show() { return "owners/show"; }\n'
             "  @PostMapping\n  void add() {}\n}\n",
-            "src/main/java/Remote.java": '@FeignClient("x")\ninterface Remote {\n  // Controller\n  @GetMapping("/far")\n  void far();\n}\n',
+            "src/main/java/Remote.java": '@FeignClient("x")\ninterface Remote {\n  // Controller\n'
+            '  @GetMapping("/far")\n  void far();\n}\n',
             "src/main/resources/templates/owners/show.html": "<p>owner</p>\n",
-            "src/test/java/OwnersTest.java": 'class OwnersTest {\n  void shows() { mvc.perform(get("/owners/{id}", 1)); get("/far"); }\n}\n',
-            "nest/cats.controller.ts": "@Controller('cats')\nexport class Cats {\n  @Get(':id')\n  one() {}\n  @Post()\n  add() {}\n}\n",
+            "src/test/java/OwnersTest.java": "class OwnersTest {\n"
+            '  void shows() { mvc.perform(get("/owners/{id}", 1)); get("/far"); }\n}\n',
+            "nest/cats.controller.ts": "@Controller('cats')\nexport class Cats {\n  @Get(':id')\n  one() {}\n"
+            "  @Post()\n  add() {}\n}\n",
             "nest/cats.e2e.spec.ts": "request(server).get('/cats/1')\n",
         },
         uses=(
@@ -255,7 +264,8 @@ CASES = [
             "src/app/api/notes/[id]/route.ts": "export function GET() {}\nexport function DELETE() {}\n",
             "src/app/(main)/notes/page.tsx": "export default function Notes() {}\n",
             "pages/api/ping.ts": "export default function ping() {}\n",
-            "src/ui.tsx": "export const load = (id) => fetch(`/api/notes/${id}`)\nexport const up = () => fetch('/api/ping')\n"
+            "src/ui.tsx": "export const load = (id) => fetch(`/api/notes/${id}`)\n"
+            "export const up = () => fetch('/api/ping')\n"
             'export const Nav = () => <Link href="/notes" />\n',
             "other/package.json": "{}",
             "other/pages/api/pong.ts": "export default function pong() {}\n",

@@ -8,16 +8,19 @@ CASES = [
             "shop/views.py": "def show(request):\n    return render(request, 'shop/order.html')\n"
             "def mail(kind):\n    return render_to_string(f'mail/{kind}.txt')\n",
             "shop/context_processors.py": "def brand(request):\n    return {'logo': 1}\n",
-            "shop/templatetags/money.py": "register = template.Library()\n@register.filter(name='euros')\ndef in_euros(x): ...\n"
+            "shop/templatetags/money.py": "register = template.Library()\n@register.filter(name='euros')\n"
+            "def in_euros(x): ...\n"
             "@register.simple_tag\ndef banner(): ...\n@register.filter\ndef unused(x): ...\n",
-            "templates/base.html": "{% load money %}{% banner %}{{ logo }}<script src=\"{% static 'js/app.js' %}\"></script>\n",
+            "templates/base.html": "{% load money %}{% banner %}{{ logo }}"
+            "<script src=\"{% static 'js/app.js' %}\"></script>\n",
             "templates/admin/base.html": "",
             "templates/row.html": "",
             "templates/old.html": "",
             "templates/mail/sent.txt": "{{ parcel.weight }}\n",
             "static/js/app.js": "",
             "templates/shop/order.html": "{% extends 'base.html' %}\n{% include \"row.html\" with a='old.html' %}\n"
-            "{{ order.total|euros }}\n{# {% include 'old.html' %} #}\n{% comment %}{{ order.weight|unused }}{% endcomment %}\n",
+            "{{ order.total|euros }}\n{# {% include 'old.html' %} #}\n"
+            "{% comment %}{{ order.weight|unused }}{% endcomment %}\n",
         },
         uses=(
             "shop/views.py:show -template-> templates/shop/order.html",
@@ -42,7 +45,8 @@ CASES = [
     Case(
         "Twig, and Jinja's registered helpers",
         {
-            "src/Ext.php": "<?php\nclass Ext {\n  function getFilters() { return [new TwigFilter('price', [$this, 'format'])]; }\n"
+            "src/Ext.php": "<?php\nclass Ext {\n"
+            "  function getFilters() { return [new TwigFilter('price', [$this, 'format'])]; }\n"
             "  function format() {}\n  function price() {}\n}\n",
             "src/Page.php": "<?php\nfunction page() { return $twig->render('shop/list.html.twig'); }\n",
             "templates/shop/list.html.twig": "{% extends 'layout.html.twig' %}{{ 3|price }}\n",
@@ -108,7 +112,8 @@ CASES = [
             "app/Models/Page.php": "<?php\nclass Page {\n  function url() {}\n  function old() {}\n}\n",
             "app/View/Components/Alert.php": "<?php\nclass Alert {\n  function render() {}\n}\n",
             "resources/views/pages/show.blade.php": "@extends('layouts.base')\n@includeWhen($a, 'pages.row')\n"
-            "<x-alert /> <x-forms.input />\n{{ $page->url() }} @if(money()) x @endif\n{{-- @include('pages.old') $page->old() --}}\n",
+            "<x-alert /> <x-forms.input />\n{{ $page->url() }} @if(money()) x @endif\n"
+            "{{-- @include('pages.old') $page->old() --}}\n",
             **{f"resources/views/{name}.blade.php": "" for name in ("layouts/base", "pages/row", "pages/old")},
             "resources/views/components/forms/input.blade.php": "",
         },
@@ -139,7 +144,8 @@ CASES = [
         {
             "web/web.go": "package web\ntype Entry struct{ Title string }\nfunc shorten() {}\nfunc spare() {}\n"
             'var funcs = template.FuncMap{"short": shorten}\nfunc Show() { t.ExecuteTemplate(w, "page", nil) }\n',
-            "web/templates/page.tmpl": '{{ define "page" }}{{ template "head" . }}{{ .entry.Title | short }}{{ spare }}\n'
+            "web/templates/page.tmpl": '{{ define "page" }}{{ template "head" . }}'
+            "{{ .entry.Title | short }}{{ spare }}\n"
             '{{/* template "foot" */}}{{ template "body" }}{{ end }}\n',
             "web/templates/head.tmpl": '{{ define "head" }}{{ end }}{{ define "body" }}{{ end }}\n',
             "web/templates/foot.tmpl": '{{ define "foot" }}{{ end }}{{ define "body" }}{{ end }}\n',
@@ -157,13 +163,17 @@ CASES = [
         "Angular",
         {
             "cart.service.ts": "export class Cart {\n  total() {}\n  empty() {}\n}\n",
-            "money.pipe.ts": "import { Pipe } from '@angular/core'\n@Pipe({ name: 'money' })\nexport class Money {\n  transform() {}\n}\n",
+            "money.pipe.ts": "import { Pipe } from '@angular/core'\n@Pipe({ name: 'money' })\nexport class Money {\n"
+            "  transform() {}\n}\n",
             "row.component.ts": "import { Component } from '@angular/core'\nimport { Cart } from './cart.service'\n"
             "@Component({ selector: 'app-row', template: `<i (click)=\"cart.empty()\"></i>` })\n"
             "export class Row {\n  constructor(public cart: Cart) {}\n}\n",
-            "list.component.ts": "import { Component, inject } from '@angular/core'\nimport { Cart } from './cart.service'\n"
-            "@Component({ templateUrl: './list.component.html' })\nexport class List {\n  cart = inject(Cart)\n  open() {}\n}\n",
-            "list.component.html": '@if (open()) {\n<app-row [sum]="cart.total() | money" />\n}\n<!-- {{ cart.empty() }} -->\n',
+            "list.component.ts": "import { Component, inject } from '@angular/core'\n"
+            "import { Cart } from './cart.service'\n"
+            "@Component({ templateUrl: './list.component.html' })\nexport class List {\n  cart = inject(Cart)\n"
+            "  open() {}\n}\n",
+            "list.component.html": '@if (open()) {\n<app-row [sum]="cart.total() | money" />\n}\n'
+            "<!-- {{ cart.empty() }} -->\n",
             "static.html": "<app-row>{{ cart.total() }}</app-row>\n",
         },
         uses=(

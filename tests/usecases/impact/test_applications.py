@@ -174,3 +174,12 @@ def test_no_half_edited_file_is_a_fault_of_a_convention(seed, monkeypatch):
             start = chooser.randrange(len(text))
             edited = text[:start] + chooser.choice(["", text[start + chooser.randrange(1, 9) :]])
             assert packed_facts(path, edited, words.distinct(path, text))[0] in ("", "syntax error"), edited
+
+
+@pytest.mark.parametrize(
+    ("path", "unit"),
+    [("a.html", "{#"), ("a.html", "@if ("), ("a.blade.php", "@includeWhen("), ("a.haml", "\n"), ("a.sh", "a/")],
+)
+def test_a_file_of_one_repeated_opening_is_read_in_one_pass(path, unit):
+    text = "{{ a }}" + unit * (200_000 // len(unit))
+    assert packed_facts(path, text, words.distinct(path, text))[0] == ""

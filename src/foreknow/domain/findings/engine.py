@@ -55,7 +55,7 @@ def without_repeats(findings: Iterable[Finding]) -> list[Finding]:
     """The findings, surest first, with each line only under the first that names it for a like reason."""
     order = (UNTRACKED, LEFTOVER, SIGNATURE, *RULES)
     seen: set[tuple[str, int, str]] = set()
-    kept = []
+    kept: list[Finding] = []
     for finding in sorted(findings, key=lambda finding: (LEVELS.index(finding.level), order.index(finding.rule))):
         # A file may lack two new members, and one line may hold two names that are gone.
         subject = finding.subject if finding.kind in ("member", "method", "field", "reference") else ""
@@ -63,5 +63,8 @@ def without_repeats(findings: Iterable[Finding]) -> list[Finding]:
         if places := [place for place in finding.places if keys[place] not in seen]:
             seen.update([*keys.values(), *((place.file, place.line, "") for place in places)])
             seen.update((place.file, 0, finding.subject) for place in places if finding.subject)
+            # Two rules may state one fact of different lines.
+            if kept and finding.kind == "name" and kept[-1]._replace(places=[]) == finding._replace(places=[]):
+                places = sorted([*kept.pop().places, *places])
             kept.append(finding._replace(places=places))
     return kept

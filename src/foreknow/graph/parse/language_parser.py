@@ -38,7 +38,7 @@ class LanguageParser:
         raise NotImplementedError
 
 
-def start_timer(source: bytes) -> Callable[..., bool]:
+def start_timer(source: bytes | str) -> Callable[..., bool]:
     """Starts a timer for one parsing step, and returns a function that says whether the step is taking far too long.
 
     It counts this thread's CPU time, so a busy machine does not trip it.

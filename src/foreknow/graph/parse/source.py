@@ -7,7 +7,9 @@ from functools import cached_property
 from typing import TYPE_CHECKING, Any
 
 from foreknow.base.redact.literals import is_secret_string, without_random_parts
+from foreknow.graph.files.problems import TooSlow
 from foreknow.graph.parse.facts import CALL, CALLABLES, CONTAINERS, Definition, Facts, Reference, Registration
+from foreknow.graph.parse.language_parser import start_timer
 from foreknow.graph.parse.literals import Literal, read_literals, read_tokens
 from foreknow.graph.parse.matches import Span
 
@@ -26,11 +28,12 @@ class Source:
         self.registrations: dict[Registration, None] = {}
         self.claimed: list[Span] = []  # the strings that one convention has explained, which others leave alone
         self._is_code = is_code
+        self._is_late = start_timer(text)
         self._references: dict[tuple[str, tuple[str, ...]], tuple[int, dict[str, None]]] = {}
         self._last_line = (0, 1)  # a position and its line, since most lookups are near the one before
 
     def refer(self, convention: str, position: int, *parts: str) -> None:
-        """Records a reference for a convention to resolve. A string that could be any value must pass `is_secret` first."""
+        """Records a reference for a convention to resolve. Free text must pass `is_secret` first."""
         line = self.line(position)
         self.refer_from(convention, line, (self._owners[line] if line < len(self._owners) else "",), *parts)
 
@@ -54,9 +57,15 @@ class Source:
         """Whether the string between two positions, without its quotes, must not be stored."""
         return is_secret_string(self.text, start, end)
 
+    def check_time(self) -> None:
+        """Raises `TooSlow` if the scan takes far too long, as thousands of unclosed calls make it."""
+        if self._is_late():
+            raise TooSlow
+
     def matches(self, pattern: str, start: int = 0, end: int | None = None) -> Iterator[re.Match[str]]:
         """The matches outside comments. A pattern that starts with plain text is many times quicker."""
         for match in re.compile(pattern).finditer(self.text, start, len(self.text) if end is None else end):
+            self.check_time()
             comments = self._tokens[0]
             index = bisect_right(comments, (match.start(), len(self.text)))
             if not index or comments[index - 1][1] <= match.start():

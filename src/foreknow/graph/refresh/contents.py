@@ -119,7 +119,7 @@ def _decode(path: str, language: str | None, blob: str, data: bytes | None) -> t
 
 
 def _sources(batch: list[ReadFile]) -> Sources:
-    """The files of a batch that are parsed. Sending other text to a worker would cost about as much as listing its words."""
+    """The files of a batch that are parsed. Sending others to a worker would cost as much as listing their words."""
     return [(path, text) for path, _, _, text in batch if text is not None and format_of(path)]
 
 

@@ -91,7 +91,7 @@ def _find_definitions(project: Project, graph: CodeGraph, typed: str) -> list[Ta
 
 
 def _route_targets(graph: CodeGraph, typed: str) -> list[Target]:
-    """Returns the handlers of the routes that `/users/7`, `POST /users/{id}` or a route's name means, and the routes."""
+    """Returns the routes that `/users/7`, `POST /users/{id}` or a route's name means, and their handlers."""
     if not (rows := graph.routes()) or not typed:
         return []
     from foreknow.graph.conventions.routes.matching import RouteIndex

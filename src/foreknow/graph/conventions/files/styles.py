@@ -14,7 +14,8 @@ from foreknow.graph.resolve.workspace import Workspace
 _SHEET, _ASSET = "sheet", "asset"
 _COMMENT = r"(?s)/\*.*?(?:\*/|\Z)|//(?<![:(\"']//)[^\n]*"
 _RULES = (
-    r"""@(?:use|forward|import|require)\s+(?:\([\w, ]+\)\s*)?((?:url\(\s*)?(?:["'][^"'\n]+["']\s*,\s*)*["']?[^"'\s;)]+)""",
+    r"""@(?:use|forward|import|require)\s+(?:\([\w, ]+\)\s*)?"""
+    r"""((?:url\(\s*)?(?:["'][^"'\n]+["']\s*,\s*)*["']?[^"'\s;)]+)""",
     r"""composes\s*:[\w\s-]{1,200}\sfrom\s+(["'][^"'\n]+)""",
     r"""@value\s[\w\s,-]{1,200}\sfrom\s+(["'][^"'\n]+)""",
 )

@@ -13,7 +13,7 @@ from foreknow.graph.resolve.workspace import Workspace
 _JVM = r"((?:[a-z]\w*+\.){2,}+)([A-Z][A-Za-z\d]*+)"
 _IN_CODE = rf"""["']{_JVM}(?:[$#]\w+)?["']"""
 _IN_XML = rf"""["'>]{_JVM}(?:\$\w+)?["'<]"""
-_IN_A_LIST = rf"(?<![\w.])(?:{_JVM}|((?:[A-Z]\w*+\\)++)([A-Z]\w*+))(?![.\\])"
+_IN_A_LIST = rf"(?<![\w.\\])(?:{_JVM}|((?:[A-Z]\w*+\\)++)([A-Z]\w*+))(?![.\\])"
 
 
 def scan(source: Source) -> None:

@@ -13,7 +13,10 @@ from foreknow.graph.parse.source import Source
 _FLASK = (
     r"(?:before|after|teardown)_(?:app_|first_)?request|teardown_appcontext|(?:app_)?(?:errorhandler|context_processor)"
 )
-_DECORATOR = rf"@(?:[\w.]+\.)?(?:({_FLASK}|middleware|exception_handler|url_value_preprocessor)|receiver|listens_for)\b|@[\w.]+\.connect\b"
+_DECORATOR = (
+    rf"@(?:[\w.]+\.)?(?:({_FLASK}|middleware|exception_handler|url_value_preprocessor)|receiver|listens_for)"
+    r"\b|@[\w.]+\.connect\b"
+)
 # For each language: calls and lists whose arguments are hooks, and their kind.
 _LISTS = {
     "python": (

@@ -6,6 +6,7 @@ references in its body, and only the calls that fit its labels use it.
 
 import re
 from collections.abc import Iterator
+from itertools import pairwise
 
 from foreknow.graph.parse.facts import CALL, Definition, simple_name
 from foreknow.graph.parse.source import Source
@@ -53,7 +54,7 @@ def implied(ws: Workspace, file: LinkedFile) -> Iterator[Edge]:
             overloads = [
                 (path, entry) for path, entry in ws.registered(_OVERLOADS + name) if (path, entry.owner) in targets
             ]
-            written = calls.get(name, []) if (name, CALL) in zip(chain, chain[1:], strict=False) else []
+            written = calls.get(name, []) if (name, CALL) in pairwise(chain) else []
             fitting = [each for each in overloads if any(_fits(labels, each[1].value) for labels in written)]
             for path, entry in fitting or overloads:
                 yield Edge("call", (path, _name_of(entry.owner, entry.value)), line, owners)

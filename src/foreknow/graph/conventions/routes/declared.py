@@ -45,6 +45,7 @@ class Group(NamedTuple):
 
 def declare(source: "Source", position: int, declared: Declared, groups: Sequence[Group] = ()) -> None:
     """Registers a declaration, with the prefixes of the groups around it."""
+    source.check_time()
     around = [group for group in groups if group.start <= position < group.end]
     segments = (*(part for group in around for part in group.segments), *declared.segments)
     name = "".join(group.name for group in around) + declared.name if declared.name else ""

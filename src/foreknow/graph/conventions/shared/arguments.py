@@ -13,7 +13,10 @@ UNKNOWN_TEXT = "\0"  # in a string's value: a part that is not known
 
 _KEYWORD = r"""["']?(\w+)["']?\s*(?:=>|=(?![=>])|:(?!:))\s*"""
 _PIECE = r"""(?<!\w)([rfbRF]{0,2})(["'`])((?:(?!\2)[^\\\n]|\\.)*+)\2|([A-Za-z_$][\w.$]*+)(?!\s*\()"""
-_CHAIN = r"""require\(["']([^"'\n]+)["']\)((?:\.\w+)*)|(?<![\w$.\\])([A-Za-z_$\\][\w$\\]*+(?:(?:\.|->|::)\w++)*+)(?!\s*=[^=])"""
+_CHAIN = (
+    r"""require\(["']([^"'\n]+)["']\)((?:\.\w+)*)"""
+    r"""|(?<![\w$.\\])([A-Za-z_$\\][\w$\\]*+(?:(?:\.|->|::)\w++)*+)(?!\s*=[^=])"""
+)
 _BINDERS = ("as_view", "as_asgi", "bind", "class", "ServeHTTP")  # `View.as_view()` stands for `View`
 _MOST_CHAINS = 40
 _LONGEST_VALUE = 400

@@ -14,6 +14,7 @@ _ROOTS = _TEMPLATE_ROOTS | {"static", "public", "assets", "resources", "fixtures
 # Programs make and read these anywhere, so the name alone does not mean the repository's own.
 _EVERYWHERE = r"(?i)(?:readme|licen[cs]e|index\.(?!html)|__\w+__|main\.|conftest|[tj]sconfig|tox\.|pytest\.|\.)"
 _MOST_THEMES = 4
+_MOST_WILDCARDS = 5
 _MOST_MATCHES = 300
 
 
@@ -81,6 +82,8 @@ def _matching(ws: Workspace, path: str, pattern: str, is_rooted: bool) -> list[s
     """The files that fit a pattern, under the one likeliest root."""
     fixed = paths.folder(pattern.partition("*")[0])
     name = paths.basename(pattern)
+    if pattern.count("*") > _MOST_WILDCARDS:
+        return []
     if is_rooted:
         folders = [fixed] if fixed not in paths.ancestors(path) or len(paths.stem(name)) > 3 else []
     elif fixed:

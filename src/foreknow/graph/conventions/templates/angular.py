@@ -14,8 +14,11 @@ from foreknow.graph.resolve.workspace import Target, Workspace
 
 _SELECTOR, _PIPE, _CHAIN = "angular selector ", "angular pipe ", "chain"
 _BINDING = r"""[\])\w]=(?:(?<=[\])]=)|(?<=\*ngIf=)|(?<=\*ngFor=))(?:"([^"]*)"|'([^']*)')"""
-_BLOCK = r"@(?:if|else if|for|switch|case|defer) *\((.*)\) *\{|@let (.*);"
-_NAME = r""""[^"\n]*"|'[^'\n]*'|(?<!\|)\|\s*(\w+)|(?<![\w$.])([A-Za-z_$][\w$]*+(?:(?:\(\))?[?!]?\.[A-Za-z_$][\w$]*+)*+\(?)"""
+_BLOCK = r"@(?:if|else if|for|switch|case|defer) *\(([^@\n]*)\) *\{|@let ([^@\n]*);"
+_NAME = (
+    r""""[^"\n]*"|'[^'\n]*'|(?<!\|)\|\s*(\w+)"""
+    r"""|(?<![\w$.])([A-Za-z_$][\w$]*+(?:(?:\(\))?[?!]?\.[A-Za-z_$][\w$]*+)*+\(?)"""
+)
 
 
 def scan(source: Source) -> None:

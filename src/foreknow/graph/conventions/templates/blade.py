@@ -13,7 +13,10 @@ from foreknow.graph.parse.source import Source
 from foreknow.graph.resolve.convention import Edge, edges_to
 from foreknow.graph.resolve.workspace import Workspace
 
-_INCLUDE = r"""@(?:extends|include(?:If|First)?|component|each|include(?:When|Unless)(?=\())\s*\((?:\[|[^'"\n]*?,\s*)?["']([\w.:/-]+)["'](?!\s*\.)"""
+_INCLUDE = (
+    r"""@(?:extends|include(?:If|First)?|component|each|include(?:When|Unless)(?=\())"""
+    r"""\s*\((?:\[|[^'"\n@]*?,\s*)?["']([\w.:/-]+)["'](?!\s*\.)"""
+)
 _FOLDERS = {"x-": "/View/Components/", "livewire:": "/Livewire/"}
 
 

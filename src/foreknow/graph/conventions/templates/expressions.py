@@ -6,6 +6,7 @@ and is otherwise a guess.
 
 import re
 from collections.abc import Iterable, Iterator
+from itertools import pairwise
 
 from foreknow.base import roles
 from foreknow.graph.conventions.shared.code import definitions_among, targets_of
@@ -39,7 +40,7 @@ def read_expression(source: Source, text: str, start: int, end: int, helpers: bo
     for position, is_filter, names in names_in(text, start, end):
         if helpers and names[0]:
             refer_to_helper(source, position, "filter" if is_filter else "global", names[0])
-        for receiver, member in zip(names, names[1:], strict=False):
+        for receiver, member in pairwise(names):
             source.refer("templates.expressions", position, MEMBER, receiver, member)
 
 

@@ -14,7 +14,10 @@ from foreknow.graph.resolve.workspace import Targets, Workspace
 HELPER_METHOD = "helper method "  # before a name, as a `Registration.key`
 _NAME = r"""(?:["']([\w/.-]+)["']|:(\w+))"""
 _KEYS = "partial|template|action|layout|file"
-_RENDER = rf"render(?:_to_string)?[( ]\s*(?:{_NAME}(?!\s*=>)|@(\w+)\b(?![.(]))|(?:\b({_KEYS}):|:({_KEYS})\s*=>|^\s*(layout))\s*{_NAME}"
+_RENDER = (
+    rf"render(?:_to_string)?[( ]\s*(?:{_NAME}(?!\s*=>)|@(\w+)\b(?![.(]))"
+    rf"|(?:\b({_KEYS}):|:({_KEYS})\s*=>|^[ \t]*+(layout))\s*{_NAME}"
+)
 
 
 def scan(source: Source) -> None:

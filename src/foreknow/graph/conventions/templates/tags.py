@@ -18,7 +18,10 @@ _TEMPLATE, _NAMED, _ASSET, _LIBRARY = "template", "named", "asset", "library"
 _INCLUDERS = frozenset({"extends", "include", "import", "from", "embed", "use", "render", "layout", "include_relative"})
 _BUILT_IN = frozenset({"if", "elif", "else", "for", "block", "with", "set", "macro", "empty", "csrf_token", "trans"})
 _STRING = r"""["']([\w./@:-]{1,200})["']"""
-_CALL = rf"""\b(url_for|path|url|route|include|static|asset)(?:\(\s*| (?=")){_STRING}(?:\s*,\s*(?:filename|path)\s*=\s*{_STRING})?"""
+_CALL = (
+    rf"""\b(url_for|path|url|route|include|static|asset)(?:\(\s*| (?=")){_STRING}"""
+    rf"""(?:\s*,\s*(?:filename|path)\s*=\s*{_STRING})?"""
+)
 
 
 def scan(source: Source) -> None:
