@@ -106,11 +106,15 @@ CASES = [
             "tests/test_users.py": "def test_me(c):\n    c.get(f'{config.BASE}/users/me')\n",
             "web/client.ts": "export const drop = (id) => fetch(`/api/v1/users/${id}`, { method: 'DELETE' })\n"
             "export const read = (id) => http.get<User>('/api/v1/users/' + id)\n",
+            "web/sdk.ts": "export const drop = () => client.delete<A>({\n  auth: [{}],\n"
+            "  url: '/api/v1/users/{id}',\n})\n"
+            "type Me = { url: '/api/v1/users/me'; }\n",
             "web/nav.ts": "export const go = () => navigate('/users/me')\n",
         },
         uses=(
             "tests/test_users.py -request-> api/users.py:me",
             "web/client.ts:drop -request-> api/users.py:drop",
+            "web/sdk.ts:drop -request-> api/users.py:drop",
             "web/client.ts:read -request-> api/users.py:read",
         ),
         absent=(
@@ -118,6 +122,8 @@ CASES = [
             "web/client.ts:drop -> api/users.py:read",
             "web/client.ts -> api/users.py:me",
             "web/nav.ts -> api/users.py",
+            "web/sdk.ts -> api/users.py:read",
+            "web/sdk.ts -> api/users.py:me",
         ),
     ),
     Case(
@@ -165,12 +171,14 @@ CASES = [
             "web/mux.go": "package web\nfunc page() {}\nfunc save() {}\nfunc Serve(mux *http.ServeMux) {\n"
             '\tmux.HandleFunc("GET /pages/{id}", page)\n\tmux.HandleFunc("/save", save).Methods("POST")\n'
             '\tclient.Post("/remote", save)\n}\n',
+            "web/list.html": '<a href="{{ routePath "/pages/%d" .ID }}">\n',
             "e2e/all_test.go": 'package e2e\nfunc TestList() { httptest.NewRequest("GET", "/v1/carts", nil) }\n'
             'func TestPage() { httptest.NewRequest(http.MethodGet, "/pages/4", nil) }\n'
             'func TestNo() {\n\thttp.Get("/save")\n\thttp.Post("/remote")\n\thttp.Get("/carts")\n}\n',
         },
         uses=(
             "e2e/all_test.go:TestList -request-> api/routes.go:H.List",
+            "web/list.html -link-> web/mux.go:page",
             "e2e/all_test.go:TestPage -request-> web/mux.go:page",
         ),
         absent=(

@@ -26,6 +26,7 @@ CASES = [
             **dict.fromkeys(
                 ("a/boot.js", "a/main.js", "a/x.test.js", "a/x.js", "b/test/boot.ts", "b/src/y.test.ts"), ""
             ),
+            "b/e2e/z.cy.ts": "",
             "c/Gemfile": "",
             "c/.rspec": "--color\n--require spec_helper\n",
             **dict.fromkeys(("c/spec/spec_helper.rb", "c/spec/rails_helper.rb", "c/spec/z_spec.rb"), ""),
@@ -42,6 +43,7 @@ CASES = [
         absent=(
             "a/x.test.js -> a/main.js",
             "a/x.js -> a/boot.js",
+            "b/e2e/z.cy.ts -> b/test/boot.ts",
             "b/src/y.test.ts -> a/boot.js",
             "c/spec/z_spec.rb -> c/spec/rails_helper.rb",
         ),

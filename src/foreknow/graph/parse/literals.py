@@ -8,6 +8,15 @@ from foreknow.graph.parse.matches import Span
 
 ANY = "*"  # in a literal's value: text that is filled in at run time
 
+# Without a folder, only these tell a file's name from a dotted name or a host.
+_EXTENSIONS = """
+    html htm jinja jinja2 j2 njk twig liquid tmpl tpl gohtml hbs mustache ejs pug erb haml vm ftl txt md rst eml json
+    jsonl json5 geojson yaml yml toml ini cfg conf xml xsd xsl csv tsv sql graphql gql proto properties dat bin golden
+    snap out expected css scss less svg png jpg jpeg gif webp ico pdf zip gz tar pem crt sh py js mjs cjs ts rb php lua
+    wasm ics rss atom har parquet npy xlsx docx ipynb db sqlite sqlite3 tiff mp3 wav ttf woff2
+"""
+FILE_EXTENSIONS = frozenset(_EXTENSIONS.split())
+
 _HASH, _SLASHES = r"\#[^\n]*+", r"//[^\n]*+|/\*.*?(?:\*/|\Z)"
 _TRIPLE = r'"""(?:[^"\\]++|\\.|"(?!""))*+(?:"""|\Z)'
 _CHARACTER = r"'\\?.'"
@@ -57,7 +66,7 @@ def read_tokens(language: str, text: str) -> tuple[list[Span], list[Span]]:
 
 
 def read_literals(language: str, text: str, spans: list[Span]) -> list[Literal]:
-    """The literals at the spans of strings. One that is joined to an earlier one is part of that."""
+    """The strings that have a slash or a file's extension. One that is joined to an earlier one is part of that."""
     literals = []
     joiner = "." if language == "php" else "+"
     constants: dict[str, str] = {}
@@ -66,6 +75,8 @@ def read_literals(language: str, text: str, spans: list[Span]) -> list[Literal]:
         if start < done or end - start > _LONGEST:
             continue
         value = text[start + 1 : end - 1]
+        if "/" not in value and value.rpartition(".")[2] not in FILE_EXTENSIONS:  # mostly a dotted name
+            continue
         if "{" in value or "%" in value or "$" in value or "\\(" in value:
             value = _with_fields(value, constants)
         before = text[start - _LOOK_BACK if start > _LOOK_BACK else 0 : start]

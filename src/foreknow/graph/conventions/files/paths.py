@@ -7,18 +7,11 @@ from foreknow.base import paths, roles
 from foreknow.graph.conventions.shared.files import files_below, find_files
 from foreknow.graph.files.file_types import is_template
 from foreknow.graph.parse.facts import StringReference
+from foreknow.graph.parse.literals import FILE_EXTENSIONS
 from foreknow.graph.parse.source import Source
 from foreknow.graph.resolve.convention import Edge, edges_to
 from foreknow.graph.resolve.workspace import Workspace
 
-# Without a folder, only these tell a file's name from a dotted name or a host.
-_EXTENSIONS = """
-    html htm jinja jinja2 j2 njk twig liquid tmpl tpl gohtml hbs mustache ejs pug erb haml vm ftl txt md rst eml json
-    jsonl json5 geojson yaml yml toml ini cfg conf xml xsd xsl csv tsv sql graphql gql proto properties dat bin golden
-    snap out expected css scss less svg png jpg jpeg gif webp ico pdf zip gz tar pem crt sh py js mjs cjs ts rb php lua
-    wasm ics rss atom har parquet npy xlsx docx ipynb db sqlite sqlite3 tiff mp3 wav ttf woff2
-"""
-_KNOWN = frozenset(_EXTENSIONS.split())
 _PATH = r"[\w@*./+-]+"
 # The strings after these words are modules, which the language's resolver follows.
 _LOADERS = frozenset({"from", "import", "require", "mock", "glob", "context", "URL", "importActual", "requireActual"})
@@ -33,7 +26,7 @@ def scan(source: Source) -> None:
     for value, start, end, opener, name in source.literals:
         value = value.removeprefix("classpath:").removeprefix("<rootDir>")
         stem, _, extension = value.rpartition(".")
-        if not ((extension in _KNOWN and stem) or ("/" in value and _may_be_a_path(value))):
+        if not ((extension in FILE_EXTENSIONS and stem) or ("/" in value and _may_be_a_path(value))):
             continue
         if value in imported or (is_script and name in _LOADERS) or "//" in value or not re.fullmatch(_PATH, value):
             continue

@@ -16,6 +16,8 @@ from foreknow.graph.resolve.workspace import Targets, Workspace
 _GENERATED = (
     r"(?:^|[./])(\w+?)(?:_pb2(?:_grpc)?|(?:_grpc|_services)?_pb|(?:_grpc|\.grpc)?\.pb|_connect)(?:\.[a-z]+){0,2}$"
 )
+_PACKAGE = r'(?m)(?:option\s+(?:go|java)_package\s*=\s*"|^package )([\w./-]+)'
+_JAVA_ENDING = r"(?:Grpc|OrBuilder|OuterClass)$"
 
 
 def scan(source: Source) -> None:
@@ -23,7 +25,7 @@ def scan(source: Source) -> None:
     for match in re.finditer(r'import\s+(?:public\s+|weak\s+)?"([\w./-]+)"', text):
         source.refer("files.protobuf", match.start(), match[1])
     source.register("protobuf", "")
-    for match in re.finditer(r'option\s+(?:go|java)_package\s*=\s*"([\w./-]+)', text):
+    for match in re.finditer(_PACKAGE, text):
         outer = re.findall(r'java_outer_classname\s*=\s*"(\w+)', text)
         source.register(
             f"protobuf package {match[1]}", "", *outer, *re.findall(r"(?m)^(?:message|enum|service) (\w+)", text)
@@ -49,11 +51,13 @@ def _imported(ws: Workspace, file: LinkedFile, entry: Import) -> Targets:
     if file.language == "go":
         return tuple((proto, "") for proto, _ in ws.registered(f"protobuf package {entry.spec}"))
     if file.language in ("java", "kotlin"):
-        named = re.fullmatch(r"([a-z][\w.]*?)(?:\.([A-Z]\w*?)(?:Grpc|OrBuilder|OuterClass)?(?:\..*)?)?", entry.spec)
+        names = entry.spec.split(".")
         return tuple(
             (proto, "")
-            for proto, registration in (ws.registered(f"protobuf package {named[1]}") if named else ())
-            if named and named[2] in (None, *registration.value, class_case(paths.stem(proto)))
+            for cut in range(1, len(names) + 1)
+            for proto, registration in ws.registered(f"protobuf package {'.'.join(names[:cut])}")
+            if cut == len(names)
+            or re.sub(_JAVA_ENDING, "", names[cut]) in (*registration.value, class_case(paths.stem(proto)))
         )
     return _source_of(ws, file.path, entry.spec) or _source_of(ws, file.path, f"{entry.spec}.{entry.name}")
 

@@ -35,6 +35,8 @@ def scan(source: Source) -> None:
 
 
 def implied(ws: Workspace, file: LinkedFile) -> list[Edge]:
+    if ".cy." in file.path or any("playwright" in entry.spec for entry in ws.outline(file.path).imports):
+        return []  # a browser's runner
     folder = paths.folder(file.path)
     return ws.remember(("runner loads", file.language, folder), lambda: list(_loaded(ws, file.language, folder)), [])
 

@@ -10,13 +10,13 @@ _CODE = r"\{\{(?:[^{}]|\{\$[^{}]*\})*\}\}|\{\$[^{}]*\}|\{%[^%]*%\}|<%[^%]*%>|\$\
 _VALUE = (
     rf"""=(?:(?<=href=)|(?<=src=)|(?<=action=)|(?<=hx-get=)|(?<=hx-post=))(["'])((?:{_CODE}|[^"'\s<>]){{1,200}}+)\1"""
 )
-_WRAPPED_URL = r"""\{\{ *(?:url|asset)\(["']([^"'\n]+)["']\) *\}\}"""
+_WRAPPED_URL = r"""\{\{ *(?:(?:url|asset)\(|\w+ (?="/))["']([^"'\n]+)["'](?:\)|(?: [\w.$]+)*) *\}\}"""
 
 
 def scan(source: Source) -> None:
     text = blanked(r"(?s)<!--.*?(?:-->|\Z)|\{\{--.*?(?:--\}\}|\Z)", source.text)
     for match in re.finditer(_VALUE, text):
-        value = re.sub(_CODE, "*", re.sub(_WRAPPED_URL, lambda call: f"/{call[1].lstrip('/')}", match[2]))
+        value = re.sub(f"{_CODE}|%[sdv]", "*", re.sub(_WRAPPED_URL, lambda call: f"/{call[1].lstrip('/')}", match[2]))
         value = value.partition("?")[0].partition("#")[0]
         if ":" in value or "//" in value or not value.strip("*/") or source.is_secret(*match.span(2)):
             continue
