@@ -38,9 +38,17 @@ class Reached(TypedDict):
     path: list[str]
 
 
+class TestSelection(TypedDict):
+    """How the predicted tests were chosen. Only the `basis` "reached" means that a chain leads to each."""
+
+    basis: str
+    reasons: list[dict[str, Any]]
+
+
 class Reach(TypedDict):
     impactedFiles: list[str]
     predictedTests: list[str]
+    testSelection: TestSelection
     impacted: list[Reached]
     totals: dict[str, int]
 

@@ -75,7 +75,7 @@ _TABLE = (
         "Lists the files that depend on a symbol or a file, each with the chain that reaches it, and the tests to run "
         "first. Call it before changing or removing something that others may use. For an unknown target `found` is "
         "false and `near` has similar names.",
-        {"target": _argument("string", "A symbol, Class.method, FILE:symbol, FILE:LINE, a file or a folder")},
+        {"target": _argument("string", "A symbol, Class.method, FILE:symbol, FILE:LINE, a file, a folder or a /route")},
         {
             "threshold": _argument("number", "Leave out files below this confidence (0.1)", minimum=0, maximum=1),
             "all_relations": _argument("boolean", "Also list what the target uses, and who else uses that"),

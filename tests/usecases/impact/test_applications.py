@@ -105,9 +105,34 @@ def test_what_the_framework_runs_for_every_test_widens_the_selection(site, targe
     assert f"widened: {reason['detail']}" in site.forge("impact", target).out
 
 
-def test_an_empty_list_says_that_it_proves_nothing(site):
-    assert impact(site, "unused")["testSelection"]["basis"] == "unknown"
-    assert "does not mean that none is affected" in site.forge("impact", "unused").out
+@pytest.mark.parametrize("command", [("impact", "unused"), ("substrate", "Make unused() in shop/models.py return 1")])
+def test_an_empty_list_says_that_it_proves_nothing(site, command):
+    answer = site.forge(*command, "--json").json
+    assert answer.get("impact", answer)["testSelection"]["basis"] == "unknown"
+    assert "does not mean that none is affected" in site.forge(*command).out
+
+
+def test_every_reader_says_why_it_widened(site, tmp_path):
+    site.write({"shop/timing.py": SITE["shop/timing.py"].replace("now(): ...", "now(): return 1")})
+    [reason] = impact(site, "now")["testSelection"]["reasons"]
+    assert site.forge("verify", "--affected", "--plan", "--json").json["widened"] == [reason]
+    assert reason["detail"] in site.forge("verify", "--affected", "--plan").out
+    assert reason["detail"] in site.forge("substrate", "Make now() in shop/timing.py return 2").out
+    site.forge("impact", "now", "--html", str(tmp_path / "page.html"))
+    assert reason["detail"] in (tmp_path / "page.html").read_text()
+
+
+def test_a_full_run_does_not_start_with_a_widened_selection(site):
+    site.write({"conf/settings.py": SITE["conf/settings.py"] + "DEBUG = True\n", "tests/test_sums.py": "A = 1\n"})
+    steps = site.forge("verify", "--plan", "--json").json["plan"]
+    assert [step["command"] for step in steps] == ["pytest"]
+
+
+@pytest.mark.parametrize("task", ["Add a title to templates/help.html", "Make now() return 2"])
+def test_imagine_covers_a_template_and_middleware(site, task):
+    answer = site.forge("imagine", task, "--json").json
+    assert len(answer["tests"]) == 1
+    assert answer["predictedBreaks"][0]["tests"] == answer["tests"]
 
 
 @pytest.mark.parametrize(("path", "command"), [("templates/help.html", f"pytest {HELP}"), ("shop/timing.py", "pytest")])

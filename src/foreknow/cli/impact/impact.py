@@ -62,7 +62,7 @@ COMMAND = Command(
     (
         Option(
             "targets",
-            "a symbol, `Class.method`, `FILE:symbol`, `FILE:LINE`, a file or a folder",
+            "a symbol, `Class.method`, `FILE:symbol`, `FILE:LINE`, a file, a folder or a route such as `/users/7`",
             metavar="TARGET",
             nargs="*",
         ),

@@ -88,7 +88,7 @@ def as_text(result: ImagineResult, limit: int = USUAL_LIMIT) -> str:
     lines += [f"tests that cover them: {len(result.tests)}", *(f"  {clipped(test)}" for test in result.tests)]
     if result.uncovered:
         lines += [
-            f"covered by no test: {len(result.uncovered)}",
+            f"covered by no known test: {len(result.uncovered)}",
             *(f"  {clipped(path)}" for path in result.uncovered[:most]),
         ]
         lines += outcomes.more_line(result.uncovered, most)

@@ -8,6 +8,7 @@ from foreknow.graph.traverse.reach import RELATIONS, ReachedFile
 from foreknow.render.briefing import context
 from foreknow.render.drift import anchor, lean
 from foreknow.render.impact.impact import reached_json, target_label
+from foreknow.render.impact.selection import selection_json, selection_lines
 from foreknow.render.memory import task_memory
 from foreknow.render.shared.audit import llm_json, llm_lines
 from foreknow.render.shared.text import counted, degraded_json, degraded_lines, section, visible
@@ -91,6 +92,7 @@ def _impact_json(result: Substrate, most: int | None) -> dict[str, Any]:
         "relationCounts": _relation_counts(impact.files),
         "companions": [_companion_json(companion) for companion in result.companions[:most]],
         "predictedTests": impact.tests[:most],
+        "testSelection": selection_json(impact, most and _MOST_EVIDENCE),
         "atlasFresh": True,  # there is no answer unless the graph is up to date
         "totals": {
             "targets": len(impact.targets),
@@ -138,6 +140,7 @@ def as_text(result: Substrate, limit: int) -> str:
         *(f"  - {visible(row)}" for row in _first_rows([_reached_line(reached) for reached in impact.files], 2 * few)),
         *section("usually changed too", _first_rows(companions, few)),
         *section("tests to run first", _first_rows(impact.tests, few)),
+        *selection_lines(impact),
         *([] if result.preflight.verdict.should_ask else context.completeness_lines(result.context, few)),
         *task_memory.lines(result.memory.items),
         *section(off_goal_heading, _first_rows(result.anchor.off_goal, few)),

@@ -6,13 +6,12 @@ from itertools import groupby
 from typing import TYPE_CHECKING, Any
 
 from foreknow.graph.traverse.reach import REVERSE, Hop, ReachedFile, Target
+from foreknow.render.impact.selection import selection_json, selection_lines
 from foreknow.render.shared.audit import llm_json, llm_lines
 from foreknow.render.shared.text import counted, degraded_json, degraded_lines, visible
 from foreknow.usecases.impact.resolved_targets import UnknownTarget
 
 if TYPE_CHECKING:  # `substrate` shares this module, and makes no such report
-    from foreknow.graph.traverse.widening import Widening
-    from foreknow.usecases.impact.affected_files import Impact
     from foreknow.usecases.impact.impact_report import ImpactReport
 
 _LONGEST_CHAIN = 5
@@ -31,7 +30,7 @@ def report_json(report: "ImpactReport", limit: int) -> dict[str, Any]:
         "threshold": report.cut_off,
         "impactedFiles": [file.path for file in impact.files[cut]],
         "predictedTests": impact.tests[cut],
-        "testSelection": selection_json(impact),
+        "testSelection": selection_json(impact, limit or None),
         "impacted": [reached_json(file) for file in impact.files[cut]],
         "mentions": [
             {"file": mention.path, "kind": mention.kind, "name": mention.name, "line": mention.line}
@@ -48,36 +47,6 @@ def report_json(report: "ImpactReport", limit: int) -> dict[str, Any]:
         "llm": llm_json(report.llm, "impact"),
         "degraded": degraded_json(report.degraded),
     }
-
-
-def selection_json(impact: "Impact") -> dict[str, Any]:
-    reasons = [
-        {
-            "cause": each.cause,
-            "file": each.path,
-            **({"line": each.line} if each.line else {}),
-            "detail": why_widened(each),
-        }
-        for each in impact.widened
-    ]
-    return {"basis": _basis(impact), "reasons": reasons}
-
-
-def _basis(impact: "Impact") -> str:
-    if impact.widened:
-        return "widened"
-    return "unknown" if not impact.tests else "nearby" if impact.are_tests_nearby else "reached"
-
-
-def why_widened(widening: "Widening") -> str:
-    place = f"{widening.path}:{widening.line}"
-    reason = {
-        "middleware": f"{widening.name} may run on any request ({place})",
-        "signal": f"{widening.name} runs on an event that any test may cause ({place})",
-        "settings": f"the framework reads {widening.path} for every test",
-        "schema": f"{widening.path} shapes the database of every test",
-    }[widening.cause]
-    return f"{reason}, so its project's whole suite is listed ({counted(len(widening.tests), 'file')})"
 
 
 def reached_json(file: ReachedFile) -> dict[str, Any]:
@@ -128,9 +97,7 @@ def report_text(report: "ImpactReport", limit: int) -> str:
         [f"{file.path:<{width}}  {file.confidence:.2f}  {_chain_text(file)}" for file in impact.files], limit
     )
     lines += [f"tests to run first: {len(impact.tests)}", *bullet_lines(impact.tests, limit)]
-    lines += [visible(f"  widened: {why_widened(widening)}") for widening in impact.widened]
-    if impact.targets and _basis(impact) in ("unknown", "nearby"):
-        lines.append("  no test is known to reach this, which does not mean that none is affected")
+    lines += [f"  {line}" for line in selection_lines(impact)]
     if impact.mentions:
         lines.append(f"mentioned in, but not broken: {len(impact.mentions)}")
         lines += bullet_lines([f"{mention.path}:{mention.line}  {mention.name}" for mention in impact.mentions], limit)

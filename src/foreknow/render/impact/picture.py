@@ -12,6 +12,7 @@ from foreknow.base import roles
 from foreknow.base.records import Degraded
 from foreknow.graph.traverse.reach import FORWARD, SIBLING, Hop
 from foreknow.render.impact.picture_tree import PictureNode, build_forest
+from foreknow.render.impact.selection import selection_lines
 from foreknow.render.shared.text import visible
 from foreknow.usecases.impact.affected_files import Impact
 
@@ -24,6 +25,15 @@ _HOP_PHRASES = {
     "dispatch": "is overridden by it",
     "construct": "is constructed by it",
     "import": "imports it",
+    "request": "sends it a request",
+    "link": "links to it",
+    "route": "routes to it",
+    "template": "renders it, or uses it in markup",
+    "middleware": "installs it as middleware",
+    "signal": "connects it to an event",
+    "file": "names its path",
+    "string": "names it in a string",
+    "runner": "gets it from the test runner",
     "special": "has it as a special member",
     "reference": "refers to it",
     "guess": "uses a member of that name (a guess)",
@@ -54,7 +64,7 @@ def _page_data(impact: Impact, degraded: Sequence[Degraded]) -> dict[str, Any]:
             {"path": visible(mention.path), "kind": mention.kind, "name": visible(mention.name), "line": mention.line}
             for mention in impact.mentions
         ],
-        "notes": [visible(entry.detail) for entry in degraded],
+        "notes": [*selection_lines(impact), *(visible(entry.detail) for entry in degraded)],
     }
 
 

@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from typing import Any
 
 from foreknow.domain.verify.left_out import LeftOut
+from foreknow.render.impact.selection import reasons_json, widened_lines
 from foreknow.render.shared.text import clipped, degraded_json, degraded_lines
 from foreknow.render.verify.outcomes import more_line
 from foreknow.usecases.verify.verify_plan import PlanStep, VerifyPlan, VerifySelection
@@ -36,6 +37,7 @@ def left_out_json(selection: VerifySelection, most: int | None) -> dict[str, Any
     return {
         "leftOut": [{"what": entry.what, "why": entry.why, "rulesOutPass": entry.rules_out_pass} for entry in listed],
         "unreached": selection.unreached[:most],
+        "widened": reasons_json(selection.widened[:most]),
     }
 
 
@@ -44,7 +46,7 @@ def left_out_totals(selection: VerifySelection) -> dict[str, int]:
 
 
 def left_out_lines(selection: VerifySelection, most: int | None) -> list[str]:
-    """Returns the lines about what does not run. Entries with the same reason share a line."""
+    """Returns the lines about what does not run, then why more does. Entries with one reason share a line."""
     by_reason: dict[str, list[str]] = {}
     for entry in _blocking_first(selection.left_out):
         by_reason.setdefault(entry.why, []).append(entry.what)
@@ -56,7 +58,7 @@ def left_out_lines(selection: VerifySelection, most: int | None) -> list[str]:
             *(f"  {clipped(path)}" for path in files[:most]),
             *more_line(files, most),
         ]
-    return lines
+    return lines + widened_lines(selection.widened[:most])
 
 
 def _step_json(step: PlanStep) -> dict[str, Any]:

@@ -15,7 +15,7 @@ from foreknow.domain.verify.execution import SuiteOutcome
 from foreknow.domain.verify.runs import FAIL, INCOMPLETE, NOT_CONFIGURED, PASS
 from foreknow.domain.verify.suite import Suite
 from foreknow.domain.verify.tree import Tree
-from foreknow.graph.files.file_types import language_of
+from foreknow.graph.files.file_types import format_of, language_of
 from foreknow.graph.index import CodeGraph
 from foreknow.graph.traverse.cached_graph import CachedGraph
 from foreknow.graph.traverse.reach import TOP_LEVEL, ReachedFile, Target
@@ -166,7 +166,7 @@ def _predict_breaks(project: Project, graph: CodeGraph, checked: Preflight, suit
     def closest(targets: list[Target]) -> list[str]:
         return _closest_tests(cached_graph, find_impact(graph, targets, most_work=_MOST_WORK), suites)
 
-    code_targets = [target for target in impact.targets if language_of(target.path)]
+    code_targets = [target for target in impact.targets if format_of(target.path)]
     edited = {target.path for target in code_targets}
     dependents = [
         file for file in impact.files if file.path not in edited and not _is_test_code(cached_graph, file.path)
@@ -216,11 +216,13 @@ def _can_run(suites: Sequence[Suite], test: str) -> bool:
 def _closest_tests(cached_graph: CachedGraph, impact: Impact, suites: Sequence[Suite]) -> list[str]:
     """Returns the tests that reach the targets with the most confidence.
 
-    Guessed links count only if there is no other.
+    Guessed links count only if there is no other, and a widened selection only if there is no link.
     """
     target_tests = [target.path for target in impact.targets if is_collected(cached_graph, target.path)]
     reached = [file for file in impact.files if file.path in impact.tests or is_collected(cached_graph, file.path)]
     tests = [file for file in reached if _can_run(suites, file.path)]
     tests = [file for file in tests if not file.guessed] or tests
     best = max((file.confidence for file in tests), default=0)
-    return target_tests or [file.path for file in tests if file.confidence >= _AS_CLOSE * best]
+    closest = [file.path for file in tests if file.confidence >= _AS_CLOSE * best]
+    widened = [test for widening in impact.widened for test in widening.tests if _can_run(suites, test)]
+    return target_tests or closest or widened

@@ -17,12 +17,14 @@ from foreknow.graph.index import CodeGraph
 from foreknow.graph.traverse.cached_graph import CachedGraph
 from foreknow.graph.traverse.reach import Target
 from foreknow.graph.traverse.selection import is_collected
+from foreknow.graph.traverse.widening import Widening
 from foreknow.usecases.impact import diff_targets
-from foreknow.usecases.impact.affected_files import Impact, find_impact
+from foreknow.usecases.impact.affected_files import MOST_WORK, Impact, find_impact
 from foreknow.usecases.shared.project import Project
 
 _MOST_FILES = 500
 _MOST_ROWS = 3000  # of the graph, read for each file
+_MOST_ROWS_IF_PARTIAL = 100_000  # for the whole change. A test that the walk misses is then never run
 _MOST_INDIRECT = 3  # test files
 # Least confidences of a chain: a direct use, then about two files between, then also a call on an untyped value.
 _CUT_OFFS = (0.7, 0.5, 0.3)
@@ -40,6 +42,7 @@ class UncommittedWork(NamedTuple):
     gone: Sequence[Target] = ()
     degraded: Sequence[Degraded] = ()
     tests_by_file: Mapping[str, Sequence[str]] = {}  # those that reach each changed file, where they were asked for
+    widened: Sequence[Widening] = ()  # why `tests` has some that no chain reaches
 
 
 def read_changes(project: Project, state: CodeState, base: str) -> UncommittedWork:
@@ -66,13 +69,16 @@ def with_graph_facts(project: Project, work: UncommittedWork, by_file: bool = Fa
             change.path for change in work.changes if graph.has_file(change.path) and is_collected(cached, change.path)
         ]
         present = resolved.present + _whole_files(graph, work.changes, resolved.present)
-        impact = find_impact(graph, present)
+        most_rows = _MOST_ROWS_IF_PARTIAL if by_file else MOST_WORK
+        impact = find_impact(graph, present, most_work=most_rows)
+        widened = list(impact.widened)
         closest = _closest_tests(graph, impact)
         reaching = _tests_by_file(graph, present) if by_file else {}
         defined: set[Target] = set()
         if resolved.removed:
             with graph.at(project.work_tree(resolved.overlay)):
-                impact_of_removed = find_impact(graph, resolved.removed)
+                impact_of_removed = find_impact(graph, resolved.removed, most_work=most_rows)
+                widened += [each for each in impact_of_removed.widened if each not in widened]
                 tests += impact_of_removed.tests
                 closest = _closest_tests(graph, impact_of_removed) | closest
                 for path, file_tests in _tests_by_file(graph, resolved.removed).items() if by_file else ():
@@ -93,7 +99,13 @@ def with_graph_facts(project: Project, work: UncommittedWork, by_file: bool = Fa
         tests = [test for test in dict.fromkeys([*tests, *impact.tests, *others]) if test not in deleted]
         gone = [target for target in resolved.removed if not target.qualname or target in defined]
         return work._replace(
-            tests=tests, closest=closest, unknown=unknown, names_checked=checked, gone=gone, tests_by_file=reaching
+            tests=tests,
+            closest=closest,
+            unknown=unknown,
+            names_checked=checked,
+            gone=gone,
+            tests_by_file=reaching,
+            widened=widened,
         )
 
 

@@ -15,6 +15,7 @@ from foreknow.domain.verify.left_out import LeftOut
 from foreknow.domain.verify.settings import VerifySettings
 from foreknow.domain.verify.suite import Suite
 from foreknow.domain.verify.tree import Tree
+from foreknow.graph.traverse.widening import Widening
 from foreknow.usecases.commit import check_input
 from foreknow.usecases.shared import local_secrets
 from foreknow.usecases.shared.project import Project
@@ -44,6 +45,7 @@ class VerifySelection(NamedTuple):
     assigned: dict[Suite, list[str]]  # the tests that the change reaches
     left_out: list[LeftOut]
     unreached: list[str]  # with `--affected`: the changed files that none of those tests is known to reach
+    widened: Sequence[Widening]  # with `--affected`: why tests that it does not reach run too
 
     @property
     def has_tests(self) -> bool:
@@ -57,7 +59,12 @@ class VerifySelection(NamedTuple):
     def first(self) -> dict[Suite, SelectedTests]:
         """Returns the affected tests that a full run starts with, for the suites that can run single files."""
         early = (suite for suite in self.assigned if suite in self.suites and not suite.standby_for)
-        return {suite: self.closest(suite) or self.assigned[suite] for suite in early if self.settings.affected_first}
+        whole = {test for widening in self.work.widened for test in widening.tests}  # no gain in running these twice
+        first = {
+            suite: self.closest(suite) or [test for test in self.assigned[suite] if test not in whole]
+            for suite in early
+        }
+        return {suite: tests for suite, tests in first.items() if tests and self.settings.affected_first}
 
 
 class PlanStep(NamedTuple):
@@ -84,7 +91,8 @@ def select(project: Project, options: VerifyOptions) -> VerifySelection:
     suites, left_out = discovery.plan(Tree(project.root, state.files), verify_settings, changed)
     assigned = discovery.assign_tests(suites, work.tests)
     unreached = _unreached_files(work, assigned) if options.affected else []
-    return VerifySelection(verify_settings, state, work, is_analysed, suites, assigned, left_out, unreached)
+    widened = work.widened if options.affected else ()
+    return VerifySelection(verify_settings, state, work, is_analysed, suites, assigned, left_out, unreached, widened)
 
 
 def plan(project: Project, options: VerifyOptions) -> VerifyPlan:
