@@ -37,8 +37,8 @@ for path in pathlib.Path().rglob("*.py"):
 """
 COLD, QUERY, EDIT = "cold index", "impact query", "query after an edit"
 TIMES_FASTER = {COLD: 10, QUERY: 5, EDIT: 15}  # than the peer, at least
-TIMES_FLOOR = {COLD: 4, QUERY: 8, EDIT: 13}  # the CPU time of `ast.parse`, or of a bare start, at most
-MOST_MEMORY_MB, MOST_DISK_MB = 300, 80
+TIMES_FLOOR = {COLD: 3, QUERY: 4.5, EDIT: 6}  # the CPU time of `ast.parse`, or of a bare start, at most
+MOST_MEMORY_MB, MOST_DISK_MB = 250, 80
 
 
 def megabytes_in(folder: Path) -> float:
@@ -86,7 +86,7 @@ def report(runs: dict[str, list[list[Run]]], disk: float, peer_disk: float) -> b
     for case, (ours, floors, peers) in runs.items():
         (wall, cpu), floor = medians(ours), medians(floors)[1]
         is_met &= cpu / floor <= TIMES_FLOOR[case]
-        cells = f"| {case} | {wall:.3f} | {cpu:.3f} | {floor:.3f} | {cpu / floor:.1f} (at most {TIMES_FLOOR[case]}) |"
+        cells = f"| {case} | {wall:.3f} | {cpu:.3f} | {floor:.3f} | {cpu / floor:.2f} (at most {TIMES_FLOOR[case]}) |"
         if peers:
             peer_wall, peer_cpu = medians(peers)
             is_met &= min(peer_wall / wall, peer_cpu / cpu) >= TIMES_FASTER[case]
