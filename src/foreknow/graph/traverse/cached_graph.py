@@ -18,7 +18,7 @@ class CachedGraph:
         self.work = 0
         self._graph = graph
         self._users: dict[str, dict[str, list[Use]]] = {}
-        self._overrides: dict[str, list[Use]] = {}
+        self._overrides: dict[str, dict[str, list[Use]]] = {}
         self._dependents: dict[str, list[FileLink]] = {}
         self._dependencies: dict[int, list[int]] = {}
         self._dependent_ids: dict[str, set[int]] = {}  # the dependents of a file
@@ -44,10 +44,14 @@ class CachedGraph:
             self._guesses[name] = self._counted(self._graph.guessed_users(name))
         return self._guesses[name]
 
-    def overrides_in(self, path: str) -> list[Use]:
+    def overridden(self, path: str, member: str) -> list[Use]:
+        """The edges from a member to those that it overrides."""
         if path not in self._overrides:
-            self._overrides[path] = self._counted(self._graph.overrides_in(path))
-        return self._overrides[path]
+            by_member = self._overrides[path] = {}
+            for use in self._counted(self._graph.overrides_in(path)):
+                for owner in use.owners:
+                    by_member.setdefault(owner, []).append(use)
+        return [use for use in self._overrides[path].get(member, ()) if simple_name(use.name) == simple_name(member)]
 
     def routes_listed_in(self, path: str, owner: str) -> list[str]:
         return self._graph.routes_listed_in(path, owner)

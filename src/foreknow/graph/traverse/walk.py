@@ -159,15 +159,10 @@ class DependentsWalk:
 
     def _queue_indirect_callers(self, trail: Trail) -> None:
         """Queues the callers of what a member overrides, and callers with an unknown receiver. Both may run it."""
-        for base in self._overridden(trail):
+        for base in self._graph.overridden(trail.path, trail.name):
             self._push(_DISPATCH, trail.then(WEIGHTS["dispatch"], base.target, base.name, "dispatch"), [base.name])
         if self._guesses:
             self._push(_GUESS, trail, [trail.name], WEIGHTS["guess"])
-
-    def _overridden(self, trail: Trail) -> list[Use]:
-        name = simple_name(trail.name)
-        uses = self._graph.overrides_in(trail.path)
-        return [use for use in uses if trail.name in use.owners and simple_name(use.name) == name]
 
     def _dispatch(self, trail: Trail) -> None:
         """Follows the callers of an overridden member. Its own file and its other overrides are not affected."""
@@ -225,7 +220,7 @@ class DependentsWalk:
 
     def _is_called(self, trail: Trail) -> bool:
         uses = self._graph.users(trail.path, trail.name)
-        return any(use.kind != "override" for use in uses) or bool(self._overridden(trail))
+        return any(use.kind != "override" for use in uses) or bool(self._graph.overridden(trail.path, trail.name))
 
     def _follow_top_level(self, trail: Trail) -> None:
         """Follows the importers of a file whose top level is affected, since importing it runs that code.
