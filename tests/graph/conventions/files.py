@@ -202,4 +202,51 @@ CASES = [
             "site/b.mdx -> lib/web.js:exports.start",
         ),
     ),
+    Case(
+        "fixtures by a bare name",
+        {
+            **dict.fromkeys(("shop/fixtures/users.json", "shop/fixtures/carts.yaml", "shop/orders.json"), "[]"),
+            "shop/tests/test_a.py": "class T(TestCase):\n    fixtures = ['users', 'orders']\n    tables = ['carts']\n",
+            "shop/tests/test_b.py": "def test_b():\n    call_command('loaddata', 'carts')\n",
+            "cypress/fixtures/api/me.json": "{}",
+            "cypress/e2e/a.cy.js": "it('a', () => cy.fixture('api/me'))\n",
+        },
+        uses=(
+            "shop/tests/test_a.py -file-> shop/fixtures/users.json",
+            "shop/tests/test_b.py -file-> shop/fixtures/carts.yaml",
+            "cypress/e2e/a.cy.js -file-> cypress/fixtures/api/me.json",
+        ),
+        absent=("shop/tests/test_a.py -> shop/fixtures/carts.yaml", "shop/tests/test_a.py -> shop/orders.json"),
+    ),
+    Case(
+        "Android's resources",
+        {
+            "app/java/Main.kt": "fun show() {\n  inflate(R.layout.cart)\n  inflate(android.R.layout.row)\n}\n",
+            "app/res/layout/cart.xml": '<a android:id="x">\n<include layout="@layout/row"/></a>',
+            **dict.fromkeys(
+                ("app/res/layout-land/cart.xml", "app/res/layout/row.xml", "app/res/menu/cart.xml"), "<a/>"
+            ),
+            "wear/res/layout/cart.xml": "<a/>",
+        },
+        uses=(
+            "app/java/Main.kt:show -file-> app/res/layout/cart.xml",
+            "app/java/Main.kt -> app/res/layout-land/cart.xml",
+            "app/res/layout/cart.xml -file-> app/res/layout/row.xml",
+        ),
+        absent=tuple(
+            f"app/java/Main.kt -> {file}"
+            for file in ("app/res/layout/row.xml", "app/res/menu/cart.xml", "wear/res/layout/cart.xml")
+        ),
+    ),
+    Case(
+        "GraphQL's imports, Bats and a notebook's magic",
+        {
+            "api/query.graphql": '#import "./user.graphql"\n# see "./cart.graphql"\n',
+            **dict.fromkeys(("api/user.graphql", "api/cart.graphql", "bin/pack.sh", "load.py", "plot.py"), "\n"),
+            "test/pack.bats": '@test "packs" {\n  run ./bin/pack.sh\n}\n',
+            "a.ipynb": '{"cells": [{"cell_type": "code", "source": ["%run load.py\\n", "# %run plot.py"]}]}',
+        },
+        uses=("api/query.graphql -file-> api/user.graphql", "test/pack.bats -> bin/pack.sh", "a.ipynb -> load.py"),
+        absent=("api/query.graphql -> api/cart.graphql", "a.ipynb -> plot.py"),
+    ),
 ]

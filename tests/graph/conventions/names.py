@@ -185,4 +185,61 @@ CASES = [
             "App/Bar.swift:Bar.brew(_:then:) -> App/Mill.swift",
         ),
     ),
+    Case(
+        "a Python module by its name",
+        {
+            **dict.fromkeys(("kit/__init__.py", "kit/__main__.py", "kit/tool.py", "kit/late.py", "late.py"), ""),
+            "kit/load.py": "def load():\n    return import_module('.late', __package__)\n",
+            "kit/other.py": "def load(name):\n    return import_module('.late', name)\n",
+            "tests/test_a.py": "def test_a():\n    run([sys.executable, '-m', 'kit'])\n"
+            "def test_b():\n    runpy.run_module('kit.tool')\n",
+            "tests/test_b.py": "def test_a():\n    run([sys.executable, '-c', 'kit'], ['git', '-m', 'kit'])\n",
+        },
+        uses=(
+            "tests/test_a.py:test_a -string-> kit/__main__.py",
+            "tests/test_a.py:test_b -> kit/tool.py",
+            "kit/load.py:load -string-> kit/late.py",
+        ),
+        absent=("tests/test_b.py -> kit/__main__.py", "kit/load.py -> late.py", "kit/other.py -> kit/late.py"),
+    ),
+    Case(
+        "factories, shared examples and scopes",
+        {
+            "app/models/user.rb": "class User\n  scope :active, -> { where(a: 1) }\nend\n",
+            "app/report.rb": "class Report\n  def rows\n    User.active\n  end\nend\n",
+            "config/routes.rb": "scope :active, path: 'a' do\nend\n",
+            "spec/factories/users.rb": "FactoryBot.define do\n  factory :admin, class: 'User' do\n  end\nend\n",
+            "spec/support/lists.rb": "shared_examples 'a sorted list' do\nend\n",
+            "spec/a_spec.rb": "describe 'a' do\n  it_behaves_like 'a sorted list'\n"
+            "  it { create_list(:admin, 2) }\nend\n",
+            "spec/b_spec.rb": "describe 'b' do\n  it_behaves_like 'a list'\n  it { table.create(:admin) }\nend\n",
+        },
+        uses=(
+            "app/report.rb:Report.rows -> app/models/user.rb:User.active",
+            "spec/factories/users.rb -string-> app/models/user.rb:User",
+            "spec/a_spec.rb -string-> spec/factories/users.rb",
+            "spec/a_spec.rb -string-> spec/support/lists.rb",
+        ),
+        absent=("spec/b_spec.rb -> spec/factories/users.rb", "spec/b_spec.rb -> spec/support/lists.rb"),
+    ),
+    Case(
+        "MyBatis's SQL, and a method of another class",
+        {
+            "src/UserMapper.java": "package com.shop;\ninterface UserMapper {\n  int find();\n  int count();\n}\n",
+            "old/UserMapper.java": "package com.old;\ninterface UserMapper {\n  int find();\n}\n",
+            "res/users.xml": '<mapper namespace="com.shop.UserMapper">\n<select id="find">SELECT 1</select></mapper>',
+            "test/Data.java": "package com.shop;\nclass Data {\n  static int names() {}\n  static int ages() {}\n}\n",
+            "test/ATest.java": "package com.shop;\nclass ATest {\n"
+            '  @MethodSource("com.shop.Data#names")\n  void a() {}\n}\n',
+        },
+        uses=(
+            "src/UserMapper.java:UserMapper.find -file-> res/users.xml",
+            "test/ATest.java -> test/Data.java:Data.names",
+        ),
+        absent=(
+            "src/UserMapper.java:UserMapper.count -> res/users.xml",
+            "old/UserMapper.java -> res/users.xml",
+            "test/ATest.java -> test/Data.java:Data.ages",
+        ),
+    ),
 ]

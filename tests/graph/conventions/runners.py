@@ -85,4 +85,14 @@ CASES = [
         uses=("src/mocked.test.js -runner-> src/__mocks__/db.js:read", "src/db.js:read -runner-> __mocks__/axios.js"),
         absent=("src/factory.test.js -> src/__mocks__/db.js", "src/real.test.js -> src/__mocks__/db.js"),
     ),
+    Case(
+        "Go's TestMain",
+        {
+            "go.mod": "module shop\n",
+            "a/main_test.go": "package a\nfunc TestMain(m *testing.M) {}\n",
+            **dict.fromkeys(("a/b_test.go", "a/b.go", "a/c/c_test.go"), "package a\n"),
+        },
+        uses=("a/b_test.go -runner-> a/main_test.go:TestMain",),
+        absent=("a/b.go -> a/main_test.go", "a/c/c_test.go -> a/main_test.go"),
+    ),
 ]

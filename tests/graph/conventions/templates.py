@@ -226,4 +226,31 @@ CASES = [
         uses=("templates/a.html -link-> app.py:show", "templates/a.html -link-> app.py:add"),
         absent=("templates/a.html -> app.py:index", "tests/data/saved.html -> app.py"),
     ),
+    Case(
+        "Stimulus",
+        {
+            "js/controllers/cart/line_item_controller.js": "export default class extends Controller {\n"
+            "  add() {}\n  drop() {}\n}\n",
+            "views/a.html.erb": '<a data-controller="cart--line-item" data-action="click->cart--line-item#add">',
+            "views/b.html.erb": '<a data-controller="line-item" data-action="drop">',
+        },
+        uses=(
+            "views/a.html.erb -template-> js/controllers/cart/line_item_controller.js:default",
+            "views/a.html.erb -template-> js/controllers/cart/line_item_controller.js:default.add",
+        ),
+        absent=(
+            "views/a.html.erb -> js/controllers/cart/line_item_controller.js:default.drop",
+            "views/b.html.erb -> js/controllers/cart/line_item_controller.js",
+        ),
+    ),
+    Case(
+        "the default templates of Django's generic views",
+        {
+            "shop/views.py": "class Books(Mixin, generic.ListView):\n    model = models.Book\n\n"
+            "class One(DetailView):\n    model = Book\n    template_name = 'one.html'\n",
+            **dict.fromkeys(("shop/templates/shop/book_list.html", "shop/templates/shop/book_detail.html"), "<p>"),
+        },
+        uses=("shop/views.py:Books -template-> shop/templates/shop/book_list.html",),
+        absent=("shop/views.py -> shop/templates/shop/book_detail.html",),
+    ),
 ]

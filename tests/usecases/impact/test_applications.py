@@ -208,3 +208,15 @@ def test_no_half_edited_file_is_a_fault_of_a_convention(seed, monkeypatch):
 def test_a_file_of_one_repeated_opening_is_read_in_one_pass(path, unit):
     text = "{{ a }}" + unit * (200_000 // len(unit))
     assert packed_facts(path, text, words.distinct(path, text))[0] == ""
+
+
+def test_what_go_s_init_calls_reaches_a_blank_import(project):
+    project.commit(
+        {
+            "go.mod": "module shop\n",
+            "driver/driver.go": "package driver\nfunc init() { register() }\nfunc register() {}\nfunc other() {}\n",
+            "main.go": 'package main\nimport _ "shop/driver"\n',
+        }
+    )
+    assert "main.go" in impact(project, "register")["impactedFiles"]
+    assert "main.go" not in impact(project, "other")["impactedFiles"]

@@ -156,6 +156,8 @@ class DependentsWalk:
             self._push(_FOLLOW, trail.then(WEIGHTS[implicit], trail.path, container, implicit), [container])
         elif container:
             self._queue_indirect_callers(trail)
+        elif trail.name == "init" and trail.path.endswith(".go"):  # it runs on import, as a top level does
+            self._push(_FOLLOW, trail.then(WEIGHTS["call"], trail.path, "", "call"), [""])
 
     def _queue_indirect_callers(self, trail: Trail) -> None:
         """Queues the callers of what a member overrides, and callers with an unknown receiver. Both may run it."""

@@ -181,7 +181,7 @@ def _call(node: "Node") -> Iterator[Captures]:
         yield from (
             {"definition.field": [symbol], "name": [symbol]} for symbol in arguments if symbol.type == "simple_symbol"
         )
-    elif name in _METHOD_DEFINERS and arguments[0].type == "simple_symbol":
+    elif (name in _METHOD_DEFINERS or _is_model_scope(name, arguments)) and arguments[0].type == "simple_symbol":
         block = node.child_by_field_name("block")
         result = _result_name(block.child_by_field_name("body") if block else None)
         yield make_captures({"definition.function": node, "name": arguments[0], "type": result})
@@ -191,6 +191,11 @@ def _call(node: "Node") -> Iterator[Captures]:
             enclosing = enclosing.parent
         if enclosing and enclosing.type in ("class", "module"):
             yield from (_container(enclosing, base) for base in arguments if base.type in _CONSTANTS)
+
+
+def _is_model_scope(method: str, arguments: list["Node"]) -> bool:
+    """Whether a call is Active Record's `scope :name, -> { ... }`, and not that of a routes file."""
+    return method == "scope" and len(arguments) > 1 and text_of(arguments[1]).startswith(("->", "lambda"))
 
 
 def _normalize(definitions: list[Definition]) -> Iterator[Definition]:
