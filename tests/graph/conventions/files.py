@@ -249,4 +249,15 @@ CASES = [
         uses=("api/query.graphql -file-> api/user.graphql", "test/pack.bats -> bin/pack.sh", "a.ipynb -> load.py"),
         absent=("api/query.graphql -> api/cart.graphql", "a.ipynb -> plot.py"),
     ),
+    Case(
+        "a command line, and an image in a component",
+        {
+            **dict.fromkeys(("scripts/build.py", "scripts/clean.py", "src/assets/logo.svg"), "\n"),
+            "tests/test_a.py": "def test_a():\n    os.system('python -u scripts/build.py --all')\n"
+            "    print('see scripts/clean.py first')\n",
+            "src/App.vue": '<template><img src="@/assets/logo.svg"></template>\n',
+        },
+        uses=("tests/test_a.py:test_a -file-> scripts/build.py", "src/App.vue -> src/assets/logo.svg"),
+        absent=("tests/test_a.py -> scripts/clean.py",),
+    ),
 ]

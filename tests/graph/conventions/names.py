@@ -242,4 +242,36 @@ CASES = [
             "test/ATest.java -> test/Data.java:Data.ages",
         ),
     ),
+    Case(
+        "commands by their name",
+        {
+            "app/Sync.php": "<?php\nclass Sync {\n  protected $signature = 'shop:sync {--all}';\n"
+            "  function handle() {}\n}\n",
+            "tests/ATest.php": "<?php\n$this->artisan('shop:sync --all');\n",
+            "tests/BTest.php": "<?php\n$this->artisan('shop:sync-all');\n",
+            "lib/tasks/a.rake": "namespace :shop do\n  task :sync do\n  end\nend\ntask :clean\n",
+            "spec/a_spec.rb": "Rake::Task['shop:sync'].invoke\n",
+            "spec/b_spec.rb": "Rake::Task['shop:clean'].invoke\n",
+            "Cargo.toml": '[package]\nname = "shop"\n',
+            "src/main.rs": "fn main() {}\n",
+            "tests/a.rs": 'fn a() { env!("CARGO_BIN_EXE_shop"); }\n',
+            "tests/b.rs": 'fn b() { Command::cargo_bin("other"); }\n',
+        },
+        uses=(
+            "tests/ATest.php -string-> app/Sync.php:Sync.handle",
+            "spec/a_spec.rb -string-> lib/tasks/a.rake",
+            "tests/a.rs:a -string-> src/main.rs:main",
+        ),
+        absent=("tests/BTest.php -> app/Sync.php", "spec/b_spec.rb -> lib/tasks/a.rake", "tests/b.rs -> src/main.rs"),
+    ),
+    Case(
+        "Kotlin's expect and actual",
+        {
+            "common/Clock.kt": "package shop\nexpect class Clock {\n  fun now(): Int\n}\nfun other() = 1\n",
+            "jvm/Clock.kt": "package shop\nactual class Clock {\n  actual fun now() = 1\n}\n",
+            "lib/Clock.kt": "package lib\nactual class Clock {\n  actual fun now() = 1\n}\n",
+        },
+        uses=("common/Clock.kt:Clock.now -> jvm/Clock.kt:Clock.now",),
+        absent=("common/Clock.kt -> lib/Clock.kt",),
+    ),
 ]

@@ -290,4 +290,16 @@ CASES = [
             "other/use.ts -> src/app/(main)/notes/page.tsx",
         ),
     ),
+    Case(
+        "an Express router that is made and mounted in place",
+        {
+            "app.js": "const app = express()\napp.use('/api/users', require('./users'))\n",
+            "users.js": "const r = require('express').Router()\nr.get('/:id', show)\nfunction show() {}\n"
+            "module.exports = r\n",
+            "a.test.js": "request(app).get('/api/users/1')\n",
+            "b.test.js": "request(app).get('/api/carts/1')\n",
+        },
+        uses=("a.test.js -request-> users.js:show",),
+        absent=("b.test.js -> users.js",),
+    ),
 ]

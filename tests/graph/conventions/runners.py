@@ -95,4 +95,14 @@ CASES = [
         uses=("a/b_test.go -runner-> a/main_test.go:TestMain",),
         absent=("a/b.go -> a/main_test.go", "a/c/c_test.go -> a/main_test.go"),
     ),
+    Case(
+        "Jest's environment",
+        {
+            "a/package.json": '{"jest": {"testEnvironment": "./dom.js"}, "main": "./main.js"}',
+            "b/package.json": '{"jest": {"testEnvironment": "node"}}',
+            **dict.fromkeys(("a/dom.js", "a/main.js", "a/x.test.js", "b/node.js", "b/x.test.js"), ""),
+        },
+        uses=("a/x.test.js -runner-> a/dom.js",),
+        absent=("a/x.test.js -> a/main.js", "b/x.test.js -> b/node.js"),
+    ),
 ]

@@ -253,4 +253,17 @@ CASES = [
         uses=("shop/views.py:Books -template-> shop/templates/shop/book_list.html",),
         absent=("shop/views.py -> shop/templates/shop/book_detail.html",),
     ),
+    Case(
+        "custom elements and global components",
+        {
+            "src/clock.js": "export class Clock {}\ncustomElements.define('shop-clock', Clock)\n",
+            "src/kit/Knob.vue": "<template><p/></template>\n",
+            "src/main.js": "import Knob from './kit/Knob.vue'\napp.component('BaseButton', Knob)\n",
+            "src/App.vue": "<template>\n<base-button/>\n</template>\n",
+            "a.html": "<shop-clock></shop-clock>",
+            "b.html": "<!-- <shop-clock> --><shop-clocks>",
+        },
+        uses=("a.html -template-> src/clock.js:Clock", "src/App.vue:default -> src/kit/Knob.vue:default"),
+        absent=("b.html -> src/clock.js",),
+    ),
 ]

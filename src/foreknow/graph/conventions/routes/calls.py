@@ -10,7 +10,8 @@ from foreknow.graph.parse.source import Source
 
 _JS_CALL = rf"\.({'|'.join(VERBS)}|all|use|route|register)\("
 _JS_MAKER = (
-    r"(\w+)(?: *: *[\w.<>]+)? *= *(?:new |await )?(?:[\w.]*Router|express|[Ff]astify|\w*Hono|Koa|polka)(?:<.*>)?\("
+    r"(\w+)(?: *: *[\w.<>]+)? *= *(?:new |await )?(?:(?:require\([^()]*\))?[\w.]*Router|express|[Ff]astify|\w*Hono|Koa"
+    r"|polka)(?:<.*>)?\("
 )
 _JS_ROUTER_NAME = r"(?i)app|server|fastify|\w*router|\w*routes?"
 _GO_VERBS = "|".join(verb.upper() for verb in VERBS)

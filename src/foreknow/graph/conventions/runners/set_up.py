@@ -10,7 +10,10 @@ from foreknow.graph.resolve.convention import Edge, LinkedFile
 from foreknow.graph.resolve.workspace import Workspace
 
 _SET_UP = "set-up files"  # as a `Registration.key`
-_OPTION = r"""(?:setupFiles(?:AfterEnv)?|globalSetup|globalTeardown)["']?\s*:\s*(\[[^\]]{0,2000}|.*)"""
+_OPTION = (
+    r"""(?:setupFiles(?:AfterEnv)?|globalSetup|globalTeardown|testEnvironment(?=["']?\s*:\s*["'][.<]))"""
+    r"""["']?\s*:\s*(\[[^\]]{0,2000}|["'][^"'\n]*["']|.*)"""
+)
 _SCRIPTS = [f"{tool}.config.{end}" for tool in ("jest", "vitest", "vite") for end in ("js", "ts", "mjs", "cjs", "mts")]
 # For each language: the manifest at which the search upwards ends, and files of settings with what they load.
 _SETTINGS = {

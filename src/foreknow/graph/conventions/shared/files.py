@@ -28,7 +28,7 @@ def find_files(ws: Workspace, path: str, written: str) -> list[str]:
             return _matching(ws, path, beside, is_rooted=True)
         if ws.exists(beside):
             return [beside]
-    name = re.sub(r"^(?:\.\.?/|\*+/|/)+", "", written) if written[0] in "./*" else written
+    name = re.sub(r"^(?:\.\.?/|\*+/|@?/)+", "", written) if written[0] in "./*@" else written
     if "*" in name:
         return _matching(ws, path, name, is_rooted=False)
     candidates = [file for file in files_ending(ws, name) if file != path and is_visible(path, file)]
