@@ -22,7 +22,10 @@ TestsByFunction = dict[str, set[str]]  # by `path:line`
 
 
 def from_coverage(project: Path, record: Path) -> TestsByFunction:
-    modules = {".".join(path.relative_to(project).with_suffix("").parts): path for path in project.rglob("test*.py")}
+    modules = {
+        ".".join(path.relative_to(project).with_suffix("").parts).removeprefix("src."): path
+        for path in project.rglob("test*.py")
+    }
 
     def file_of(context: str) -> str:
         while context and context not in modules:

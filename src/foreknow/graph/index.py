@@ -162,11 +162,11 @@ class CodeGraph:
             WHERE text LIKE '%test%' OR text LIKE '%spec%' OR text LIKE '%e2e%' OR text LIKE '%.cy.%' ORDER BY 1"""
         return [path for path in map(loaded_path, self._db.column(sql)) if language_of(path)]
 
-    def test_count(self) -> int:
-        """About how many test files there are, going by their names alone."""
+    def test_count(self, suffix: str) -> int:
+        """About how many test files have an extension, going by their names alone."""
         sql = """SELECT count(*) FROM (SELECT CAST(name AS TEXT) AS text FROM files)
-            WHERE text LIKE '%test%.%' OR text LIKE '%spec.%'"""
-        return int(self._db.value(sql))
+            WHERE text LIKE '%test%.' || ?1 OR text LIKE '%spec.' || ?1"""
+        return int(self._db.value(sql, suffix))
 
     def problems(self, sources_only: bool = True) -> dict[str, str]:
         """The files that were skipped or only partly understood, with the reason."""

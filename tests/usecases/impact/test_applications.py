@@ -220,3 +220,18 @@ def test_what_go_s_init_calls_reaches_a_blank_import(project):
     )
     assert "main.go" in impact(project, "register")["impactedFiles"]
     assert "main.go" not in impact(project, "other")["impactedFiles"]
+
+
+def test_a_validator_reaches_the_users_of_its_class_though_other_code_calls_its_name(site):
+    forms = "class Base:\n    def {0}(self): ...\nclass Order(Base):\n    def {0}(self): ...\n"
+    test = "from shop.forms import Order\ndef test_order():\n    Order().is_valid()\n"
+    for name, basis in (("clean", "reached"), ("tidy", "nearby")):
+        site.write({"shop/forms.py": forms.format(name), "tests/test_order.py": test})
+        assert impact(site, f"Order.{name}")["testSelection"]["basis"] == basis
+
+
+@pytest.mark.parametrize(("module", "basis"), [("signals", "widened"), ("sockets", "unknown")])
+def test_a_receiver_of_the_project_s_own_signal_widens_the_selection(site, module, basis):
+    ready = f"from shop.{module} import paid\nfrom shop.models import unused\npaid.connect(unused)\n"
+    site.write({f"shop/{module}.py": "paid = make()\n", "shop/apps.py": ready})
+    assert impact(site, "unused")["testSelection"]["basis"] == basis

@@ -56,8 +56,8 @@ class CachedGraph:
     def routes_listed_in(self, path: str, owner: str) -> list[str]:
         return self._graph.routes_listed_in(path, owner)
 
-    def test_count(self) -> int:
-        return self._graph.test_count()
+    def test_count(self, suffix: str) -> int:
+        return self._graph.test_count(suffix)
 
     def symbols_named(self, name: str) -> list[Symbol]:
         """The definitions with this name."""

@@ -24,6 +24,13 @@ _SPECIAL = {
     "ruby": ("to_s", "method_missing"),
     "swift": ("deinit", "subscript"),
 }
+# Those of Django's forms and REST framework's serializers.
+_VALIDATION_HOOKS = ("validate_", "clean_", "to_representation_", "to_internal_value_")  # as starts of a name
+
+
+def is_validation_hook(path: str, qualname: str) -> bool:
+    """Whether a framework calls a member for the users of its class, even if other code calls it too."""
+    return path.endswith(".py") and f"{simple_name(qualname)}_".startswith(_VALIDATION_HOOKS)
 
 
 def implicit_call(path: str, qualname: str) -> str | None:

@@ -57,12 +57,15 @@ def predicted_tests(
     if is_application:
         listed += [file.path for file in tests[: len(tests) - len(faint_tests)] if not _is_through_a_whole(file)]
     homes = {paths.folder(target.path) for target in targets} - {""}
-    listed = list(dict.fromkeys([*listed, *(file.path for file in tests if _is_beside(homes, file.path))]))
+    beside = [file.path for file in tests if _is_beside(homes, file.path)]
     # The other chains lead to most of a suite in the end, so they only fill a short list.
-    chosen = set(listed)
-    if is_application and (others := [file.path for file in tests if file.path not in chosen]):
-        listed += others[: max(0, _ALWAYS_LISTED - len(listed), int(_SHORT_LIST * cached.test_count()) - len(listed))]
-    return listed
+    others = [*beside, *(file.path for file in tests if is_application)]
+    listed = list(dict.fromkeys(listed))
+    if set(others) <= set(listed):
+        return listed
+    short = max(_ALWAYS_LISTED, int(_SHORT_LIST * cached.test_count(paths.suffix(others[0]))))
+    listed = list(dict.fromkeys([*listed, *(beside if len(beside) <= short else ())]))
+    return list(dict.fromkeys([*listed, *others]))[: max(short, len(listed))]
 
 
 def _is_through_a_whole(test: ReachedFile) -> bool:

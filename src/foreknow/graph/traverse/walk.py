@@ -11,7 +11,7 @@ from foreknow.graph.index import Use
 from foreknow.graph.parse.facts import container_of, is_route, simple_name, without_labels
 from foreknow.graph.schema import CODE_KINDS, HOOK_KINDS
 from foreknow.graph.traverse.cached_graph import CachedGraph
-from foreknow.graph.traverse.implicit_members import implicit_call
+from foreknow.graph.traverse.implicit_members import implicit_call, is_validation_hook
 from foreknow.graph.traverse.reach import (
     CUT_OFF,
     DECAY,
@@ -180,7 +180,9 @@ class DependentsWalk:
         uses = [use for use in guessed if use.source != trail.path or use.owners != [trail.name]]  # as in `super()`
         is_explained = bool(uses) and self._guess_by_name(trail, uses)
         # What no other code calls is dead, or is called by a library, for whoever uses its class.
-        if trail.kind != "dispatch" and not is_explained and not self._is_called(trail):
+        if trail.kind != "dispatch" and (
+            is_validation_hook(trail.path, trail.name) or not (is_explained or self._is_called(trail))
+        ):
             container = container_of(trail.name)
             whole = trail.then(WEIGHTS["contains"], trail.path, container, "contains")
             self._push(_FOLLOW, whole._replace(guessed=True), [container])

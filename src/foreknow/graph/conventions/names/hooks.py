@@ -43,7 +43,7 @@ def scan(source: Source) -> None:
     for pattern, kind in _LISTS[language]:
         for call in source.matches(pattern):
             before = source.text[source.text.rfind("\n", 0, call.start()) + 1 : call.start()].lstrip()
-            if before[:1] == "@" or (kind == "signal" and not re.search(_SIGNAL, before[-80:])):
+            if before[:1] == "@" or (kind == "signal" and not _is_a_signal(source, before[-80:])):
                 continue
             items = source.brackets.items(call.end() - 1)
             for span in items[:1] if kind == "signal" or "add_middleware" in call[0] else items:
@@ -67,3 +67,9 @@ def scan(source: Source) -> None:
     elif language == "php":
         for call in source.matches(r"::observe\(([\w\\]+)::class"):
             refer_to_code(source, call.start(), "signal", (call[1],))
+
+
+def _is_a_signal(source: Source, receiver: str) -> bool:
+    """Whether the text before `.connect` is a signal, by its name or by the module that it comes from."""
+    is_imported = any(entry.alias == receiver and "signals" in entry.spec for entry in source.facts.imports)
+    return is_imported or re.search(_SIGNAL, receiver) is not None
