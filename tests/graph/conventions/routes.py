@@ -298,8 +298,10 @@ CASES = [
             "module.exports = r\n",
             "a.test.js": "request(app).get('/api/users/1')\n",
             "b.test.js": "request(app).get('/api/carts/1')\n",
+            "a.cy.js": "cy.visit('/api/users/1')\n",
+            "b.cy.js": "cy.visit('/users/1')\n",
         },
-        uses=("a.test.js -request-> users.js:show",),
-        absent=("b.test.js -> users.js",),
+        uses=("a.test.js -request-> users.js:show", "a.cy.js -request-> users.js:show"),
+        absent=("b.test.js -> users.js", "b.cy.js -> users.js"),
     ),
 ]

@@ -100,6 +100,8 @@ def _use_of(source: Source, literal: Literal) -> tuple[str, str]:
     if literal.opener == "," and (named := _method_before(text[max(0, literal.start - 24) : literal.start])):
         return REQUEST, named
     is_call = literal.opener == "(" or (literal.opener.isalpha() and source.language == "ruby")
+    if is_script and name == "visit":  # a browser adds no base such as /api
+        return NAVIGATION, ""
     if is_call and name in _METHODS:
         options = text[literal.end : literal.end + 200].partition(";")[0]
         return REQUEST, _METHODS[name] or _method_option(options) or ("GET" if options[:1] == ")" else "")
