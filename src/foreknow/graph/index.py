@@ -12,7 +12,6 @@ from foreknow.base.named_tuple import NamedTuple
 from foreknow.base.records import Progress
 from foreknow.base.store.database import Database, cache_path, clear, open_cache, reruns_on_cache_fault
 from foreknow.graph.files.file_types import format_of, language_of
-from foreknow.graph.files.problems import BROKEN
 from foreknow.graph.files.snapshots import LARGE, LINK, UNREADABLE, Snapshot
 from foreknow.graph.parse.facts import LISTED_ROUTES, Symbol
 from foreknow.graph.refresh.refresh import refresh
@@ -170,6 +169,8 @@ class CodeGraph:
 
     def problems(self, sources_only: bool = True) -> dict[str, str]:
         """The files that were skipped or only partly understood, with the reason."""
+        from foreknow.graph.files.problems import BROKEN  # most commit checks never ask
+
         rows = self._db.rows("SELECT path, problem FROM files WHERE problem != ''")
         entries = sorted((loaded_path(path), problem) for path, problem in rows)
         return {
