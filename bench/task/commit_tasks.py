@@ -13,6 +13,7 @@ from bench.corpus import git
 from foreknow.base.git.log import Commit
 from foreknow.domain.task import search
 from foreknow.domain.task.search import FileCatalog
+from foreknow.history.timeline import Timeline
 
 BRIEF, REPORT = "brief", "report"
 HEADS = (BRIEF, REPORT)  # the kinds of task, each with a column of weights.tsv
@@ -20,13 +21,21 @@ HEADS = (BRIEF, REPORT)  # the kinds of task, each with a column of weights.tsv
 _TRAILER = re.compile(r"(?im)^\s*(?:[\w-]+-by:|(?:closes|fixes|refs?|resolves)\W+\d).*$|\(#\d+\)")
 _SCOPE = re.compile(r"^[\w()/,. -]{1,30}!?: ")
 _CODE_NAME = re.compile(r"`[^`]*`|\S*(?:\w[._/]\w|[a-z][A-Z])\S*")
+_CLOSES = re.compile(r"(?i)\b(?:fix\w*|close\w*|resolve\w*|issue)\W{1,3}(?:#|http\S+/issues/|GH-)\d")
+_LATELY, _MOST_OF_AN_OUTSIDER = 30, 2  # commits
+_OF_A_REGULAR = 0.2
 _SHORTEST_BODY = 25  # words
 _MOST_SHOWN = 30  # lines
 
 
+def subject_of(commit: Commit) -> str:
+    """The subject without the number of its pull request."""
+    return _TRAILER.sub("", commit.subject).strip()
+
+
 def task_texts(clone: Path, commit: Commit, wanted: list[str], catalog: FileCatalog) -> Iterator[tuple[str, str]]:
     """The kind and text of each task: a brief one, and a report if the commit has enough text or test code."""
-    subject = _TRAILER.sub("", commit.subject).strip()
+    subject = subject_of(commit)
     yield BRIEF, subject
     if catalog.kind(wanted[0]) != search.SOURCE:
         return
@@ -39,6 +48,16 @@ def task_texts(clone: Path, commit: Commit, wanted: list[str], catalog: FileCata
     title = subject if rng.random() < 0.5 else _CODE_NAME.sub("", _SCOPE.sub("", subject))
     notes = _added_lines(clone, commit, catalog, search.CHANGELOG)[:4]
     yield REPORT, "\n".join([title.strip() or "Fault", body, *map(str.strip, notes), "```", *code, "```"])
+
+
+def weight_as_report(clone: Path, commit: Commit, timeline: Timeline) -> float:
+    """A commit that closes an issue, or comes from an outsider, is most like the fix of a report.
+
+    A regular's commits mostly go on with recent work, which would teach that the fault is where the project is busy.
+    """
+    author = timeline.author_ids.get(commit.email.lower())
+    is_outsider = timeline.authors[-_LATELY:].count(author) <= _MOST_OF_AN_OUTSIDER if author is not None else True
+    return 1.0 if is_outsider or _CLOSES.search(git(clone, "log", "-1", "--format=%B", commit.sha)) else _OF_A_REGULAR
 
 
 def _added_lines(clone: Path, commit: Commit, catalog: FileCatalog, kind: int) -> list[str]:

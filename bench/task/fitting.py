@@ -16,7 +16,7 @@ L2 = 3.0
 # The loss has one minimum. Solving until it is reached makes the weights independent of the solver's path.
 SOLVER = {"maxiter": 5000, "maxcor": 50, "ftol": 1e-15, "gtol": 1e-5}
 # More of any other feature is more evidence, so its weight may not be negative. That holds up on other kinds of text.
-_MAY_BE_NEGATIVE = (*KINDS, "size", "small", "hub", "touches")
+_MAY_BE_NEGATIVE = (*KINDS, "size", "small", "hub", "touches", "comments", "vendored")
 # A commit often continues the last few commits. A bug report does not.
 _NOT_FOR_REPORTS = ("recent.3", "recent.30")
 
@@ -26,10 +26,11 @@ class TaskExample(NamedTuple):
     wanted: list[str]
     candidates: list[str]
     rows: np.ndarray  # one for each candidate, with a column for each declared feature
+    weight: float
 
 
-def to_example(head: str, wanted: list[str], candidates: Mapping[str, Features]) -> TaskExample:
-    return TaskExample(head, wanted, list(candidates), matrix.from_features(FEATURES, candidates.values()))
+def to_example(head: str, wanted: list[str], candidates: Mapping[str, Features], weight: float) -> TaskExample:
+    return TaskExample(head, wanted, list(candidates), matrix.from_features(FEATURES, candidates.values()), weight)
 
 
 def as_features(example: TaskExample) -> dict[str, Features]:
@@ -44,9 +45,13 @@ def fit(examples: Sequence[TaskExample], head: str) -> dict[str, float]:
     sizes = np.array([len(example.candidates) for example in examples])
     starts = np.cumsum(sizes) - sizes
     targets = np.array(
-        [(path in example.wanted) / len(example.wanted) for example in examples for path in example.candidates]
+        [
+            example.weight * (path in example.wanted) / len(example.wanted)
+            for example in examples
+            for path in example.candidates
+        ]
     )
-    task_totals = np.repeat(np.add.reduceat(targets, starts), sizes)  # below 1 if a wanted file is no candidate
+    task_totals = np.repeat(np.add.reduceat(targets, starts), sizes)  # less if a wanted file is no candidate
 
     def softmax(weights: np.ndarray) -> np.ndarray:
         odds = rows @ weights

@@ -21,16 +21,15 @@ from bench.task.fitting import TaskExample
 from bench.train import options, record
 from bench.train.record import LIKELY_FILES, Inputs, RowSummary
 from foreknow.base import process
-from foreknow.domain.task import model, names, query
+from foreknow.domain.task import model
 from foreknow.history import cache
 from foreknow.history.timeline import HistoryLimits
 from foreknow.usecases.evaluate.likely_backtest import replay_as_tasks
 from foreknow.usecases.evaluate.replay import eligible
 from foreknow.usecases.shared.project import open_project
-from foreknow.usecases.task import edit_targets, likely_files
 
 COMMITS = 800  # the newest of each repository
-STRIDE = 80  # commits between two readings of the files
+STRIDE = 100  # commits between two readings of the files
 _UNRANKED = 1000  # the rank of a wanted file that is no candidate
 
 
@@ -41,11 +40,13 @@ def replay_examples(clone: Path) -> list[TaskExample]:
     examples = []
     for number, task in enumerate(replay_as_tasks(project, project.repo, commits, chosen, STRIDE)):
         for head, text in commit_tasks.task_texts(clone, task.commit, task.wanted, task.sources.catalog):
-            if head == BRIEF and number % 2:  # every commit gives a brief task, and half of them are enough
+            if head == BRIEF and number % 3:  # every commit gives a brief task, and a third of them are enough
                 continue
-            grounded = edit_targets.ground_names(task.lookup, names.parse_task(text))
-            if candidates := likely_files.candidate_pool(task.sources, query.build_query(text), grounded).features:
-                examples.append(fitting.to_example(head, task.wanted, candidates))
+            if candidates := task.search(text).features:
+                weight = (
+                    commit_tasks.weight_as_report(clone, task.commit, task.sources.timeline) if head != BRIEF else 1
+                )
+                examples.append(fitting.to_example(head, task.wanted, candidates, weight))
     return examples
 
 
@@ -63,7 +64,10 @@ def summarize(examples: Sequence[TaskExample]) -> RowSummary:
     parts = (
         part
         for example in examples
-        for part in (ascii((example.head, example.wanted, example.candidates)).encode(), example.rows.tobytes())
+        for part in (
+            ascii((example.head, example.wanted, example.candidates, example.weight)).encode(),
+            example.rows.tobytes(),
+        )
     )
     return RowSummary(len(examples), sum(len(example.rows) for example in examples), record.checksum(parts))
 
@@ -94,12 +98,14 @@ def held_out_ranks(by_repository: Sequence[Sequence[TaskExample]], head: str) ->
 
 
 def main() -> int:
-    args = options.parse(__doc__, "also print the accuracy on repositories that were left out of the fit")
+    args = options.parse(
+        __doc__, "also print the accuracy on repositories that were left out of the fit", LIKELY_FILES.roles
+    )
     if args.check_rows:
         rows = summarize(load_examples(args.clones, None, args.check_rows))
         return 0 if record.check_rows(LIKELY_FILES, args.check_rows, rows) else 1
 
-    repositories = corpus.with_role("train")
+    repositories = corpus.with_role(*LIKELY_FILES.roles)
     with ProcessPoolExecutor(process.cores()) as pool:
         by_repository = list(pool.map(partial(load_examples, args.clones, args.store), repositories))
     examples = [example for examples in by_repository for example in examples]

@@ -10,6 +10,8 @@ from typing import Any, NamedTuple
 
 from bench import corpus
 from bench.corpus import Repository
+from foreknow.domain.change_set import features as change_set_features
+from foreknow.domain.change_set import selection
 from foreknow.domain.drift import drift_features, verdict
 from foreknow.domain.ranking import features as ranking_features
 from foreknow.domain.ranking import policy, ranked
@@ -33,7 +35,13 @@ class ShippedModel(NamedTuple):
         return RECORDS / f"{self.name}.json"
 
 
-LIKELY_FILES = ShippedModel("likely_files", "bench.train_likely", Path(task_model.FILE), task_features.FEATURES)
+_WITH_APPLICATIONS = ("train", "train-app")
+LIKELY_FILES = ShippedModel(
+    "likely_files", "bench.train_likely", Path(task_model.FILE), task_features.FEATURES, _WITH_APPLICATIONS
+)
+CHANGE_SET = ShippedModel(
+    "change_set", "bench.train_change_set", Path(selection.MODEL_FILE), change_set_features.FEATURES, _WITH_APPLICATIONS
+)
 ANCHOR = ShippedModel("anchor", "bench.train_anchor", Path(verdict.MODEL_FILE), drift_features.FEATURES)
 RANKED = {
     kind: ShippedModel(
@@ -41,11 +49,11 @@ RANKED = {
         "bench.train",
         Path(ranked.MODELS_FOLDER, f"{kind}.bin"),
         ranking_features.FEATURES,
-        ("train", "train-app"),
+        _WITH_APPLICATIONS,
     )
     for kind in (policy.COMMIT, policy.PATHS)
 }
-SHIPPED = (*RANKED.values(), ANCHOR, LIKELY_FILES)
+SHIPPED = (*RANKED.values(), ANCHOR, LIKELY_FILES, CHANGE_SET)
 
 
 class RowSummary(NamedTuple):

@@ -28,6 +28,20 @@ class Candidate(TypedDict):
     evidence: list[Evidence]
 
 
+class Reason(TypedDict):
+    kind: str
+    detail: str
+    line: int | None
+
+
+class FileToChange(TypedDict):
+    """A file that a task will have to change. A `path` that ends in `/` is a folder in which a new file belongs."""
+
+    path: str
+    confidence: float
+    evidence: list[Reason]
+
+
 class Reached(TypedDict):
     """A file that a change may affect. `path` is the chain of references that leads to it."""
 
@@ -86,6 +100,8 @@ class Substrate(Answer):
     """The result of `substrate_check`."""
 
     okToProceed: bool
+    changeSet: list[FileToChange]
+    totals: dict[str, int]
     assumption: Clarity
     likelyFiles: list[Candidate]
     route: Tier

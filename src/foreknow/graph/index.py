@@ -222,6 +222,15 @@ class CodeGraph:
             return self._uses("target = ?", self._id(path))
         return self._uses("target = ? AND name = ?", self._id(path), qualname)
 
+    def files_using(self, path: str, qualname: str) -> list[str]:
+        """The files that use a definition or a member of it; for no name, anything in the file. Cheaper than `users`."""
+        sql = "SELECT DISTINCT source FROM uses WHERE target = ?"
+        if not qualname:
+            return self._sorted_paths(self._db.column(sql, self._id(path)))
+        names = (qualname + end for end in ("", ".", "/"))  # `/` follows `.`
+        sql += " AND (name = ? OR (name > ? AND name < ?))"
+        return self._sorted_paths(self._db.column(sql, self._id(path), *names))
+
     def routes(self) -> list[tuple[Any, ...]]:
         """The rows of the route table."""
         return self._db.get("routes") or []

@@ -69,11 +69,11 @@ def _on_prompt(context: HookContext) -> HookReply:
         return HookReply()
     from foreknow.usecases.briefing import prompt_advice
 
-    advised = prompt_advice.advise(context.project, event.task, context.session)
+    advised = prompt_advice.advise(context.project, event.task, context.session, enforces)
     if enforces and advised.refusal:
         return HookReply(messages.refusal_text(advised), True, advised.degraded)
-    new = [note for note in messages.advisory_notes(advised) if context.is_first("said", note.key)]
-    return HookReply(messages.advisory_text(new), False, advised.degraded)
+    text = messages.advisory_text(messages.advisory_notes(advised), lambda key: context.is_first("said", key))
+    return HookReply(text, False, advised.degraded)
 
 
 def _on_edit(context: HookContext) -> HookReply:

@@ -57,8 +57,8 @@ _TABLE = (
         answers.substrate_check,
         "Check a task before the edit",
         "Call this before ambiguous, costly or mutating work. It says whether to proceed or to ask first "
-        "(okToProceed, assumption.questions), which files the task most likely edits (likelyFiles), which files "
-        "depend on those (impact), which tests to run first, and which tier of model fits (route).",
+        "(okToProceed, assumption.questions), which few files the task will have to change and why (changeSet), "
+        "which files may break (impact), which tests to run first, and which tier of model fits (route).",
         _TASK,
         _LIMIT,
     ),

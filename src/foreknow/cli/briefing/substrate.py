@@ -17,7 +17,7 @@ def run(args: SimpleNamespace) -> Reply:
 
 COMMAND = Command(
     "substrate",
-    "Check a task before the edit: proceed or ask, the tier, the files it edits and reaches, the tests to run.",
+    "Check a task before the edit: the files to change, proceed or ask, the tier, the tests to run.",
     'forge substrate "Change verifyToken in src/auth.js to require length > 20; update tests"',
     (
         TASK,

@@ -82,7 +82,7 @@ def _score_bodies(
     for symbol in sorted(symbols, key=lambda symbol: symbol.line - symbol.end):
         owners[symbol.line : symbol.end + 1] = [symbol] * len(owners[symbol.line : symbol.end + 1])
     needles = {
-        (query.spellings[term[1:]].lower() if term[0] == terms.NAME else term[1:]): weight
+        (query.spellings[term].lower() if term[0] == terms.NAME else term[1:]): weight
         for term, weight in sorted(weights.items(), key=lambda pair: (pair[1], pair[0]))
         if term[0] in (terms.NAME, terms.WORD, terms.PHRASE) and len(term) > 3
     }

@@ -1,13 +1,16 @@
 """Cuts excerpts out of a file's text: whole definitions, signatures and outlines. Lines count from 1."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 
+from foreknow.domain.diff.terms import has
 from foreknow.graph.parse.facts import Symbol, container_of, simple_name
 
 _PREAMBLE = ("@", "#[", "# ", "//", "/*", "* ", "*/", "template")
 _LONGEST_PREAMBLE = 30
 _MOST_USES = 2
 _LONGEST_LINE = 200
+_MOST_PLACES, _AROUND = 20, 2  # lines of one file, and on each side of them
+_HEAD, _SHORT_HEAD = 30, 8  # lines
 
 
 def first_line(lines: Sequence[str], symbol: Symbol) -> int:
@@ -41,6 +44,27 @@ def signature_with_uses(lines: Sequence[str], symbol: Symbol, name: str) -> str:
 def lines_around(lines: Sequence[str], line: int) -> str:
     """Returns a line with the one before it and the one after it."""
     return "\n".join(text[:_LONGEST_LINE] for text in lines[max(0, line - 2) : line + 1]).strip("\n")
+
+
+def lines_with(names: Sequence[str], lines: Sequence[str]) -> set[int]:
+    """Returns the numbers of the lines that have any of these whole names."""
+    return {number for name in names for number, line in enumerate(lines, 1) if name in line and has(name, line)}
+
+
+def numbered_excerpts(lines: Sequence[str], numbers: Sequence[int], symbols: Sequence[Symbol]) -> tuple[str, str]:
+    """Returns some lines alone, and with those around them. If none are given, a file's outline or its head stands in."""
+    if numbers:
+        near = {number + step for number in numbers[:_MOST_PLACES] for step in range(-_AROUND, _AROUND + 1)}
+        more = [f"... and {len(numbers) - _MOST_PLACES} more lines"] * (len(numbers) > _MOST_PLACES)
+        short, full = (_numbered(lines, chosen) + more for chosen in (numbers[:_MOST_PLACES], sorted(near)))
+    else:
+        full = outline(lines, symbols[:_HEAD], "").splitlines() or _numbered(lines, range(1, _HEAD + 1))
+        short = full[:_SHORT_HEAD]
+    return "\n".join(short), "\n".join(_numbered(lines, range(1, _HEAD + 1)) if len(lines) <= _HEAD else full)
+
+
+def _numbered(lines: Sequence[str], numbers: Iterable[int]) -> list[str]:
+    return [f"{number}: {lines[number - 1][:_LONGEST_LINE]}".rstrip() for number in numbers if 0 < number <= len(lines)]
 
 
 def _signature(lines: Sequence[str], symbol: Symbol) -> str:

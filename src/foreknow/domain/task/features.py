@@ -1,31 +1,25 @@
-"""The candidates of the likely-files model, and their features, which are comparable across repositories and tasks."""
+"""The features of the likely-files model, which are comparable across repositories and tasks."""
 
-from collections.abc import Iterable, Mapping, Sequence
-from heapq import nlargest
+from collections.abc import Mapping, Sequence
 from math import log1p
 
 from foreknow.base import paths
-from foreknow.base.named_tuple import NamedTuple
+from foreknow.domain.task import file_profile
 from foreknow.domain.task import vocabulary as words
-from foreknow.domain.task.grounding import GroundedName
-from foreknow.domain.task.names import EDIT, PATH
+from foreknow.domain.task.candidates import LAST_TOUCHES, WEAK_MATCH
 from foreknow.domain.task.query import PARTS, TaskQuery
-from foreknow.domain.task.search import CONFIG, DOC, KINDS, SOURCE, TEST, FileCatalog, Scores
+from foreknow.domain.task.search import CONFIG, DOC, KINDS, SOURCE, TEST, FileCatalog, Matches, Scores
 from foreknow.history.timeline import Timeline
 from foreknow.search import terms
 
 Features = dict[str, float]  # a declared feature that is absent is 0
 
-_SOURCES, _OTHERS, _BY_HISTORY, _RECENT_COMMITS = 36, 12, 8, 3  # how many of each give candidates
-_SEEDS = 5
-_MOST_PLACES = 6
 _HALF_LIVES = (3, 30, 300)  # in commits
-_LAST_TOUCHES = 40
-_WEAK_MATCH = 2.0  # added to the best score before dividing by it, so that the best of poor matches stays low
 _TOPICS = {TEST: words.ABOUT_TESTS, DOC: words.ABOUT_PROSE, CONFIG: words.ABOUT_SETUP}
 
+_IN_TEXT = (terms.WORD, terms.NAME, terms.PAIR, terms.PHRASE)
 _TEXT_FIELDS = (
-    *(terms.WORD, terms.NAME, terms.PAIR, terms.PHRASE),
+    *_IN_TEXT,
     *(terms.TOP, terms.MEMBER, terms.DEFINED, terms.DEFINED_WORD, terms.DEFINED_PAIR),
     *(terms.FILE, terms.FILE_WORD, terms.FOLDER_WORD),
 )
@@ -41,11 +35,17 @@ FEATURES = (
     *(f"log.{name}" for name in _SUMS),
     # The task names the file, or a definition in it.
     *(f"{how}.{what}" for how in ("edit", "said", "pasted") for what in ("file", "symbol")),
-    # Links to the seeds.
+    "said.text",
+    # What the file alone has among the candidates, how much of the title it has, and how much of its name the task has.
+    *(f"own.{part}" for part in PARTS),
+    *("cover.title", "stem.title", "stem.any"),
+    # Links to the seeds, in the graph and in the history.
+    *("with.named", "with.source", "with.test"),
     *("usedby.named", "usedby.source", "usedby.test", "namesake", "nearby"),
     # The file itself, and its kind together with the task's topic.
     *KINDS,
     *("size", "small", "hub"),
+    *file_profile.FEATURES,
     *(f"{kind}.about.{KINDS[topic]}" for kind in KINDS if kind != KINDS[SOURCE] for topic in _TOPICS),
     # How often and how lately it changed.
     *(f"recent.{half_life}" for half_life in _HALF_LIVES),
@@ -53,72 +53,35 @@ FEATURES = (
 )
 
 
-class Seed(NamedTuple):
-    """A file that matches the task, whose neighbours in the graph may be the place to edit."""
-
-    path: str
-    signal: str  # why it is a seed: "named", "source" or "test"
-    weight: float
-
-
-def score_named_files(names: Iterable[GroundedName]) -> Scores:
-    """Scores the files that the task's names lead to. A name with several files is shared between them."""
+def score_coverage(query: TaskQuery, catalog: FileCatalog, matches: Matches, rarity: Mapping[str, float]) -> Scores:
+    """Scores each candidate by the task's terms that it shares with few rivals, and by whole titles and file names."""
+    sources = [path for path in matches if catalog.kind(path) == SOURCE]
+    totals: dict[str, float] = {}
+    for path in sources:
+        for term, value in matches[path].items():
+            totals[term] = totals.get(term, 1) + value
+    title = query.parts[0]
     scores: Scores = {}
-    for name in names:
-        files = dict.fromkeys(place.path for place in name.places)
-        what = "symbol" if name.mention.kind != PATH and name.places and name.places[0].symbol else "file"
-        how = "pasted" if name.mention.is_pasted else "edit" if name.mention.role == EDIT else "said"
-        for path in files if len(files) <= _MOST_PLACES else ():
-            signals = scores.setdefault(path, {})
-            signals[f"{how}.{what}"] = signals.get(f"{how}.{what}", 0) + 1 / len(files)
+    for path, matched in matches.items():
+        name = [term for term in terms.path_terms(path) if term[0] == terms.FILE_WORD] or [""]
+        scores[path] = {
+            "cover.title": title_coverage(query, matched, rarity),
+            "stem.title": (sum(term in title for term in name) / len(name)) ** 2,
+            "stem.any": (sum(term in matched for term in name) / len(name)) ** 2,
+        }
+    for name_of_part, part in zip(PARTS, query.parts, strict=True):
+        shares = {term: part[term] / total for term, total in totals.items() if term in part and term[0] in _IN_TEXT}
+        for path in sources if shares else ():
+            own = sum([value * value * shares[term] for term, value in matches[path].items() if term in shares])
+            scores[path][f"own.{name_of_part}"] = own
     return scores
 
 
-def choose_candidates(
-    rough: Mapping[str, float], catalog: FileCatalog, history: Scores, timeline: Timeline
-) -> list[str]:
-    """The best files by the `rough` text score, and those of similar and recent commits. A path may repeat."""
-    ordered = sorted(rough, key=lambda path: (-rough[path], path))
-    sources = [path for path in ordered if catalog.kind(path) == SOURCE][:_SOURCES]
-    others = [path for path in ordered if catalog.kind(path) != SOURCE][:_OTHERS]
-    similar = [path for path in history if path in catalog.items and "similar" in history[path]]
-    recent = [timeline.paths[file] for commit in timeline.files[-_RECENT_COMMITS:] for file in commit[:5]]
-    by_history = nlargest(_BY_HISTORY, sorted(similar), key=lambda path: history[path]["similar"])
-    return [*sources, *others, *by_history, *(path for path in recent if path in catalog.items)]
-
-
-def choose_seeds(
-    pool: Sequence[str], rough: Mapping[str, float], catalog: FileCatalog, name_scores: Scores
-) -> list[Seed]:
-    """The first files that the task names, and the source files and tests that match it best."""
-    chosen = [Seed(path, "named", min(1, sum(name_scores[path].values()))) for path in list(name_scores)[:_SEEDS]]
-    for kind in (SOURCE, TEST):
-        best = [path for path in pool if path in rough and catalog.kind(path) == kind][:_SEEDS]
-        chosen += [Seed(path, KINDS[kind], (rough[path] / (rough[best[0]] + _WEAK_MATCH)) ** 2) for path in best]
-    return chosen
-
-
-def score_links_to_seeds(pool: Sequence[str], uses: Mapping[Seed, Mapping[str, int]]) -> Scores:
-    """Scores each candidate by its links to the seeds. `uses` counts the definitions that a seed takes from a file."""
-    scores: Scores = {path: {} for path in pool}
-    stems = {path: _name_stems(path) for path in pool}
-    for seed, used in uses.items():
-        total = sum(used.values()) + len(used)
-        tested = _name_stems(seed.path) if seed.signal == KINDS[TEST] else None
-        for path, signals in scores.items():
-            if path in used:
-                share = seed.weight * ((used[path] + 1) / total) ** 0.5
-                signals[f"usedby.{seed.signal}"] = signals.get(f"usedby.{seed.signal}", 0) + share
-            if path != seed.path and tested and tested == stems[path]:
-                signals["namesake"] = max(signals.get("namesake", 0), seed.weight)
-            if path != seed.path and paths.folder(path) == paths.folder(seed.path) and seed.signal == KINDS[SOURCE]:
-                signals["nearby"] = signals.get("nearby", 0) + seed.weight
-    return scores
-
-
-def _name_stems(path: str) -> list[str]:
-    """The stems of a file's name without "test" and "spec", so that a test and the file it tests give the same."""
-    return [stem for stem in terms.stems(paths.stem(path)) if stem not in ("test", "spec")]
+def title_coverage(query: TaskQuery, matched: Mapping[str, float], rarity: Mapping[str, float]) -> float:
+    """Returns the share of the title's words that a file has in its text or its path. Rare words count more."""
+    stems = {term[1:]: rarity[term] for term in query.parts[0] if term[0] == terms.WORD and term in rarity}
+    found = [weight for stem, weight in stems.items() if any(field + stem in matched for field in terms.PLAIN)]
+    return sum(found) / (sum(stems.values()) + WEAK_MATCH)
 
 
 def candidate_features(
@@ -137,7 +100,7 @@ def candidate_features(
     topics = [kind for kind, topic_words in _TOPICS.items() if not topic_words.isdisjoint(query.title)]
     described = {}
     for path, signals in sums.items():
-        features = {signal: min(1.5, value / (best.get(signal, 0) + _WEAK_MATCH)) for signal, value in signals.items()}
+        features = {signal: min(1.5, value / (best.get(signal, 0) + WEAK_MATCH)) for signal, value in signals.items()}
         features |= {f"log.{signal}": log1p(value) for signal, value in signals.items() if signal.startswith("all.")}
         for scores in linked:
             features |= {signal: log1p(value) for signal, value in scores.get(path, {}).items()}
@@ -168,10 +131,10 @@ def _activity_features(timeline: Timeline, path: str) -> Features:
     touches = timeline.touches_of(path)
     newest = len(timeline.files) - 1
     # A commit of many files says little about each.
-    latest = [(newest - position, len(timeline.files[position]) ** -0.5) for position in touches[-_LAST_TOUCHES:]]
+    latest = [(newest - position, len(timeline.files[position]) ** -0.5) for position in touches[-LAST_TOUCHES:]]
     recent = {
         f"recent.{half_life}": log1p(sum(weight * 0.5 ** (age / half_life) for age, weight in latest))
         for half_life in _HALF_LIVES
     }
-    small_commits = sum(len(timeline.files[position]) <= 3 for position in touches[-_LAST_TOUCHES:])
+    small_commits = sum(len(timeline.files[position]) <= 3 for position in touches[-LAST_TOUCHES:])
     return recent | {"touches": log1p(len(touches)), "alone": log1p(small_commits)}

@@ -1,7 +1,7 @@
 """Classifies a prompt as an edit request, a reply, a question or a command."""
 
 import re
-from itertools import dropwhile
+from itertools import dropwhile, takewhile
 
 from foreknow.domain.task import vocabulary as words
 from foreknow.domain.task.names import PATH, STOP, SYMBOL, WORD, ParsedTask
@@ -28,11 +28,32 @@ def classify(parsed: ParsedTask) -> str:
         return EDIT
     opening = "" if _opens_with_a_name(parsed) else prompt_words[0]
     if opening in words.COMMANDS:
-        return COMMAND
+        return EDIT if _describes_behaviour(prompt_words, parsed) else COMMAND
     if opening in words.VERBS:
         return EDIT
     has_question_mark = parsed.tokens[-1].text == "?"
     return QUESTION if has_question_mark or (opening in words.ASKING and opening not in ("do", "when")) else EDIT
+
+
+def _describes_behaviour(prompt_words: list[str], parsed: ParsedTask) -> bool:
+    """Whether a prompt that opens like a command says what the program should do: "show an error when it is empty"."""
+    verb, *rest = prompt_words
+    if verb not in words.SHOWING | words.DOING or parsed.tokens[-1].text == "?":
+        return False
+    if not words.ADDRESSING.isdisjoint(rest[:1]) or not words.SPEAKERS.isdisjoint(rest):
+        return False
+    thing = list(
+        takewhile(lambda word: word not in words.ENDS_AN_OBJECT, rest[verb == "check" and rest[:1] == ["that"] :])
+    )
+    is_of_the_work = not words.WORKSPACE.isdisjoint(thing)
+    has_occasion = not words.OCCASIONS.isdisjoint(rest) or "by default" in " ".join(rest)
+    if verb in words.DOING or (verb == "check" and is_of_the_work):
+        return has_occasion and not is_of_the_work and bool(thing)
+    if has_occasion:
+        return True
+    details = [word for word in rest if word not in words.GRAMMAR]
+    is_qualified = rest[:1] in (["a"], ["an"], ["that"]) or len(thing) < len(rest) or not words.ORDER.isdisjoint(rest)
+    return is_qualified and len(details) > 1 and not is_of_the_work and not words.GRAMMAR.issuperset(thing)
 
 
 def _opens_with_a_name(parsed: ParsedTask) -> bool:

@@ -17,9 +17,13 @@ _LONGEST_NAME = 200
 _LOOK_BACK = 12
 # Thai, Japanese, Chinese and Korean text may touch a name with no space between, but is no part of it.
 _UNSPACED = "\u0e00-\u0e7f\u3040-\u30ff\u3400-\u9fff\uac00-\ud7af"
+# The path of a page under a router that goes by file names, as in `app/(shop)/[id]/page.tsx` or `routes/+page.svelte`.
+_SEGMENT = r"(?:[\w.@$+-]|\[\[?[\w.=-]{1,40}\]\]?|\([\w.-]{0,40}\)){1,100}"
+_ROUTED_PATH = rf"(?=\S{{0,200}}?/[\w.-]{{0,40}}[\[($+@])(?:{_SEGMENT}+/){{1,20}}+{_SEGMENT}\.[a-z]{{2,6}}\b"
 _TOKEN = re.compile(
-    r"""(?P<address>\b[a-z]{2,10}://\S+|\bwww\.\S+|\b[\w.+-]{1,64}@\w+\.[\w.]+)
-    |`(?P<code>[^`\n]{1,200})`
+    rf"""(?P<address>\b[a-z]{{2,10}}://\S+|\bwww\.\S+|\b[\w.+-]{{1,64}}@\w+\.[\w.]+)
+    |`?(?<![\w/.-])(?P<routed>{_ROUTED_PATH})`?"""
+    r"""|`(?P<code>[^`\n]{1,200})`
     |(?<!\w)(?:"(?P<double>[^"\n]{1,200})"|'(?P<single>[^'\n]{1,200})'(?!\w))
     |(?P<flag>(?<![\w-])--?[A-Za-z][\w-]*)
     |(?P<bare>(?:[A-Za-z]:\\|[~.]{0,2}[/\\]|[.$])?\w+(?:(?:::|->|[-./\\#']|[/\\]\.|:(?=\w))\w+)*/?(?:\(\)?)?)
@@ -91,7 +95,7 @@ def _tokenize(text: str) -> Iterator[TaskToken]:
         matched = match[group]
         if group in (PAUSE, STOP):
             yield TaskToken(group, matched)
-        elif group == "bare":
+        elif group in ("bare", "routed"):
             yield from _classify(matched, marked=False)
         elif group == "code":
             yield from _backtick_tokens(matched.strip())

@@ -9,6 +9,7 @@ from foreknow.base.named_tuple import NamedTuple
 POINTER, SIGNATURE, FULL = "pointer", "signature", "full"  # the levels of detail; a pointer is only a heading
 CHARACTERS_PER_TOKEN = 3.6
 DEFAULT_BUDGET = 6000
+_RANKS = {None: 0, POINTER: 1, SIGNATURE: 2, FULL: 3}
 _GAP = 2  # the blank line between two pieces
 
 
@@ -16,18 +17,19 @@ class ContextPiece(NamedTuple):
     """A file, a definition, a caller or a test to show."""
 
     id: str
-    source: str  # def, file, deps or tests
+    source: str  # def, file, change, deps or tests
     path: str
     line: int  # 0 for a whole file
     end: int
     heading: str  # says where it is and why it is here
     signature: str
     full: str
+    must_change: bool = False  # it stands for a file of the change set
 
     @property
     def required_detail(self) -> str:
-        """The least detail that will do: FULL for code to edit, and POINTER for the rest."""
-        return FULL if self.source in ("def", "file") else POINTER
+        """The least detail that will do: FULL for a target, SIGNATURE for another file to change, else POINTER."""
+        return FULL if self.source in ("def", "file") else SIGNATURE if self.must_change and self.signature else POINTER
 
     def text(self, detail: str) -> str:
         """Returns the piece as Markdown."""
@@ -55,19 +57,27 @@ class PackedContext(NamedTuple):
 def pack(pieces: Sequence[ContextPiece], budget: int) -> PackedContext:
     """Chooses the detail of each piece, given most important first. Required detail is placed before any optional."""
     edited = [piece for piece in pieces if piece.required_detail == FULL]
+    to_change = [piece for piece in pieces if piece.required_detail == SIGNATURE]
     others = [piece for piece in pieces if piece.required_detail != FULL]
     details: dict[ContextPiece, str] = {}
     tokens_left = budget
-    passes = ((edited, POINTER), (edited, FULL), (others, POINTER), (pieces, SIGNATURE), (others, FULL))
+    passes = (
+        (edited, POINTER),
+        (edited, FULL),
+        (to_change, SIGNATURE),
+        (others, POINTER),
+        (pieces, SIGNATURE),
+        (others, FULL),
+    )
     for group, detail in passes:
         for piece in group:
             current = details.get(piece)
             # A definition of one line is no longer than its signature.
             shown = FULL if detail == SIGNATURE and piece.tokens(FULL) <= piece.tokens(detail) else detail
-            if current == FULL or (shown == SIGNATURE and not piece.signature):
+            if _RANKS[current] >= _RANKS[shown] or (shown == SIGNATURE and not piece.signature):
                 continue
             if (cost := piece.tokens(shown) - (piece.tokens(current) if current else 0)) <= tokens_left:
                 details[piece] = shown
                 tokens_left -= cost
-    missing = [piece for piece in pieces if piece not in details or (piece.required_detail == FULL != details[piece])]
+    missing = [piece for piece in pieces if _RANKS[details.get(piece)] < _RANKS[piece.required_detail]]
     return PackedContext([(piece, details[piece]) for piece in pieces if piece in details], missing)

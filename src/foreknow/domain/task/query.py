@@ -17,6 +17,7 @@ _MOST_TOKENS = 160  # distinct tokens in each part
 _MOST_PHRASES = 250
 _LONGEST_TITLE = 200
 _STOP_WORDS = GRAMMAR | REPORTING
+_WORD_FIELDS = (terms.WORD, terms.DEFINED_WORD, terms.FILE_WORD, terms.FOLDER_WORD)
 _URL = re.compile(r"\b[a-z]{2,10}://\S+")
 # The boilerplate of an issue template: its headings, and the lines about versions and platform.
 _HEADING = re.compile(r"\s*(?:#{1,6} [\w ,/?'-]{1,40}|\*\*[\w ,/?'-]{1,40}:?\*\*):?\s*")
@@ -31,7 +32,7 @@ class TaskQuery(NamedTuple):
     """The search terms and the stack frames of a task."""
 
     parts: tuple[Weights, ...]  # as in PARTS
-    spellings: dict[str, str]  # the word as written, by term without its field letter
+    spellings: dict[str, str]  # by term: the name, or the word of a name, that it comes from
     frames: list[traces.StackFrame]
     title: list[str]  # in lower case
     length: int  # in words and names
@@ -75,7 +76,7 @@ def _term_weights(text: str, spellings: dict[str, str]) -> Weights:
             seen.add(token)
             for term, spelling in _terms_of(previous, token):
                 counts[term] += 1
-                spellings.setdefault(term[1:], spelling)
+                spellings.setdefault(term, spelling)
             previous = token
     quoted = dict.fromkeys(phrase for line in text.split("\n") for phrase in terms.phrases(line))
     counts.update(terms.PHRASE + phrase for phrase in list(quoted)[:_MOST_PHRASES])
@@ -87,16 +88,15 @@ def _terms_of(previous: str, token: str) -> list[tuple[str, str]]:
 
     Some join it to the previous token, because "line decoder" may be `LineDecoder` in the code.
     """
-    pieces = terms.stems(token)
-    joined = "".join(pieces)
-    token_terms = [terms.NAME + terms.folded(token), terms.TOP + token, terms.MEMBER + token]
-    token_terms += [terms.DEFINED + joined, terms.FILE + joined] if joined else []
-    for piece in pieces:
-        token_terms += [field + piece for field in (terms.WORD, terms.DEFINED_WORD, terms.FILE_WORD, terms.FOLDER_WORD)]
-    token_terms += [field + pair for pair in terms.pairs(pieces) for field in (terms.PAIR, terms.DEFINED_PAIR)]
-    spelled = [(term, token) for term in token_terms]
-    if pieces and (earlier := terms.stems(previous)):
-        pair, both = f"{earlier[-1]} {pieces[0]}", "".join(earlier) + joined
+    words, stems = terms.pieces(token), terms.stems(token)
+    joined = "".join(stems)
+    whole = [terms.NAME + terms.folded(token), terms.TOP + token, terms.MEMBER + token]
+    spelled = [(term, token) for term in (*whole, *([terms.DEFINED + joined, terms.FILE + joined] if joined else []))]
+    for stem, word in zip(stems, words, strict=True):
+        spelled += [(field + stem, word) for field in _WORD_FIELDS]
+    spelled += [(field + pair, token) for pair in terms.pairs(stems) for field in (terms.PAIR, terms.DEFINED_PAIR)]
+    if stems and (earlier := terms.stems(previous)):
+        pair, both = f"{earlier[-1]} {stems[0]}", "".join(earlier) + joined
         across = (terms.PAIR + pair, terms.DEFINED_PAIR + pair, terms.DEFINED + both, terms.FILE + both)
         spelled += [(term, f"{previous} {token}") for term in across]
     return spelled

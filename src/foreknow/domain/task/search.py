@@ -7,6 +7,7 @@ from heapq import nlargest
 from itertools import chain
 from math import log, sqrt
 
+from foreknow.base.named_tuple import NamedTuple
 from foreknow.domain.task.query import PARTS, TaskQuery
 from foreknow.history.timeline import Timeline
 from foreknow.search import terms
@@ -54,6 +55,9 @@ class FileCatalog:
     def kind(self, path: str) -> int:
         return self.kinds[self.items[path]]
 
+    def paths_of_kind(self, kind: int) -> list[str]:
+        return sorted(path for path, its_kind in zip(self.paths, self.kinds, strict=True) if its_kind == kind and path)
+
 
 class TextSearch:
     """Scores files for one query: all of them roughly with `first_pass`, then a few exactly with `score`."""
@@ -77,6 +81,11 @@ class TextSearch:
             users = self._file_counts.get(terms.NAME + terms.folded(term[1:]), 1)
             return _idf(users, len(self._catalog.items)) / sqrt(self._file_counts[term])
         return rarity
+
+    def files_with(self, term: str) -> list[str]:
+        """Returns the files that have one of the query's terms."""
+        items = self._postings[term].items if term in self._postings else ()
+        return sorted(filter(None, map(self._catalog.paths.__getitem__, items)))
 
     def first_pass(self) -> dict[str, float]:
         """Returns a rough score for each file.
@@ -128,9 +137,15 @@ class TextSearch:
         }, matches
 
 
-def score_by_subjects(
-    query: TaskQuery, timeline: Timeline, positions: Mapping[str, list[int]]
-) -> tuple[Scores, Matches]:
+class SubjectSearch(NamedTuple):
+    """What the subjects of past commits say about a task."""
+
+    scores: Scores
+    matches: Matches
+    similarity: Mapping[int, float]  # of each commit that shares a term with the task, by its position
+
+
+def score_by_subjects(query: TaskQuery, timeline: Timeline, positions: Mapping[str, list[int]]) -> SubjectSearch:
     """Scores files by the subjects of the commits that changed them. `positions` has the commits for each term."""
     scores: dict[int, dict[str, float]] = defaultdict(lambda: defaultdict(float))
     matches: dict[int, dict[str, float]] = {}
@@ -158,9 +173,11 @@ def score_by_subjects(
         for file in timeline.files[position]:
             scores[file]["similar"] += similarity[position] ** 2 / 100 / len(timeline.files[position])
     paths = timeline.paths
-    return {paths[file]: dict(values) for file, values in scores.items()}, {
-        paths[file]: values for file, values in matches.items()
-    }
+    return SubjectSearch(
+        {paths[file]: dict(values) for file, values in scores.items()},
+        {paths[file]: values for file, values in matches.items()},
+        similarity,
+    )
 
 
 def bm25(catalog: FileCatalog, postings: Mapping[str, Posting]) -> list[str]:

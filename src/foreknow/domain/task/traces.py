@@ -1,4 +1,4 @@
-"""Finds the frames of stack traces in a text, in the formats that the common runtimes print."""
+"""Finds the frames of stack traces, and the places of compiler errors, in the formats that common tools print."""
 
 import re
 
@@ -11,14 +11,24 @@ _FORMATS = (
     (re.compile(r'File "(?P<path>[^"\n]{1,300})", line (?P<line>\d{1,8})(?:, in (?P<name>\w+))?'), True),
     (re.compile(rf"^\s*(?:File )?{_PATH}(?::(?P<line>\d{{1,8}})[,:]?)? in (?P<name>[\w.]+)"), True),  # IPython, pytest
     (re.compile(r"^(?P<path>\S{1,300}\.py):(?P<line>\d{1,8}): ?(?P<name>)"), True),  # pytest
-    (re.compile(r"\bat (?P<name>[\w$.<>/]{1,300})\((?P<path>\w+\.\w+):(?P<line>\d{1,8})\)"), False),  # the JVM
-    (re.compile(rf"{_PATH}(?::line |:| on line |\()(?P<line>\d{{1,8}})\b(?P<name>)"), False),
+    (re.compile(r"\bat (?P<name>[\w$.<>/@]{1,300})\((?P<path>\w+\.\w+):(?P<line>\d{1,8})\)"), False),  # the JVM
+    # Ruby
+    (
+        re.compile(rf"{_PATH}:(?P<line>\d{{1,8}}):in [`'](?:(?:block|rescue)\b[^`']{{0,20}} in )?(?P<name>[\w.:#]*)"),
+        False,
+    ),
+    (re.compile(r"\b(?P<path>[\w/-]{1,300}\.swift), line (?P<line>\d{1,8})(?P<name>)"), False),
+    # Most runtimes and compilers. Maven prints `A.java:[12,5]`, and Kotlin `a.kt: (12, 5)`.
+    (re.compile(rf"{_PATH}(?::line |:\[?|: \(| on line |\()(?P<line>\d{{1,8}})\b(?P<name>)"), False),
+    # Native frames without debug information, from glibc, gdb or a sanitizer, and Rust's: only the function is known.
+    (re.compile(r"(?P<path>)(?P<line>)(?:\(|^\s*#\d+ +0x\w+ in )(?P<name>\w+)(?:\+0x\w+\)| \()"), False),
+    (re.compile(r"(?P<path>)(?P<line>)^\s*\d+: +(?:0x\w+ - )?(?P<name>\w+(?:::\w+)+)"), False),
 )
 _LINK = re.compile(r"://[^\s/]+/\S{1,200}?/(?:blob|blame)/[^\s/]+/([\w./-]{1,300}\w)(?:#L(\d{1,8}))?")
 
 
 class StackFrame(NamedTuple):
-    path: str  # as printed, with `/`
+    path: str  # as printed, with `/`; empty if only the function is given
     line: int  # 0 if not given
     name: str  # of the function, if given
 
@@ -31,8 +41,8 @@ def find_frames(text: str) -> list[StackFrame]:
     for line in text.split("\n"):
         if matched := _match_frame(line):
             match, is_innermost_last = matched
-            path, (*package, name) = match["path"].replace("\\", "/"), (match["name"] or "").split(".")
-            if "/" not in path and path.endswith((".java", ".kt", ".scala")):
+            path, (*package, name) = match["path"].replace("\\", "/"), _qualified_name(match["name"] or "")
+            if "/" not in path and path.endswith((".java", ".kt", ".scala")) and package:
                 path = "/".join([*package[:-1], path])
             (innermost_last if is_innermost_last else innermost_first).append(
                 StackFrame(path, int(match["line"] or 0), name)
@@ -46,8 +56,14 @@ def without_path(line: str) -> str:
     return line[: matched[0].start("path")] + line[matched[0].end("path") :] if matched else line
 
 
+def _qualified_name(printed: str) -> list[str]:
+    """Returns the parts of a function's name, without a Java module before it or Rust's hash after it."""
+    *parts, last = printed.rpartition("/")[2].replace("::", ".").replace("#", ".").split(".")
+    return parts if parts and len(last) == len("h0123456789abcdef") and last[0] == "h" else [*parts, last]
+
+
 def _match_frame(line: str) -> tuple[re.Match[str], bool] | None:
-    if "." in line and len(line) < 1000:
+    if len(line) < 1000 and any(mark in line for mark in (".", "0x", "::")):
         for pattern, is_innermost_last in _FORMATS:
             if match := pattern.search(line):
                 return match, is_innermost_last

@@ -97,11 +97,48 @@ COMMANDS = _words(
     describe summarize summarise tell read open find search grep look check review inspect compare count lint start
     restart try git npm pnpm yarn pip pytest cargo ls cat cd diff status plan investigate test"""
 )
+# Commands that may as well say what the program should do. One of DOING needs one of OCCASIONS for that.
+SHOWING = _words("show list print count check")
+DOING = _words("run rerun open read search find compare start restart try push pull commit publish install")
+OCCASIONS = _words(
+    """when whenever unless instead automatically lazily periodically startup page screen dialog modal sidebar toolbar
+    navbar menu tab footer dashboard tooltip saving submitting sending loading environment case-insensitively"""
+)
+ORDER = _words("first last only alphabetically too per")
+ADDRESSING = _words("me us out if whether what how where why which who for through again it")
+SPEAKERS = _words("you your you're you've yourself i i'm i've my we we've our")
+# What a command to the agent is about.
+WORKSPACE = _words(
+    """diff diffs status test tests suite file files change changes branch branches commit commits pr logs output code
+    codebase repo repository usages uses callers references definition definitions implementation todo todos build
+    lint linter formatter ci coverage dependencies functions methods classes lines readme docs script app plan summary
+    contents everything"""
+)
 ASKING = _words("what what's why how where which who when is are does did do can could should would will was has")
 
 ABOUT_PROSE = _words("doc docs documentation document changelog readme guide notes typo typos spelling wording")
 ABOUT_TESTS = _words("test tests testing spec specs coverage fixture fixtures flaky")
 ABOUT_SETUP = _words("ci bump release dependency dependencies deps workflow build chore upgrade pin lint")
+NOT_THE_PRODUCT = ABOUT_PROSE | ABOUT_TESTS | _words("comment comments docstring docstrings")
+
+# Words that tell the kind of an edit.
+BREAKING = _words("rename remove delete drop move inline signature")
+RESIGNING = _words("add remove delete drop rename change make require swap reorder take accept give pass")
+PARAMETERS = _words("parameter parameters param params argument arguments arg args signature")
+FAULTS = _words(
+    """fix fixes bug bugs crash crashes fails failing broken wrong wrongly incorrect incorrectly regression hangs leak
+    leaks panics doesn't isn't"""
+)
+FIELDS = _words("field fields column columns attribute attributes property properties")
+# What a name may be called. Of these, SHARED_KEYS mean the same thing in every file.
+SHARED_KEYS = FIELDS | _words("setting settings option options flag flags key keys env environment endpoint route")
+NAMED_THINGS = SHARED_KEYS | _words(
+    """classes var config configuration table model event command case value
+    macro alias legacy obsolete cli api"""
+)
+FEATURES = _words("integration provider backend plugin feature support adapter driver notifier service theme channel")
+LOCALES = _words("locale translation language lang i18n")
+ENDS_AN_OBJECT = PREPOSITIONS | _words("because since which where across throughout called named after before then")
 
 MEDIA_TYPES = _words("application audio font image message model multipart text video")
 # Names of products that are spelt like code.

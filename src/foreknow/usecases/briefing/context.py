@@ -1,33 +1,42 @@
-"""`forge context`: selects the code that a task needs within a token budget: what to edit, its callers and tests."""
+"""`forge context`: selects the code that a task needs within a token budget: its change set, callers and tests."""
 
-import re
 from collections.abc import Collection, Iterator, Sequence
 
-from foreknow.base import paths, roles
+from foreknow.base import roles
 from foreknow.base.named_tuple import NamedTuple
 from foreknow.base.records import Degraded
 from foreknow.base.redact import MARK
-from foreknow.base.redact.files import holds_secrets
 from foreknow.base.store.database import reruns_on_cache_fault
+from foreknow.domain.change_set.entries import ChangeEntry, ChangeSet
 from foreknow.domain.memory.recalled import RecalledClaim
-from foreknow.domain.task import excerpts, intent, packing
+from foreknow.domain.task import intent, packing
 from foreknow.domain.task.grounding import Place
 from foreknow.domain.task.packing import ContextPiece, PackedContext
 from foreknow.graph.index import CodeGraph, Use
-from foreknow.graph.parse.facts import Symbol, container_of, simple_name
+from foreknow.graph.parse.facts import container_of, simple_name
+from foreknow.usecases.briefing.context_pieces import Caller, PieceBuilder
 from foreknow.usecases.impact.affected_files import Impact
 from foreknow.usecases.memory import task_memory
 from foreknow.usecases.shared.file_texts import FileTexts
 from foreknow.usecases.shared.local_secrets import Redactor
 from foreknow.usecases.shared.project import Project
-from foreknow.usecases.task import preflight, route
+from foreknow.usecases.task import preflight, reach
+from foreknow.usecases.task.change_set.find import find_change_set
 from foreknow.usecases.task.preflight import Preflight
 
 _MOST_CALLERS = 12
 _LONGEST_NOTE = 600
-_CHANGELOG_HEAD = 40  # lines
 _MOST_TEST_FILES, _TESTS_IN_EACH = 3, 2
 _MOST_DEFINING_FILES = 3  # if more files define a member's name, a use of that name is no evidence of a call
+
+
+class TaskNeeds(NamedTuple):
+    """What a task's context is made from."""
+
+    checked: Preflight
+    change_set: ChangeSet
+    impact: Impact
+    claims: Sequence[RecalledClaim]
 
 
 class TaskContext(NamedTuple):
@@ -50,24 +59,20 @@ class TaskContext(NamedTuple):
 def context(project: Project, text: str, budget: int = packing.DEFAULT_BUDGET) -> TaskContext:
     """Returns the context for a task, with secrets redacted. `budget` is in tokens."""
     with preflight.open_task(project, text) as (graph, texts, checked):
-        impact = route.impact_of_task(project, graph, checked, all_relations=False)
+        change_set = find_change_set(project, graph, texts, checked)
+        impact = reach.impact_of_task(project, graph, checked.targets, all_relations=False)
         recalled = task_memory.relevant_claims(project, graph, checked)
-        redactor = Redactor(project.root, project.repo)
-        result = build_context(graph, texts, checked, impact, budget, recalled.items, redactor)
+        needs = TaskNeeds(checked, change_set, impact, recalled.items)
+        result = build_context(graph, texts, needs, budget, Redactor(project.root, project.repo))
         return result._replace(degraded=[*result.degraded, *recalled.degraded])
 
 
 def build_context(
-    graph: CodeGraph,
-    texts: FileTexts,
-    checked: Preflight,
-    impact: Impact,
-    budget: int,
-    claims: Sequence[RecalledClaim] = (),
-    redactor: Redactor | None = None,
+    graph: CodeGraph, texts: FileTexts, needs: TaskNeeds, budget: int, redactor: Redactor | None = None
 ) -> TaskContext:
     """Returns the context for a checked task. Without a `redactor`, the pieces may be counted but must not be shown."""
-    builder = _PieceBuilder(texts, checked.task, redactor)
+    checked, change_set, impact, claims = needs
+    builder = PieceBuilder(texts, checked.task, redactor)
     unreadable = [path for path, _ in checked.targets if not graph.size(path) and not texts.is_empty(path)]
     targets = [place for target in checked.targets for place in _narrow_target(target, checked, graph, budget)]
     target_pieces = [
@@ -85,17 +90,43 @@ def build_context(
     # The best test goes before the callers, because it shows more of the required behaviour.
     for piece in (*target_pieces, *test_pieces[:1], *caller_pieces, *test_pieces[1:]):
         by_start.setdefault((piece.path, piece.line), piece)
-    pieces = list(by_start.values())
+    pieces = _with_change_set(list(by_start.values()), change_set.entries, builder)
     unknown = [f"name:{name.mention.text}" for name in checked.absent_names] + [f"text:{path}" for path in unreadable]
-    if not target_pieces and not unknown and checked.verdict.intent == intent.EDIT:
+    if not target_pieces and not change_set.entries and not unknown and checked.verdict.intent == intent.EDIT:
         unknown = ["target"]
     questions = [gap.question for gap in checked.verdict.gaps]
-    packed, degraded = _pack_with_claims(pieces, claims, budget), [*checked.degraded, *impact.degraded]
+    packed, degraded = (
+        _pack_with_claims(pieces, claims, budget),
+        [*checked.degraded, *change_set.degraded, *impact.degraded],
+    )
     if redacted := sorted(
         builder.redacted_paths & {piece.path for piece, detail in packed.chosen if MARK in piece.text(detail)}
     ):
         degraded.append(Degraded("redacted", f"{MARK} stands for what looks like a secret in {', '.join(redacted)}"))
     return TaskContext(budget, pieces, packed, unknown, questions, len(callers), degraded)
+
+
+def _with_change_set(
+    pieces: list[ContextPiece], entries: Sequence[ChangeEntry], builder: PieceBuilder
+) -> list[ContextPiece]:
+    """Returns the targets, then a piece for each other file of the change set, then the other callers and tests.
+
+    A caller or a test stands for its file, unless a rule found more places there.
+    """
+    targets = [piece for piece in pieces if piece.required_detail == packing.FULL]
+    rest = [piece for piece in pieces if piece not in targets]
+    to_change = []
+    for entry in entries:
+        own = [piece for piece in targets if piece.path == entry.path]
+        if own and not (entry.names and all(piece.line for piece in own)):
+            continue
+        stand_in = next((piece for piece in rest if piece.path == entry.path and piece.signature), None)
+        if stand_in and not entry.names:
+            rest.remove(stand_in)
+            to_change.append(stand_in._replace(must_change=True))
+        else:
+            to_change.append(builder.for_entry(entry))
+    return [*targets, *to_change, *rest]
 
 
 def _pack_with_claims(pieces: Sequence[ContextPiece], claims: Sequence[RecalledClaim], budget: int) -> PackedContext:
@@ -127,15 +158,6 @@ def _narrow_target(target: Place, checked: Preflight, graph: CodeGraph, budget: 
     return [Place(target.path, symbol.qualname) for symbol in symbols] or [target]
 
 
-class _Caller(NamedTuple):
-    """A definition that uses a target."""
-
-    path: str
-    owner: str  # empty for the file's top level
-    line: int
-    what: str  # as in "calls redirect"
-
-
 def _find_uses(graph: CodeGraph, targets: Sequence[Place]) -> list[Use]:
     """Returns the uses of the targets: calls first, then other uses, then guesses."""
     uses: list[Use] = []
@@ -154,20 +176,20 @@ def _find_uses(graph: CodeGraph, targets: Sequence[Place]) -> list[Use]:
     )
 
 
-def _callers_in(uses: Sequence[Use], files: Collection[str]) -> list[_Caller]:
+def _callers_in(uses: Sequence[Use], files: Collection[str]) -> list[Caller]:
     """Returns one caller for each definition in `files` that has one of the uses."""
     verbs = {"call": "calls", "override": "overrides", "inherit": "extends", "request": "requests", "link": "links to"}
-    calls: dict[tuple[str, str], _Caller] = {}
+    calls: dict[tuple[str, str], Caller] = {}
     for use in (use for use in uses if use.source in files):
         verb = verbs.get(use.kind, "uses") if use.target else "may use"
         for owner in use.owners:
             calls.setdefault(
-                (use.source, owner), _Caller(use.source, owner, use.line, f"{verb} {use.name or use.target}")
+                (use.source, owner), Caller(use.source, owner, use.line, f"{verb} {use.name or use.target}")
             )
     return list(calls.values())
 
 
-def _round_robin(calls: Sequence[_Caller]) -> list[_Caller]:
+def _round_robin(calls: Sequence[Caller]) -> list[Caller]:
     """Orders callers so that each file gets one before any gets a second. Guessed callers go last."""
     seen: dict[str, int] = {}
     turns = {}
@@ -176,99 +198,16 @@ def _round_robin(calls: Sequence[_Caller]) -> list[_Caller]:
     return sorted(calls, key=lambda call: (call.what.startswith("may "), turns[call]))
 
 
-def _test_callers(impact: Impact, uses: Sequence[_Caller]) -> Iterator[_Caller]:
+def _test_callers(impact: Impact, uses: Sequence[Caller]) -> Iterator[Caller]:
     """Yields the most relevant tests in each of the best test files."""
     reached = {file.path: file.symbols for file in impact.files}
     for path in impact.tests[:_MOST_TEST_FILES]:
         direct = [
             call for call in uses if call.path == path and call.owner and (roles.is_test(path) or "test" in call.owner)
         ]
-        indirect = [_Caller(path, name, 0, "reaches it") for name in reached.get(path, ()) if "test" in name.lower()]
-        yield from (direct or indirect or [_Caller(path, "", 0, "may reach it")])[:_TESTS_IN_EACH]
+        indirect = [Caller(path, name, 0, "reaches it") for name in reached.get(path, ()) if "test" in name.lower()]
+        yield from (direct or indirect or [Caller(path, "", 0, "may reach it")])[:_TESTS_IN_EACH]
 
 
-def _is_inside(call: _Caller, targets: Sequence[Place]) -> bool:
+def _is_inside(call: Caller, targets: Sequence[Place]) -> bool:
     return any(call.path == path and (not name or f"{call.owner}.".startswith(f"{name}.")) for path, name in targets)
-
-
-class _PieceBuilder:
-    """Cuts pieces of context out of files, with secrets redacted."""
-
-    def __init__(self, texts: FileTexts, task: str, redactor: Redactor | None) -> None:
-        self._texts = texts
-        self._task = task
-        self._redactor = redactor
-        self._shown: dict[str, list[str]] = {}
-        self.redacted_paths: set[str] = set()  # the files in which a secret was found
-
-    def for_target(self, target: Place) -> Iterator[ContextPiece]:
-        """Yields the pieces for a target to edit. Overloads share a name, so there may be several."""
-        path, name = target
-        if self._is_withheld(path):
-            yield _withheld_piece("file", path, "to edit")
-            return
-        symbols, lines = self._texts.symbols(path), self._lines(path)
-        if not name and len(lines) > _CHANGELOG_HEAD and roles.role_of(path) == roles.CHANGELOG:
-            heading = f"{path}:1-{_CHANGELOG_HEAD} (to edit)"
-            yield ContextPiece(
-                f"file:{path}", "file", path, 1, _CHANGELOG_HEAD, heading, "", "\n".join(lines[:_CHANGELOG_HEAD])
-            )
-        elif not name:
-            heading = f"{path} (to edit)"
-            yield ContextPiece(
-                f"file:{path}", "file", path, 0, 0, heading, excerpts.outline(lines, symbols, ""), "\n".join(lines)
-            )
-        for symbol in symbols:
-            if symbol.qualname == name:
-                yield self._piece("def", symbol, "to edit", excerpts.outline(lines, symbols, name, symbol))
-
-    def for_caller(self, source: str, call: _Caller) -> ContextPiece:
-        """Returns the piece for a caller or a test: its definition, or the lines around a use at the top level."""
-        if self._is_withheld(call.path):
-            return _withheld_piece(source, call.path, call.what)
-        path, lines = call.path, self._lines(call.path)
-        named = [symbol for symbol in self._texts.symbols(path) if symbol.qualname == call.owner]
-        reason = f"test, {call.what}" if source == "tests" else call.what
-        if not named:
-            nearby = excerpts.lines_around(lines, call.line) if call.line else ""
-            place = f"{path}:{call.line}" if call.line else path
-            return ContextPiece(
-                f"{source}:{path}", source, path, call.line, call.line, f"{place} ({reason})", nearby, nearby
-            )
-        symbol = next((overload for overload in named if overload.line <= call.line <= overload.end), named[-1])
-        name = simple_name(call.what.rpartition(" ")[2]) if call.line else ""
-        return self._piece(source, symbol, reason, excerpts.signature_with_uses(lines, symbol, name))
-
-    def _piece(self, source: str, symbol: Symbol, reason: str, signature: str) -> ContextPiece:
-        path, lines = symbol.path, self._lines(symbol.path)
-        start = excerpts.first_line(lines, symbol)
-        heading = f"{path}:{start}-{symbol.end} {symbol.qualname} ({reason})"
-        full = "\n".join(lines[start - 1 : symbol.end])
-        return ContextPiece(
-            f"{source}:{path}:{symbol.qualname}", source, path, start, symbol.end, heading, signature, full
-        )
-
-    def _is_withheld(self, path: str) -> bool:
-        """Whether to hide a secrets file.
-
-        It is shown only if the task has its full name: `.env` is not `.env.local`.
-        """
-        name = re.escape(paths.basename(path))
-        return holds_secrets(path) and not re.search(rf"(?<![\w.-]){name}(?![\w-]|\.\w)", self._task)
-
-    def _lines(self, path: str) -> list[str]:
-        if path not in self._shown:
-            lines = self._texts.lines(path)
-            shown = (
-                self._redactor.redact_file(path, "\n".join(lines)).split("\n") if self._redactor and lines else lines
-            )
-            self._shown[path] = shown
-            if shown != lines:
-                self.redacted_paths.add(path)
-        return self._shown[path]
-
-
-def _withheld_piece(source: str, path: str, reason: str) -> ContextPiece:
-    return ContextPiece(
-        f"{source}:{path}", source, path, 0, 0, f"{path} ({reason}; a file of secrets, so not shown)", "", ""
-    )

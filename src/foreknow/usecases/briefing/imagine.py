@@ -24,7 +24,7 @@ from foreknow.usecases.impact import diff_targets
 from foreknow.usecases.impact.affected_files import Impact, find_impact
 from foreknow.usecases.impact.name_targets import dotted_name
 from foreknow.usecases.shared.project import Project
-from foreknow.usecases.task import preflight, route
+from foreknow.usecases.task import preflight, reach
 from foreknow.usecases.task.preflight import Preflight
 from foreknow.usecases.verify import suite_runner
 from foreknow.usecases.verify.suite_runner import ProgressCallback, SuiteRunner
@@ -160,7 +160,7 @@ def _predict(project: Project, text: str, suites: Sequence[Suite]) -> ImagineRes
 
 def _predict_breaks(project: Project, graph: CodeGraph, checked: Preflight, suites: Sequence[Suite]) -> ImagineResult:
     """Finds the files that the targets may break, and a small set of tests that covers them."""
-    impact = route.impact_of_task(project, graph, checked, all_relations=False)
+    impact = reach.impact_of_task(project, graph, checked.targets, all_relations=False)
     cached_graph = CachedGraph(graph)
 
     def closest(targets: list[Target]) -> list[str]:

@@ -10,19 +10,20 @@ from foreknow.base.errors import DeadlinePassed, SettingsError
 from foreknow.base.named_tuple import NamedTuple
 from foreknow.base.records import Degraded
 from foreknow.base.store.database import reruns_on_cache_fault
+from foreknow.domain.change_set.entries import ChangeEntry, ChangeSet
+from foreknow.domain.change_set.selection import SURE
 from foreknow.domain.drift import goal
 from foreknow.domain.memory.recalled import Recalled, RecalledClaim
-from foreknow.domain.task import clarity, names, vocabulary
-from foreknow.domain.task.grounding import Grounding
+from foreknow.domain.task import clarity, edit_kind, names, vocabulary
+from foreknow.domain.task.grounding import Grounding, Place
 from foreknow.domain.task.policy import RouteRequest
 from foreknow.domain.task.settings import ModelTier
 from foreknow.graph.index import CodeGraph
-from foreknow.graph.traverse.reach import FORWARD, SIBLING, ReachedFile, Target
-from foreknow.usecases.impact.affected_files import Impact
 from foreknow.usecases.memory import task_memory
 from foreknow.usecases.shared.file_texts import FileTexts
 from foreknow.usecases.shared.project import Project
-from foreknow.usecases.task import preflight, route
+from foreknow.usecases.task import preflight, reach, route
+from foreknow.usecases.task.change_set.find import find_change_set
 from foreknow.usecases.task.preflight import Preflight
 from foreknow.usecases.task.route import Routing
 
@@ -33,8 +34,6 @@ UNANCHORED, TOO_WIDE = "unanchored", "too-wide"
 
 _DEFAULT_LIMITS = {"adviseAt": 2, "enforceAt": 25}
 _WIDER_FOR_A_FILE = 5  # most edits of a file affect few of its users
-_BREAKING_WORDS = frozenset({"rename", "remove", "delete", "drop", "move", "inline", "signature"})
-_HARMLESS_WORDS = vocabulary.ABOUT_PROSE | vocabulary.ABOUT_TESTS | {"comment", "comments", "docstring", "docstrings"}
 _CHEAP_TIERS = 2
 
 
@@ -52,44 +51,53 @@ class PromptAdvice(NamedTuple):
     verdict: clarity.ClarityVerdict
     refusal: str  # why the enforce gate would refuse the task, if it would
     degraded: list[Degraded]
-    targets: Sequence[Target] = ()
-    dependents: Sequence[ReachedFile] = ()  # empty unless they need attention
-    tests: Sequence[str] = ()
+    change_set: Sequence[ChangeEntry] = ()  # empty unless it has news
+    targets: Sequence[Place] = ()
+    users: Sequence[str] = ()  # the files that use the targets directly; empty unless they need attention
+    dependents: Sequence[str] = ()  # all that the walk reaches, if the enforce gate is on
     tier: ModelTier | None = None
     is_expensive: bool = False
     remembered: Sequence[RecalledClaim] = ()
     work: WorkSoFar = WorkSoFar()
 
 
-def advise(project: Project, task: str, session: str) -> PromptAdvice:
+class _Checks(NamedTuple):
+    preflight: Preflight
+    change_set: ChangeSet
+    users: list[str]
+    routing: Routing
+    dependents: list[str]
+    recalled: Recalled
+    work: WorkSoFar
+
+
+def advise(project: Project, task: str, session: str, enforces: bool) -> PromptAdvice:
     """Returns the advice for a prompt. If indexing runs out of time, a task that names code raises `DeadlinePassed`."""
     advise_at, enforce_at = _load_limits(project.settings)
     try:
-        checked, routing, impact, recalled, work = _run_checks(project, task, session)
+        checked, change_set, users, routing, dependents, recalled, work = _run_checks(project, task, session, enforces)
     except DeadlinePassed as error:
         return _advise_without_graph(project, task, error)
     # Decided before the language model is asked, because a model may not refuse a task.
-    is_too_wide = len(_certain_dependents(checked, impact)) >= enforce_at
-    refusal = UNANCHORED if checked.verdict.is_unanchored else TOO_WIDE if is_too_wide else ""
+    refusal = UNANCHORED if checked.verdict.is_unanchored else TOO_WIDE if len(dependents) >= enforce_at else ""
     degraded = [*routing.degraded, *recalled.degraded, *work.degraded]
     if project.settings.uses_model:
         from foreknow.usecases.llm.review import ReviewCase, review
 
-        case, audit = review(
-            project, ReviewCase(checked, routing, impact, project.settings.impact_threshold, work.anchor)
-        )
+        case, audit = review(project, ReviewCase(checked, routing, anchor=work.anchor))
         work = work._replace(anchor=case.anchor)
-        checked, routing, impact = case.preflight or checked, case.routing or routing, case.impact or impact
+        checked, routing = case.preflight or checked, case.routing or routing
         degraded += [audit.failure] if audit.failure else []
-    dependents, tier = _certain_dependents(checked, impact), routing.policy.tier
-    is_notable = checked.verdict.should_ask or is_too_wide or _is_wide(checked, dependents, advise_at)
+    tier = routing.policy.tier
+    is_notable = _may_break_users(checked) and (checked.verdict.should_ask or _is_wide(checked, users, advise_at))
     return PromptAdvice(
         verdict=checked.verdict,
         refusal=refusal,
         degraded=degraded,
-        targets=impact.targets,
-        dependents=dependents if is_notable else [],
-        tests=impact.tests,
+        change_set=change_set.entries if _has_news(checked, change_set) else (),
+        targets=checked.targets,
+        users=sorted(users, key=roles.is_test) if is_notable else [],
+        dependents=dependents,
         tier=tier,
         is_expensive=tier in checked.settings.route.tiers[_CHEAP_TIERS:],
         remembered=recalled.items,
@@ -98,13 +106,16 @@ def advise(project: Project, task: str, session: str) -> PromptAdvice:
 
 
 @reruns_on_cache_fault
-def _run_checks(project: Project, text: str, session: str) -> tuple[Preflight, Routing, Impact, Recalled, WorkSoFar]:
+def _run_checks(project: Project, text: str, session: str, enforces: bool) -> _Checks:
     """Runs the checks that need only the repository, and no language model."""
-    with preflight.open_task(project, text, project.settings.uses_model) as (graph, texts, checked):
-        impact = route.impact_of_task(project, graph, checked, all_relations=False)
-        routing = route.choose_route(checked, impact, RouteRequest())
+    with preflight.open_task(project, text) as (graph, texts, checked):
+        change_set = find_change_set(project, graph, texts, checked, most_facts=1)
+        users = reach.direct_users(graph, checked.targets)
+        routing = route.choose_route(checked, change_set, users, RouteRequest())
+        dependents = _dependents(project, graph, checked) if enforces and _may_break_users(checked) else []
         recalled = task_memory.relevant_claims(project, graph, checked)
-        return checked, routing, impact, recalled, _review_work(project, graph, texts, checked, session)
+        work = _review_work(project, graph, texts, checked, session)
+        return _Checks(checked, change_set, users, routing, dependents, recalled, work)
 
 
 def _review_work(project: Project, graph: CodeGraph, texts: FileTexts, checked: Preflight, session: str) -> WorkSoFar:
@@ -136,32 +147,30 @@ def warm_indexes(project: Project) -> None:
         preflight.preflight(project, "Change the index of words")
 
 
-def _certain_dependents(checked: Preflight, impact: Impact) -> list[ReachedFile]:
-    """Returns the files that depend on the targets, without guessed links.
-
-    It is empty if the targets are guessed, which is wrong half of the time, or if the task only changes tests or prose.
-    """
-    words = checked.parsed.words
-    is_harmless = not _HARMLESS_WORDS.isdisjoint(_subject_words(words)) and _BREAKING_WORDS.isdisjoint(words[:1])
-    if checked.targets_are_guessed or is_harmless:
-        return []
-    return [file for file in impact.files if file.relation not in (SIBLING, FORWARD) and file.hops and not file.guessed]
+def _has_news(checked: Preflight, change_set: ChangeSet) -> bool:
+    """Whether the change set has a probable file that the task does not state."""
+    is_harmless = edit_kind.is_harmless(checked.parsed)
+    return not is_harmless and any(not entry.is_stated and entry.confidence >= SURE for entry in change_set.entries)
 
 
-def _subject_words(words: list[str]) -> list[str]:
-    """Returns the first words of a task, which say what to change, up to any that say how or add another request."""
-    ends = (index for index, word in enumerate(words) if word in vocabulary.MEANS or word in ("and", "then", "update"))
-    return words[: min(next((index for index in ends if index), len(words)), 5)]
+def _may_break_users(checked: Preflight) -> bool:
+    """False if the targets are guessed, which is wrong half of the time, or if the task only changes tests or prose."""
+    return not checked.targets_are_guessed and not edit_kind.is_harmless(checked.parsed)
 
 
-def _is_wide(checked: Preflight, dependents: list[ReachedFile], advise_at: int) -> bool:
+def _dependents(project: Project, graph: CodeGraph, checked: Preflight) -> list[str]:
+    """Returns the files that depend on the targets, without guessed links."""
+    impact = reach.impact_of_task(project, graph, checked.targets, all_relations=False)
+    return [file.path for file in impact.files if file.hops and not file.guessed]
+
+
+def _is_wide(checked: Preflight, users: Sequence[str], advise_at: int) -> bool:
     """Whether the targets have enough direct users, tests aside, to be worth a warning."""
     named_files = {place.path for name in checked.grounding.names for place in name.places if not place.symbol}
-    direct = {file.path for file in dependents if file.hops == 1} - named_files
-    count = sum(not roles.is_test(path) for path in direct)
+    count = sum(not roles.is_test(path) for path in users if path not in named_files)
     if all(not place.symbol for place in checked.targets):
         return count >= advise_at * _WIDER_FOR_A_FILE
-    return count >= (advise_at if _BREAKING_WORDS.isdisjoint(checked.parsed.words) else advise_at / 2)
+    return count >= (advise_at if vocabulary.BREAKING.isdisjoint(checked.parsed.words) else advise_at / 2)
 
 
 def _load_limits(settings: config.Settings) -> tuple[int, int]:

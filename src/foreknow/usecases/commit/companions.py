@@ -18,18 +18,10 @@ from foreknow.usecases.commit.ranked import Ranker
 _MIN_CONFIDENCE = 0.2
 
 
-def companions(
-    repo: Repo, graph: CodeGraph, paths: Sequence[str], limit: int
-) -> tuple[list[Suggestion], list[Degraded]]:
-    """Up to `limit` files that usually change with these, which are given from the repository's root."""
-    by_group, degraded = companions_of_each(repo, graph, [paths], limit)
-    return by_group[0], degraded
-
-
 def companions_of_each(
     repo: Repo, graph: CodeGraph, groups: Sequence[Sequence[str]], limit: int
 ) -> tuple[list[list[Suggestion]], list[Degraded]]:
-    """The companions of each group of paths, with the history loaded once."""
+    """For each group of paths, up to `limit` files that usually change with it. Paths start at the repository's root."""
     timeline, degraded = cache.load(repo, HistoryLimits())
     rules = forgotignore.load_rules(repo.root)
     ranker = Ranker(repo, timeline, limit, _MIN_CONFIDENCE)

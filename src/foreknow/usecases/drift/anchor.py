@@ -25,7 +25,7 @@ if TYPE_CHECKING:
     from foreknow.domain.drift.drift_file import DriftFile
     from foreknow.domain.drift.parsed_goal import ParsedGoal
 
-_MIN_CONFIDENCE = 0.2  # the ranked model's confidence, as for the companions of a task
+_MIN_CONFIDENCE = 0.2  # the ranked model's confidence, as for the companions in `forge scope`
 _MOST_LEADS = 12
 
 

@@ -10,7 +10,7 @@ from foreknow.base.git.repo import Repo
 from foreknow.base.named_tuple import NamedTuple
 from foreknow.base.records import Degraded
 from foreknow.base.store.database import open_cache
-from foreknow.domain.task import names, query, search
+from foreknow.domain.task import names, search
 from foreknow.graph.files.snapshots import CommitTree
 from foreknow.graph.index import open_graph
 from foreknow.history import cache
@@ -19,9 +19,9 @@ from foreknow.history.timeline import HistoryLimits
 from foreknow.search import terms
 from foreknow.usecases.evaluate.replay import eligible
 from foreknow.usecases.shared.project import Project
-from foreknow.usecases.task import edit_targets, likely_files, term_index
-from foreknow.usecases.task.likely_files import SearchSources
+from foreknow.usecases.task import edit_targets, likely_files, task_search, term_index
 from foreknow.usecases.task.name_lookup import NameLookup
+from foreknow.usecases.task.task_search import SearchSources, TaskSearch
 
 DEPTHS = (1, 3, 5, 10)
 # A larger commit is several tasks, or a sweep.
@@ -35,6 +35,12 @@ class CommitTask(NamedTuple):
     wanted: list[str]  # the source files that it modified; failing those, all that it modified
     sources: SearchSources
     lookup: NameLookup
+
+    def search(self, text: str) -> TaskSearch:
+        """Searches the repository, as it was before the commit, for a task's text."""
+        parsed = names.parse_task(text)
+        grounded = edit_targets.ground_names(self.lookup, parsed)
+        return task_search.search_task(self.sources, self.lookup, text, parsed, grounded)
 
     @property
     def edits_source(self) -> bool:
@@ -78,18 +84,19 @@ def _accuracy(trials: Sequence[_Rankings], method: str, depth: int) -> float:
 
 def _rank_files(task: CommitTask) -> _Rankings:
     subject, (_, index, catalog, *_) = task.commit.subject, task.sources
-    task_query, reading = query.build_query(subject), names.parse_task(subject)
-    grounded = edit_targets.ground_names(task.lookup, reading)
-    frames = task.lookup.locate_frames(task_query.frames)
-    certain = edit_targets.certain_files(reading, grounded)
-    files = likely_files.rank_files(task.sources, task_query, grounded, frames, certain)
+    files = likely_files.rank_files(task.search(subject))
     words = {field + stem for token in terms.tokens(subject) for stem in terms.stems(token) for field in terms.PLAIN}
     by_method = {"foreknow": [file.path for file in files], "bm25": search.bm25(catalog, index.file_postings(words))}
     return _Rankings(set(task.wanted), by_method, files[0].confidence if files else 0)
 
 
 def replay_as_tasks(
-    project: Project, repo: Repo, commits: Sequence[Commit], chosen: Sequence[int], stride: int
+    project: Project,
+    repo: Repo,
+    commits: Sequence[Commit],
+    chosen: Sequence[int],
+    stride: int,
+    most_wanted: int = _MOST_WANTED,
 ) -> Iterator[CommitTask]:
     """Each chosen commit that is small enough, with only its past to search. Rereads files every `stride` commits."""
     if not chosen:
@@ -107,7 +114,7 @@ def replay_as_tasks(
                 catalog, lookup = index.catalog(graph, tree), NameLookup(project, graph)
             modified = [path for status, path, _ in commit.changes if status == "M" and path in catalog.items]
             wanted = [path for path in modified if catalog.kind(path) == search.SOURCE] or modified
-            if 0 < len(wanted) <= _MOST_WANTED and len(commit.changes) <= _MOST_CHANGED:
+            if 0 < len(wanted) <= most_wanted and len(commit.changes) <= _MOST_CHANGED:
                 sources = SearchSources(graph, index, catalog, timeline, lambda shas: [subjects[sha] for sha in shas])
                 yield CommitTask(commit, wanted, sources, lookup)
             if project.progress:

@@ -12,16 +12,22 @@ class FileTexts:
     def __init__(self, root: str, graph: CodeGraph) -> None:
         self._root = root
         self._graph = graph
+        self._texts: dict[str, str] = {}
         self._lines: dict[str, list[str]] = {}
         self._symbols: dict[str, list[Symbol]] = {}
 
     def is_empty(self, path: str) -> bool:
-        return self._read(path) == b""
+        return self.content(path) == b""
+
+    def text(self, path: str) -> str:
+        """Returns the text of a file, or "" if it is binary, too large or a symbolic link."""
+        if path not in self._texts:
+            self._texts[path] = textfile.decode(self.content(path) or b"") or ""
+        return self._texts[path]
 
     def lines(self, path: str) -> list[str]:
-        """Returns the lines of a file, or none if it is binary, too large or a symbolic link."""
         if path not in self._lines:
-            text = textfile.decode(self._read(path) or b"")
+            text = self.text(path)
             self._lines[path] = text.removesuffix("\n").split("\n") if text else []
         return self._lines[path]
 
@@ -30,6 +36,6 @@ class FileTexts:
             self._symbols[path] = self._graph.symbols_in(path)
         return self._symbols[path]
 
-    def _read(self, path: str) -> bytes | None:
+    def content(self, path: str) -> bytes | None:
         """Returns None for a file that is too large, and for a symbolic link, which may lead out of the repository."""
         return dict(read_bytes(self._root, [path]))[path] if self._graph.blob(path) else None

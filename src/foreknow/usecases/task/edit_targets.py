@@ -1,13 +1,15 @@
 """Chooses among the definitions of each name in a task, and decides which places the task will edit."""
 
 from collections.abc import Sequence
+from itertools import islice
 
 from foreknow.base import paths
-from foreknow.domain.task import clarity, names
+from foreknow.domain.task import clarity, edit_kind, names
+from foreknow.domain.task.evidence import LikelyFile
 from foreknow.domain.task.grounding import GroundedName, Place
 from foreknow.domain.task.names import EDIT, PATH, WORD, ParsedTask
+from foreknow.domain.task.vocabulary import POLITE, VERBS
 from foreknow.graph.index import CodeGraph
-from foreknow.usecases.task.likely_files import LikelyFile
 from foreknow.usecases.task.name_lookup import NameLookup, is_product_code
 
 _MOST_TARGETS = 24
@@ -25,7 +27,14 @@ def ground_names(lookup: NameLookup, parsed: ParsedTask) -> list[GroundedName]:
     ]
     if not _WORDS_FOR_ALL.isdisjoint(parsed.words) or len(parsed.words) > clarity.SHORT_TASK:
         return grounded
-    return [name._replace(rival_files=_rival_files(lookup.graph, name)) for name in grounded]
+    # A rename means every place that has the name, so there is nothing to choose.
+    renamed = [name.text for name in edit_kind.vanishing_names(parsed) if name.action == edit_kind.RENAME]
+    return [
+        name
+        if name.mention.text in renamed and name.mention.kind != PATH
+        else name._replace(rival_files=_rival_files(lookup.graph, name))
+        for name in grounded
+    ]
 
 
 def _narrow_places(name: GroundedName, grounded: list[GroundedName], details: set[str]) -> GroundedName:
@@ -87,9 +96,18 @@ def names_to_edit(grounded: Sequence[GroundedName]) -> list[GroundedName]:
     ]
 
 
+def is_report(parsed: ParsedTask) -> bool:
+    """Whether a task has several lines or pasted text, and does not open with a verb."""
+    has_lines = parsed.has_paste or any(token.text == "\n" for token in parsed.tokens)
+    return has_lines and VERBS.isdisjoint(islice((word for word in parsed.words if word not in POLITE), 1))
+
+
 def certain_files(parsed: ParsedTask, grounded: Sequence[GroundedName]) -> list[str]:
-    """Returns the files that a short task unambiguously says to edit. A long task has none."""
-    if len(parsed.words) > clarity.SHORT_TASK:
+    """Returns the files that a short request unambiguously says to edit.
+
+    A report has none, however few its words: what it names is where the fault shows, and often not where it is.
+    """
+    if len(parsed.words) > clarity.SHORT_TASK or is_report(parsed):
         return []
     unambiguous = [
         name

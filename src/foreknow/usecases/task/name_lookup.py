@@ -16,6 +16,7 @@ from foreknow.domain.task.vocabulary import FILE_SUFFIXES, MEDIA_TYPES
 from foreknow.graph.files.file_types import language_of
 from foreknow.graph.index import CodeGraph
 from foreknow.graph.parse.facts import Symbol
+from foreknow.search import terms
 from foreknow.usecases.impact.atlas import near_names
 from foreknow.usecases.impact.name_targets import candidate_paths, inherited_members
 from foreknow.usecases.shared.project import Project
@@ -82,11 +83,18 @@ class NameLookup:
         """
         places = []
         for frame in frames:
-            if len(files := self._files_ending_with(paths.join(frame.path), True)) == 1:
+            if len(files := self._files_of_frame(frame)) == 1:
                 symbols = [symbol for symbol in self.graph.symbols_named(frame.name) if symbol.path == files[0]]
                 nearest = min(symbols, key=lambda symbol: abs(symbol.line - frame.line), default=None)
                 places.append(Place(files[0], nearest.qualname if nearest else self._symbol_at(files[0], frame.line)))
         return list(dict.fromkeys(places))
+
+    def _files_of_frame(self, frame: StackFrame) -> list[str]:
+        if frame.path:
+            return self._files_ending_with(paths.join(frame.path), True)
+        # A plain word, such as `main` or `poll`, may as well be a library's function.
+        defining = self.graph.files_defining(frame.name, _MOST_NEAR) if len(terms.pieces(frame.name)) > 1 else []
+        return [path for path in defining if roles.role_of(path) == roles.SOURCE]
 
     def _find_files(self, mention: NameMention) -> list[Place]:
         """Returns the files that a path refers to, or the definitions if the text only looks like a path."""

@@ -8,8 +8,9 @@ from foreknow.base.git import log
 from foreknow.base.named_tuple import NamedTuple
 from foreknow.base.records import Degraded
 from foreknow.base.store.database import open_cache, reruns_on_cache_fault
-from foreknow.domain.task import clarity, intent, names, pasted_text, query
-from foreknow.domain.task.grounding import DEFINED, GroundedName, Grounding, Place
+from foreknow.domain.task import clarity, intent, names, pasted_text
+from foreknow.domain.task.evidence import LikelyFile
+from foreknow.domain.task.grounding import GroundedName, Grounding, Place
 from foreknow.domain.task.names import ParsedTask
 from foreknow.domain.task.settings import TaskSettings
 from foreknow.graph.index import CodeGraph
@@ -20,12 +21,10 @@ from foreknow.usecases.shared.file_texts import FileTexts
 from foreknow.usecases.shared.llm_audit import LlmAudit, empty_audit
 from foreknow.usecases.shared.project import Project, graph_notices
 from foreknow.usecases.task import edit_targets, likely_files, term_index
-from foreknow.usecases.task.likely_files import LikelyFile, SearchSources
 from foreknow.usecases.task.name_lookup import NameLookup
+from foreknow.usecases.task.task_search import SearchSources, TaskSearch, search_task
 
 LONGEST_TASK = 8_000_000  # characters
-_MOST_FILES_WITH_SYMBOLS = 3  # each of these likely files has to be read
-_LEAST_CONFIDENCE_FOR_SYMBOLS = 0.05
 _LONGEST_COMMAND = 12  # words; a longer text that starts like a command may be a bug report
 
 
@@ -36,6 +35,7 @@ class Preflight(NamedTuple):
     parsed: ParsedTask
     grounding: Grounding
     verdict: clarity.ClarityVerdict
+    search: TaskSearch | None  # None for a reply or a short command
     likely_files: list[LikelyFile]
     targets: list[Place]  # what the task is expected to edit, most certain first
     targets_are_guessed: bool
@@ -68,17 +68,15 @@ def preflight(project: Project, text: str) -> Preflight:
 
 
 @contextmanager
-def open_task(
-    project: Project, text: str, always_ranks: bool = True
-) -> Iterator[tuple[CodeGraph, FileTexts, Preflight]]:
+def open_task(project: Project, text: str) -> Iterator[tuple[CodeGraph, FileTexts, Preflight]]:
     """Checks a task, and keeps the graph and the file texts open for further questions about it.
 
-    Use it under `reruns_on_cache_fault`. See `check_task` for `always_ranks`.
+    Use it under `reruns_on_cache_fault`.
     """
     task = prepare_task(project, text)
     with project.open_graph() as graph:
         texts = FileTexts(project.root, graph)
-        yield graph, texts, check_task(project, graph, texts, task, always_ranks)
+        yield graph, texts, check_task(project, graph, texts, task)
 
 
 def prepare_task(project: Project, text: str) -> PreparedTask:
@@ -91,21 +89,15 @@ def prepare_task(project: Project, text: str) -> PreparedTask:
     return PreparedTask(text, parsed, settings, history, skips_search)
 
 
-def check_task(
-    project: Project, graph: CodeGraph, texts: FileTexts, task: PreparedTask, always_ranks: bool = True
-) -> Preflight:
-    """Returns the task's clarity verdict, likely files and targets.
-
-    If `always_ranks` is false, likely files are searched for only where the verdict or the targets depend on them.
-    """
+def check_task(project: Project, graph: CodeGraph, texts: FileTexts, task: PreparedTask) -> Preflight:
+    """Returns the task's clarity verdict, likely files and targets."""
     text, parsed, settings, history, skips_search = task
     lookup = NameLookup(project, graph)
     grounded = edit_targets.ground_names(lookup, parsed)
-    if skips_search or (not always_ranks and _names_its_targets(parsed, grounded)):
-        likely: list[LikelyFile] = []
-        unknown_words: set[str] = set()
-    else:
-        likely, unknown_words = _search_files(lookup, texts, history.timeline, text, parsed, grounded)
+    found, unknown_words = (
+        (None, set()) if skips_search else _search_files(lookup, history.timeline, text, parsed, grounded)
+    )
+    likely = likely_files.with_symbols(likely_files.rank_files(found), found, texts) if found else []
     grounding = Grounding(grounded, [(file.path, file.confidence) for file in likely], unknown_words)
     verdict = clarity.check_clarity(parsed, grounding, project.settings.ask_threshold, settings.substrate.questions)
     targets, are_guessed = _choose_targets(parsed, grounded, likely, verdict)
@@ -114,6 +106,7 @@ def check_task(
         parsed=parsed,
         grounding=grounding,
         verdict=verdict,
+        search=found,
         likely_files=likely,
         targets=targets,
         targets_are_guessed=are_guessed,
@@ -146,16 +139,6 @@ def _unread_notice(parsed: ParsedTask) -> list[Degraded]:
     return [Degraded("long-task", detail)] if parsed.unread_characters else []
 
 
-def _names_its_targets(parsed: ParsedTask, grounded: list[GroundedName]) -> bool:
-    """Whether the task is short and names existing code, so that no search is needed to find what it edits."""
-    is_short = len(parsed.words) <= clarity.SHORT_TASK
-    return (
-        is_short
-        and bool(edit_targets.short_task_targets(grounded))
-        and any(name.status == DEFINED for name in grounded)
-    )
-
-
 def _load_history(project: Project) -> History:
     """Returns the commit history. If there is none to read, it is empty and has a notice that says why."""
     if project.repo is None or not project.repo.head:
@@ -173,19 +156,10 @@ def _empty_history(*notices: Degraded) -> History:
 
 @reruns_on_cache_fault
 def _search_files(
-    lookup: NameLookup,
-    texts: FileTexts,
-    timeline: Timeline,
-    task: str,
-    parsed: ParsedTask,
-    grounded: list[GroundedName],
-) -> tuple[list[LikelyFile], set[str]]:
-    """Returns the likely files, and the words of a short task that occur in no file."""
+    lookup: NameLookup, timeline: Timeline, task: str, parsed: ParsedTask, grounded: list[GroundedName]
+) -> tuple[TaskSearch, set[str]]:
+    """Returns the result of the search, and the words of a short task that occur in no file."""
     project, graph, repo = lookup.project, lookup.graph, lookup.project.repo
-    task_query = query.build_query(task)
-    frames = lookup.locate_frames(task_query.frames)
-    is_short = len(parsed.words) <= clarity.SHORT_TASK
-    certain = edit_targets.certain_files(parsed, grounded)
 
     def subjects(shas: Sequence[str]) -> list[str]:
         return log.subjects(repo, shas) if repo else []
@@ -193,13 +167,9 @@ def _search_files(
     with open_cache(project.cache_folders, term_index.SCHEMA) as db:
         index = term_index.TermIndex(db, project.progress)
         catalog = index.catalog(graph, project.work_tree())
-        sources = SearchSources(graph, index, catalog, timeline, subjects)
-        files = likely_files.rank_files(sources, task_query, grounded, frames, certain)
-        unknown_words = index.unknown_words(clarity.detail_words(parsed.words), catalog) if is_short else set()
-    for rank, file in enumerate(files[:_MOST_FILES_WITH_SYMBOLS]):
-        if not rank or file.confidence >= _LEAST_CONFIDENCE_FOR_SYMBOLS:
-            files[rank] = likely_files.with_symbols(file, texts, task_query, grounded, frames)
-    return files, unknown_words
+        found = search_task(SearchSources(graph, index, catalog, timeline, subjects), lookup, task, parsed, grounded)
+        is_short = len(parsed.words) <= clarity.SHORT_TASK
+        return found, index.unknown_words(clarity.detail_words(parsed.words), catalog) if is_short else set()
 
 
 def _choose_targets(

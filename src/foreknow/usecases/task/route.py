@@ -1,22 +1,23 @@
 """`forge route`: chooses the model tier to start a task on."""
 
+from collections.abc import Sequence
+
 from foreknow.base import paths, roles
 from foreknow.base.named_tuple import NamedTuple
 from foreknow.base.records import Degraded
 from foreknow.base.store.database import reruns_on_cache_fault
+from foreknow.domain.change_set.entries import ChangeSet
+from foreknow.domain.change_set.selection import SURE
 from foreknow.domain.task import intent, policy, tier
 from foreknow.domain.task.policy import PolicyDecision, RouteRequest
 from foreknow.domain.task.settings import ModelTier, TaskSettings
-from foreknow.graph.index import CodeGraph
-from foreknow.graph.traverse.reach import REVERSE, Target
 from foreknow.search import terms
-from foreknow.usecases.impact.affected_files import Impact, find_impact
 from foreknow.usecases.shared.llm_audit import LlmAudit
 from foreknow.usecases.shared.project import Project
 from foreknow.usecases.task import preflight
+from foreknow.usecases.task.change_set.find import find_change_set
 from foreknow.usecases.task.preflight import Preflight
-
-_MOST_WORK = 3500  # rows of the graph; fewer than for `forge impact`, because this runs on every prompt
+from foreknow.usecases.task.reach import direct_users
 
 
 class Routing(NamedTuple):
@@ -38,30 +39,23 @@ class RoutedTask(NamedTuple):
 @reruns_on_cache_fault
 def route(project: Project, text: str, request: RouteRequest) -> RoutedTask:
     """Checks the task, and chooses the tier that follows from that check."""
-    with preflight.open_task(project, text) as (graph, _, checked):
-        impact = impact_of_task(project, graph, checked, all_relations=False)
-        return RoutedTask(checked, choose_route(checked, impact, request))
+    with preflight.open_task(project, text) as (graph, texts, checked):
+        change_set = find_change_set(project, graph, texts, checked, most_facts=1)
+        return RoutedTask(checked, choose_route(checked, change_set, direct_users(graph, checked.targets), request))
 
 
-def impact_of_task(project: Project, graph: CodeGraph, checked: Preflight, all_relations: bool) -> Impact:
-    """Returns the impact of editing the task's targets, from a shorter walk than that of `forge impact`."""
-    targets = [Target(*place) for place in checked.targets]
-    return find_impact(graph, targets, all_relations, project.settings.impact_threshold, most_work=_MOST_WORK)
-
-
-def choose_route(checked: Preflight, impact: Impact, request: RouteRequest) -> Routing:
-    """Scores a checked task by its size, fan-out and topic, then applies the routing policy."""
-    edited = {place.path for place in checked.targets}
-    users = {file.path for file in impact.files if file.relation == REVERSE and file.hops == 1 and not file.guessed}
+def choose_route(checked: Preflight, change_set: ChangeSet, users: Sequence[str], request: RouteRequest) -> Routing:
+    """Scores a checked task by its size and its topic, then applies the routing policy. `users` are the targets'."""
+    probable = [entry.path for entry in change_set.entries if entry.confidence >= SURE]
     signals = tier.RouteSignals(
-        files=len(edited),
-        folders=len(set(map(paths.folder, edited))),
-        fanout=sum(not roles.is_test(path) for path in users - edited),
+        files=len(probable),
+        folders=len(set(map(paths.folder, probable))),
+        fanout=sum(not roles.is_test(path) for path in users),
         words=len(checked.parsed.words),
         ambiguity=round(1 - checked.verdict.completeness, 2),
     )
     scored = tier.score_task(checked.verdict.intent, checked.parsed, signals, checked.settings.route)
-    return apply_policy(checked, scored, request, [*checked.degraded, *impact.degraded])
+    return apply_policy(checked, scored, request, [*checked.degraded, *change_set.degraded])
 
 
 def apply_policy(

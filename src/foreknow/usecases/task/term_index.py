@@ -13,7 +13,7 @@ from foreknow.base.deadline import NEVER, Deadline
 from foreknow.base.records import Progress
 from foreknow.base.redact.files import holds_secrets, without_values
 from foreknow.base.store.database import Database, Schema
-from foreknow.domain.task import search
+from foreknow.domain.task import file_profile, search
 from foreknow.domain.task.search import FileCatalog
 from foreknow.graph import schema
 from foreknow.graph.files.file_types import language_of
@@ -23,7 +23,7 @@ from foreknow.history.timeline import Timeline
 from foreknow.search import postings, terms
 from foreknow.search.postings import Counts, Posting, Postings
 
-_REVISION = 3  # raise it when the terms or the kinds of file change
+_REVISION = 4  # raise it when the terms or the kinds of file change
 # Definitions come from the graph, so a new graph version also starts a new index.
 SCHEMA = Schema(
     "terms",
@@ -227,6 +227,10 @@ def _count_terms(graph: CodeGraph, path: str, kind: int, data: bytes) -> Counts:
         defined = terms.definition_terms(graph.qualnames_in(path))
         # A test's names show its topic, but a task that says `Foo` does not mean a `Foo` defined in a test.
         counts.update(term for term in defined if kind == search.SOURCE or term[0] not in (terms.TOP, terms.MEMBER))
+    if kind == search.SOURCE:
+        from foreknow.domain.findings import zones
+
+        counts.update(file_profile.profile_terms(path, text, zones.zone_of(path) == zones.RECORD))
     return postings.by_checksum(counts)
 
 
@@ -250,8 +254,12 @@ def _file_kinds(files: Collection[str], known: Mapping[str, int]) -> dict[str, i
 
 
 def _kinds_by_path(files: Collection[str]) -> dict[str, int]:
+    from foreknow.domain.findings import zones
+
     of_role = dict.fromkeys((roles.SOURCE, roles.HEADER), search.SOURCE)
     of_role |= dict.fromkeys((roles.MANIFEST, roles.CONFIG), search.CONFIG)
     of_role |= {roles.TEST: search.TEST, roles.DOC: search.DOC, roles.CHANGELOG: search.CHANGELOG}
     of_role |= {roles.EXAMPLE: search.EXAMPLE}
-    return {path: of_role.get(roles.role_of(path), search.OTHER) for path in files}
+    kinds = {path: of_role.get(roles.role_of(path), search.OTHER) for path in files}
+    unplaced = (path for path, kind in kinds.items() if kind == search.OTHER)
+    return kinds | {path: search.SOURCE for path in unplaced if zones.zone_of(path) == zones.TEMPLATE}

@@ -2,85 +2,28 @@
 
 import re
 import shlex
-from collections import Counter
 from collections.abc import Iterator, Sequence
 from functools import partial
 
 from foreknow.base import paths
-from foreknow.base.named_tuple import NamedTuple
 from foreknow.domain.diff import blocks, terms
 from foreknow.domain.diff.file_diff import FileDiff
 from foreknow.domain.diff.line_edits import LineEdit
 from foreknow.domain.findings import zones
 from foreknow.domain.findings.codebase import Codebase, Query, Suspicion
 from foreknow.domain.findings.finding import DERIVED, WARN, Finding, Place, quote
+from foreknow.domain.findings.orm import DJANGO, ENTITY, MAPPERS, SCHEMA_DUMPS, Mapper, migrations_folder
 
-
-class _Mapper(NamedTuple):
-    """One library that maps classes to tables."""
-
-    suffixes: tuple[str, ...]
-    mark: str  # a file of models has this text
-    column: str  # a line that declares a column matches this
-    fix: str
-
-
-_DJANGO = _Mapper(
-    (".py",),
-    "django",
-    r"\w+(?::[^=]+)? = (?!forms\.|serializers\.)[\w.]*(?:Field|ForeignKey)\("
-    r"|(?:unique_together|indexes|constraints|ordering|db_table) =",
-    "python manage.py makemigrations {app}",
-)
-# Any class may be an entity, which only the snapshot of the model tells.
-_ENTITY = _Mapper(
-    (".cs",),
-    "get; set;",
-    r"public (?!virtual|static|I?(?:List|Collection|DbSet)<).*\{ get; set; \}",
-    "dotnet ef migrations add",
-)
-_MAPPERS = (
-    _DJANGO,
-    _Mapper((".py",), "Column(", r"\w+(?::[^=]+)? = [\w.]*Column\(", "alembic revision --autogenerate"),
-    _Mapper(
-        (".py",),
-        "mapped_column(",
-        r"\w+: .*Mapped\[(?!.*relationship).*(?:mapped_column\(|\]$)",
-        "alembic revision --autogenerate",
-    ),
-    _Mapper((".py",), "table=True", r"\w+: (?!.*Relationship)", "alembic revision --autogenerate"),
-    _Mapper(
-        (".prisma",),
-        "model ",
-        r"model |@@(?:index|unique|id)|\w+ +(?:String|Int|BigInt|Boolean|DateTime|Float|Decimal|Json|Bytes)\b|[A-Z_]+$",
-        "npx prisma migrate dev",
-    ),
-    _Mapper((".ts", ".js"), "drizzle-orm", r"""\w+: \w+\((?:["']|\))""", "npx drizzle-kit generate"),
-    _Mapper((".ts",), "typeorm", r"@\w*Column\(", "npx typeorm migration:generate"),
-    _Mapper((".ts", ".js"), "DataTypes.", r"\w+: (?:\{.*)?DataTypes\.", "npx sequelize-cli migration:generate"),
-    _Mapper((".php",), "ORM\\", r"#\[ORM\\(?:Join)?Column", "php bin/console doctrine:migrations:diff"),
-    _Mapper(
-        (".java", ".kt"),
-        "@Entity",
-        r"@(?:Join)?Column\b|private (?!static|final|transient)[\w.]+ \w+;",
-        "Add a migration there.",
-    ),
-    _Mapper((".cs",), "DbSet<", r"public .*DbSet<", "dotnet ef migrations add"),
-    _ENTITY,
-    _Mapper((".ex",), "Ecto.Schema", r"(?:field|belongs_to)[ (]:(?!.*virtual)", "mix ecto.gen.migration"),
-    _Mapper((".go",), 'gorm:"', r'\w+ .*gorm:"(?!-)', "Add a migration there."),
-)
 _ALTERS_A_TABLE = r"(?m)^\s*(?:add|remove|rename|change|create|drop)_(?:column|table|index|reference|foreign_key)"
-_SCHEMA_DUMPS = ("schema.rb", "structure.sql")
 
 
 def suspicions(code: Codebase) -> Iterator[Suspicion]:
     for diff in code.edited:
         if zones.zone_of(diff.path) in (zones.CODE, zones.CONFIG) and diff.status in "AM":
-            for mapper in _MAPPERS:
+            for mapper in MAPPERS:
                 if diff.path.endswith(mapper.suffixes) and mapper.mark in (diff.new_text or ""):
                     yield Suspicion(
-                        [_snapshots_of(diff)] * (mapper is _ENTITY), partial(_unmigrated, code, diff, mapper)
+                        [_snapshots_of(diff)] * (mapper is ENTITY), partial(_unmigrated, code, diff, mapper)
                     )
     for diff in code.causes:
         if diff.status == "A" and "/db/migrate/" in f"/{diff.path}" and diff.path.endswith(".rb"):
@@ -91,19 +34,19 @@ def _snapshots_of(diff: FileDiff) -> Query:
     return Query(f"ModelSnapshot {paths.stem(diff.path)}")
 
 
-def _unmigrated(code: Codebase, diff: FileDiff, mapper: _Mapper) -> Iterator[Finding]:
-    if mapper is _ENTITY:
+def _unmigrated(code: Codebase, diff: FileDiff, mapper: Mapper) -> Iterator[Finding]:
+    if mapper is ENTITY:
         snapshots = code.files_with(_snapshots_of(diff), records=True) or ()
         if not any(f'.{paths.stem(diff.path)}"' in code.text(path) for path in snapshots):
             return
     edit = next((edit for edit in diff.edits if _alters_a_column(diff, edit, mapper)), None)
-    if not edit or not (folder := _migrations_folder(code, diff.path, mapper)):
+    if not edit or not (folder := migrations_folder(code.paths, diff.path, mapper)):
         return
     # An unreleased migration may be edited in place, and a project may have a folder for each database.
     changed = [
         other for other in code.diffs.values() if zones.is_migration(other.path) or other.path.startswith(folder)
     ]
-    if mapper is _DJANGO:
+    if mapper is DJANGO:
         changed = [other for other in changed if other.path.startswith(folder)]
     if any(
         other.status != "A" or "RunPython" not in code.text(other.path) or _has_operations(code, other)
@@ -122,7 +65,7 @@ def _has_operations(code: Codebase, migration: FileDiff) -> bool:
     )
 
 
-def _alters_a_column(diff: FileDiff, edit: LineEdit, mapper: _Mapper) -> bool:
+def _alters_a_column(diff: FileDiff, edit: LineEdit, mapper: Mapper) -> bool:
     lines = diff.new_text_lines if edit.new else (diff.old_text or "").split("\n")
     around = list(_enclosing(lines, edit.new_line if edit.new else edit.old_line))
     if not around or _is_restyled(diff, edit):
@@ -130,11 +73,11 @@ def _alters_a_column(diff: FileDiff, edit: LineEdit, mapper: _Mapper) -> bool:
     if diff.language == "python":
         if any(line.startswith(("def ", "async def ")) for line in around):
             return False
-        if mapper is _DJANGO and "/models" not in f"/{diff.path}" and "models.Model" not in around[-1]:
+        if mapper is DJANGO and "/models" not in f"/{diff.path}" and "models.Model" not in around[-1]:
             return False
         if mapper.mark == "table=True" and not re.match(r"class .*(?:table=True|Base\()", around[-1]):
             return False
-    if mapper is not _DJANGO:  # elsewhere only the database's side of a column is migrated
+    if mapper is not DJANGO:  # elsewhere only the database's side of a column is migrated
         return bool(re.match(mapper.column, around[0])) and (not (edit.old and edit.new) or _changes_its_type(edit))
     if any(re.match(mapper.column, line) for line in around):
         return "abstract" not in around[0]
@@ -173,21 +116,9 @@ def _changes_its_type(edit: LineEdit) -> bool:
     return start == 0 or words.isdisjoint(("default", "onupdate", "doc", "description", "Mapped", "relation", "map"))
 
 
-def _migrations_folder(code: Codebase, model: str, mapper: _Mapper) -> str:
-    """The folder of migrations nearest to a model, with a `/` at its end; empty if the project keeps none."""
-    if mapper is _DJANGO:
-        homes = (paths.join(folder, "migrations") for folder in paths.ancestors(model)[:2])
-        return next((f"{home}/" for home in homes if f"{home}/__init__.py" in code.paths), "")
-    suffixes = (*mapper.suffixes, ".sql", ".xml")
-    steps = [path for path in code.paths if path.endswith(suffixes) and zones.is_migration(path)]
-    steps = [path for path in steps if "test" not in path.lower() or "test" in model.lower()]
-    folders = Counter(re.sub(r"(?:/\d[^/]*|/meta)?/[^/]*$", "/", path) for path in steps)
-    return max(sorted(folders), key=lambda folder: (paths.shared_depth(folder, model), folders[folder]), default="")
-
-
 def _stale_dump(code: Codebase, migration: FileDiff) -> Iterator[Finding]:
     home = paths.folder(paths.folder(migration.path))
-    dumps = [path for name in _SCHEMA_DUMPS if (path := paths.join(home, name)) in code.paths]
+    dumps = [path for name in SCHEMA_DUMPS if (path := paths.join(home, name)) in code.paths]
     if dumps and code.diffs.keys().isdisjoint(dumps) and re.search(_ALTERS_A_TABLE, code.text(migration.path)):
         detail = f"{quote(migration.path)} alters the database, and the dumped schema is unchanged"
         yield Finding(DERIVED, "schema", WARN, detail, Place(migration.path), [Place(dumps[0])], "bin/rails db:migrate")

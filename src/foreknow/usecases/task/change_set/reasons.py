@@ -1,0 +1,67 @@
+"""Says why the model names a file, in facts that a person can check. The strongest come first."""
+
+from collections.abc import Iterator
+
+from foreknow.base import roles
+from foreknow.domain.change_set import features
+from foreknow.domain.change_set.features import Seed
+from foreknow.domain.task import evidence
+from foreknow.domain.task.evidence import FileEvidence, line_with, quoted_list
+from foreknow.graph.index import CodeGraph
+from foreknow.graph.parse.facts import simple_name
+from foreknow.usecases.shared.file_texts import FileTexts
+from foreknow.usecases.task import likely_files
+from foreknow.usecases.task.change_set.candidates import Candidates
+from foreknow.usecases.task.task_search import TaskSearch
+
+_VERBS = {"call": "calls", "override": "overrides", "inherit": "extends", "request": "requests", "link": "links to"}
+_OFTEN = 0.2  # a share of commits
+_LATELY = 20  # commits
+
+
+def reasons_for(
+    path: str, graph: CodeGraph, texts: FileTexts, found: TaskSearch, gathered: Candidates
+) -> Iterator[FileEvidence]:
+    """Yields the facts one by one, since the later ones take reading the file. It may yield none."""
+    if path in found.certain or any(seed.path == path for seed in gathered.seeds):
+        yield from likely_files.explain(path, found, texts)
+        return
+    seed = features.cause_of(path, gathered.seeds)
+    both, total = seed.history.counts(path, _LATELY) if seed else (0, 0)
+    detail = f"changed in {both} of the last {total} commits of {seed.path}" if seed else ""
+    is_a_habit = both > 1 and both >= _OFTEN * total
+    if is_a_habit:
+        yield FileEvidence("co-change", detail)
+    if seed:
+        yield from _ties(path, seed, graph, texts)
+    commits, latest = gathered.recent.with_source([path])
+    if commits > 1 and commits >= _OFTEN * latest and not is_a_habit:
+        yield FileEvidence("habit", f"changed in {commits} of the last {latest} commits of source code")
+    if both > 1 and not is_a_habit:
+        yield FileEvidence("co-change", detail)
+    matches = gathered.matches.get(path, {})
+    yield from evidence.match_evidence(found.query, matches, texts.text(path), lambda: texts.symbols(path))[:2]
+    if both == 1:
+        yield FileEvidence("co-change", detail)
+    if 1 < commits < _OFTEN * latest:
+        yield FileEvidence("habit", f"changed in {commits} of the last {latest} commits of source code")
+
+
+def _ties(path: str, seed: Seed, graph: CodeGraph, texts: FileTexts) -> Iterator[FileEvidence]:
+    ties = seed.ties.get(path, {})
+    uses = (use for name in seed.edited for use in graph.users(seed.path, name) if use.source == path)
+    if use := next(uses, None) if "graph.uses_edited" in ties else None:
+        yield FileEvidence("graph", f"{_VERBS.get(use.kind, 'uses')} {quoted_list([use.name])}", use.line)
+    elif "graph.names_edited" in ties:
+        lines = {name: line for name in map(simple_name, seed.edited) if (line := line_with(name, texts.text(path)))}
+        if lines:
+            yield FileEvidence(
+                "text", f"holds {quoted_list(lines)}, a name from {seed.path}", next(iter(lines.values()))
+            )
+    if "name.alike" in ties and roles.subject_of(path) == roles.subject_of(seed.path):
+        is_its_test = roles.role_of(path) == roles.TEST != roles.role_of(seed.path)
+        yield FileEvidence("naming", f"is named {'as the test of' if is_its_test else 'like'} {seed.path}")
+    if "graph.user" in ties and not use:
+        yield FileEvidence("graph", f"depends on {seed.path}")
+    elif "graph.used" in ties:
+        yield FileEvidence("graph", f"{seed.path} depends on it")

@@ -1,0 +1,145 @@
+"""Rule `leftover`, before the edit: the places that have a name, a path or a text which the task takes away."""
+
+from collections.abc import Iterator, Sequence
+
+from foreknow.base import paths, roles
+from foreknow.base.records import Degraded
+from foreknow.domain.change_set.entries import DERIVED, LEFTOVER, ChangeEntry, ChangeSet, implied
+from foreknow.domain.diff.terms import is_distinctive
+from foreknow.domain.findings import orm, zones
+from foreknow.domain.task import edit_kind, vocabulary
+from foreknow.domain.task.edit_kind import VanishingName
+from foreknow.domain.task.evidence import line_with, quoted_list
+from foreknow.domain.task.grounding import Place
+from foreknow.domain.task.names import LITERAL, PATH, SYMBOL, WORD
+from foreknow.graph.index import CodeGraph
+from foreknow.graph.parse.facts import container_of, simple_name
+from foreknow.usecases.task.change_set.holders import Holder, Holders
+from foreknow.usecases.task.name_lookup import is_product_code
+from foreknow.usecases.task.task_search import TaskSearch
+
+_SURE = {edit_kind.RENAME: 0.9, edit_kind.REMOVE: 0.8, edit_kind.MOVE: 0.6, edit_kind.REPLACE: 0.6}
+_PROBABLE = 0.5  # for another spelling, or a member of a value whose type is unknown
+_POSSIBLE = 0.1  # too little to be listed, unless the model finds more
+_FEW_HOLDERS = 12
+
+
+def places_of(name: VanishingName, graph: CodeGraph, found: TaskSearch, holders: Holders) -> ChangeSet:
+    """Returns every file that must follow. Records, such as changelogs and old migrations, rightly keep the name."""
+    defined = next((known.places for known in found.names if known.mention.text == name.text), ())
+    if name.kind == PATH and defined:
+        return ChangeSet([entry for place in defined for entry in _users_of_file(name, place.path, graph, holders)])
+    text = simple_name(name.text) if name.kind == SYMBOL and defined else name.text
+    is_feature = name.kind in (WORD, SYMBOL) and not name.nouns.isdisjoint(vocabulary.FEATURES)
+    held = holders.of_feature(text) if is_feature else holders.of_name(text, text.replace("-", "_").isidentifier())
+    definitions = [place for place in defined or map(Place._make, graph.places_named(text)) if place.symbol]
+    live = [holder for holder in held.files if zones.zone_of(holder.path) != zones.RECORD]
+    sure = _POSSIBLE if _is_local(name, found, definitions) else _SURE[name.action]
+    if is_feature or is_distinctive(text) or not text.isidentifier():
+        unrelated = _of_other_definitions(graph, text, definitions)
+        chances = {
+            holder: sure if is_feature or holder.spelling == text else min(sure, _PROBABLE)
+            for holder in live
+            if holder.path not in unrelated
+        }
+    else:
+        chances = _holders_of_a_plain_word(graph, holders, name, definitions, live, sure)
+    entries = [
+        implied(
+            path, chance, LEFTOVER, f"has {quoted_list([spelling])}, which the task {name.action}", line, [spelling]
+        )
+        for (path, line, spelling), chance in chances.items()
+    ]
+    if name.action in (edit_kind.RENAME, edit_kind.REMOVE) and max(chances.values(), default=0) >= _PROBABLE:
+        entries += _new_migration(name, held.files, definitions, found) if not is_feature else []
+    detail = f"{held.unread} more files may have {quoted_list([text])}, and were not read"
+    return ChangeSet(entries, [Degraded("capped", detail)] * bool(held.unread and is_distinctive(text)))
+
+
+def _is_local(name: VanishingName, found: TaskSearch, definitions: Sequence[Place]) -> bool:
+    """Whether the edit is confined to a place that only uses the name: "replace `OrderedDict` in cart.py"."""
+    scope = {place.path for known in found.names if known.mention.text in name.scope for place in known.places}
+    if not name.scope or not scope.isdisjoint(place.path for place in definitions):
+        return False
+    is_a_key = name.text.isupper() or name.text.startswith("--") or not name.nouns.isdisjoint(vocabulary.SHARED_KEYS)
+    return bool(definitions) or name.action == edit_kind.MOVE or not (is_a_key or name.kind == LITERAL)
+
+
+def _of_other_definitions(graph: CodeGraph, text: str, meant: Sequence[Place]) -> set[str]:
+    """Returns the files whose name is another one. `User.full_name` is `UserForm`'s too, and not `Company`'s."""
+    owners = {word for place in meant for word in _words_of_owner(place)}
+    others = [
+        place
+        for place in map(Place._make, graph.places_named(text) if meant else ())
+        if place not in meant and is_product_code(place.path) and owners.isdisjoint(_words_of_owner(place))
+    ]
+    return _definers_and_users(graph, others) - _definers_and_users(graph, meant) if others else set()
+
+
+def _words_of_owner(place: Place) -> list[str]:
+    return roles.singular_words(simple_name(container_of(place.symbol)))
+
+
+def _definers_and_users(graph: CodeGraph, places: Sequence[Place]) -> set[str]:
+    return {place.path for place in places} | {use.source for place in places for use in graph.users(*place)}
+
+
+def _holders_of_a_plain_word(
+    graph: CodeGraph,
+    holders: Holders,
+    name: VanishingName,
+    definitions: Sequence[Place],
+    live: Sequence[Holder],
+    sure: float,
+) -> dict[Holder, float]:
+    """A word such as `total` is in many files by chance, so it counts where the graph or its form says that it is code."""
+    word = simple_name(name.text)
+    exact = [holder for holder in live if holder.spelling == word]
+    is_named_as_code = name.kind != WORD or bool(name.nouns) or name.action == edit_kind.RENAME
+    if not definitions:
+        is_rare = len(exact) <= _FEW_HOLDERS and is_named_as_code
+        return dict.fromkeys(exact, min(sure, _PROBABLE)) if is_rare else {}
+    resolved = _definers_and_users(graph, definitions)
+    unrelated = _of_other_definitions(graph, word, definitions)
+    is_member = any(container_of(place.symbol) for place in definitions)
+    forms = [f"`{word}`", *([f".{word}", f"->{word}", f'"{word}"', f"'{word}'"] if is_member else [])]
+    chances = {holders.holder(path, [word]): sure for path in sorted(resolved)}
+    for path in (holder.path for holder in exact if holder.path not in resolved | unrelated):
+        if line := next(filter(None, (line_with(form, holders.texts.text(path)) for form in forms)), 0):
+            chances[Holder(path, line, word)] = min(sure, _PROBABLE if len(exact) <= 3 * _FEW_HOLDERS else _POSSIBLE)
+    return {holder: chance if is_named_as_code else _POSSIBLE for holder, chance in chances.items() if holder.line}
+
+
+def _users_of_file(name: VanishingName, path: str, graph: CodeGraph, holders: Holders) -> Iterator[ChangeEntry]:
+    if name.action == edit_kind.REPLACE:
+        return
+    sure, base = _SURE[edit_kind.RENAME], paths.basename(path)
+    importers = {link.path for link in graph.dependents(path) if link.imported}
+    for use in graph.users(path):
+        chance = (
+            sure
+            if use.source in importers or name.action == edit_kind.REMOVE or use.kind in ("file", "template")
+            else _POSSIBLE
+        )
+        if use.source != path:
+            yield implied(use.source, chance, LEFTOVER, f"uses {path}, which the task {name.action}", use.line)
+    text = base if graph.files_named(base) == [path] else path
+    for other, line, _ in holders.of_name(text, False).files:
+        if zones.zone_of(other) != zones.RECORD:
+            yield implied(
+                other, sure, LEFTOVER, f"has {quoted_list([text])}, which the task {name.action}", line, [text]
+            )
+
+
+def _new_migration(
+    name: VanishingName, held: Sequence[Holder], definitions: Sequence[Place], found: TaskSearch
+) -> list[ChangeEntry]:
+    """A column that a migration made needs another to change it."""
+    steps = [holder for holder in held if zones.is_migration(holder.path)]
+    is_a_column = not name.nouns.isdisjoint(vocabulary.FIELDS) or is_distinctive(simple_name(name.text))
+    if not steps or not is_a_column:
+        return []
+    near = definitions[0].path if definitions else ""
+    step = max(steps, key=lambda holder: (paths.shared_depth(holder.path, near), holder.path))
+    detail = f"{paths.basename(step.path)} has {quoted_list([step.spelling])}, so a new migration belongs here"
+    return [implied(orm.folder_of_step(step.path), _PROBABLE + 0.2, DERIVED, detail)]
