@@ -26,7 +26,7 @@ from foreknow.domain.change_set.selection import Policy
 
 PARAMETERS = {
     "objective": "binary",
-    "learning_rate": 0.06,
+    "learning_rate": 0.09,
     "num_leaves": 31,
     "min_data_in_leaf": 100,
     "feature_fraction": 0.25,
@@ -34,7 +34,7 @@ PARAMETERS = {
     "max_bin": 63,
     **boosting.REPEATABLE,
 }
-TREES = 240
+TREES = 160
 _FOLDS = 3
 _SWEPT = {"min_confidence": (0.04, 0.06, 0.1, 0.12), "share_of_best": (0, 0.1, 0.2, 0.3), "most": (4, 6)}
 _BANDS = (0, 0.05, 0.1, 0.2, 0.4, 0.6, 0.8, 1)

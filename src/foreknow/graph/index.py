@@ -187,6 +187,10 @@ class CodeGraph:
     def symbols_in(self, path: str) -> list[Symbol]:
         return self._symbols("file = ?", self._id(path))
 
+    def symbols_in_containing(self, path: str, text: str) -> list[Symbol]:
+        """The definitions of one file whose qualified name contains a text, ignoring ASCII case."""
+        return self._symbols("file = ? AND instr(lower(qualname), lower(?))", self._id(path), _bindable(text))
+
     def qualnames_in(self, path: str) -> list[str]:
         """The qualified name of each of `symbols_in`. Cheaper, for a caller that asks about every file."""
         query = "SELECT qualname FROM symbols WHERE file = (SELECT id FROM files WHERE path = ?)"

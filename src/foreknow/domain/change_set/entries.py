@@ -14,7 +14,7 @@ class ChangeEntry(NamedTuple):
     """A file to change, with the chance that the task changes it and the reasons."""
 
     path: str  # ends in `/` where a new file belongs in that folder
-    confidence: float
+    confidence: float  # a rule gives 0 to a file that must not be named
     evidence: Sequence[FileEvidence] = ()
     is_stated: bool = False  # the task itself says to edit it
     names: Sequence[str] = ()  # that a rule found in the file, as they are spelt there

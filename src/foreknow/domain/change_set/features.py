@@ -123,7 +123,7 @@ def candidate_features(
 ) -> dict[str, Features]:
     """Returns the features of each candidate in `leads`. `matches` and `sizes` also cover the seeds."""
     shared = _task_features(task, seeds)
-    weights = {term: task.query.weight(term) for term in task.rarity}
+    weights = task.query.weights
     of_seed = {seed.path: _seed_features(task, seed, matches[seed.path], sizes[seed.path]) for seed in seeds}
     described = {}
     for path, lead in leads.items():
@@ -145,7 +145,7 @@ def candidate_features(
             features["pair_sum"] = sum(seed.weight * seed.history.weight_of(path) for seed in seeds)
         described[path] = features | _text_features(weights, matches[path], matches[cause.path] if cause else {})
     for entry in task.implied:
-        if entry.path in described:
+        if entry.path in described and entry.evidence:
             described[entry.path][f"rule.{entry.evidence[0].kind}"] = entry.confidence
     _add_comparisons(described.values())
     return described

@@ -8,8 +8,7 @@ from foreknow.base import roles
 from foreknow.base.named_tuple import NamedTuple
 from foreknow.domain.diff import blocks, comments, terms
 
-MOST_MEMBERS = 12
-
+_MOST_MEMBERS = 14  # to search for
 # A member is quoted in evidence, so it must look like a word and not like a key or a token.
 _WORD_LIKE = r"(?:--)?[A-Za-z]+\d{0,3}(?:[_-][A-Za-z]+\d{0,3})*"
 _LONGEST_MEMBER = 40
@@ -68,6 +67,8 @@ def members_of(path: str, lines: Sequence[str], header: int) -> list[str]:
     if re.fullmatch(r"type \w+ \w+", lines[header - 1]) and "const (" in lines[header : header + _GO_ENUM_WITHIN]:
         header = lines.index("const (", header) + 1
     body = re.sub(r'(?s)""".*?"""', "", "\n".join(lines[number - 1] for number in blocks.body_of(lines, header)))
+    if fillable := re.search(r"(?s)\$fillable = \[(.*?)\]", body):  # all that a model of Laravel says of its columns
+        return _word_like(terms.strings(fillable[1]))
     code = [line for line in body.split("\n") if line.strip() not in ("", "{") and not comments.is_comment(line, path)]
     if not code:  # the whole set stands on one line
         inner = re.split(r"[=\[{(]", lines[header - 1][:1000], maxsplit=1)[-1]
@@ -101,8 +102,20 @@ def family_of(name: str, text: str) -> list[str]:
     return _word_like(kin if len(kin) > 1 else others)
 
 
-def listing(members: Sequence[str], text: str) -> Listing:
-    """Returns the most members that a text has close together, each in any spelling."""
+def sample(members: Sequence[str]) -> Sequence[str]:
+    """Returns members from all over a large set. Those of several words are preferred, being seldom chance."""
+    telling = list(filter(terms.is_distinctive, members))
+    pool = telling if len(members) > _MOST_MEMBERS and 2 * len(telling) > _MOST_MEMBERS else members
+    return (
+        [pool[index * len(pool) // _MOST_MEMBERS] for index in range(_MOST_MEMBERS)]
+        if len(pool) > _MOST_MEMBERS
+        else pool
+    )
+
+
+def listing(members: Sequence[str], text: str, is_close: bool) -> Listing:
+    """Returns the most members that a text has, each in any spelling. With `is_close`, they must stand together."""
+    reach = _LINES_FOR_EACH * len(members) if is_close else len(text)
     hits = []
     for member in members:
         for spelling in spellings(member):
@@ -114,11 +127,7 @@ def listing(members: Sequence[str], text: str) -> Listing:
         placed.append((line, member, spelling))
     best = Listing([], 0)
     for start, (first, _, _) in enumerate(placed):
-        near = {
-            member: spelling
-            for line, member, spelling in placed[start:]
-            if line - first <= _LINES_FOR_EACH * len(members)
-        }
+        near = {member: spelling for line, member, spelling in placed[start:] if line - first <= reach}
         if len(near) > len(best.names):
             best = Listing(list(near.values()), first)
     return best
@@ -130,6 +139,5 @@ def _declared(line: str) -> str:
 
 
 def _word_like(names: Sequence[str]) -> list[str]:
-    """Returns the last few, since the first members of a set are often the most generic."""
     kept = [name for name in dict.fromkeys(names) if name not in _NOT_MEMBERS and 1 < len(name) <= _LONGEST_MEMBER]
-    return [name for name in kept if re.fullmatch(_WORD_LIKE, name)][-MOST_MEMBERS:]
+    return [name for name in kept if re.fullmatch(_WORD_LIKE, name)]

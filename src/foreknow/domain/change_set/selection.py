@@ -12,7 +12,7 @@ from foreknow.domain.task.features import Features
 MODEL_FILE = os.path.join(os.path.dirname(__file__), "change_set.bin")
 SURE = 0.4  # a rule's fact of this confidence is named, however many there are
 
-_GIVE_UP_BELOW = 0.02  # far below anything that is named
+_GIVE_UP_BELOW = 0.03  # well below anything that is named
 
 
 class Policy(NamedTuple):

@@ -32,7 +32,7 @@ def likely_definitions(
     `matches` scores the task's terms that the file contains. `pointed_at` scores the definitions that the task names or
     that are in its stack traces.
     """
-    weights = {term: value * query.weight(term) for term, value in matches.items()}
+    weights = {term: value * query.weights[term] for term, value in matches.items()}
     body_scores = _score_bodies(symbols, lines, query, weights)
     name_scores = {name: _POINTED_AT * share for name, share in pointed_at.items()}
     for name in _names_with_a_term(symbols, weights):

@@ -36,6 +36,7 @@ class Addition(NamedTuple):
 
     name: str  # empty if it is only described
     words: Sequence[str]  # that describe it, as in "a Telegram notifier"
+    into: Sequence[str]  # the words for what it is added to
     like: str  # an existing thing of its kind, if the task gives one
 
     @property
@@ -69,13 +70,14 @@ def vanishing_names(parsed: ParsedTask) -> list[VanishingName]:
 def addition(parsed: ParsedTask) -> Addition | None:
     """Returns the first thing that a task adds to the product; None if it adds nothing, or only tests or prose."""
     for verb, _, after in _clauses(parsed):
-        phrase, _ = _object_of(after)
+        phrase, rest = _object_of(after)
         described = [token.text.lower() for token in phrase if token.kind == WORD]
-        if verb in words.CREATING | {"support"} and words.NOT_THE_PRODUCT.isdisjoint(described):
+        if verb in words.CREATING | {"support", "give"} and words.NOT_THE_PRODUCT.isdisjoint(described):
             named = [*phrase, *_after_any(after, {"called", "named"})[:1]]
             name = next((token.text for token in named if token.kind in (SYMBOL, LITERAL)), "")
             details = (token for token in _after_any(parsed.tokens, _LIKENING) if not _is_filler(token))
-            return Addition(name, described, next((token.text for token in details), ""))
+            home = _object_of(rest[1:])[0] if _text(rest[:1]) == "to" else []
+            return Addition(name, described, _text(home).split(), next((token.text for token in details), ""))
     return None
 
 
@@ -136,9 +138,9 @@ def _object_of(after: list[TaskToken]) -> tuple[list[TaskToken], list[TaskToken]
 def _heads(phrase: Sequence[TaskToken]) -> list[TaskToken]:
     """Returns the names that a phrase is about. A plain word counts if it is alone: "the Pushover integration"."""
     telling = [token for token in phrase if not _is_filler(token)]
-    named = [token for token in telling if token.kind != WORD and len(token.text) > 2 and not token.text[0].isdecimal()]
-    if named:
-        return named if all(token.kind != WORD for token in telling[telling.index(named[0]) :]) else []
+    coded = [token for token in telling if token.kind != WORD or token.text.isupper()]
+    if named := [token for token in coded if len(token.text) > 2 and not token.text[0].isdecimal()]:
+        return named if all(token in coded for token in telling[telling.index(named[0]) :]) and coded == named else []
     return telling if len(telling) == 1 and telling[0].kind == WORD and telling[0].text not in words.BROAD else []
 
 

@@ -18,6 +18,9 @@ _LONGEST_WORD = 60
 _RECENT = 0.3  # the least value of "recent.3" for a file that one of the last few commits changed
 
 
+SymbolsWith = Callable[[str], Sequence[Symbol]]  # the definitions of the file whose names contain a text
+
+
 class FileEvidence(NamedTuple):
     kind: str
     detail: str
@@ -46,17 +49,17 @@ def direct_evidence(
 
 
 def match_evidence(
-    query: TaskQuery, matches: Mapping[str, float], text: str, symbols: Callable[[], Sequence[Symbol]]
+    query: TaskQuery, matches: Mapping[str, float], text: str, symbols_with: SymbolsWith
 ) -> list[FileEvidence]:
     """Returns the evidence from the task's terms that a file matches, strongest first."""
-    weights = {term: value * query.weight(term) for term, value in matches.items()}
+    weights = {term: value * query.weights[term] for term, value in matches.items()}
     best_first = sorted(weights, key=lambda term: (-weights[term], term))
 
     def matched(*fields: str) -> list[str]:
         return [term for term in best_first if term[0] in fields]
 
     facts = []
-    if (defined := matched(terms.DEFINED)) and (found := _definitions(defined[:_MOST_WORDS], query, symbols())):
+    if (defined := matched(terms.DEFINED)) and (found := _definitions(defined[:_MOST_WORDS], query, symbols_with)):
         detail = f"defines {quoted_list(simple_name(symbol.qualname) for symbol in found)}"
         facts.append(
             (matched(terms.TOP, terms.MEMBER, terms.DEFINED)[0], FileEvidence("definition", detail, found[0].line))
@@ -104,12 +107,11 @@ def _is_specific_to(name: GroundedName, path: str) -> bool:
     return path in files and len(files) <= _MOST_WORDS
 
 
-def _definitions(matched: Sequence[str], query: TaskQuery, symbols: Sequence[Symbol]) -> list[Symbol]:
+def _definitions(matched: Sequence[str], query: TaskQuery, symbols_with: SymbolsWith) -> list[Symbol]:
     """Returns a definition for each term, which is the joined stems of a name. One spelt as in the task is preferred."""
     found = []
     for term in matched:
-        # Splitting every name into stems would cost more than the rest of the evidence.
-        close = [symbol for symbol in symbols if term[1:3] in symbol.qualname.lower()]
+        close = symbols_with(terms.stems(query.spellings[term])[0])
         alike = [symbol for symbol in close if "".join(terms.stems(simple_name(symbol.qualname))) == term[1:]]
         found += sorted(alike, key=lambda symbol: simple_name(symbol.qualname) != query.spellings[term])[:1]
     return found

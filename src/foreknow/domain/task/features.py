@@ -39,6 +39,8 @@ FEATURES = (
     # What the file alone has among the candidates, how much of the title it has, and how much of its name the task has.
     *(f"own.{part}" for part in PARTS),
     *("cover.title", "stem.title", "stem.any"),
+    # The title's proper names in its text, and the title's rarest words in its path and as its folder.
+    *("proper", "rare.path", "rare.folder"),
     # Links to the seeds, in the graph and in the history.
     *("with.named", "with.source", "with.test"),
     *("usedby.named", "usedby.source", "usedby.test", "namesake", "nearby"),
@@ -61,13 +63,21 @@ def score_coverage(query: TaskQuery, catalog: FileCatalog, matches: Matches, rar
         for term, value in matches[path].items():
             totals[term] = totals.get(term, 1) + value
     title = query.parts[0]
+    stems = {term[1:]: rarity.get(term, 0) for term in title if term[0] == terms.WORD}
+    rarest, proper = 1 + max(stems.values(), default=0), [terms.WORD + stem for stem in query.proper if stem in stems]
     scores: Scores = {}
     for path, matched in matches.items():
+        in_path = [stem for stem in stems if terms.FILE_WORD + stem in matched or terms.FOLDER_WORD + stem in matched]
+        folder = terms.stems(paths.basename(paths.folder(path)))
         name = [term for term in terms.path_terms(path) if term[0] == terms.FILE_WORD] or [""]
         scores[path] = {
             "cover.title": title_coverage(query, matched, rarity),
             "stem.title": (sum(term in title for term in name) / len(name)) ** 2,
             "stem.any": (sum(term in matched for term in name) / len(name)) ** 2,
+            "proper": sum(matched.get(term, 0) for term in proper)
+            / (WEAK_MATCH + sum(stems[term[1:]] for term in proper)),
+            "rare.path": (max((stems[stem] for stem in in_path), default=0) / rarest) ** 2,
+            "rare.folder": min((stems.get(stem, 0) for stem in folder), default=0) / rarest,
         }
     for name_of_part, part in zip(PARTS, query.parts, strict=True):
         shares = {term: part[term] / total for term, total in totals.items() if term in part and term[0] in _IN_TEXT}

@@ -19,11 +19,12 @@ _LOOK_BACK = 12
 _UNSPACED = "\u0e00-\u0e7f\u3040-\u30ff\u3400-\u9fff\uac00-\ud7af"
 # The path of a page under a router that goes by file names, as in `app/(shop)/[id]/page.tsx` or `routes/+page.svelte`.
 _SEGMENT = r"(?:[\w.@$+-]|\[\[?[\w.=-]{1,40}\]\]?|\([\w.-]{0,40}\)){1,100}"
-_ROUTED_PATH = rf"(?=\S{{0,200}}?/[\w.-]{{0,40}}[\[($+@])(?:{_SEGMENT}+/){{1,20}}+{_SEGMENT}\.[a-z]{{2,6}}\b"
+_ROUTED_PATH = (
+    rf"`?(?<![\w/.-])(?=\S{{0,200}}?/[\w.-]{{0,40}}[\[($+@])((?:{_SEGMENT}+/){{1,20}}+{_SEGMENT}\.[a-z]{{2,6}})\b`?"
+)
 _TOKEN = re.compile(
-    rf"""(?P<address>\b[a-z]{{2,10}}://\S+|\bwww\.\S+|\b[\w.+-]{{1,64}}@\w+\.[\w.]+)
-    |`?(?<![\w/.-])(?P<routed>{_ROUTED_PATH})`?"""
-    r"""|`(?P<code>[^`\n]{1,200})`
+    r"""(?P<address>\b[a-z]{2,10}://\S+|\bwww\.\S+|\b[\w.+-]{1,64}@\w+\.[\w.]+)
+    |`(?P<code>[^`\n]{1,200})`
     |(?<!\w)(?:"(?P<double>[^"\n]{1,200})"|'(?P<single>[^'\n]{1,200})'(?!\w))
     |(?P<flag>(?<![\w-])--?[A-Za-z][\w-]*)
     |(?P<bare>(?:[A-Za-z]:\\|[~.]{0,2}[/\\]|[.$])?\w+(?:(?:::|->|[-./\\#']|[/\\]\.|:(?=\w))\w+)*/?(?:\(\)?)?)
@@ -88,6 +89,12 @@ def parse_task(task: str) -> ParsedTask:
 
 
 def _tokenize(text: str) -> Iterator[TaskToken]:
+    has_routed_path = any(mark in text for mark in ("/[", "/(", "/$", "/+", "/@", ".$"))
+    for index, part in enumerate(re.split(_ROUTED_PATH, text) if has_routed_path else [text]):
+        yield from _classify(part, marked=False) if index % 2 else _plain_tokens(part)
+
+
+def _plain_tokens(text: str) -> Iterator[TaskToken]:
     if not text.isascii():
         text = re.sub(f"(?<![`/{_UNSPACED}])[{_UNSPACED}]++(?![/.]\\w)", r" \g<0> ", text.replace("\u2019", "'"))
     for match in _TOKEN.finditer(re.sub(r"\b[Ss]ort (?:it |this |that )?out\b", "sort-out", text)):
@@ -95,7 +102,7 @@ def _tokenize(text: str) -> Iterator[TaskToken]:
         matched = match[group]
         if group in (PAUSE, STOP):
             yield TaskToken(group, matched)
-        elif group in ("bare", "routed"):
+        elif group == "bare":
             yield from _classify(matched, marked=False)
         elif group == "code":
             yield from _backtick_tokens(matched.strip())

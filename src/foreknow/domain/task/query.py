@@ -18,6 +18,7 @@ _MOST_PHRASES = 250
 _LONGEST_TITLE = 200
 _STOP_WORDS = GRAMMAR | REPORTING
 _WORD_FIELDS = (terms.WORD, terms.DEFINED_WORD, terms.FILE_WORD, terms.FOLDER_WORD)
+_PROPER_NAME = re.compile(r"(?<=\w )[A-Z]\w+|\b[A-Z]{3,}\b|\b\w*[a-z][A-Z_]\w+|(?<=[`@])\w+")
 _URL = re.compile(r"\b[a-z]{2,10}://\S+")
 # The boilerplate of an issue template: its headings, and the lines about versions and platform.
 _HEADING = re.compile(r"\s*(?:#{1,6} [\w ,/?'-]{1,40}|\*\*[\w ,/?'-]{1,40}:?\*\*):?\s*")
@@ -32,14 +33,12 @@ class TaskQuery(NamedTuple):
     """The search terms and the stack frames of a task."""
 
     parts: tuple[Weights, ...]  # as in PARTS
+    weights: Weights  # a rough weight of each term over all the parts
     spellings: dict[str, str]  # by term: the name, or the word of a name, that it comes from
     frames: list[traces.StackFrame]
     title: list[str]  # in lower case
     length: int  # in words and names
-
-    def weight(self, term: str) -> float:
-        """Returns a rough weight of a term over all the parts."""
-        return sum(share * part.get(term, 0) for share, part in zip(_PART_WEIGHTS, self.parts, strict=True))
+    proper: list[str]  # the stems of the title's names: "Discord", `parse_url`
 
 
 def build_query(task: str) -> TaskQuery:
@@ -53,7 +52,13 @@ def build_query(task: str) -> TaskQuery:
     texts = [_URL.sub(" ", title), _strip_boilerplate(prose, _HEADING), _strip_boilerplate(pasted, None)]
     spellings: dict[str, str] = {}
     weights = tuple(_term_weights(text, spellings) for text in texts)
-    return TaskQuery(weights, spellings, frames, terms.tokens(title.lower()), len(terms.tokens(" ".join(texts))))
+    proper = list(dict.fromkeys(stem for name in _PROPER_NAME.findall(title) for stem in terms.stems(name)))
+    overall: Weights = {}
+    for share, part in zip(_PART_WEIGHTS, weights, strict=True):
+        for term, weight in part.items():
+            overall[term] = overall.get(term, 0) + share * weight
+    length = len(terms.tokens(" ".join(texts)))
+    return TaskQuery(weights, overall, spellings, frames, terms.tokens(title.lower()), length, proper)
 
 
 def _strip_boilerplate(text: str, heading: re.Pattern[str] | None) -> str:

@@ -93,7 +93,7 @@ class TextSearch:
         To bound the work, it uses only the terms with most weight for their cost.
         """
         weights = {
-            term: self._query.weight(term) * rarity * _FIELDS[term[0]][0] for term, rarity in self.rarity.items()
+            term: self._query.weights[term] * rarity * _FIELDS[term[0]][0] for term, rarity in self.rarity.items()
         }
         scores = [0.0] * len(self._catalog.paths)
         work = 0

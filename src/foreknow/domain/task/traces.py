@@ -6,25 +6,23 @@ from foreknow.base.named_tuple import NamedTuple
 
 _MOST_FRAMES = 40
 _PATH = r"(?<![^\s(\"'@\[])(?P<path>[^\s()\"'@\[]{1,300}\.[A-Za-z]{1,6})"
-# Each format, with whether its innermost frame comes last.
+# Each format, with a text that its lines must have and whether its innermost frame comes last. The patterns stay
+# strings, so that only those are compiled which a task may need.
 _FORMATS = (
-    (re.compile(r'File "(?P<path>[^"\n]{1,300})", line (?P<line>\d{1,8})(?:, in (?P<name>\w+))?'), True),
-    (re.compile(rf"^\s*(?:File )?{_PATH}(?::(?P<line>\d{{1,8}})[,:]?)? in (?P<name>[\w.]+)"), True),  # IPython, pytest
-    (re.compile(r"^(?P<path>\S{1,300}\.py):(?P<line>\d{1,8}): ?(?P<name>)"), True),  # pytest
-    (re.compile(r"\bat (?P<name>[\w$.<>/@]{1,300})\((?P<path>\w+\.\w+):(?P<line>\d{1,8})\)"), False),  # the JVM
-    # Ruby
-    (
-        re.compile(rf"{_PATH}:(?P<line>\d{{1,8}}):in [`'](?:(?:block|rescue)\b[^`']{{0,20}} in )?(?P<name>[\w.:#]*)"),
-        False,
-    ),
-    (re.compile(r"\b(?P<path>[\w/-]{1,300}\.swift), line (?P<line>\d{1,8})(?P<name>)"), False),
+    ('File "', r'File "(?P<path>[^"\n]{1,300})", line (?P<line>\d{1,8})(?:, in (?P<name>\w+))?', True),
+    (" in ", rf"^\s*(?:File )?{_PATH}(?::(?P<line>\d{{1,8}})[,:]?)? in (?P<name>[\w.]+)", True),  # IPython, pytest
+    (".py:", r"^(?P<path>\S{1,300}\.py):(?P<line>\d{1,8}): ?(?P<name>)", True),  # pytest
+    ("at ", r"\bat (?P<name>[\w$.<>/@]{1,300})\((?P<path>\w+\.\w+):(?P<line>\d{1,8})\)", False),  # the JVM
+    (":in ", rf"{_PATH}:(?P<line>\d{{1,8}}):in [`'](?:[\w ()]{{1,24}} in )?(?P<name>[\w.:#]*)", False),  # Ruby
+    (".swift, ", r"\b(?P<path>[\w/-]{1,300}\.swift), line (?P<line>\d{1,8})(?P<name>)", False),
     # Most runtimes and compilers. Maven prints `A.java:[12,5]`, and Kotlin `a.kt: (12, 5)`.
-    (re.compile(rf"{_PATH}(?::line |:\[?|: \(| on line |\()(?P<line>\d{{1,8}})\b(?P<name>)"), False),
-    # Native frames without debug information, from glibc, gdb or a sanitizer, and Rust's: only the function is known.
-    (re.compile(r"(?P<path>)(?P<line>)(?:\(|^\s*#\d+ +0x\w+ in )(?P<name>\w+)(?:\+0x\w+\)| \()"), False),
-    (re.compile(r"(?P<path>)(?P<line>)^\s*\d+: +(?:0x\w+ - )?(?P<name>\w+(?:::\w+)+)"), False),
+    (".", rf"{_PATH}(?::line |:\[?|: \(| on line |\()(?P<line>\d{{1,8}})\b(?P<name>)", False),
+    # Native frames without debug information, from glibc or gdb, and Rust's: only the function is known.
+    ("0x", r"(?P<path>)(?P<line>)(?:\(|^\s*#\d+ +0x\w+ in )(?P<name>\w+)(?:\+0x\w+\)| \()", False),
+    ("::", r"(?P<path>)(?P<line>)^\s*\d+: +(?:0x\w+ - )?(?P<name>\w+(?:::\w+)+)", False),
 )
-_LINK = re.compile(r"://[^\s/]+/\S{1,200}?/(?:blob|blame)/[^\s/]+/([\w./-]{1,300}\w)(?:#L(\d{1,8}))?")
+_MAY_BE_A_FRAME = r"\d|\.\w+ in "
+_LINK = r"://[^\s/]+/\S{1,200}?/(?:blob|blame)/[^\s/]+/([\w./-]{1,300}\w)(?:#L(\d{1,8}))?"
 
 
 class StackFrame(NamedTuple):
@@ -35,7 +33,7 @@ class StackFrame(NamedTuple):
 
 def find_frames(text: str) -> list[StackFrame]:
     """Returns any GitHub or GitLab links to a file, then the stack frames, innermost first."""
-    linked = [StackFrame(path, int(line or 0), "") for path, line in _LINK.findall(text)]
+    linked = [StackFrame(path, int(line or 0), "") for path, line in (re.findall(_LINK, text) if "://" in text else ())]
     innermost_first: list[StackFrame] = []
     innermost_last: list[StackFrame] = []
     for line in text.split("\n"):
@@ -63,8 +61,8 @@ def _qualified_name(printed: str) -> list[str]:
 
 
 def _match_frame(line: str) -> tuple[re.Match[str], bool] | None:
-    if len(line) < 1000 and any(mark in line for mark in (".", "0x", "::")):
-        for pattern, is_innermost_last in _FORMATS:
-            if match := pattern.search(line):
+    if len(line) < 1000 and re.search(_MAY_BE_A_FRAME, line):
+        for mark, pattern, is_innermost_last in _FORMATS:
+            if mark in line and (match := re.search(pattern, line)):
                 return match, is_innermost_last
     return None

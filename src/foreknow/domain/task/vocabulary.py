@@ -134,7 +134,7 @@ FIELDS = _words("field fields column columns attribute attributes property prope
 SHARED_KEYS = FIELDS | _words("setting settings option options flag flags key keys env environment endpoint route")
 NAMED_THINGS = SHARED_KEYS | _words(
     """classes var config configuration table model event command case value
-    macro alias legacy obsolete cli api"""
+    status state kind role mode variant member macro alias legacy obsolete cli api"""
 )
 FEATURES = _words("integration provider backend plugin feature support adapter driver notifier service theme channel")
 LOCALES = _words("locale translation language lang i18n")

@@ -60,7 +60,7 @@ def context(project: Project, text: str, budget: int = packing.DEFAULT_BUDGET) -
     """Returns the context for a task, with secrets redacted. `budget` is in tokens."""
     with preflight.open_task(project, text) as (graph, texts, checked):
         change_set = find_change_set(project, graph, texts, checked)
-        impact = reach.impact_of_task(project, graph, checked.targets, all_relations=False)
+        impact = reach.impact_of_task(project, graph, checked, all_relations=False)
         recalled = task_memory.relevant_claims(project, graph, checked)
         needs = TaskNeeds(checked, change_set, impact, recalled.items)
         result = build_context(graph, texts, needs, budget, Redactor(project.root, project.repo))

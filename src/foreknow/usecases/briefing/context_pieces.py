@@ -62,7 +62,8 @@ class PieceBuilder:
         if self._is_withheld(call.path):
             return _withheld_piece(source, call.path, call.what)
         path, lines = call.path, self._lines(call.path)
-        named = [symbol for symbol in self._texts.symbols(path) if symbol.qualname == call.owner]
+        close = self._texts.symbols_with(path, call.owner) if call.owner else []
+        named = [symbol for symbol in close if symbol.qualname == call.owner]
         reason = f"test, {call.what}" if source == "tests" else call.what
         if not named:
             nearby = excerpts.lines_around(lines, call.line) if call.line else ""
@@ -84,7 +85,7 @@ class PieceBuilder:
         lines, cited = self._lines(path), [fact.line for fact in entry.evidence if fact.line]
         is_a_record = roles.role_of(path) == roles.CHANGELOG  # a new entry goes at its top
         numbers = [] if is_a_record else sorted({*cited, *excerpts.lines_with(entry.names, lines)})
-        short, full = excerpts.numbered_excerpts(lines, numbers, self._texts.symbols(path))
+        short, full = excerpts.numbered_excerpts(lines, numbers, [] if numbers else self._texts.symbols(path))
         return ContextPiece(f"change:{path}", "change", path, 0, 0, f"{path} ({reason})", short, full, True)
 
     def _piece(self, source: str, symbol: Symbol, reason: str, signature: str) -> ContextPiece:

@@ -160,7 +160,7 @@ def _predict(project: Project, text: str, suites: Sequence[Suite]) -> ImagineRes
 
 def _predict_breaks(project: Project, graph: CodeGraph, checked: Preflight, suites: Sequence[Suite]) -> ImagineResult:
     """Finds the files that the targets may break, and a small set of tests that covers them."""
-    impact = reach.impact_of_task(project, graph, checked.targets, all_relations=False)
+    impact = reach.impact_of_task(project, graph, checked, all_relations=False)
     cached_graph = CachedGraph(graph)
 
     def closest(targets: list[Target]) -> list[str]:

@@ -160,7 +160,7 @@ def _may_break_users(checked: Preflight) -> bool:
 
 def _dependents(project: Project, graph: CodeGraph, checked: Preflight) -> list[str]:
     """Returns the files that depend on the targets, without guessed links."""
-    impact = reach.impact_of_task(project, graph, checked.targets, all_relations=False)
+    impact = reach.impact_of_task(project, graph, checked, all_relations=False)
     return [file.path for file in impact.files if file.hops and not file.guessed]
 
 

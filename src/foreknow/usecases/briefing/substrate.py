@@ -66,7 +66,7 @@ def _run_checks(project: Project, text: str, session: str | None) -> Substrate:
     """Runs the checks that need only the repository, and no language model."""
     with preflight.open_task(project, text) as (graph, texts, checked):
         change_set = find_change_set(project, graph, texts, checked)
-        impact = reach.impact_of_task(project, graph, checked.targets, all_relations=True)
+        impact = reach.impact_of_task(project, graph, checked, all_relations=True)
         routing = route.choose_route(checked, change_set, reach.direct_users(graph, checked.targets), RouteRequest())
         recalled = task_memory.relevant_claims(project, graph, checked)
         needs = context.TaskNeeds(checked, change_set, impact, recalled.items)

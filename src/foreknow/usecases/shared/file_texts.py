@@ -36,6 +36,10 @@ class FileTexts:
             self._symbols[path] = self._graph.symbols_in(path)
         return self._symbols[path]
 
+    def symbols_with(self, path: str, text: str) -> list[Symbol]:
+        """Returns those of `symbols` whose qualified name contains a text, in any case. It spares loading the rest."""
+        return self._graph.symbols_in_containing(path, text)
+
     def content(self, path: str) -> bytes | None:
         """Returns None for a file that is too large, and for a symbolic link, which may lead out of the repository."""
         return dict(read_bytes(self._root, [path]))[path] if self._graph.blob(path) else None

@@ -1,6 +1,7 @@
 """Ranks the files that a task is likely to edit, and the definitions in them."""
 
 from collections.abc import Sequence
+from functools import partial
 
 from foreknow.domain.task import clarity, definitions, evidence, model, search
 from foreknow.domain.task.evidence import FileEvidence, LikelyFile
@@ -85,7 +86,7 @@ def explain(path: str, found: TaskSearch, texts: FileTexts) -> list[FileEvidence
     text, matches = texts.text(path), found.text_matches.get(path, {})
     facts = [
         *evidence.direct_evidence(path, text, found.names, found.frames),
-        *evidence.match_evidence(found.query, matches, text, lambda: texts.symbols(path)),
+        *evidence.match_evidence(found.query, matches, text, partial(texts.symbols_with, path)),
         *evidence.indirect_evidence(found.query, found.features.get(path, {}), found.subjects.matches.get(path, {})),
     ]
     return list(dict.fromkeys(facts))

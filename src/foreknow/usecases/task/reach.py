@@ -7,11 +7,13 @@ from foreknow.domain.task.grounding import Place
 from foreknow.graph.index import CodeGraph
 from foreknow.graph.traverse.reach import Target
 from foreknow.usecases.shared.project import Project
+from foreknow.usecases.task.preflight import Preflight
 
 if TYPE_CHECKING:
     from foreknow.usecases.impact.affected_files import Impact
 
 _MOST_WORK = 3500  # rows of the graph; fewer than for `forge impact`, because this runs for every task
+_MOST_WORK_FROM_A_GUESS = 1200  # half of the guesses are wrong, and so is their every chain
 
 
 def direct_users(graph: CodeGraph, targets: Sequence[Place]) -> list[str]:
@@ -20,9 +22,10 @@ def direct_users(graph: CodeGraph, targets: Sequence[Place]) -> list[str]:
     return sorted(users.difference(path for path, _ in targets))
 
 
-def impact_of_task(project: Project, graph: CodeGraph, targets: Sequence[Place], all_relations: bool) -> "Impact":
-    """Returns the impact of editing the targets, from a shorter walk than that of `forge impact`."""
+def impact_of_task(project: Project, graph: CodeGraph, checked: Preflight, all_relations: bool) -> "Impact":
+    """Returns the impact of editing the task's targets, from a shorter walk than that of `forge impact`."""
     from foreknow.usecases.impact.affected_files import find_impact  # the prompt hook seldom needs the walk
 
-    threshold = project.settings.impact_threshold
-    return find_impact(graph, [Target(*place) for place in targets], all_relations, threshold, most_work=_MOST_WORK)
+    targets = [Target(*place) for place in checked.targets]
+    most_work = _MOST_WORK_FROM_A_GUESS if checked.targets_are_guessed else _MOST_WORK
+    return find_impact(graph, targets, all_relations, project.settings.impact_threshold, most_work=most_work)

@@ -24,12 +24,15 @@ from foreknow.usecases.task.task_search import TaskSearch
 _LISTS_ALL, _LISTS_MOST, _POSSIBLE = 0.5, 0.4, 0.1
 _MIGRATION = 0.8
 _LEAST_SHARE = 0.6  # of a set's members
-_MOST_HOLDERS, _MOST_READ, _MOST_LISTINGS = 300, 30, 6
+_MOST_HOLDERS, _MOST_READ, _MOST_LISTINGS = 300, 30, 8
+_MANY_FIELDS = 6
 _MOST_LIKE_IT = 25  # files
 _SHAPE_WORDS = frozenset({"form", "serializer", "schema", "dto", "type", "resource", "request", "admin", "factory"})
 _PLUG_INS = frozenset(
     {"agent", "command", "engine", "extension", "protocol", "rule", "source", "strategy", "transport"}
 )
+_OF_TRANSLATIONS = ("translations", "locales")  # folders
+_NO_LISTS = (zones.RECORD, zones.LOCALE, zones.STYLE)
 _MODEL_WORDS = frozenset({"model", "entity", "entitie", "schema"})
 
 
@@ -46,12 +49,12 @@ def places_for(
     added: Addition, graph: CodeGraph, found: TaskSearch, likely: Sequence[LikelyFile], holders: Holders
 ) -> Iterator[ChangeEntry]:
     """Yields the files that a new member, field or plug-in must be added to."""
-    if added.like:
-        yield from _places_of_example(added.like, holders)
+    like_it = list(_places_of_example(added.like, holders)) if added.like else []
+    yield from like_it
     for grown in _sets_joined(added, graph, found, likely, holders):
         if grown.name and (added.is_field or (added.name and _is_model(grown, holders))):
             grown = yield from _database_files(grown, added, graph, holders)
-        if len(grown.members) < (2 if grown.name or all(map(is_distinctive, grown.members)) else 3):
+        if like_it or len(grown.members) < (2 if grown.name or all(map(is_distinctive, grown.members)) else 3):
             continue
         listings, is_folder = _listings(grown, added.is_field, holders), grown.path.endswith("/")
         if is_folder and not any(entry.confidence >= _LISTS_MOST for entry in listings):
@@ -66,15 +69,24 @@ def _places_of_example(example: str, holders: Holders) -> Iterator[ChangeEntry]:
     """A file that is named for the example gets a twin, and one that only mentions it gets a line more."""
     held = holders.of_feature(simple_name(example)).files
     key = "".join(terms.pieces(example))
+    # A text is written once, and translated later.
+    held = [
+        holder for holder in held if zones.zone_of(holder.path) != zones.RECORD and not _is_translation(holder.path)
+    ]
     for path, line, spelling in held if len(held) <= _MOST_LIKE_IT else ():
-        if zones.zone_of(path) == zones.RECORD:
-            continue
         if key not in "".join(terms.pieces(path)):
             yield implied(
                 path, _LISTS_ALL, SIBLING, f"has {quoted_list([spelling])}, which the new one is like", line, [spelling]
             )
-        elif home := next((up for up in paths.ancestors(path) if key not in "".join(terms.pieces(up))), ""):
+            continue
+        yield ChangeEntry(path, 0)  # it is to be copied, not changed
+        if home := next((up for up in paths.ancestors(path) if key not in "".join(terms.pieces(up))), ""):
             yield implied(f"{home}/", _LISTS_ALL, SIBLING, f"holds {path[len(home) + 1 :]}, which the new one is like")
+
+
+def _is_translation(path: str) -> bool:
+    is_a_locale = zones.zone_of(path) == zones.LOCALE or paths.basename(paths.folder(path)) in _OF_TRANSLATIONS
+    return is_a_locale and zones.zone_of(path) != zones.CODE and not zones.is_source_language(path)
 
 
 def _sets_joined(
@@ -115,7 +127,7 @@ def _containers(added: Addition, graph: CodeGraph, found: TaskSearch, likely: Se
         for symbol in graph.symbols_named(place.symbol) if place.symbol and symbol.path == place.path
     ]  # fmt: skip
     said = {stem for word in found.parsed.words for stem in terms.stems(word)}
-    described = {stem for word in added.words[-1:] for stem in terms.stems(word)}
+    described = {stem for word in (*added.words[-1:], *added.into) for stem in terms.stems(word)}
     spelled = [
         symbol
         for file in likely[:5]
@@ -158,7 +170,7 @@ def _folders_of_kind(noun: str, graph: CodeGraph) -> Iterator[_Set]:
         kept = sorted(
             name for name in children if name[:1].isalpha() and name not in ("index", "mod", "base", "README")
         )
-        yield _Set(f"{folder}/", 0, "", kept[:: len(kept) // members.MOST_MEMBERS + 1])
+        yield _Set(f"{folder}/", 0, "", kept)
 
 
 def _is_model(grown: _Set, holders: Holders) -> bool:
@@ -179,31 +191,47 @@ def _database_files(
             grown = grown._replace(members=members.members_of(path, holders.texts.lines(path), line) or grown.members)
     mapper = orm.mapper_of(grown.path, holders.texts.text(grown.path))
     is_stored = is_stored or not _MODEL_WORDS.isdisjoint(roles.singular_words(grown.path))
+    if is_stored and len(grown.members) < 2:
+        yield implied(grown.path, _LISTS_ALL, SIBLING, f"defines {quoted_list([grown.name])}", grown.line)
     if is_stored and (folder := orm.migrations_folder(set(graph.files()), grown.path, mapper)):
         yield implied(folder, _MIGRATION, DERIVED, f"a new field of {quoted_list([grown.name])} needs a migration here")
     return grown
 
 
 def _listings(grown: _Set, is_field: bool, holders: Holders) -> list[ChangeEntry]:
-    """Returns the files that list most of the members. A form or a schema of a model need only list a few."""
+    """Returns the files that list most of the members, fullest first."""
+    sample = members.sample(grown.members)
     rarity: Counter[str] = Counter()
-    for name in [*grown.members, *[grown.name] * bool(grown.name)]:
+    for name in [*sample, *[grown.name] * bool(grown.name)]:
         files = holders.proposed_for(members.spellings(name))
         rarity.update(dict.fromkeys(files, 1 + (len(files) <= _MOST_HOLDERS) + (len(files) <= _MOST_READ)))
-    unsaid = (zones.RECORD,) if grown.path.endswith("/") else (zones.RECORD, zones.LOCALE, zones.STYLE)
     others = (path for path in sorted(rarity, key=lambda path: (-rarity[path], path)) if path != grown.path)
     entries = []
-    for path in islice((path for path in others if zones.zone_of(path) not in unsaid), _MOST_READ):
+    for path in islice(
+        (path for path in others if zones.zone_of(path) not in _NO_LISTS and not _is_translation(path)), _MOST_READ
+    ):
         text = holders.texts.text(path)
-        listed = members.listing(grown.members, text)
-        share, words = len(listed.names) / len(grown.members), roles.singular_words(path)
-        knows_the_model = is_field and "".join(roles.singular_words(grown.name)) in text.lower().replace("_", "")
-        is_a_shape = knows_the_model and not _SHAPE_WORDS.isdisjoint(words) and len(listed.names) >= 2
-        if (share >= _LEAST_SHARE and len(listed.names) >= min(3, len(grown.members))) or is_a_shape:
-            chance = _LISTS_ALL if share == 1 else _LISTS_MOST if share >= 0.75 or is_a_shape else _POSSIBLE
-            is_a_user = zones.zone_of(path) == zones.TEST and not is_a_shape
+        # A table's columns may be scattered over queries, and over a single file of migrations.
+        listed = members.listing(sample, text, is_close=not is_field)
+        if chance := _chance_of(path, text, len(listed.names), len(sample), grown.name if is_field else ""):
             detail = f"lists {quoted_list(listed.names)}" + f" of {quoted_list([grown.name])}" * bool(grown.name)
-            entries.append(
-                (share, implied(path, _POSSIBLE if is_a_user else chance, SIBLING, detail, listed.line, listed.names))
-            )
-    return [entry for _, entry in sorted(entries, key=lambda pair: (-pair[1].confidence, -pair[0]))[:_MOST_LISTINGS]]
+            entries.append(implied(path, chance, SIBLING, detail, listed.line, listed.names))
+    return sorted(entries, key=lambda entry: (-entry.confidence, -len(entry.names)))[:_MOST_LISTINGS]
+
+
+def _chance_of(path: str, text: str, listed: int, total: int, model: str) -> float:
+    """Returns the chance that a file which has some of the members needs the new one. `model` is given for a field."""
+    knows_the_model = bool(model) and "".join(roles.singular_words(model)) in text.lower().replace("_", "")
+    is_a_shape = knows_the_model and listed >= 2 and not _SHAPE_WORDS.isdisjoint(roles.singular_words(path))
+    is_a_copy = knows_the_model and listed >= max(_MANY_FIELDS, total / 2)
+    if not (is_a_shape or is_a_copy or listed >= max(_LEAST_SHARE * total, min(3, total))):
+        return 0
+    if zones.zone_of(path) == zones.TEST and not (is_a_shape or is_a_copy):  # most tests only use what they name
+        return _POSSIBLE
+    return (
+        _LISTS_ALL
+        if listed == total
+        else _LISTS_MOST
+        if is_a_shape or is_a_copy or listed >= 0.75 * total
+        else _POSSIBLE
+    )

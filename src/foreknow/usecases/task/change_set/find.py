@@ -1,12 +1,14 @@
 """The change set: the handful of files that a task will have to change, each with its reasons."""
 
+from collections.abc import Callable, Mapping, Sequence
 from itertools import chain, islice
 
 from foreknow.base import roles
 from foreknow.domain.change_set import selection
-from foreknow.domain.change_set.entries import LEFTOVER, ChangeEntry, ChangeSet
+from foreknow.domain.change_set.entries import ChangeEntry, ChangeSet
 from foreknow.domain.task import edit_kind, intent, vocabulary
 from foreknow.domain.task.evidence import FileEvidence
+from foreknow.domain.task.features import Features
 from foreknow.domain.task.names import PATH
 from foreknow.graph.index import CodeGraph
 from foreknow.usecases.commit import forgotignore
@@ -21,6 +23,9 @@ from foreknow.usecases.task.task_search import TaskSearch
 
 MOST_FACTS = 3
 
+_USUAL = 0.15  # a share of the last commits
+_NAMED = FileEvidence("named", "the task names it")
+
 
 def find_change_set(
     project: Project, graph: CodeGraph, texts: FileTexts, checked: Preflight, most_facts: int = MOST_FACTS
@@ -33,40 +38,47 @@ def find_change_set(
     if not found or checked.verdict.intent != intent.EDIT or (checked.verdict.should_ask and not found.stated):
         return ChangeSet()
     gathered = candidates.gather(graph, texts, found, checked.likely_files)
-    ignored = forgotignore.load_rules(project.root)
-    causes = [seed.path for seed in gathered.seeds]
+    ignored, causes = forgotignore.load_rules(project.root), [seed.path for seed in gathered.seeds]
     by_rules = {entry.path: entry for entry in chain(_by_kind_of_task(found, gathered), gathered.implied.entries)}
-    chances = {path: entry.confidence for path, entry in by_rules.items()}
-    by_model = {
-        path: chance for path, chance in selection.score(gathered.features).items() if not ignored.mutes(causes, path)
-    }
-    if not found.stated and (holders := exact_holders(found)):  # no file that only has a name's words passes these
-        chances = dict.fromkeys(sorted(holders), max([selection.SURE, *by_model.values()]) + 0.001) | chances
     stated = _stated_files(found)
-    chosen = selection.select(by_model, chances, _policy(found, gathered))
-    if (
-        causes
-        and not found.stated
-        and not any(entry.confidence >= selection.SURE for entry in gathered.implied.entries)
-    ):
-        chosen.setdefault(causes[0], by_model.get(causes[0], 0))  # the best guess, however weak
+    chosen = _choose(found, gathered, by_rules, lambda path: ignored.mutes(causes, path))
     entries = []
-    for path, confidence in (
-        {path: max(STATED_CONFIDENCE, chances.get(path, 0)) for path in stated} | _without(chosen, stated)
-    ).items():
+    for path in dict.fromkeys([*stated, *chosen]):
         entry = by_rules.get(path, ChangeEntry(path, 0))
         # A rule's fact is reason enough, and a rename may have hundreds of places.
         is_explained = entry.is_folder or (entry.evidence and entry.confidence >= selection.SURE and path not in stated)
         more = () if is_explained else reasons_for(path, graph, texts, found, gathered)
-        facts = list(islice(chain(entry.evidence, more), most_facts))
-        if path in stated or (facts and not ignored.mutes(causes, path)):
-            facts = facts or [FileEvidence("named", "the task names it")]
+        if facts := list(islice(chain(entry.evidence, more), most_facts)) or [_NAMED] * (path in stated):
+            confidence = max(STATED_CONFIDENCE, entry.confidence) if path in stated else chosen[path]
             entries.append(entry._replace(confidence=confidence, evidence=facts, is_stated=path in stated))
     return ChangeSet(entries, [*gathered.implied.degraded, *ignored.degraded])
 
 
-def _without(chosen: dict[str, float], stated: list[str]) -> dict[str, float]:
-    return {path: chance for path, chance in chosen.items() if path not in stated}
+def _choose(
+    found: TaskSearch, gathered: Candidates, by_rules: Mapping[str, ChangeEntry], is_muted: Callable[[str], bool]
+) -> dict[str, float]:
+    """Returns the confidence of each file to name, in order. If the task states none, its likeliest file leads."""
+    chances = {path: entry.confidence for path, entry in by_rules.items() if not is_muted(path)}
+    scored = selection.score(gathered.features)
+    by_model = {path: chance for path, chance in scored.items() if chances.get(path) != 0 and not is_muted(path)}
+    if _adds_a_test(found):
+        by_model = {path: chance for path, chance in by_model.items() if roles.is_test(path)}
+    if sure := [entry for entry in gathered.implied.entries if entry.confidence >= selection.SURE]:
+        # A rule has read the files. Beside that, only a habit or a test's name is reason to add one.
+        by_model = {path: by_model[path] for path in by_model if path in chances or _is_tied(gathered.features[path])}
+    chosen = selection.select(by_model, chances, _policy(found, sure))
+    if found.stated:
+        return chosen
+    seeds = [seed.path for seed in gathered.seeds if seed.path in (chosen if sure else by_model)]
+    # No file that only has a name's words may pass those that have the name.
+    holders = [] if sure else sorted(exact_holders(found).intersection(by_model))
+    own = sorted(holders or seeds, key=lambda path: -by_model.get(path, 0))[: None if holders else 1]
+    return {path: by_model.get(path, 0) for path in own} | chosen
+
+
+def _is_tied(features: Features) -> bool:
+    is_its_test = features.get("name.same") and features["name.role"] == roles.TEST
+    return bool(is_its_test) or features.get("pair_count", 0) > 1 or features["with_source"] >= _USUAL
 
 
 def _by_kind_of_task(found: TaskSearch, gathered: Candidates) -> list[ChangeEntry]:
@@ -94,10 +106,6 @@ def _stated_files(found: TaskSearch) -> list[str]:
     return [path for path in found.stated if roles.is_test(path) or path in by_path]
 
 
-def _policy(found: TaskSearch, gathered: Candidates) -> selection.Policy:
+def _policy(found: TaskSearch, sure: Sequence[ChangeEntry]) -> selection.Policy:
     is_renaming = any(name.action == edit_kind.RENAME for name in edit_kind.vanishing_names(found.parsed))
-    has_its_places = any(
-        entry.confidence >= STATED_CONFIDENCE and entry.evidence[0].kind == LEFTOVER
-        for entry in gathered.implied.entries
-    )
-    return selection.BESIDE_A_RENAME if is_renaming and has_its_places else selection.Policy()
+    return selection.BESIDE_A_RENAME if is_renaming and sure else selection.Policy()

@@ -1,6 +1,7 @@
 """Says why the model names a file, in facts that a person can check. The strongest come first."""
 
 from collections.abc import Iterator
+from functools import partial
 
 from foreknow.base import roles
 from foreknow.domain.change_set import features
@@ -40,7 +41,7 @@ def reasons_for(
     if both > 1 and not is_a_habit:
         yield FileEvidence("co-change", detail)
     matches = gathered.matches.get(path, {})
-    yield from evidence.match_evidence(found.query, matches, texts.text(path), lambda: texts.symbols(path))[:2]
+    yield from evidence.match_evidence(found.query, matches, texts.text(path), partial(texts.symbols_with, path))[:2]
     if both == 1:
         yield FileEvidence("co-change", detail)
     if 1 < commits < _OFTEN * latest:

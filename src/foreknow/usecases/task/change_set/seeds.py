@@ -25,6 +25,10 @@ _MOST_MATCHING = 4
 def find_seeds(graph: CodeGraph, found: TaskSearch, likely: Sequence[LikelyFile]) -> list[Seed]:
     """Returns the files that the task states or, if it states none, the likeliest ones."""
     files = [file for file in likely if file.path in found.catalog.items]
+    # A changelog has the words of every task, and says nothing of the other files.
+    files = [
+        file for file in files if file.path in found.stated or roles.role_of(file.path) != roles.CHANGELOG
+    ] or files
     stated = [file._replace(confidence=1.0) for file in files if file.path in found.stated]
     holders = exact_holders(found)
     own = (

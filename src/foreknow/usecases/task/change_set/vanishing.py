@@ -21,7 +21,8 @@ from foreknow.usecases.task.task_search import TaskSearch
 _SURE = {edit_kind.RENAME: 0.9, edit_kind.REMOVE: 0.8, edit_kind.MOVE: 0.6, edit_kind.REPLACE: 0.6}
 _PROBABLE = 0.5  # for another spelling, or a member of a value whose type is unknown
 _POSSIBLE = 0.1  # too little to be listed, unless the model finds more
-_FEW_HOLDERS = 12
+_MIGRATION = 0.7
+_FEW_HOLDERS, _MOST_OF_A_FEATURE = 12, 80  # files
 
 
 def places_of(name: VanishingName, graph: CodeGraph, found: TaskSearch, holders: Holders) -> ChangeSet:
@@ -51,7 +52,8 @@ def places_of(name: VanishingName, graph: CodeGraph, found: TaskSearch, holders:
         for (path, line, spelling), chance in chances.items()
     ]
     if name.action in (edit_kind.RENAME, edit_kind.REMOVE) and max(chances.values(), default=0) >= _PROBABLE:
-        entries += _new_migration(name, held.files, definitions, found) if not is_feature else []
+        entries += _new_migration(held.files, definitions) if is_feature or _may_be_a_column(name) else []
+        entries += _files_named_for(text, name, graph, sure) if is_feature else []
     detail = f"{held.unread} more files may have {quoted_list([text])}, and were not read"
     return ChangeSet(entries, [Degraded("capped", detail)] * bool(held.unread and is_distinctive(text)))
 
@@ -104,6 +106,8 @@ def _holders_of_a_plain_word(
     is_member = any(container_of(place.symbol) for place in definitions)
     forms = [f"`{word}`", *([f".{word}", f"->{word}", f'"{word}"', f"'{word}'"] if is_member else [])]
     chances = {holders.holder(path, [word]): sure for path in sorted(resolved)}
+    if is_member and word.isupper() and len(live) <= _FEW_HOLDERS:  # an enum's case is often stored in lower case
+        chances |= {holder: min(sure, _PROBABLE) for holder in live if holder.path not in resolved | unrelated}
     for path in (holder.path for holder in exact if holder.path not in resolved | unrelated):
         if line := next(filter(None, (line_with(form, holders.texts.text(path)) for form in forms)), 0):
             chances[Holder(path, line, word)] = min(sure, _PROBABLE if len(exact) <= 3 * _FEW_HOLDERS else _POSSIBLE)
@@ -131,15 +135,24 @@ def _users_of_file(name: VanishingName, path: str, graph: CodeGraph, holders: Ho
             )
 
 
-def _new_migration(
-    name: VanishingName, held: Sequence[Holder], definitions: Sequence[Place], found: TaskSearch
-) -> list[ChangeEntry]:
-    """A column that a migration made needs another to change it."""
-    steps = [holder for holder in held if zones.is_migration(holder.path)]
-    is_a_column = not name.nouns.isdisjoint(vocabulary.FIELDS) or is_distinctive(simple_name(name.text))
-    if not steps or not is_a_column:
+def _files_named_for(text: str, name: VanishingName, graph: CodeGraph, sure: float) -> Iterator[ChangeEntry]:
+    """Yields a feature's own files, such as its images, which need not have its name inside."""
+    words = roles.singular_words(text)
+    for path in graph.paths_containing(max(words, key=len, default=text), _MOST_OF_A_FEATURE):
+        if set(words) <= set(roles.singular_words(path)) and not zones.is_migration(path):
+            yield implied(path, sure, LEFTOVER, f"is named for {quoted_list([text])}, which the task {name.action}")
+
+
+def _may_be_a_column(name: VanishingName) -> bool:
+    is_called_one = not name.nouns.isdisjoint(vocabulary.FIELDS)
+    return is_called_one or name.action == edit_kind.RENAME or is_distinctive(simple_name(name.text))
+
+
+def _new_migration(held: Sequence[Holder], definitions: Sequence[Place]) -> list[ChangeEntry]:
+    """What a migration put in the database needs another to change it."""
+    if not (steps := [holder for holder in held if zones.is_migration(holder.path)]):
         return []
     near = definitions[0].path if definitions else ""
     step = max(steps, key=lambda holder: (paths.shared_depth(holder.path, near), holder.path))
     detail = f"{paths.basename(step.path)} has {quoted_list([step.spelling])}, so a new migration belongs here"
-    return [implied(orm.folder_of_step(step.path), _PROBABLE + 0.2, DERIVED, detail)]
+    return [implied(orm.folder_of_step(step.path), _MIGRATION, DERIVED, detail)]
