@@ -91,7 +91,9 @@ def _replay(clone: Path) -> Iterator[Example]:
             ):
                 texts, subject = _CommittedTexts(task.sources.graph, reader), commit_tasks.subject_of(task.commit)
                 if task.edits_source:
-                    yield _example(task, texts, f"{subject} in {_most_changed(clone, task)}")
+                    yield _example(
+                        task, texts, f"{subject} in {commit_tasks.most_changed(clone, task.commit, task.wanted)}"
+                    )
                 if number % _SHARE_WITHOUT_A_PATH == 0 and subject:
                     yield _example(task, texts, subject)
 
@@ -118,12 +120,3 @@ def _example(task: CommitTask, texts: FileTexts, text: str) -> Example:
         implied,
         {entry.path for entry in implied} & touched,
     )
-
-
-def _most_changed(clone: Path, task: CommitTask) -> str:
-    if len(task.wanted) == 1:
-        return task.wanted[0]
-    listing = corpus.git(clone, "diff-tree", "-r", "-z", "--numstat", task.commit.parents[0], task.commit.sha)
-    rows = [row.replace("-\t-", "0\t0").split("\t", 2) for row in listing.split("\0")[:-1]]
-    lines = {path: int(added) + int(removed) for added, removed, path in rows}
-    return max(task.wanted, key=lambda path: lines.get(path, 0))

@@ -60,6 +60,16 @@ def weight_as_report(clone: Path, commit: Commit, timeline: Timeline) -> float:
     return 1.0 if is_outsider or _CLOSES.search(git(clone, "log", "-1", "--format=%B", commit.sha)) else _OF_A_REGULAR
 
 
+def most_changed(clone: Path, commit: Commit, files: list[str]) -> str:
+    """Of some files of a commit, the one with the most changed lines."""
+    if len(files) == 1:
+        return files[0]
+    listing = git(clone, "diff-tree", "-r", "-z", "--numstat", commit.parents[0], commit.sha)
+    rows = [row.replace("-\t-", "0\t0").split("\t", 2) for row in listing.split("\0")[:-1]]
+    lines = {path: int(added) + int(removed) for added, removed, path in rows}
+    return max(files, key=lambda path: lines.get(path, 0))
+
+
 def _added_lines(clone: Path, commit: Commit, catalog: FileCatalog, kind: int) -> list[str]:
     """The lines that the commit added to files of one kind."""
     files = [path for _, path, _ in commit.changes if path in catalog.items and catalog.kind(path) == kind]

@@ -1,33 +1,42 @@
 """Replays the routing policy on tasks whose outcome is known for each tier's model.
 
-    python -m bench.routing TASKS.jsonl.gz OUTCOMES.csv.gz [--clones DIR] [--tier simple=MODEL ...]
+    python -m bench.routing TASKS.jsonl.gz OUTCOMES.csv.gz [--clones DIR] [--tier simple=MODEL ...] [--keep FILE]
 
 A task has `id`, `repo`, `base_commit` and `text`. An outcome has `instance_id`, `model`, `resolved`, `cost` and
-`scaffold`. Escalation is replayed with a perfect check: a failed attempt is paid for, and the next tier tries afresh.
+`scaffold`. Each repository's tasks are routed with weights that were fitted on the other repositories. Escalation is
+replayed with a perfect check: a failed attempt is paid for, and the next tier tries afresh.
 """
 
 import csv
 import gzip
 import json
 import tempfile
-from collections import Counter, defaultdict
+from collections import ChainMap, Counter, defaultdict
 from collections.abc import Iterator, Mapping, Sequence
+from concurrent.futures import ProcessPoolExecutor
+from functools import partial
 from itertools import combinations
 from pathlib import Path
 from random import Random
 from statistics import mean, median
 
+import numpy as np
+from scipy.optimize import nnls
+
 from bench import corpus
 from bench.shared import arguments
+from foreknow.base import process
+from foreknow.domain.task import intent, names, policy, tier
 from foreknow.domain.task.policy import RouteRequest
 from foreknow.domain.task.settings import MODES, RouteSettings
-from foreknow.usecases.shared.file_texts import FileTexts
+from foreknow.domain.task.tier import RouteSignals
 from foreknow.usecases.shared.project import open_project
-from foreknow.usecases.task import preflight, route
+from foreknow.usecases.task.route import route
 
-TIERS = [tier.name for tier in RouteSettings().tiers]
-# The default tiers' models, or the nearest that the public outcomes have. They have no Haiku.
-MODELS = dict(zip(TIERS, ("Gemini-3-Flash", "claude-sonnet-4-6", "claude-opus-4-8", "claude-fable-5"), strict=True))
+TIERS = [one.name for one in RouteSettings().tiers]
+# The four runs of the OpenHands index that no other beats on both cost and outcome, over all of its 500 tasks. So each
+# is dearer and better than the last.
+MODELS = dict(zip(TIERS, ("DeepSeek-V4-Pro", "MiniMax-M3", "claude-opus-4-8", "claude-fable-5"), strict=True))
 
 Attempt = tuple[float, float]  # resolved, and dollars
 
@@ -50,29 +59,49 @@ def read_outcomes(path: Path, models: Sequence[str]) -> tuple[dict[str, list[Att
     return {task: tried for task, tried in attempts.items() if len(tried) == len(models)}, guessed
 
 
-def starting_tiers(tasks: Sequence[dict], clones: Path | None) -> Iterator[tuple[str, dict[str, int]]]:
-    """The starting tier of each task in each mode, on the commit before its fix."""
-    for name in sorted({task["repo"] for task in tasks}):
-        with tempfile.TemporaryDirectory() as folder:
-            clone = corpus.scratch_copy(corpus.named(name), clones, Path(folder))
-            repository_tasks = [task for task in tasks if task["repo"] == name]
-            for task in sorted(
-                repository_tasks, key=lambda task: corpus.git(clone, "log", "-1", "--format=%ct", task["base_commit"])
-            ):
-                corpus.git(clone, "checkout", "--quiet", "--force", "--detach", task["base_commit"])
-                yield task["id"], _starts(clone, task["text"])
+def measure_signals(clones: Path | None, tasks: Sequence[dict]) -> dict[str, RouteSignals]:
+    """The signals of one repository's tasks, each on the commit before its fix."""
+    signals = {}
+    with tempfile.TemporaryDirectory() as folder:
+        clone = corpus.copy_without_refs(corpus.find_clone(tasks[0]["repo"], clones), Path(folder))
+        for task in sorted(tasks, key=lambda task: corpus.git(clone, "log", "-1", "--format=%ct", task["base_commit"])):
+            corpus.git(clone, "checkout", "--quiet", "--force", "--detach", task["base_commit"])
+            signals[task["id"]] = route(open_project(str(clone)), task["text"], RouteRequest()).routing.scored.signals
+    return signals
 
 
-def _starts(clone: Path, text: str) -> dict[str, int]:
-    project = open_project(str(clone))
-    task = preflight.prepare_task(project, text)
-    with project.open_graph() as graph:
-        checked = preflight.check_task(project, graph, FileTexts(project.root, graph), task)
-        impact = route.impact_of_task(project, graph, checked, all_relations=False)
-        return {
-            mode: TIERS.index(route.choose_route(checked, impact, RouteRequest(mode)).policy.tier.name)
-            for mode in MODES
-        }
+def fit_weights(signals: Sequence[RouteSignals], attempts: Sequence[Sequence[Attempt]]) -> dict[str, float]:
+    """What each doubling of a signal adds to the chance that the two cheap tiers fail. No weight is below 0."""
+    rows = np.array([list(tier.doublings(one).values()) for one in signals])
+    failures = np.array([1 - mean(resolved for resolved, _ in tried[:2]) for tried in attempts])
+    weights, _ = nnls(rows - rows.mean(axis=0), failures - failures.mean())
+    return dict(zip(tier.doublings(signals[0]), weights.round(2).tolist(), strict=True))
+
+
+def first_picks(text: str, signals: RouteSignals, settings: RouteSettings) -> dict[str, int]:
+    """The tier that each mode starts a task on."""
+    parsed = names.parse_task(text)
+    kind = intent.classify(parsed)
+    base = tier.score_task(kind, parsed, signals, settings).tier
+    decisions = (
+        policy.apply(base, kind == intent.EDIT, policy.risk_text(parsed), settings, RouteRequest(mode))
+        for mode in MODES
+    )
+    return {decision.mode: TIERS.index(decision.tier.name) for decision in decisions}
+
+
+def held_out_picks(
+    by_repository: Mapping[str, Sequence[dict]],
+    signals: Mapping[str, RouteSignals],
+    outcomes: Mapping[str, list[Attempt]],
+) -> Iterator[tuple[str, dict[str, int]]]:
+    """The first picks for each task, with weights that were fitted without its repository."""
+    for name in [*by_repository, ""]:
+        others = [task["id"] for other, tasks in by_repository.items() if other != name for task in tasks]
+        weights = fit_weights([signals[task] for task in others], [outcomes[task] for task in others])
+        print(f"weights without {name}: {weights}" if name else f"weights from all: {weights}")
+        for task in by_repository.get(name, ()):
+            yield task["id"], first_picks(task["text"], signals[task["id"]], RouteSettings(weights=weights))
 
 
 def escalated(attempts: Sequence[Attempt]) -> Attempt:
@@ -108,11 +137,11 @@ def lead_over_mix(policy: Sequence[Attempt], attempts: Sequence[Sequence[Attempt
 
 def report(outcomes: Mapping[str, list[Attempt]], starts: Mapping[str, Mapping[str, int]]) -> None:
     by_tier = [[outcomes[task][tier_index] for task in starts] for tier_index in range(len(TIERS))]
-    policies = {f"always {tier}": run for tier, run in zip(TIERS, by_tier, strict=True)}
+    policies = {f"always {name}": run for name, run in zip(TIERS, by_tier, strict=True)}
     policies["always simple, escalating"] = [escalated(outcomes[task]) for task in starts]
     for mode, end in zip(MODES, (len(TIERS), len(TIERS) - 1), strict=True):  # unattended stops short of the top
         tiers = sorted(start[mode] for start in starts.values())
-        print(f"{mode} starts: {dict(Counter(TIERS[tier] for tier in tiers))}")
+        print(f"{mode} starts: {dict(Counter(TIERS[index] for index in tiers))}")
         policies[mode] = [outcomes[task][start[mode]] for task, start in starts.items()]
         policies[f"{mode}, escalating"] = [
             escalated(outcomes[task][start[mode] : end]) for task, start in starts.items()
@@ -131,7 +160,7 @@ def main() -> None:
     parser.add_argument("outcomes", type=Path)
     corpus.add_clones_option(parser)
     parser.add_argument("--tier", action="append", default=[], metavar="TIER=MODEL", help="another model for a tier")
-    parser.add_argument("--keep", type=Path, metavar="FILE", help="keep the starting tiers here, or reuse them")
+    parser.add_argument("--keep", type=Path, metavar="FILE", help="keep the signals here, or reuse them")
     args = parser.parse_args()
     models = MODELS | dict(given.partition("=")[::2] for given in args.tier)
     if len(models) > len(TIERS):
@@ -139,9 +168,18 @@ def main() -> None:
     outcomes, guessed = read_outcomes(args.outcomes, list(models.values()))
     with gzip.open(args.tasks, "rt") as lines:
         tasks = [task for task in map(json.loads, lines) if task["id"] in outcomes]
-    is_kept = args.keep and args.keep.exists()
-    starts = json.loads(args.keep.read_text()) if is_kept else dict(starting_tiers(tasks, args.clones))
+    by_repository = {
+        name: [task for task in tasks if task["repo"] == name] for name in sorted({task["repo"] for task in tasks})
+    }
+    if len(by_repository) < 2:
+        parser.error(f"{args.tasks} must have tasks of two repositories or more, with outcomes")
+    if args.keep and args.keep.exists():
+        signals = {task: RouteSignals(*values) for task, values in json.loads(args.keep.read_text()).items()}
+    else:
+        with ProcessPoolExecutor(process.cores()) as pool:
+            largest_first = sorted(by_repository.values(), key=len, reverse=True)
+            signals = dict(ChainMap(*pool.map(partial(measure_signals, args.clones), largest_first)))
     if args.keep:
-        args.keep.write_text(json.dumps(starts))
-    print(f"{len(starts)} tasks; {models}; {guessed} missing costs in the whole file")
-    report(outcomes, starts)
+        args.keep.write_text(json.dumps(signals))
+    print(f"{len(tasks)} tasks; {models}; {guessed} missing costs in the whole file")
+    report(outcomes, dict(held_out_picks(by_repository, signals, outcomes)))

@@ -227,7 +227,7 @@ class CodeGraph:
         return self._uses("target = ? AND name = ?", self._id(path), qualname)
 
     def files_using(self, path: str, qualname: str) -> list[str]:
-        """The files that use a definition or a member of it; for no name, anything in the file. Cheaper than `users`."""
+        """The files that use a definition or a member of it; for no name, any of the file. Cheaper than `users`."""
         sql = "SELECT DISTINCT source FROM uses WHERE target = ?"
         if not qualname:
             return self._sorted_paths(self._db.column(sql, self._id(path)))

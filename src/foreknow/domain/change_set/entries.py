@@ -17,6 +17,7 @@ class ChangeEntry(NamedTuple):
     confidence: float  # a rule gives 0 to a file that must not be named
     evidence: Sequence[FileEvidence] = ()
     is_stated: bool = False  # the task itself says to edit it
+    is_home: bool = False  # it defines the set that the task adds to
     names: Sequence[str] = ()  # that a rule found in the file, as they are spelt there
 
     @property

@@ -176,7 +176,7 @@ class RecentHistory:
         commits, latest = self._by_file.get(timeline.file_ids.get(path, -1), 0), self._with_source & (1 << 60) - 1
         return {
             "total": len(touches),
-            "idle": len(timeline.files) - touches[-1] if commits or len(timeline) > _RECENT and touches else _NEVER,
+            "idle": len(timeline.files) - touches[-1] if commits or (len(timeline) > _RECENT and touches) else _NEVER,
             "rate_10": share(commits, self._all & 0x3FF),
             "rate_50": share(commits, self._all & (1 << 50) - 1),
             "rate": share(commits, self._all),

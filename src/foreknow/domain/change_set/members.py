@@ -12,10 +12,11 @@ _MOST_MEMBERS = 14  # to search for
 # A member is quoted in evidence, so it must look like a word and not like a key or a token.
 _WORD_LIKE = r"(?:--)?[A-Za-z]+\d{0,3}(?:[_-][A-Za-z]+\d{0,3})*"
 _LONGEST_MEMBER = 40
+_MODIFIER = r"(?:pub(?:\(\w+\))?|va[lr]|let|const|case|readonly|export|static|field)"
 _DECLARATIONS = (
     r"""(?:t\.|\$table->)(?!index)\w+[ (]+[:"'](\w+)""",  # a column in Rails or Laravel
     r"(?:private|protected|public|internal)\b[^(=;{:]*?\$?(\w+)\s*[;={:]",
-    r"""(?:(?:pub(?:\(\w+\))?|va[lr]|let|const|case|readonly|export|static|field) +)*["'`:]?([\w-]+)\b(?![.(]\w| \w+\()""",
+    rf"""(?:{_MODIFIER} +)*["'`:]?([\w-]+)\b(?![.(]\w| \w+\()""",
 )
 _NOT_MEMBERS = frozenset(
     {

@@ -108,7 +108,7 @@ def _is_specific_to(name: GroundedName, path: str) -> bool:
 
 
 def _definitions(matched: Sequence[str], query: TaskQuery, symbols_with: SymbolsWith) -> list[Symbol]:
-    """Returns a definition for each term, which is the joined stems of a name. One spelt as in the task is preferred."""
+    """Returns a definition for each term, which is a name's joined stems. One spelt as in the task is preferred."""
     found = []
     for term in matched:
         close = symbols_with(terms.stems(query.spellings[term])[0])

@@ -52,7 +52,7 @@ def lines_with(names: Sequence[str], lines: Sequence[str]) -> set[int]:
 
 
 def numbered_excerpts(lines: Sequence[str], numbers: Sequence[int], symbols: Sequence[Symbol]) -> tuple[str, str]:
-    """Returns some lines alone, and with those around them. If none are given, a file's outline or its head stands in."""
+    """Returns some lines alone, and with those around them. For none, the file's outline or its head stands in."""
     if numbers:
         near = {number + step for number in numbers[:_MOST_PLACES] for step in range(-_AROUND, _AROUND + 1)}
         more = [f"... and {len(numbers) - _MOST_PLACES} more lines"] * (len(numbers) > _MOST_PLACES)

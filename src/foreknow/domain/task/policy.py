@@ -3,8 +3,10 @@
 from collections.abc import Sequence
 
 from foreknow.base.named_tuple import NamedTuple
+from foreknow.domain.task.names import ParsedTask
 from foreknow.domain.task.settings import AUTO, EXPLICIT, UNATTENDED, ModelTier, RouteSettings
 from foreknow.domain.task.tier import first_phrase_in
+from foreknow.search import terms
 
 _MID, _PREMIUM = 1, 2  # indexes into the tiers
 
@@ -37,6 +39,12 @@ class PolicyDecision(NamedTuple):
     next_tier: ModelTier | None  # after one more failed check
 
 
+def risk_text(parsed: ParsedTask) -> str:
+    """Returns a task's words with those of its names: `refundOrder` and billing/tax.py are both about money."""
+    typed_names = [mention.text for mention in parsed.mentions if not mention.is_pasted]
+    return " ".join([*parsed.words, *(word for name in typed_names for word in terms.pieces(name))])
+
+
 def apply(
     base: ModelTier,
     is_edit: bool,
@@ -45,7 +53,7 @@ def apply(
     request: RouteRequest,
     voted: ModelTier | None = None,
 ) -> PolicyDecision:
-    """Returns the tier to use. `text` is the task's words in lower case.
+    """Returns the tier to use. `text` is from `risk_text`.
 
     `voted` is a higher tier that a language model voted for with enough confidence.
     """

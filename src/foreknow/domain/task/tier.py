@@ -80,17 +80,21 @@ def tier_for_score(score: float, tiers: Sequence[ModelTier]) -> ModelTier:
     return next((tier for tier in tiers if score < tier.below), tiers[-1])
 
 
-def _size_scores(signals: RouteSignals, weights: Mapping[str, float]) -> dict[str, float]:
-    """Returns the score for each measure of size, by reason.
+def doublings(signals: RouteSignals) -> dict[str, float]:
+    """Returns each measure of size as its number of doublings, so that the tenth file adds less than the second."""
+    sizes = {"files": signals.files, "folders": signals.folders, "fanout": signals.fanout}
+    return {name: log2(max(1, size)) for name, size in (sizes | {"words": signals.words / _SHORT_TASK}).items()}
 
-    It is logarithmic: the tenth file adds less than the second.
-    """
-    parts = {
-        f"it edits {signals.files} files": weights["files"] * log2(max(1, signals.files)),
-        f"they lie in {signals.folders} folders": weights["folders"] * log2(max(1, signals.folders)),
-        f"{signals.fanout} other files use what it edits": weights["fanout"] * log2(max(1, signals.fanout)),
-        f"it takes {signals.words} words to describe": weights["words"] * log2(max(1, signals.words / _SHORT_TASK)),
+
+def _size_scores(signals: RouteSignals, weights: Mapping[str, float]) -> dict[str, float]:
+    """Returns the score for each measure of size, by reason."""
+    reasons = {
+        "files": f"it will likely change {signals.files} files",
+        "folders": f"they lie in {signals.folders} folders",
+        "fanout": f"{signals.fanout} other files use what it edits",
+        "words": f"it takes {signals.words} words to describe",
     }
+    parts = {reasons[name]: weights[name] * count for name, count in doublings(signals).items()}
     return {reason: min(weight, 0.35) for reason, weight in parts.items() if weight > 0}
 
 

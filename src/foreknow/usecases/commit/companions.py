@@ -21,7 +21,7 @@ _MIN_CONFIDENCE = 0.2
 def companions_of_each(
     repo: Repo, graph: CodeGraph, groups: Sequence[Sequence[str]], limit: int
 ) -> tuple[list[list[Suggestion]], list[Degraded]]:
-    """For each group of paths, up to `limit` files that usually change with it. Paths start at the repository's root."""
+    """For each group of paths, up to `limit` files that usually change with it. Paths start at the root."""
     timeline, degraded = cache.load(repo, HistoryLimits())
     rules = forgotignore.load_rules(repo.root)
     ranker = Ranker(repo, timeline, limit, _MIN_CONFIDENCE)

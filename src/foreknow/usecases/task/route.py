@@ -11,7 +11,6 @@ from foreknow.domain.change_set.selection import SURE
 from foreknow.domain.task import intent, policy, tier
 from foreknow.domain.task.policy import PolicyDecision, RouteRequest
 from foreknow.domain.task.settings import ModelTier, TaskSettings
-from foreknow.search import terms
 from foreknow.usecases.shared.llm_audit import LlmAudit
 from foreknow.usecases.shared.project import Project
 from foreknow.usecases.task import preflight
@@ -66,10 +65,12 @@ def apply_policy(
     voted: ModelTier | None = None,
 ) -> Routing:
     """Applies the routing policy to a scored task. `voted` is a higher tier that a language model voted for."""
-    # Names count too: `refundOrder` and billing/tax.py are in the risk category "money".
-    typed_names = [name.mention.text for name in checked.grounding.names if not name.mention.is_pasted]
-    text = " ".join([*checked.parsed.words, *(word for name in typed_names for word in terms.pieces(name))])
     decision = policy.apply(
-        scored.tier, checked.verdict.intent == intent.EDIT, text, checked.settings.route, request, voted
+        scored.tier,
+        checked.verdict.intent == intent.EDIT,
+        policy.risk_text(checked.parsed),
+        checked.settings.route,
+        request,
+        voted,
     )
     return Routing(scored, decision, request, checked.settings, degraded, checked.llm)

@@ -1,4 +1,4 @@
-"""Searches the files and the history for a task. The likely files and the change set are both ranked from the result."""
+"""Searches the files and the history for a task. The likely files and the change set are ranked from the result."""
 
 from collections.abc import Mapping, Sequence
 

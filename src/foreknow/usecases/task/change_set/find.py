@@ -69,11 +69,13 @@ def _choose(
     chosen = selection.select(by_model, chances, _policy(found, sure))
     if found.stated:
         return chosen
-    seeds = [seed.path for seed in gathered.seeds if seed.path in (chosen if sure else by_model)]
+    if sure:
+        return {entry.path: chosen[entry.path] for entry in sure if entry.is_home and entry.path in chosen} | chosen
     # No file that only has a name's words may pass those that have the name.
-    holders = [] if sure else sorted(exact_holders(found).intersection(by_model))
-    own = sorted(holders or seeds, key=lambda path: -by_model.get(path, 0))[: None if holders else 1]
-    return {path: by_model.get(path, 0) for path in own} | chosen
+    holders = sorted(exact_holders(found).intersection(by_model))
+    seeds = [seed.path for seed in gathered.seeds if seed.path in by_model]
+    own = sorted(holders or seeds, key=lambda path: -by_model[path])[: None if holders else 1]
+    return {path: by_model[path] for path in own} | chosen
 
 
 def _is_tied(features: Features) -> bool:

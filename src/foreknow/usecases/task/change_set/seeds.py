@@ -85,7 +85,7 @@ def _likeness(qualname: str, words: Mapping[str, float]) -> float:
 
 
 def _namesakes(found: TaskSearch, path: str) -> dict[str, float]:
-    """Returns the files that are named like this one, each with the share of words that the two names have in common."""
+    """Returns the files that are named like this one, each with the share of words that both names have."""
     subject = set(roles.subject_of(path))
     longest = max(sorted(subject), key=len, default="/")
     others = [other for other in found.catalog.items if longest in other.lower()]

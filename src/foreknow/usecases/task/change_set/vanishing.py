@@ -94,7 +94,7 @@ def _holders_of_a_plain_word(
     live: Sequence[Holder],
     sure: float,
 ) -> dict[Holder, float]:
-    """A word such as `total` is in many files by chance, so it counts where the graph or its form says that it is code."""
+    """A word such as `total` is in many files by chance. It counts where the graph or its form shows it to be code."""
     word = simple_name(name.text)
     exact = [holder for holder in live if holder.spelling == word]
     is_named_as_code = name.kind != WORD or bool(name.nouns) or name.action == edit_kind.RENAME
