@@ -36,7 +36,7 @@ PARAMETERS = {
 }
 TREES = 160
 _FOLDS = 3
-_SWEPT = {"min_confidence": (0.04, 0.06, 0.1, 0.12), "share_of_best": (0, 0.1, 0.2, 0.3), "most": (4, 6)}
+_SWEPT = {"min_confidence": (0.03, 0.08, 0.12), "share_of_best": (0, 0.2, 0.3), "most": (4, 6)}
 _BANDS = (0, 0.05, 0.1, 0.2, 0.4, 0.6, 0.8, 1)
 
 Scored = tuple[Example, dict[str, float]]

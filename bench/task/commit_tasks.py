@@ -64,7 +64,9 @@ def most_changed(clone: Path, commit: Commit, files: list[str]) -> str:
     """Of some files of a commit, the one with the most changed lines."""
     if len(files) == 1:
         return files[0]
-    listing = git(clone, "diff-tree", "-r", "-z", "--numstat", commit.parents[0], commit.sha)
+    listing = git(
+        clone, "--literal-pathspecs", "diff-tree", "-r", "-z", "--numstat", commit.parents[0], commit.sha, "--", *files
+    )
     rows = [row.replace("-\t-", "0\t0").split("\t", 2) for row in listing.split("\0")[:-1]]
     lines = {path: int(added) + int(removed) for added, removed, path in rows}
     return max(files, key=lambda path: lines.get(path, 0))

@@ -112,10 +112,30 @@ def test_the_command_line_the_mcp_tool_and_the_hook_give_the_same_answer(agent):
     assert re.findall(r"(?m)^  - (.*)", said) == assumption["questions"] != []
     assert f"({assumption['risk']} risk)" in said
     dependents = [one["file"] for one in impact["impacted"] if one["relation"] == "reverse" and one["hopDistance"]]
-    assert len(dependents) == 3
-    assert re.findall(r"`(.*?)`", re.search("Blast radius.*", said)[0]) == [*impact["targets"], *dependents]
-    assert re.findall(r"`(.*?)`", re.search("Tests to run first.*", said)[0]) == impact["predictedTests"]
+    assert len(dependents) == 3 and all(f"`{path}" in said for path in dependents)
+    assert f"Blast radius of `{impact['targets'][0]}`" in said
     assert f"{printed['route']['model']['name']} ({printed['route']['tier']})" in said
+
+
+def test_the_note_has_the_change_set_in_its_order_with_the_reasons(agent):
+    task = "Rename verifyToken to checkToken"
+    said = agent.prompt(task).text
+    entries = agent.project.forge("substrate", task, "--json").json["changeSet"]
+    facts = [(f"{one['path']}:{one['evidence'][0]['line']}", one["evidence"][0]["detail"]) for one in entries]
+    assert len(facts) == 4 and re.findall(r"(?m)^  - `(.*?)` \(\d+%\): (.*)", said) == facts
+    assert "Blast radius" not in said
+
+
+def test_the_note_stays_under_1500_characters_and_keeps_the_rest_for_later(agent):
+    deep = "src/" + "a_folder_with_a_long_name/" * 3
+    agent.project.commit({f"{deep}page{n}.html": "{{ verifyToken }}\n" for n in range(40)} | users(30))
+    for number in range(3):
+        agent.project.forge("ledger", "add", f"Note {number}: " + "tokens are opaque " * 12, "--symbol", "verifyToken")
+    payload = agent.payload("UserPromptSubmit", prompt="Rename verifyToken to checkToken")
+    said = hook(agent.project, "claude", payload)["hookSpecificOutput"]["additionalContext"]
+    assert len(said) < 1500 and re.search(r"and \d+ more, which `forge substrate --limit 0` lists", said)
+    later = agent.prompt("Rename verifyToken to testToken").text
+    assert said.count("From memory") < 3 == (said + later).count("From memory")
 
 
 def test_each_note_is_said_once_in_a_session(agent):
@@ -135,7 +155,7 @@ def test_a_pricey_tier_is_worth_a_note_alone(agent):
 def test_one_dependent_matters_only_if_the_task_breaks_it(agent):
     agent.project.commit(users(1, "tick", "clock"))
     assert agent.prompt("Change tick to return 2").text == ""
-    assert "`src/user0.js`" in agent.prompt("Rename tick to tock").text
+    assert "`src/user0.js:1`" in agent.prompt("Rename tick to tock").text
 
 
 def test_the_enforce_gate_is_opt_in_and_refuses_every_time(agent, monkeypatch):
@@ -201,7 +221,7 @@ def test_a_cold_index_is_built_over_several_prompts_and_vague_ones_are_judged_me
             said = prompt(WIDE)
         except DeadlinePassed:
             continue
-        assert "15 dependent files" in said.text
+        assert "15 files with a direct use" in said.text
         break
     else:
         pytest.fail("the index made no progress")

@@ -54,6 +54,31 @@ def test_the_gate_names_what_did_not_fit(shop):
     assert "def:bill.py:bill needs 5" in text.out
 
 
+def test_each_file_of_the_change_set_is_there_with_its_lines_or_the_context_is_incomplete(shop):
+    page = "<p>filler</p>\n" * 50
+    shop.write(
+        {"page.html": f"{page}{{{{ order.vat_rate }}}}\n{page}{{{{ line.vat_rate }}}}\n", "rate.py": "vat_rate = 2\n"}
+    )
+    task = "Rename vat_rate to tax_rate"
+    files = {entry["path"] for entry in shop.forge("substrate", task, "--json").json["changeSet"]}
+    assert files == {"rate.py", "page.html"}
+    answers = [shop.forge("context", task, "--budget", budget, "--json") for budget in ("6000", "90", "45")]
+    texts = [
+        {piece["id"]: piece["text"] for piece in done.json["selection"]}.get("change:page.html") for done in answers
+    ]
+    assert "50: <p>filler</p>\n51: {{ order.vat_rate }}" in texts[0] and "\n40: " not in texts[0]
+    assert texts[1] == "51: {{ order.vat_rate }}\n102: {{ line.vat_rate }}"
+    assert [(done.status, done.json["ok"]) for done in answers] == [(0, True), (0, True), (1, False)]
+    assert "change:page.html" in answers[2].json["missing"]
+
+
+def test_a_file_of_the_change_set_keeps_its_secrets(shop):
+    shop.write({"rate.py": "MAIL_KEY = None\n", "config/secrets.yml": "MAIL_KEY: tulip\n"})
+    shop.write({"deploy.py": 'MAIL_KEY = password = "q7Lm2Xw9Rt4z"\n'})
+    out = shop.forge("context", "Rename MAIL_KEY to SMTP_KEY").out
+    assert "config/secrets.yml" in out and "tulip" not in out and "q7Lm2Xw9Rt4z" not in out
+
+
 def test_an_absent_or_unclear_target_is_incomplete_and_a_reply_needs_nothing(shop):
     absent = shop.forge("context", "Make levvy() round to 2 places", "--json").json
     assert (absent["missing"], absent["selection"]) == (["name:levvy"], [])

@@ -44,7 +44,7 @@ def test_a_clear_task_proceeds_and_names_the_importers(project):
     assert answer["impact"]["fileRelations"] == dict.fromkeys(
         ["src/auth.js", "src/login.js", "src/session.js"], "reverse"
     )
-    assert "  - src/session.js (reverse)" in project.forge("substrate", CLEAR).out
+    assert "impact: 3 files predicted (3 reverse)" in project.forge("substrate", CLEAR).out
 
 
 def test_a_bare_refactor_asks_for_constraints_and_still_shows_its_reach(project):
@@ -80,7 +80,7 @@ def test_history_adds_only_the_files_that_the_graph_lacks(project):
     assert companions[0] == "CHANGES.md"
     assert impact["companions"][0]["evidence"]
     assert "src/shop/views.py" in set(impact["impactedFiles"]) - set(companions)
-    assert "usually changed too:\n  - CHANGES.md" in project.forge("substrate", REDIRECT).out
+    assert "\n  - CHANGES.md (" in project.forge("substrate", REDIRECT).out
 
 
 @pytest.mark.parametrize("state", ["no repository", "no commits", "no git"])
@@ -169,5 +169,5 @@ def test_standard_input_may_be_in_any_common_encoding(project, encoding):
 
 def test_a_file_name_cannot_steer_the_terminal(project):
     project.write(FILES | {"src/shop/\x1b[2Jodd\n.py": "import shop\nshop.redirect(1)\n"})
-    out = project.forge("substrate", REDIRECT).out
-    assert "src/shop/\\x1b[2Jodd\\n.py (reverse)" in out
+    out = project.forge("substrate", "Rename redirect in helpers.py to send_to").out
+    assert "src/shop/\\x1b[2Jodd\\n.py:2 (90%)" in out and "\x1b" not in out

@@ -1,5 +1,6 @@
 import pytest
 
+import foreknow
 from foreknow.domain.task import query, traces
 from tests.support.shop import FILES, checked
 
@@ -22,10 +23,14 @@ def shop(project):
     return project
 
 
+def likely(shop, task):
+    return foreknow.substrate_check(task, repo=shop.root, limit=0)["likelyFiles"]
+
+
 def first(shop, task):
-    file = checked(shop, task).likely_files[0]
-    symbols = [symbol.qualname for symbol in file.symbols]
-    return file.path.removeprefix("src/shop/"), symbols[:1], {piece.kind for piece in file.evidence}
+    file = likely(shop, task)[0]
+    symbols = [symbol["name"] for symbol in file.get("symbols", [])]
+    return file["path"].removeprefix("src/shop/"), symbols[:1], {fact["kind"] for fact in file["evidence"]}
 
 
 @pytest.mark.parametrize(
@@ -72,12 +77,70 @@ def test_a_trace_from_another_machine_and_version_leads_to_its_innermost_frame(s
         ("lib/a.rb:3:in `f'\n\tfrom lib/b.rb:9:in `g'", [("lib/a.rb", 3), ("lib/b.rb", 9)]),
         ("   at Shop.Cart.Total() in /src/Cart.cs:line 20", [("/src/Cart.cs", 20)]),
         ("#0 /app/Cart.php(15): total()", [("/app/Cart.php", 15)]),
+        ("\tat app//org.shop.Cart.total(Cart.kt:12)", [("org/shop/Cart.kt", 12)]),
+        ("src/cart.c:12:5: error: expected ';'", [("src/cart.c", 12)]),
+        ("error[E0308]: mismatched types\n --> src/cart.rs:3:5", [("src/cart.rs", 3)]),
+        ("src/cart.ts(12,5): error TS2322", [("src/cart.ts", 12)]),
+        ("[ERROR] /w/src/Cart.java:[12,5] cannot find symbol", [("/w/src/Cart.java", 12)]),
+        ("e: /w/src/Cart.kt: (12, 5): Unresolved reference", [("/w/src/Cart.kt", 12)]),
+        ("Fatal error: empty: file Shop/Cart.swift, line 12", [("Shop/Cart.swift", 12)]),
+        ("PHP Warning: oops in /app/Cart.php on line 15", [("/app/Cart.php", 15)]),
         ("a/one.py:4: in f\nb/two.py:8: ValueError", [("b/two.py", 8), ("a/one.py", 4)]),
         ("~/lib/one.py in f(x)\nFile ~/lib/two.py:5, in g(y)", [("~/lib/two.py", 5), ("~/lib/one.py", 0)]),
     ],
 )
 def test_frames_come_innermost_first_for_each_runtime(text, frames):
     assert [frame[:2] for frame in traces.find_frames(text)] == frames
+
+
+@pytest.mark.parametrize(
+    "frame",
+    [
+        "shopd(sum_basket+0x1a)[0x55d0c]",
+        "#3  0x00005555 in sum_basket (items=0x0)",
+        "   4: shop::till::sum_basket::h0123456789abcdef",
+    ],
+)
+def test_a_frame_with_only_a_function_leads_to_its_definition(shop, frame):
+    shop.write({"src/till.c": "int sum_basket(void) { return 0; }\n", "src/till.h": "int sum_basket(void);\n"})
+    path, _, kinds = first(shop, f"It crashes at checkout\n{FILLER}\n```\n{frame}\n```")
+    assert path == "src/till.c" and "trace" in kinds
+
+
+def test_the_holders_of_an_exact_name_lead_and_no_other_file_is_said_to_hold_it(shop):
+    shop.write(
+        {
+            "tools/skip_mail_queue.rb": "def skip\n  # skip the mail queue\nend\ndef skipMailQueue\nend\n",
+            "lib/post.rb": "def post\n  deliver unless ENV['SKIP_MAIL_QUEUE']\nend\n",
+        }
+    )
+    answer = foreknow.substrate_check("With SKIP_MAIL_QUEUE=0 we still skip the mail queue", repo=shop.root, limit=0)
+    for files in (answer["likelyFiles"], answer["changeSet"]):
+        assert files[0]["evidence"][0] == {"kind": "text", "detail": "holds `SKIP_MAIL_QUEUE`", "line": 2}
+        assert files[0]["path"] == "lib/post.rb" and "SKIP_MAIL_QUEUE" not in str(files[1:])
+
+
+def test_a_definition_is_quoted_as_the_file_spells_it(shop):
+    facts = likely(shop, "line decoders lose the last byte")[0]["evidence"]
+    assert {"kind": "definition", "detail": "defines `LineDecoder`", "line": 2} in facts
+
+
+def test_a_name_in_a_short_report_is_a_lead_and_no_order(shop):
+    report = "`weigh` is wrong\nI get: cannot check out with nothing chosen"
+    assert checked(shop, report).search.certain == []
+    assert checked(shop, f"Fix {report}").search.certain == ["src/shop/postage.py"]
+
+
+def test_code_comes_before_its_documented_declaration(project):
+    words = "Rounds a date down to the start of its fiscal quarter."
+    body = "".join(f"  if (date.month > {month}) {{ return quarter(date, {month}) }}\n" for month in (9, 6, 3))
+    project.commit(
+        {
+            "types/dates.d.ts": f"/** {words} */\nexport function floorQuarter(date: Date): Date\n",
+            "src/dates.js": f"// {words}\nexport function floorQuarter(date) {{\n{body}}}\n",
+        }
+    )
+    assert likely(project, f"floorQuarter gives the wrong fiscal quarter\n{FILLER}")[0]["path"] == "src/dates.js"
 
 
 def test_a_report_s_form_adds_no_terms():
@@ -96,8 +159,8 @@ def test_past_commits_lead_to_a_file_that_lacks_the_word(shop):
 
 
 def test_a_matching_test_leads_to_what_it_covers(shop):
-    files = {file.path: file for file in checked(shop, "the overseas surcharge quote is doubled").likely_files}
-    assert "graph" in {piece.kind for piece in files["src/shop/postage.py"].evidence}
+    files = {file["path"]: file for file in likely(shop, "the overseas surcharge quote is doubled")}
+    assert "graph" in {fact["kind"] for fact in files["src/shop/postage.py"]["evidence"]}
 
 
 def test_source_comes_before_the_docs_unless_the_task_is_about_them(shop):

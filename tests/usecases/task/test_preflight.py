@@ -63,6 +63,48 @@ def test_a_name_that_opens_the_task_is_its_subject(task, kind):
     assert intent.classify(names.parse_task(task)) == kind
 
 
+@pytest.mark.parametrize(
+    "task",
+    [
+        "Show a warning for an expired card",
+        "Show the status when a job fails",
+        "show the author's name next to each comment",
+        "List pinned notes first",
+        "Check that the address has a post code",
+        "Check the signature before saving",
+        "Count unread messages per folder",
+        "Print a summary line when the import ends",
+        "Open external links in a new tab",
+        "Read the port from the environment",
+        "Run migrations on startup",
+    ],
+)
+def test_a_request_may_open_like_a_command(task):
+    assert intent.classify(names.parse_task(task)) == intent.EDIT
+
+
+@pytest.mark.parametrize(
+    "task",
+    [
+        "show me what changed",
+        "show the config",
+        "show send_file in helpers.py",
+        "list the files in src",
+        "list all routes",
+        "check whether the server is up",
+        "Check that the tests pass",
+        "check the build before committing",
+        "count the lines in main.go",
+        "run the tests when done",
+        "run the app and open the login page",
+        "push when ready",
+        "find usages of send_file",
+    ],
+)
+def test_a_command_to_the_agent_is_no_request(task):
+    assert intent.classify(names.parse_task(task)) == intent.COMMAND
+
+
 def test_replies_questions_and_small_clear_edits_get_no_ask(shop):
     tasks = [
         "yes",

@@ -18,28 +18,14 @@ _DECLARATIONS = (
     r"(?:private|protected|public|internal)\b[^(=;{:]*?\$?(\w+)\s*[;={:]",
     rf"""(?:{_MODIFIER} +)*["'`:]?([\w-]+)\b(?![.(]\w| \w+\()""",
 )
-_NOT_MEMBERS = frozenset(
-    {
-        "def",
-        "async",
-        "class",
-        "func",
-        "fn",
-        "fun",
-        "function",
-        "end",
-        "return",
-        "if",
-        "for",
-        "pass",
-        "private",
-        "public",
-    }
-    | {"attr_reader", "attr_accessor", "belongs_to", "has_many", "has_one", "validates", "scope"}
-    | {"protected", "use", "include", "id", "Meta", "objects", "PRIMARY", "CONSTRAINT", "UNIQUE", "FOREIGN"}
-)
+_KEYWORDS = """
+    def async class func fn fun function end return if for pass private public protected use pub where impl id Meta
+    objects string number boolean null undefined PRIMARY CONSTRAINT UNIQUE FOREIGN
+"""
+_NOT_MEMBERS = frozenset(_KEYWORDS.split())
 _TABLE = r"""(?im)^[ \t]*(?:create_table|create table(?: if not exists)?|model) ["`]?(?:\w+\.)?{name}(?:e?s)?\b"""
 _FAMILIES = (r"[A-Z][A-Z\d]*(?:_[A-Z\d]+)+", r"--[a-z]+(?:-[a-z\d]+)*")  # settings, and flags
+_RUBY_ENTRY = r"""t\.|["':]|\w+(?::| =)"""
 _GO_ENUM_WITHIN = 6  # lines from a type to its constants
 _LINES_FOR_EACH = 8  # how far apart the members of one list may stand
 
@@ -75,8 +61,10 @@ def members_of(path: str, lines: Sequence[str], header: int) -> list[str]:
         inner = re.split(r"[=\[{(]", lines[header - 1][:1000], maxsplit=1)[-1]
         entries = [entry.strip(" [{(") for entry in re.split("[,|]", inner)]
         return _word_like(list(map(_declared, entries))) if len(entries) > 1 else []
-    depth = blocks.indentation(code[0])
-    return _word_like([_declared(line.strip()[:300]) for line in code if blocks.indentation(line) == depth])
+    entries = [line.strip()[:300] for line in code if blocks.indentation(line) == blocks.indentation(code[0])]
+    if path.endswith(".rb"):  # most lines of a class there call a macro
+        entries = [entry for entry in entries if re.match(_RUBY_ENTRY, entry)]
+    return _word_like(list(map(_declared, entries)))
 
 
 def is_enumeration(header: str, listed: Sequence[str]) -> bool:

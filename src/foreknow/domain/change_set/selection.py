@@ -12,14 +12,14 @@ from foreknow.domain.task.features import Features
 MODEL_FILE = os.path.join(os.path.dirname(__file__), "change_set.bin")
 SURE = 0.4  # a rule's fact of this confidence is named, however many there are
 
-_GIVE_UP_BELOW = 0.03  # well below anything that is named
+_GIVE_UP_BELOW = 0.02  # well below anything that is named
 
 
 class Policy(NamedTuple):
     """What a candidate needs, to be named on the model's word alone."""
 
-    min_confidence: float = 0.08
-    share_of_best: float = 0.15
+    min_confidence: float = 0.05
+    share_of_best: float = 0.1
     most: int = 5
 
 

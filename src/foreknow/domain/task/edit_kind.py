@@ -13,7 +13,8 @@ REQUIRED, OPTIONAL, UNSAID = "required", "optional", "unsaid"  # whether callers
 _ACTIONS = {"rename": RENAME, "move": MOVE, "replace": REPLACE} | dict.fromkeys(("remove", "delete", "drop"), REMOVE)
 _PASSIVES = {"renamed": RENAME, "moved": MOVE, "removed": REMOVE, "deleted": REMOVE, "dropped": REMOVE}
 _REWORDING = frozenset({"change", "update", "reword"})
-_BEFORE_A_VERB = words.POLITE | {"and", "to", "should", "must", "let's", "lets", "you", "we", "be"}
+_BEFORE_A_VERB = words.POLITE | {"and", "should", "must", "let's", "lets", "you", "we", "be"}
+_WISHES = ("want to", "need to", "like to", "have to", "time to", "you to")
 _ARROWS = ("->", "=>")
 _LEADING_UP = {"support for", "name of", "uses of", "usages of", "references to", "mentions of", "traces of"}
 _LIKENING = {"like", "alongside", "beside", "besides", "next to", "similar to", "same as", "as for", "based on"}
@@ -118,6 +119,7 @@ def _clauses(parsed: ParsedTask) -> Iterator[tuple[str, Sequence[TaskToken], lis
         before = tokens[index - 1] if index else TaskToken(STOP, "")
         verb = token.text.lower()
         is_placed = before.kind in (STOP, PAUSE) or before.text.lower() in _BEFORE_A_VERB
+        is_placed = is_placed or _text(tokens[max(0, index - 2) : index]) in _WISHES
         if token.kind == WORD and is_placed and (verb in _PASSIVES) == (before.text == "be"):
             yield verb, tokens[:index], list(takewhile(lambda later: later.kind != STOP, tokens[index + 1 :]))
 
@@ -141,7 +143,14 @@ def _heads(phrase: Sequence[TaskToken]) -> list[TaskToken]:
     coded = [token for token in telling if token.kind != WORD or token.text.isupper()]
     if named := [token for token in coded if len(token.text) > 2 and not token.text[0].isdecimal()]:
         return named if all(token in coded for token in telling[telling.index(named[0]) :]) and coded == named else []
-    return telling if len(telling) == 1 and telling[0].kind == WORD and telling[0].text not in words.BROAD else []
+    is_plural = (
+        _text(phrase[-1:]).endswith("s") and phrase[-1:] != telling and _text(phrase[-1:]) not in ("class", "status")
+    )
+    return (
+        telling
+        if len(telling) == 1 and not is_plural and telling[0].kind == WORD and telling[0].text not in words.BROAD
+        else []
+    )
 
 
 def _is_a_place(token: TaskToken) -> bool:

@@ -15,7 +15,7 @@ from foreknow.graph.index import CodeGraph
 from foreknow.graph.parse.facts import simple_name
 from foreknow.search import terms
 from foreknow.usecases.task.change_set.grown_sets import MODEL_WORDS, GrownSet, is_a_bare_field, is_model, sets_joined
-from foreknow.usecases.task.change_set.holders import Holders
+from foreknow.usecases.task.change_set.holders import Holders, is_kept_up
 from foreknow.usecases.task.task_search import TaskSearch
 
 _LISTS_ALL, _LISTS_MOST, _POSSIBLE = 0.5, 0.4, 0.1
@@ -26,7 +26,7 @@ _MANY_FIELDS = 6
 _MOST_LIKE_IT = 25  # files
 _SHAPE_WORDS = frozenset({"form", "serializer", "schema", "dto", "type", "resource", "request", "admin", "factory"})
 _OF_TRANSLATIONS = ("translations", "locales")  # folders
-_NO_LISTS = (zones.RECORD, zones.LOCALE, zones.STYLE)
+_NO_LISTS = (zones.LOCALE, zones.STYLE)
 
 
 def places_for(
@@ -60,9 +60,7 @@ def _places_of_example(example: str, holders: Holders) -> Iterator[ChangeEntry]:
     held = holders.of_feature(simple_name(example)).files
     key = "".join(terms.pieces(example))
     # A text is written once, and translated later.
-    held = [
-        holder for holder in held if zones.zone_of(holder.path) != zones.RECORD and not _is_translation(holder.path)
-    ]
+    held = [holder for holder in held if is_kept_up(holder.path) and not _is_translation(holder.path)]
     for path, line, spelling in held if len(held) <= _MOST_LIKE_IT else ():
         if key not in "".join(terms.pieces(path)):
             detail = f"has {quoted_list([spelling])}, which the new one is like"
@@ -104,7 +102,9 @@ def _listings(grown: GrownSet, is_field: bool, holders: Holders) -> list[ChangeE
     for name in [*sample, *[grown.name] * bool(grown.name)]:
         files = holders.proposed_for(members.spellings(name))
         rarity.update(dict.fromkeys(files, 1 + (len(files) <= _MOST_HOLDERS) + (len(files) <= _MOST_READ)))
-    others = [path for path in rarity if path != grown.path and zones.zone_of(path) not in _NO_LISTS]
+    others = [
+        path for path in rarity if path != grown.path and is_kept_up(path) and zones.zone_of(path) not in _NO_LISTS
+    ]
     best_first = sorted(others, key=lambda path: (-rarity[path], path))
     entries = []
     for path in islice(filterfalse(_is_translation, best_first), _MOST_READ):

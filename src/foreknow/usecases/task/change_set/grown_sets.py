@@ -48,7 +48,9 @@ def sets_joined(
     for symbol in islice(definitions, _MOST_SETS) if _BEHAVIOUR.isdisjoint(added.words) else ():
         listed = members.members_of(symbol.path, texts.lines(symbol.path), symbol.line)
         header = "".join(texts.lines(symbol.path)[symbol.line - 1 : symbol.line])
-        is_a_key = symbol in named and added.name and not added.name.startswith("_")
+        inner = [other for other in texts.symbols(symbol.path) if container_of(other.qualname) == symbol.qualname]
+        is_a_record = 2 * sum(other.kind in CALLABLES for other in inner) <= len(listed)
+        is_a_key = symbol in named and added.name and is_a_record
         if added.is_field or is_a_key or members.is_enumeration(header, listed):
             yield GrownSet(symbol.path, symbol.line, simple_name(symbol.qualname), listed)
     for path in (file.path for file in likely[:3] if added.name and not holds_secrets(file.path)):

@@ -5,6 +5,7 @@ from collections.abc import Iterable, Sequence
 
 from foreknow.base.named_tuple import NamedTuple
 from foreknow.domain.change_set import members
+from foreknow.domain.findings import zones
 from foreknow.domain.task.evidence import line_with
 from foreknow.graph.index import CodeGraph
 from foreknow.search import terms
@@ -26,6 +27,12 @@ class Held(NamedTuple):
     unread: int = 0  # how many more the index proposed
 
 
+def is_kept_up(path: str) -> bool:
+    """Whether people edit a file to follow the code. A record keeps old names, and a tool builds a manual's site."""
+    zone = zones.zone_of(path)
+    return zone != zones.RECORD and not (zone == zones.DOC and path.endswith((".html", ".js", ".json")))
+
+
 class Holders:
     def __init__(self, graph: CodeGraph, texts: FileTexts, found: TaskSearch) -> None:
         self.texts = texts
@@ -44,7 +51,7 @@ class Holders:
         stems = terms.stems(word)
         by_stem = self._found.text_search.files_with(terms.WORD + stems[0]) if len(stems) == 1 else []
         proposed = list(dict.fromkeys([*self.proposed_for(members.spellings(word)), *by_stem]))
-        pattern = "[-_ ]?".join(map(re.escape, terms.pieces(word) or [word]))
+        pattern = "[-_ ]?".join(map(re.escape, members.spellings(word)[-1].split("-")))
         found = []
         for path in proposed if len(proposed) <= _MOST_OF_A_FEATURE else ():
             if match := re.search(pattern, text := self.texts.text(path), re.IGNORECASE):

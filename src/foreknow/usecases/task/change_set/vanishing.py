@@ -14,12 +14,12 @@ from foreknow.domain.task.grounding import Place
 from foreknow.domain.task.names import LITERAL, PATH, SYMBOL, WORD
 from foreknow.graph.index import CodeGraph
 from foreknow.graph.parse.facts import container_of, simple_name
-from foreknow.usecases.task.change_set.holders import Holder, Holders
+from foreknow.usecases.task.change_set.holders import Holder, Holders, is_kept_up
 from foreknow.usecases.task.name_lookup import is_product_code
 from foreknow.usecases.task.task_search import TaskSearch
 
-_SURE = {edit_kind.RENAME: 0.9, edit_kind.REMOVE: 0.8, edit_kind.MOVE: 0.6, edit_kind.REPLACE: 0.6}
-_PROBABLE = 0.5  # for another spelling, or a member of a value whose type is unknown
+_SURE = {edit_kind.RENAME: 0.9, edit_kind.REMOVE: 0.6, edit_kind.MOVE: 0.5, edit_kind.REPLACE: 0.4}
+_PROBABLE = 0.4  # for another spelling, or a member of a value whose type is unknown
 _POSSIBLE = 0.1  # too little to be listed, unless the model finds more
 _MIGRATION = 0.7
 _FEW_HOLDERS, _MOST_OF_A_FEATURE = 12, 80  # files
@@ -34,7 +34,7 @@ def places_of(name: VanishingName, graph: CodeGraph, found: TaskSearch, holders:
     is_feature = name.kind in (WORD, SYMBOL) and not name.nouns.isdisjoint(vocabulary.FEATURES)
     held = holders.of_feature(text) if is_feature else holders.of_name(text, text.replace("-", "_").isidentifier())
     definitions = [place for place in defined or map(Place._make, graph.places_named(text)) if place.symbol]
-    live = [holder for holder in held.files if zones.zone_of(holder.path) != zones.RECORD]
+    live = [holder for holder in held.files if is_kept_up(holder.path)]
     sure = _POSSIBLE if _is_local(name, found, definitions) else _SURE[name.action]
     if is_feature or is_distinctive(text) or not text.isidentifier():
         unrelated = _of_other_definitions(graph, text, definitions)
@@ -129,7 +129,7 @@ def _users_of_file(name: VanishingName, path: str, graph: CodeGraph, holders: Ho
             yield implied(use.source, chance, LEFTOVER, f"uses {path}, which the task {name.action}", use.line)
     text = base if graph.files_named(base) == [path] else path
     for other, line, _ in holders.of_name(text, False).files:
-        if zones.zone_of(other) != zones.RECORD:
+        if is_kept_up(other):
             yield implied(
                 other, sure, LEFTOVER, f"has {quoted_list([text])}, which the task {name.action}", line, [text]
             )
