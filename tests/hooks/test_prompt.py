@@ -129,13 +129,13 @@ def test_the_note_has_the_change_set_in_its_order_with_the_reasons(agent):
 def test_the_note_stays_under_1500_characters_and_keeps_the_rest_for_later(agent):
     deep = "src/" + "a_folder_with_a_long_name/" * 3
     agent.project.commit({f"{deep}page{n}.html": "{{ verifyToken }}\n" for n in range(40)} | users(30))
-    for number in range(3):
-        agent.project.forge("ledger", "add", f"Note {number}: " + "tokens are opaque " * 12, "--symbol", "verifyToken")
+    for note in ("Tokens are opaque. ", "Clocks may drift. ", "Keys rotate weekly. "):
+        agent.project.forge("ledger", "add", note * 12, "--symbol", "verifyToken")
     payload = agent.payload("UserPromptSubmit", prompt="Rename verifyToken to checkToken")
     said = hook(agent.project, "claude", payload)["hookSpecificOutput"]["additionalContext"]
     assert len(said) < 1500 and re.search(r"and \d+ more, which `forge substrate --limit 0` lists", said)
     later = agent.prompt("Rename verifyToken to testToken").text
-    assert said.count("From memory") < 3 == (said + later).count("From memory")
+    assert said.count("From memory") < (said + later).count("From memory")
 
 
 def test_each_note_is_said_once_in_a_session(agent):

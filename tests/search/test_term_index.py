@@ -14,7 +14,12 @@ TASK = "the voucher rebate of a parcel is weighed in the wrong zone"
 
 
 def ranking(project):
-    return [(file.path, round(file.confidence, 6), file.evidence) for file in checked(project, TASK).likely_files]
+    result = checked(project, TASK)
+    matches = result.search.text_matches, result.search.subjects.matches
+    return [
+        (file.path, round(file.confidence, 6), [sorted(found.get(file.path, ())) for found in matches])
+        for file in result.likely_files
+    ]
 
 
 @pytest.mark.parametrize(

@@ -12,10 +12,10 @@ def change_set(project, task):
         assert entry["evidence"] and 0 <= entry["confidence"] <= 1
         for fact in entry["evidence"]:
             if fact["line"] and (
-                name := re.match(r"(?:has|holds|lists) `(.*?)`(?!, `.*joins|, which the new one joins)", fact["detail"])
+                name := re.match(r"(?:has|holds|lists|defines|calls) `(?:\w+\.)*(.*?)`", fact["detail"])
             ):
                 line = (project.root / entry["path"]).read_text().split("\n")[fact["line"] - 1]
-                assert name[1] in line, (entry, line)
+                assert name[1].lower() in line.lower(), (entry, line)
     return {entry["path"]: entry for entry in entries}
 
 

@@ -12,6 +12,7 @@ FILES = {
     "bill.py": f"from tax import levy\n\n\ndef bill(amount):\n{STEPS}    return levy(amount)\ndef unrelated(): ...\n",
     "test_tax.py": "from tax import levy\n\n\ndef test_levy():\n    assert levy(10) == 2\n",
 }
+NO_OTHER_CHANGE = {".forgotignore": "*.py\n"}  # so that the change set is the target alone
 TASK = "Make levy() round to 2 places"
 
 
@@ -38,6 +39,7 @@ def test_a_function_far_down_its_file_is_printed_with_its_caller_and_test(shop):
 
 
 def test_a_caller_shrinks_to_its_signature_and_then_to_a_pointer(shop):
+    shop.write(NO_OTHER_CHANGE)
     answers = [shop.forge("context", TASK, "--budget", budget, "--json").json for budget in ("6000", "150", "60")]
     assert [grains(answer)["deps:bill.py:bill"] for answer in answers] == ["full", "signature", "pointer"]
     assert all(answer["ok"] and grains(answer)["def:tax.py:levy"] == "full" for answer in answers)
@@ -45,6 +47,7 @@ def test_a_caller_shrinks_to_its_signature_and_then_to_a_pointer(shop):
 
 
 def test_the_gate_names_what_did_not_fit(shop):
+    shop.write(NO_OTHER_CHANGE)
     task = "Make bill() round to 2 places"
     done = shop.forge("context", task, "--budget", "100", "--json")
     assert (done.status, done.json["ok"], done.json["missing"]) == (1, False, ["def:bill.py:bill"])

@@ -39,6 +39,8 @@ class Listing(NamedTuple):
 
 def spellings(name: str) -> list[str]:
     """Returns a name, and the same words in the other cases that a stack uses: `full_name`, `fullName` and so on."""
+    if not name.isascii():
+        return [name]
     words = [word.lower() for word in re.findall(r"[A-Z]+\d*(?![a-z])|[A-Z]?[a-z]+\d*|\d+", name)]
     pascal = "".join(map(str.capitalize, words))
     others = ["_".join(words), pascal[:1].lower() + pascal[1:], pascal, "_".join(words).upper(), "-".join(words)]
@@ -115,7 +117,7 @@ def listing(members: Sequence[str], text: str, is_close: bool) -> Listing:
         line, counted = line + text.count("\n", counted, offset), offset
         placed.append((line, member, spelling))
     best = Listing([], 0)
-    for start, (first, _, _) in enumerate(placed):
+    for start, (first, _, _) in enumerate(placed if is_close else placed[:1]):
         near = {member: spelling for line, member, spelling in placed[start:] if line - first <= reach}
         if len(near) > len(best.names):
             best = Listing(list(near.values()), first)

@@ -1,7 +1,7 @@
 """Scores the candidates for a change set, and decides which are worth naming."""
 
 import os
-from collections.abc import Mapping
+from collections.abc import Collection, Mapping
 from functools import cache
 
 from foreknow.base import trees
@@ -13,6 +13,8 @@ MODEL_FILE = os.path.join(os.path.dirname(__file__), "change_set.bin")
 SURE = 0.4  # a rule's fact of this confidence is named, however many there are
 
 _GIVE_UP_BELOW = 0.02  # well below anything that is named
+_BY_WORDS_ALONE = 0.2
+_TIES = ("pair_count", "rate", "name.alike", "graph.user", "graph.used", "graph.names_edited", "graph.names_file")
 
 
 class Policy(NamedTuple):
@@ -27,9 +29,14 @@ class Policy(NamedTuple):
 BESIDE_A_RENAME = Policy(min_confidence=0.5)
 
 
-def score(candidates: Mapping[str, Features]) -> dict[str, float]:
-    """Returns the chance that the task changes each candidate."""
-    return {path: round(_forest().probability(features, _GIVE_UP_BELOW), 4) for path, features in candidates.items()}
+def score(candidates: Mapping[str, Features], keep: Collection[str]) -> dict[str, float]:
+    """Returns the chance that the task changes each candidate. Outside `keep`, a weak one needs more than its words."""
+    chances = {path: round(_forest().probability(features, _GIVE_UP_BELOW), 4) for path, features in candidates.items()}
+    return {
+        path: chance
+        for path, chance in chances.items()
+        if chance >= _BY_WORDS_ALONE or path in keep or any(map(candidates[path].get, _TIES))
+    }
 
 
 def select(by_model: Mapping[str, float], by_rules: Mapping[str, float], policy: Policy) -> dict[str, float]:

@@ -10,6 +10,7 @@ EDIT, REPLY, QUESTION, COMMAND = "edit", "reply", "question", "command"
 
 _LONGEST_REPLY = 8
 _LONGEST_NON_EDIT = 60
+_LINKING = ("is", "are", "has", "have", "does")
 _POLITE_OPENINGS = (["can", "you"], ["could", "you"], ["would", "you"], ["will", "you"], ["can", "we"], ["could", "we"])
 
 
@@ -42,9 +43,8 @@ def _describes_behaviour(prompt_words: list[str], parsed: ParsedTask) -> bool:
         return False
     if not words.ADDRESSING.isdisjoint(rest[:1]) or not words.SPEAKERS.isdisjoint(rest):
         return False
-    thing = list(
-        takewhile(lambda word: word not in words.ENDS_AN_OBJECT, rest[verb == "check" and rest[:1] == ["that"] :])
-    )
+    clause = rest[1:] if verb == "check" and rest[:1] == ["that"] else rest
+    thing = list(takewhile(lambda word: word not in words.ENDS_AN_OBJECT and word not in _LINKING, clause))
     is_of_the_work = not words.WORKSPACE.isdisjoint(thing)
     has_occasion = not words.OCCASIONS.isdisjoint(rest) or "by default" in " ".join(rest)
     if verb in words.DOING or (verb == "check" and is_of_the_work):

@@ -10,7 +10,7 @@ from foreknow.base.errors import DeadlinePassed, SettingsError
 from foreknow.base.named_tuple import NamedTuple
 from foreknow.base.records import Degraded
 from foreknow.base.store.database import reruns_on_cache_fault
-from foreknow.domain.change_set.entries import ChangeEntry, ChangeSet
+from foreknow.domain.change_set.entries import RULES, ChangeEntry, ChangeSet
 from foreknow.domain.change_set.selection import SURE
 from foreknow.domain.drift import goal
 from foreknow.domain.memory.recalled import Recalled, RecalledClaim
@@ -35,6 +35,7 @@ UNANCHORED, TOO_WIDE = "unanchored", "too-wide"
 _DEFAULT_LIMITS = {"adviseAt": 2, "enforceAt": 25}
 _WIDER_FOR_A_FILE = 5  # most edits of a file affect few of its users
 _CHEAP_TIERS = 2
+_PROBABLE = 0.5
 
 
 class WorkSoFar(NamedTuple):
@@ -148,9 +149,10 @@ def warm_indexes(project: Project) -> None:
 
 
 def _has_news(checked: Preflight, change_set: ChangeSet) -> bool:
-    """Whether the change set has a probable file that the task does not state."""
-    is_harmless = edit_kind.is_harmless(checked.parsed)
-    return not is_harmless and any(not entry.is_stated and entry.confidence >= SURE for entry in change_set.entries)
+    """Whether the change set has a file that the task does not state, and that is probable or has a rule's fact."""
+    news = (entry for entry in change_set.entries if not entry.is_stated)
+    is_worth_it = any(entry.confidence >= (SURE if entry.evidence[0].kind in RULES else _PROBABLE) for entry in news)
+    return is_worth_it and not edit_kind.is_harmless(checked.parsed)
 
 
 def _may_break_users(checked: Preflight) -> bool:

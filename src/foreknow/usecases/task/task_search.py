@@ -3,6 +3,7 @@
 from collections.abc import Mapping, Sequence
 
 from foreknow.base.named_tuple import NamedTuple
+from foreknow.domain.findings import zones
 from foreknow.domain.task import candidates, features, file_profile, query, search
 from foreknow.domain.task.features import Features
 from foreknow.domain.task.grounding import MENTIONED, GroundedName, Place
@@ -51,7 +52,8 @@ class TaskSearch(NamedTuple):
     def stated(self) -> list[str]:
         """The files that the task surely edits. Beside a path, a definition elsewhere is often only mentioned."""
         by_path = {path for name in self.names if name.mention.kind == PATH for path, _ in name.places}
-        return [path for path in self.certain if path in by_path] or self.certain
+        own = [path for path in self.certain if zones.zone_of(path) != zones.RECORD]  # not a vendored namesake
+        return [path for path in self.certain if path in by_path] or own
 
     @property
     def traced(self) -> list[str]:

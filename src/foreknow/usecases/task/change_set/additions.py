@@ -45,13 +45,14 @@ def places_for(
         listings, is_folder = _listings(grown, added.is_field, holders), grown.path.endswith("/")
         if is_folder and not any(entry.confidence >= _LISTS_MOST for entry in listings):
             continue  # nothing shows that its files are a set
-        detail = f"{'holds' if is_folder else 'has'} {quoted_list(grown.members)}, which the new one joins"
-        yield _home(grown, detail)
+        yield _home(grown)
         yield from listings
         return
 
 
-def _home(grown: GrownSet, detail: str) -> ChangeEntry:
+def _home(grown: GrownSet) -> ChangeEntry:
+    kin = f"{'holds' if grown.path.endswith('/') else 'has'} {quoted_list(grown.members)}, which the new one joins"
+    detail = f"defines {quoted_list([grown.name])}, which the task adds to" if grown.name else kin
     return implied(grown.path, _LISTS_ALL, SIBLING, detail, grown.line, grown.members[-3:])._replace(is_home=True)
 
 
@@ -89,7 +90,7 @@ def _database_files(
     mapper = orm.mapper_of(grown.path, holders.texts.text(grown.path))
     is_stored = is_stored or not MODEL_WORDS.isdisjoint(roles.singular_words(grown.path))
     if is_stored and len(grown.members) < 2:
-        yield _home(grown, f"defines {quoted_list([grown.name])}")
+        yield _home(grown)
     if is_stored and (folder := orm.migrations_folder(set(graph.files()), grown.path, mapper)):
         yield implied(folder, _MIGRATION, DERIVED, f"a new field of {quoted_list([grown.name])} needs a migration here")
     return grown
@@ -119,7 +120,7 @@ def _listings(grown: GrownSet, is_field: bool, holders: Holders) -> list[ChangeE
 
 def _chance_of(path: str, text: str, listed: int, total: int, model: str) -> float:
     """Returns the chance that a file which has some of the members needs the new one. `model` is given for a field."""
-    knows_the_model = bool(model) and "".join(roles.singular_words(model)) in text.lower().replace("_", "")
+    knows_the_model = bool(model) and "".join(roles.singular_words(model)) in (path + text).lower().replace("_", "")
     is_a_shape = knows_the_model and listed >= 2 and not _SHAPE_WORDS.isdisjoint(roles.singular_words(path))
     is_a_copy = knows_the_model and listed >= max(_MANY_FIELDS, total / 2)
     if not (is_a_shape or is_a_copy or listed >= max(_LEAST_SHARE * total, min(3, total))):

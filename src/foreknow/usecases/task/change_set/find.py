@@ -46,7 +46,7 @@ def find_change_set(
     for path in dict.fromkeys([*stated, *chosen]):
         entry = by_rules.get(path, ChangeEntry(path, 0))
         # A rule's fact is reason enough, and a rename may have hundreds of places.
-        is_explained = entry.is_folder or (entry.evidence and entry.confidence >= selection.SURE and path not in stated)
+        is_explained = entry.evidence and entry.confidence >= selection.SURE
         more = () if is_explained else reasons_for(path, graph, texts, found, gathered)
         if facts := list(islice(chain(entry.evidence, more), most_facts)) or [_NAMED] * (path in stated):
             confidence = max(STATED_CONFIDENCE, entry.confidence) if path in stated else chosen[path]
@@ -59,10 +59,11 @@ def _choose(
 ) -> dict[str, float]:
     """Returns the confidence of each file to name, in order. If the task states none, its likeliest file leads."""
     chances = {path: entry.confidence for path, entry in by_rules.items() if not is_muted(path)}
-    scored = selection.score(gathered.features)
+    scored = selection.score(gathered.features, keep={seed.path for seed in gathered.seeds})
     by_model = {path: chance for path, chance in scored.items() if chances.get(path) != 0 and not is_muted(path)}
     if _adds_a_test(found):
-        by_model = {path: chance for path, chance in by_model.items() if roles.is_test(path)}
+        tied = {path for seed in gathered.seeds for path in seed.ties} if found.stated else by_model
+        by_model = {path: chance for path, chance in by_model.items() if roles.is_test(path) and path in tied}
     if sure := [entry for entry in gathered.implied.entries if entry.confidence >= selection.SURE]:
         # A rule has read the files. Beside that, only a habit or a test's name is reason to add one.
         by_model = {path: by_model[path] for path in by_model if path in chances or _is_tied(gathered.features[path])}

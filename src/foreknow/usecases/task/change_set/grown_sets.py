@@ -55,7 +55,7 @@ def sets_joined(
             yield GrownSet(symbol.path, symbol.line, simple_name(symbol.qualname), listed)
     for path in (file.path for file in likely[:3] if added.name and not holds_secrets(file.path)):
         family = members.family_of(added.name, texts.text(path)) if zones.zone_of(path) != zones.RECORD else []
-        yield GrownSet(path, holders.holder(path, family).line, "", family)
+        yield GrownSet(path, holders.holder(path, family[:1]).line, "", family)
     if added.is_field:
         for path in (path for name in orm.SCHEMA_FILES for path in graph.files_named(name)):
             for word in found.parsed.words[: 2 * len(added.words) + 6]:
@@ -83,6 +83,9 @@ def is_a_bare_field(added: Addition, graph: CodeGraph, holders: Holders) -> bool
 
 
 def _may_have_members(symbol: Symbol) -> bool:
+    """False for what may list secrets, since members are quoted."""
+    if holds_secrets(symbol.path) or roles.singular_words(symbol.qualname)[-1:] in (["password"], ["secret"]):
+        return False
     return symbol.kind in CONTAINERS or (symbol.qualname[:1].isupper() and symbol.kind not in (*CALLABLES, "field"))
 
 
