@@ -1,5 +1,7 @@
 """Times a warm `forge substrate` against a bare Python start, on tasks made from a repository's own names.
 
+It edits files of the clone, and puts them back.
+
 python -m bench.substrate_speed CLONE [--tasks N] [--runs N]
 """
 
@@ -7,12 +9,14 @@ import base64
 import json
 import random
 import tempfile
+from contextlib import nullcontext
 from pathlib import Path
 from statistics import median
 
 from bench.impact.speed import sample_targets
 from bench.shared import arguments, programs
-from bench.shared.programs import BARE_START, FORGE, MAX_BARE_STARTS
+from bench.shared.edits import edited
+from bench.shared.programs import BARE_START, FORGE, MAX_BARE_STARTS_FOR_A_TASK
 from bench.shared.timing import Run, measure
 from foreknow.search import terms
 from foreknow.usecases.shared.project import open_project
@@ -57,14 +61,15 @@ def sample_tasks(clone: Path, count: int) -> dict[str, list[str]]:
     }
 
 
-def time_substrate(clone: Path, task: str, runs: int) -> tuple[float, int]:
-    """The command's CPU time in bare starts, and the size of its answer in bytes."""
+def time_substrate(clone: Path, task: str, runs: int, edit: str) -> tuple[float, int]:
+    """The command's CPU time in bare starts, and the size of its answer in bytes. `edit` is a path, or empty."""
     ours: list[Run] = []
     bare: list[Run] = []
     with tempfile.NamedTemporaryFile("w", encoding="utf-8") as file:
         print(task, file=file, flush=True)
         for _ in range(runs):
-            ours.append(measure(("sh", "-c", 'exec "$0" substrate - --json < "$1"', FORGE, file.name), clone))
+            with edited(clone / edit) if edit else nullcontext():
+                ours.append(measure(("sh", "-c", 'exec "$0" substrate - --json < "$1"', FORGE, file.name), clone))
             bare.append(measure(BARE_START, clone))
     if ours[0].status or "likelyFiles" not in json.loads(ours[0].out):
         raise SystemExit(f"forge substrate failed: {ours[0].out}")
@@ -80,11 +85,17 @@ def main() -> int:
     programs.byte_compile()
     measure((FORGE, "substrate", "warm the index of words"), args.clone)
     is_met = True
-    for kind, texts in sample_tasks(args.clone, args.tasks).items():
-        ratios, sizes = zip(*(time_substrate(args.clone, text, args.runs) for text in texts), strict=True)
-        print(f"{kind:<17} median {median(ratios):.1f}x  worst {max(ratios):.1f}x  at most {max(sizes)} bytes")
-        is_met &= max(ratios) <= MAX_BARE_STARTS * (10 if kind == "1 MB" else 1) and max(sizes) < LARGEST_ANSWER
-    print(
-        f"target: at most {MAX_BARE_STARTS}x the CPU time of `python -c {BARE_START[2]!r}`, and ten times that for 1 MB"
-    )
+    with open_project(str(args.clone)).open_graph() as graph:
+        files = [target.partition(":")[0] for target in sample_targets(graph, args.tasks)["typical definition"]]
+    tasks = sample_tasks(args.clone, args.tasks)
+    trials = {kind: [(text, "") for text in texts] for kind, texts in tasks.items()}
+    for kind in tasks.keys() - {"reply", "1 MB"}:
+        trials[f"{kind}, after an edit"] = list(zip(tasks[kind], files, strict=False))
+    for kind, inputs in sorted(trials.items(), key=lambda trial: ("," in trial[0], trial[0])):
+        ratios, sizes = zip(*(time_substrate(args.clone, text, args.runs, edit) for text, edit in inputs), strict=True)
+        print(f"{kind:<32} median {median(ratios):.1f}x  worst {max(ratios):.1f}x  at most {max(sizes)} bytes")
+        is_met &= max(ratios) <= MAX_BARE_STARTS_FOR_A_TASK * (10 if kind == "1 MB" else 1)
+        is_met &= max(sizes) < LARGEST_ANSWER
+    floor = f"the CPU time of `python -c {BARE_START[2]!r}`"
+    print(f"target: at most {MAX_BARE_STARTS_FOR_A_TASK}x {floor}, and ten times that for 1 MB")
     return 0 if is_met else 1

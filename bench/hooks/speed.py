@@ -7,19 +7,20 @@ import json
 import tempfile
 import time
 import uuid
-from collections.abc import Iterator
-from contextlib import contextmanager, nullcontext
+from contextlib import nullcontext
 from pathlib import Path
 from statistics import median
 
 from bench.briefing.speed import sample_tasks
 from bench.impact.speed import sample_targets
 from bench.shared import arguments, programs
-from bench.shared.programs import BARE_START, FORGE, MAX_BARE_STARTS
+from bench.shared.edits import edited
+from bench.shared.programs import BARE_START, FORGE, MAX_BARE_STARTS_FOR_A_TASK
 from bench.shared.timing import Run, measure
 from foreknow.usecases.shared.project import open_project
 
 MOST_FOR_A_REPLY = 1.5
+LONGEST_NOTE = 1500  # characters
 _PROMPT = "UserPromptSubmit"
 _WITH_STDIN = ("sh", "-c", 'exec "$@" < "$0"')  # feeds a file to a command; the bare start pays for this shell too
 
@@ -44,28 +45,19 @@ class Session:
         return measure((*_WITH_STDIN, self._payload, *BARE_START), self._clone)
 
 
-@contextmanager
-def edited(file: Path, old: str = "", new: str = "") -> Iterator[None]:
-    """Replaces `old` in a file for the length of the block, and adds a unique comment so that no cache has the text."""
-    before = file.read_bytes()
-    mark = "#" if file.suffix in (".py", ".rb") else "//"
-    file.write_bytes(before.replace(old.encode(), new.encode()) + f"\n{mark} {uuid.uuid4().hex}\n".encode())
-    try:
-        yield
-    finally:
-        file.write_bytes(before)
-
-
 def report(kind: str, pairs: list[list[tuple[Run, Run]]], most: float | None) -> bool:
     """Prints one line, and returns whether the target is met. `pairs` has each input's hook runs and bare starts."""
     ratios = [median(run.cpu for run, _ in runs) / median(bare.cpu for _, bare in runs) for runs in pairs]
     ours = [run for runs in pairs for run, _ in runs]
     with_output, cpu = sum(bool(run.out) for run in ours), 1000 * median(run.cpu for run in ours)
+    notes = [json.loads(run.out).get("hookSpecificOutput", {}).get("additionalContext", "") for run in ours if run.out]
+    longest = max(map(len, notes), default=0)
     print(
         f"{kind:<38} median {median(ratios):4.1f}x  worst {max(ratios):4.1f}x  {cpu:4.0f} ms"
-        f"  spoke in {with_output} of {len(ours)}" + (f"  target {most}x" if most else "")
+        f"  spoke in {with_output} of {len(ours)}, in at most {longest} characters"
+        + (f"  target {most}x" if most else "")
     )
-    return most is None or max(ratios) <= most
+    return most is None or (max(ratios) <= most and longest < LONGEST_NOTE)
 
 
 def main() -> int:
@@ -96,12 +88,12 @@ def main() -> int:
         is_met &= report("prompt: continue", [timed(_PROMPT, runs=7 * args.runs, prompt="continue")], MOST_FOR_A_REPLY)
         for kind in ("named definition", "plain words", "bug report", "hub definition"):
             is_met &= report(
-                f"prompt: {kind}", [timed(_PROMPT, prompt=text) for text in prompts[kind]], MAX_BARE_STARTS
+                f"prompt: {kind}", [timed(_PROMPT, prompt=text) for text in prompts[kind]], MAX_BARE_STARTS_FOR_A_TASK
             )
             pairs = [
                 timed(_PROMPT, (path,), prompt=text) for text, (path, _) in zip(prompts[kind], typical, strict=False)
             ]
-            is_met &= report(f"prompt: {kind}, after an edit", pairs, MAX_BARE_STARTS)
+            is_met &= report(f"prompt: {kind}, after an edit", pairs, MAX_BARE_STARTS_FOR_A_TASK)
         report("prompt: 1 MB", [timed(_PROMPT, prompt=text) for text in prompts["1 MB"]], None)
         for kind, edits in (
             ("harmless", [(path,) for path, _ in typical]),

@@ -11,6 +11,7 @@ FORGE = Path(sys.executable).with_name("forge")
 FORGOT = Path(sys.executable).with_name("forgot")
 BARE_START = (sys.executable, "-c", "import json, sqlite3, subprocess")
 MAX_BARE_STARTS = 8  # the CPU time that a warm query may take
+MAX_BARE_STARTS_FOR_A_TASK = 6
 
 
 def byte_compile() -> None:

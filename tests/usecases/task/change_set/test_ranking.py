@@ -64,6 +64,13 @@ def test_forgotignore_silences_a_file_but_not_the_task_s_own(habitual, rule):
     assert "shop/cart.py" in entries and "docs/pricing.md" not in entries
 
 
+def test_the_class_of_a_proper_name_leads_files_that_are_busier(habitual):
+    habitual.commit(
+        {f"shop/pay/other{n}.py": f"VALUE = {n}\n" for n in range(40)} | {"shop/pay/b.py": "class Klarna: ...\n"}
+    )
+    assert next(iter(change_set(habitual, "Fix the rounding of the cart total for Klarna"))) == "shop/pay/b.py"
+
+
 def test_a_deleted_file_is_never_named(habitual):
     habitual.write({"docs/pricing.md": None})
     assert "docs/pricing.md" not in change_set(habitual, FIX)

@@ -59,6 +59,13 @@ def test_a_qualified_name_leaves_out_the_namesake_of_another_class(project):
     assert change_set(project, "Rename User.full_name to label").keys() == {"user.py", "forms.py", "hello.py"}
 
 
+def test_a_form_s_field_follows_the_model_s_and_another_table_s_column_does_not(project):
+    model = "from django.db import models\nclass {}(models.Model):\n    due_date = models.DateField()\n"
+    form = "from django import forms\nclass Reminder(forms.Form):\n    due_date = forms.DateField()\n"
+    project.commit({"tasks/models.py": model.format("Task"), "bills/models.py": model.format("Bill"), "forms.py": form})
+    assert change_set(project, "Rename Task.due_date to deadline").keys() == {"tasks/models.py", "forms.py"}
+
+
 def test_a_plain_word_counts_only_where_it_is_code(project):
     project.commit(
         {

@@ -6,11 +6,12 @@ from itertools import chain, islice
 from foreknow.base import roles
 from foreknow.domain.change_set import selection
 from foreknow.domain.change_set.entries import ChangeEntry, ChangeSet
-from foreknow.domain.task import edit_kind, intent, vocabulary
+from foreknow.domain.task import clarity, edit_kind, intent, vocabulary
 from foreknow.domain.task.evidence import FileEvidence
 from foreknow.domain.task.features import Features
 from foreknow.domain.task.names import PATH
 from foreknow.graph.index import CodeGraph
+from foreknow.search import terms
 from foreknow.usecases.commit import forgotignore
 from foreknow.usecases.shared.file_texts import FileTexts
 from foreknow.usecases.shared.project import Project
@@ -18,12 +19,15 @@ from foreknow.usecases.task.change_set import candidates, fixes
 from foreknow.usecases.task.change_set.candidates import Candidates
 from foreknow.usecases.task.change_set.reasons import reasons_for
 from foreknow.usecases.task.likely_files import STATED_CONFIDENCE, exact_holders
+from foreknow.usecases.task.name_lookup import is_product_code
 from foreknow.usecases.task.preflight import Preflight
 from foreknow.usecases.task.task_search import TaskSearch
 
 MOST_FACTS = 3
 
 _USUAL = 0.15  # a share of the last commits
+_RARE = 3  # the rarity of a word that is in one file of twenty
+_OF_A_PROPER_NAME = 0.2
 _NAMED = FileEvidence("named", "the task names it")
 
 
@@ -42,6 +46,10 @@ def find_change_set(
     by_rules = {entry.path: entry for entry in chain(_by_kind_of_task(found, gathered), gathered.implied.entries)}
     stated = _stated_files(found)
     chosen = _choose(found, gathered, by_rules, lambda path: ignored.mutes(causes, path))
+    if not found.stated and not gathered.implied.entries:
+        chosen = {
+            path: chosen.get(path, _OF_A_PROPER_NAME) for path in _definers_of_proper_names(graph, found)
+        } | chosen
     entries = []
     for path in dict.fromkeys([*stated, *chosen]):
         entry = by_rules.get(path, ChangeEntry(path, 0))
@@ -77,6 +85,15 @@ def _choose(
     seeds = [seed.path for seed in gathered.seeds if seed.path in by_model]
     own = sorted(holders or seeds, key=lambda path: -by_model[path])[: None if holders else 1]
     return {path: by_model[path] for path in own} | chosen
+
+
+def _definers_of_proper_names(graph: CodeGraph, found: TaskSearch) -> list[str]:
+    """Returns the file that defines `Discord`, for "fix the Discord notification". Busier files outscore it."""
+    if found.query.length > clarity.SHORT_TASK:
+        return []
+    proper = [word for word in (token.text for token in found.parsed.tokens[1:]) if word.isalpha() and word.istitle()]
+    rare = [word for word in proper if found.text_search.rarity.get(terms.WORD + terms.stem(word.lower()), 0) >= _RARE]
+    return [path for word in rare for path in graph.files_defining(word, 1) if is_product_code(path)][:1]
 
 
 def _is_tied(features: Features) -> bool:

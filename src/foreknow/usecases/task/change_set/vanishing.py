@@ -1,6 +1,7 @@
 """Rule `leftover`, before the edit: the places that have a name, a path or a text which the task takes away."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
+from functools import partial
 
 from foreknow.base import paths, roles
 from foreknow.base.records import Degraded
@@ -13,7 +14,7 @@ from foreknow.domain.task.evidence import line_with, quoted_list
 from foreknow.domain.task.grounding import Place
 from foreknow.domain.task.names import LITERAL, PATH, SYMBOL, WORD
 from foreknow.graph.index import CodeGraph
-from foreknow.graph.parse.facts import container_of, simple_name
+from foreknow.graph.parse.facts import CALLABLES, container_of, simple_name
 from foreknow.usecases.task.change_set.holders import Holder, Holders, is_kept_up
 from foreknow.usecases.task.name_lookup import is_product_code
 from foreknow.usecases.task.task_search import TaskSearch
@@ -37,7 +38,7 @@ def places_of(name: VanishingName, graph: CodeGraph, found: TaskSearch, holders:
     live = [holder for holder in held.files if is_kept_up(holder.path)]
     sure = _POSSIBLE if _is_local(name, found, definitions) else _SURE[name.action]
     if is_feature or is_distinctive(text) or not text.isidentifier():
-        unrelated = _of_other_definitions(graph, text, definitions)
+        unrelated = _of_other_definitions(graph, text, definitions, partial(_is_a_copy, holders))
         chances = {
             holder: sure if is_feature or holder.spelling == text else min(sure, _PROBABLE)
             for holder in live
@@ -67,13 +68,30 @@ def _is_local(name: VanishingName, found: TaskSearch, definitions: Sequence[Plac
     return bool(definitions) or name.action == edit_kind.MOVE or not (is_a_key or name.kind == LITERAL)
 
 
-def _of_other_definitions(graph: CodeGraph, text: str, meant: Sequence[Place]) -> set[str]:
+def _is_a_column(holders: Holders, place: Place) -> bool:
+    mapper, lines = orm.mapper_of(place.path, holders.texts.text(place.path)), holders.texts.lines(place.path)
+    own_lines = (line for symbol in holders.texts.symbols_with(*place) for line in lines[symbol.line - 1 : symbol.end])
+    return mapper is not None and orm.declares_a_column(mapper, own_lines)
+
+
+def _is_a_copy(holders: Holders, place: Place) -> bool:
+    """Whether a definition is a field of a form or the like, which may mirror a model's under any class name."""
+    is_a_field = any(symbol.kind not in CALLABLES for symbol in holders.texts.symbols_with(*place))
+    return "." in place.symbol and is_a_field and not _is_a_column(holders, place)
+
+
+def _of_other_definitions(
+    graph: CodeGraph, text: str, meant: Sequence[Place], is_a_copy: Callable[[Place], bool] = lambda place: False
+) -> set[str]:
     """Returns the files whose name is another one. `User.full_name` is `UserForm`'s too, and not `Company`'s."""
     owners = {word for place in meant for word in _words_of_owner(place)}
     others = [
         place
         for place in map(Place._make, graph.places_named(text) if meant else ())
-        if place not in meant and is_product_code(place.path) and owners.isdisjoint(_words_of_owner(place))
+        if place not in meant
+        and is_product_code(place.path)
+        and owners.isdisjoint(_words_of_owner(place))
+        and not is_a_copy(place)
     ]
     return _definers_and_users(graph, others) - _definers_and_users(graph, meant) if others else set()
 
