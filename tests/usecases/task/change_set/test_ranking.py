@@ -71,6 +71,17 @@ def test_the_class_of_a_proper_name_leads_files_that_are_busier(habitual):
     assert next(iter(change_set(habitual, "Fix the rounding of the cart total for Klarna"))) == "shop/pay/b.py"
 
 
+@pytest.mark.parametrize("in_step", [True, False])
+def test_the_source_locale_says_whether_the_others_go_with_it(project, in_step):
+    locales = [f"locales/{language}.json" for language in ("en", "de", "fr")]
+    project.commit(CART | dict.fromkeys(locales, "{}"))
+    for turn in range(4):
+        project.commit(dict.fromkeys(locales[: None if in_step else 1], f'{{"empty": "{turn}"}}'))
+    entry = change_set(project, "Add a text for an empty cart to locales/en.json")["locales/en.json"]
+    said = "the other locales go with it: 2 or more changed in 5 of its last 5 commits"
+    assert (entry["evidence"][0]["detail"] == said) == in_step
+
+
 def test_a_deleted_file_is_never_named(habitual):
     habitual.write({"docs/pricing.md": None})
     assert "docs/pricing.md" not in change_set(habitual, FIX)

@@ -17,7 +17,7 @@ from foreknow.usecases.shared.file_texts import FileTexts
 from foreknow.usecases.shared.project import Project
 from foreknow.usecases.task.change_set import candidates, fixes
 from foreknow.usecases.task.change_set.candidates import Candidates
-from foreknow.usecases.task.change_set.reasons import reasons_for
+from foreknow.usecases.task.change_set.reasons import reasons_for, translations_of
 from foreknow.usecases.task.likely_files import STATED_CONFIDENCE, exact_holders
 from foreknow.usecases.task.name_lookup import is_product_code
 from foreknow.usecases.task.preflight import Preflight
@@ -56,7 +56,9 @@ def find_change_set(
         # A rule's fact is reason enough, and a rename may have hundreds of places.
         is_explained = entry.evidence and entry.confidence >= selection.SURE
         more = () if is_explained else reasons_for(path, graph, texts, found, gathered)
-        if facts := list(islice(chain(entry.evidence, more), most_facts)) or [_NAMED] * (path in stated):
+        if facts := list(islice(chain(translations_of(path, found.timeline), entry.evidence, more), most_facts)) or [
+            _NAMED
+        ] * (path in stated):
             confidence = max(STATED_CONFIDENCE, entry.confidence) if path in stated else chosen[path]
             entries.append(entry._replace(confidence=confidence, evidence=facts, is_stated=path in stated))
     return ChangeSet(entries, [*gathered.implied.degraded, *ignored.degraded])

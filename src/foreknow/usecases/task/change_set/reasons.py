@@ -3,13 +3,15 @@
 from collections.abc import Iterator
 from functools import partial
 
-from foreknow.base import roles
+from foreknow.base import paths, roles
 from foreknow.domain.change_set import features
 from foreknow.domain.change_set.features import Seed
+from foreknow.domain.findings import zones
 from foreknow.domain.task import evidence
 from foreknow.domain.task.evidence import FileEvidence, line_with, quoted_list
 from foreknow.graph.index import CodeGraph
 from foreknow.graph.parse.facts import simple_name
+from foreknow.history.timeline import Timeline
 from foreknow.usecases.shared.file_texts import FileTexts
 from foreknow.usecases.task import likely_files
 from foreknow.usecases.task.change_set.candidates import Candidates
@@ -46,6 +48,19 @@ def reasons_for(
         yield FileEvidence("co-change", detail)
     if 1 < commits < _OFTEN * latest:
         yield FileEvidence("habit", f"changed in {commits} of the last {latest} commits of source code")
+
+
+def translations_of(path: str, timeline: Timeline) -> list[FileEvidence]:
+    """Returns the fact that a locale's neighbours usually change with it, if so. They are too many to list."""
+    if zones.zone_of(path) != zones.LOCALE or not zones.is_source_language(path):
+        return []
+    commits = [timeline.files[position] for position in timeline.touches_of(path)[-_LATELY:]]
+    beside = [sum(paths.folder(timeline.paths[file]) == paths.folder(path) for file in files) - 1 for files in commits]
+    counts = [count for count in beside if count > 1]
+    if len(counts) < 2 or 2 * len(counts) <= len(commits):
+        return []
+    detail = f"the other locales go with it: {min(counts)} or more changed in {len(counts)} of its last {len(commits)} commits"
+    return [FileEvidence("habit", detail)]
 
 
 def _ties(path: str, seed: Seed, graph: CodeGraph, texts: FileTexts) -> Iterator[FileEvidence]:
