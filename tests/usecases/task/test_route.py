@@ -8,9 +8,9 @@ from tests.support.shop import FILES
 SMALL = tier.RouteSignals(files=1, folders=1, fanout=2, words=10, ambiguity=0.1)
 
 
-def tier_of(task, signals=SMALL):
+def tier_of(task, signals=SMALL, **settings):
     reading = names.parse_task(task)
-    return tier.score_task(intent.classify(reading), reading, signals, RouteSettings()).tier.name
+    return tier.score_task(intent.classify(reading), reading, signals, RouteSettings(**settings)).tier.name
 
 
 @pytest.mark.parametrize(
@@ -34,20 +34,32 @@ def test_a_hard_topic_raises_the_tier(task, expected):
 
 def test_a_wider_change_never_gets_a_lower_tier_nor_the_top_one():
     widths = [tier.RouteSignals(size, size, size, size, 0) for size in (0, 1, 2, 3, 10, 100, 10_000)]
-    found = [tier_of("Change the timeout to 5", signals) for signals in widths]
+    assert list(dict.fromkeys(tier_of("Change the timeout to 5", signals) for signals in widths)) == [
+        "simple",
+        "medium",
+    ]
+    weights = dict.fromkeys(RouteSettings().weights, 0.1)
+    found = [tier_of("Change the timeout to 5", signals, weights=weights) for signals in widths]
     assert list(dict.fromkeys(found)) == ["simple", "medium", "complex"]
     assert found == sorted(found, key=[one.name for one in RouteSettings().tiers].index)
 
 
-def test_a_widely_used_function_starts_higher_and_says_why(project):
+def test_with_a_weight_for_it_a_widely_used_function_starts_higher_and_says_why(project):
     callers = {f"src/shop/use{n}.py": "from shop.helpers import send_file\nsend_file(1)\n" for n in range(12)}
     task = "Make send_file return None for a folder"
+    project.write({".forge/forge.config.json": '{"route": {"weights": {"fanout": 0.08}}}'})
     assert project.write(FILES).forge("route", task, "--json").json["tier"] == "simple"
     answer = project.write(callers).forge("route", task, "--json").json
     assert (answer["tier"], answer["key"], answer["signals"]["fanout"]) == ("medium", "sonnet", 12)
     assert "12 other files use what it edits" in project.forge("route", task).out
     own = {key: answer[key] for key in ("llm", "degraded")}
     assert project.forge("substrate", task, "--json").json["route"] | own == answer
+
+
+def test_the_size_and_the_spread_are_those_of_the_change_set(project):
+    project.write({f"part{n % 3}/page{n}.html": "{{ site_title }}\n" for n in range(7)})
+    signals = project.forge("route", "Rename site_title to site_name", "--json").json["signals"]
+    assert (signals["files"], signals["folders"]) == (7, 3)
 
 
 @pytest.mark.parametrize(

@@ -102,7 +102,8 @@ class RouteSettings(NamedTuple):
     tiers: tuple[ModelTier, ...] = _TIERS
     prices_as_of: str = "2026-08"
     signals: Mapping[str, Topic] = _SIGNALS
-    weights: Mapping[str, float] = {"files": 0.12, "folders": 0.05, "fanout": 0.08, "words": 0.1}  # for each doubling
+    # For each doubling, as `python -m bench.routing` fits them. Only a task's length told which tasks fail.
+    weights: Mapping[str, float] = {"files": 0, "folders": 0, "fanout": 0, "words": 0.07}
     writes_code_floor: bool | str = True  # or the name of a tier
     risk_floor: bool | str = True
     risk_categories: Mapping[str, tuple[str, ...]] = _RISK_CATEGORIES

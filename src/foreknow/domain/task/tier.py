@@ -22,7 +22,7 @@ _AT_MOST_BY_SIZE = 0.75
 class RouteSignals(NamedTuple):
     """Measures of a task's size."""
 
-    files: int  # the number that the task is expected to edit
+    files: int  # the number of probable ones in its change set
     folders: int  # the number that contain those files
     fanout: int  # other files, tests aside, that use what it edits directly
     words: int

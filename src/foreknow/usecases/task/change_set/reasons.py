@@ -59,8 +59,8 @@ def translations_of(path: str, timeline: Timeline) -> list[FileEvidence]:
     counts = [count for count in beside if count > 1]
     if len(counts) < 2 or 2 * len(counts) <= len(commits):
         return []
-    detail = f"the other locales go with it: {min(counts)} or more changed in {len(counts)} of its last {len(commits)} commits"
-    return [FileEvidence("habit", detail)]
+    how_often = f"{min(counts)} or more changed in {len(counts)} of its last {len(commits)} commits"
+    return [FileEvidence("habit", f"the other locales go with it: {how_often}")]
 
 
 def _ties(path: str, seed: Seed, graph: CodeGraph, texts: FileTexts) -> Iterator[FileEvidence]:
