@@ -1,6 +1,7 @@
 """The subset of JSON Schema that the tools need: generating output schemas, and validating arguments."""
 
 from collections.abc import Mapping
+from types import UnionType
 from typing import Any, NotRequired, get_args, get_origin, get_type_hints, is_typeddict
 
 from foreknow.base.errors import UsageError
@@ -20,6 +21,8 @@ def schema_of(shape: Any) -> Schema:
         return schema_of(get_args(shape)[0])
     if get_origin(shape) is list:
         return {"type": "array", "items": schema_of(get_args(shape)[0])}
+    if get_origin(shape) is UnionType:
+        return {"type": [_TYPES.get(member, "null") for member in get_args(shape)]}
     return {"type": _TYPES.get(shape, "object")}
 
 

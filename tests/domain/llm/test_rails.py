@@ -16,7 +16,7 @@ from foreknow.domain.task.settings import ModelTier, RouteSettings
 from tests.support import llm_servers
 from tests.support.shop import FILES, checked
 
-RULES = RouteSettings()
+RULES = RouteSettings(weights={"files": 0.12, "folders": 0.05, "fanout": 0.08, "words": 0.1})  # so that size counts
 NEVER_CLEARED = {
     "make the auth better": "no-anchor",
     "fix it": "no-anchor",

@@ -28,9 +28,9 @@ def test_another_vendor_s_tiers_and_the_signals_are_settings(project):
 
 def test_the_weight_of_a_change_s_size_is_a_setting(project):
     task = "Remove the blank lines in views.py and logger.py and app.py"
-    assert configured(project).forge("route", task, "--json").json["repoScore"] > 0.1
-    zero = dict.fromkeys(("files", "folders", "fanout"), 0)
-    assert configured(project, route={"weights": zero}).forge("route", task, "--json").json["repoScore"] == 0
+    assert configured(project).forge("route", task, "--json").json["repoScore"] == 0
+    weights = {"files": 0.12}
+    assert configured(project, route={"weights": weights}).forge("route", task, "--json").json["repoScore"] > 0.1
 
 
 def test_questions_checklist_and_wording_are_settings(project):

@@ -6,7 +6,7 @@ import sys
 
 import pytest
 
-from foreknow.usecases.commit.companions import companions
+from foreknow.usecases.commit.companions import companions_of_each
 from foreknow.usecases.shared.project import open_project
 from tests.support.histories import classic, codes, counts, edit, named, paired, record, touch
 from tests.support.projects import SCRIPTS, listing_modules
@@ -175,5 +175,5 @@ def test_the_cache_is_invisible_optional_and_can_be_cleared(short):
 def test_companions_serve_other_commands(project):
     opened = open_project(str(paired(project).root))
     with opened.open_graph() as graph:
-        found, degraded = companions(opened.repo, graph, [AUTH], limit=5)
+        [found], degraded = companions_of_each(opened.repo, graph, [[AUTH]], limit=5)
     assert ([(one.path, one.co_commits) for one in found], degraded) == ([(TEST, 6)], [])

@@ -244,6 +244,7 @@ def test_at_most_three_items_are_told_and_each_only_once_a_session(shop):
     assert "Tax rule" not in agent.prompt("Change compute_tax to round up").text
     context = forge(shop, "context", TAX_TASK)
     assert [one["id"] for one in context["selection"][-3:]] == [f"lesson:{claim}" for claim in first]
+    shop.write({".forgotignore": "*.py\n"})  # so that the change set is the target alone
     tight = forge(shop, "context", TAX_TASK, "--budget", 80)
     assert tight["ok"] and tight["tokens"] <= 80 and "lesson:" not in json.dumps(tight)
 

@@ -13,6 +13,7 @@ from foreknow.base.deadline import NEVER, Deadline
 from foreknow.base.records import Progress
 from foreknow.base.redact.files import holds_secrets, without_values
 from foreknow.base.store.database import Database, Schema
+from foreknow.domain.findings import zones
 from foreknow.domain.task import file_profile, search
 from foreknow.domain.task.search import FileCatalog
 from foreknow.graph import schema
@@ -228,8 +229,6 @@ def _count_terms(graph: CodeGraph, path: str, kind: int, data: bytes) -> Counts:
         # A test's names show its topic, but a task that says `Foo` does not mean a `Foo` defined in a test.
         counts.update(term for term in defined if kind == search.SOURCE or term[0] not in (terms.TOP, terms.MEMBER))
     if kind == search.SOURCE:
-        from foreknow.domain.findings import zones
-
         counts.update(file_profile.profile_terms(path, text, zones.zone_of(path) == zones.RECORD))
     return postings.by_checksum(counts)
 
@@ -254,8 +253,6 @@ def _file_kinds(files: Collection[str], known: Mapping[str, int]) -> dict[str, i
 
 
 def _kinds_by_path(files: Collection[str]) -> dict[str, int]:
-    from foreknow.domain.findings import zones
-
     of_role = dict.fromkeys((roles.SOURCE, roles.HEADER), search.SOURCE)
     of_role |= dict.fromkeys((roles.MANIFEST, roles.CONFIG), search.CONFIG)
     of_role |= {roles.TEST: search.TEST, roles.DOC: search.DOC, roles.CHANGELOG: search.CHANGELOG}
