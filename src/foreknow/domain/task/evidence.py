@@ -13,6 +13,9 @@ from foreknow.domain.task.query import TaskQuery
 from foreknow.graph.parse.facts import Symbol, simple_name
 from foreknow.search import terms
 
+# By the kind of an edge. Any other is "uses".
+USE_VERBS = {"call": "calls", "override": "overrides", "inherit": "extends", "request": "requests", "link": "links to"}
+
 _MOST_WORDS = 3
 _LONGEST_WORD = 60
 _RECENT = 0.3  # the least value of "recent.3" for a file that one of the last few commits changed

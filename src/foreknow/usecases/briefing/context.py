@@ -10,6 +10,7 @@ from foreknow.base.store.database import reruns_on_cache_fault
 from foreknow.domain.change_set.entries import ChangeEntry, ChangeSet
 from foreknow.domain.memory.recalled import RecalledClaim
 from foreknow.domain.task import intent, packing
+from foreknow.domain.task.evidence import USE_VERBS
 from foreknow.domain.task.grounding import Place
 from foreknow.domain.task.packing import ContextPiece, PackedContext
 from foreknow.graph.index import CodeGraph, Use
@@ -178,10 +179,9 @@ def _find_uses(graph: CodeGraph, targets: Sequence[Place]) -> list[Use]:
 
 def _callers_in(uses: Sequence[Use], files: Collection[str]) -> list[Caller]:
     """Returns one caller for each definition in `files` that has one of the uses."""
-    verbs = {"call": "calls", "override": "overrides", "inherit": "extends", "request": "requests", "link": "links to"}
     calls: dict[tuple[str, str], Caller] = {}
     for use in (use for use in uses if use.source in files):
-        verb = verbs.get(use.kind, "uses") if use.target else "may use"
+        verb = USE_VERBS.get(use.kind, "uses") if use.target else "may use"
         for owner in use.owners:
             calls.setdefault(
                 (use.source, owner), Caller(use.source, owner, use.line, f"{verb} {use.name or use.target}")

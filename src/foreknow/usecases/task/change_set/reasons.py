@@ -17,7 +17,6 @@ from foreknow.usecases.task import likely_files
 from foreknow.usecases.task.change_set.candidates import Candidates
 from foreknow.usecases.task.task_search import TaskSearch
 
-_VERBS = {"call": "calls", "override": "overrides", "inherit": "extends", "request": "requests", "link": "links to"}
 _OFTEN = 0.2  # a share of commits
 _LATELY = 20  # commits
 
@@ -67,7 +66,7 @@ def _ties(path: str, seed: Seed, graph: CodeGraph, texts: FileTexts) -> Iterator
     ties = seed.ties.get(path, {})
     uses = (use for name in seed.edited for use in graph.users(seed.path, name) if use.source == path)
     if use := next(uses, None) if "graph.uses_edited" in ties else None:
-        yield FileEvidence("graph", f"{_VERBS.get(use.kind, 'uses')} {quoted_list([use.name])}", use.line)
+        yield FileEvidence("graph", f"{evidence.USE_VERBS.get(use.kind, 'uses')} {quoted_list([use.name])}", use.line)
     elif "graph.names_edited" in ties:
         lines = {name: line for name in map(simple_name, seed.edited) if (line := line_with(name, texts.text(path)))}
         if lines:
