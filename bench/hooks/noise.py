@@ -21,7 +21,7 @@ from foreknow.usecases.commit.after_edit import findings_of_edit
 from foreknow.usecases.commit.reported_findings import ReportedFinding
 from foreknow.usecases.shared.project import open_project
 
-_NOTES = ("Under-specified", "Blast radius")
+_NOTES = ("Under-specified", "Files to change", "Blast radius")
 _MOST_FILES = 10
 
 
