@@ -10,6 +10,7 @@ from foreknow.base import process
 from foreknow.base.deadline import NEVER, Deadline
 from foreknow.base.git import files
 from foreknow.base.git.repo import open_repo
+from foreknow.graph.files import snapshots
 from foreknow.graph.files.snapshots import CommitTree, WorkTree
 from foreknow.graph.refresh import contents, relink
 from foreknow.graph.resolve import linker
@@ -224,6 +225,23 @@ def test_a_commit_after_work_tree_queries_asks_git_only_for_what_moved(project, 
     at(WorkTree(repo.root, repo))
     monkeypatch.delattr(files, "tree")
     assert at(CommitTree(repo, second)) == expected
+
+
+@pytest.mark.parametrize("settling", [0, 10**12])
+def test_edits_in_place_are_followed_without_comparing_every_file(project, monkeypatch, settling):
+    monkeypatch.setattr(snapshots, "RACY_NS", settling)
+    attributes = "made.py linguist-generated\n"
+    project.commit({".gitattributes": attributes, "made.py": "", "a.py": "def a(): ...\n", "b.py": "from a import a"})
+    graphs.refreshed(project.root)
+    for edit in ({"a.py": "def b(): ...\n", "made.py": "def made(): ...\n"}, {"a.py": "def a(): ...\n"}):
+        project.write(edit)
+        with monkeypatch.context() as patch:
+            patch.delattr(WorkTree, "blobs")
+            refreshed = graphs.refreshed(project.root)
+        assert refreshed == graphs.fresh(project.root)
+        assert "made.py" not in refreshed
+    project.write({".gitattributes": attributes.replace("made", "a")})
+    assert graphs.indexed(project) == [".gitattributes", "b.py", "made.py"]
 
 
 def test_a_commit_with_more_blobs_than_a_pipe_holds(project):

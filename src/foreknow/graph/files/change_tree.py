@@ -7,7 +7,8 @@ from foreknow.base.deadline import NEVER, Deadline
 from foreknow.base.git.repo import Repo
 from foreknow.base.records import FileChange
 from foreknow.base.store.database import Database
-from foreknow.graph.files.snapshots import UNREADABLE, Snapshot, WorkTree, checksums
+from foreknow.graph.files.snapshots import UNREADABLE, Snapshot, WorkTree
+from foreknow.graph.files.stamps import checksums
 
 
 class ChangeTree(Snapshot):

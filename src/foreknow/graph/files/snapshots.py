@@ -4,22 +4,19 @@ import os
 import stat
 import time
 from collections.abc import Callable, Iterator, Mapping, Sequence
-from operator import attrgetter
 from typing import Any
-from zlib import adler32, crc32
 
 from foreknow.base.deadline import NEVER, Deadline
 from foreknow.base.git import files
 from foreknow.base.git.repo import Repo
-from foreknow.base.paths import LEDGER
 from foreknow.base.store.database import RACY_NS, Database
+from foreknow.graph.files.stamps import NO_FILE, UNSETTLED, Checksums, Listing, StampTable, checksums, stamp_of
 from foreknow.graph.files.work_tree_text import MAX_BYTES, read_file
 from foreknow.graph.schema import loaded_path, stored_path
 
 # Placeholders for the blob id of a file that is not read.
 LARGE, LINK, UNREADABLE = "large", "link", "unreadable"
 
-_STAMP = attrgetter("st_mtime_ns", "st_ctime_ns", "st_size", "st_ino")
 _MIN_FILES_FOR_UNTRACKED_CACHE = 2000
 _MAX_KEPT_BYTES = 48 << 20
 
@@ -35,6 +32,13 @@ class Snapshot:
     def blobs(self, db: Database, deadline: Deadline = NEVER) -> dict[str, str]:
         """The blob id of each file, as of the last call of `fingerprint`."""
         raise NotImplementedError
+
+    def edited_since(self, fingerprint: object) -> dict[str, str] | None:
+        """The new blob id of each file that differs from an earlier `fingerprint`, if that is known without a search.
+
+        It is None too if a file has come or gone.
+        """
+        return None
 
     def read(self, wanted: Sequence[tuple[str, str]]) -> Iterator[tuple[str, bytes | None]]:
         """For each (path, blob id), yields the id of what was really read, and its bytes."""
@@ -69,72 +73,65 @@ class WorkTree(Snapshot):
         self._root = os.path.join(root, "")
         self._overlay = overlay or {}
         self._head: dict[str, str] | None = None
-        self._current_stamps: dict[str, int] = {}  # each file's stamp
+        self._listing = Listing(self._root, ())
         self._sparse_blobs: dict[str, str] = {}  # the blob of each file that is not checked out
-        self._blobs: dict[str, str] | None = None
+        self._listed_blobs: list[str] | None = None  # in the order of the listing
+        self._last_edits: tuple[object, dict[str, str]] | None = None  # with the fingerprint before them
         self._hashed_bytes = 0
         self._kept: dict[str, tuple[str, bytes]] = {}  # a first build reads next what it has just hashed
 
     def fingerprint(self, db: Database, deadline: Deadline = NEVER) -> object:
-        self._current_stamps, self._blobs = {}, None
-        off_disk: list[str] = []
-        for listed in self._listing(db):
-            self._current_stamps.update(_stamps(self._root, listed, off_disk))
-        self._sparse_blobs = self._find_sparse_blobs(off_disk)
-        if self._overlay:
-            return checksums(*(blobs := self.blobs(db, deadline)), *blobs.values())
+        self._listing, self._listed_blobs, self._last_edits = Listing(self._root, self._list_files(db)), None, None
+        self._sparse_blobs = self._find_sparse_blobs(self._listing.off_disk)
         # Most queries find no file touched, and then need not know any file's blob.
-        stamps_digest = (
-            checksums(*self._current_stamps, *self._sparse_blobs, *self._sparse_blobs.values()),
-            hash(tuple(self._current_stamps.values())),
-        )
-        if (last := db.get("at rest")) and last[0] == stamps_digest:
-            return last[1]
-        self._blobs, is_settled = self._hash_changed(db, deadline)
-        label = checksums(*self._blobs, *self._blobs.values())
-        if is_settled:
-            db.put("at rest", (stamps_digest, label))
-        return label
+        label = self._listing.label_at_rest(db) or self._hash_touched(db, deadline)
+        from_git = self._sparse_blobs | dict(self._overlay)
+        return (label, checksums(*from_git, *from_git.values())) if from_git else label
 
     def blobs(self, db: Database, deadline: Deadline = NEVER) -> dict[str, str]:
-        if self._blobs is None:
-            self._blobs = self._hash_changed(db, deadline)[0] | dict(self._overlay)
-        return self._blobs
+        if self._listed_blobs is None:
+            self._hash_touched(db, deadline)
+        listed = zip(self._listing.paths, self._listed_blobs or (), strict=True)
+        return {path: blob for path, blob in listed if blob != NO_FILE} | self._sparse_blobs | dict(self._overlay)
 
-    def _hash_changed(self, db: Database, deadline: Deadline) -> tuple[dict[str, str], bool]:
-        """Each file's blob id, and whether the stamps alone will show the next change to any file.
+    def edited_since(self, fingerprint: object) -> dict[str, str] | None:
+        if self._sparse_blobs or self._overlay or not self._last_edits or self._last_edits[0] != fingerprint:
+            return None
+        return self._last_edits[1]
 
-        Only the files whose stamp differs from the stored one are read.
-        """
-        stored: tuple[dict[str, int], dict[str, str]] = db.get("stamps") or ({}, {})
-        stamps, known_blobs = stored
-        blobs = {path: known_blobs.get(path, "") for path in self._current_stamps}
-        has_new_stamps, is_first = False, not stamps
-        settled_before = time.time_ns() - RACY_NS
-        for path in [
-            path for path, stamp in self._current_stamps.items() if path not in stamps or stamps[path] != stamp
-        ]:
+    def _hash_touched(self, db: Database, deadline: Deadline) -> Checksums:
+        """Reads the files whose stamp is not the stored one, and returns the label of all the files on disk."""
+        table, settled_before = StampTable(db, self._listing), time.time_ns() - RACY_NS
+        edited: dict[str, str] = {}
+        is_in_place, has_new_stamps = table.old_label is not None, False
+        for position in table.touched():
             if has_new_stamps and deadline.passed():
-                db.put("stamps", (stamps, known_blobs))
+                table.save()
                 deadline.check("listing files")
-            stamps.pop(path, None)
-            try:
-                status = os.lstat(self._root + path)
-            except OSError:
-                status = None
-            if status is None or not (stat.S_ISREG(status.st_mode) or stat.S_ISLNK(status.st_mode)):
-                del blobs[path]  # gone, a submodule, or a pipe
-                continue
-            blob, data = (LINK, None) if stat.S_ISLNK(status.st_mode) else self._load(path)
-            blobs[path] = blob
-            if data is not None and is_first and self._hashed_bytes < _MAX_KEPT_BYTES:
+            path, old_blob = self._listing.paths[position], table.blobs[position]
+            stamp, blob = self._hash_file(path, settled_before, keep=table.is_first)
+            table.stamps[position], table.blobs[position] = stamp, blob
+            has_new_stamps |= stamp != UNSETTLED
+            if blob != old_blob:
+                edited[path] = blob
+                is_in_place &= NO_FILE not in (blob, old_blob)
+        self._listed_blobs, self._last_edits = table.blobs, (table.old_label, edited) if is_in_place else None
+        return table.save()
+
+    def _hash_file(self, path: str, settled_before: int, keep: bool) -> tuple[int, str]:
+        """A file's stamp and blob id. The stamp is `UNSETTLED` unless it will show the next change."""
+        try:
+            status = os.lstat(self._root + path)
+        except OSError:
+            return UNSETTLED, NO_FILE
+        if not stat.S_ISREG(status.st_mode):
+            blob = LINK if stat.S_ISLNK(status.st_mode) else NO_FILE
+        else:
+            blob, data = self._load(path)
+            if keep and data is not None and self._hashed_bytes < _MAX_KEPT_BYTES:
                 self._kept[path] = blob, data
-            if max(status.st_mtime_ns, status.st_ctime_ns) <= settled_before and blob != UNREADABLE:
-                stamps[path], known_blobs[path], has_new_stamps = hash(_STAMP(status)), blob, True
-        if has_new_stamps or len(stamps) > len(blobs):
-            stamps = {path: stamps[path] for path in blobs if path in stamps}
-            db.put("stamps", (stamps, {path: known_blobs[path] for path in stamps}))
-        return blobs | self._sparse_blobs, stamps.keys() >= blobs.keys()
+        is_settled = max(status.st_mtime_ns, status.st_ctime_ns) <= settled_before and blob != UNREADABLE
+        return stamp_of(status) if is_settled else UNSETTLED, blob
 
     def read(self, wanted: Sequence[tuple[str, str]]) -> Iterator[tuple[str, bytes | None]]:
         from_git: dict[str, Iterator[tuple[str, bytes | None]]] = {}
@@ -175,7 +172,7 @@ class WorkTree(Snapshot):
         absent = files.unfetched_blobs(self.repo, blobs.values())
         return {path: UNREADABLE if blob in absent else blob for path, blob in blobs.items()}
 
-    def _listing(self, db: Database) -> Iterator[list[str]]:
+    def _list_files(self, db: Database) -> Iterator[list[str]]:
         """Yields the tracked files, then the untracked, which git looks for while the caller stamps the first."""
         if self.repo is None:
             from foreknow.graph.files.folder import walk
@@ -225,12 +222,14 @@ def _tracked_files(repo: Repo, db: Database) -> list[str]:
     except OSError:
         return files.tracked(repo)
     # A commit hook may be given another index.
-    is_reliable = "GIT_INDEX_FILE" not in os.environ and max(_STAMP(status)[:2]) < time.time_ns() - RACY_NS
-    if is_reliable and (stored := db.get("tracked")) and stored[0] == _STAMP(status):
+    is_reliable = (
+        "GIT_INDEX_FILE" not in os.environ and max(status.st_mtime_ns, status.st_ctime_ns) < time.time_ns() - RACY_NS
+    )
+    if is_reliable and (stored := db.get("tracked")) and stored[0] == stamp_of(status):
         return loaded_path(stored[1]).split("\0")
     tracked = files.tracked(repo)
     if is_reliable and len(tracked) >= _MIN_FILES_FOR_UNTRACKED_CACHE:
-        db.put("tracked", (_STAMP(status), stored_path("\0".join(tracked))))
+        db.put("tracked", (stamp_of(status), stored_path("\0".join(tracked))))
     return tracked
 
 
@@ -242,23 +241,3 @@ def _hash_function(name: str, hashed: int) -> Callable[..., Any]:
         module = __import__("hashlib")
     digest: Callable[..., Any] = getattr(module, name)
     return digest
-
-
-def _stamps(root: str, listed: list[str], off_disk: list[str]) -> dict[str, int]:
-    """Each file's stamp: a hash of its times, size and inode. Missing files are appended to `off_disk`."""
-    stamps, lstat = {}, os.lstat
-    for path in listed:
-        if path[0] != "." or not path.startswith(LEDGER):
-            try:
-                status = lstat(root + path)
-            except OSError:
-                off_disk.append(path)
-                continue
-            # The same as `_STAMP`, but quicker.
-            stamps[path] = hash((status.st_mtime_ns, status.st_ctime_ns, status.st_size, status.st_ino))
-    return stamps
-
-
-def checksums(*texts: str) -> tuple[int, int]:
-    listing = "\0".join(texts).encode("utf-8", "surrogateescape")
-    return crc32(listing), adler32(listing)

@@ -1,6 +1,6 @@
 """Finds the files that differ between the graph and a snapshot, and has them read and stored."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 
 from foreknow.base import textfile
 from foreknow.base.deadline import Deadline
@@ -14,11 +14,12 @@ from foreknow.graph.files.snapshots import UNREADABLE, Snapshot
 from foreknow.graph.refresh import contents, prune, update
 from foreknow.graph.refresh.update import Changes
 from foreknow.graph.resolve import manifests
-from foreknow.graph.schema import loaded_path
+from foreknow.graph.schema import loaded_path, stored_path
 
 Attributes = list[tuple[str, str]]  # the path and text of each `.gitattributes` with linguist attributes
 
 _MAX_UNDO = 2000
+_FEW_EDITS = 200  # up to here, it is quicker to look up each than to compare every file
 
 
 class _BaseCommit(NamedTuple):
@@ -31,12 +32,22 @@ class _BaseCommit(NamedTuple):
 
 
 def catch_up(
-    db: Database, snapshot: Snapshot, exclude: tuple[str, ...], deadline: Deadline, progress: Progress
+    db: Database,
+    snapshot: Snapshot,
+    exclude: tuple[str, ...],
+    edited: Mapping[str, str] | None,
+    deadline: Deadline,
+    progress: Progress,
 ) -> list[str] | None:
-    """Replaces the files that differ, and returns their paths; None if one changed between being listed and read."""
+    """Replaces the files that differ, and returns their paths; None if one changed between being listed and read.
+
+    `edited` has the blob ids of the files that were edited in place, if nothing else has changed.
+    """
     base = _BaseCommit(*stored) if (stored := db.get("base")) else None
     if base and base.exclude == exclude and (changes := _changes_since(base, snapshot)) is not None:
         attributes = base.attributes
+    elif edited is not None and len(edited) <= _FEW_EDITS and not any(map(_is_attributes, edited)):
+        attributes, changes = [], _changes_in_place(db, edited)
     else:
         blobs = snapshot.blobs(db, deadline)
         attributes = _read_attributes(snapshot, blobs)
@@ -75,6 +86,12 @@ def _changes_since(base: _BaseCommit, snapshot: Snapshot) -> Changes | None:
         return None
     present = {path: blob for path, blob in moved.items() if blob}
     return base.undo | dict.fromkeys(moved) | _content_keys(_included(present, base.exclude, base.attributes))
+
+
+def _changes_in_place(db: Database, edited: Mapping[str, str]) -> Changes:
+    """The changes for files that were only edited. One that the graph lacks is excluded, and stays so."""
+    sql = "SELECT 1 FROM files WHERE path = ?"
+    return {path: contents.content_key(path, blob) for path, blob in edited.items() if db.value(sql, stored_path(path))}
 
 
 def _changes_from_stored(db: Database, wanted: dict[str, str]) -> Changes:

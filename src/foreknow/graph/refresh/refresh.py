@@ -35,7 +35,8 @@ def _refresh(
     db.lock()
     if (before := db.get("label")) != fingerprint:  # else another run got there first
         db.put("label", None)
-        if (changed := changes.catch_up(db, snapshot, exclude, deadline, progress)) is not None:
+        edited = snapshot.edited_since(before[0]) if before and before[1] == exclude else None
+        if (changed := changes.catch_up(db, snapshot, exclude, edited, deadline, progress)) is not None:
             db.put("label", fingerprint)
             is_small = before is not None and len(changed) <= _MAX_STEP_FILES
             db.put("steps", [*(db.get("steps") or [])[-_STEPS_KEPT:], (before, changed)] if is_small else [])
