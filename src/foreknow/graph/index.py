@@ -21,6 +21,7 @@ from foreknow.search import words
 _NEW = tuple.__new__  # spares a Python call for each row
 _BY_PLACE = attrgetter("path", "line", "qualname")
 _TIME_TO_RETURN = 0.3  # seconds, even after a deadline
+_MOST_RECENT_QUERIES = 500
 _SQL_BATCH = 500  # below the limit that SQLite sets on parameters
 
 
@@ -63,6 +64,7 @@ class CodeGraph:
         self._snapshot, self.unfinished = snapshot, ""
         self._return_deadline: Deadline | None = None  # set while the tables still hold an `at` block's snapshot
         self._ids: dict[str, int] = {}
+        self._recent_uses: dict[tuple[object, ...], list[Use]] = {}
         self._paths: dict[int, str] = {0: ""}
         try:
             refresh(self._database, snapshot, self._exclude, deadline, self._progress)
@@ -81,7 +83,7 @@ class CodeGraph:
             yield
         finally:
             self._snapshot, self.unfinished, self._return_deadline = outer, unfinished, deadline
-            self._ids, self._paths = {}, {0: ""}
+            self._ids, self._paths, self._recent_uses = {}, {0: ""}, {}
 
     @property
     def _db(self) -> Database:
@@ -265,6 +267,10 @@ class CodeGraph:
         """The files that use or import this one."""
         return self._links("source", "target", path)
 
+    def has_more_dependents(self, path: str, than: int) -> bool:
+        """Whether more files than that use or import this one. Cheaper than `dependents`."""
+        return bool(self._db.value("SELECT 1 FROM links WHERE target = ? LIMIT 1 OFFSET ?", self._id(path), than))
+
     def dependencies(self, path: str) -> list[FileLink]:
         """The files that this one uses or imports."""
         return self._links("target", "source", path)
@@ -306,6 +312,14 @@ class CodeGraph:
         return sorted([_NEW(Symbol, (path_of[row[0]], *row[1:])) for row in rows], key=_BY_PLACE)
 
     def _uses(self, where: str, *values: object) -> list[Use]:
+        """The edges that meet a condition. The last few are kept, as each check of a task asks for its targets'."""
+        if (key := (where, *values)) not in self._recent_uses:
+            if len(self._recent_uses) == _MOST_RECENT_QUERIES:
+                self._recent_uses.clear()
+            self._recent_uses[key] = self._load_uses(where, *values)
+        return self._recent_uses[key].copy()
+
+    def _load_uses(self, where: str, *values: object) -> list[Use]:
         rows = self._db.rows(f"SELECT source, target, name, kind, line, owners FROM uses WHERE {where}", *values)
         if not rows:
             return []

@@ -27,7 +27,8 @@ def find_neighbours(
     neighbours: dict[str, ReachedFile] = {}
     candidates = [(FORWARD, trail) for trail, _ in direct]
     for trail, used in direct[:_MOST_FOLLOWED]:
-        candidates += [(SIBLING, sibling) for sibling in _siblings(cached, trail, used - {""})]
+        if not graph.has_more_dependents(trail.path, _MAX_DEPENDENTS):
+            candidates += [(SIBLING, sibling) for sibling in _siblings(cached, trail, used - {""})]
         further = _uses_by_file(graph.uses_from(trail.path), used).values()
         candidates += [(FORWARD, _follow_use(trail._replace(name=_owner(uses[0], used)), uses[0])) for uses in further]
     for relation, trail in sorted(candidates, key=lambda entry: (entry[0] == FORWARD, -entry[1].confidence)):
@@ -59,8 +60,6 @@ def _follow_use(trail: Trail, use: Use) -> Trail:
 def _siblings(cached: CachedGraph, shared: Trail, used: set[str]) -> Iterator[Trail]:
     """The trails to the files that also use a shared dependency."""
     links = cached.dependents(shared.path)
-    if len(links) > _MAX_DEPENDENTS:
-        return
     weight = WEIGHTS[SIBLING] / WEIGHTS[FORWARD] * min(1, sqrt(_FEW_DEPENDENTS / len(links)))
     for name in sorted(used):
         for use in cached.users(shared.path, name):
