@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterable
+from functools import lru_cache
 
 from foreknow.base import paths, roles
 from foreknow.graph.languages.ruby.syntax import RELATIVE, ROOT
@@ -89,9 +90,18 @@ class RubyResolver(GlobalNameResolver):
             path, qualname = current = stack.pop()
             if path and qualname not in by_name:
                 by_name[qualname] = current
-                bases = [base for part in self._all_definitions(path, qualname) for base in self.bases(part)]
+                bases = [base for part in self._parts_with_bases(path, qualname) for base in self.bases(part)]
                 stack += sorted(bases, key=lambda base: self._kind(base) == "trait")
         return list(by_name.values())
+
+    def _parts_with_bases(self, path: str, qualname: str) -> Targets:
+        """The definitions of a name that have a superclass or a mixin. Every file of a gem may reopen its module."""
+
+        def compute() -> Targets:
+            parts = self._all_definitions(path, qualname)
+            return tuple(part for part in parts if (definition := self.ws.definition(*part)) and definition.bases)
+
+        return self.ws.remember(("ruby parts", path, qualname), compute, ())
 
     def _inherited(self, owner: Target, name: str) -> Targets:
         for path, qualname in self.lineage(owner):
@@ -122,8 +132,12 @@ class RubyResolver(GlobalNameResolver):
 
         These are the ones in a file named after it, or else the ones with content, or else the first.
         """
-        parts = self._all_definitions(path, qualname)
-        if len(parts) < 2:
+        if len(self._definitions_of(qualname)) < 2:
+            return self._all_definitions(path, qualname)
+        return self.ws.remember(("ruby main", path, qualname), lambda: self._choose_main(path, qualname), ())
+
+    def _choose_main(self, path: str, qualname: str) -> Targets:
+        if len(parts := self._all_definitions(path, qualname)) < 2:
             return parts
         real = tuple(part for part in parts if self._kind(part) != "extension")
         name = simple_name(qualname).lower()
@@ -193,6 +207,7 @@ class RubyResolver(GlobalNameResolver):
         }
 
 
+@lru_cache(maxsize=1 << 16)
 def _is_test(path: str) -> bool:
     """Whether a path is in a test folder. A folder `test` below `lib` is part of a library, and does not count."""
     return roles.in_test_folder(f"/{path}".partition("/lib/")[0] + "/")
