@@ -131,6 +131,35 @@ def test_a_name_in_a_short_report_is_a_lead_and_no_order(shop):
     assert checked(shop, f"Fix {report}").search.certain == ["src/shop/postage.py"]
 
 
+@pytest.mark.parametrize(
+    ("task", "stated"),
+    [
+        ("Update the readme to say how postage is quoted for a parcel", ["README.md"]),
+        ("Mention the zone of a parcel in the CHANGELOG", ["CHANGELOG.md"]),
+        ("Add coverage output to the gitignore", [".gitignore"]),
+        ("Round the postage as the steps in the readme do", []),
+        ("Support the zones described in the readme", []),
+        ("Round the postage up and update the changelog", []),
+        ("Fix the changelog parser for empty lines", []),
+        ("Update the Makefile to build the docs", []),
+    ],
+)
+def test_a_well_known_file_needs_no_suffix(shop, task, stated):
+    shop.commit(dict.fromkeys(["README.md", "README.de.md", "docs/README.md", "CHANGELOG.md", ".gitignore"], "x\n"))
+    assert checked(shop, task).search.stated == stated
+
+
+def test_a_module_goes_before_a_test_helper_of_its_name(shop):
+    shop.commit({"tests/common.py": "class Command:\n    def postage(self): ...\n    def stdin(self): ...\n"})
+    assert checked(shop, "Fix `postage` for islands").search.stated == ["src/shop/postage.py"]
+    assert checked(shop, "Fix `stdin` for empty input").search.stated == ["tests/common.py"]
+
+
+def test_a_long_request_may_be_about_a_doc(shop):
+    task = f"Update the docs on how postage is a quote by zone and grams. {FILLER}"
+    assert first(shop, task)[0] == "docs/postage.md"
+
+
 def test_code_comes_before_its_documented_declaration(project):
     words = "Rounds a date down to the start of its fiscal quarter."
     body = "".join(f"  if (date.month > {month}) {{ return quarter(date, {month}) }}\n" for month in (9, 6, 3))

@@ -1,7 +1,7 @@
 """Records for the result of looking up a task's names in the repository."""
 
 from foreknow.base.named_tuple import NamedTuple
-from foreknow.domain.task.names import NameMention
+from foreknow.domain.task.names import PATH, WORD, NameMention
 
 DEFINED = "defined"  # a definition, a file or a folder
 MENTIONED = "mentioned"  # occurs only in the text of a file, like a parameter, a key or an imported name
@@ -25,6 +25,12 @@ class GroundedName(NamedTuple):
     places: tuple[Place, ...] = ()
     near: tuple[str, ...] = ()  # similar names, which are suggested but never used in its place
     rival_files: tuple[str, ...] = ()  # unrelated files that each define it, if the task does not say which it means
+
+    @property
+    def is_a_file(self) -> bool:
+        """Whether it is a path, or a word that stands for one, as "the readme" does."""
+        is_whole = bool(self.places) and not self.places[0].symbol
+        return self.mention.kind == PATH or (self.mention.kind == WORD and is_whole)
 
 
 class Grounding(NamedTuple):

@@ -78,7 +78,7 @@ def parse_task(task: str) -> ParsedTask:
             role = _role_of(tokens, index, role)
             if token.text not in mentions or mentions[token.text].role == OTHER:
                 mentions[token.text] = NameMention(token.text, token.kind, role, token.line)
-        elif _is_bare_object(tokens, index):
+        elif _is_bare_object(tokens, index) or _is_well_known_file(tokens, index):
             mentions.setdefault(token.text, NameMention(token.text, WORD, role := EDIT))
     # The last frames of a trace are nearest to the error, and a path is more specific than a name, so these go first.
     in_paste = [token for token in _tokenize(pasted) if token.kind in (SYMBOL, PATH)][::-1]
@@ -225,3 +225,17 @@ def _is_bare_object(tokens: list[TaskToken], index: int) -> bool:
     following = tokens[index + 1] if index + 1 < len(tokens) else TaskToken(STOP, "")
     is_last_word = following.kind != WORD or following.text.lower() in words.GRAMMAR
     return is_last_word or tokens[index - 1].text.lower() in ("make", "let")
+
+
+def _is_well_known_file(tokens: list[TaskToken], index: int) -> bool:
+    """Whether a word is the file that a task's first clause edits, as in "update the readme"."""
+    if tokens[index].kind != WORD or tokens[index].text.lower() not in words.WELL_KNOWN_FILES or index > _LOOK_BACK:
+        return False
+    before = [token.text.lower() for token in tokens[:index] if token.text.lower() not in words.DESCRIPTORS]
+    following = tokens[index + 1] if index + 1 < len(tokens) else TaskToken(STOP, "")
+    # "the changelog parser" is no file, and in "and update the readme" the task's own files are others.
+    is_whole = following.kind != WORD or following.text.lower() in words.GRAMMAR | {"file"}
+    if not before or not is_whole or not {"and", "then", "as", "like", ",", ".", ";", "\n"}.isdisjoint(before):
+        return False
+    is_place = before[-1] in words.PLACES or (before[-1] == "to" and following.kind == STOP)
+    return before[-1] in words.EDITING or (is_place and not "".join(before[-2:-1]).endswith(("ed", "shown", "given")))

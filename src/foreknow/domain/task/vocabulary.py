@@ -116,6 +116,8 @@ WORKSPACE = _words(
 )
 ASKING = _words("what what's why how where which who when is are does did do can could should would will was has")
 
+# Files at the root of a project, which people name with no suffix and in any case.
+WELL_KNOWN_FILES = _words("readme changelog makefile dockerfile gemfile rakefile justfile gitignore codeowners")
 ABOUT_PROSE = _words("doc docs documentation document changelog readme guide notes typo typos spelling wording")
 ABOUT_TESTS = _words("test tests testing spec specs coverage fixture fixtures flaky")
 ABOUT_SETUP = _words("ci bump release dependency dependencies deps workflow build chore upgrade pin lint")

@@ -98,8 +98,20 @@ def names_to_edit(grounded: Sequence[GroundedName]) -> list[GroundedName]:
 
 def is_report(parsed: ParsedTask) -> bool:
     """Whether a task has several lines or pasted text, and does not open with a verb."""
-    has_lines = parsed.has_paste or any(token.text == "\n" for token in parsed.tokens)
-    return has_lines and VERBS.isdisjoint(islice((word for word in parsed.words if word not in POLITE), 1))
+    return _has_lines(parsed) and not _opens_with_a_verb(parsed)
+
+
+def is_request(parsed: ParsedTask) -> bool:
+    """Whether a task is one paragraph that opens with a verb."""
+    return not _has_lines(parsed) and _opens_with_a_verb(parsed)
+
+
+def _has_lines(parsed: ParsedTask) -> bool:
+    return parsed.has_paste or any(token.text == "\n" for token in parsed.tokens)
+
+
+def _opens_with_a_verb(parsed: ParsedTask) -> bool:
+    return not VERBS.isdisjoint(islice((word for word in parsed.words if word not in POLITE), 1))
 
 
 def certain_files(parsed: ParsedTask, grounded: Sequence[GroundedName]) -> list[str]:

@@ -7,6 +7,7 @@ from foreknow.domain.task import clarity, definitions, evidence, model, search
 from foreknow.domain.task.evidence import FileEvidence, LikelyFile
 from foreknow.graph.parse.facts import Symbol
 from foreknow.usecases.shared.file_texts import FileTexts
+from foreknow.usecases.task.edit_targets import is_request
 from foreknow.usecases.task.task_search import TaskSearch
 
 MOST_FILES = 10
@@ -23,7 +24,8 @@ def rank_files(found: TaskSearch) -> list[LikelyFile]:
     The files that a short task says to edit lead the list, and then the few that have one of its exact names. Any other
     file is left out if nothing speaks for it but that it changed recently.
     """
-    weights = model.load_weights(found.query.length)
+    # A request may be about a test or a doc however long it is, and the weights for reports would rule that out.
+    weights = model.load_weights(0 if is_request(found.parsed) else found.query.length)
     confidences = model.confidences(weights, found.features, model.trace_log_odds(found.traced))
     confidences |= {path: max(STATED_CONFIDENCE, confidences.get(path, 0)) for path in found.certain}
     holders = exact_holders(found)

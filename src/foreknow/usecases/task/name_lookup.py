@@ -12,7 +12,7 @@ from foreknow.domain.task import names
 from foreknow.domain.task.grounding import ABSENT, DEFINED, EXTERNAL, MENTIONED, NEW, GroundedName, Place
 from foreknow.domain.task.names import EDIT, PATH, SYMBOL, WORD, NameMention
 from foreknow.domain.task.traces import StackFrame
-from foreknow.domain.task.vocabulary import FILE_SUFFIXES, MEDIA_TYPES
+from foreknow.domain.task.vocabulary import FILE_SUFFIXES, MEDIA_TYPES, WELL_KNOWN_FILES
 from foreknow.graph.files.file_types import language_of
 from foreknow.graph.index import CodeGraph
 from foreknow.graph.parse.facts import Symbol
@@ -59,6 +59,8 @@ class NameLookup:
         places = self._find_files(mention) if mention.kind == PATH else self._find_definitions(mention.text)
         if mention.kind == WORD and not places:  # people write "redirect" for Go's `Redirect`
             places = self._find_definitions(mention.text.capitalize())
+        if mention.kind != PATH and not any(is_product_code(place.path) for place in places):
+            places = self._files_called(mention, has_definitions=bool(places)) or places
         if places:
             return GroundedName(mention, DEFINED, tuple(places))
         if mention.kind == WORD:
@@ -110,6 +112,15 @@ class NameLookup:
                 symbol for symbol in symbols if _package_segments(self.graph.package(symbol.path)) == package.split("/")
             )
         return [Place(path, self._symbol_at(path, mention.line)) for path in files]
+
+    def _files_called(self, mention: NameMention, has_definitions: bool) -> list[Place]:
+        """Returns the one file that a name stands for: the README, or a module whose name only tests define."""
+        if mention.kind == WORD and mention.text.lower() in WELL_KNOWN_FILES:
+            files = [path for path in self.graph.files_in("") if _stem(path) == mention.text.lower()]
+            files = [path for path in files if path.lstrip(".").count(".") < 2]  # not README.de.md
+        else:
+            files = list(filter(is_product_code, self.graph.files_named(mention.text))) if has_definitions else []
+        return [Place(files[0])] if len(files) == 1 else []
 
     def _files_ending_with(self, typed: str, is_from_elsewhere: bool) -> list[str]:
         """Returns the files whose path ends with `typed`.

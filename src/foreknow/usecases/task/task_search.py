@@ -51,7 +51,7 @@ class TaskSearch(NamedTuple):
     @property
     def stated(self) -> list[str]:
         """The files that the task surely edits. Beside a path, a definition elsewhere is often only mentioned."""
-        by_path = {path for name in self.names if name.mention.kind == PATH for path, _ in name.places}
+        by_path = {path for name in self.names if name.is_a_file for path, _ in name.places}
         own = [path for path in self.certain if zones.zone_of(path) != zones.RECORD]  # not a vendored namesake
         return [path for path in self.certain if path in by_path] or own
 

@@ -9,7 +9,6 @@ from foreknow.domain.change_set.entries import ChangeEntry, ChangeSet
 from foreknow.domain.task import clarity, edit_kind, intent, vocabulary
 from foreknow.domain.task.evidence import FileEvidence
 from foreknow.domain.task.features import Features
-from foreknow.domain.task.names import PATH
 from foreknow.graph.index import CodeGraph
 from foreknow.search import terms
 from foreknow.usecases.commit import forgotignore
@@ -124,7 +123,7 @@ def _stated_files(found: TaskSearch) -> list[str]:
     """In "add a test for `parse`", the file that defines `parse` stays as it is."""
     if not _adds_a_test(found):
         return found.stated
-    by_path = {path for name in found.names if name.mention.kind == PATH for path, _ in name.places}
+    by_path = {path for name in found.names if name.is_a_file for path, _ in name.places}
     return [path for path in found.stated if roles.is_test(path) or path in by_path]
 
 
