@@ -43,6 +43,11 @@ def test_a_command_without_arguments_gets_the_values_that_the_parser_would_give(
             assert command_runner._option_values(program, command, []) == parsing.parse(program, command, [])
 
 
+def test_a_task_from_standard_input_gets_the_values_that_the_parser_would_give():
+    command, argv = command_runner.load_command("foreknow.cli.briefing.substrate"), ["-", "--json"]
+    assert command_runner._option_values("forge", command, argv) == parsing.parse("forge", command, argv)
+
+
 @pytest.mark.parametrize(("argv", "is_parsed"), [([], False), (["check"], False), (["check", "--warn-only"], True)])
 def test_argparse_loads_only_for_arguments_and_makes_no_help_formatter(project, argv, is_parsed):
     project.commit({"a.py": ""})

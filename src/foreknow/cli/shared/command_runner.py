@@ -37,7 +37,7 @@ def _option_values(program: str, command: Command, argv: Sequence[str]) -> Simpl
     if not words and not any(option.is_required for option in command.options):
         return SimpleNamespace(**values)
     takes_any_words = len(positionals) == 1 and positionals[0].nargs in ("*", "+") and positionals[0].convert is str
-    if words and takes_any_words and not any(word.startswith("-") for word in words):
+    if words and takes_any_words and not any(word.startswith("-") and word != "-" for word in words):
         return SimpleNamespace(**values | {positionals[0].key: words})
     from foreknow.cli.shared import parsing
 
