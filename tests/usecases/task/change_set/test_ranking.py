@@ -64,11 +64,13 @@ def test_forgotignore_silences_a_file_but_not_the_task_s_own(habitual, rule):
     assert "shop/cart.py" in entries and "docs/pricing.md" not in entries
 
 
-def test_the_class_of_a_proper_name_leads_files_that_are_busier(habitual):
+def test_the_class_of_a_proper_name_is_listed_beside_files_that_are_busier(habitual):
     habitual.commit(
         {f"shop/pay/other{n}.py": f"VALUE = {n}\n" for n in range(40)} | {"shop/pay/b.py": "class Klarna: ...\n"}
     )
-    assert next(iter(change_set(habitual, "Fix the rounding of the cart total for Klarna"))) == "shop/pay/b.py"
+    entries = change_set(habitual, "Fix the rounding of the cart total for Klarna")
+    assert next(iter(entries)) == "shop/cart.py"
+    assert "`Klarna`" in entries["shop/pay/b.py"]["evidence"][0]["detail"]
 
 
 @pytest.mark.parametrize("in_step", [True, False])

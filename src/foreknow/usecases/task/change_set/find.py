@@ -26,7 +26,7 @@ MOST_FACTS = 3
 
 _USUAL = 0.15  # a share of the last commits
 _RARE = 3  # the rarity of a word that is in one file of twenty
-_OF_A_PROPER_NAME = 0.2
+_OF_A_PROPER_NAME = 0.15  # where another file is likelier, one in seven changed in the training commits
 _NAMED = FileEvidence("named", "the task names it")
 
 
@@ -46,9 +46,7 @@ def find_change_set(
     stated = _stated_files(found)
     chosen = _choose(found, gathered, by_rules, lambda path: ignored.mutes(causes, path))
     if not found.stated and not gathered.implied.entries:
-        chosen = {
-            path: chosen.get(path, _OF_A_PROPER_NAME) for path in _definers_of_proper_names(graph, found)
-        } | chosen
+        chosen = _with_definers(chosen, _definers_of_proper_names(graph, found))
     entries = []
     for path in dict.fromkeys([*stated, *chosen]):
         entry = by_rules.get(path, ChangeEntry(path, 0))
@@ -95,6 +93,15 @@ def _definers_of_proper_names(graph: CodeGraph, found: TaskSearch) -> list[str]:
     proper = [word for word in (token.text for token in found.parsed.tokens[1:]) if word.isalpha() and word.istitle()]
     rare = [word for word in proper if found.text_search.rarity.get(terms.WORD + terms.stem(word.lower()), 0) >= _RARE]
     return [path for word in rare for path in graph.files_defining(word, 1) if is_product_code(path)][:1]
+
+
+def _with_definers(chosen: dict[str, float], definers: Sequence[str]) -> dict[str, float]:
+    """Adds each before the first file that is less likely, but not before the likeliest."""
+    entries = list(chosen.items())
+    for path in (path for path in definers if path not in chosen):
+        weaker = (rank for rank, (_, chance) in enumerate(entries) if rank and chance < _OF_A_PROPER_NAME)
+        entries.insert(next(weaker, len(entries)), (path, _OF_A_PROPER_NAME))
+    return dict(entries)
 
 
 def _is_tied(features: Features) -> bool:
