@@ -3,14 +3,17 @@
     python -m bench.hook_noise [--prompts PROMPTS.jsonl.gz] [--commits N] [--clones DIR] [REPOSITORY...]
 
 A merged commit should leave nothing behind, so each one that gets a finding counts as a false alarm. Each commit is
-then tried again with one of its code files alone, where a named file is confirmed if the commit also edits it.
+then tried again with one of its code files alone, where a named file is confirmed if the commit also edits it. A file
+that the advisory names is right if it is in the prompt's `modified`.
 """
 
 import gzip
 import json
+import re
 import tempfile
 from collections import Counter
 from pathlib import Path
+from typing import Any
 
 from bench import corpus
 from bench.shared import arguments
@@ -22,16 +25,19 @@ from foreknow.usecases.commit.reported_findings import ReportedFinding
 from foreknow.usecases.shared.project import open_project
 
 _NOTES = ("Under-specified", "Files to change", "Blast radius")
+_FILE_TO_CHANGE = re.compile(r"^  - `(.+?)(?::\d+)?` \(\d+%\)", re.MULTILINE)
 _MOST_FILES = 10
 
 
-def on_prompts(clone: Path, prompts: list[dict[str, str]]) -> Counter[str]:
+def on_prompts(clone: Path, prompts: list[dict[str, Any]]) -> Counter[str]:
     counts = Counter(prompts=len(prompts))
     for prompt in prompts:
         corpus.git(clone, "checkout", "--quiet", "--force", "--detach", prompt["base_commit"])
         event = events.read({"hook_event_name": "UserPromptSubmit", "cwd": str(clone), "prompt": prompt["text"]})
         reply = handlers.handle(event, NEVER).text if event.kind else ""
         counts.update(["spoke"] * bool(reply) + [note for note in _NOTES if note in reply])
+        is_wanted = [path in prompt["modified"] for path in _FILE_TO_CHANGE.findall(reply)]
+        counts.update({"first file right": sum(is_wanted[:1]), "any file right": any(is_wanted)})
     return counts
 
 

@@ -10,6 +10,7 @@ import pytest
 
 from foreknow.base.deadline import Deadline
 from foreknow.base.errors import DeadlinePassed, SettingsError
+from foreknow.domain.change_set import selection
 from foreknow.hooks import events, handlers
 from foreknow.usecases.task import term_index
 from tests.support.hook_runs import FILES, VAGUE, WIDE, Agent, hook
@@ -124,6 +125,20 @@ def test_the_note_has_the_change_set_in_its_order_with_the_reasons(agent):
     facts = [(f"{one['path']}:{one['evidence'][0]['line']}", one["evidence"][0]["detail"]) for one in entries]
     assert len(facts) == 4 and re.findall(r"(?m)^  - `(.*?)` \(\d+%\): (.*)", said) == facts
     assert "Blast radius" not in said
+
+
+@pytest.mark.parametrize(
+    ("task", "chance", "speaks"),
+    [
+        ("Make the clock tick return the seconds since midnight", 0.6, False),
+        ("Make the clock tick return the seconds since midnight", 0.7, True),
+        ("Change login in src/login.js to return null for an empty token", 0.4, False),
+        ("Change login in src/login.js to return null for an empty token", 0.6, True),
+    ],
+)
+def test_a_guess_at_the_task_s_own_file_has_to_be_surer_than_a_companion(agent, monkeypatch, task, chance, speaks):
+    monkeypatch.setattr(selection, "score", lambda candidates, keep: dict.fromkeys(candidates, chance))
+    assert ("Files to change" in agent.prompt(task).text) == speaks
 
 
 def test_the_note_stays_under_1500_characters_and_keeps_the_rest_for_later(agent):

@@ -36,6 +36,7 @@ _DEFAULT_LIMITS = {"adviseAt": 2, "enforceAt": 25}
 _WIDER_FOR_A_FILE = 5  # most edits of a file affect few of its users
 _CHEAP_TIERS = 2
 _PROBABLE = 0.5
+_PROBABLE_FOR_A_GUESS = 2 / 3  # a wrong first file sends the agent astray, and takes the rest of the set with it
 
 
 class WorkSoFar(NamedTuple):
@@ -151,7 +152,8 @@ def warm_indexes(project: Project) -> None:
 def _has_news(checked: Preflight, change_set: ChangeSet) -> bool:
     """Whether the change set has a file that the task does not state, and that is probable or has a rule's fact."""
     news = (entry for entry in change_set.entries if not entry.is_stated)
-    is_worth_it = any(entry.confidence >= (SURE if entry.evidence[0].kind in RULES else _PROBABLE) for entry in news)
+    probable = _PROBABLE if any(entry.is_stated for entry in change_set.entries) else _PROBABLE_FOR_A_GUESS
+    is_worth_it = any(entry.confidence >= (SURE if entry.evidence[0].kind in RULES else probable) for entry in news)
     return is_worth_it and not edit_kind.is_harmless(checked.parsed)
 
 
