@@ -209,6 +209,10 @@ class CodeGraph:
         path_of = self._load_paths([row[0] for row in rows])
         return [(path, qualname) for path, _, qualname in sorted([(path_of[row[0]], *row[1:]) for row in rows])]
 
+    def symbols_starting_with(self, prefix: str) -> list[Symbol]:
+        """The definitions whose unqualified name is longer than `prefix`, and starts with it."""
+        return self._symbols("name > ?1 AND name < ?1 || char(1114111)", _bindable(prefix))
+
     def symbols_containing(self, text: str) -> list[Symbol]:
         """The definitions whose qualified name contains a text, ignoring ASCII case."""
         return self._symbols("instr(lower(qualname), lower(?))", _bindable(text))

@@ -120,6 +120,8 @@ def test_replies_questions_and_small_clear_edits_get_no_ask(shop):
         "/compact",
         "Fix broken links in README.md",
         "bump the version",
+        "Export a send_bytes helper from helpers.py",
+        'Change "Sign up" to "Register"',
         "update the changelog",
         "Refactor send_file in helpers.py to use a lookup table",
         "Speed up verify_token by caching the result",

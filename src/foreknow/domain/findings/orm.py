@@ -66,6 +66,8 @@ MAPPERS = (
     Mapper((".ex",), "Ecto.Schema", r"(?:field|belongs_to)[ (]:(?!.*virtual)", "mix ecto.gen.migration"),
     Mapper((".go",), 'gorm:"', r'\w+ .*gorm:"(?!-)', "Add a migration there."),
 )
+# Folders that lead to migrations, and are no module of their own.
+_ON_THE_WAY = zones.MIGRATION_FOLDERS | {"alembic", "database", "db", "main", "prisma", "resources", "src", "versions"}
 
 
 def mapper_of(path: str, text: str) -> Mapper | None:
@@ -85,7 +87,13 @@ def migrations_folder(files: Collection[str], model: str, mapper: Mapper | None)
     suffixes = (*(mapper.suffixes if mapper else [f".{paths.suffix(model)}"]), ".sql", ".xml")
     steps = [path for path in files if path.endswith(suffixes) and zones.is_migration(path)]
     folders = Counter(folder_of_step(path) for path in steps if "test" not in path.lower() or "test" in model.lower())
-    return max(sorted(folders), key=lambda folder: (paths.shared_depth(folder, model), folders[folder]), default="")
+    return max(sorted(folders), key=lambda folder: (_nearness(folder, model), folders[folder]), default="")
+
+
+def _nearness(folder: str, model: str) -> int:
+    """The leading folders that both paths have, less those that put the migrations in a plug-in or another module."""
+    shared = paths.shared_depth(folder, model)
+    return shared - sum(name not in _ON_THE_WAY for name in folder.lower().split("/")[shared:-1])
 
 
 def folder_of_step(path: str) -> str:

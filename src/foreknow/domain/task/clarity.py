@@ -116,12 +116,18 @@ def _find_anchors(parsed: ParsedTask, names: list[GroundedName]) -> list[str]:
         "it names what to create": any(name.status == NEW for name in written),
         "it names what to use": symbols > 1 or any(name.mention.text not in local_names for name in written),
         "it gives a value or a message": any(token.kind == LITERAL for token in parsed.tokens),
+        "it gives the old text and the new": _replaces_a_literal(parsed),
         "it shows code or output": parsed.has_paste,
         "its verb says what done means": not words.DEFINITE.isdisjoint(parsed.words[:2]),
         "the last change says what to write": parsed.words[:1] == ["update"] and "changelog" in parsed.words[:3],
         "a check says what done means": "fix" in parsed.words and not words.CHECKED.isdisjoint(parsed.words[:5]),
     }
     return [reason for reason, is_met in conditions.items() if is_met]
+
+
+def _replaces_a_literal(parsed: ParsedTask) -> bool:
+    runs = zip(parsed.tokens, parsed.tokens[1:], parsed.tokens[2:], strict=False)
+    return any(old.kind == new.kind == LITERAL and link.text in ("to", "with", "->", "=>") for old, link, new in runs)
 
 
 def _unanswered_vague_words(parsed: ParsedTask) -> list[str]:

@@ -19,6 +19,7 @@ _ARROWS = ("->", "=>")
 _LEADING_UP = {"support for", "name of", "uses of", "usages of", "references to", "mentions of", "traces of"}
 _LIKENING = {"like", "alongside", "beside", "besides", "next to", "similar to", "same as", "as for", "based on"}
 _THOROUGH = frozenset({"everywhere", "entirely", "completely", "altogether", "too", "please", "now"})
+_OF_THE_PRODUCT = words.SHARED_KEYS | words.CASES - {"action"}
 _LONGEST_REQUEST = 60  # words; of a longer text only the first sentence is read
 
 
@@ -42,7 +43,9 @@ class Addition(NamedTuple):
 
     @property
     def is_field(self) -> bool:
-        return not words.FIELDS.isdisjoint(self.words)
+        """False where "field" only says which, as in "a field type" and "a snake case field naming policy"."""
+        at = next((index for index, word in enumerate(self.words) if word in words.FIELDS), None)
+        return at is not None and (at == len(self.words) - 1 or (at < 3 and self.words[-1] not in ("type", "kind")))
 
 
 def vanishing_names(parsed: ParsedTask) -> list[VanishingName]:
@@ -63,6 +66,10 @@ def vanishing_names(parsed: ParsedTask) -> list[VanishingName]:
         # In "rename a_b to c_d and e_f to g_h", each name before a "to" is renamed.
         further = [token for token, after_it in pairwise(rest) if token.kind == SYMBOL and after_it.text == "to"]
         is_a_list = action == RENAME and _text(rest[:1]) == "to"
+        if is_a_list and [token.kind for token in phrase[-2:]] == [SYMBOL, WORD] and _text(phrase[-1:])[-1] != "s":
+            phrase = phrase[:-1]  # whatever it is called, as in "the health_uri subdirective"
+        if action == REMOVE and (brand := _brand_of_a_plug_in(phrase)):
+            phrase, nouns = [brand], frozenset({"feature"})
         for token in [*_heads(phrase), *further * is_a_list] if action else ():
             found.append(VanishingName(token.text, token.kind, action, nouns, scope))
     return list({name.text: name for name in found}.values())
@@ -73,7 +80,7 @@ def addition(parsed: ParsedTask) -> Addition | None:
     for verb, _, after in _clauses(parsed):
         phrase, rest = _object_of(after)
         described = [token.text.lower() for token in phrase if token.kind == WORD]
-        if verb in words.CREATING | {"support", "give"} and words.NOT_THE_PRODUCT.isdisjoint(described):
+        if verb in words.CREATING | {"support", "give"} and not _is_prose_or_test(described):
             named = [*phrase, *_after_any(after, {"called", "named"})[:1]]
             name = next((token.text for token in named if token.kind in (SYMBOL, LITERAL)), "")
             details = (token for token in _after_any(parsed.tokens, _LIKENING) if not _is_filler(token))
@@ -107,7 +114,13 @@ def is_harmless(parsed: ParsedTask) -> bool:
     # The words that say what to change end at any that say how, or that add another request.
     ends = (index for index, word in enumerate(said) if word in words.MEANS or word in ("and", "then", "update"))
     subject = said[: min(next((index for index in ends if index), len(said)), 5)]
-    return not words.NOT_THE_PRODUCT.isdisjoint(subject) and words.BREAKING.isdisjoint(said[:1])
+    return _is_prose_or_test(subject) and words.BREAKING.isdisjoint(said[:1])
+
+
+def _is_prose_or_test(phrase: Sequence[str]) -> bool:
+    """False for "a notes field" and "a test mode", where the word only says which."""
+    pairs = zip(phrase, [*phrase[1:], ""], strict=False)
+    return any(word in words.NOT_THE_PRODUCT and following not in _OF_THE_PRODUCT for word, following in pairs)
 
 
 def _clauses(parsed: ParsedTask) -> Iterator[tuple[str, Sequence[TaskToken], list[TaskToken]]]:
@@ -151,6 +164,16 @@ def _heads(phrase: Sequence[TaskToken]) -> list[TaskToken]:
         if len(telling) == 1 and not is_plural and telling[0].kind == WORD and telling[0].text not in words.BROAD
         else []
     )
+
+
+def _brand_of_a_plug_in(phrase: Sequence[TaskToken]) -> TaskToken | None:
+    """Returns the proper name in "the Postmark bounce webhook"."""
+    telling = [token for token in phrase if token.text.lower() not in words.DESCRIPTORS]
+    if not 2 <= len(telling) <= 3 or _text(telling[-1:]) not in words.PLUG_INS | words.FEATURES:
+        return None
+    brand, *others = telling
+    is_proper = brand.text.isalpha() and brand.text[0].isupper() and brand.text.lower() not in words.NAMED_THINGS
+    return brand if is_proper and all(token.kind == WORD and token.text.islower() for token in others) else None
 
 
 def _is_a_place(token: TaskToken) -> bool:

@@ -178,13 +178,16 @@ def _role_of(tokens: list[TaskToken], index: int, last_role: str) -> str:
         return last_role  # it continues a list of names
     if nearest in ("new", "called", "named") or (verb in words.MOVING and nearest in ("to", "into", "as", "->", "=>")):
         return NEW
+    if nearest in ("export", "extract", "make") and preceding[0] in ("a", "an"):
+        return NEW
     if verb in words.CREATING:
         if words.PREPOSITIONS.isdisjoint(preceding[: preceding.index(verb)]):
             return NEW
         if token.kind == PATH and nearest in ("in", "at", "under", "as", "into"):
             return NEW
         is_about = nearest == "for" and not {"test", "tests", "docs", "docstring"}.isdisjoint(preceding)
-        if nearest == "to" or is_about:
+        is_on_a_member = nearest == "on" and token.kind == SYMBOL and token.text[0].isupper() and "." in token.text
+        if nearest == "to" or is_about or is_on_a_member:
             return EDIT if _must_be_local(tokens, index) else OTHER
     is_place = nearest in words.PLACES or (nearest == "from" and verb in words.TAKING)
     is_object = nearest in words.EDITING or (is_place and _is_surely_code(token))

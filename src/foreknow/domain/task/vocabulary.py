@@ -132,13 +132,20 @@ FAULTS = _words(
     leaks panics doesn't isn't"""
 )
 FIELDS = _words("field fields column columns attribute attributes property properties")
+# What the case of an enum may be called.
+CASES = _words("action event kind level mode permission reason role state status type")
 # What a name may be called. Of these, SHARED_KEYS mean the same thing in every file.
 SHARED_KEYS = FIELDS | _words("setting settings option options flag flags key keys env environment endpoint route")
 NAMED_THINGS = SHARED_KEYS | _words(
     """classes var config configuration table model event command case value
-    status state kind role mode variant member macro alias legacy obsolete cli api"""
+    status state kind role mode variant member macro alias legacy obsolete cli api dependency library gem crate"""
 )
 FEATURES = _words("integration provider backend plugin feature support adapter driver notifier service theme channel")
+# Kinds of plug-in too, but only beside a proper name: "the Twilio agent", and not "the user agent".
+PLUG_INS = _words(
+    """agent auth authentication command connector engine extension gateway login protocol rule source sso strategy
+    transport webhook"""
+)
 LOCALES = _words("locale translation language lang i18n")
 ENDS_AN_OBJECT = PREPOSITIONS | _words("because since which where across throughout called named after before then")
 

@@ -1,29 +1,34 @@
 """Chooses among the definitions of each name in a task, and decides which places the task will edit."""
 
 from collections.abc import Sequence
-from itertools import islice
+from itertools import islice, pairwise
 
 from foreknow.base import paths
 from foreknow.domain.task import clarity, edit_kind, names
 from foreknow.domain.task.evidence import LikelyFile
 from foreknow.domain.task.grounding import GroundedName, Place
 from foreknow.domain.task.names import EDIT, PATH, WORD, ParsedTask
-from foreknow.domain.task.vocabulary import POLITE, VERBS
+from foreknow.domain.task.vocabulary import DESCRIPTORS, POLITE, VERBS
 from foreknow.graph.index import CodeGraph
 from foreknow.usecases.task.name_lookup import NameLookup, is_product_code
 
 _MOST_TARGETS = 24
 _MOST_PLACES = 4  # a name with more definitions is a target only if the task says to edit it
 _WORDS_FOR_ALL = frozenset({"all", "every", "each", "both", "everywhere"})
+_KINDS_OF_TYPE = frozenset({"class", "enum", "interface", "protocol", "struct", "trait"})
 _LIKELY_ENOUGH, _CLOSE_TO_BEST = 0.2, 0.5
 
 
 def ground_names(lookup: NameLookup, parsed: ParsedTask) -> list[GroundedName]:
     """Looks up every name in a task, narrows its definitions by the rest of the task, and marks ambiguous names."""
-    details = set(clarity.detail_words(parsed.words))
+    details = set(clarity.detail_words(parsed.words)) - DESCRIPTORS
+    pairs = pairwise(token.text for token in parsed.tokens)
+    types = {name for name, following in pairs if following in _KINDS_OF_TYPE}
     grounded = [lookup.ground(mention) for mention in parsed.mentions]
     grounded = [
-        _narrow_places(name, grounded, details) for name in grounded if name.places or name.mention.kind != WORD
+        _narrow_places(name, grounded, details, name.mention.text in types)
+        for name in grounded
+        if name.places or name.mention.kind != WORD
     ]
     if not _WORDS_FOR_ALL.isdisjoint(parsed.words) or len(parsed.words) > clarity.SHORT_TASK:
         return grounded
@@ -37,7 +42,9 @@ def ground_names(lookup: NameLookup, parsed: ParsedTask) -> list[GroundedName]:
     ]
 
 
-def _narrow_places(name: GroundedName, grounded: list[GroundedName], details: set[str]) -> GroundedName:
+def _narrow_places(
+    name: GroundedName, grounded: list[GroundedName], details: set[str], is_a_type: bool
+) -> GroundedName:
     """Keeps the places of a name that the rest of the task points to, and prefers product code to tests."""
     if len(name.places) < 2:
         return name
@@ -51,6 +58,7 @@ def _narrow_places(name: GroundedName, grounded: list[GroundedName], details: se
         {place for place in places if any(folder in f"/{place.path}/" for folder in folders)},
         {place for place in places if place.path in files},
         {place for place in places if is_product_code(place.path)},
+        {place for place in places if is_a_type and "." not in place.symbol},
         {place for place in places if _place_words(place) & (details - {name.mention.text.lower()})},
     ):
         places = tuple(place for place in places if place in kept) or places

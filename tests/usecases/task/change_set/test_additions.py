@@ -87,6 +87,48 @@ def test_a_new_case_gives_the_files_that_list_all_the_others(project, task):
 
 
 @pytest.mark.parametrize(
+    ("task", "path", "opening", "constant", "closing"),
+    [
+        ("Add a held parcel status", "model/post.go", "package model\nconst (", 'ParcelStatus{Name} = "{name}"', ")"),
+        ("Add a held parcel status", "src/Parcel.java", "class Parcel {", "static final int STATUS_{NAME} = 1;", "}"),
+        ("Add a parcel type for returns", "post/kinds.py", "", 'PARCEL_{NAME} = "{name}"', ""),
+    ],
+)
+def test_constants_with_one_prefix_are_a_set(project, task, path, opening, constant, closing):
+    names = ("packed", "sent", "lost")
+    constants = [constant.format(name=name, Name=name.title(), NAME=name.upper()) for name in names]
+    project.commit(
+        {
+            path: "\n".join([opening, *constants, closing, ""]),
+            "schema.sql": "CREATE TYPE stage AS ENUM ('packed', 'sent', 'lost');\n",
+            "jobs/job.py": "class Job:\n    STATUS_NEW, STATUS_BUSY, STATUS_DONE, STATUS_DEAD = range(4)\n",
+        }
+    )
+    assert list(change_set(project, task)) == [path, "schema.sql"]
+
+
+def test_files_named_for_their_kind_are_a_set_that_nothing_has_to_list(project):
+    agents = {f"app/agents/{name}_agent.rb": f"class {name.title()}Agent\nend\n" for name in ("mail", "feed", "chat")}
+    project.commit(agents | {"app/rules/helpers.rb": "", "app/rules/engine.rb": "", "app/rules/errors.rb": ""})
+    assert next(iter(change_set(project, "Add a Mastodon agent"))) == "app/agents/"
+    assert "app/rules/" not in change_set(project, "Add a quota rule")
+
+
+def test_a_table_s_name_leads_to_its_model_and_common_fields_to_no_stranger(project):
+    project.commit(
+        {
+            "app/Models/Tag.php": "<?php\nclass Tag {\n  protected $fillable = ['name', 'value'];\n}\n",
+            "app/Tags/cloud.rb": "module Tags\n  COLOR = 1\n  FIELD = 2\nend\n",
+            "app/TagRequest.php": "<?php\nreturn ['name', 'value'];\n",
+            "config/cookies.php": "<?php\nreturn ['name' => 'stage', 'value' => 1];\n",
+            "database/migrations/2024_01_01_create_tags.php": "<?php\n",
+        }
+    )
+    expected = ["app/Models/Tag.php", "database/migrations/", "app/TagRequest.php"]
+    assert list(change_set(project, "Add a color field to tags")) == expected
+
+
+@pytest.mark.parametrize(
     ("task", "expected"),
     [
         ("Add a MAIL_TIMEOUT setting", {"config/config.go", ".env.example", "README.md"}),
@@ -99,7 +141,9 @@ def test_a_setting_or_a_plug_in_goes_where_its_kin_are(project, task, expected):
     assert change_set(project, task).keys() == expected
 
 
-@pytest.mark.parametrize("task", ["Add a weight field to Product", "add a `weight_grams` column to products"])
+@pytest.mark.parametrize(
+    "task", ["Add a weight field to Product", "add a `weight_grams` column to products", "Add a notes field to Product"]
+)
 @pytest.mark.parametrize("framework", MODELS)
 def test_a_new_field_gives_the_model_its_migrations_its_schema_and_its_forms(project, framework, task):
     files, expected = MODELS[framework]
@@ -113,6 +157,62 @@ def test_new_behaviour_of_a_model_needs_no_migration(project, task):
     project.commit(MODELS["django"][0])
     entries = change_set(project, task)
     assert "shop/models.py" in entries and "shop/migrations/" not in entries
+
+
+@pytest.mark.parametrize("task", ["Add an index on Product.price", "Add a unique constraint to `Product.title`"])
+def test_an_index_needs_a_migration_and_no_form(project, task):
+    project.commit(MODELS["django"][0])
+    sure = [path for path, entry in change_set(project, task).items() if entry["confidence"] >= 0.5]
+    assert sure == ["shop/models.py", "shop/migrations/"]
+
+
+@pytest.mark.parametrize("task", ["Add an index on products.price", "Add a price index to the products table"])
+def test_an_index_may_name_its_table(project, task):
+    project.commit(MODELS["rails"][0])
+    assert "db/migrate/" in change_set(project, task)
+
+
+def test_a_plug_in_s_migrations_are_not_the_application_s(project):
+    model = "class {}(db.Model):\n    login = db.Column(db.Text)\n    email = db.Column(db.Text)\n"
+    project.commit(
+        {
+            "site/models.py": model.format("Users"),
+            "migrations/versions/1a_start.py": "",
+            "site/plugins/polls/models.py": model.format("Voters"),
+            "site/plugins/polls/migrations/2b_start.py": "",
+        }
+    )
+    for table, folder in (("users", "migrations/versions/"), ("voters", "site/plugins/polls/migrations/")):
+        assert [path for path in change_set(project, f"Add a zone column to {table}") if path[-1] == "/"] == [folder]
+
+
+@pytest.mark.parametrize(
+    ("task", "name"),
+    [("Add a phone custom field type", "CustomFieldType"), ("Add an EPUB archive format", "ArchivedFormat")],
+)
+def test_an_enum_is_found_by_its_words_though_other_files_match_them_better(project, task, name):
+    project.commit(
+        {f"src/{task.lower().replace(' ', '_')}{n}.ts": f"// {task}\n" * 5 for n in range(8)}
+        | {"src/all.ts": f"export enum {name} {{\n  Plain,\n  Rich,\n}}\n", "src/text.ts": "// plain or rich\n"}
+        | {"src/icon.ts": f"const icons = {{ [{name}.Plain]: 1, [{name}.Rich]: 2 }}\n"}
+    )
+    assert list(change_set(project, task))[:2] == ["src/all.ts", "src/icon.ts"]
+    assert "src/text.ts" not in change_set(project, task)
+
+
+def test_a_new_method_of_a_trait_gives_its_implementers(project):
+    project.commit(
+        {
+            "Cargo.toml": '[package]\nname = "logs"\n',
+            "src/lib.rs": "mod sink;\nmod file;\nmod derive;\n",
+            "src/sink.rs": "pub trait LogSink {\n    fn emit(&self);\n}\n",
+            "src/file.rs": "use crate::sink::LogSink;\nstruct File;\nimpl LogSink for File { fn emit(&self) {} }\n",
+            "src/derive.rs": "enum Trait {\n    LogSink,\n    Other,\n}\n",
+        }
+    )
+    entries = change_set(project, "Add a flush method to the LogSink trait")
+    assert [path for path, entry in entries.items() if entry["confidence"] >= 0.5] == ["src/sink.rs", "src/file.rs"]
+    assert entries["src/file.rs"]["evidence"][0]["detail"] == "implements `LogSink`, which gains a method"
 
 
 def test_the_members_of_a_list_of_keys_are_not_quoted(project):

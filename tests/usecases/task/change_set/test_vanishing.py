@@ -105,7 +105,51 @@ def test_a_feature_goes_with_its_files_and_its_mentions_inside_other_names(proje
         }
     )
     expected = {"senders/gotify.ts", "public/gotify-logo.png", "settings.ts", ".env.example"}
-    assert change_set(project, "Remove the Gotify integration").keys() == expected
+    for task in ("Remove the Gotify integration", "Drop the Gotify push webhook", "Remove the Gotify agent"):
+        assert change_set(project, task).keys() == expected
+    assert "public/gotify-logo.png" not in change_set(project, "Remove the Gotify request timeout")
+
+
+@pytest.mark.parametrize("task", ["Replace moment with dayjs", "Drop the moment dependency"])
+@pytest.mark.parametrize(
+    "files",
+    [
+        {"pyproject.toml": 'dependencies = ["moment>=1"]\n', "a.py": "import os\nfrom moment.tz import zone\n"},
+        {"package.json": '{"dependencies": {"moment": "^2"}}\n', "a.ts": "import m from 'moment/min'\n"},
+        {"go.mod": "module a\nrequire a.org/moment v1.2.0\n", "a.go": 'package a\nimport (\n\t"a.org/moment"\n)\n'},
+        {"Gemfile": "gem 'moment', '~> 1'\n", "a.rb": "require 'moment'\n"},
+        {"Cargo.toml": '[dependencies]\nmoment = "1"\n', "src/lib.rs": "use moment::Time;\n"},
+    ],
+)
+def test_a_library_goes_with_its_manifest_and_its_importers_and_not_with_the_word(project, files, task):
+    project.commit(files | {f"texts/wait{n}.html": "<p>One moment, please.</p>\n" for n in range(3)})
+    assert change_set(project, task).keys() == files.keys()
+
+
+@pytest.mark.parametrize(
+    ("task", "files"),
+    [
+        (
+            "Rename the health_uri subdirective to probe",
+            {"a.go": 'package a\nconst d = "health_uri"\n', "a.conf": "health_uri /"},
+        ),
+        (
+            "Remove Web::Cascade",
+            {"lib/cascade.rb": "module Web\n  class Cascade\n  end\nend\n", "web.rb": "autoload :Cascade, 'c'\n"},
+        ),
+    ],
+)
+def test_a_name_is_followed_whatever_the_task_calls_it_and_as_a_symbol(project, task, files):
+    project.commit(files)
+    assert {path: entry["evidence"][0]["kind"] for path, entry in change_set(project, task).items()} == dict.fromkeys(
+        files, "leftover"
+    )
+
+
+def test_many_translations_do_not_make_a_feature_s_name_a_common_word(project):
+    texts = {f"locales/{first}{second}.json": '{"a": "LDAP"}' for first in "abcdefghi" for second in "klmnopqrst"}
+    project.commit(texts | {"auth.py": "def ldap_bind(): ...\n", ".env.example": "LDAP_URL=\n"})
+    assert change_set(project, "Remove LDAP authentication").keys() == {"auth.py", ".env.example", "locales/en.json"}
 
 
 @pytest.mark.parametrize(

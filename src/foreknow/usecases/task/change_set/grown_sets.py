@@ -15,14 +15,12 @@ from foreknow.graph.index import CodeGraph
 from foreknow.graph.parse.facts import CALLABLES, CONTAINERS, Symbol, container_of, simple_name
 from foreknow.search import terms
 from foreknow.usecases.task.change_set.holders import Holders
+from foreknow.usecases.task.change_set.prefixed_constants import prefixed_constants
 from foreknow.usecases.task.name_lookup import is_product_code
 from foreknow.usecases.task.task_search import TaskSearch
 
 MODEL_WORDS = frozenset({"model", "entity", "entitie", "schema"})  # in the path of a table's class
 
-_PLUG_INS = frozenset(
-    {"agent", "command", "engine", "extension", "protocol", "rule", "source", "strategy", "transport"}
-)
 _BEHAVIOUR = vocabulary.PARAMETERS | {"method", "function", "helper"}
 _NO_PLUG_INS = ("index", "mod", "base", "README")
 _MOST_SETS = 3
@@ -36,6 +34,7 @@ class GrownSet(NamedTuple):
     line: int
     name: str  # of the class, the enum or the constant, if there is one
     members: list[str]
+    prefix: str = ""  # that all the members have, and that other languages leave out
 
 
 def sets_joined(
@@ -44,7 +43,9 @@ def sets_joined(
     """Yields the sets that the task may mean, surest first: a definition, a family of settings, or a folder."""
     texts = holders.texts
     named = _named_definitions(added, graph, found)
-    definitions = filter(_may_have_members, [*named, *_spelled_definitions(added, graph, found, likely)])
+    by_words = [*models_of_table(added.into if added.is_field else (), graph), *_enums_named_by(added, graph, found)]
+    spelled = _spelled_definitions(added, graph, found, likely)
+    definitions = filter(_may_have_members, dict.fromkeys([*named, *by_words, *spelled]))
     for symbol in islice(definitions, _MOST_SETS) if _BEHAVIOUR.isdisjoint(added.words) else ():
         listed = members.members_of(symbol.path, texts.lines(symbol.path), symbol.line)
         header = "".join(texts.lines(symbol.path)[symbol.line - 1 : symbol.line])
@@ -53,6 +54,8 @@ def sets_joined(
         is_a_key = symbol in named and added.name and is_a_record
         if added.is_field or is_a_key or members.is_enumeration(header, listed):
             yield GrownSet(symbol.path, symbol.line, simple_name(symbol.qualname), listed)
+    for prefix, cases in prefixed_constants(added.words, graph):
+        yield GrownSet(cases[0].path, cases[0].line, "", [simple_name(case.qualname) for case in cases], prefix)
     for path in (file.path for file in likely[:3] if added.name and not holds_secrets(file.path)):
         family = members.family_of(added.name, texts.text(path)) if zones.zone_of(path) != zones.RECORD else []
         yield GrownSet(path, holders.holder(path, family[:1]).line, "", family)
@@ -63,8 +66,8 @@ def sets_joined(
                     yield GrownSet(path, line, word, members.members_of(path, texts.lines(path), line))
     elif added.words and (added.name or len(set(added.words) - vocabulary.GRAMMAR) > 1):
         noun = added.words[-1].removesuffix("s")
-        if noun in vocabulary.FEATURES | vocabulary.LOCALES | _PLUG_INS or noun.endswith(("er", "or")):
-            yield from _folders_of_kind(noun, graph)
+        if noun in vocabulary.FEATURES | vocabulary.LOCALES | vocabulary.PLUG_INS or noun.endswith(("er", "or")):
+            yield from _folders_of_kind(noun, graph, likely)
 
 
 def is_model(grown: GrownSet, holders: Holders) -> bool:
@@ -95,6 +98,27 @@ def _named_definitions(added: Addition, graph: CodeGraph, found: TaskSearch) -> 
     return [symbol for path, name in places for symbol in graph.symbols_named(name) if symbol.path == path]
 
 
+def models_of_table(words: Sequence[str], graph: CodeGraph) -> list[Symbol]:
+    """Returns the model `Agent`, for "the agents table"."""
+    nouns = [word for word in words if word not in vocabulary.GRAMMAR | {"model", "table"}]
+    singular = [word for noun in nouns for word in roles.singular_words(noun)]
+    names = dict.fromkeys("".join(map(str.title, spelling)) for spelling in (singular, nouns) if spelling)
+    models = (symbol for name in names for symbol in graph.symbols_named(name) if is_product_code(symbol.path))
+    return [symbol for symbol in models if not MODEL_WORDS.isdisjoint(roles.singular_words(symbol.path))]
+
+
+def _enums_named_by(added: Addition, graph: CodeGraph, found: TaskSearch) -> Iterator[Symbol]:
+    """Yields `LogLevel` for "a trace log level", and `ArchivedFormat` for "an archive format". The longest leads."""
+    for start in range(len(added.words) - 1) if not added.is_field else ():
+        tail = added.words[start:]
+        stems = tuple(stem for word in tail for stem in terms.stems(word))
+        definers = found.text_search.files_with(terms.DEFINED + "".join(stems))[:_MOST_SETS]
+        alike = (symbol for path in definers for symbol in graph.symbols_in(path))
+        for symbol in (*graph.symbols_named("".join(map(str.title, tail))), *alike):
+            if terms.stems(simple_name(symbol.qualname)) == stems and is_product_code(symbol.path):
+                yield symbol
+
+
 def _spelled_definitions(
     added: Addition, graph: CodeGraph, found: TaskSearch, likely: Sequence[LikelyFile]
 ) -> list[Symbol]:
@@ -110,15 +134,19 @@ def _spelled_definitions(
         return -len(terms.stems(symbol.qualname)), MODEL_WORDS.isdisjoint(roles.singular_words(symbol.path))
 
     symbols = [symbol for file in likely[:5] if is_product_code(file.path) for symbol in graph.symbols_in(file.path)]
-    top_level = (symbol for symbol in symbols if not container_of(symbol.qualname))
+    top_level = (symbol for symbol in symbols if not container_of(symbol.qualname) and symbol.kind != "trait")
     return sorted(filter(is_spelled, top_level), key=fullest_model_first)
 
 
-def _folders_of_kind(noun: str, graph: CodeGraph) -> Iterator[GrownSet]:
+def _folders_of_kind(noun: str, graph: CodeGraph, likely: Sequence[LikelyFile]) -> Iterator[GrownSet]:
     """Yields the folder that holds things of a kind, as notifiers/ does for "a Telegram notifier"."""
     nouns = vocabulary.LOCALES if noun in vocabulary.LOCALES else {noun} - vocabulary.BROAD
     names = {form for word in nouns for stem in (word, word.title()) for form in (stem, f"{stem}s")}
-    for folder in sorted(f"{folder}/" for name in names for folder in graph.folders_named(name)):
+    folders = sorted(f"{folder}/" for name in names for folder in graph.folders_named(name))
+    # Where each module has its own, the task's other words tell which.
+    for folder in sorted(
+        folders, key=lambda folder: -sum(file.confidence for file in likely if file.path.startswith(folder))
+    ):
         if zones.zone_of(f"{folder}new.c") in (zones.TEST, zones.RECORD):
             continue
         files = [path for path in graph.paths_containing(folder, _MOST_IN_A_FOLDER) if path.startswith(folder)]

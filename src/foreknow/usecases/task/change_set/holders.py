@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterable, Sequence
 
+from foreknow.base import paths
 from foreknow.base.named_tuple import NamedTuple
 from foreknow.domain.change_set import members
 from foreknow.domain.findings import zones
@@ -14,6 +15,7 @@ from foreknow.usecases.task.task_search import TaskSearch
 
 MOST_READ = 400  # files, for one name
 _MOST_OF_A_FEATURE = 80  # a word in more files is the project's vocabulary
+_OF_TRANSLATIONS = ("translations", "locales")  # folders
 
 
 class Holder(NamedTuple):
@@ -31,6 +33,12 @@ def is_kept_up(path: str) -> bool:
     """Whether people edit a file to follow the code. A record keeps old names, and a tool builds a manual's site."""
     zone = zones.zone_of(path)
     return zone != zones.RECORD and not (zone == zones.DOC and path.endswith((".html", ".js", ".json")))
+
+
+def is_translation(path: str) -> bool:
+    """Whether a file has the texts of a language other than the source's."""
+    is_a_locale = zones.zone_of(path) == zones.LOCALE or paths.basename(paths.folder(path)) in _OF_TRANSLATIONS
+    return is_a_locale and zones.zone_of(path) != zones.CODE and not zones.is_source_language(path)
 
 
 class Holders:
@@ -51,6 +59,8 @@ class Holders:
         stems = terms.stems(word)
         by_stem = self._found.text_search.files_with(terms.WORD + stems[0]) if len(stems) == 1 else []
         proposed = list(dict.fromkeys([*self.proposed_for(members.spellings(word)), *by_stem]))
+        if len(proposed) > _MOST_OF_A_FEATURE:  # each language has a copy of every text
+            proposed = [path for path in proposed if not is_translation(path)]
         pattern = "[-_ ]?".join(map(re.escape, members.spellings(word)[-1].split("-")))
         found = []
         for path in proposed if len(proposed) <= _MOST_OF_A_FEATURE else ():

@@ -15,6 +15,8 @@ from foreknow.usecases.task.task_search import TaskSearch
 _MOST_NAMES = 4
 _MUST_FOLLOW, _MAY_FOLLOW, _POSSIBLE = 0.8, 0.5, 0.1
 _FEW_CALLERS = 6  # with more, a new parameter is likely to get a default
+_INTERFACES = ("interface", "trait")
+_MOST_IMPLEMENTERS = 12  # with more, a new method is likely to get a default
 _WITHOUT_DEFAULTS = ("go", "rs", "java", "c", "h")
 _MOST_DEFINERS = 3  # if more files define a member's name, a use of that name is no evidence of a call
 
@@ -35,6 +37,8 @@ def implied_files(graph: CodeGraph, texts: FileTexts, found: TaskSearch, likely:
         places = places_of(name, graph, found, Holders(graph, texts, found))
         entries += places.entries
         degraded += places.degraded
+    if added and "method" in added.words:
+        entries += _implementers(graph, found, added.into)
     if added:
         from foreknow.usecases.task.change_set.additions import places_for
         from foreknow.usecases.task.change_set.holders import Holders
@@ -45,6 +49,19 @@ def implied_files(graph: CodeGraph, texts: FileTexts, found: TaskSearch, likely:
         first = surest.setdefault(entry.path, entry)
         surest[entry.path] = first._replace(names=list(dict.fromkeys([*first.names, *entry.names])))
     return ChangeSet(list(surest.values()), degraded)
+
+
+def _implementers(graph: CodeGraph, found: TaskSearch, into: Sequence[str]) -> Iterator[ChangeEntry]:
+    """Yields the files that implement an interface which gains a method. It may have a default."""
+    for path, name in (place for known in found.names if known.mention.text.lower() in into for place in known.places):
+        if not any(symbol.kind in _INTERFACES and symbol.path == path for symbol in graph.symbols_named(name)):
+            continue
+        uses = [use for use in graph.users(path, name) if use.kind == "inherit"]
+        chance = _MAY_FOLLOW if len(uses) <= _MOST_IMPLEMENTERS else _POSSIBLE
+        for use in uses:
+            yield implied(
+                use.source, chance, SIGNATURE, f"implements {quoted_list([name])}, which gains a method", use.line
+            )
 
 
 def _callers(graph: CodeGraph, found: TaskSearch, need: str, parameters: set[str]) -> Iterator[ChangeEntry]:

@@ -16,6 +16,7 @@ from foreknow.domain.task.names import LITERAL, PATH, SYMBOL, WORD
 from foreknow.graph.index import CodeGraph
 from foreknow.graph.parse.facts import CALLABLES, container_of, simple_name
 from foreknow.usecases.task.change_set.holders import Holder, Holders, is_kept_up
+from foreknow.usecases.task.change_set.libraries import users_of_library
 from foreknow.usecases.task.name_lookup import is_product_code
 from foreknow.usecases.task.task_search import TaskSearch
 
@@ -37,7 +38,9 @@ def places_of(name: VanishingName, graph: CodeGraph, found: TaskSearch, holders:
     definitions = [place for place in defined or map(Place._make, graph.places_named(text)) if place.symbol]
     live = [holder for holder in held.files if is_kept_up(holder.path)]
     sure = _POSSIBLE if _is_local(name, found, definitions) else _SURE[name.action]
-    if is_feature or is_distinctive(text) or not text.isidentifier():
+    if not is_feature and _may_be_a_library(name, definitions) and (importers := users_of_library(text, live, holders)):
+        chances = dict.fromkeys(importers, sure)
+    elif is_feature or is_distinctive(text) or not text.isidentifier():
         unrelated = _of_other_definitions(graph, text, definitions, partial(_is_a_copy, holders))
         chances = {
             holder: sure if is_feature or holder.spelling == text else min(sure, _PROBABLE)
@@ -66,6 +69,11 @@ def _is_local(name: VanishingName, found: TaskSearch, definitions: Sequence[Plac
         return False
     is_a_key = name.text.isupper() or name.text.startswith("--") or not name.nouns.isdisjoint(vocabulary.SHARED_KEYS)
     return bool(definitions) or name.action == edit_kind.MOVE or not (is_a_key or name.kind == LITERAL)
+
+
+def _may_be_a_library(name: VanishingName, definitions: Sequence[Place]) -> bool:
+    is_own = any(is_product_code(place.path) and not container_of(place.symbol) for place in definitions)
+    return name.action in (edit_kind.REMOVE, edit_kind.REPLACE) and name.kind == WORD and not is_own
 
 
 def _is_a_column(holders: Holders, place: Place) -> bool:
@@ -122,7 +130,7 @@ def _holders_of_a_plain_word(
     resolved = _definers_and_users(graph, definitions)
     unrelated = _of_other_definitions(graph, word, definitions)
     is_member = any(container_of(place.symbol) for place in definitions)
-    forms = [f"`{word}`", *([f".{word}", f"->{word}", f'"{word}"', f"'{word}'"] if is_member else [])]
+    forms = [f"`{word}`", *([f".{word}", f"->{word}", f":{word}", f'"{word}"', f"'{word}'"] if is_member else [])]
     chances = {holders.holder(path, [word]): sure for path in sorted(resolved)}
     if is_member and word.isupper() and len(live) <= _FEW_HOLDERS:  # an enum's case is often stored in lower case
         chances |= {holder: min(sure, _PROBABLE) for holder in live if holder.path not in resolved | unrelated}
