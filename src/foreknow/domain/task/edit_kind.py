@@ -6,6 +6,7 @@ from itertools import pairwise, takewhile
 from foreknow.base.named_tuple import NamedTuple
 from foreknow.domain.task import vocabulary as words
 from foreknow.domain.task.names import LITERAL, PATH, PAUSE, STOP, SYMBOL, WORD, ParsedTask, TaskToken
+from foreknow.domain.task.phrasing import plain_request
 
 RENAME, REMOVE, MOVE, REPLACE = "renames", "removes", "moves", "replaces"  # as in "which the task renames"
 REQUIRED, OPTIONAL, UNSAID = "required", "optional", "unsaid"  # whether callers must follow a new signature
@@ -128,6 +129,7 @@ def _clauses(parsed: ParsedTask) -> Iterator[tuple[str, Sequence[TaskToken], lis
     tokens = parsed.tokens
     if len(parsed.words) > _LONGEST_REQUEST:
         tokens = list(takewhile(lambda token: token.text not in ("\n", "."), tokens))
+    tokens = plain_request(tokens)
     for index, token in enumerate(tokens):
         before = tokens[index - 1] if index else TaskToken(STOP, "")
         verb = token.text.lower()
