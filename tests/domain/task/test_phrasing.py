@@ -38,6 +38,8 @@ def test_another_phrasing_is_the_same_edit(task, plain):
         "The form needs a better message",
         "Show an inline error_text under the field",
         "We need a field guide",
+        "Remove the unused tower dependency",
+        "Remove the duplicated EffectRunner interface",
     ],
 )
 def test_what_only_sounds_alike_is_no_such_edit(task):

@@ -62,6 +62,8 @@ def vanishing_names(parsed: ParsedTask) -> list[VanishingName]:
             phrase = [token for token in phrase if token.kind != WORD and (is_new_name or token.kind == LITERAL)]
         elif verb in _PASSIVES or _text(phrase) == "it":
             phrase = [token for token in before if token.kind in (SYMBOL, PATH)][:1]
+        if action == REMOVE and _stays_elsewhere(set(_text(phrase).split())):
+            continue
         nouns = frozenset(_text(phrase).split()) & (words.NAMED_THINGS | words.FEATURES)
         scope = [token.text for token in _after_any(rest, words.PLACES | {"from"}) if _is_a_place(token)]
         # In "rename a_b to c_d and e_f to g_h", each name before a "to" is renamed.
@@ -166,6 +168,12 @@ def _heads(phrase: Sequence[TaskToken]) -> list[TaskToken]:
         if len(telling) == 1 and not is_plural and telling[0].kind == WORD and telling[0].text not in words.BROAD
         else []
     )
+
+
+def _stays_elsewhere(said: set[str]) -> bool:
+    """Whether a name's uses are right as they are: it is a duplicate, or a library that one package does not need."""
+    is_needless = "unused" in said and not said.isdisjoint(("dependency", "library", "gem", "crate"))
+    return is_needless or not said.isdisjoint(("duplicate", "duplicated"))
 
 
 def _brand_of_a_plug_in(phrase: Sequence[TaskToken]) -> TaskToken | None:
