@@ -4,7 +4,6 @@ They are stored as columns. While the list of files stays the same, a scan compa
 """
 
 import os
-from array import array
 from collections.abc import Iterable
 from itertools import compress, count
 from operator import ne
@@ -57,8 +56,8 @@ class Listing:
 
     def label_at_rest(self, db: Database) -> Checksums | None:
         """The stored label, if no file has been touched since it was stored."""
-        listed, stamps, label = db.get("stamps") or (None, b"", None)
-        return label if listed == self.checksums and stamps == array("q", self.stamps).tobytes() else None
+        listed, stamps, label = db.get("stamps") or (None, [], None)
+        return label if listed == self.checksums and stamps == self.stamps else None
 
 
 class StampTable:
@@ -66,9 +65,9 @@ class StampTable:
 
     def __init__(self, db: Database, listing: Listing) -> None:
         self._db, self._listing = db, listing
-        listed, stamps, label = db.get("stamps") or (None, b"", None)
+        listed, stamps, label = db.get("stamps") or (None, [], None)
         self.is_first = listed is None
-        self.stamps = array("q", stamps).tolist()
+        self.stamps: list[int] = stamps.copy()
         self.blobs: list[str] = db.get("stamped blobs").split("\0") if stamps else []
         # Only beside the same list of files does the old label say what an edit starts from.
         self.old_label: Checksums | None = label if listed == listing.checksums else None
@@ -77,7 +76,7 @@ class StampTable:
             known = dict(zip(paths, zip(self.stamps, self.blobs, strict=True), strict=True))
             rows = [known.get(path, (UNSETTLED, NO_FILE)) for path in listing.paths]
             self.stamps, self.blobs = [stamp for stamp, _ in rows], [blob for _, blob in rows]
-        self._stored = stamps, self.old_label
+        self._stored: tuple[list[int], Checksums | None] = stamps, self.old_label
 
     def touched(self) -> list[int]:
         """The positions of the files whose stamp is not the stored one."""
@@ -86,12 +85,12 @@ class StampTable:
     def save(self) -> Checksums:
         """Stores what has changed, and returns the label: the checksums of the paths and their blob ids."""
         db, listing = self._db, self._listing
-        stamps, blobs = array("q", self.stamps).tobytes(), "\0".join(self.blobs)
+        stamps, blobs = self.stamps, "\0".join(self.blobs)
         tail = b"\0" + blobs.encode()
         label = crc32(tail, listing.checksums[0]), adler32(tail, listing.checksums[1])
         if (stamps, label) != self._stored:
             db.lock()  # another run may have stored other columns meanwhile
-            listed, _, stored_label = db.get("stamps") or (None, b"", None)
+            listed, _, stored_label = db.get("stamps") or (None, [], None)
             if listed != listing.checksums:
                 db.put("stamped paths", listing.joined)
             if stored_label != label:
