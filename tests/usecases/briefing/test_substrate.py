@@ -113,7 +113,9 @@ def test_long_lists_are_cut_with_their_totals(project):
     assert done.json["impact"]["totals"]["predictedTests"] == 301
     whole = substrate(project, REDIRECT, "--limit", "0")["impact"]
     assert len(whole["impactedFiles"]) == done.json["impact"]["totals"]["impactedFiles"] > 301
-    assert whole["impactedFiles"][:12] == done.json["impact"]["impactedFiles"][:12]
+    shown = done.json["impact"]["impactedFiles"]
+    assert shown == whole["impactedFiles"][: len(shown)]
+    assert len(project.forge("substrate", REDIRECT, "--json", "--limit", str(len(shown) + 3)).out) >= 8000
     assert whole["impactedFiles"][:15] == substrate(project, REDIRECT, "--limit", "15")["impact"]["impactedFiles"]
     assert len(project.forge("substrate", REDIRECT).out.splitlines()) <= 40
 
