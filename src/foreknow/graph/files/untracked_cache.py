@@ -8,13 +8,13 @@ import os
 import time
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from contextlib import suppress
-from zlib import adler32, crc32
 
 from foreknow.base import paths
 from foreknow.base.git import files
 from foreknow.base.git.repo import Repo
 from foreknow.base.named_tuple import NamedTuple
 from foreknow.base.store.database import RACY_NS, Database
+from foreknow.graph.files.stamps import checksums
 
 _IGNORE = ".gitignore"
 _MAX_NAMED_FOLDERS = 100  # git tries each named folder on every entry, so a whole search is quicker than many
@@ -51,9 +51,8 @@ def untracked_later(repo: Repo, db: Database, tracked: Sequence[str]) -> Callabl
 
 def _untracked_tops(repo: Repo, db: Database, tracked: Sequence[str], settings: Mapping[str, str]) -> list[str] | None:
     """The outermost untracked files and folders; None if folder times cannot be trusted here."""
-    listing = "\0".join(tracked).encode("utf-8", "surrogateescape")
     # A new mount may give the disk another number, and then its folder times are tested again.
-    rules = (crc32(listing), adler32(listing), settings, _global_ignores(repo, settings), os.stat(repo.root).st_dev)
+    rules = (checksums(*tracked), settings, _global_ignores(repo, settings), os.stat(repo.root).st_dev)
     stored = db.get("watched")
     if stored and stored[0] == rules:
         old = _CachedScan(*stored)
