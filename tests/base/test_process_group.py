@@ -9,7 +9,7 @@ import pytest
 from foreknow.base import process
 from foreknow.base.deadline import NEVER, Deadline
 from foreknow.base.errors import DeadlinePassed, ProcessError
-from foreknow.base.process import group, workers
+from foreknow.base.process import group, system_shell, workers
 from tests.support.projects import needed
 
 
@@ -27,7 +27,7 @@ def is_gone(pid):
 
 def test_a_time_out_ends_a_grandchild_that_ignores_sigterm_or_left_the_group(tmp_path):
     ended = group.run(
-        group.shell_command("trap '' TERM; sleep 99 & echo $!; setsid sleep 99 & echo $!; wait"),
+        system_shell.command("trap '' TERM; sleep 99 & echo $!; setsid sleep 99 & echo $!; wait"),
         tmp_path,
         os.environ,
         1,
@@ -38,7 +38,7 @@ def test_a_time_out_ends_a_grandchild_that_ignores_sigterm_or_left_the_group(tmp
 
 
 def test_what_a_finished_command_left_running_is_ended(tmp_path):
-    ended = group.run(group.shell_command("sleep 99 & echo $! >&2; exit 3"), tmp_path, os.environ, None)
+    ended = group.run(system_shell.command("sleep 99 & echo $! >&2; exit 3"), tmp_path, os.environ, None)
     assert (ended.status, ended.timed_out) == (3, False)
     eventually(lambda: is_gone(int(ended.output)))
 
@@ -46,8 +46,8 @@ def test_what_a_finished_command_left_running_is_ended(tmp_path):
 def test_the_group_does_not_outlive_a_killed_parent(tmp_path):
     line = "sleep 99 & echo $! > started; mv started pid; wait"
     code = (
-        f"import os; from foreknow.base.process import group; "
-        f"group.run(group.shell_command({line!r}), '.', os.environ, None)"
+        f"import os; from foreknow.base.process import group, system_shell; "
+        f"group.run(system_shell.command({line!r}), '.', os.environ, None)"
     )
     with subprocess.Popen([sys.executable, "-c", code], cwd=tmp_path) as parent:
         eventually((tmp_path / "pid").exists)
@@ -59,7 +59,7 @@ def test_the_group_does_not_outlive_a_killed_parent(tmp_path):
 def test_an_answer_is_fed_kept_apart_from_errors_and_bounded(tmp_path):
     def ask(line, deadline=NEVER):
         return group.run_separating_stderr(
-            group.shell_command(line), os.environ, tmp_path, b"x" * 200_000, deadline, 300_000
+            system_shell.command(line), os.environ, tmp_path, b"x" * 200_000, deadline, 300_000
         )
 
     assert ask("cat; echo oops >&2") == (0, b"x" * 200_000, b"oops\n")

@@ -8,6 +8,8 @@ from foreknow.domain.verify.settings import VerifySettings
 from foreknow.domain.verify.tree import Tree
 from tests.support.projects import Project
 
+PHPUNIT = "<phpunit><testsuite><directory>src/*/tests</directory></testsuite></phpunit>"
+
 
 def found(tmp_path, files, **settings):
     Project(tmp_path).write(files)
@@ -44,6 +46,18 @@ def package(**lines):
         ({"app/a.py": "", "tests/pytest.ini": "", "tests/test_a.py": ""}, ["pytest"]),
         ({"Makefile": "test:\n\tpytest\n", "test_a.py": ""}, ["make test"]),
         ({"Makefile": "check: a\n\t./a\n", "test_a.py": "", "a.c": "", "b.c": ""}, ["make check", "pytest"]),
+        ({"Gemfile": "", "spec/a_spec.rb": "", "test/b_test.rb": ""}, ["rspec", "minitest"]),
+        ({"spec/a_spec.rb": "", "spec/spec_helper.rb": "require 'minitest/autorun'"}, ["minitest"]),
+        ({"Rakefile": "task test: %w[a b]", "test/spec_a.rb": "", "docs/Gemfile": ""}, ["rake test"]),
+        ({"Rakefile": "Rake::TestTask.new('test:slow')", "test/test_a.rb": ""}, ["minitest"]),
+        ({"web/Gemfile": "", "web/bin/rails": "", "web/test/models/a_test.rb": ""}, ["rails test (web)"]),
+        ({"phpunit.xml": PHPUNIT, "src/A/phpunit.xml": "", "src/A/tests/ATest.php": ""}, ["phpunit"]),
+        ({"composer.json": '{"require-dev": {"phpunit/phpunit": "*"}}', "tests/ATest.php": ""}, ["phpunit"]),
+        ({"CMakeLists.txt": "project(a)", "test/CMakeLists.txt": "include(CTest)"}, ["ctest"]),
+        ({"CMakeLists.txt": "project(a)\n# enable_testing()"}, []),
+        ({"deps/b/CMakeLists.txt": "project(b)\nenable_testing()"}, []),
+        ({"CMakeLists.txt": "project(a)\nenable_testing()", "Makefile": "test:\n\t./run\n"}, ["make test"]),
+        ({"Package.swift": ".testTarget(", "Tools/Package.swift": ""}, ["swift test"]),
         ({"Makefile": "test := 1\n.PHONY: test\n"}, []),
     ],
 )

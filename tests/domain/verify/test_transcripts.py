@@ -24,14 +24,23 @@ def test_output_without_totals_has_no_results():
         ("Ran 0 test cases in 2 ms", 0, 0, 0),
         ("0 passed, 0 failed, 3 skipped", 0, 3, 0),
         ("make: 'test' is up to date.", 0, 0, 0),
+        ("a: no tests\nb: 12 passed", 12, 0, 0),
+        ("ok | 3 passed | 0 failed | 1 ignored (4ms)", 3, 1, 0),
+        ("  2 tests passed\n  1 test failed", 2, 0, 1),
+        ("All tests passed (9 assertions in 4 test cases)", 4, 0, 0),
+        ("[doctest] test cases: 5 | 3 passed | 1 failed | 1 skipped", 3, 1, 1),
+        ("6 Tests 0 Failures 2 Ignored", 4, 2, 0),
+        ("Ok:   3   \nExpected Fail:   1   \nFail:   0   \nSkipped:   2   ", 3, 2, 0),
+        ("Chrome 120: Executed 7 of 7 SUCCESS (0.1 secs / 0.05 secs)", 7, 0, 0),
+        ("00:01 +8: All tests passed!", 8, 0, 0),
     ],
 )
-def test_common_words_for_a_run_without_tests(output, passed, skipped, failed):
+def test_the_counts_of_runners_without_a_module(output, passed, skipped, failed):
     results = transcripts.read_any(f"{output}\n")
     assert (results.passed, results.skipped, len(results.failed) + results.unnamed) == (passed, skipped, failed)
 
 
-@pytest.mark.parametrize("output", ["0 tests failed", "no tests were skipped", "a: no tests\nb: 12 passed", "10 tests"])
+@pytest.mark.parametrize("output", ["0 tests failed", "no tests were skipped", "10 tests"])
 def test_words_that_do_not_say_that_no_test_ran(output):
     assert transcripts.read_any(f"{output}\n") is None
 

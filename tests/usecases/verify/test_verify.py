@@ -152,6 +152,17 @@ def test_make_builds_and_tests_and_may_not_ignore_errors(project):
     assert verified(project.write({"Makefile": "build:\n\tfalse\ntest:\n\ttest -d .\n"}))["status"] == "FAIL"
 
 
+@pytest.mark.parametrize("declares", [configured(command="sh run.sh"), {"Makefile": "test:\n\tsh run.sh\n"}])
+def test_output_in_an_unknown_form_is_no_pass_unless_the_settings_trust_the_exit_status(project, declares):
+    needed("make")
+    project.commit({"run.sh": "cmp run.sh run.sh && echo 'Checked: nil of nil. Fine!'\n"} | declares)
+    answer = verified(project)
+    assert (answer["status"], "verify.trustExitStatus" in answer["tests"]["reason"]) == ("INCOMPLETE", True)
+    trusting = verified(project.write(configured(command="sh run.sh", trustExitStatus=True)))
+    assert (trusting["status"], trusting["degraded"][0]["code"]) == ("PASS", "uncounted")
+    assert verified(project.write({"run.sh": "echo '0 runs, 0 assertions, 0 failures'\n"}))["status"] == "INCOMPLETE"
+
+
 def test_nothing_to_run_is_no_pass(project):
     project.commit({"a.py": ""})
     done = project.forge("verify")

@@ -187,8 +187,8 @@ def test_a_filter_leaves_the_other_packages_to_run_by_themselves(planned):
 
 
 def test_tests_that_nothing_runs_rule_out_a_pass_unless_the_project_says_so(planned):
-    files = {"package.json": package({"test": "jest"}), "spec/a_spec.rb": "RSpec.describe A do\nend\n"}
-    assert [(one.what, one.rules_out_pass) for one in planned(files).left_out] == [("spec/a_spec.rb", True)]
+    files = {"package.json": package({"test": "jest"}), "spec/ATest.java": "class ATest {\n@Test void a() {}\n}\n"}
+    assert [(one.what, one.rules_out_pass) for one in planned(files).left_out] == [("spec/ATest.java", True)]
     assert planned(files, exclude=("spec",)).left_out == []
     assert [one.rules_out_pass for one in planned(files | {"Makefile": "test:\n\tjest\n"}).left_out] == [False]
 

@@ -2,16 +2,20 @@
 
 Children are started with `posix_spawn` where there is one: importing `subprocess` costs more than running git. No child
 inherits standard input, and none is left running when its deadline passes. `group` runs commands that start others,
-`workers` runs Python code on several cores, and `programs` finds executables.
+`workers` runs Python code on several cores, `programs` finds executables, and `system_shell` quotes for sh and cmd.
 """
 
 import os
 import select
 from collections.abc import Generator, Mapping, Sequence
+from typing import TYPE_CHECKING
 
 from foreknow.base.deadline import NEVER, Deadline
 from foreknow.base.errors import DeadlinePassed, ProcessError
 from foreknow.base.named_tuple import NamedTuple
+
+if TYPE_CHECKING:
+    from foreknow.base.process.threaded import ThreadedProcess
 
 _SIGKILL = 9
 _SIGPIPE = 13
@@ -42,12 +46,14 @@ class Child:
         self._feed = memoryview(feed)
         self._pid = 0
         self._open_pipes: list[int] = []
-        self._buffered_output = b""
+        self._threaded: ThreadedProcess | None = None
         try:
             if hasattr(os, "posix_spawnp"):
                 self._spawn(argv, env)
             else:
-                self._run_with_subprocess(argv, env, feed)
+                from foreknow.base.process import threaded
+
+                self._threaded = threaded.ThreadedProcess(argv, env, feed)
         except (OSError, ValueError) as error:
             self.stop()
             raise ProcessError(f"cannot run {self._name}: {error}") from error
@@ -65,6 +71,9 @@ class Child:
             self.stop()
 
     def stop(self) -> None:
+        if self._threaded:
+            self._threaded.stop()
+            self._threaded = None
         while self._open_pipes:
             os.close(self._open_pipes.pop())
         if self._pid:
@@ -118,23 +127,11 @@ class Child:
         self._open_pipes.remove(pipe)
         os.close(pipe)
 
-    def _run_with_subprocess(self, argv: Sequence[str], env: Mapping[str, str], feed: bytes) -> None:
-        import subprocess
-
-        from foreknow.base.process import programs
-
-        argv = programs.resolved(argv, env.get("PATH"))
-        try:
-            done = subprocess.run(argv, env=env, input=feed, capture_output=True, timeout=self._deadline.remaining())
-        except subprocess.TimeoutExpired:
-            raise DeadlinePassed(f"out of time while waiting for {self._name}") from None
-        self.status, self._buffered_output, self.err = done.returncode, done.stdout, done.stderr
-
 
 def stream_outputs(children: Sequence[Child]) -> Generator[tuple[int, bytes], None, None]:
     """Yields (index, chunk) as standard output arrives from any of the children, so that none waits on a full pipe."""
     try:
-        yield from ((index, child._buffered_output) for index, child in enumerate(children) if child._buffered_output)
+        yield from _threaded_outputs(children)
         while index_by_pipe := {pipe: index for index, child in enumerate(children) for pipe in child._open_pipes}:
             poller = select.poll()
             for pipe, index in index_by_pipe.items():
@@ -149,6 +146,20 @@ def stream_outputs(children: Sequence[Child]) -> Generator[tuple[int, bytes], No
     finally:
         for child in children:
             child.stop()
+
+
+def _threaded_outputs(children: Sequence[Child]) -> Generator[tuple[int, bytes], None, None]:
+    """Reads one child after the other, while threads drain them all. A deadline is raised after the last one."""
+    late = None
+    for index, child in enumerate(children):
+        try:
+            if child._threaded:
+                yield from ((index, chunk) for chunk in child._threaded.output(child._deadline))
+                child.status, child.err = child._threaded.finish(child._deadline)
+        except DeadlinePassed as error:
+            late = error
+    if late:
+        raise late
 
 
 def cores() -> int:

@@ -14,7 +14,8 @@ from typing import IO
 from foreknow.base.deadline import Deadline
 from foreknow.base.errors import DeadlinePassed, ProcessError
 from foreknow.base.named_tuple import NamedTuple
-from foreknow.base.process import ProcessResult, programs
+from foreknow.base.process import ProcessResult, programs, system_shell
+from foreknow.base.process.threaded import send
 
 _CHUNK = 1 << 16
 _MOST_OUTPUT = 64 << 20  # bytes; the oldest are dropped, since test runners print their summary last
@@ -71,7 +72,7 @@ def _run_supervised(
         threads = [
             threading.Thread(target=_drain, args=(child, *pair, most_bytes), daemon=True) for pair in received.items()
         ]
-        threads += [threading.Thread(target=_send, args=(child.stdin, feed), daemon=True)] if feed else []
+        threads += [threading.Thread(target=send, args=(child.stdin, feed), daemon=True)] if feed else []
         for thread in threads:
             thread.start()
         # With a timeout, `wait` would poll, and notice the end up to 50 ms late.
@@ -82,11 +83,6 @@ def _run_supervised(
     for thread in threads:
         thread.join(_GRACE)  # a daemon that left the group may hold a pipe open for ever
     return status, [b"".join(chunks.copy()) for chunks in received.values()]
-
-
-def shell_command(line: str) -> list[str]:
-    """The command line that runs `line` in the system's shell."""
-    return [os.environ.get("COMSPEC", "cmd.exe"), "/c", line] if sys.platform == "win32" else ["/bin/sh", "-c", line]
 
 
 @contextmanager
@@ -132,19 +128,12 @@ def _drain(child: "subprocess.Popen[bytes]", pipe: IO[bytes], chunks: deque[byte
                 size -= len(chunks.popleft())
 
 
-def _send(pipe: IO[bytes], feed: bytes) -> None:
-    rest = memoryview(feed)
-    with suppress(OSError), pipe:
-        while rest:
-            rest = rest[pipe.write(rest[:_CHUNK]) :]
-
-
 def _spawn(
     argv: Sequence[str], folder: str, env: Mapping[str, str], has_input: bool, keeps_errors_apart: bool
 ) -> "subprocess.Popen[bytes]":
     try:
         return subprocess.Popen(
-            programs.resolved(argv, env.get("PATH")),
+            system_shell.for_popen(programs.resolved(argv, env.get("PATH"))),
             cwd=folder,
             env=env,
             stdin=subprocess.PIPE if has_input else subprocess.DEVNULL,

@@ -1,9 +1,8 @@
 """The suite for a test or build command from the `verify` settings."""
 
-import shlex
 from collections.abc import Sequence
 
-from foreknow.base.process import group
+from foreknow.base.process import system_shell
 from foreknow.domain.verify import transcripts
 from foreknow.domain.verify.declared import effects, shell
 from foreknow.domain.verify.declared.calls import calls
@@ -42,9 +41,9 @@ class ConfiguredSuite(Suite):
         is_whole = not (only and self.configured.affected)
         template = self.configured.command if is_whole else self.configured.affected
         files = [] if is_whole else [as_argument(self.relative_path(test)) for test in only]
-        line = f"{_shell_line(template)} {shlex.join(files)}".strip()
+        line = f"{_shell_line(template)} {system_shell.join(files)}".strip()
         return SuiteCommand(
-            group.shell_command(line) if isinstance(template, str) else [*template, *files], {}, is_whole, line
+            system_shell.command(line) if isinstance(template, str) else [*template, *files], {}, is_whole, line
         )
 
     def read_results(self, scratch: str, output: str) -> SuiteResults | None:
@@ -59,4 +58,4 @@ class ConfiguredSuite(Suite):
 
 
 def _shell_line(command: str | tuple[str, ...]) -> str:
-    return command if isinstance(command, str) else shlex.join(command)
+    return command if isinstance(command, str) else system_shell.join(command)

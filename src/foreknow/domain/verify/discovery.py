@@ -158,7 +158,7 @@ def _unclaimed(candidates: Sequence[Suite], aside: Sequence[Suite]) -> list[Suit
 
 
 def _superseded(running: Sequence[Suite]) -> dict[Suite, str]:
-    """Returns the declared commands that another one makes redundant, each with the reason."""
+    """Returns the suites that a declared command makes redundant, each with the reason."""
     commands = [suite for suite in running if isinstance(suite, DeclaredSuite) and not suite.is_build]
     reasons: dict[Suite, str] = {}
     for index, suite in enumerate(commands):
@@ -174,6 +174,10 @@ def _superseded(running: Sequence[Suite]) -> dict[Suite, str]:
                 reasons[suite] = f"`{other.label}` comes first"
             elif is_above and not isinstance(other, ScriptSuite) and (repeats or not suite.runners):
                 reasons[suite] = f"`{other.label}` speaks for the folders below it"
+    for second_way in (suite for suite in running if suite.yields_to_declared):
+        for other in commands:
+            if other.folder == second_way.folder and other.has_unknown_step and not isinstance(other, ScriptSuite):
+                reasons[second_way] = f"`{other.label}` comes first"
     return reasons
 
 

@@ -6,18 +6,17 @@ import shlex
 import tempfile
 from collections.abc import Callable, Mapping, Sequence
 
-from foreknow.base import paths
 from foreknow.base.errors import ForeknowError, ProcessError
 from foreknow.base.named_tuple import NamedTuple
 from foreknow.base.process import group, programs
 from foreknow.base.redact import redact
 from foreknow.domain.verify import transcripts
+from foreknow.domain.verify.failures import error_lines, strip_root, to_failure
 from foreknow.domain.verify.results import ReportedFailure, SuiteResults
 from foreknow.domain.verify.runners.table import RUNNERS, any_of
 from foreknow.domain.verify.runs import FAIL, INCOMPLETE, PASS, Failure
-from foreknow.domain.verify.signature import signature, uncoloured
+from foreknow.domain.verify.signature import uncoloured
 from foreknow.domain.verify.suite import Suite, SuiteCommand
-from foreknow.domain.verify.tree import Tree, within
 
 INSIDE = "FORGE_VERIFYING"  # set for the tests to the project's root, so that they cannot start `verify` again
 _TAIL = 20_000  # characters that are redacted, of which the last `_KEPT` are kept
@@ -47,6 +46,7 @@ class RunOptions(NamedTuple):
     env: Mapping[str, str] = {}  # its PYTHONPATH goes before any other
     secrets: Sequence[str] = ()  # the values in the project's files of secrets, which tests may print
     relocate: Callable[[str], str] = str  # turns the original's paths in a text into those of a copy
+    trusts_exit_status: bool = False  # output that cannot be read does not rule out a pass
 
 
 class SuiteOutcome(NamedTuple):
@@ -68,12 +68,15 @@ class SuiteOutcome(NamedTuple):
     is_empty: bool = False  # it ran without error, but found no test
 
 
+class _StepFailed(Exception):
+    """A step of a suite's set-up has failed. Its arguments are the command and its result."""
+
+
 def run(suite: Suite, only: SelectedTests, options: RunOptions) -> SuiteOutcome:
     """Runs a suite, or the selected tests of it. If it cannot start, its fallback runs instead."""
     scratch = tempfile.mkdtemp(dir=options.scratch)
     try:
-        command = suite.command_for_cases(scratch, only) if isinstance(only, Mapping) else suite.command(scratch, only)
-        ended = _run_process(suite, command, options)
+        command, ended = _run_steps(suite, only, scratch, options)
     except ForeknowError as error:
         fallback = suite.fallback(str(error))
         return (
@@ -81,24 +84,25 @@ def run(suite: Suite, only: SelectedTests, options: RunOptions) -> SuiteOutcome:
             if fallback
             else SuiteOutcome(suite, INCOMPLETE, redact(str(error), options.secrets))
         )
-    output = uncoloured(ended.output.decode(errors="replace"))
-    output = output.replace("\r\n", "\n")
+    output = _text_of(ended)
     results = transcripts.read_any(output) if suite.reads_any_output else suite.read_results(scratch, output)
     output = suite.readable_output(output)
     setup_error = _setup_error(suite, ended, results, output)
     if setup_error and (fallback := suite.fallback(output)):
         return run(fallback, only, options)
-    tail = redact(_strip_root(output[-_TAIL:], suite.tree), options.secrets)[-_KEPT:].strip()
+    tail = redact(strip_root(output[-_TAIL:], suite.tree), options.secrets)[-_KEPT:].strip()
     status, reason, is_empty = _decide_status(suite, ended, results, setup_error, options)
+    if status == PASS and results is None and (doubt := _why_uncounted_is_no_pass(suite, output, options)):
+        status, reason = INCOMPLETE, doubt
     failed = list(results.failed if results else ())
     if status == FAIL and not failed:
-        failed = [ReportedFailure(suite.label, message=_error_lines(tail) or reason)]
+        failed = [ReportedFailure(suite.label, message=error_lines(tail) or reason)]
     described = (
-        _to_failure(suite, failure, index < _MAX_MESSAGES, options.secrets) for index, failure in enumerate(failed)
+        to_failure(suite, failure, index < _MAX_MESSAGES, options.secrets) for index, failure in enumerate(failed)
     )
     failures = tuple(dict.fromkeys(described))
     shown = redact(command.shown or shlex.join(command.argv), options.secrets)
-    reason = redact(_strip_root(reason, suite.tree), options.secrets)[:300]
+    reason = redact(strip_root(reason, suite.tree), options.secrets)[:300]
     return SuiteOutcome(
         suite,
         status,
@@ -132,6 +136,33 @@ def overall_status(outcomes: Sequence[SuiteOutcome]) -> tuple[str, str]:
     return (PASS, "") if tested else (INCOMPLETE, "no test ran")
 
 
+def _run_steps(
+    suite: Suite, only: SelectedTests, scratch: str, options: RunOptions
+) -> tuple[SuiteCommand, group.CommandResult]:
+    """Runs the set-up and then the tests. Returns the last command that ran, with the time of them all."""
+    seconds = 0.0
+
+    def run_step(step: SuiteCommand) -> str:
+        nonlocal seconds
+        result = _run_process(suite, step, options)
+        if result.status or result.timed_out:
+            raise _StepFailed(step, result)
+        seconds += result.seconds
+        return _text_of(result)
+
+    try:
+        suite.set_up(scratch, list(only), run_step)
+        command = suite.command_for_cases(scratch, only) if isinstance(only, Mapping) else suite.command(scratch, only)
+        ended = _run_process(suite, command, options)
+    except _StepFailed as failed:
+        command, ended = failed.args
+    return command, ended._replace(seconds=seconds + ended.seconds)
+
+
+def _text_of(ended: group.CommandResult) -> str:
+    return uncoloured(ended.output.decode(errors="replace")).replace("\r\n", "\n")
+
+
 def _run_process(suite: Suite, command: SuiteCommand, options: RunOptions) -> group.CommandResult:
     env = {name: value for name, value in os.environ.items() if name not in _NOT_INHERITED}
     env = {name: options.relocate(value) for name, value in (env | _merge_env(command.env, suite.env)).items()}
@@ -146,7 +177,7 @@ def _run_process(suite: Suite, command: SuiteCommand, options: RunOptions) -> gr
     name, *arguments = map(options.relocate, command.argv)
     program = programs.find(os.path.join(directory, name) if os.path.dirname(name) else name, path=env.get("PATH"))
     if not program:
-        raise ProcessError(f"{_strip_root(name, suite.tree)} is not installed, or not on PATH")
+        raise ProcessError(f"{strip_root(name, suite.tree)} is not installed, or not on PATH")
     return group.run([program, *arguments], directory, env, options.seconds)
 
 
@@ -162,8 +193,8 @@ def _merge_env(ours: Mapping[str, str], declared: Mapping[str, str]) -> dict[str
 
 def _setup_error(suite: Suite, ended: group.CommandResult, results: SuiteResults | None, output: str) -> str:
     """Returns the line which shows that a missing tool or download kept the tests from starting, or an empty string."""
-    if suite.parent and results and (missing := suite.missing_library(results)):
-        return f"{missing}, which {suite.parent.runner} may install"
+    if ended.status and (missing := suite.missing_library(results, output)):
+        return missing
     if not ended.status or ended.timed_out or (results and results.failed):
         return ""
     lines = output[-_TAIL:].strip().split("\n")
@@ -192,9 +223,18 @@ def _decide_status(
         return INCOMPLETE, suite.flaw, not suite.expects_tests and suite.flaw.endswith("no tests")
     if results and is_empty:
         return INCOMPLETE, "every test was skipped" if results.skipped else "no tests were collected", True
-    if results is None and suite.must_report and not suite.is_build:
-        return INCOMPLETE, "exit status 0, but no results were reported", False
     return PASS, "", False
+
+
+def _why_uncounted_is_no_pass(suite: Suite, output: str, options: RunOptions) -> str:
+    """Output in an unknown form may say that nothing ran, or that something failed. Silence says neither."""
+    if suite.is_build:
+        return ""
+    if suite.must_report:
+        return "exit status 0, but no results were reported"
+    if options.trusts_exit_status or suite.is_silent(output):
+        return ""
+    return "exit status 0, but its output has no known test results; set verify.report, or verify.trustExitStatus"
 
 
 def _exited_for_no_tests(ended: group.CommandResult) -> bool:
@@ -202,43 +242,3 @@ def _exited_for_no_tests(ended: group.CommandResult) -> bool:
     if ended.status == 1:
         return re.search(_NO_TESTS_MESSAGE, ended.output[-_TAIL:]) is not None
     return ended.status in _NO_TESTS_STATUSES
-
-
-def _error_lines(output: str) -> str:
-    """Returns the lines of output that most probably say what went wrong."""
-    lines = [
-        line.strip() for line in output.split("\n") if line.strip() and not re.match(r"npm (?:error|ERR!)|> ", line)
-    ]
-    errors = [line for line in lines if re.search(r"(?i)error\b|\bfail|^E ", line) and not line.startswith("make")]
-    return "\n".join(errors[:3] or lines[-3:])
-
-
-def _to_failure(suite: Suite, failed: ReportedFailure, is_described: bool, secrets: Sequence[str]) -> Failure:
-    file = _project_path(suite, failed.file)
-    # pytest's ids start with the file, as seen from wherever it ran.
-    is_id = file and failed.name.partition("::")[0] == failed.file
-    name = file + failed.name.removeprefix(failed.file) if is_id else failed.name
-    name = redact(_strip_root(name, suite.tree), secrets)[:300] or file or suite.label
-    message = redact(_strip_root(uncoloured(failed.message), suite.tree), secrets)[:500] if is_described else ""
-    return Failure(name, file, failed.line, message, signature(message, name, file))
-
-
-def _project_path(suite: Suite, file: str) -> str:
-    """Returns a reported file's path from the root, or an empty string if it is not in the project."""
-    path = (
-        paths.relative(suite.tree.root, file.removeprefix("file://"), suite.directory)
-        if file and "\0" not in file
-        else None
-    )
-    if path and suite.tree.has(path):
-        return path
-    # A declared command may have run the tests in a folder below its own.
-    same_name = [candidate for candidate in suite.tree.named(paths.basename(file)) if within(candidate, suite.folder)]
-    matching = [candidate for candidate in same_name if candidate.endswith(f"/{paths.join(file)}")]
-    return matching[0] if len(matching) == 1 else ""
-
-
-def _strip_root(text: str, tree: Tree) -> str:
-    for root in (tree.root, tree.original_root):
-        text = text.replace(f"file://{root}/", "").replace(os.path.join(root, ""), "")
-    return text

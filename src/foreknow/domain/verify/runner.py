@@ -35,7 +35,7 @@ class ScriptSupport(NamedTuple):
 
 
 class Runner(NamedTuple):
-    """A test runner. `runners/rspec.py` is a small example, and `runners/dotnet.py` one that finds its own suites."""
+    """A test runner. `runners/mocha.py` is a small example, and `runners/rspec.py` one that finds its own suites."""
 
     languages: tuple[str, ...]  # as `language_of` names them, the main one first; empty if its output tells none
     commands: tuple[str, ...] = ()  # that start it in a Makefile or a script: a program, with its subcommand if any
@@ -52,6 +52,7 @@ class Runner(NamedTuple):
     list_failures: Callable[[str], Iterable[ReportedFailure]] = _nothing  # names the failures that `totals` counts
     read_output: Callable[[str], SuiteResults | None] | None = None  # for output that `totals` cannot describe
     counts_tap: bool = False  # its results are the sum of TAP that it may also print, so that is not counted again
+    contains_other_runners: bool = False  # its tests are programs, whose own totals it prints and has counted
     always_reports: tuple[str, ...] = ()  # the commands that always print counts, so that silence is not a pass
     no_tests_status: int = 0  # the exit status that means "no tests found", if it has one
     no_tests_message: str = ""  # regex for output with which exit status 1 means that

@@ -26,6 +26,7 @@ class VerifySettings(NamedTuple):
     build: bool | str | tuple[str, ...] = True
     exclude: tuple[str, ...] = ()
     affected_first: bool = True
+    trusts_exit_status: bool = False
     timeout_ms: int = 600_000
     thrash_k: int = THRASH_K
 
@@ -50,7 +51,7 @@ def load(files: Iterable[tuple[str, Mapping[str, Any]]]) -> VerifySettings:
 
 def _parse_section(section: Any) -> dict[str, Any]:
     """Returns the `VerifySettings` fields that one file's section sets."""
-    other_keys = ("suites", "build", "exclude", "affectedFirst", "timeoutMs", "thrashK")
+    other_keys = ("suites", "build", "exclude", "affectedFirst", "trustExitStatus", "timeoutMs", "thrashK")
     given = _require_object("verify", section, (*ConfiguredCommand._fields, *other_keys))
     changes: dict[str, Any] = {}
     if single := {key: value for key, value in given.items() if key in ConfiguredCommand._fields}:
@@ -66,8 +67,9 @@ def _parse_section(section: Any) -> dict[str, Any]:
         changes["exclude"] = tuple(
             _require_text("verify.exclude", pattern) for pattern in _require_type("exclude", given, list, "a list")
         )
-    if "affectedFirst" in given:
-        changes["affected_first"] = _require_type("affectedFirst", given, bool, "true or false")
+    for key, field in (("affectedFirst", "affected_first"), ("trustExitStatus", "trusts_exit_status")):
+        if key in given:
+            changes[field] = _require_type(key, given, bool, "true or false")
     for key, field, least in (("timeoutMs", "timeout_ms", 0), ("thrashK", "thrash_k", 2)):
         if key in given:
             changes[field] = _require_type(key, given, int, "a whole number")

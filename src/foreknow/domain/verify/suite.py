@@ -2,7 +2,7 @@
 
 import copy
 import os
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from typing import Self
 
 from foreknow.base import roles
@@ -25,6 +25,10 @@ class SuiteCommand(NamedTuple):
     folder: str | None = None  # where it runs, if not in the suite's own
 
 
+# Runs one step of a suite's set-up, and returns its output. A step that fails ends the suite's run.
+RunStep = Callable[[SuiteCommand], str]
+
+
 class Suite:
     """One runner's tests in one folder. Paths are from the repository's root.
 
@@ -38,9 +42,10 @@ class Suite:
     cannot_start = ""  # regex for output that blames a missing tool or download, and not the code
     tests: Sequence[str] = ()  # its test files, if they are known before it runs
     expects_tests = True  # if False it may have none, as long as another suite has some
-    must_report = True  # exit status 0 without results is not a pass
+    must_report = True  # exit status 0 without results is not a pass, even if it prints nothing
     reads_any_output = False  # in place of `read_results`, its output is searched for every runner's results
     may_be_in_test_folder = False  # normally a package below a test folder is test data, and is not run
+    yields_to_declared = False  # it is often a second way to build the tests that a Makefile beside it runs
 
     is_build = False
     is_installed = True  # False if the tool that starts it is known to be missing
@@ -58,6 +63,9 @@ class Suite:
     @property
     def label(self) -> str:
         return f"{self.runner} ({self.folder})" if self.folder else self.runner
+
+    def set_up(self, scratch: str, only: Sequence[str], run: RunStep) -> None:
+        """Runs what must come before `command`, for a runner that does not build the tests itself."""
 
     def command(self, scratch: str, only: Sequence[str]) -> SuiteCommand:
         """Returns the command that runs the test files in `only`, or all tests if that is empty.
@@ -84,6 +92,10 @@ class Suite:
         """Returns the results of a run, from its output or its reports in `scratch`. None if it reported nothing."""
         raise NotImplementedError
 
+    def is_silent(self, output: str) -> bool:
+        """Whether the tests themselves printed nothing, as a program of plain assertions does when it passes."""
+        return not output.strip()
+
     def readable_output(self, output: str) -> str:
         """Returns the output as it is shown to people."""
         return output
@@ -94,8 +106,8 @@ class Suite:
             return None
         return self.parent
 
-    def missing_library(self, results: SuiteResults) -> str:
-        """Returns the error about a missing library that the declared command may install, or an empty string."""
+    def missing_library(self, results: SuiteResults | None, output: str) -> str:
+        """Returns the error about a library that is not installed, if the code is not to blame. Otherwise empty."""
         return ""
 
     def locate(self, failed: ReportedFailure) -> ReportedFailure:
@@ -105,7 +117,7 @@ class Suite:
     def snapshot_reports(self) -> None:
         """Records the existing report files before a run, so that `fresh_reports` can ignore them."""
 
-    def fresh_reports(self) -> SuiteResults | None:
+    def fresh_reports(self, output: str) -> SuiteResults | None:
         """Returns the results in the report files that the runner has just written into the project, if any."""
         return None
 

@@ -11,17 +11,21 @@ from foreknow.domain.verify.runners.table import RUNNERS
 def read_any(output: str, without: Collection[str] = ()) -> SuiteResults | None:
     """Returns the sum of every runner's results, except those of the languages in `without`. None if there are none."""
     recognised = []
+    containing: tuple[str, ...] = ()
     unread, is_tap_counted = output, False
     for runner in RUNNERS:
         if (results := runner.read(unread)) is not None:
+            if any(language in containing for language in runner.languages):
+                continue
             recognised.append((runner.language, results))
+            containing += runner.languages * runner.contains_other_runners
             is_tap_counted |= runner.counts_tap
             for pattern in runner.totals:  # so that a later, more general pattern does not count them again
                 unread = re.sub(pattern, "", unread, flags=re.MULTILINE)
     if not is_tap_counted and (results := tap.read_output(output)) is not None:
         recognised.append(("", results))
     if not recognised:
-        return totals.read_empty_run(output)
+        return totals.read_common_words(output)
     return sum_results(
         results._replace(languages=frozenset({language})) for language, results in recognised if language not in without
     )

@@ -66,6 +66,6 @@ def open_runner(
         raise UsageError("this project's tests are already running: its test command must not call forge to run them")
     with scratch.folder() as folder:
         secrets = local_secrets.find_secret_values(project.root, project.repo)
-        yield SuiteRunner(
-            suites, RunOptions(folder, settings.timeout_ms / 1000 or None, secrets=secrets), settings, tell
-        )
+        seconds = settings.timeout_ms / 1000 or None
+        options = RunOptions(folder, seconds, secrets=secrets, trusts_exit_status=settings.trusts_exit_status)
+        yield SuiteRunner(suites, options, settings, tell)

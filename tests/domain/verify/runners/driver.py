@@ -1,5 +1,7 @@
 """The tests that every runner must pass. A runner's test file subclasses them and sets `sample`."""
 
+import os
+
 import pytest
 
 from foreknow.domain.verify import transcripts
@@ -16,6 +18,14 @@ def counts_in(output):
 
 def failure_names(output):
     return [failed.name for failed in transcripts.read_any(output).failed]
+
+
+def fake_program(folder, name, script):
+    """Writes a shell script that stands in for a tool, and returns the variables that put it on PATH."""
+    (folder / "bin").mkdir(exist_ok=True)
+    (folder / "bin" / name).write_text(f"#!/bin/sh\n{script}")
+    (folder / "bin" / name).chmod(0o755)
+    return {"PATH": f"{folder / 'bin'}{os.pathsep}{os.environ['PATH']}"}
 
 
 class SampleProject:

@@ -11,7 +11,7 @@ _COST_OF_A_FILE = 4096  # bytes, so that very many small files also reach the li
 _CACHES = frozenset({".gradle", ".mypy_cache", ".pytest_cache", ".ruff_cache"})
 _INSTALLED = frozenset({"node_modules", "bower_components", "site-packages", "vendor", ".tox", ".nox", ".yarn"})
 # These tools find their output again by its old absolute paths, and build all of it when it is gone.
-_MARKS_OF_REBUILT = (".rustc_info.json", "maven-status", "project.assets.json")
+_MARKS_OF_REBUILT = (".rustc_info.json", "maven-status", "project.assets.json", "workspace-state.json")
 
 
 class FileEntry(NamedTuple):

@@ -5,12 +5,30 @@ import re
 from collections.abc import Iterator, Mapping, Sequence
 
 from foreknow.base import paths
-from foreknow.domain.verify.declared import justfile, makefile, nox, package_json, programs, shell, taskfile, tox
+from foreknow.domain.verify.declared import (
+    composer,
+    justfile,
+    makefile,
+    nox,
+    package_json,
+    programs,
+    shell,
+    taskfile,
+    tox,
+)
 from foreknow.domain.verify.recipe import UNKNOWN, Recipe, RecipeCall, RecipeLine, TaskId
 from foreknow.domain.verify.tree import Tree
 
 # Where a folder has several, the earlier one's test command is used.
-FORMATS = {"make": makefile, "just": justfile, "task": taskfile, "npm": package_json, "tox": tox, "nox": nox}
+FORMATS = {
+    "make": makefile,
+    "just": justfile,
+    "task": taskfile,
+    "npm": package_json,
+    "composer": composer,
+    "tox": tox,
+    "nox": nox,
+}
 
 _SHELLS = ("sh", "bash", "zsh", "dash")
 _KEYWORDS = frozenset({"if", "then", "else", "elif", "while", "until", "do", "!", "{", "fi", "done", "esac"})
@@ -114,7 +132,7 @@ class _RecipeWalker:
         if call.folder is None:
             return [], []
         tasks = [TaskId(name, call.folder, "test")] if name in ("tox", "nox") else []
-        for module in (makefile, justfile, taskfile, package_json):
+        for module in (makefile, justfile, taskfile, package_json, composer):
             tasks += module.tasks_called(self._tree, call.folder, call.words) if name in module.TOOLS else []
         if tasks:
             recipes = {task: FORMATS[task.tool].recipe(self._tree, task.folder, task.name) for task in tasks}

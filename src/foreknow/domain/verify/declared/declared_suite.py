@@ -23,6 +23,10 @@ _CANNOT_START = (
     r"|No matching distribution found|Failed to (?:fetch|download)"
     r"|could not find python interpreter|InterpreterNotFound|Python interpreter \S+ not found"
 )
+# What make, the package managers and Task print around a recipe's own output.
+_FRAMING = re.compile(
+    r"[>$] |g?make(?:\[\d+\])?: (?:Entering|Leaving) |task: \[|yarn run v|Done in \d|npm (?:warn|notice)"
+)
 _SKIPPABLE_KINDS = (programs.TASK, programs.IDLE, programs.CHECK, programs.TEST, programs.INSTALL)
 
 
@@ -118,10 +122,17 @@ class DeclaredSuite(Suite):
     def read_results(self, scratch: str, output: str) -> SuiteResults | None:
         return None if self.is_build else self.read_all_results(output)
 
+    def is_silent(self, output: str) -> bool:
+        lines = (
+            " ".join(line.split()) for line in output.replace("\\\n", " ").splitlines() if not _FRAMING.match(line)
+        )
+        echoes = {" ".join(line.text.split()) for call in self.calls for line in call.lines}
+        return all(not line or line in echoes for line in lines)
+
     def read_all_results(self, output: str, without: Sequence[str] = ()) -> SuiteResults | None:
         """Returns the results in its output and its runners' reports, except for the languages in `without`."""
         inner = {(suite.folder, suite.runner): suite for _, suite in self.claimed}.values()
-        reports = {suite: report for suite in inner if (report := suite.fresh_reports())}
+        reports = {suite: report for suite in inner if (report := suite.fresh_reports(output))}
         if any(task.tool == "npm" and task.folder != call.folder for call in self.calls for task in call.tasks):
             output = transcripts.without_prefixes(output)
         skipped = [*without, *(language for suite in reports for language in suite.languages)]

@@ -19,7 +19,8 @@ _KINDS = {
     "coverage report, go tool, go version, go env",
     CHECK: "eslint, stylelint, standard, oxlint, biome, prettier, publint, attw, svelte-check, astro check, "
     "mypy, pyright, ty, flake8, pylint, ruff, black, isort, bandit, codespell, pre-commit, twine check, "
-    "sphinx-build, shellcheck, gofmt, go fmt, go vet, golangci-lint, staticcheck, cargo clippy, cargo fmt",
+    "sphinx-build, shellcheck, gofmt, go fmt, go vet, golangci-lint, staticcheck, cargo clippy, cargo fmt, "
+    "rubocop, standardrb, phpstan, psalm, phpcs, php-cs-fixer, pint, parallel-lint",
     COMPILE: "tsc, vue-tsc, tsgo, tsup, tsdown, swc, babel, esbuild, rollup, rolldown, webpack, rspack, unbuild, "
     "microbundle, sass, postcss, tailwindcss, svelte-package, svelte-kit sync, vite build, next build, nuxt build, "
     "nuxi build, astro build, ng build, nest build, parcel build, rsbuild build, react-scripts build, craco build, "
@@ -27,7 +28,7 @@ _KINDS = {
     "dotnet build, swift build, mvn compile, javac, kotlinc, rustc, cc, c++, gcc, g++, clang, clang++, ar, ranlib, "
     "compileall, py_compile",
     INSTALL: "pip, pip3, venv, virtualenv, uv sync, uv pip, uv venv, poetry install, pipenv install, npm ci, "
-    "npm install, pnpm install, yarn install, bun install, go mod, cargo fetch",
+    "npm install, pnpm install, yarn install, bun install, go mod, cargo fetch, bundle install, composer install",
     FILES: "rm, rimraf, mkdir, mkdirp, rmdir, cp, touch, chmod",
 }
 _KIND_OF = {name: kind for kind, names in _KINDS.items() for name in names.split(", ")}

@@ -2,12 +2,11 @@
 
 import os
 import re
-import shlex
 from collections.abc import Sequence
 
 from foreknow.base import paths, roles
 from foreknow.base.errors import SettingsError
-from foreknow.base.process import group
+from foreknow.base.process import system_shell
 from foreknow.domain.verify.declared import package_json, programs, shell
 from foreknow.domain.verify.declared.declared_suite import DeclaredSuite
 from foreknow.domain.verify.formats import jest_json
@@ -88,10 +87,10 @@ class ScriptSuite(DeclaredSuite):
         cut = len(step.words) - len(step.program) + self.support.command_words
         pairs = zip(step.words[cut - 1 :], step.words[cut:], strict=False)
         flags = [word for before, word in pairs if word.startswith("-") or _WITH_VALUE.fullmatch(before)]
-        line = shlex.join([*step.words[:cut], *flags, *files])
+        line = system_shell.join([*step.words[:cut], *flags, *files])
         folders = [os.path.join(self.tree.root, folder, "node_modules", ".bin") for folder in upwards(self.folder)]
         env = {**npm.QUIET_ENV, "PATH": os.pathsep.join([*folders, os.environ.get("PATH", os.defpath)])}
-        return SuiteCommand(group.shell_command(line), env, False, line)
+        return SuiteCommand(system_shell.command(line), env, False, line)
 
 
 class UnreadablePackage(Suite):

@@ -48,13 +48,15 @@ def _read_cases(root: ElementTree.Element, naming: Naming) -> SuiteResults:
     failed = []
     for case in root.iter("testcase"):
         problem = next((child for child in case if child.tag in ("failure", "error")), None)
-        if problem is not None:
+        # PHPUnit writes a test that asserts nothing as an error, yet does not fail for it.
+        is_risky = problem is not None and problem.get("type", "").endswith("RiskyTestError")
+        if problem is not None and not is_risky:
             name, file = naming(case.get("classname", ""), case.get("name", ""), case.get("file", ""))
             trace, message = problem.text or "", problem.get("message", "")
             if message == "collection failure":  # from pytest; the cause is the trace's last line
                 message = re.sub(r"^E +", "", trace.strip().rpartition("\n")[2])
             failed.append(ReportedFailure(name, file, line_in(trace, file), error_head(message or trace)))
-        elif case.find("skipped") is not None:
+        elif is_risky or case.find("skipped") is not None:
             skipped += 1
         elif case.get("name"):  # pytest leaves a nameless one for the test that was interrupted
             passed += 1

@@ -16,6 +16,8 @@ _NONE_RAN = re.compile(
     rf"|\ball (?:\d+ )?tests (?:were )?skipped|^1\.\.0\b|:test NO-SOURCE"
     r"|^g?make: (?:Nothing to be done for .*|.* is up to date\.)$"
 )
+_TESTS_FAILED = r"fail(?:ures?|ed|ing)"
+_COUNTED_PASSES = re.compile(rf"(?i)(?<![\w.])(?!0)({NUMBER}) (?:(?:{_TESTS}) )?pass(?:ed|ing)\b")
 _SOME_RAN = re.compile(
     r"(?im)(?<![\w.])[1-9]\d* (?:\w+ )?pass(?:ed|ing|es)?\b|\b(?:tests run|passed)[:=] *[1-9]|\ball tests passed"
     r"|\bexecuted [1-9]|:test(?: UP-TO-DATE| FROM-CACHE)?$"
@@ -36,8 +38,11 @@ def read_totals(
     return from_counts(counts.passed, counts.skipped, counts.unnamed, list_failures(output) if counts.unnamed else ())
 
 
-def read_empty_run(output: str) -> SuiteResults | None:
-    """Returns empty results if the output says in any common words that no test ran, and otherwise None."""
+def read_common_words(output: str) -> SuiteResults | None:
+    """Returns the results of an unknown runner that counts its passes, or says that no test ran. Otherwise None."""
+    if counted := list(_COUNTED_PASSES.finditer(output)):
+        passed = sum(int(match[1]) for match in counted)
+        return SuiteResults(passed, _number_beside(_SKIPPED, output), (), _number_beside(_TESTS_FAILED, output))
     if not _NONE_RAN.search(output) or _SOME_RAN.search(output):
         return None
     return SuiteResults(skipped=_number_beside(_SKIPPED, output))
@@ -57,5 +62,7 @@ def _counts(line: re.Match[str]) -> SuiteResults:
 
 def _number_beside(kinds: str, text: str) -> int:
     """Returns the sum of the numbers beside these words: `2 skips`, `Skipped: 2` or `[ SKIPPED ] 2`."""
-    pattern = rf"(?i)(?<![\w.])({NUMBER}) (?:tests? )?(?:{kinds})\b(?!:)|\b(?:{kinds})(?::| +\]) +({NUMBER})\b"
+    pattern = (
+        rf"(?i)(?<![\w.])({NUMBER}) (?:tests? )?(?:{kinds})\b(?!:)|(?<!Expected )\b(?:{kinds})(?::| +\]) +({NUMBER})\b"
+    )
     return sum(int(before or after) for before, after in re.findall(pattern, text))

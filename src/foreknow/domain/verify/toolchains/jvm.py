@@ -34,14 +34,23 @@ class JvmSuite(Suite):
         return SuiteCommand([*start, *arguments], {}, is_whole, " ".join([paths.basename(start[-1]), *arguments]))
 
     def read_results(self, scratch: str, output: str) -> SuiteResults | None:
-        return self.fresh_reports() or (SuiteResults() if "BUILD SUCCESS" in output else None)
+        return self.fresh_reports(output) or (SuiteResults() if "BUILD SUCCESS" in output else None)
 
     def snapshot_reports(self) -> None:
         self._before = self._report_times()
 
-    def fresh_reports(self) -> SuiteResults | None:
-        fresh = [path for path, when in self._report_times().items() if self._before.get(path) != when]
+    def fresh_reports(self, output: str) -> SuiteResults | None:
+        standing = self.unchanged_report_folders(output)
+        fresh = [
+            path
+            for path, when in self._report_times().items()
+            if self._before.get(path) != when or os.path.normpath(os.path.dirname(path)) in standing
+        ]
         return junit.read_reports(fresh, self._name_and_file)
+
+    def unchanged_report_folders(self, output: str) -> set[str]:
+        """Returns the folders whose older reports still hold, by the build tool's own word."""
+        return set()
 
     def _report_times(self) -> dict[str, int]:
         folders = (os.path.join(self.tree.root, module) for module in self.modules)

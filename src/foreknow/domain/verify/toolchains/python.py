@@ -48,11 +48,13 @@ class PythonSuite(Suite):
                 return True
         return super().is_run_by(call)
 
-    def missing_library(self, results: SuiteResults) -> str:
+    def missing_library(self, results: SuiteResults | None, output: str) -> str:
+        if not (results and self.parent):
+            return ""
         for failed in results.failed:
             missing = re.search(r"No module named '(\w+)'", failed.message)
             if missing and not any(missing[1] in path.removesuffix(".py").split("/") for path in self.tree.files):
-                return missing[0]
+                return f"{missing[0]}, which {self.parent.runner} may install"
         return ""
 
     def is_all(self, only: Sequence[str]) -> bool:
@@ -70,7 +72,7 @@ class PythonSuite(Suite):
         elif list(arguments[:2]) == ["-m", "pytest"] and is_on_path("pytest"):
             start, arguments = ["pytest"], arguments[2:]
         else:
-            start = ["python" if is_on_path("python") and not is_on_path("python3") else "python3"]
+            start = [python_environment.system_python()]
         program = (
             os.path.relpath(environment.python, self.tree.original_root) if environment.python else " ".join(start)
         )

@@ -5,11 +5,12 @@ import sys
 
 from foreknow.base.errors import ProcessError
 from foreknow.base.named_tuple import NamedTuple
-from foreknow.base.process import group
+from foreknow.base.process import group, programs
 from foreknow.domain.verify.suite import is_on_path
 from foreknow.domain.verify.tree import Tree, upwards
 
 _PROGRAMS, _PYTHON = ("Scripts", "python.exe") if sys.platform == "win32" else ("bin", "python")
+_INTERPRETERS = ("python", "py", "python3") if sys.platform == "win32" else ("python3", "python")
 # Bytecode is keyed by the second of the last edit, so a quick edit of equal length would run the old code.
 _NO_BYTECODE = {"PYTHONDONTWRITEBYTECODE": "1"}
 
@@ -46,10 +47,20 @@ def for_project(tree: Tree, folder: str) -> PythonEnvironment:
     return environment
 
 
+def system_python() -> str:
+    """Returns the interpreter on PATH. An alias in `WindowsApps` comes last: it may only offer to install Python."""
+    folders = os.environ.get("PATH", os.defpath).split(os.pathsep)
+    others = os.pathsep.join(folder for folder in folders if "windowsapps" not in folder.lower())
+    for name in _INTERPRETERS:
+        if found := programs.find(name, others):
+            return name if found == programs.find(name) else found
+    return _INTERPRETERS[0]
+
+
 def _activated(venv: str) -> PythonEnvironment:
-    programs = os.path.join(venv, _PROGRAMS)
-    env = {**_NO_BYTECODE, "VIRTUAL_ENV": venv, "PATH": os.pathsep.join([programs, os.environ.get("PATH", os.defpath)])}
-    return PythonEnvironment(env, os.path.join(programs, _PYTHON))
+    scripts = os.path.join(venv, _PROGRAMS)
+    env = {**_NO_BYTECODE, "VIRTUAL_ENV": venv, "PATH": os.pathsep.join([scripts, os.environ.get("PATH", os.defpath)])}
+    return PythonEnvironment(env, os.path.join(scripts, _PYTHON))
 
 
 def _poetry_interpreter(project: str) -> str:
