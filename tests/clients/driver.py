@@ -31,7 +31,7 @@ def main():
     job = json.load(sys.stdin)
     with open("/proc/net/route") as routes:
         assert len(routes.readlines()) == 1, "this network has a route out"
-    model = Model(job["port"], job["steps"])
+    model = Model(job["port"], job["steps"], job["subagent_steps"])
     threading.Thread(target=model.serve_forever, daemon=True).start()
     if job["argv"][0] == "codex":
         approve_codex_hooks()

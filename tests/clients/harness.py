@@ -8,6 +8,7 @@ import sys
 from pathlib import Path
 from typing import NamedTuple
 
+from tests.clients.model import is_of_subagent
 from tests.support.projects import SCRIPTS, Project, needed
 
 PORT = 8931  # each run has a network of its own
@@ -23,6 +24,9 @@ VARIABLES = {
         "COPILOT_PROVIDER_API_KEY": KEY,
         "COPILOT_MODEL": "mock",
     },
+    "opencode": {"OPENCODE_DISABLE_MODELS_FETCH": "1", "OPENCODE_DISABLE_AUTOUPDATE": "1"},
+    "droid": {"FACTORY_DROID_AUTO_UPDATE_ENABLED": "false"},
+    "cline": {"CLINE_NO_AUTO_UPDATE": "1"},
 }
 _CODEX_SETTINGS = f"""\
 model = "gpt-5.5"
@@ -39,6 +43,19 @@ _GEMINI_SETTINGS = {
     "security": {"auth": {"selectedType": "gemini-api-key"}},
     "privacy": {"usageStatisticsEnabled": False},
 }
+_OPENCODE_PROVIDER = {
+    "npm": "@ai-sdk/openai-compatible",
+    "options": {"baseURL": f"{URL}/v1", "apiKey": KEY},
+    "models": {"mock": {}},
+}
+_DROID_MODEL = {
+    "id": "custom:mock",
+    "model": "mock",
+    "baseUrl": f"{URL}/v1",
+    "apiKey": KEY,
+    "provider": "generic-chat-completion-api",
+}
+_CLINE_LOGIN = ["cline", "auth", "-p", "openai-compatible", "-k", KEY, "-m", "mock", "-b", f"{URL}/v1"]
 
 
 class Run(NamedTuple):
@@ -51,6 +68,10 @@ class Run(NamedTuple):
     def turns(self):
         """All that the model was told in each turn of the agent's loop, as text without JSON's escapes."""
         return [json.dumps(body).replace("\\", "") for body in self.requests if body.get("tools")]
+
+    @property
+    def subagent_turns(self):
+        return self._replace(requests=list(filter(is_of_subagent, self.requests))).turns
 
     @property
     def conversation(self):
@@ -66,6 +87,10 @@ class Sandbox:
                 ".codex/config.toml": f'{_CODEX_SETTINGS}\n[projects.{json.dumps(root)}]\ntrust_level = "trusted"\n',
                 ".gemini/settings.json": json.dumps(_GEMINI_SETTINGS),
                 ".copilot/config.json": json.dumps({"trustedFolders": [root]}),
+                ".config/opencode/opencode.json": json.dumps(
+                    {"model": "mock/mock", "provider": {"mock": _OPENCODE_PROVIDER}}
+                ),
+                ".factory/settings.json": json.dumps({"customModels": [_DROID_MODEL]}),
             }
         )
         self.bin = folder / "bin"
@@ -75,15 +100,32 @@ class Sandbox:
         for program in VARIABLES:
             (self.bin / program).symlink_to(npm_programs / program)
 
-    def run(self, client, argv, steps=(), env=None, installed=True, seconds=240):
+    def run(self, client, argv, steps=(), env=None, installed=True, seconds=240, subagent_steps=()):
         """Runs `argv` in the project, with the variables that lead `client` to a model that follows `steps`."""
+        if client == "cline" and not (self.home.root / ".cline").exists() and argv is not _CLINE_LOGIN:
+            self.run(client, _CLINE_LOGIN)
         path = [self.bin, *[SCRIPTS] * installed, "/usr/bin", "/bin"]
         variables = {"HOME": self.home.root, "PATH": os.pathsep.join(map(str, path)), "FORGE_DEADLINE_MS": "0"}
         variables |= VARIABLES[client] | (env or {})
-        isolate = [needed("unshare"), "--net", *["--map-root-user"] * bool(os.geteuid())]
+        # With process ids of its own, a run leaves none of a client's daemons behind.
+        isolate = [
+            needed("unshare"),
+            "--net",
+            "--pid",
+            "--fork",
+            "--kill-child",
+            "--mount-proc",
+            *["--map-root-user"] * bool(os.geteuid()),
+        ]
         loopback = ["sh", "-c", f'{shlex.quote(needed("ip"))} link set lo up && exec "$@"', "sh"]
         empty = ["env", "-i", *(f"{name}={value}" for name, value in variables.items())]
-        job = {"port": PORT, "steps": steps, "argv": list(map(str, argv)), "seconds": seconds}
+        job = {
+            "port": PORT,
+            "steps": steps,
+            "argv": list(map(str, argv)),
+            "seconds": seconds,
+            "subagent_steps": subagent_steps,
+        }
         done = subprocess.run(
             [*isolate, *loopback, *empty, sys.executable, Path(__file__).with_name("driver.py")],
             cwd=self.project.root,

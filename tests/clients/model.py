@@ -1,23 +1,39 @@
-"""A scripted model that speaks the four clients' protocols, and keeps every request."""
+"""A scripted model that speaks the clients' protocols, and keeps every request."""
 
 import json
 import re
+import threading
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
+
+MAIN_TASK = "Rename verify_token in src/auth.py to check_token"
+SUBAGENT_TASK = "Do the first half of it"
+
+
+def is_of_subagent(body):
+    """The main agent's requests have the subagent's task too, as the argument of a call."""
+    text = json.dumps(body)
+    return SUBAGENT_TASK in text and MAIN_TASK not in text
 
 
 class Model(ThreadingHTTPServer):
     """A step is a text to say, or a tool's name and arguments. Past the last step it says "Done."."""
 
-    def __init__(self, port, steps):
+    def __init__(self, port, steps, subagent_steps):
         super().__init__(("127.0.0.1", port), _Handler)
-        self.steps = list(steps)
+        self.steps, self.subagent_steps = list(steps), list(subagent_steps)
+        self.subagent_is_done = threading.Event()
         self.requests = []
 
     def next_step(self, body):
+        steps = self.subagent_steps if is_of_subagent(body) else self.steps
+        if not steps and self.subagent_steps and body.get("tools"):  # some clients run it in the background
+            self.subagent_is_done.wait(60)
         # Clients also ask for titles and the like. Those requests offer no tool, and take no tool call.
-        if not self.steps or not (body.get("tools") or isinstance(self.steps[0], str)):
+        if not steps or not (body.get("tools") or (isinstance(steps[0], str) and steps is self.steps)):
             return "Done."
-        return self.steps.pop(0)
+        if steps is self.subagent_steps and len(steps) == 1:
+            self.subagent_is_done.set()
+        return steps.pop(0)
 
 
 class _Handler(BaseHTTPRequestHandler):
@@ -28,7 +44,8 @@ class _Handler(BaseHTTPRequestHandler):
             self.send_error(404)
             return
         self.server.requests.append(body)
-        events = speak(self.server.next_step(body), f"call_{len(self.server.requests)}", body)
+        call = f"call_{len(self.server.requests)}"
+        events = speak(self.server.next_step(body), call, body)
         self.send_response(200)
         self.send_header("Content-Type", "application/json" if isinstance(events, dict) else "text/event-stream")
         self.end_headers()

@@ -1,53 +1,20 @@
-"""The four real clients after `forge init`, each talking to a scripted model."""
+"""The real clients after `forge init`, each talking to a scripted model."""
 
+import shlex
 from pathlib import Path
 
 import pytest
 
+from foreknow.domain.hosts import agents
+from tests.clients import scripts
+from tests.clients.scripts import ADVISORY, ANSWER, ASKING, GATE, NEW_CODE, NEW_FILE, QUESTION, RULES, editing, set_up
+
 pytestmark = pytest.mark.clients
-each_client = pytest.mark.parametrize("client", ["claude", "codex", "gemini", "copilot"])
 
 REPOSITORY = Path(__file__).parents[2]
-VAGUE = "make the auth better"
-RULES, ADVISORY, GATE = "Know what a change touches", "foreknow: before the edit", "foreknow: completion gate"
-SOURCES = {
-    "src/auth.py": "def verify_token(token):\n    return bool(token)\n",
-    "src/login.py": "from auth import verify_token\n\n\ndef login(token):\n    return verify_token(token)\n",
-    "tests/test_login.py": "from login import login\n\n\ndef test_login():\n    assert login('a')\n",
-}
-QUESTION = {"target": "verify_token"}
-ANSWER = '"predictedTests":["tests/test_login.py"]'
-NEW_FILE, NEW_CODE = "src/tokens.py", "LIFETIME = 60\n"
-# The permissions are the test's own: set-up grants none.
-COMMANDS = {
-    "claude": ["claude", "-p", VAGUE, "--allowedTools", "Write,mcp__forge-cortex,mcp__plugin_foreknow_forge-cortex"],
-    "codex": ["codex", "exec", "--sandbox", "workspace-write", VAGUE],
-    "gemini": ["gemini", "-p", VAGUE, "-m", "gemini-2.5-flash", "--approval-mode", "yolo"],
-    "copilot": ["copilot", "-p", VAGUE, "--allow-all-tools"],
-}
-ASKING = {
-    "claude": [("mcp__forge-cortex__predict_impact", QUESTION)],
-    "codex": [("tool_search", {"query": "predict_impact"}), ("mcp__forge_cortex.predict_impact", QUESTION)],
-    "gemini": [("mcp_forge-cortex_predict_impact", QUESTION)],
-    "copilot": [("forge-cortex-predict_impact", QUESTION)],
-}
-
-
-def editing(client, project):
-    path = str(project.root / NEW_FILE)
-    return {
-        "claude": ("Write", {"file_path": path, "content": NEW_CODE}),
-        "codex": ("apply_patch", f"*** Begin Patch\n*** Add File: {NEW_FILE}\n+{NEW_CODE}*** End Patch\n"),
-        "gemini": ("write_file", {"file_path": path, "content": NEW_CODE}),
-        "copilot": ("create", {"path": path, "file_text": NEW_CODE}),
-    }[client]
-
-
-def set_up(project, tools):
-    project.commit(SOURCES)
-    if tools:
-        assert project.forge("init", "--tools", tools).status == 0
-        project.commit()
+COMMANDS = {client: [*command, "make the auth better"] for client, command in scripts.COMMANDS.items()}
+# Without a terminal, Droid and Cline run no hook for the prompt.
+WITH_PROMPT_HOOK = [client for client in COMMANDS if client not in ("droid", "cline")]
 
 
 def assert_a_whole_session(project, run, steps):
@@ -64,7 +31,7 @@ def assert_a_whole_session(project, run, steps):
 @pytest.mark.parametrize(
     ("client", "tools"),
     # With both wired, Copilot runs Claude Code's hooks as well as its own.
-    [*((client, client) for client in COMMANDS), ("copilot", "claude,copilot")],
+    [*((client, client) for client in WITH_PROMPT_HOOK), ("copilot", "claude,copilot")],
 )
 def test_the_advisory_arrives_mcp_answers_and_the_gate_sends_back_once(project, sandbox, client, tools):
     set_up(project, tools)
@@ -74,7 +41,32 @@ def test_the_advisory_arrives_mcp_answers_and_the_gate_sends_back_once(project, 
     assert RULES in run.turns[0]
 
 
-@each_client
+def test_droid_has_the_rules_mcp_answers_and_the_gate_sends_back_once_beside_the_users_hooks(project, sandbox):
+    hooks = '{"hooks": {"Stop": [{"hooks": [{"type": "command", "command": "echo >> .git/stops"}]}]}}'
+    set_up(project.write({".factory/settings.json": hooks}), "droid")
+    steps = [*ASKING["droid"], editing("droid", project)]
+    run = sandbox.run("droid", COMMANDS["droid"], steps)
+    first, *_, said_done, sent_back = run.turns
+    assert (run.status, len(run.turns), (project.root / ".git/stops").read_text()) == (0, len(steps) + 2, "\n\n")
+    assert RULES in first and ANSWER in said_done and GATE not in said_done and GATE in sent_back
+
+
+def test_cline_has_the_rules_and_mcp_answers_after_the_manual_step(project, sandbox):
+    set_up(project, "cline")
+    assert sandbox.run("cline", shlex.split(agents.load("cline").manual_step.partition(": ")[2])).status == 0
+    run = sandbox.run("cline", COMMANDS["cline"], ASKING["cline"])
+    assert run.status == 0 and RULES in run.turns[0] and ANSWER in run.conversation
+
+
+def test_opencode_finds_the_server_beside_those_in_its_newer_form(project, sandbox):
+    settings = '{"mcp": {"servers": {"mine": {"type": "local", "command": ["foreknow", "cortex-mcp"]}}}}'
+    set_up(project.write({"opencode.jsonc": settings}), "opencode")
+    [(tool, ours)] = ASKING["opencode"]
+    theirs = {"code": ours["code"].replace("forge-cortex", "mine")}
+    assert sandbox.run("opencode", COMMANDS["opencode"], [(tool, ours), (tool, theirs)]).conversation.count(ANSWER) == 2
+
+
+@pytest.mark.parametrize("client", COMMANDS)
 def test_a_teammate_without_foreknow_works_undisturbed(project, sandbox, client):
     set_up(project, "all")
     run = sandbox.run(client, COMMANDS[client], [editing(client, project)], installed=False)
@@ -83,12 +75,12 @@ def test_a_teammate_without_foreknow_works_undisturbed(project, sandbox, client)
     assert ADVISORY not in run.conversation
 
 
-@each_client
+@pytest.mark.parametrize("client", WITH_PROMPT_HOOK)
 def test_the_enforce_gate_refuses_a_vague_task(project, sandbox, client):
     set_up(project, client)
     run = sandbox.run(client, COMMANDS[client], env={"FORGE_ENFORCE": "1"})
     assert run.status == 0, run.err
-    if client == "copilot":  # it lets no hook stop a prompt, so the refusal goes to the model
+    if client in ("copilot", "opencode"):  # they let no hook stop a prompt, so the refusal goes to the model
         assert "foreknow: enforce gate" in run.turns[0]
     else:
         assert not run.turns

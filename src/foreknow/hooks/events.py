@@ -6,11 +6,12 @@ import re
 from foreknow.base import textfile
 from foreknow.base.errors import UsageError
 from foreknow.base.named_tuple import NamedTuple
-from foreknow.domain.hosts.description import EDIT, PROMPT, STOP, HostWithHooks, Payload, first_text
+from foreknow.domain.hosts.description import EDIT, PROMPT, START, STOP, HostWithHooks, Payload, first_text
 
 MESSAGE_PREFIX = "foreknow: "
 
 _PATCHED_FILE = r"(?m)^\*\*\* (?:(?:Add|Update|Delete) File|Move to): (.*\S)"
+_ENDING_CHECK = r"(?i)\b(forge|foreknow) verify\b|(test|spec|check)s?\b"  # a command that an agent waits for
 _DEFAULT_FORMAT = HostWithHooks()
 
 
@@ -19,10 +20,13 @@ class Event(NamedTuple):
     name: str  # as the host spells it
     session: str
     folder: str
+    host: HostWithHooks
+    subagent: str = ""  # its id, in an event of a subagent
     turn: str = ""  # equal in two events only where a host fires one event twice
     task: str = ""  # the edit request in a prompt
     files: tuple[str, ...] = ()  # that a tool wrote, as the host spells them
     command: str = ""  # that a shell ran
+    follows_compaction: bool = False  # a start after which the agent has only a summary of the conversation
 
 
 def parse_payload(data: bytes) -> Payload:
@@ -37,17 +41,36 @@ def parse_payload(data: bytes) -> Payload:
 
 def read(payload: Payload, host: HostWithHooks = _DEFAULT_FORMAT) -> Event:
     """The event in a payload of this host. Missing keys, and values of the wrong type, count as empty."""
-    name = first_text(payload, host.event_key)
-    session = first_text(payload, *host.session_keys)
+    name = host.event_name(payload)
     turn = str(next((payload[key] for key in host.turn_keys if key in payload), ""))
-    event = Event(host.event_kind(name), name, session, host.working_folder(payload) or ".", turn)
+    folder, subagent = host.working_folder(payload) or ".", host.subagent_id(payload)
+    event = Event(host.event_kind(name), name, host.session_id(payload), folder, host, subagent, turn)
+    if name.lower().startswith("subagent") and not subagent:  # its edits could not be told from the main agent's
+        return event._replace(kind="")
+    if event.kind == START:
+        return event._replace(follows_compaction=payload.get("source") in ("compact", "compress"))
     if event.kind == PROMPT:
         task = _task_in(host.user_prompt(payload))
         return event._replace(task=task, kind=PROMPT if task else "")
     if event.kind == EDIT:
         files, command = _files_and_command(payload, host)
-        return event._replace(files=files, command=command, kind=EDIT if files or command else "")
-    return event._replace(kind="") if event.kind == STOP and host.must_stop(payload) else event
+        may_have_held_text = PROMPT not in host.takes_context_at and EDIT in host.takes_context_at
+        return event._replace(files=files, command=command, kind=EDIT if files or command or may_have_held_text else "")
+    if event.kind == STOP and (host.must_stop(payload) or (not subagent and _has_work_in_flight(payload))):
+        return event._replace(kind="")
+    return event
+
+
+def _has_work_in_flight(payload: Payload) -> bool:
+    """Whether a background task will wake the agent again. A server, a watcher or a monitor may never end."""
+    tasks = payload.get("background_tasks")
+    for task in tasks if isinstance(tasks, list) else ():
+        if isinstance(task, dict) and task.get("status", "running") in ("running", "pending"):
+            command = first_text(task, "command", "description")
+            is_check = bool(re.search(_ENDING_CHECK, command)) and "watch" not in command.lower()
+            if is_check if task.get("type") == "shell" else task.get("type") != "monitor":
+                return True
+    return False
 
 
 def _task_in(prompt: str) -> str:
@@ -64,8 +87,12 @@ def _files_and_command(payload: Payload, host: HostWithHooks) -> tuple[tuple[str
     tool, tool_input = host.tool_call(payload)
     tool = tool.lower()
     arguments = tool_input if isinstance(tool_input, dict) else {host.command_keys[0]: tool_input}
-    command = first_text(arguments, *host.command_keys)
+    lists = {key: value for key, value in arguments.items() if isinstance(value, list)}
+    joined = {key: "\n".join(line for line in lines if isinstance(line, str)) for key, lines in lists.items()}
+    command = first_text(arguments | joined, *host.command_keys)
     if tool in host.shell_tools:
+        if command and (folder := first_text(arguments, *host.command_folder_keys)):
+            command = f'cd "{folder}"\n{command}'
         return tuple(re.findall(_PATCHED_FILE, command)) if "*** " in command else (), command
     if (
         tool.startswith("mcp")
@@ -73,5 +100,7 @@ def _files_and_command(payload: Payload, host: HostWithHooks) -> tuple[tuple[str
         or command == "view"
     ):
         return (), ""
-    path = first_text(arguments, *host.path_keys)
-    return (path,) if path else tuple(re.findall(_PATCHED_FILE, command)), ""
+    # A tool that edits several files lists them, or its edits.
+    edits = [arguments, *(item for items in lists.values() for item in items if isinstance(item, dict))]
+    named = [first_text(edit, *host.path_keys) for edit in edits] + joined.get("files", "").split("\n")
+    return tuple(dict.fromkeys(filter(None, named))) or tuple(re.findall(_PATCHED_FILE, command)), ""

@@ -10,7 +10,7 @@ from foreknow.base.deadline import Deadline
 from foreknow.base.errors import ForeknowError, UsageError
 from foreknow.base.records import LARGEST_MESSAGE
 from foreknow.domain.hosts import agents
-from foreknow.domain.hosts.description import PROMPT, HostWithHooks, Payload
+from foreknow.domain.hosts.description import PROMPT, HostWithHooks, Reply
 from foreknow.hooks import events, guard
 
 _GRACE_SECONDS = 0.25  # past the deadline, to store what has been indexed
@@ -26,12 +26,17 @@ def main(host: HostWithHooks) -> None:
     """Reads the payload from standard input, and writes the reply, if any, to standard output."""
     result = outcome(host)
     try:
-        if result["reply"]:
-            os.write(1, json.dumps(result["reply"]).encode() + b"\n")
+        if result["reply"] is not None:
+            os.write(1, printed(result["reply"]).encode("utf-8", "replace") + b"\n")
         if result["degraded"] and config.debugging():
             print(f"foreknow: {result['degraded']!a}", file=sys.stderr)
     except OSError:  # the host has stopped listening
         return
+
+
+def printed(reply: Reply) -> str:
+    """The reply as the host reads it."""
+    return reply if isinstance(reply, str) else json.dumps(reply)
 
 
 def outcome(host: HostWithHooks, folder: str | None = None) -> dict[str, Any]:
@@ -58,21 +63,22 @@ def _handle_input(host: HostWithHooks, folder: str | None, deadline: Deadline) -
     payload = events.parse_payload(_read_input())
     host = find_host(host.real_caller(payload)) or host
     event = events.read(payload, host)
-    result: dict[str, Any] = {"event": event.kind or None, "reply": None, "degraded": []}
+    nothing = host.empty_reply if host.event_kind(event.name) else None
+    result: dict[str, Any] = {"event": event.kind or None, "reply": nothing, "degraded": []}
     if event.kind:
         from foreknow.hooks import handlers
 
         reply = handlers.handle(event._replace(folder=folder or event.folder), deadline)
-        result["reply"] = _format_reply(host, event, reply.text, reply.blocks) if reply.text else None
+        result["reply"] = _format_reply(host, event, reply.text, reply.blocks) if reply.text else nothing
         result["degraded"] = [entry._asdict() for entry in reply.degraded]
     return result
 
 
-def _format_reply(host: HostWithHooks, event: events.Event, text: str, blocks: bool) -> Payload:
+def _format_reply(host: HostWithHooks, event: events.Event, text: str, blocks: bool) -> Reply:
     text = events.MESSAGE_PREFIX + text
     if not blocks:
         return host.add_context(event.name, text)
-    return host.refuse_prompt(text) if event.kind == PROMPT else host.block_stop(text)
+    return host.refuse_prompt(text) if event.kind == PROMPT else host.block_stop(event.name, text)
 
 
 def _error_result(error: BaseException) -> dict[str, Any]:

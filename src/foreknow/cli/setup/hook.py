@@ -1,6 +1,5 @@
 """`foreknow hook` with flags or from a terminal. cli/forge.py runs a host's plain `hook HOST` without this module."""
 
-import json
 import sys
 from types import SimpleNamespace
 
@@ -9,7 +8,7 @@ from foreknow.base.records import Degraded
 from foreknow.cli.shared.command import REPO, Command, Option, Reply, one_of, switch
 from foreknow.domain.hosts import agents
 from foreknow.domain.hosts.description import HostWithHooks
-from foreknow.hooks.run import outcome
+from foreknow.hooks.run import outcome, printed
 from foreknow.render.shared.text import degraded_lines
 
 _HOSTS = {host.name: host for host in agents.load_all() if isinstance(host, HostWithHooks)}
@@ -20,7 +19,7 @@ def run(args: SimpleNamespace) -> Reply:
         raise UsageError("a coding tool runs this, with its JSON on standard input; `forge init` sets that up")
     result = outcome(_HOSTS[args.host], None if args.repo == REPO.default else args.repo)
     gaps = degraded_lines(Degraded(**entry) for entry in result["degraded"])
-    return Reply(result, json.dumps(result["reply"]) if result["reply"] else "", note="\n".join(gaps))
+    return Reply(result, "" if result["reply"] is None else printed(result["reply"]), note="\n".join(gaps))
 
 
 COMMAND = Command(

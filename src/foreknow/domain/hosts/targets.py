@@ -29,18 +29,26 @@ def possible_rules_copies() -> list[EditTarget]:
     ]
 
 
+def for_removal(root: str, host: Host) -> list[EditTarget]:
+    """As `for_host`, with the other files that may have been chosen for the server or the hooks in the past."""
+    found = for_host(root, host, "")
+    found += [EditTarget(path, MCP, mcp_editor(host)) for path in (host.mcp_file, *host.mcp_other_files) if path]
+    if isinstance(host, HostWithHooks) and host.hooks_file:
+        found += [EditTarget(path, HOOKS, HooksEditor(host)) for path in (host.hooks_file, *host.possible_hooks_files)]
+    return found
+
+
 def mcp_editor(host: Host) -> ReversibleEdit:
     if host.mcp_file_content:
         return WholeFile(host.mcp_file_content, MCP_COMMAND)
-    entry = server_entry(*host.mcp_key.split("."))
-    return (
-        TomlEntryEditor(entry) if host.mcp_file.endswith(".toml") else JsonEntryEditor(entry, host.mcp_allows_comments)
-    )
+    entry = server_entry(*host.mcp_key.split("."))._replace(value=host.mcp_server)
+    if host.mcp_file.endswith(".toml"):
+        return TomlEntryEditor(entry)
+    return JsonEntryEditor(entry, host.mcp_allows_comments, host.mcp_options)
 
 
 def server_entry(*parent_keys: str) -> SettingsEntry:
-    server = {"command": "foreknow", "args": [MCP_COMMAND]}
-    return SettingsEntry((*parent_keys, MCP_SERVER), server, f"(?=.*(foreknow|forge)).*{MCP_COMMAND}")
+    return SettingsEntry((*parent_keys, MCP_SERVER), Host.mcp_server, f"(?=.*(foreknow|forge)).*{MCP_COMMAND}")
 
 
 def _declared(project: ProjectView, host: Host, rules_text: str) -> Iterator[EditTarget]:
@@ -53,6 +61,11 @@ def _declared(project: ProjectView, host: Host, rules_text: str) -> Iterator[Edi
         path, key = host.rules_yaml_setting
         yield EditTarget(path, RULES, YamlListItem(key, RULES_FILE))
     if host.mcp_file:
-        yield EditTarget(host.mcp_file, MCP, mcp_editor(host))
+        existing = project.existing([host.mcp_file, *host.mcp_other_files])
+        yield EditTarget(existing[0] if existing else host.mcp_file, MCP, mcp_editor(host))
     if isinstance(host, HostWithHooks):
-        yield EditTarget(host.hooks_file, HOOKS, HooksEditor(host))
+        if host.hooks_file:
+            path, key = host.hooks_place(project)
+            yield EditTarget(path, HOOKS, HooksEditor(host, key))
+        for path, content in host.hook_scripts().items():
+            yield EditTarget(path, HOOKS, WholeFile(content, "foreknow"))

@@ -4,6 +4,7 @@ from functools import cache
 
 from foreknow.base import paths, roles
 from foreknow.domain.hosts import agents
+from foreknow.domain.hosts.description import HostWithHooks
 
 _SHARED_RULES_FILES = ("AGENT.md", "AGENTS.")
 _NOT_OF_ONE_TOOL = (".forge/", ".forgotignore", ".husky/", "lefthook.", ".lefthook.", ".config/lefthook.")
@@ -12,7 +13,7 @@ _NOT_OF_ONE_TOOL = (".forge/", ".forgotignore", ".husky/", "lefthook.", ".leftho
 def is_tool_config(path: str) -> bool:
     """Whether the file configures a coding tool, a hook manager or foreknow, as those of `forge init` do."""
     if roles.role_of(path) == roles.SOURCE:
-        return False
+        return path.startswith(".") and path in _hook_scripts()
     if path.startswith(_SHARED_RULES_FILES + _NOT_OF_ONE_TOOL):
         return True
     # Most paths are ruled out here, without loading every tool's description.
@@ -29,3 +30,10 @@ def is_rules_file(path: str) -> bool:
 @cache
 def _paths_of_tools() -> frozenset[str]:
     return frozenset(path for host in agents.load_all() for path in host.project_paths())
+
+
+@cache
+def _hook_scripts() -> frozenset[str]:
+    return frozenset(
+        path for host in agents.load_all() if isinstance(host, HostWithHooks) for path in host.hook_scripts()
+    )

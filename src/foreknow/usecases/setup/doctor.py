@@ -8,7 +8,7 @@ from foreknow.base.errors import SettingsError
 from foreknow.base.named_tuple import NamedTuple
 from foreknow.base.process import programs
 from foreknow.base.store.database import cache_path
-from foreknow.domain.hosts import agents, detection, hook_config
+from foreknow.domain.hosts import agents, detection, upgrades
 from foreknow.domain.hosts.commit_hook import placement
 from foreknow.domain.hosts.description import HookObstacle, HostWithHooks
 from foreknow.domain.hosts.editing import edits
@@ -82,11 +82,11 @@ def _check_programs() -> Iterator[SetupCheck]:
 def _check_tools(project: Project, record: SetupRecord | None) -> Iterator[SetupCheck]:
     root = project.root
     (shared,) = edits.plan_additions(root, [wiring.shared_rules_target(project, record or SetupRecord())])
-    yield _check_edit("rules", shared, "forge sync" if record else "forge init")
+    yield _check_edit(root, "rules", shared, "forge sync" if record else "forge init")
     wired = record or SetupRecord()
     for name, targets in wiring.targets_by_tool(project, wired).items():
         for target in targets:
-            check = _check_edit(f"{name} {target.kind}", edits.plan_additions(root, [target])[0], "forge sync")
+            check = _check_edit(root, f"{name} {target.kind}", edits.plan_additions(root, [target])[0], "forge sync")
             if target.kind == HOOKS and check.status != FAIL and (obstacle := _hook_obstacle(root, name)):
                 check = SetupCheck(check.name, FAIL if obstacle.is_certain else WARN, obstacle.detail, obstacle.fix)
             yield check
@@ -109,16 +109,14 @@ def _hook_obstacle(root: str, name: str) -> HookObstacle | None:
     return None
 
 
-def _check_edit(name: str, edit: FileEdit, fix: str) -> SetupCheck:
+def _check_edit(root: str, name: str, edit: FileEdit, fix: str) -> SetupCheck:
     """The check for one file, from the edit that set-up would make to it."""
     if edit.problem:
         return SetupCheck(
             name, FAIL, f"{edit.path}: {edit.problem}", f"mend that and run `{fix}`, or add: {edit.by_hand}"
         )
-    if hook_config.only_upgrades(edit):
-        return SetupCheck(
-            name, WARN, f"{edit.path} has older hooks, with which a broken install may block the agent", fix
-        )
+    if upgrades.only_upgrades(root, edit):
+        return SetupCheck(name, WARN, f"{edit.path} is as an earlier release set it up", fix)
     if edit.writes:
         state = "is absent" if edit.before is None else "lacks it, or has it out of date"
         return SetupCheck(name, FAIL, f"{edit.path} {state}", fix)
@@ -133,7 +131,7 @@ def _check_commit_hook(project: Project) -> SetupCheck:
     if plan.is_running and (pending := [edit for edit in plan.edits if edit.writes or edit.problem]):
         state = f"was left alone: {pending[0].problem}" if pending[0].problem else "is not up to date"
         return SetupCheck("commit check", WARN, f"it runs, but {pending[0].path} {state}", "forge init")
-    check = _check_edit("commit check", plan.edits[0], "forge init")
+    check = _check_edit(project.root, "commit check", plan.edits[0], "forge init")
     return check._replace(detail=f"{check.detail}, run by {plan.runner}") if check.status == OK else check
 
 

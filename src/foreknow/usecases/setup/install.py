@@ -8,7 +8,7 @@ from foreknow.base.git import hooks
 from foreknow.base.named_tuple import NamedTuple
 from foreknow.base.records import Degraded
 from foreknow.base.store.state import open_state
-from foreknow.domain.hosts import agents, detection, hook_config
+from foreknow.domain.hosts import agents, detection, upgrades
 from foreknow.domain.hosts.commit_hook import placement
 from foreknow.domain.hosts.description import RULES_FILE
 from foreknow.domain.hosts.editing import edits
@@ -17,7 +17,7 @@ from foreknow.domain.hosts.editing.edits import FileEdit
 from foreknow.domain.hosts.editing.journal import Journal
 from foreknow.domain.hosts.editing.reversible_edits import HOOKS, RULES, EditTarget
 from foreknow.domain.hosts.rules import SetupRecord
-from foreknow.domain.hosts.targets import for_host, possible_rules_copies
+from foreknow.domain.hosts.targets import for_removal, possible_rules_copies
 from foreknow.usecases.impact import atlas
 from foreknow.usecases.setup import wiring
 from foreknow.usecases.setup.wiring import ManualStep
@@ -96,9 +96,9 @@ def check(project: Project, chosen: Sequence[str] | None) -> SetupResult:
     absent = [edit.path for edit in planned if edit.action == edits.CREATED]
     ignored = hooks.ignored(project.repo, absent) if project.repo and absent else set()
     degraded = [Degraded("ignored", f"git ignores {path}, so its absence is no fault") for path in sorted(ignored)]
-    older = [edit.path for edit in planned if hook_config.only_upgrades(edit)]
+    older = [edit.path for edit in planned if upgrades.only_upgrades(project.root, edit)]
     degraded += [
-        Degraded("older", f"{path} has hooks of an earlier release; `forge sync` upgrades them") for path in older
+        Degraded("older", f"{path} is as an earlier release set it up; `forge sync` upgrades it") for path in older
     ]
     required = [edit for edit in planned if edit.path not in {*ignored, *older}]
     return SetupResult(CHECK, True, names, required, degraded=degraded)
@@ -109,7 +109,7 @@ def remove(project: Project, options: SetupOptions) -> SetupResult:
     root, record = project.root, wiring.read_record(project.root)
     leaves_no_tool = record is not None and set(record.tools) <= set(options.tools or ())
     names = tuple(agents.TABLE) if options.tools is None or leaves_no_tool else options.tools
-    targets = [target for name in names for target in for_host(root, agents.load(name), "")]
+    targets = [target for name in names for target in for_removal(root, agents.load(name))]
     if len(names) == len(agents.TABLE) and not options.hooks_only:
         shared = EditTarget(RULES_FILE, RULES, MarkdownBlock(""))
         planned = edits.plan_removals(root, [shared, *targets, *possible_rules_copies()])

@@ -3,7 +3,7 @@
 import os
 from collections.abc import Callable
 
-from foreknow.base import roles
+from foreknow.base import paths, roles
 from foreknow.base.errors import ForeknowError
 from foreknow.base.git.content_ids import content_id
 from foreknow.base.git.repo import Repo
@@ -12,8 +12,9 @@ from foreknow.base.records import Degraded, FileChange
 from foreknow.domain.diff import code_changes
 from foreknow.domain.diff.work_tree import work_tree_diffs
 from foreknow.domain.findings.finding import BLOCK
+from foreknow.domain.hosts.tool_files import is_tool_config
 from foreknow.domain.ranking.suggestion import Suggestion
-from foreknow.domain.sessions import work
+from foreknow.domain.sessions import edit_log, work
 from foreknow.domain.verify.runs import current_pass
 from foreknow.history.timeline import HistoryLimits
 from foreknow.usecases.commit import check, unstaged_work
@@ -34,16 +35,23 @@ class CompletionGaps(NamedTuple):
     degraded: list[Degraded]
 
 
-def find_gaps(repo: Repo, session: str, is_new: Callable[[object], bool]) -> CompletionGaps:
+def find_gaps(repo: Repo, session: str, is_new: Callable[[object], bool], subagent: str = "") -> CompletionGaps:
     """The gaps in a session's work. It finds none, and does no more, unless `is_new` accepts the code's state.
 
     `is_new` is also asked about each finding that does not block, so that the agent is sent back for it only once.
+    A subagent answers only for the files that it has changed, but what the others have done counts in its favour.
     """
     session_work = work.session_changes(repo, session)
-    changes = [change for change in session_work.changes if not change.path.startswith(".forge/")]
+    changes = of_session = [change for change in session_work.changes if not change.path.startswith(".forge/")]
+    if subagent:
+        own = edit_log.changed_by_subagent(repo, session, subagent)
+        changes = [
+            change for change in of_session if own & {change.path, change.old_path, *paths.ancestors(change.path)}
+        ]
+    of_others = {*session_work.set_aside, *(change.path for change in of_session)} - {change.path for change in changes}
     if not changes or not is_new(_code_state(repo, changes)):
         return CompletionGaps([], [], [], session_work.degraded)
-    untested = _untested_files(repo, changes)
+    untested = [path for path in _untested_files(repo, of_session) if path not in of_others]
     try:
         report = _check(repo, session_work.base, changes)
     except ForeknowError as error:  # the other half of the answer still stands
@@ -52,7 +60,7 @@ def find_gaps(repo: Repo, session: str, is_new: Callable[[object], bool]) -> Com
     def is_left_behind(path: str) -> bool:
         # A file that the session edited may still call what it removed.
         is_untouched = report.states.get(path) in (None, unstaged_work.UNTOUCHED) or path in report.staged
-        return is_untouched and path not in session_work.set_aside
+        return is_untouched and path not in of_others
 
     findings = []
     for finding in report.findings if not report.operation else ():
@@ -77,7 +85,7 @@ def _untested_files(repo: Repo, changes: list[FileChange]) -> list[str]:
     diffs = work_tree_diffs(repo, changes)
     if any(map(code_changes.changes_a_test, diffs)):
         return []
-    code = [diff.path for diff in diffs if code_changes.changes_code(diff)]
+    code = [diff.path for diff in diffs if code_changes.changes_code(diff) and not is_tool_config(diff.path)]
     return [] if code and current_pass(repo.root, repo) else code
 
 

@@ -20,6 +20,12 @@ TABLE = {
     "continue": "",
     "roo": "",
     "openclaw": "",
+    "opencode": "",
+    "droid": "",
+    "cline": "",
+    "antigravity": "",
+    "kiro": "",
+    "goose": "",
 }
 
 

@@ -3,7 +3,17 @@
 import os
 from typing import TYPE_CHECKING
 
-from foreknow.domain.hosts.description import MCP_SERVER, HookObstacle, HostWithHooks, Payload, hooks_switched_off
+from foreknow.domain.hosts.description import (
+    BASIC_EVENTS,
+    FAILED_TOOL_EVENT,
+    MCP_SERVER,
+    SH_OR_POWERSHELL_COMMAND,
+    SUBAGENT_EVENTS,
+    HookObstacle,
+    HostWithHooks,
+    Payload,
+    hooks_switched_off,
+)
 
 if TYPE_CHECKING:
     from foreknow.domain.hosts.project_view import ProjectView
@@ -24,7 +34,11 @@ class Claude(HostWithHooks):
     session_variables = ("CLAUDE_CODE_SESSION_ID",)
 
     hooks_file = ".claude/settings.json"
-    edit_matcher = "Edit|Write|MultiEdit|NotebookEdit|Bash"
+    hook_events = BASIC_EVENTS | FAILED_TOOL_EVENT | SUBAGENT_EVENTS
+    edit_matcher = "Edit|Write|MultiEdit|NotebookEdit|Bash|PowerShell"
+    # On Windows without Git Bash, hooks go to PowerShell. A handler with `args` needs no shell, but shows a teammate
+    # without foreknow an error at every event.
+    command = SH_OR_POWERSHELL_COMMAND
 
     def hook_obstacle(self, project: "ProjectView") -> HookObstacle | None:
         return hooks_switched_off(project, [".claude/settings.local.json", self.hooks_file], "disableAllHooks", True)
@@ -39,7 +53,10 @@ class Claude(HostWithHooks):
             return self.name
         if session and os.environ.get("GEMINI_SESSION_ID") == session:
             return "gemini"
-        return "copilot" if os.environ.get("COPILOT_CLI") == "1" else self.name
+        if os.environ.get("DEVIN_PROJECT_DIR"):
+            return "windsurf"
+        # VS Code sets no variable, but like Copilot's CLI it sends the time.
+        return "copilot" if os.environ.get("COPILOT_CLI") == "1" or "timestamp" in payload else self.name
 
     def user_prompt(self, payload: Payload) -> str:
         prompt = super().user_prompt(payload)

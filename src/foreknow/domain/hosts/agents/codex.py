@@ -3,7 +3,7 @@
 import os
 from typing import TYPE_CHECKING, Any
 
-from foreknow.domain.hosts.description import HOOK_TIMEOUT, HookObstacle, HostWithHooks
+from foreknow.domain.hosts.description import BASIC_EVENTS, HOOK_TIMEOUT, SUBAGENT_EVENTS, HookObstacle, HostWithHooks
 
 if TYPE_CHECKING:
     from foreknow.domain.hosts.project_view import ProjectView
@@ -22,6 +22,7 @@ class Codex(HostWithHooks):
     session_variables = ("CODEX_SESSION_ID", "CODEX_THREAD_ID")
 
     hooks_file = ".codex/hooks.json"
+    hook_events = BASIC_EVENTS | SUBAGENT_EVENTS
     edit_matcher = "Edit|Write|Bash"
 
     def rules_copies(self, project: "ProjectView") -> list[str]:
@@ -30,7 +31,7 @@ class Codex(HostWithHooks):
     def handler(self) -> dict[str, Any]:
         return {
             "type": "command",
-            "command": self.posix_command,
+            "command": self.hook_command(),
             "commandWindows": "foreknow hook codex",  # for cmd and PowerShell alike; neither blocks if it is absent
             "timeout": HOOK_TIMEOUT,
         }

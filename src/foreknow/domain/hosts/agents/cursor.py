@@ -1,9 +1,18 @@
 """Cursor."""
 
-import os
 from typing import Any
 
-from foreknow.domain.hosts.description import EDIT, HOOK_TIMEOUT, PROMPT, HostWithHooks, Payload
+from foreknow.domain.hosts.description import (
+    COMPACT,
+    EDIT,
+    HOOK_TIMEOUT,
+    PROMPT,
+    START,
+    STOP,
+    HostWithHooks,
+    Payload,
+    first_folder,
+)
 
 
 class Cursor(HostWithHooks):
@@ -18,26 +27,28 @@ class Cursor(HostWithHooks):
     hooks_file = ".cursor/hooks.json"
     hooks_allow_comments = True
     groups_handlers = False
-    start_event = "sessionStart"
-    prompt_event = "beforeSubmitPrompt"
-    edit_event = "postToolUse"
-    stop_event = "stop"
+    hooks_header = {"version": 1}
+    hook_events = {
+        "sessionStart": START,
+        "beforeSubmitPrompt": PROMPT,
+        "postToolUse": EDIT,
+        "stop": STOP,
+        "postToolUseFailure": EDIT,
+        "preCompact": COMPACT,
+    }
+    windows_command = "foreknow hook {}; exit 0"  # for PowerShell
     edit_matcher = "Write|Delete|Shell"
     session_keys = ("session_id", "conversation_id")
     turn_keys = ("generation_id", "timestamp")
 
     def handler(self) -> dict[str, Any]:
-        return {"command": self.native_command, "timeout": HOOK_TIMEOUT}
+        return {"command": self.hook_command(), "timeout": HOOK_TIMEOUT}
 
     def event_kind(self, event_name: str) -> str:
         return EDIT if event_name.lower() == "afterfileedit" else super().event_kind(event_name)
 
     def working_folder(self, payload: Payload) -> str:
-        roots = payload.get("workspace_roots")
-        root = roots[0] if isinstance(roots, list) and roots and isinstance(roots[0], str) else ""
-        if os.name == "nt" and root[2:3] == ":":  # it writes /c:/folder
-            root = root[1:]
-        return super().working_folder(payload) or root
+        return super().working_folder(payload) or first_folder(payload, "workspace_roots")
 
     def must_stop(self, payload: Payload) -> bool:
         """Cursor counts how often the agent was sent back, and also fires a stop when the user interrupts it."""
@@ -50,7 +61,7 @@ class Cursor(HostWithHooks):
     def refuse_prompt(self, text: str) -> Payload:
         return {"continue": False, "user_message": text}
 
-    def block_stop(self, text: str) -> Payload:
+    def block_stop(self, event_name: str, text: str) -> Payload:
         return {"followup_message": text}
 
 

@@ -5,8 +5,13 @@ from typing import TYPE_CHECKING, Any
 
 from foreknow.base.errors import ForeknowError
 from foreknow.domain.hosts.description import (
+    EDIT,
     HOOK_TIMEOUT,
+    PROMPT,
     RULES_FILE,
+    SH_OR_POWERSHELL_COMMAND,
+    START,
+    STOP,
     HookObstacle,
     HostWithHooks,
     Payload,
@@ -34,9 +39,8 @@ class Gemini(HostWithHooks):
 
     hooks_file = _SETTINGS
     hooks_allow_comments = True
-    prompt_event = "BeforeAgent"
-    edit_event = "AfterTool"
-    stop_event = "AfterAgent"
+    hook_events = {"SessionStart": START, "BeforeAgent": PROMPT, "AfterTool": EDIT, "AfterAgent": STOP}
+    command = SH_OR_POWERSHELL_COMMAND
     edit_matcher = "write_file|replace|run_shell_command"
     shell_tools = ("run_shell_command",)
 
@@ -53,7 +57,7 @@ class Gemini(HostWithHooks):
 
     def handler(self) -> dict[str, Any]:
         milliseconds = HOOK_TIMEOUT * 1000
-        return {"name": "foreknow", "type": "command", "command": self.native_command, "timeout": milliseconds}
+        return {"name": "foreknow", "type": "command", "command": self.hook_command(), "timeout": milliseconds}
 
     def hook_obstacle(self, project: "ProjectView") -> HookObstacle | None:
         return hooks_switched_off(project, [_SETTINGS], "hooksConfig.enabled", False)

@@ -68,6 +68,7 @@ class JsonEntryEditor(NamedTuple):
 
     entry: SettingsEntry
     allows_comments: bool = True
+    options: Mapping[str, Any] = {}  # added to our entry where it lacks them
 
     @staticmethod
     def load(text: str) -> Any:
@@ -76,15 +77,18 @@ class JsonEntryEditor(NamedTuple):
     def add(self, text: str) -> str:
         if not self.allows_comments:
             require_plain_json(text)
-        return (
-            text if self.entry.is_in(jsonc.value_at(text, ())) else jsonc.put(text, self.entry.path, self.entry.value)
-        )
+        if not self.entry.is_in(jsonc.value_at(text, ())):
+            return jsonc.put(text, self.entry.path, {**self.entry.value, **self.options})
+        for key, value in self.options.items() if self.entry.is_ours_in(jsonc.value_at(text, ())) else ():
+            if key not in jsonc.value_at(text, self.entry.path):
+                text = jsonc.put(text, [*self.entry.path, key], value)
+        return text
 
     def remove(self, text: str) -> str:
         return jsonc.delete(text, self.entry.path) if self.entry.is_ours_in(jsonc.value_at(text, ())) else text
 
     def by_hand(self) -> str:
-        return json.dumps(_nest(self.entry.path, self.entry.value))
+        return json.dumps(_nest(self.entry.path, {**self.entry.value, **self.options}))
 
 
 class TomlEntryEditor(NamedTuple):

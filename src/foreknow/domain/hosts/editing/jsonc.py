@@ -84,6 +84,13 @@ def append(text: str, path: Sequence[str], value: Any) -> str:
     return _insert(text, root, node, "", value)
 
 
+def replace(text: str, path: Path, value: str) -> str:
+    """The text with another string in place of the value at a path, which must exist."""
+    node = parse(text).at(path)
+    assert node
+    return text[: node.opening] + json.dumps(value) + text[node.end :]
+
+
 def delete(text: str, path: Path) -> str:
     """The text without a value, and without the containers that this empties. "" if nothing else is left."""
     root = parse(text)
