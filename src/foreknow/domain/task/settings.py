@@ -30,11 +30,13 @@ def _phrases(text: str) -> tuple[str, ...]:
     return tuple(text.split(", "))
 
 
+# A tier names an alias, which the coding tool resolves to its newest model of that line. Only the prices go stale.
+_PRICES_AS_OF = "2026-12"
 _TIERS = (
-    ModelTier("simple", 0.25, "haiku", "Haiku 4.5", 1, 5),
-    ModelTier("medium", 0.55, "sonnet", "Sonnet 5", 3, 15),
-    ModelTier("complex", 0.8, "opus", "Opus 4.8", 5, 25),
-    ModelTier("extreme", float("inf"), "fable", "Fable 5", 10, 50),
+    ModelTier("simple", 0.25, "haiku", "Haiku", 0.1, 0.5),
+    ModelTier("medium", 0.55, "sonnet", "Sonnet", 2, 10),
+    ModelTier("complex", 0.8, "opus", "Opus", 4, 20),
+    ModelTier("extreme", float("inf"), "fable", "Fable", 8, 40),
 )
 _TOPICS = {
     "concurrency": (
@@ -100,7 +102,7 @@ class RouteSettings(NamedTuple):
 
     mode: str = CONSERVATIVE
     tiers: tuple[ModelTier, ...] = _TIERS
-    prices_as_of: str = "2026-08"
+    prices_as_of: str = _PRICES_AS_OF
     signals: Mapping[str, Topic] = _SIGNALS
     # For each doubling, as `python -m bench.routing` fits them. Only a task's length told which tasks fail.
     weights: Mapping[str, float] = {"files": 0, "folders": 0, "fanout": 0, "words": 0.07}
