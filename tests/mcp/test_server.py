@@ -10,7 +10,7 @@ from contextlib import closing, contextmanager
 
 import pytest
 
-from foreknow.mcp.server import VERSIONS, Server
+from foreknow.mcp.server import HANDSHAKE_VERSIONS, VERSIONS, Server
 from tests.support import shop
 from tests.support.projects import SCRIPTS, Project
 
@@ -62,7 +62,8 @@ def serving(project, **options):
             server.kill()
 
 
-def test_the_official_client_gets_the_answers_of_the_command_line(store):
+@pytest.mark.parametrize(("mode", "version"), [("auto", "2026-07-28"), ("legacy", "2025-11-25")])
+def test_the_official_client_gets_the_answers_of_the_command_line(store, mode, version):
     import mcp
 
     store.write({"src/shop/app.py": "class Application: ...\nclass App: ...\n"})
@@ -71,7 +72,8 @@ def test_the_official_client_gets_the_answers_of_the_command_line(store):
         command = mcp.StdioServerParameters(
             command=str(SCRIPTS / "forge"), args=["cortex-mcp"], cwd=store.root, env=dict(os.environ)
         )
-        async with mcp.Client(command) as client:
+        async with mcp.Client(command, mode=mode) as client:
+            assert (client.protocol_version, client.server_info.name) == (version, "forge-cortex")
             tools = (await client.list_tools()).tools
             # The client holds each structured result to the tool's output schema.
             results = [await client.call_tool(name, arguments) for name, arguments, _ in CALLS]
@@ -104,7 +106,7 @@ def test_a_known_version_is_agreed_and_any_other_gets_the_newest(store, asked):
         store, request("initialize", {"protocolVersion": asked}), request("tools/list"), call("route_task", task="yes")
     )
     agreed = hello["result"]["protocolVersion"]
-    assert agreed == (asked if asked in VERSIONS else "2025-11-25")
+    assert agreed == (asked if asked in HANDSHAKE_VERSIONS else "2025-11-25")
     is_structured = agreed not in ("2024-11-05", "2025-03-26")
     assert ("outputSchema" in listed["result"]["tools"][0]) == is_structured
     assert ("structuredContent" in called["result"]) == is_structured
@@ -122,10 +124,11 @@ def test_a_known_version_is_agreed_and_any_other_gets_the_newest(store, asked):
         ({"id": 4, "method": "ping"}, -32600, 4),
         (request("ping", number=None), -32600, None),
         (request(["ping"]), -32600, 1),
-        (request("server/discover", number=0), -32601, 0),
+        (request("resources/list", number=0), -32601, 0),
         (request("tools/call", [1], number="a"), -32602, "a"),
         (request("tools/call", {"name": ["x"]}), -32602, 1),
         (request("tools/call", {"name": "route_task", "arguments": "x"}), -32602, 1),
+        (request("tools/list", {"_meta": 3}), -32602, 1),
         (call("no_such_tool"), -32602, 1),
     ],
     ids=lambda value: str(value)[:30],
@@ -134,6 +137,68 @@ def test_a_bad_message_gets_its_error_and_the_server_goes_on(project, message, c
     refusal, pong = replies(project, message, request("ping", number=9))
     assert (refusal["error"]["code"], refusal["id"]) == (code, number)
     assert pong == {"jsonrpc": "2.0", "id": 9, "result": {}}
+
+
+def stateless(message, version="2026-07-28"):
+    meta = {"io.modelcontextprotocol/protocolVersion": version, "io.modelcontextprotocol/clientCapabilities": {}}
+    return message | {"params": {**(message["params"] or {}), "_meta": meta}}
+
+
+def test_a_stateless_request_needs_no_handshake_and_leaves_an_older_session_alone(store):
+    asked = [request("server/discover"), request("tools/list"), call("route_task", task="yes")]
+    hello = request("initialize", {"protocolVersion": "2024-11-05"})
+    _, found, listed, called, older = (one["result"] for one in replies(store, hello, *map(stateless, asked), asked[2]))
+    assert found["supportedVersions"] == list(VERSIONS) and "tools" in found["capabilities"]
+    assert [one["resultType"] for one in (found, listed, called)] == ["complete"] * 3
+    assert all(one["ttlMs"] > 0 and one["cacheScope"] == "public" for one in (found, listed))
+    assert "ttlMs" not in called and called["structuredContent"]["tier"] == "simple"
+    assert older.keys() == {"content", "isError"}
+
+
+@pytest.mark.parametrize("version", ["2099-01-01", 7, ["x"]])
+def test_an_unknown_version_in_a_request_gets_the_list_to_choose_from(project, version):
+    [reply] = replies(project, stateless(request("server/discover"), version))
+    assert reply["error"]["code"] == -32022
+    assert reply["error"]["data"] == {"supported": list(VERSIONS), "requested": str(version)}
+
+
+def test_only_the_main_tools_ask_not_to_be_hidden_and_all_take_a_repo(project):
+    tools = replies(project, request("tools/list"))[0]["result"]["tools"]
+    shown = [tool["name"] for tool in tools if tool.get("_meta") == {"anthropic/alwaysLoad": True}]
+    assert shown == ["substrate_check", "predict_impact", "check_commit"]
+    assert all("repo" in tool["inputSchema"]["properties"].keys() - tool["inputSchema"]["required"] for tool in tools)
+
+
+@pytest.mark.parametrize("place", ["../linked", ".claude/worktrees/task"])
+def test_a_call_follows_the_agent_into_a_work_tree(store, place):
+    store.git("worktree", "add", "-q", "--detach", place)
+    linked = Project((store.root / place).resolve())
+    linked.write({"src/shop/helpers.py": "def other(): ...\n"}).git("add", "-A")
+    folders = [None, "", str(linked.root), place, f"{place}/src"]
+    answers = replies(store, *(call("check_commit", repo=folder) for folder in folders))
+    assert [bool(one["result"]["structuredContent"]["findings"]) for one in answers] == [False, False, True, True, True]
+    [back] = replies(linked, call("predict_impact", target="send_file", repo=str(store.root)))
+    assert back["result"]["structuredContent"]["found"]
+
+
+def test_no_folder_outside_the_served_repository_is_opened(store, tmp_path):
+    store.git("worktree", "add", "-q", "--detach", "../replaced")
+    shutil.rmtree(replaced := store.root.parent / "replaced")
+    for other in (tmp_path / "other", store.root / "vendor/inner", replaced):
+        store.git("clone", "-q", ".", str(other))
+    (store.root / "link").symlink_to(tmp_path / "other")
+    claims_it = Project(tmp_path / "claims").write({".git": f"gitdir: {store.root}/.git\n"}).root
+    for folder in ("/", "..", "absent", "README.md", "link", "vendor/inner", tmp_path / "other", replaced, claims_it):
+        [reply] = replies(store, call("ledger_add", text="The shop closes at six.", repo=str(folder)))
+        assert "repo must be a work tree" in reply["result"]["content"][0]["text"], folder
+    assert replies(store, call("check_commit", repo=".git"))[0]["result"]["isError"]
+    assert not list(tmp_path.rglob(".forge"))
+
+
+def test_a_server_outside_git_serves_only_its_folder(store, tmp_path):
+    plain = Project(tmp_path / "plain").write({"a.py": "def f(): ...\n"})
+    own, other = replies(plain, *(call("predict_impact", target="f", repo=str(one.root)) for one in (plain, store)))
+    assert not own["result"]["isError"] and "in no git repository" in other["result"]["content"][0]["text"]
 
 
 def test_only_requests_are_answered_also_in_a_batch(project):
@@ -148,7 +213,7 @@ def test_only_requests_are_answered_also_in_a_batch(project):
         (call("substrate_check"), "'task' is required"),
         (call("substrate_check", task=" "), "the task is empty"),
         (call("substrate_check", task=3), "task must be of type string, not integer"),
-        (call("substrate_check", task="x", repo="/"), "unknown argument 'repo'"),
+        (call("substrate_check", task="x", folder="/"), "unknown argument 'folder'"),
         (call("substrate_check", task="x", limit=True), "limit must be of type integer, not boolean"),
         (call("task_context", task="x", budget=-1), "budget must be 0 or more"),
         (call("predict_impact", target="App", threshold=2), "from 0 to 1"),

@@ -17,21 +17,24 @@ class Tool(NamedTuple):
     required: Mapping[str, Schema]
     optional: Mapping[str, Schema] = {}
     writes: bool = False
+    is_main: bool = False  # the rules name it, so a host should not hide it behind a search for tools
 
     @property
     def input_schema(self) -> Schema:
-        properties = {**self.required, **self.optional}
+        properties = {**self.required, **self.optional, **_REPO}
         return {"type": "object", "properties": properties, "required": [*self.required], "additionalProperties": False}
 
     def listing(self, is_structured: bool) -> dict[str, Any]:
         """The tool's entry in `tools/list`. With `is_structured`, it has the output schema that newer clients read."""
         hints = {"readOnlyHint": not self.writes, "destructiveHint": False, "idempotentHint": True}
-        entry = {
+        entry: dict[str, Any] = {
             "name": self.run.__name__,
             "description": self.description,
             "inputSchema": self.input_schema,
             "annotations": {"title": self.title, **hints, "openWorldHint": False},
         }
+        if self.is_main:
+            entry["_meta"] = {"anthropic/alwaysLoad": True}
         if not is_structured:
             return entry
         return entry | {"title": self.title, "outputSchema": schemas.schema_of(get_type_hints(self.run)["return"])}
@@ -49,6 +52,7 @@ def _files(description: str) -> Schema:
     return _argument("array", description, items={"type": "string"})
 
 
+_REPO = {"repo": _argument("string", "The absolute path of your git worktree, if you have entered one")}
 _TASK = {"task": _argument("string", "The task in the user's own words, with any error text or stack trace")}
 _LIMIT = {"limit": _count("Cut each list to this length; 0 for all")}
 _DESCRIPTION = {"description": _argument("string", "What the code does, in one sentence")}
@@ -61,6 +65,7 @@ _TABLE = (
         "which files may break (impact), which tests to run first, and which tier of model fits (route).",
         _TASK,
         _LIMIT,
+        is_main=True,
     ),
     Tool(
         answers.assumption_gate,
@@ -81,6 +86,7 @@ _TABLE = (
             "all_relations": _argument("boolean", "Also list what the target uses, and who else uses that"),
             **_LIMIT,
         },
+        is_main=True,
     ),
     Tool(
         answers.route_task,
@@ -112,6 +118,7 @@ _TABLE = (
             "base": _argument("string", "Check the commits since HEAD branched from this ref, as one change"),
             "files": _files("Ask what usually goes with these paths, in place of what is staged"),
         },
+        is_main=True,
     ),
     Tool(
         answers.task_context,
