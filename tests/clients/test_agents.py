@@ -1,5 +1,6 @@
 """The real clients after `forge init`, each talking to a scripted model."""
 
+import re
 import shlex
 from pathlib import Path
 
@@ -31,7 +32,7 @@ def assert_a_whole_session(project, run, steps):
 @pytest.mark.parametrize(
     ("client", "tools"),
     # With both wired, Copilot runs Claude Code's hooks as well as its own.
-    [*((client, client) for client in WITH_PROMPT_HOOK), ("copilot", "claude,copilot")],
+    [*((client, client) for client in WITH_PROMPT_HOOK), ("copilot", "claude,copilot"), ("claude", "all")],
 )
 def test_the_advisory_arrives_mcp_answers_and_the_gate_sends_back_once(project, sandbox, client, tools):
     set_up(project, tools)
@@ -48,7 +49,8 @@ def test_droid_has_the_rules_mcp_answers_and_the_gate_sends_back_once_beside_the
     run = sandbox.run("droid", COMMANDS["droid"], steps)
     first, *_, said_done, sent_back = run.turns
     assert (run.status, len(run.turns), (project.root / ".git/stops").read_text()) == (0, len(steps) + 2, "\n\n")
-    assert RULES in first and ANSWER in said_done and GATE not in said_done and GATE in sent_back
+    assert ANSWER in re.sub(r"n? +", "", said_done)  # it indents the JSON
+    assert RULES in first and GATE not in said_done and GATE in sent_back
 
 
 def test_cline_has_the_rules_and_mcp_answers_after_the_manual_step(project, sandbox):

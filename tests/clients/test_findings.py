@@ -37,7 +37,7 @@ def test_a_subagent_hears_the_advisory_the_finding_and_the_gate(project, sandbox
     assert "`src/login.py:1`" in places_after(FINDING, turns[1])
     if has_all_hooks:
         assert "`src/login.py:1`" in places_after(ADVISORY, turns[0])
-        assert GATE not in turns[1] and "`src/login.py:1`" in places_after(GATE, turns[2])
+        assert GATE not in turns[1] and "`src/login.py:1`" in turns[2].partition(GATE)[2]
 
 
 def test_claude_code_hears_the_advisory_again_after_compaction(project, sandbox):

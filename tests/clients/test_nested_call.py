@@ -51,7 +51,7 @@ def test_a_command_s_call_is_one_request_and_fires_no_hook(sandbox, fired, tmp_p
 
 
 def test_the_prompt_hook_s_call_does_not_fire_the_hooks_again(sandbox, fired):
-    steps = [says("assumption", "route", "impact", gate="ask", question="Which folder is meant?")]
+    steps = [says("assumption", "route", gate="ask", question="Which folder is meant?")]
     run = sandbox.run("claude", ["claude", "-p", CLEAR], steps, ON | {"FORGE_LLM_AMBIENT": "1"})
     once = [
         f"{owner}:{event}" for owner in ("project", "user") for event in ("SessionStart", "Stop", "UserPromptSubmit")

@@ -14,7 +14,7 @@ from foreknow.domain.hosts.commit_hook.scripts import FORMER_LINE
 from foreknow.domain.hosts.description import HostWithHooks
 from tests.support.commits import AUTH, BROKEN, commit, script, with_history
 from tests.support.host_configs import hide_coding_tools
-from tests.support.projects import Project
+from tests.support.projects import Project, needed
 
 HOSTS = [host for host in agents.load_all() if isinstance(host, HostWithHooks)]
 
@@ -47,10 +47,20 @@ def test_a_lost_module_passes_the_hook_of_the_first_release_too(project, tmp_pat
 
 @pytest.mark.parametrize("host", HOSTS, ids=lambda host: host.name)
 def test_an_agents_hook_exits_0_and_gives_no_reply(host, paths):
-    command = host.handler()[host.command_key]
+    command = host.hook_command()
     for fault, path in paths.items():
         done = subprocess.run(["sh", "-c", command], env={"PATH": path}, input=b"{}", capture_output=True)
         assert (done.returncode, done.stdout) == (0, b""), fault
+
+
+@pytest.mark.slow
+def test_claude_codes_hook_does_the_same_under_powershell(project, tmp_path):
+    command = [needed("pwsh"), "-NoProfile", "-Command", agents.load("claude").hook_command()]
+    project.commit({"a.py": "x = 1\n"})
+    payload = json.dumps({"hook_event_name": "UserPromptSubmit", "prompt": "make it better", "cwd": str(project.root)})
+    assert project.run(*command, feed=payload).json["hookSpecificOutput"]["additionalContext"]
+    absent = project.run(*command, feed=payload, env={"PATH": str(tmp_path)})
+    assert (absent.status, absent.out) == (0, "")
 
 
 def test_an_agents_hook_still_refuses(project, paths):
@@ -64,8 +74,9 @@ def test_an_agents_hook_still_refuses(project, paths):
 def test_the_agents_hooks_of_the_first_release_are_flagged_and_upgraded_as_tuned(project, paths):
     project.forge("init", "--tools", "claude")
     settings = project.root / ".claude/settings.json"
+    former = "command -v foreknow >/dev/null 2>&1 || exit 0; exec foreknow hook claude"
     tuned = settings.read_text().replace('"timeout": 10', '"timeout": 25')
-    settings.write_text(tuned.replace("foreknow hook claude || exit 0", "exec foreknow hook claude"))
+    settings.write_text(tuned.replace(agents.load("claude").hook_command(), former))
     doctor, check = project.forge("doctor", "--json"), project.forge("sync", "--check", "--json")
     assert [one["name"] for one in doctor.json["checks"] if one["status"] == "warn"] == ["claude hooks"]
     assert (doctor.status, check.status, check.json["degraded"][0]["code"]) == (0, 0, "older")

@@ -109,6 +109,22 @@ def test_the_settings_and_the_goal_apply(shop):
     assert named(shop.forgot("check", "--json")) == ["rates.sql"]
 
 
+def test_sync_leaves_every_tool_as_a_new_set_up_would(shop, tmp_path):
+    def settings_of(project, paths):
+        texts = {path: (project.root / path).read_text() for path in paths}
+        return {path: json.loads(text) if path.endswith(".json") else text for path, text in texts.items()}
+
+    check = shop.forge("sync", "--check", "--json")
+    assert (check.status, {one["code"] for one in check.json["degraded"]}) == (0, {"older"})
+    synced = shop.forge("sync", "--json").json
+    assert len(synced["tools"]) == 12
+    fresh = Project(tmp_path / "fresh").init().write(PROJECT)
+    paths = set(fresh.forge("sync", "--tools", ",".join(synced["tools"]), "--json").json["changed"])
+    assert settings_of(shop, paths - {"AGENTS.md"}) == settings_of(fresh, paths - {"AGENTS.md"})
+    assert "`changeSet`" in (shop.root / "AGENTS.md").read_text()
+    assert shop.forge("sync", "--check", "--json").json["degraded"] == []
+
+
 def attempt(shop, *names):
     edit(shop, *names).git("add", *names)
     return subprocess.run(["git", "commit", "-qm", "x"], cwd=shop.root, capture_output=True, text=True)

@@ -59,4 +59,4 @@ def hook(project, host, payload, *flags, **options):
     """Runs the real hook, which must exit 0 and complain of nothing, and returns its reply."""
     done = project.run("foreknow", "hook", host, *flags, feed=json.dumps(payload), **options)
     assert (done.status, done.err) == (0, "")
-    return done.json if done.out else None
+    return done.json if done.out.startswith("{") else done.out or None

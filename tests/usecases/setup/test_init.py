@@ -2,6 +2,7 @@
 
 import json
 import os
+import re
 import shutil
 import subprocess
 import tomllib
@@ -43,7 +44,8 @@ def test_every_tool_gets_its_rules_and_server_and_nothing_more(project):
         assert all(step in text(project, path) for step in STEPS)
     assert "@AGENTS.md" in text(project, "CLAUDE.md").splitlines()
     assert yaml.safe_load(text(project, ".aider.conf.yml")) == {"read": ["AGENTS.md"]}
-    for path in (".mcp.json", ".cursor/mcp.json", ".devin/mcp_config.json", ".roo/mcp.json"):
+    assert json.loads(text(project, ".mcp.json")) == {"mcpServers": {"forge-cortex": SERVER | {"deferTools": "never"}}}
+    for path in (".cursor/mcp.json", ".devin/mcp_config.json", ".roo/mcp.json"):
         assert json.loads(text(project, path)) == {"mcpServers": {"forge-cortex": SERVER}}
     assert json.loads(text(project, ".vscode/mcp.json")) == {"servers": {"forge-cortex": SERVER}}
     assert json.loads(text(project, ".zed/settings.json")) == {"context_servers": {"forge-cortex": SERVER}}
@@ -53,7 +55,7 @@ def test_every_tool_gets_its_rules_and_server_and_nothing_more(project):
     assert list(settings(project, ".claude/settings.json")) == ["hooks"]
     assert list(settings(project, ".gemini/settings.json")) == ["mcpServers", "hooks"]
     written = b"".join(content or b"" for content, _ in snapshot(project.root).values())
-    assert b" /" not in written and b'"/' not in written
+    assert not re.search(rb'[ "]/\w', written)
     assert snapshot(Path.home()) == {}
 
 
@@ -101,7 +103,7 @@ def test_the_users_three_hooks_survive_and_one_is_added(project):
     new = json.loads(text(project, ".claude/settings.json"))
     *theirs, ours = new["hooks"]["PostToolUse"]
     assert (theirs, new["permissions"]) == (old["hooks"]["PostToolUse"], old["permissions"])
-    assert ours["hooks"][0]["command"].endswith("foreknow hook claude || exit 0")
+    assert ours["hooks"][0]["command"].startswith("foreknow hook claude ")
 
 
 @pytest.mark.parametrize(

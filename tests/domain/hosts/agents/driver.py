@@ -20,6 +20,7 @@ from foreknow.domain.hosts import agents
 from foreknow.domain.hosts.description import HostWithHooks
 from foreknow.domain.hosts.tool_files import is_tool_config
 from foreknow.domain.sessions import edit_log, identity
+from foreknow.hooks import events
 from tests.support.hook_runs import hook
 from tests.support.host_configs import hide_coding_tools, snapshot
 from tests.support.projects import listing_modules
@@ -35,28 +36,34 @@ _EDITS = {
     "tokens.py": {"src/tokens.py": "def fresh():\n    return 1\n"},
     "echo": {"src/login.py": "import auth\nx = 1\n"},
 }
-_PROMPT = "make the auth better"
+_ENFORCE = {"FORGE_ENFORCE": "1"}
 _PARSERS = {".json": json.loads, ".toml": tomllib.loads, ".yml": yaml.safe_load, ".yaml": yaml.safe_load}
 _LOADED = listing_modules("forge")
+
+
+def nested_context(event):
+    return {"hookSpecificOutput": {"hookEventName": event, "additionalContext": TEXT}}
 
 
 class HostCase(NamedTuple):
     """What the shared tests need to know about one tool.
 
     `payloads` is one run in the folder /project. The user asks "make the auth better"; the agent writes src/tokens.py,
-    runs `echo 'x = 1' >> src/login.py` and stops; it is sent back, and its second stop is the last payload.
+    runs `echo 'x = 1' >> src/login.py` and stops; it is sent back, and its second stop is the last payload. A shape
+    is None where the tool has no such reply.
     """
 
     name: str
-    written: (
-        dict  # each file that `sync` makes in an empty project, besides AGENTS.md: its settings, or some of its text
-    )
+    # Each file that `sync` makes in an empty project, besides AGENTS.md: its settings, or some of its text.
+    written: dict
     existing: dict  # configuration as people really keep it, by path. It must show that the tool is in use
     untouched: tuple = ()  # those files of `existing` that set-up has no reason to edit
     payloads: tuple = ()
-    advisory: dict | None = None  # the shape of the reply to a prompt
-    refusal: dict = BLOCK  # of the reply that refuses a prompt
-    sent_back: dict = BLOCK  # of the reply that blocks a stop
+    advisory: dict | str | None = None  # the shape of the reply that carries the advisory
+    finding: dict | str | None = nested_context("PostToolUse")  # of the one that says what an edit broke
+    refusal: dict | str | None = BLOCK  # of the one to a prompt that the enforce gate refuses
+    sent_back: dict | None = BLOCK  # of the one that blocks a stop
+    env: dict | None = None  # what the tool sets for its hooks
 
     def payloads_in(self, root):
         spelled = json.dumps(str(root))[1:-1]
@@ -73,10 +80,6 @@ def recorded(name):
     return tuple(map(json.loads, (Path(__file__).parent / "payloads" / f"{name}.jsonl").read_text().splitlines()))
 
 
-def nested_context(event):
-    return {"hookSpecificOutput": {"hookEventName": event, "additionalContext": TEXT}}
-
-
 def text_in(reply, shape):
     """The message in a reply, which must have exactly this shape."""
     if isinstance(shape, dict):
@@ -88,15 +91,15 @@ def text_in(reply, shape):
     return reply if shape == TEXT else ""
 
 
-def replay(project, case, hook_names, env=None):
+def replay(project, case, hook_names, env=None, files=FILES):
     """Every reply to a recorded run, in which each event goes to each of the named hooks."""
-    project.commit(FILES)
+    project.commit(files)
     payloads, replies = case.payloads_in(project.root), []
     for payload in payloads:
-        project.write(next((files for word, files in _EDITS.items() if _reports(case, payload, word)), {}))
+        project.write(next((edit for word, edit in _EDITS.items() if _reports(case, payload, word)), {}))
         if payload is payloads[-1]:  # the agent went on, so only the payload shows that it was sent back before
             project.write({"src/auth.py": "def verify_token(token, strict): ...\n"})
-        replies += [hook(project, name, payload, cwd="..", env=env) for name in hook_names]
+        replies += [hook(project, name, payload, cwd="..", env=(case.env or {}) | (env or {})) for name in hook_names]
     return list(filter(None, replies))
 
 
@@ -154,20 +157,35 @@ class HostTests:
 
 class HookTests(HostTests):
     def test_the_advisory_is_given_and_the_agent_is_sent_back_once_and_only_once(self, project):
-        advisory, sent_back = replay(project, self.case, [self.case.name])
-        assert 'What does "better" mean' in text_in(advisory, self.case.advisory)
-        assert "`src/login.py`, `src/tokens.py`, with no changed test" in text_in(sent_back, self.case.sent_back)
+        wanted = [
+            (self.case.advisory, 'What does "better" mean'),
+            (self.case.sent_back, "`src/login.py`, `src/tokens.py`, with no changed test"),
+        ]
+        replies = replay(project, self.case, [self.case.name])
+        for reply, (shape, words) in zip(replies, [pair for pair in wanted if pair[0]], strict=True):
+            assert words in text_in(reply, shape)
         edited = edit_log.changed_by_others(open_repo(str(project.root)), "another", 0)
         assert edited == {"src/login.py", "src/tokens.py"}
 
-    def test_a_refused_prompt_has_the_hosts_form(self, project):
-        project.commit(FILES)
+    def test_the_agent_hears_what_its_command_broke_if_the_tool_allows(self, project):
         host = agents.load(self.case.name)
-        payload = next(
-            payload for payload in self.case.payloads_in(project.root) if host.user_prompt(payload) == _PROMPT
-        )
-        reply = hook(project, self.case.name, payload, env={"FORGE_ENFORCE": "1"})
-        assert text_in(reply, self.case.refusal).startswith("foreknow: enforce gate")
+        payloads = [one for one in self.case.payloads if events.read(one, host).kind in ("start", "edit")]
+        project.write({"src/cart.py": "from login import auth, greet\n"})
+        with_greeting = FILES | {"src/login.py": "import auth\ndef greet(): ...\n"}
+        case = self.case._replace(payloads=(*payloads, {}))
+        replies = replay(project, case, [self.case.name], files=with_greeting)
+        assert [("`src/cart.py:1`" in text_in(reply, case.finding)) for reply in replies] == [True] * bool(case.finding)
+
+    def test_a_refused_prompt_has_the_hosts_form(self, project):
+        replies = replay(project, self.case._replace(payloads=self.case.payloads[:3]), [self.case.name], _ENFORCE)
+        refusals = [text_in(reply, self.case.refusal)[:22] for reply in replies]
+        assert refusals == ["foreknow: enforce gate"] * bool(self.case.refusal)
+
+    def test_an_unknown_event_or_payload_gets_silence(self, project):
+        host = agents.load(self.case.name)
+        wrong_types = [dict.fromkeys(one, value) for one in self.case.payloads for value in (None, 7, [[]], {"a": 1})]
+        assert not any((event := events.read(one, host)).task or event.files or event.command for one in wrong_types)
+        assert hook(project, self.case.name, {host.event_key: "Teleport", "cwd": str(project.root)}) is None
 
     def test_its_hook_loads_no_other_tool_no_editing_code_and_no_parser(self):
         command = [sys.executable, "-c", _LOADED, "hook", self.case.name]

@@ -30,6 +30,7 @@ CASE = HostCase(
         payload("stop", status="completed", loop_count=1),
     ),
     advisory={"continue": True, "additional_context": TEXT},
+    finding={"additional_context": TEXT},
     refusal={"continue": False, "user_message": TEXT},
     sent_back={"followup_message": TEXT},
 )

@@ -28,6 +28,7 @@ CASE = HostCase(
 """,
     },
     payloads=recorded("gemini"),
+    finding=nested_context("AfterTool"),
     advisory=nested_context("BeforeAgent"),
 )
 

@@ -57,6 +57,14 @@ class Copilot(HostWithHooks):
         detail = "Copilot skips hooks and servers in a folder that it does not trust"
         return HookObstacle(detail, "start `copilot` here and trust it", False)
 
+    def event_name(self, payload: Payload) -> str:
+        """The command-line client names every event but a subagent's start."""
+        return super().event_name(payload) or "SubagentStart" * ("agentName" in payload)
+
+    def must_stop(self, payload: Payload) -> bool:
+        """A subagent fires Stop and then SubagentStop. Only the second can send it back."""
+        return super().must_stop(payload) or bool(self.subagent_id(payload) and self.event_name(payload) == "Stop")
+
     # The command-line client reads a reply's top level. VS Code reads that on a prompt, and else `hookSpecificOutput`.
 
     def add_context(self, event_name: str, text: str) -> Payload:
