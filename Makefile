@@ -1,8 +1,8 @@
 PYTHON ?= python3
 VENV ?= .venv
-BIN := $(VENV)/bin
+BIN := $(VENV)/$(if $(filter Windows_NT,$(OS)),Scripts,bin)
 
-.PHONY: demo test test-slow test-clients lint docs
+.PHONY: demo test test-slow test-clients test-windows lint docs
 
 $(VENV)/installed: pyproject.toml
 	$(PYTHON) -m venv $(VENV)
@@ -20,7 +20,10 @@ test-slow: $(VENV)/installed
 	$(BIN)/pytest -n auto -m slow
 
 test-clients: $(VENV)/installed
-	$(BIN)/pytest -m clients
+	$(BIN)/pytest -n 2 -m clients
+
+test-windows: $(VENV)/installed
+	$(BIN)/python -m tests.windows.wine -n 2 tests/windows
 
 lint: $(VENV)/installed
 	$(BIN)/ruff check .

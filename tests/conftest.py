@@ -3,10 +3,17 @@ import os
 import pytest
 
 from foreknow.domain.hosts import agents
+from tests.support.folders import CHECKOUT
 from tests.support.projects import Project, use_reftable_git
 
 _OURS = ("GIT_", "FORGE_", "XDG_", "FORGOT_")
 _OF_CODING_TOOLS = ("CLAUDE", "CURSOR_", *filter(None, agents.TABLE.values()))
+
+
+def pytest_ignore_collect(collection_path):
+    """Windows runs tests/windows, and no other system does. The other tests use sh, links and signals."""
+    is_for_windows = collection_path.is_relative_to(CHECKOUT / "tests/windows")
+    return (collection_path.name.startswith("test_") and is_for_windows != (os.name == "nt")) or None
 
 
 @pytest.fixture(autouse=True)
@@ -17,6 +24,7 @@ def isolated(tmp_path_factory, monkeypatch):
         if name.startswith(_OURS + _OF_CODING_TOOLS) or name in ("NO_COLOR", "SKIP"):
             monkeypatch.delenv(name)
     monkeypatch.setenv("HOME", str(home))
+    monkeypatch.setenv("USERPROFILE", str(home))
     monkeypatch.setenv("GIT_CONFIG_NOSYSTEM", "1")
     monkeypatch.setenv("GIT_CEILING_DIRECTORIES", str(tmp_path_factory.getbasetemp()))
     monkeypatch.setenv("FORGE_DEADLINE_MS", "0")

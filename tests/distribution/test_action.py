@@ -109,3 +109,14 @@ def test_the_example_workflow_passes_actionlint(project, input_name, status):
     project.write({".github/workflows/forgot.yml": example, "action.yml": (CHECKOUT / "action.yml").read_bytes()})
     done = subprocess.run([needed("actionlint")], cwd=project.root, capture_output=True, text=True)
     assert done.returncode == status, done.stdout
+
+
+def test_the_projects_own_workflow_passes_actionlint_and_tests_three_systems():
+    workflow = CHECKOUT / ".github/workflows/test.yml"
+    done = subprocess.run([needed("actionlint"), workflow], capture_output=True, text=True)
+    assert done.returncode == 0, done.stdout
+    assert len(yaml.safe_load(workflow.read_text())["jobs"]["test"]["strategy"]["matrix"]["os"]) == 3
+
+
+def test_its_python_step_targets_a_node_that_runners_still_have():
+    assert int(STEPS["python"]["uses"].removeprefix("actions/setup-python@v")) >= 6

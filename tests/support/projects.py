@@ -39,7 +39,9 @@ class Project:
         return self
 
     def git(self, *args, env=None, check=True):
-        done = subprocess.run(["git", *args], cwd=self.root, env={**os.environ, **(env or {})}, capture_output=True)
+        done = subprocess.run(
+            ["git", *args], cwd=self.root, env=os.environ | (env or {}), input=b"", capture_output=True
+        )
         assert not (check and done.returncode), done.stderr.decode(errors="replace")
         return os.fsdecode(done.stdout).strip()
 

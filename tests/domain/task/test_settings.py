@@ -4,6 +4,7 @@ import pytest
 
 from foreknow.base.errors import SettingsError
 from foreknow.domain.task import settings_file
+from foreknow.domain.task.settings import RouteSettings
 from tests.support.shop import FILES
 
 TASK = "Make send_file return None for a folder"
@@ -92,3 +93,9 @@ def test_an_unknown_setting_is_reported_with_the_near_name(project, settings, ne
 def test_what_was_written_for_forge_is_passed_over(project):
     settings = {"$schema": "x", "profile": "minimal", "tools": ["claude"], "defaults": {"askThreshold": 0}}
     assert project.write({".forge/forge.config.json": json.dumps(settings)}).forge("preflight", "fix a.py").status == 0
+
+
+def test_each_default_tier_is_named_by_its_alias_and_costs_more_than_the_last():
+    tiers = RouteSettings().tiers
+    assert [tier.model.lower() for tier in tiers] == [tier.key for tier in tiers]
+    assert [tier.out_cost for tier in tiers] == sorted({tier.out_cost for tier in tiers})

@@ -195,6 +195,7 @@ def _terminate(child: "subprocess.Popen[bytes]") -> None:
         if child.poll() is None:
             taskkill = os.path.join(os.environ.get("SYSTEMROOT", r"C:\Windows"), "System32", "taskkill.exe")
             subprocess.run([taskkill, "/T", "/F", "/PID", str(child.pid)], capture_output=True)
+            child.kill()  # taskkill may have been refused
         child.wait()
         return
     descendants = _descendants(child.pid) if child.poll() is None else []

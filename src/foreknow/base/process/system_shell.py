@@ -7,7 +7,7 @@ import sys
 from collections.abc import Sequence
 
 _IS_WINDOWS = sys.platform == "win32"
-_CMD_FLAGS = ["/d", "/s", "/c"]  # no start-up script; drop the outer quotes and nothing else
+_CMD_FLAGS = ["/d", "/e:on", "/v:off", "/s", "/c"]  # none of the user's settings; drop only the outer quotes
 
 
 def command(line: str) -> list[str]:
@@ -42,6 +42,6 @@ def _quote_for_cmd(word: str) -> str:
     """Uses quotes, not carets: a batch file reads its arguments a second time, when the carets are gone."""
     if re.fullmatch(r"[\w@+:./\\-]+", word, re.ASCII):
         return word
-    # Quotes do not keep `%NAME%` from being expanded. A caret does, but only outside them.
-    pieces = (re.sub(r'(\\+)(?="|$)', r"\1\1", piece).replace('"', '""') for piece in word.split("%"))
-    return "^%".join(piece and f'"{piece}"' for piece in pieces) or '""'
+    quoted = re.sub(r'(\\+)(?="|$)', r"\1\1", word).replace('"', '""')
+    # Quotes do not keep `%NAME%` from being expanded. An empty slice of a variable after each `%` does.
+    return f'"{quoted.replace("%", "%%cd:~,%")}"'

@@ -1,5 +1,6 @@
 """Runs one command, prints its reply, and turns errors into messages and exit statuses."""
 
+import io
 import os
 import sys
 from collections.abc import Callable, Mapping, Sequence
@@ -102,6 +103,8 @@ def _print_reply(reply: Reply, as_json: bool) -> None:
         reply = Reply({}, json.dumps(reply.data))
     for stream, text in ((sys.stdout, reply.text), (sys.stderr, reply.note)):
         if text and stream is not None:
+            if sys.platform == "win32" and isinstance(stream, io.TextIOWrapper):
+                stream.reconfigure(encoding="utf-8")  # a pipe has the code page, but agents and git read UTF-8
             encoding = stream.encoding or "utf-8"
             stream.write(text.encode(encoding, "backslashreplace").decode(encoding) + "\n")
             stream.flush()
