@@ -12,7 +12,7 @@ MANIFEST = Path(__file__).with_name("package.json")
 
 @pytest.fixture(scope="session")
 def npm_programs():
-    """The folder of the programs in package.json. They take about 1 GB, so they are installed once and kept."""
+    """The folder of the programs in package.json. They take about 2.5 GB, so they are installed once and kept."""
     cache = Path(os.environ.get("XDG_CACHE_HOME") or Path.home() / ".cache")
     folder = Path(os.environ.get("FORGE_CLIENTS_DIR") or cache / "foreknow-clients").resolve()
     stamp = folder / "installed.json"
