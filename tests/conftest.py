@@ -13,7 +13,9 @@ _OF_CODING_TOOLS = ("CLAUDE", "CURSOR_", *filter(None, agents.TABLE.values()))
 def pytest_ignore_collect(collection_path):
     """Windows runs tests/windows, and no other system does. The other tests use sh, links and signals."""
     is_for_windows = collection_path.is_relative_to(CHECKOUT / "tests/windows")
-    return (collection_path.name.startswith("test_") and is_for_windows != (os.name == "nt")) or None
+    if collection_path.name.startswith("test_") and is_for_windows != (os.name == "nt"):
+        return True
+    return None  # False would overrule pytest's own choices
 
 
 @pytest.fixture(autouse=True)
