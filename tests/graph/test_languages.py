@@ -34,7 +34,7 @@ def test_resolves_as_the_language_does(case, project):
     assert set(case.absent) & edges == set()
 
 
-@pytest.mark.parametrize("case", CASES)
+@pytest.mark.parametrize("case", graphs.mostly_slow(entry.values[0] for entry in CASES), ids=[one.id for one in CASES])
 def test_a_refresh_equals_a_build_as_files_come_empty_and_go(case, tmp_path):
     folder = Project(tmp_path)
     chooser = random.Random(case.name)

@@ -17,7 +17,7 @@ from foreknow.graph.resolve import linker
 from foreknow.graph.schema import KINDS
 from tests.graph.test_languages import CASES
 from tests.support import graphs
-from tests.support.graphs import ask_snapshot
+from tests.support.graphs import ask_snapshot, mostly_slow
 
 CONVENTIONS = ("files:", "names:", "routes:", "runners:", "templates:")
 PROJECTS = [entry.values[0].files for entry in CASES]
@@ -127,7 +127,7 @@ def answers(graph):
 
 
 @pytest.mark.parametrize("samples", [PROJECTS, APPLICATIONS], ids=["languages", "applications"])
-@pytest.mark.parametrize("seed", range(12))
+@pytest.mark.parametrize("seed", mostly_slow(range(12)))
 def test_a_refreshed_graph_equals_a_fresh_one(seed, samples, project, tmp_path, monkeypatch):
     monkeypatch.setattr(contents, "_BATCH_BYTES", 2000)  # more places to stop at
     churn = Churn(project, seed, samples)

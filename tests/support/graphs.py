@@ -1,5 +1,7 @@
 """Reads a whole graph, to compare it with expectations or with another."""
 
+import pytest
+
 from foreknow.base.store.database import reruns_on_cache_fault
 from foreknow.graph.files import problems
 from foreknow.graph.files.snapshots import WorkTree
@@ -72,3 +74,8 @@ def users_of(project, target):
     """The other files that `forge impact` names."""
     answer = project.forge("impact", target, "--json", "--limit", "0").json
     return sorted(entry["file"] for entry in answer["impacted"] if entry["hopDistance"])
+
+
+def mostly_slow(values):
+    """The parameters of a property test, of which `make test` runs every fourth, and `make test-slow` the rest."""
+    return [pytest.param(value, marks=[pytest.mark.slow] * bool(index % 4)) for index, value in enumerate(values)]

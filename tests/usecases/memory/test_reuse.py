@@ -10,7 +10,7 @@ from tests.support.projects import DAY
 from tests.support.suites import WITH_PYTEST
 
 SPEC = "compute the total price of a shopping cart including sales tax"
-ANY_CHECK = {".forge/forge.config.json": '{"verify": {"command": "git --version"}}'}
+ANY_CHECK = {".forge/forge.config.json": '{"verify": {"command": "git --version", "trustExitStatus": true}}'}
 
 
 @pytest.fixture
