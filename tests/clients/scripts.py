@@ -25,7 +25,7 @@ COMMANDS = {
 }
 ASKING = {
     "claude": [("mcp__forge-cortex__predict_impact", QUESTION)],
-    "codex": [("tool_search", {"query": "predict_impact"}), ("mcp__forge_cortex.predict_impact", QUESTION)],
+    "codex": [("mcp__forge_cortex.predict_impact", QUESTION)],
     "gemini": [("mcp_forge-cortex_predict_impact", QUESTION)],
     "copilot": [("forge-cortex-predict_impact", QUESTION)],
     "opencode": [

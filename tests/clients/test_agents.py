@@ -42,6 +42,16 @@ def test_the_advisory_arrives_mcp_answers_and_the_gate_sends_back_once(project, 
     assert RULES in run.turns[0]
 
 
+@pytest.mark.parametrize(
+    ("client", "env"), [("claude", {"ENABLE_TOOL_SEARCH": "true"}), ("codex", {}), ("copilot", {})]
+)
+def test_the_main_tools_are_offered_with_no_search(project, sandbox, client, env):
+    set_up(project, client)
+    offered = str(sandbox.run(client, COMMANDS[client], env=env).requests[-1]["tools"])
+    assert all(name in offered for name in ("substrate_check", "predict_impact", "check_commit"))
+    assert ("reuse_mint" in offered) == (client != "claude")
+
+
 def test_droid_has_the_rules_mcp_answers_and_the_gate_sends_back_once_beside_the_users_hooks(project, sandbox):
     hooks = '{"hooks": {"Stop": [{"hooks": [{"type": "command", "command": "echo >> .git/stops"}]}]}}'
     set_up(project.write({".factory/settings.json": hooks}), "droid")

@@ -14,7 +14,7 @@ from foreknow.domain.hosts.commit_hook.scripts import FORMER_LINE
 from foreknow.domain.hosts.description import HostWithHooks
 from tests.support.commits import AUTH, BROKEN, commit, script, with_history
 from tests.support.host_configs import hide_coding_tools
-from tests.support.projects import Project, needed
+from tests.support.projects import SCRIPTS, Project, needed
 
 HOSTS = [host for host in agents.load_all() if isinstance(host, HostWithHooks)]
 
@@ -54,12 +54,15 @@ def test_an_agents_hook_exits_0_and_gives_no_reply(host, paths):
 
 
 @pytest.mark.slow
-def test_claude_codes_hook_does_the_same_under_powershell(project, tmp_path):
+def test_claude_codes_hook_does_the_same_under_powershell(project, monkeypatch):
+    monkeypatch.setenv("POWERSHELL_TELEMETRY_OPTOUT", "1")
     command = [needed("pwsh"), "-NoProfile", "-Command", agents.load("claude").hook_command()]
     project.commit({"a.py": "x = 1\n"})
     payload = json.dumps({"hook_event_name": "UserPromptSubmit", "prompt": "make it better", "cwd": str(project.root)})
-    assert project.run(*command, feed=payload).json["hookSpecificOutput"]["additionalContext"]
-    absent = project.run(*command, feed=payload, env={"PATH": str(tmp_path)})
+    others = [folder for folder in os.get_exec_path() if not shutil.which("foreknow", path=folder)]
+    with_us, without_us = ({"PATH": os.pathsep.join(folders)} for folders in ([str(SCRIPTS), *others], others))
+    assert project.run(*command, feed=payload, env=with_us).json["hookSpecificOutput"]["additionalContext"]
+    absent = project.run(*command, feed=payload, env=without_us)
     assert (absent.status, absent.out) == (0, "")
 
 

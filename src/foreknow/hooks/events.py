@@ -94,11 +94,8 @@ def _files_and_command(payload: Payload, host: HostWithHooks) -> tuple[tuple[str
         if command and (folder := first_text(arguments, *host.command_folder_keys)):
             command = f'cd "{folder}"\n{command}'
         return tuple(re.findall(_PATCHED_FILE, command)) if "*** " in command else (), command
-    if (
-        tool.startswith("mcp")
-        or (tool and not any(word in tool for word in host.write_tool_words))
-        or command == "view"
-    ):
+    writes = not tool or any(word in tool for word in host.write_tool_words)
+    if not writes or tool.startswith("mcp") or command == "view":
         return (), ""
     # A tool that edits several files lists them, or its edits.
     edits = [arguments, *(item for items in lists.values() for item in items if isinstance(item, dict))]

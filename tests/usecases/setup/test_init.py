@@ -49,7 +49,8 @@ def test_every_tool_gets_its_rules_and_server_and_nothing_more(project):
         assert json.loads(text(project, path)) == {"mcpServers": {"forge-cortex": SERVER}}
     assert json.loads(text(project, ".vscode/mcp.json")) == {"servers": {"forge-cortex": SERVER}}
     assert json.loads(text(project, ".zed/settings.json")) == {"context_servers": {"forge-cortex": SERVER}}
-    assert tomllib.loads(text(project, ".codex/config.toml")) == {"mcp_servers": {"forge-cortex": SERVER}}
+    in_view = SERVER | {"omit_tools_from": ["deferred"]}
+    assert tomllib.loads(text(project, ".codex/config.toml")) == {"mcp_servers": {"forge-cortex": in_view}}
     continued = yaml.safe_load(text(project, ".continue/mcpServers/forge-cortex.yaml"))
     assert continued["mcpServers"] == [{"name": "forge-cortex", **SERVER}]
     assert list(settings(project, ".claude/settings.json")) == ["hooks"]

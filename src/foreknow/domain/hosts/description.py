@@ -61,9 +61,7 @@ class Host:
     mcp_file = ""  # TOML if it ends in .toml, else JSON
     mcp_other_files: Sequence[str] = ()  # other names of that file; one that exists is used in its place
     mcp_server: Mapping[str, Any] = {"command": "foreknow", "args": [MCP_COMMAND]}
-    mcp_options: Mapping[
-        str, Any
-    ] = {}  # more keys of the entry, which the user may change and the server can do without
+    mcp_options: Mapping[str, Any] = {}  # more keys of the entry, which the user may change
     mcp_key = "mcpServers"  # the table of servers in it, with dots between nested keys
     mcp_allows_comments = True  # False if the tool ignores a JSON file with a comment or a trailing comma
     mcp_file_content = ""  # the whole file, for a tool that takes one file per server
@@ -137,10 +135,8 @@ class HostWithHooks(Host):
     def hook_entry(self, event_name: str) -> tuple[list[str], dict[str, Any]]:
         """The keys of an event's list below `hooks_key`, and our item in that list."""
         matcher = {"matcher": self.edit_matcher} if self.hook_events[event_name] == EDIT and self.edit_matcher else {}
-        return [event_name], {
-            **matcher,
-            "hooks": [self.handler()],
-        } if self.groups_handlers else self.handler() | matcher
+        item = {**matcher, "hooks": [self.handler()]} if self.groups_handlers else self.handler() | matcher
+        return [event_name], item
 
     def hook_scripts(self) -> dict[str, str]:
         """The files that are wholly ours, by path. Each must mention foreknow."""

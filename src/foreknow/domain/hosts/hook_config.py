@@ -76,9 +76,8 @@ class HooksEditor(NamedTuple):
             return False
         forms = (self.host.command, self.host.windows_command, POSIX_COMMAND, _FORMER_COMMAND, _FORMER_WINDOWS_COMMAND)
         command = handler.get("command") or handler.get("bash")
-        return command in [form.format(self.host.name) for form in forms if form] or self._is_ours(
-            handler.get("action")
-        )
+        ours = [form.format(self.host.name) for form in forms if form]
+        return command in ours or self._is_ours(handler.get("action"))
 
     def _upgraded(self, text: str) -> str:
         """The text with today's command and matcher in our handlers. The rest of each stays as the user set it."""

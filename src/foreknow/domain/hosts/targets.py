@@ -43,7 +43,7 @@ def mcp_editor(host: Host) -> ReversibleEdit:
         return WholeFile(host.mcp_file_content, MCP_COMMAND)
     entry = server_entry(*host.mcp_key.split("."))._replace(value=host.mcp_server)
     if host.mcp_file.endswith(".toml"):
-        return TomlEntryEditor(entry)
+        return TomlEntryEditor(entry, host.mcp_options)
     return JsonEntryEditor(entry, host.mcp_allows_comments, host.mcp_options)
 
 

@@ -6,11 +6,11 @@ from foreknow.domain.hosts.description import RULES_FILE
 from foreknow.domain.hosts.editing import files
 from foreknow.domain.hosts.editing.blocks import MarkdownBlock
 from foreknow.domain.hosts.editing.edits import FileEdit
-from foreknow.domain.hosts.editing.entries import JsonEntryEditor
+from foreknow.domain.hosts.editing.entries import JsonEntryEditor, TomlEntryEditor
 from foreknow.domain.hosts.editing.reversible_edits import LeftAlone, ReversibleEdit
 from foreknow.domain.hosts.hook_config import HooksEditor
 
-# How release 0.1.0 differs: one sentence of the rules, and no hooks for one tool.
+# How release 0.1.0 differs: one sentence of the rules, no options of the server, and no hooks for one tool.
 _SENTENCE = "Read the files in `changeSet` before you edit: the task will probably change them."
 _FORMER_SENTENCE = "Read the files in `likelyFiles` and `impact.impactedFiles` before you edit."
 _HAD_NO_HOOKS = "windsurf"
@@ -31,6 +31,6 @@ def _works(root: str, editor: ReversibleEdit, text: str) -> bool:
     former = editor
     if isinstance(editor, MarkdownBlock):
         former = editor._replace(body=editor.body.replace(_SENTENCE, _FORMER_SENTENCE))
-    elif isinstance(editor, JsonEntryEditor):
+    elif isinstance(editor, JsonEntryEditor | TomlEntryEditor):
         former = editor._replace(options={})
     return text in (editor.add(text), former.add(text))

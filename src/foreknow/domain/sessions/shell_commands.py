@@ -11,20 +11,8 @@ _BARE = r"""[^\s'"<>|&;()=,`]+"""
 _CHANGES_FOLDER = frozenset({"cd", "pushd", "chdir", "set-location", "sl", "push-location"})
 _RETURNS = frozenset({"popd", "pop-location"})
 _RENAMES = frozenset({"rename-item", "rni", "ren", "rename"})  # their new name is beside the old one
-_REMOVES = _RENAMES | {
-    "rm",
-    "mv",
-    "unlink",
-    "remove-item",
-    "ri",
-    "del",
-    "erase",
-    "rd",
-    "rmdir",
-    "move-item",
-    "mi",
-    "move",
-}
+_MOVES = _RENAMES | {"mv", "move-item", "mi", "move"}
+_REMOVES = _MOVES | {"rm", "unlink", "remove-item", "ri", "del", "erase", "rd", "rmdir"}
 
 
 def files_named_in(root: str, command: str, cwd: str) -> list[str]:

@@ -7,7 +7,7 @@ from tests.domain.hosts.agents.driver import SERVER, HookTests, HostCase, nested
 CASE = HostCase(
     "codex",
     written={
-        ".codex/config.toml": {"mcp_servers": {"forge-cortex": SERVER}},
+        ".codex/config.toml": {"mcp_servers": {"forge-cortex": SERVER | {"omit_tools_from": ["deferred"]}}},
         ".codex/hooks.json": "foreknow hook codex",
     },
     existing={
@@ -38,3 +38,9 @@ class TestCodex(HookTests):
         assert "approve" in codex.hook_obstacle(view).fix
         config.write_text(f"[hooks.state.'{project.root / '.codex/hooks.json'}:stop:0:0']\n")
         assert codex.hook_obstacle(view) is None
+
+    def test_the_users_own_choice_of_hidden_tools_stays(self, project):
+        project.forge("sync", "--tools", "codex")
+        config = project.root / ".codex/config.toml"
+        config.write_text(mine := config.read_text().replace('["deferred"]', "[]"))
+        assert project.forge("sync", "--json").json["changed"] == [] and config.read_text() == mine

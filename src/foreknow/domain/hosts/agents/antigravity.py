@@ -40,9 +40,8 @@ class Antigravity(HostWithHooks):
 
     def hook_entry(self, event_name: str) -> tuple[list[str], dict[str, Any]]:
         """Only the events of tools group their handlers."""
-        return (
-            super().hook_entry(event_name) if self.hook_events[event_name] == EDIT else ([event_name], self.handler())
-        )
+        is_of_a_tool = self.hook_events[event_name] == EDIT
+        return super().hook_entry(event_name) if is_of_a_tool else ([event_name], self.handler())
 
     def event_name(self, payload: Payload) -> str:
         """The payload does not name its event, but each event has a key of its own."""

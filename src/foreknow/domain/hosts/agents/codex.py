@@ -18,6 +18,7 @@ class Codex(HostWithHooks):
 
     mcp_file = ".codex/config.toml"
     mcp_key = "mcp_servers"
+    mcp_options = {"omit_tools_from": ["deferred"]}  # else the tools hide behind a search
     manual_step = "trust this project and approve each hook; until then it skips them in silence"
     session_variables = ("CODEX_SESSION_ID", "CODEX_THREAD_ID")
 

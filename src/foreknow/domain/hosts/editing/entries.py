@@ -95,6 +95,7 @@ class TomlEntryEditor(NamedTuple):
     """An entry as a table at the end of a TOML file. Where that is invalid, as under an inline table, tomlkit edits."""
 
     entry: SettingsEntry
+    options: Mapping[str, Any] = {}  # added to our table where it lacks them and is as we wrote it
 
     @staticmethod
     def load(text: str) -> Any:
@@ -102,23 +103,30 @@ class TomlEntryEditor(NamedTuple):
 
     def add(self, text: str) -> str:
         if self.entry.is_in(settings := _load_toml(text)):
-            return text
+            bare, whole = (self._table(options).replace("\n", newline_of(text)) for options in ({}, self.options))
+            edited = text.replace(bare, whole, 1)  # invalid if it has an option already
+            return edited if self._keeps_the_rest(settings, edited) else text
         edited = append_lines(text, self.by_hand())
-        return edited if self._keeps_the_rest(settings, edited) else self._edit_with_tomlkit(text, self.entry.value)
+        if self._keeps_the_rest(settings, edited):
+            return edited
+        return self._edit_with_tomlkit(text, {**self.entry.value, **self.options})
 
     def remove(self, text: str) -> str:
         if not self.entry.is_ours_in(settings := _load_toml(text)):
             return text
-        table = self.by_hand().rstrip().replace("\n", newline_of(text))
-        if (start := text.find(table)) >= 0:
-            edited = cut(text, start, text.find("\n", start + len(table)) + 1 or len(text))
-            if self._keeps_the_rest(settings, edited) and lookup(_load_toml(edited), self.entry.path) is None:
-                return edited
+        for table in (self._table(options).replace("\n", newline_of(text)) for options in (self.options, {})):
+            if (start := text.find(table)) >= 0:
+                edited = cut(text, start, text.find("\n", start + len(table)) + 1 or len(text))
+                if self._keeps_the_rest(settings, edited) and lookup(_load_toml(edited), self.entry.path) is None:
+                    return edited
         return self._edit_with_tomlkit(text, None)
 
     def by_hand(self) -> str:
-        pairs = "".join(f"{key} = {json.dumps(value)}\n" for key, value in self.entry.value.items())
-        return f"[{'.'.join(self.entry.path)}]\n{pairs}"
+        return f"{self._table(self.options)}\n"
+
+    def _table(self, options: Mapping[str, Any]) -> str:
+        pairs = (f"{key} = {json.dumps(value)}" for key, value in {**self.entry.value, **options}.items())
+        return "\n".join([f"[{'.'.join(self.entry.path)}]", *pairs])
 
     def _keeps_the_rest(self, settings: Any, edited: str) -> bool:
         try:
