@@ -1,6 +1,5 @@
 """Rule `same-edit`: a line was changed here, and its twin elsewhere was not."""
 
-import os
 import re
 from collections.abc import Iterator, Sequence
 from functools import partial
@@ -58,7 +57,8 @@ def _common_context(edits: Sequence[LineEdit]) -> str:
 
 
 def _common_start(texts: Sequence[str]) -> str:
-    return os.path.commonprefix(texts)  # noqa: RUF071  (these are no paths)
+    first, last = min(texts), max(texts)  # all others sort between them
+    return next((first[:index] for index, letter in enumerate(first) if letter != last[index]), first)
 
 
 def _version_in_context(edit: LineEdit) -> str:
