@@ -101,6 +101,13 @@ def test_a_command_that_would_discard_work_is_not_run(project):
     assert "git clean -fd" in answer["tests"]["reason"]
 
 
+@pytest.mark.parametrize(("commands", "status"), [("pytest", "PASS"), ("\n  ./prepare\n  pytest", "INCOMPLETE")])
+def test_a_tox_without_the_projects_plugin_counts_as_missing(project, commands, status):
+    needed("tox")
+    project.commit(PYTEST.files | {"tox.ini": f"[testenv]\nrunner = absent-runner\ncommands = {commands}\n"})
+    assert verified(project)["status"] == status
+
+
 def test_without_tox_a_library_that_it_would_install_is_no_failure(project, monkeypatch):
     monkeypatch.setenv("PATH", os.pathsep.join([os.path.dirname(sys.executable), os.path.dirname(needed("git"))]))
     tox = "[testenv]\ndeps = leftpad\nsetenv = MODE = test\ncommands = pytest\n"

@@ -22,7 +22,9 @@ _CANNOT_START = (
     r"|is not recognized as an internal|Couldn't find the node_modules state|Cannot connect to the Docker daemon"
     r"|No matching distribution found|Failed to (?:fetch|download)"
     r"|could not find python interpreter|InterpreterNotFound|Python interpreter \S+ not found"
+    r"|HandledError\|"  # tox gave up before it ran anything
 )
+_LACKS_PLUGIN = r"is not available \(plugin may not be installed\)"  # as for projects that use tox-uv
 # What make, the package managers and Task print around a recipe's own output.
 _FRAMING = re.compile(
     r"[>$] |g?make(?:\[\d+\])?: (?:Entering|Leaving) |task: \[|yarn run v|Done in \d|npm (?:warn|notice)"
@@ -92,6 +94,14 @@ class DeclaredSuite(Suite):
         for part in distinct.values():
             part.why = f"taken from {self.why}, since {self.recipe.command[0]} is not installed"
         return list(distinct.values())
+
+    def fallback(self, output: str) -> Suite | None:
+        """A tool without the plugin that the project needs is as good as missing."""
+        if not re.search(_LACKS_PLUGIN, output) or len(stand_ins := self.stand_ins()) != 1:
+            return super().fallback(output)
+        self.is_installed, stand_ins[0].replaces = False, self
+        stand_ins[0].why = f"taken from {self.why}, since {self.runner} lacks a plugin"
+        return stand_ins[0]
 
     def is_run_by(self, call: RecipeCall) -> bool:
         return self.recipe.task in call.tasks
